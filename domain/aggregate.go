@@ -1,0 +1,128 @@
+package domain
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/troupe/troupe/internal/model"
+	"github.com/troupe/troupe/internal/strictjson"
+)
+
+// Aggregate is a declared aggregate with a state of type S. A new aggregate
+// starts from the zero S.
+type Aggregate[S any] struct {
+	kind      Kind
+	contracts []*Contract
+	model     model.Aggregate
+	faults    []error
+}
+
+// Definition is an [Aggregate] of any state type.
+type Definition interface {
+	Kind() Kind
+	// Contracts lists the commands that the aggregate handles.
+	Contracts() []*Contract
+	// Model is the runtime's view of the aggregate, or all that is wrong with
+	// its declaration.
+	Model() (*model.Aggregate, error)
+}
+
+// Rule is one part of an aggregate's behaviour: see [Handle] and [Apply].
+type Rule[S any] func(*Aggregate[S])
+
+// NewAggregate declares an aggregate from its rules. Mistakes in the
+// declaration are reported, all at once, when a node starts with it.
+func NewAggregate[S any](kind Kind, rules ...Rule[S]) *Aggregate[S] {
+	a := &Aggregate[S]{kind: kind, model: model.Aggregate{
+		NewState: func() any { return new(S) },
+		Deciders: map[string]*model.Decider{},
+		Appliers: map[string]*model.Applier{},
+	}}
+	a.note("its name", kind.check())
+	a.note("its state", strictjson.CheckType(reflect.TypeFor[S]()))
+	for _, rule := range rules {
+		rule(a)
+	}
+	return a
+}
+
+// Handle binds a command to the function that decides it.
+//
+// Decide returns the events that follow, or a rejection (see [NewRejection]).
+// Any other error, or a panic, fails the command and stores nothing.
+//
+// Decide must be pure and quick: it runs on the actor of the aggregate's
+// partition, and runs again if another node wrote to the aggregate meanwhile.
+// It must not change or keep what the state points to.
+func Handle[S, C any](command Command[C], decide func(state S, command C) (Events, error)) Rule[S] {
+	return func(a *Aggregate[S]) {
+		contract := command.contract
+		if contract == nil || decide == nil {
+			a.note("Handle", errors.New("needs a declared command and a function"))
+			return
+		}
+		codec := model.CodecFor[C]()
+		a.note(fmt.Sprintf("command %q", contract.Name), contract.Check(), checkBody(codec.Type),
+			a.checkMember(contract.Kind, a.model.Deciders[contract.Name] != nil))
+		a.contracts = append(a.contracts, contract)
+		a.model.Deciders[contract.Name] = &model.Decider{
+			Codec:  codec,
+			Decide: func(state, body any) ([]model.Event, error) { return decide(*state.(*S), *body.(*C)) },
+		}
+	}
+}
+
+// Apply binds an event to the function that folds it into the state.
+//
+// It runs when the event is decided and whenever the aggregate is loaded, so it
+// must depend on nothing but its arguments. It may keep what the event points to.
+func Apply[S, E any](event Event[E], apply func(state *S, event E)) Rule[S] {
+	return func(a *Aggregate[S]) {
+		if apply == nil {
+			a.note("Apply", errors.New("needs a function"))
+			return
+		}
+		codec := model.CodecFor[E]()
+		a.note(fmt.Sprintf("event %q", event.name), CheckName("event", event.name), strictjson.CheckType(codec.Type),
+			a.checkMember(event.kind, a.model.Appliers[event.name] != nil))
+		a.model.Appliers[event.name] = &model.Applier{
+			Codec: codec,
+			Apply: func(state, body any) { apply(state.(*S), *body.(*E)) },
+		}
+	}
+}
+
+// Kind returns the aggregate's kind.
+func (a *Aggregate[S]) Kind() Kind { return a.kind }
+
+// Contracts implements [Definition].
+func (a *Aggregate[S]) Contracts() []*Contract { return a.contracts }
+
+// Model implements [Definition].
+func (a *Aggregate[S]) Model() (*model.Aggregate, error) { return &a.model, errors.Join(a.faults...) }
+
+func (a *Aggregate[S]) note(part string, faults ...error) {
+	for _, fault := range faults {
+		if fault != nil {
+			a.faults = append(a.faults, fmt.Errorf("aggregate %s, %s: %w", a.kind, part, fault))
+		}
+	}
+}
+
+func (a *Aggregate[S]) checkMember(kind Kind, taken bool) error {
+	if kind != a.kind {
+		return fmt.Errorf("was declared for %s", kind)
+	}
+	if taken {
+		return errors.New("is bound twice")
+	}
+	return nil
+}
+
+func checkBody(t reflect.Type) error {
+	if t.Kind() != reflect.Struct && t.Kind() != reflect.Map {
+		return fmt.Errorf("a body is a JSON object, so %s must be a struct or a map", t)
+	}
+	return strictjson.CheckType(t)
+}

@@ -1,0 +1,110 @@
+package domain
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+)
+
+// Creation says whether a command may meet an aggregate that does not exist yet.
+type Creation string
+
+// The values of Creation.
+const (
+	CreationNone     Creation = "none"     // it must exist, or [ErrNotFound]
+	CreationRequired Creation = "required" // it must not, or [ErrExists]
+	CreationAllowed  Creation = "allowed"
+)
+
+// Contract is all that a caller needs to know of a command.
+type Contract struct {
+	Kind     Kind
+	Name     string
+	Creation Creation
+	// Internal keeps the command off the public port.
+	Internal bool
+	// IDProperty, if set, is the member of the body that holds the aggregate's id.
+	IDProperty string
+	// Routes are the ways to send the command over HTTP.
+	Routes []Route
+}
+
+// Route is an HTTP method and a path, in which "{id}" stands for the aggregate's id.
+type Route struct {
+	Method string `json:"method"`
+	Path   string `json:"path"`
+}
+
+// RouteFor returns the first route that has an id in its path, or the first
+// that has none.
+func (c *Contract) RouteFor(byID bool) (Route, bool) {
+	for _, route := range c.Routes {
+		if strings.Contains(route.Path, "{id}") == byID {
+			return route, true
+		}
+	}
+	return Route{}, false
+}
+
+// String returns "context.aggregate.command".
+func (c *Contract) String() string { return c.Kind.String() + "." + c.Name }
+
+// Check reports what is wrong with the contract's names.
+func (c *Contract) Check() error {
+	if c.Name == "state" || c.Name == "query" {
+		return fmt.Errorf("the command name %q is reserved", c.Name)
+	}
+	return errors.Join(c.Kind.check(), CheckName("command", c.Name))
+}
+
+// CommandOption refines the contract of a command.
+type CommandOption func(*Contract)
+
+// Creates makes a command start its aggregate, which must not exist yet.
+func Creates(c *Contract) { c.Creation = CreationRequired }
+
+// MayCreate lets a command start its aggregate if that does not exist yet.
+func MayCreate(c *Contract) { c.Creation = CreationAllowed }
+
+// Internal keeps a command off the public port: only sagas, other services and
+// the Go code of its own service can send it.
+func Internal(c *Contract) { c.Internal = true }
+
+// NamedBy makes a command name its aggregate in the given member of its body.
+func NamedBy(property string) CommandOption {
+	return func(c *Contract) { c.IDProperty = property }
+}
+
+// Command is a declared command with a body of type C.
+type Command[C any] struct{ contract *Contract }
+
+// NewCommand declares a command of the given kind of aggregate. Its name is
+// stored with each outcome and appears in routes.
+func NewCommand[C any](kind Kind, name string, options ...CommandOption) Command[C] {
+	contract := &Contract{Kind: kind, Name: name, Creation: CreationNone}
+	for _, option := range options {
+		option(contract)
+	}
+	base := "/" + kind.Context + "/" + kind.Name + "/"
+	if contract.IDProperty == "" {
+		contract.Routes = append(contract.Routes, Route{http.MethodPost, base + "{id}/" + name})
+	}
+	if contract.IDProperty != "" || contract.Creation != CreationNone {
+		contract.Routes = append(contract.Routes, Route{http.MethodPost, base + name})
+	}
+	return Command[C]{contract}
+}
+
+// Contract returns the command's contract, which must not be changed.
+func (c Command[C]) Contract() *Contract { return c.contract }
+
+// To addresses the command to the aggregate with the given id.
+func (c Command[C]) To(id string, body C) Request {
+	return Request{Contract: c.contract, ID: id, Body: &body}
+}
+
+// With leaves the id to the body, if the command is [NamedBy] one of its
+// members. Otherwise the command must create, and derives the id from its
+// request id.
+func (c Command[C]) With(body C) Request { return c.To("", body) }

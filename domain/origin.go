@@ -1,0 +1,48 @@
+package domain
+
+// Origin says for whom and why a command runs. It is stored with the command's
+// outcome, and a saga hands it on to the commands that it calls.
+type Origin struct {
+	// Owner, if set, hides the aggregates that another owner created.
+	Owner    string    `json:"owner,omitzero"`
+	Space    string    `json:"space,omitzero"`
+	Operator *Operator `json:"operator,omitzero"`
+
+	// CorrelationID is the id of the chain's first command; empty on that command.
+	CorrelationID string `json:"correlationId,omitzero"`
+	// CausationID names the commit that a saga was handling, as "ref@version".
+	CausationID string `json:"causationId,omitzero"`
+	// Depth counts the sagas between the chain's first command and this one.
+	Depth int `json:"depth,omitzero"`
+
+	// Facts describe the request. Only [FactAppID] reaches a saga's calls.
+	Facts map[string]string `json:"facts,omitempty"`
+	Trace Trace             `json:"trace,omitzero"`
+	Wait  *Wait             `json:"wait,omitzero"`
+}
+
+// FactAppID is the key of the one fact that follows a chain of commands.
+const FactAppID = "app_id"
+
+// PropagatedFacts returns those of facts that follow a chain of commands.
+func PropagatedFacts(facts map[string]string) map[string]string {
+	if app, ok := facts[FactAppID]; ok {
+		return map[string]string{FactAppID: app}
+	}
+	return nil
+}
+
+// Operator is who started a chain of commands.
+type Operator struct {
+	ID     string `json:"id"`
+	Tenant string `json:"tenantId"`
+	// ActedElsewhere says that the operator acted outside their own scope.
+	ActedElsewhere bool `json:"actedElsewhere"`
+}
+
+// Trace is a W3C trace context.
+type Trace struct {
+	Parent  string `json:"traceparent,omitzero"`
+	State   string `json:"tracestate,omitzero"`
+	Baggage string `json:"baggage,omitzero"`
+}

@@ -1,0 +1,102 @@
+package domain
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// DefaultTenant is the tenant of a request that names none.
+const DefaultTenant = "(0)"
+
+// Kind names a type of aggregate within its bounded context.
+type Kind struct {
+	Context string `json:"context"`
+	Name    string `json:"name"`
+}
+
+// String returns "context.name".
+func (k Kind) String() string { return k.Context + "." + k.Name }
+
+// Ref returns the aggregate of this kind with the given id, in the default tenant.
+func (k Kind) Ref(id string) Ref { return Ref{Kind: k, Tenant: DefaultTenant, ID: id} }
+
+func (k Kind) check() error {
+	if k.Context == "wow" {
+		return errors.New(`the context name "wow" is reserved`)
+	}
+	if k.Name == "views" {
+		return errors.New(`the aggregate name "views" is reserved`)
+	}
+	return errors.Join(CheckName("context", k.Context), CheckName("aggregate", k.Name))
+}
+
+// Ref names one aggregate.
+type Ref struct {
+	Kind   Kind   `json:"type"`
+	Tenant string `json:"tenantId"`
+	ID     string `json:"id"`
+}
+
+// String returns "context.name/tenant/id", with % and / in names escaped.
+func (r Ref) String() string {
+	return r.Kind.String() + "/" + escapeSegment.Replace(r.Tenant) + "/" + escapeSegment.Replace(r.ID)
+}
+
+// AppendKey appends the form of the reference that stores index and partitions
+// hash. Valid names hold no NUL, so no key is a prefix of another.
+func (r Ref) AppendKey(key []byte) []byte {
+	for _, part := range [...]string{r.Kind.Context, r.Kind.Name, r.Tenant, r.ID} {
+		key = append(append(key, part...), 0)
+	}
+	return key
+}
+
+var (
+	escapeSegment = strings.NewReplacer("%", "%25", "/", "%2F")
+	kebabCase     = regexp.MustCompile(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
+)
+
+const (
+	maxNameLength = 64
+	maxIDUnits    = 256
+	maxIDBytes    = 512
+)
+
+// CheckName reports why name cannot be the stored name of a declaration.
+// What says which sort of declaration, for the message.
+func CheckName(what, name string) error {
+	if len(name) > maxNameLength || !kebabCase.MatchString(name) {
+		return fmt.Errorf("%s name %q is not kebab-case of at most %d characters", what, name, maxNameLength)
+	}
+	return nil
+}
+
+// CheckID reports why id cannot name an aggregate or a tenant. The error
+// completes a sentence that starts with "the id".
+func CheckID(id string) error {
+	units := 0
+	for _, r := range id {
+		if r == '/' || r == ';' || r == '\\' || unicode.IsControl(r) {
+			return fmt.Errorf("contains %q", r)
+		}
+		units += utf16.RuneLen(r)
+	}
+	switch {
+	case strings.TrimSpace(id) == "":
+		return errors.New("is blank")
+	case units > maxIDUnits || len(id) > maxIDBytes:
+		return fmt.Errorf("is longer than %d UTF-16 units or %d bytes", maxIDUnits, maxIDBytes)
+	case !utf8.ValidString(id):
+		return errors.New("is not valid UTF-8")
+	case strings.TrimSpace(id) != id:
+		return errors.New("is padded with white space")
+	case id == "." || id == ".." || id == "(none)":
+		return fmt.Errorf("may not be %q", id)
+	}
+	return nil
+}

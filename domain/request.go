@@ -1,0 +1,96 @@
+package domain
+
+import "time"
+
+// Request is a command on its way to one aggregate. Make one with [Command.To]
+// or [Command.With].
+type Request struct {
+	Contract *Contract
+	ID       string
+	Body     any
+	// Tenant is [DefaultTenant] if empty; in a saga, the tenant of its event.
+	Tenant    string
+	RequestID string
+	Key       string
+	Expected  *int64
+	Hops      []Hop
+}
+
+// WithRequestID makes the request safe to repeat: the aggregate decides each
+// request id once, and gives every repeat the first outcome. Sagas derive
+// their own request ids.
+func (r Request) WithRequestID(id string) Request {
+	r.RequestID = id
+	return r
+}
+
+// WithKey tells apart two calls that one handling of a saga makes with the
+// same command to the same aggregate.
+func (r Request) WithKey(businessKey string) Request {
+	r.Key = businessKey
+	return r
+}
+
+// Expecting makes the request fail with [ErrVersionMismatch] unless the
+// aggregate is at the given version. An aggregate that does not exist is at 0.
+func (r Request) Expecting(version int64) Request {
+	r.Expected = &version
+	return r
+}
+
+// ForTenant addresses the request to an aggregate of the given tenant.
+func (r Request) ForTenant(tenant string) Request {
+	r.Tenant = tenant
+	return r
+}
+
+// WaitFor makes the sender wait for a chain of hops, instead of for the commit.
+func (r Request) WaitFor(hops ...Hop) Request {
+	r.Hops = hops
+	return r
+}
+
+// Result is what became of a request. Beside an error it still names the
+// request, so that one whose outcome is open can be repeated.
+//
+// If the sender waited for a chain, it describes the last hop that was reached,
+// and the command that reached it.
+type Result struct {
+	Ref       Ref
+	Command   string
+	CommandID string
+	// CorrelationID is the id of the chain's first command.
+	CorrelationID string
+	// RequestID is the command id if the request brought none.
+	RequestID string
+	// Version is the aggregate's version after the command: its number of
+	// commits. For a rejection it is the version that was judged.
+	Version int64
+	// Duplicate says that the request id had been decided before.
+	Duplicate bool
+
+	Hop Hop
+	// Derived lists, at a saga's hop, the ids of the commands that it called.
+	Derived []string
+	// Pending lists the hops that were waited for in vain, because the chain
+	// ended before them.
+	Pending []Hop
+}
+
+// State is an aggregate at one version.
+type State[S any] struct {
+	Value S
+	Lifetime
+}
+
+// Lifetime is what an aggregate's commits say of it, apart from their events.
+type Lifetime struct {
+	Version int64 `json:"version"`
+	// Owner and Space are those of the command that created the aggregate.
+	Owner         string    `json:"owner,omitzero"`
+	Space         string    `json:"space,omitzero"`
+	FirstTime     time.Time `json:"firstTime"`
+	LastTime      time.Time `json:"lastTime"`
+	FirstOperator *Operator `json:"firstOperator,omitzero"`
+	LastOperator  *Operator `json:"lastOperator,omitzero"`
+}

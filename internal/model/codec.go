@@ -1,0 +1,44 @@
+package model
+
+import (
+	"reflect"
+
+	"github.com/troupe/troupe/internal/strictjson"
+)
+
+// Codec brings values of one user type back from JSON, as pointers.
+type Codec struct {
+	Type reflect.Type
+	flat bool
+	is   func(value any) bool
+	make func() any
+}
+
+// CodecFor returns the codec of T.
+func CodecFor[T any]() Codec {
+	t := reflect.TypeFor[T]()
+	return Codec{
+		Type: t,
+		flat: strictjson.IsFlat(t),
+		is:   func(value any) bool { _, ok := value.(*T); return ok },
+		make: func() any { return new(T) },
+	}
+}
+
+// Holds reports whether value points to the codec's type.
+func (c *Codec) Holds(value any) bool { return c.is(value) }
+
+// Decode returns the value that data encodes. Handlers only ever see such
+// values, so they act alike on every node, live and in replay. If the value
+// that data was made from is at hand, pass it as source: it saves the decoding
+// where the two cannot differ.
+func (c *Codec) Decode(data []byte, source any) (any, error) {
+	if c.flat && c.is(source) {
+		return source, nil
+	}
+	value := c.make()
+	if err := strictjson.Unmarshal(data, value); err != nil {
+		return nil, err
+	}
+	return value, nil
+}

@@ -1,0 +1,120 @@
+package strictjson
+
+import (
+	"encoding"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+)
+
+var (
+	encoders = []reflect.Type{
+		reflect.TypeFor[json.Marshaler](), reflect.TypeFor[json.MarshalerTo](),
+		reflect.TypeFor[encoding.TextMarshaler](), reflect.TypeFor[encoding.TextAppender](),
+	}
+	decoders = []reflect.Type{
+		reflect.TypeFor[json.Unmarshaler](), reflect.TypeFor[json.UnmarshalerFrom](),
+		reflect.TypeFor[encoding.TextUnmarshaler](),
+	}
+)
+
+func implements(t reflect.Type, interfaces []reflect.Type) bool {
+	return slices.ContainsFunc(interfaces, reflect.PointerTo(t).Implements)
+}
+
+// CheckType reports each part of t that would not come back from its own JSON.
+// A type that both encodes and decodes itself is taken at its word.
+func CheckType(t reflect.Type) error {
+	return checkType(t, t.String(), map[reflect.Type]bool{})
+}
+
+func checkType(t reflect.Type, path string, seen map[reflect.Type]bool) error {
+	if seen[t] {
+		return nil
+	}
+	seen[t] = true
+	if implements(t, encoders) {
+		if implements(t, decoders) {
+			return nil
+		}
+		return fmt.Errorf("%s encodes itself but cannot decode itself", path)
+	}
+	switch t.Kind() {
+	case reflect.Interface, reflect.Func, reflect.Chan, reflect.Complex64, reflect.Complex128, reflect.UnsafePointer:
+		return fmt.Errorf("%s has type %s, which JSON cannot bring back", path, t)
+	case reflect.Pointer, reflect.Slice, reflect.Array:
+		return checkType(t.Elem(), path, seen)
+	case reflect.Map:
+		if key := t.Key(); !isText(key) && !isInteger(key) && !implements(key, encoders) {
+			return fmt.Errorf("%s has keys of type %s, which cannot name a JSON member", path, key)
+		}
+		return errors.Join(checkType(t.Key(), path, seen), checkType(t.Elem(), path, seen))
+	case reflect.Struct:
+		if err := checkFields(t, path, map[string]string{}, seen); err != nil {
+			return err
+		}
+		// The encoder itself knows best whether the tags make sense.
+		if _, err := Marshal(reflect.New(t).Interface()); err != nil {
+			return fmt.Errorf("%s cannot be encoded: %w", path, err)
+		}
+	default:
+	}
+	return nil
+}
+
+// checkFields walks a struct and those embedded in it, which share its names.
+func checkFields(t reflect.Type, path string, names map[string]string, seen map[reflect.Type]bool) error {
+	var faults []error
+	for field := range t.Fields() {
+		at, tag := path+"."+field.Name, field.Tag.Get("json")
+		name, _, _ := strings.Cut(tag, ",")
+		embedded := field.Anonymous && name == ""
+		if name == "" {
+			name = field.Name
+		}
+		switch {
+		case field.Name == "_":
+		case tag == "-":
+			faults = append(faults, fmt.Errorf("%s is left out of its JSON", at))
+		case embedded && field.Type.Kind() == reflect.Struct:
+			faults = append(faults, checkFields(field.Type, at, names, seen))
+		case embedded:
+			faults = append(faults, fmt.Errorf("%s is embedded but no plain struct; give it a JSON name", at))
+		case !field.IsExported():
+			faults = append(faults, fmt.Errorf("%s is unexported, so its JSON leaves it out", at))
+		case names[name] != "":
+			faults = append(faults, fmt.Errorf("%s and %s share the JSON name %q", names[name], at, name))
+		default:
+			names[name] = at
+			faults = append(faults, checkType(field.Type, at, seen))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// IsFlat reports whether a value of t, which passed [CheckType], shares no
+// memory and equals its decoded copy, so that it can stand in for that copy.
+func IsFlat(t reflect.Type) bool {
+	// A custom IsZero may omit a value that is not zero.
+	omits := reflect.PointerTo(t).Implements(reflect.TypeFor[interface{ IsZero() bool }]())
+	if omits || implements(t, encoders) || implements(t, decoders) {
+		return false
+	}
+	if t.Kind() != reflect.Struct {
+		return isText(t) || isInteger(t) || t.Kind() == reflect.Bool
+	}
+	for field := range t.Fields() {
+		if !IsFlat(field.Type) {
+			return false
+		}
+	}
+	return true
+}
+
+func isText(t reflect.Type) bool { return t.Kind() == reflect.String }
+
+func isInteger(t reflect.Type) bool { return t.Kind() >= reflect.Int && t.Kind() <= reflect.Uintptr }
