@@ -1,0 +1,130 @@
+package store
+
+import "github.com/troupe/troupe/domain"
+
+// Head names the end of a log: the position of its last record, counted from 1,
+// and the token of the append that wrote it. The zero Head is the empty log,
+// and counts as being in every log.
+type Head struct {
+	Position uint64
+	Token    uint64
+}
+
+// Record is the outcome of one command: a commit if it has events, and
+// otherwise a rejection or a no-op that is kept for its request id.
+type Record struct {
+	// Head is the log's head just after this record. The store fills it in on
+	// reads, and ignores it in an append.
+	Head Head
+	Ref  domain.Ref
+	// Version is the aggregate's version after this record. Only a commit raises it.
+	Version int64
+	// Time is when the command was decided, in Unix milliseconds.
+	Time      int64
+	Command   string
+	CommandID string
+	// RequestID is unique among the aggregate's records; the appender sees to that.
+	RequestID string
+	// Digest is a hash of the command's body.
+	Digest uint64
+	// Origin is a [domain.Origin] as JSON, or empty.
+	Origin []byte
+	Events []Event
+	// Rejection is a [domain.Error] as JSON, or empty.
+	Rejection []byte
+}
+
+// Event is a stored event. Data is JSON, and comes back byte for byte.
+type Event struct {
+	Name string
+	Data []byte
+}
+
+// Size estimates the bytes that the record takes.
+func (r *Record) Size() int {
+	const fixed = 128
+	size := fixed + len(r.Ref.ID) + len(r.RequestID) + len(r.Origin) + len(r.Rejection)
+	for _, event := range r.Events {
+		size += len(event.Name) + len(event.Data)
+	}
+	return size
+}
+
+// Append adds records to the end of one partition's log, on condition that what
+// they were decided on still holds.
+//
+// It fails with [ErrConflict] if Base is not in the log, or if a record after
+// Base belongs to the aggregate of one of Records or to one of Reads. Later
+// records of other aggregates are no obstacle, so that a busy writer cannot
+// starve another. With no records it only checks, and writes nothing.
+type Append struct {
+	Partition int
+	// Base is the head that the records were decided on.
+	Base Head
+	// Token is a random number that tells this append from any other.
+	Token   uint64
+	Records []Record
+	// Reads lists aggregates whose state gave an outcome but no record.
+	Reads []domain.Ref
+}
+
+// Touches yields the aggregates that no record after Base may belong to.
+func (a *Append) Touches(yield func(domain.Ref) bool) {
+	for i := range a.Records {
+		if !yield(a.Records[i].Ref) {
+			return
+		}
+	}
+	for _, ref := range a.Reads {
+		if !yield(ref) {
+			return
+		}
+	}
+}
+
+// Appended is the result of an [Append].
+type Appended struct {
+	// Head is the log's head afterwards: the new records end at it.
+	Head Head
+	Err  error
+}
+
+// Query asks about one aggregate.
+type Query struct {
+	Partition int
+	Ref       domain.Ref
+	// After and Limit ask for up to Limit of the aggregate's records beyond
+	// position After, bounded by [PageBytes] as in [Store.Tail].
+	After uint64
+	Limit int
+	// RequestIDs asks for the records that decided these, wherever they are.
+	RequestIDs []string
+}
+
+// History answers a [Query], as of Head.
+type History struct {
+	Head Head
+	// Records are in log order. More says that the aggregate has further ones;
+	// it is false if the query's Limit is 0.
+	Records []Record
+	More    bool
+	// Decided holds the records found for the request ids, in any order and
+	// without their events.
+	Decided []Record
+}
+
+// Page collects the records of one read, up to a count and [PageBytes].
+type Page struct {
+	Limit   int
+	Records []Record
+	bytes   int
+}
+
+// Full reports whether the page takes no further record.
+func (p *Page) Full() bool { return len(p.Records) >= p.Limit || p.bytes > PageBytes }
+
+// Add puts a record on the page.
+func (p *Page) Add(record *Record) {
+	p.Records = append(p.Records, *record)
+	p.bytes += record.Size()
+}

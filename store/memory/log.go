@@ -1,0 +1,108 @@
+package memory
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/store"
+)
+
+// log is one partition.
+type log struct {
+	mu         sync.Mutex
+	head       store.Head
+	records    []*store.Record // the record at position p is records[p-1]
+	aggregates map[domain.Ref]*aggregate
+}
+
+// aggregate indexes the records of one aggregate.
+type aggregate struct {
+	records []*store.Record
+	// requests covers the first len(requests) records. It is brought up to date
+	// when asked, since most aggregates never are.
+	requests map[string]*store.Record
+}
+
+func (l *log) append(a *store.Append) store.Appended {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if a.Base != l.head && l.conflicts(a) {
+		return store.Appended{Err: store.ErrConflict}
+	}
+	if l.aggregates == nil {
+		l.aggregates = map[domain.Ref]*aggregate{}
+	}
+	records := slices.Clone(a.Records)
+	for i := range records {
+		record := &records[i]
+		l.head = store.Head{Position: l.head.Position + 1, Token: a.Token}
+		record.Head = l.head
+		l.records = append(l.records, record)
+		index := l.aggregates[record.Ref]
+		if index == nil {
+			index = &aggregate{}
+			l.aggregates[record.Ref] = index
+		}
+		index.records = append(index.records, record)
+	}
+	return store.Appended{Head: l.head}
+}
+
+func (l *log) conflicts(a *store.Append) bool {
+	if base := a.Base.Position; base > l.head.Position || base > 0 && l.records[base-1].Head != a.Base {
+		return true
+	}
+	for ref := range a.Touches {
+		if index := l.aggregates[ref]; index != nil && index.records[len(index.records)-1].Head.Position > a.Base.Position {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *log) load(query *store.Query) store.History {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	history := store.History{Head: l.head}
+	index := l.aggregates[query.Ref]
+	if index == nil {
+		return history
+	}
+	from, _ := slices.BinarySearchFunc(index.records, query.After+1, func(record *store.Record, position uint64) int {
+		return int(int64(record.Head.Position - position))
+	})
+	history.Records = page(index.records[from:], query.Limit)
+	history.More = query.Limit > 0 && from+len(history.Records) < len(index.records)
+	for _, id := range query.RequestIDs {
+		if first := index.decided(id); first != nil {
+			history.Decided = append(history.Decided, *first)
+			history.Decided[len(history.Decided)-1].Events = nil
+		}
+	}
+	return history
+}
+
+func (a *aggregate) decided(requestID string) *store.Record {
+	if a.requests == nil {
+		a.requests = map[string]*store.Record{}
+	}
+	for _, record := range a.records[len(a.requests):] {
+		a.requests[record.RequestID] = record
+	}
+	return a.requests[requestID]
+}
+
+func (l *log) tail(from uint64, limit int) ([]store.Record, store.Head) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return page(l.records[min(max(from, 1)-1, l.head.Position):], limit), l.head
+}
+
+func page(records []*store.Record, limit int) []store.Record {
+	page := store.Page{Limit: limit}
+	for i := 0; i < len(records) && !page.Full(); i++ {
+		page.Add(records[i])
+	}
+	return page.Records
+}

@@ -1,0 +1,151 @@
+// Package memory is a store that keeps everything in memory, for tests and for
+// data that need not outlive the process. Several nodes can share one.
+package memory
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/troupe/troupe/store"
+)
+
+// Store implements [store.Store].
+type Store struct {
+	info   store.Info
+	logs   []log
+	closed atomic.Bool
+
+	mu    sync.Mutex
+	cells []store.Cell // by key
+}
+
+// New returns an empty store with the default number of partitions.
+func New() *Store {
+	s, _ := NewPartitioned(store.DefaultPartitions) // the default is valid
+	return s
+}
+
+// NewPartitioned returns an empty store with the given number of partitions.
+func NewPartitioned(partitions int) (*Store, error) {
+	info, err := store.NewInfo(partitions)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{info: info, logs: make([]log, info.Partitions)}, nil
+}
+
+// Info implements [store.Store].
+func (s *Store) Info() store.Info { return s.info }
+
+// Append implements [store.Store].
+func (s *Store) Append(_ context.Context, appends []store.Append) ([]store.Appended, error) {
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	results := make([]store.Appended, len(appends))
+	for i := range appends {
+		results[i] = s.logs[appends[i].Partition].append(&appends[i])
+	}
+	return results, nil
+}
+
+// Load implements [store.Store].
+func (s *Store) Load(_ context.Context, queries []store.Query) ([]store.History, error) {
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	histories := make([]store.History, len(queries))
+	for i := range queries {
+		histories[i] = s.logs[queries[i].Partition].load(&queries[i])
+	}
+	return histories, nil
+}
+
+// Tail implements [store.Store].
+func (s *Store) Tail(_ context.Context, partition int, from uint64, limit int) ([]store.Record, store.Head, error) {
+	if err := s.check(); err != nil {
+		return nil, store.Head{}, err
+	}
+	records, head := s.logs[partition].tail(from, limit)
+	return records, head, nil
+}
+
+// Heads implements [store.Store].
+func (s *Store) Heads(context.Context) ([]store.Head, error) {
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	heads := make([]store.Head, len(s.logs))
+	for i := range heads {
+		_, heads[i] = s.logs[i].tail(0, 0)
+	}
+	return heads, nil
+}
+
+// Cells implements [store.Store].
+func (s *Store) Cells(_ context.Context, prefix, after string, limit int) ([]store.Cell, error) {
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	from, _ := s.find(max(prefix, after+"\x00"))
+	to := from
+	for to < len(s.cells) && to-from < limit && strings.HasPrefix(s.cells[to].Key, prefix) {
+		to++
+	}
+	return slices.Clone(s.cells[from:to]), nil
+}
+
+// Swap implements [store.Store].
+func (s *Store) Swap(_ context.Context, cells []store.Cell) error {
+	if err := s.check(); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, cell := range cells {
+		var revision uint64
+		if i, found := s.find(cell.Key); found {
+			revision = s.cells[i].Revision
+		}
+		if revision != cell.Revision {
+			return fmt.Errorf("cell %q: %w", cell.Key, store.ErrConflict)
+		}
+	}
+	for _, cell := range cells {
+		cell.Revision++
+		switch i, found := s.find(cell.Key); {
+		case found && cell.Value == nil:
+			s.cells = slices.Delete(s.cells, i, i+1)
+		case found:
+			s.cells[i] = cell
+		case cell.Value != nil:
+			s.cells = slices.Insert(s.cells, i, cell)
+		}
+	}
+	return nil
+}
+
+// Close implements [store.Store].
+func (s *Store) Close() error {
+	s.closed.Store(true)
+	return nil
+}
+
+func (s *Store) find(key string) (int, bool) {
+	return slices.BinarySearchFunc(s.cells, key, func(cell store.Cell, key string) int {
+		return strings.Compare(cell.Key, key)
+	})
+}
+
+func (s *Store) check() error {
+	if s.closed.Load() {
+		return fmt.Errorf("%w: closed", store.ErrUnavailable)
+	}
+	return nil
+}

@@ -1,0 +1,139 @@
+// Package pebble is troupe's default store: a directory on local disk, which
+// needs no server. One process can open it, and all nodes of that process can
+// share it.
+package pebble
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/troupe/troupe/store"
+)
+
+// Store implements [store.Store].
+//
+// Pebble shows a write to readers before its sync has ended. So the store keeps
+// each partition's synced head in memory, moves it only after the sync, and
+// ends every read of a log there. Once a write has failed, nobody knows what is
+// on disk, and all calls fail until the store is opened again.
+type Store struct {
+	db     *pebble.DB
+	info   store.Info
+	logger *slog.Logger
+
+	// life is shared by calls and taken by Close, since a closed Pebble panics.
+	life   sync.RWMutex
+	closed bool
+	broken atomic.Pointer[error]
+
+	// appending[p] is held from the check of an append to p until its sync has ended.
+	appending []sync.Mutex
+	headsMu   sync.Mutex
+	heads     []store.Head
+
+	// swapping is held from a swap's check until it is visible, and unsynced is
+	// shared until it is synced. So swaps share syncs, and readers wait them out.
+	swapping sync.Mutex
+	unsynced sync.RWMutex
+}
+
+// Info implements [store.Store].
+func (s *Store) Info() store.Info { return s.info }
+
+// Heads implements [store.Store].
+func (s *Store) Heads(context.Context) (heads []store.Head, err error) {
+	err = s.use(func() error {
+		s.headsMu.Lock()
+		defer s.headsMu.Unlock()
+		heads = slices.Clone(s.heads)
+		return nil
+	})
+	return heads, err
+}
+
+func (s *Store) head(partition int) store.Head {
+	s.headsMu.Lock()
+	defer s.headsMu.Unlock()
+	return s.heads[partition]
+}
+
+// Close implements [store.Store].
+func (s *Store) Close() error {
+	s.life.Lock()
+	defer s.life.Unlock()
+	if s.closed {
+		return nil
+	}
+	s.closed = true
+	if cause := s.broken.Load(); cause != nil && errors.Is(*cause, errPanicked) {
+		return *cause // Pebble may still hold its own locks, and Close would hang
+	}
+	return s.db.Close()
+}
+
+var errPanicked = errors.New("pebble panicked")
+
+// use runs one call on the open database.
+func (s *Store) use(call func() error) (err error) {
+	s.life.RLock()
+	defer s.life.RUnlock()
+	if s.closed {
+		return fmt.Errorf("%w: closed", store.ErrUnavailable)
+	}
+	if cause := s.broken.Load(); cause != nil {
+		return fmt.Errorf("%w since an earlier fault: %w", store.ErrUnavailable, *cause)
+	}
+	defer func() {
+		// Pebble panics when it cannot write its log.
+		if value := recover(); value != nil {
+			err = s.breakDown(fmt.Errorf("%w: %v", errPanicked, value))
+		}
+	}()
+	return call()
+}
+
+// commit applies a batch, calls applied once readers can see it, and waits for its sync.
+func (s *Store) commit(batch *pebble.Batch, applied func()) error {
+	// Unlike Commit, this pair returns a failed sync instead of ending the process.
+	err := s.db.ApplyNoSyncWait(batch, pebble.Sync)
+	applied()
+	if err == nil {
+		err = batch.SyncWait()
+	}
+	if err != nil {
+		return s.breakDown(err)
+	}
+	if cause := s.broken.Load(); cause != nil {
+		return *cause
+	}
+	return nil
+}
+
+func (s *Store) breakDown(cause error) error {
+	if s.broken.CompareAndSwap(nil, &cause) {
+		s.logger.Error("the store has failed, and takes no calls until it is opened again", "error", cause)
+	}
+	return cause
+}
+
+// engineLog gives Pebble our logger, and turns what it would exit for into a broken store.
+type engineLog struct{ store *Store }
+
+func (l engineLog) Infof(format string, args ...any) {
+	l.store.logger.Debug("pebble", "message", fmt.Sprintf(format, args...))
+}
+
+func (l engineLog) Errorf(format string, args ...any) {
+	l.store.logger.Error("pebble", "message", fmt.Sprintf(format, args...))
+}
+
+func (l engineLog) Fatalf(format string, args ...any) {
+	_ = l.store.breakDown(fmt.Errorf(format, args...))
+}

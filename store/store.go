@@ -1,0 +1,103 @@
+// Package store is the interface between troupe and durable storage.
+//
+// A store holds a gapless log of records for each of a fixed number of
+// partitions, and a sorted set of cells for progress that is not part of a log.
+// All of troupe's safety rests on the rules written on [Store]; package
+// storetest checks an implementation against them.
+package store
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+)
+
+const (
+	// Format is the version of the stored format. A store records it when it is
+	// made, and refuses to open a newer one.
+	Format = 1
+	// DefaultPartitions is the partition count of a store made without one.
+	DefaultPartitions = 64
+	// MaxPartitions is the most partitions that a store can have.
+	MaxPartitions = 4096
+)
+
+// Store is durable storage shared by all nodes of a service.
+//
+// Methods are safe for concurrent use, and each fits one round trip to a
+// database. No method returns anything that is not yet synced to disk, and
+// each read sees every write that returned before it began. Arguments are not
+// changed, nor kept once the method returns, except for the strings and byte
+// slices in them, which nobody changes afterwards. The same holds for the
+// strings and byte slices of a result.
+type Store interface {
+	// Info describes the store.
+	Info() Info
+
+	// Append runs appends to distinct partitions with one sync, and returns one
+	// result for each. One append's failure does not affect the others.
+	//
+	// An error, of the call or of one append, leaves it in doubt whether the
+	// records are or will be stored, unless it matches [ErrConflict] or
+	// [ErrUnavailable]. An append is stored whole or not at all.
+	Append(ctx context.Context, appends []Append) ([]Appended, error)
+
+	// Load answers each query, in order.
+	Load(ctx context.Context, queries []Query) ([]History, error)
+
+	// Tail returns a partition's records from a position on, and its head as of
+	// that read. It returns at most limit records, and stops early after the
+	// record that takes their total [Record.Size] past [PageBytes].
+	Tail(ctx context.Context, partition int, from uint64, limit int) ([]Record, Head, error)
+
+	// Heads returns the head of every partition, by partition.
+	Heads(ctx context.Context) ([]Head, error)
+
+	// Cells returns, in the byte order of their keys, up to limit cells whose
+	// key starts with prefix and sorts after the given key, as of one moment.
+	Cells(ctx context.Context, prefix, after string, limit int) ([]Cell, error)
+
+	// Swap changes cells with distinct keys, all or none, and syncs. Each names
+	// the revision that it replaces, 0 for a cell that must not exist. If one
+	// does not match, the error is [ErrConflict]. A cell with a nil value is
+	// removed; any other is stored with its revision raised by one.
+	Swap(ctx context.Context, cells []Cell) error
+
+	// Close waits for calls in progress. Later ones fail with [ErrUnavailable].
+	Close() error
+}
+
+var (
+	// ErrConflict says that a write was refused because another came first.
+	ErrConflict = errors.New("store: conflict")
+	// ErrUnavailable says that a call certainly had no effect.
+	ErrUnavailable = errors.New("store: unavailable")
+)
+
+// PageBytes bounds the records that one read returns for one partition or query.
+const PageBytes = 4 << 20
+
+// Info is what is fixed when a store is made.
+type Info struct {
+	// ID is random, so that nodes on separate stores can tell.
+	ID         string
+	Partitions int
+}
+
+// NewInfo describes a new store, with [DefaultPartitions] if partitions is 0.
+func NewInfo(partitions int) (Info, error) {
+	if partitions < 0 || partitions > MaxPartitions {
+		return Info{}, fmt.Errorf("a store has 1 to %d partitions, not %d", MaxPartitions, partitions)
+	}
+	return Info{ID: rand.Text(), Partitions: cmp.Or(partitions, DefaultPartitions)}, nil
+}
+
+// Cell is a value under a key, changed by compare-and-swap. A key is UTF-8
+// without NUL.
+type Cell struct {
+	Key      string
+	Value    []byte
+	Revision uint64
+}
