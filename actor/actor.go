@@ -1,0 +1,99 @@
+// Package actor is a thin typed layer over protoactor-go, and the few
+// concurrency tools that troupe's actors share.
+//
+// An actor is a value that only its own messages touch, one at a time. Its
+// mailbox has no bound of its own, because protoactor's bounded ones block or
+// spin: senders count what they send against a [Limit] and refuse beyond it.
+// Replies and ticks avoid protoactor's futures and receive timeouts, which race.
+package actor
+
+import (
+	"context"
+	"errors"
+
+	protoactor "github.com/asynkron/protoactor-go/actor"
+)
+
+// ErrStopped is the error of asking an actor that has stopped.
+var ErrStopped = errors.New("actor: stopped")
+
+// Message is something that an actor with state A can be told. Deliver runs on
+// the actor, and must not block.
+type Message[A any] interface {
+	Deliver(actor *A)
+}
+
+// Func is a message that needs no type of its own.
+type Func[A any] func(actor *A)
+
+// Deliver implements [Message].
+func (f Func[A]) Deliver(actor *A) { f(actor) }
+
+// Ref is the address of an actor with state A.
+type Ref[A any] struct {
+	root    *protoactor.RootContext
+	pid     *protoactor.PID
+	stopped chan struct{}
+}
+
+// Spawn starts an actor that owns state from here on. If a message panics, the
+// panic is logged and the actor goes on with the next, however often it happens.
+func Spawn[A any](system *System, name string, state *A) *Ref[A] {
+	ref := &Ref[A]{root: system.root, stopped: make(chan struct{})}
+	props := protoactor.PropsFromFunc(func(c protoactor.Context) {
+		switch message := c.Message().(type) {
+		case Message[A]:
+			message.Deliver(state)
+		case *protoactor.Stopped:
+			close(ref.stopped)
+		}
+	}, protoactor.WithGuardian(system.supervisor))
+	ref.pid = system.root.SpawnPrefix(props, name)
+	return ref
+}
+
+// Tell queues a message and returns at once. Messages of one sender arrive in
+// order. Those told after [Ref.Stop] are dropped.
+func (r *Ref[A]) Tell(message Message[A]) { r.root.Send(r.pid, message) }
+
+// Do is [Ref.Tell] for a function.
+func (r *Ref[A]) Do(f func(actor *A)) { r.Tell(Func[A](f)) }
+
+// Stop ends the actor once it has handled what it was told so far. It does not wait.
+func (r *Ref[A]) Stop() { r.root.Poison(r.pid) }
+
+// Stopped is closed when the actor has handled its last message.
+func (r *Ref[A]) Stopped() <-chan struct{} { return r.stopped }
+
+// Ask runs f on the actor and returns its result, unless ctx ends or the actor
+// stops first. A question given up on may still run.
+func Ask[A, R any](ctx context.Context, ref *Ref[A], f func(actor *A) R) (R, error) {
+	reply := make(chan R, 1)
+	ref.Do(func(actor *A) { reply <- f(actor) })
+	var none R
+	select {
+	case result := <-reply:
+		return result, nil
+	case <-ctx.Done():
+		return none, ctx.Err()
+	case <-ref.stopped:
+		if len(reply) > 0 {
+			return <-reply, nil
+		}
+		return none, ErrStopped
+	}
+}
+
+// Await waits until done is closed or ctx ends. If both hold, done wins.
+func Await(ctx context.Context, done <-chan struct{}) error {
+	select {
+	case <-done:
+	case <-ctx.Done():
+	}
+	select {
+	case <-done:
+		return nil
+	default:
+		return ctx.Err()
+	}
+}
