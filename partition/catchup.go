@@ -1,0 +1,166 @@
+package partition
+
+import (
+	"context"
+	"time"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/store"
+)
+
+const (
+	// maxConflicts is how often a command may lose a race for its own aggregate.
+	maxConflicts = 3
+	// maxTail is how far an owner reads to catch up. If it is further behind, it
+	// forgets all its aggregates instead.
+	maxTail = 4096
+)
+
+// catchUp tells an owner that its lane has halted: an append met a conflict,
+// went past another writer's records, failed or is in doubt. Each of these is
+// mended in the same way, by reading the log from the lane's head.
+type catchUp struct {
+	from store.Head
+	// ownToken marks the records of the lane's last append, if that succeeded.
+	ownToken uint64
+	// spoiled are the residents whose images hold a decision that failed.
+	spoiled []*resident
+}
+
+// Deliver stops the owner from deciding, and reads the tail in the background.
+func (c *catchUp) Deliver(o *owner) {
+	o.catchingUp = true
+	o.host.tasks.Go(func(ctx context.Context) {
+		ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+		defer cancel()
+		// The record at the head is read too, to see that it is still the same.
+		tail, head, err := o.host.store.Tail(ctx, o.partition, max(c.from.Position, 1), maxTail)
+		o.self.Do(func(o *owner) { o.caughtUp(c, tail, head, err) })
+	})
+}
+
+// voids maps each resident whose image is wrong to whether another writer is the cause.
+type voids map[*resident]bool
+
+// caughtUp voids what the tail touches, and restarts the lane. The decisions on
+// all other aggregates still hold, and go into the next flush as they are.
+func (o *owner) caughtUp(c *catchUp, tail []store.Record, head store.Head, err error) {
+	pending, _ := o.lane.take(nil)
+	void := voids{}
+	for _, r := range c.spoiled {
+		void[r] = false
+	}
+	if news, complete := since(c.from, tail, head); err == nil && complete {
+		o.absorb(news, c.ownToken, pending, void)
+	} else {
+		if err != nil {
+			head = c.from
+		}
+		for _, r := range o.cache.residents {
+			void[r], r.touched = false, head.Position
+		}
+	}
+	o.lane.putBack(o.requeue(pending, void))
+	o.lane.moveTo(head)
+
+	o.catchingUp = false
+	if err != nil {
+		unavailable := o.host.storageFailure("read the log", err)
+		for r := range void {
+			o.failWaiting(r, unavailable)
+		}
+	}
+	for r := range void {
+		if o.cache.holds(r) {
+			o.advance(r)
+		}
+	}
+	stalled := o.stalled
+	o.stalled = nil
+	for _, r := range stalled {
+		o.unblock(r)
+	}
+}
+
+// since returns the records after from, and whether they lead from it to head.
+func since(from store.Head, tail []store.Record, head store.Head) (news []store.Record, complete bool) {
+	if len(tail) == 0 {
+		return nil, from == head
+	}
+	if tail[len(tail)-1].Head != head {
+		return nil, false
+	}
+	if from.Position == 0 {
+		return tail, true
+	}
+	return tail[1:], tail[0].Head == from
+}
+
+// absorb looks at each record of another writer. An image that jobs are waiting
+// for and that has no decision in the lane takes the record in. Loading it again
+// would do too, but a busy writer could then keep it out of date for ever.
+func (o *owner) absorb(news []store.Record, ownToken uint64, pending []decision, void voids) {
+	deciding := map[*resident]bool{}
+	for i := range pending {
+		if pending[i].job != nil {
+			deciding[pending[i].resident] = true
+		}
+	}
+	for i := range news {
+		record := &news[i]
+		r := o.cache.residents[record.Ref]
+		if r == nil || record.Head.Token == ownToken {
+			continue
+		}
+		r.touched = record.Head.Position
+		if r.image != nil && r.image.position >= r.touched {
+			continue
+		}
+		r.forgetLookups()
+		_, isVoid := void[r]
+		if isVoid || deciding[r] || r.image == nil || r.waiting.empty() || r.image.fold(record) != nil {
+			void[r] = true
+		}
+	}
+}
+
+// requeue unloads the void residents and puts their decided jobs back in front
+// of the waiting ones. It returns the decisions that still hold.
+func (o *owner) requeue(pending []decision, void voids) (kept []decision) {
+	again := map[*resident][]*job{}
+	for _, d := range pending {
+		lostRace, isVoid := void[d.resident]
+		if !isVoid || d.job == nil {
+			kept = append(kept, d)
+			continue
+		}
+		if lostRace && d.basis != onHead {
+			d.job.conflicts++
+		}
+		switch {
+		case d.job.conflicts >= maxConflicts:
+			o.gate.finish(d.job, Failure(domain.ErrContended.Withf("another node kept writing to the aggregate first")))
+		case time.Now().After(d.job.cmd.Deadline):
+			o.gate.finish(d.job, Failure(errNotInTime()))
+		default:
+			d.job.phase.Store(queued)
+			again[d.resident] = append(again[d.resident], d.job)
+		}
+	}
+	for r := range void {
+		r.waiting.pushFront(again[r])
+		r.decided = 0
+		r.unload()
+	}
+	return kept
+}
+
+// noticeHead tells the owner of a head that polling found. If that is news,
+// another node has written to the partition.
+func (o *owner) noticeHead(head store.Head) {
+	if len(o.cache.residents) == 0 {
+		o.lane.skipTo(head)
+	} else if o.lane.isIdle() {
+		o.lane.push(decision{})
+	}
+}

@@ -1,0 +1,179 @@
+package partition
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/store"
+)
+
+const (
+	// MaxCommit and MaxRejection bound, in bytes of JSON, what one command stores.
+	MaxCommit    = 4 << 20
+	MaxRejection = 32 << 10
+)
+
+// decision is an outcome that waits for the store to confirm what it rests on.
+// One with no job is a barrier: it only tells the owner when all decisions
+// before it are settled, and makes the lane notice other writers.
+type decision struct {
+	job      *job
+	resident *resident
+	sequence uint64
+	outcome  Outcome
+	basis    basis
+
+	// What the record holds besides the command, if the basis is recorded.
+	time      int64
+	events    []store.Event
+	rejection []byte
+}
+
+// basis is what must hold in the store for a decision's outcome to be true.
+type basis uint8
+
+const (
+	onHead   basis = iota // the head is in the log: enough for what can never change
+	onState               // and nobody else has touched the aggregate
+	recorded              // and the decision's record is stored
+)
+
+func (d *decision) record() store.Record {
+	cmd := d.job.cmd
+	return store.Record{
+		Ref: cmd.Ref, Version: d.outcome.Version, Time: d.time,
+		Command: cmd.Name, CommandID: cmd.ID, RequestID: cmd.RequestID, Digest: cmd.Digest,
+		Origin: d.job.origin, Events: d.events, Rejection: d.rejection,
+	}
+}
+
+// decide works out a job's outcome, and moves the image past it. It does no
+// I/O. If it returns an error, the decision is a failure; the image is then
+// intact unless spoiled says otherwise.
+func decide(m *image, j *job, now int64) (d decision, spoiled bool, err error) {
+	cmd := j.cmd
+	d = decision{job: j, time: now, basis: onState}
+	switch {
+	case cmd.IsRead():
+		d.outcome = m.read(cmd.Ref, cmd.owner())
+		return d, false, nil
+	case j.first != nil:
+		d.outcome, d.basis = repeat(cmd, j.first), onHead
+		return d, false, nil
+	}
+	err = Guard(func() error {
+		events, err := judge(m, j)
+		if err != nil {
+			return d.reject(err)
+		}
+		if len(events) == 0 {
+			return nil
+		}
+		if d.events, err = encode(m.kind, events); err != nil {
+			return err
+		}
+		spoiled = true
+		if err := m.commit(now, j.origin, d.events, events); err != nil {
+			return err
+		}
+		spoiled = false
+		return nil
+	})
+	if err != nil {
+		d.outcome = Failure(failure(cmd, err))
+		return d, spoiled, err
+	}
+	if !m.hiddenFrom(cmd.owner()) {
+		d.outcome.Version = m.version
+	}
+	if len(d.events) > 0 || !cmd.Unrepeatable {
+		d.basis = recorded
+		m.remember(cmd.RequestID)
+	}
+	return d, false, nil
+}
+
+// judge applies the contract's rules, then the aggregate's own.
+func judge(m *image, j *job) (domain.Events, error) {
+	cmd, creation := j.cmd, j.handler.contract.Creation
+	switch {
+	case m.hiddenFrom(cmd.owner()), m.version == 0 && creation == domain.CreationNone:
+		return nil, errNotFound(cmd.Ref)
+	case cmd.Expected != nil && *cmd.Expected != m.version:
+		return nil, domain.ErrVersionMismatch.Withf("expected version %d, but it is %d", *cmd.Expected, m.version)
+	case m.version > 0 && creation == domain.CreationRequired:
+		return nil, domain.ErrExists.Withf("%s %q exists already", cmd.Ref.Kind.Name, cmd.Ref.ID)
+	}
+	return j.handler.Decide(m.state, j.body)
+}
+
+// reject makes err the decision's outcome if it is a rejection, and otherwise returns it.
+func (d *decision) reject(err error) error {
+	rejection, ok := errors.AsType[*domain.Error](err)
+	if !ok || !rejection.Decided() {
+		return err
+	}
+	if d.rejection, err = strictjson.Marshal(rejection); err != nil {
+		return fmt.Errorf("encode rejection %s: %w", rejection.Code, err)
+	}
+	if len(d.rejection) > MaxRejection {
+		return ownFault{domain.ErrFailed.Withf("the rejection %.200s is larger than %d bytes", rejection.Code, MaxRejection)}
+	}
+	d.outcome.Err = rejection
+	return nil
+}
+
+func encode(k *kind, events domain.Events) ([]store.Event, error) {
+	encoded, size := make([]store.Event, len(events)), 0
+	for i, event := range events {
+		applier := k.Appliers[event.Name]
+		if applier == nil || event.Kind != k.name || !applier.Holds(event.Value) {
+			return nil, ownFault{domain.ErrUndeclaredEvent.Withf("%s does not apply the event %s.%s", k.name, event.Kind, event.Name)}
+		}
+		data, err := strictjson.Marshal(event.Value)
+		if err != nil {
+			return nil, fmt.Errorf("encode event %q: %w", event.Name, err)
+		}
+		if size += len(event.Name) + len(data); size > MaxCommit {
+			return nil, ownFault{domain.ErrFailed.Withf("the command's events are larger than %d bytes", MaxCommit)}
+		}
+		encoded[i] = store.Event{Name: event.Name, Data: data}
+	}
+	return encoded, nil
+}
+
+// ownFault is a failure in troupe's own words, which a client may see.
+type ownFault struct{ err *domain.Error }
+
+func (f ownFault) Error() string { return f.err.Error() }
+
+// failure tells the client that a handler failed, but not what it said.
+func failure(cmd *Command, err error) *domain.Error {
+	if fault, ok := errors.AsType[ownFault](err); ok {
+		return fault.err
+	}
+	// The cause is cut off from errors.Is, or a failure could pass for a rejection.
+	return domain.ErrFailed.Withf("the handler of %s failed", cmd.Name).WithCause(errors.New(fmt.Sprint(err)))
+}
+
+// repeat answers a command whose request id was decided before.
+func repeat(cmd *Command, first *store.Record) Outcome {
+	if first.Command != cmd.Name {
+		return Failure(domain.ErrRequestIDReused.Withf("the request id was used for another command"))
+	}
+	// A saga's id already says what the call is for, and a newer build may word its body otherwise.
+	if first.Digest != cmd.Digest && !strings.HasPrefix(cmd.RequestID, SagaPrefix) {
+		return Failure(domain.ErrRequestIDReused.Withf("the request id was used with another body"))
+	}
+	outcome := Outcome{Version: first.Version, Duplicate: true, Position: first.Head.Position}
+	if len(first.Rejection) > 0 {
+		outcome.Err = new(domain.Error)
+		if err := strictjson.Unmarshal(first.Rejection, outcome.Err); err != nil {
+			return Failure(domain.ErrFailed.Withf("the stored rejection cannot be read").WithCause(err))
+		}
+	}
+	return outcome
+}

@@ -1,0 +1,85 @@
+package partition
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/troupe/troupe/domain"
+)
+
+// forward offers a command to one peer: connect, reserve, send. Unless the
+// outcome is final, the command has certainly not run and there is time left
+// for the next candidate. What may have arrived is never offered again.
+//
+// The time from the connect's end on is taken from budget.
+func (r *Router) forward(ctx context.Context, p *peer, cmd *Command, budget *time.Duration) (outcome Outcome, final bool) {
+	if !p.inFlight.Acquire(len(cmd.Body)) {
+		return Failure(domain.ErrBusy.Withf("too many commands are on their way to the owner")), !p.inFlight.Closed()
+	}
+	defer p.inFlight.Release(len(cmd.Body))
+
+	err := connect(ctx, p.channel, cmd.Deadline)
+	start := time.Now()
+	if ctx.Err() != nil || !start.Before(cmd.Deadline) {
+		return notRun(ctx, cmd), true
+	}
+	if err != nil {
+		r.markDown(p, err)
+		return Outcome{}, false
+	}
+
+	deadline := start.Add(min(*budget, cmd.Deadline.Sub(start)))
+	outcome, err = send(ctx, p.channel, cmd, deadline)
+	switch {
+	case err == nil && outcome.Err != nil && outcome.Err.Is(domain.ErrWaitTimeout):
+		return notRun(ctx, cmd), true // the peer withdrew it
+	case err == nil && (outcome.Err == nil || !outcome.Err.Is(domain.ErrClosing)):
+		return outcome, true
+	case err != nil && !errors.Is(err, ErrUnsent) && !cmd.IsRead(): // a read can run twice
+		return unknown(ctx), true
+	}
+	if *budget = time.Until(deadline); *budget <= 0 || ctx.Err() != nil {
+		return notRun(ctx, cmd), true
+	}
+	return Outcome{}, false
+}
+
+func connect(ctx context.Context, channel Channel, deadline time.Time) error {
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	return channel.Connect(ctx)
+}
+
+// send reserves a slot and forwards on it, if one comes before the deadline.
+func send(ctx context.Context, channel Channel, cmd *Command, deadline time.Time) (Outcome, error) {
+	queueing, cancel := context.WithDeadline(ctx, deadline)
+	stream, err := channel.Reserve(queueing)
+	cancel()
+	if err != nil {
+		return Outcome{}, ErrUnsent
+	}
+	if ctx.Err() != nil || !time.Now().Before(deadline) {
+		stream.Release()
+		return Outcome{}, ErrUnsent
+	}
+	cmd.accept()
+	return stream.Forward(ctx, cmd, deadline)
+}
+
+// notRun is the outcome of a command that ran nowhere because its time was up.
+func notRun(ctx context.Context, cmd *Command) Outcome {
+	if ctx.Err() != nil || !time.Now().Before(cmd.Deadline) {
+		return Failure(errNotInTime().WithCause(ctx.Err()))
+	}
+	return Failure(domain.ErrBusy.Withf("the owner did not take the command in time"))
+}
+
+// unknown is the outcome of a command that a peer may have run. It leaves out
+// the channel's error, which names the peer.
+func unknown(ctx context.Context) Outcome {
+	if ctx.Err() != nil {
+		return Failure(errGaveUp(ctx))
+	}
+	return Failure(domain.ErrUnknown.Withf("the owner did not answer; the command may have committed"))
+}

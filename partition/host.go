@@ -1,0 +1,231 @@
+package partition
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/store"
+)
+
+// storeTimeout bounds each call to the store.
+const storeTimeout = 10 * time.Second
+
+// HostConfig is what a [Host] is made from. Only Observer is optional.
+type HostConfig struct {
+	System   *actor.System
+	Catalog  *Catalog
+	Store    store.Store
+	Observer Observer
+	Logger   *slog.Logger
+
+	// InFlight and InFlightBytes bound the commands that the host has admitted
+	// and not finished; InFlightPerAggregate those of one aggregate.
+	InFlight, InFlightPerAggregate int
+	InFlightBytes                  int64
+	// CacheBytes is the budget for aggregates in memory.
+	CacheBytes int64
+	// PollInterval is how often the host looks for records of other nodes.
+	PollInterval time.Duration
+}
+
+// Observer follows the logs.
+type Observer interface {
+	// Appended says that a partition's log is synced up to head. Records, if any,
+	// end there. Calls may come out of order or at the same time. It must not
+	// block, nor keep the slice.
+	Appended(partition int, head uint64, records []store.Record)
+}
+
+// Host decides commands on this node, for any partition.
+type Host struct {
+	catalog  *Catalog
+	store    store.Store
+	observer Observer
+	logger   *slog.Logger
+	ids      *idSource
+
+	owners    []*owner
+	inFlight  *actor.Limit
+	replays   *actor.Limit
+	committer *actor.Batcher[*lane]
+	loader    *actor.Batcher[*fetch]
+
+	storeTrouble rate.Sometimes
+	tasks        *actor.Tasks
+}
+
+// StartHost starts an owner for each of the store's partitions.
+func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
+	heads, err := config.Store.Heads(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read the heads of the logs: %w", err)
+	}
+	h := &Host{
+		catalog: config.Catalog, store: config.Store, observer: config.Observer, logger: config.Logger,
+		ids:          newIDSource(),
+		inFlight:     actor.NewLimit(config.InFlight, config.InFlightBytes),
+		replays:      actor.NewLimit(maxReplays, 0),
+		storeTrouble: rate.Sometimes{Interval: time.Second},
+		tasks:        actor.NewTasks(),
+	}
+	h.committer = actor.NewBatcher(1, len(heads), (&committer{host: h}).flush)
+	h.loader = actor.NewBatcher(loaders, loadBatch, h.load)
+	for partition, head := range heads {
+		o := &owner{
+			host: h, partition: partition,
+			gate:  newGate(h.inFlight, config.InFlightPerAggregate),
+			cache: newCache(int(config.CacheBytes / int64(len(heads)))),
+		}
+		o.lane = &lane{owner: o, committer: h.committer}
+		o.lane.moveTo(head)
+		o.self = actor.Spawn(config.System, "owner-"+strconv.Itoa(partition), o)
+		h.owners = append(h.owners, o)
+	}
+	h.tasks.Every(config.PollInterval, h.poll)
+	return h, nil
+}
+
+// Accept runs a command that a peer's router has prepared, and never passes it
+// on. It does not block. Unless it refuses the command with an error, it calls
+// reply exactly once, on any goroutine; reply must not block either.
+//
+// A command that is still queued at its deadline is withdrawn. One that is being
+// decided then is answered when its outcome is known.
+func (h *Host) Accept(cmd *Command, reply func(Outcome)) error {
+	handler, refusal := h.catalog.handler(cmd.Ref.Kind, cmd.Name)
+	if refusal == nil {
+		refusal = checkIDs(cmd)
+	}
+	if refusal != nil {
+		return refusal
+	}
+	if !time.Now().Before(cmd.Deadline) {
+		return errNotInTime()
+	}
+	j := &job{cmd: cmd, handler: handler, hash: hashOf(cmd.Ref), patient: true, reply: reply}
+	if refusal = h.submit(j); refusal != nil {
+		if !refusal.Is(domain.ErrBusy) {
+			return refusal
+		}
+		reply(Failure(refusal))
+	}
+	return nil
+}
+
+// waiter is where a local sender gets its reply.
+type waiter struct {
+	outcome chan Outcome
+	reply   func(Outcome)
+}
+
+var waiters = sync.Pool{New: func() any {
+	w := &waiter{outcome: make(chan Outcome, 1)}
+	w.reply = func(outcome Outcome) { w.outcome <- outcome }
+	return w
+}}
+
+// run decides a prepared command here, and waits until its deadline at most.
+func (h *Host) run(ctx context.Context, cmd *Command, handler *handler, hash uint64) Outcome {
+	// A job is answered exactly once, and that answer is always received below,
+	// so the waiter goes back empty.
+	w := waiters.Get().(*waiter)
+	defer waiters.Put(w)
+	j := &job{cmd: cmd, handler: handler, hash: hash, reply: w.reply}
+	refusal := j.unpack()
+	if refusal == nil {
+		refusal = h.submit(j)
+	}
+	if refusal != nil {
+		return Failure(refusal)
+	}
+	cmd.accept()
+	select {
+	case outcome := <-w.outcome:
+		return outcome
+	case <-ctx.Done():
+		h.ownerOf(hash).gate.abandon(j, errGaveUp(ctx))
+		return <-w.outcome
+	}
+}
+
+func (h *Host) submit(j *job) *domain.Error {
+	o := h.ownerOf(j.hash)
+	if refusal := o.gate.admit(j); refusal != nil {
+		return refusal
+	}
+	o.self.Tell(j)
+	return nil
+}
+
+func (h *Host) ownerOf(hash uint64) *owner { return h.owners[hash%uint64(len(h.owners))] }
+
+// poll finds records that another node appended to a partition which then went quiet.
+func (h *Host) poll(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	heads, err := h.store.Heads(ctx)
+	if err != nil {
+		h.storageFailure("read the heads", err)
+		return
+	}
+	for partition, head := range heads {
+		if o := h.owners[partition]; head.Position > o.lane.position.Load() {
+			o.self.Do(func(o *owner) { o.noticeHead(head) })
+		}
+		if h.observer != nil {
+			h.observer.Appended(partition, head.Position, nil)
+		}
+	}
+}
+
+// Stop refuses new commands and lets those in flight finish until ctx ends.
+// Whatever is still open then is answered: closing if it was queued, and
+// unknown if it was being decided.
+func (h *Host) Stop(ctx context.Context) error {
+	var drainErr error
+	if err := actor.Await(ctx, h.inFlight.Close()); err != nil {
+		drainErr = fmt.Errorf("commands were still in flight: %w", err)
+	}
+	stopped := []<-chan struct{}{h.tasks.Stop(), h.committer.Close(), h.loader.Close()}
+	for _, o := range h.owners {
+		o.gate.shut()
+		o.self.Stop()
+		stopped = append(stopped, o.self.Stopped())
+	}
+	for _, done := range stopped {
+		if err := actor.Await(ctx, done); err != nil {
+			return errors.Join(drainErr, fmt.Errorf("a handler or the store is stuck: %w", err))
+		}
+	}
+	return drainErr
+}
+
+func (h *Host) storeContext() (context.Context, context.CancelFunc) {
+	return context.WithTimeout(h.tasks.Context(), storeTimeout)
+}
+
+// storageFailure logs a failed call to the store, whose words clients must not see.
+func (h *Host) storageFailure(action string, err error) *domain.Error {
+	if h.tasks.Context().Err() == nil {
+		h.storeTrouble.Do(func() { h.logger.Error("the store failed", "action", action, "error", err) })
+	}
+	return domain.ErrStorageUnavailable.Withf("the store is unavailable").WithCause(err)
+}
+
+func (h *Host) loadFailure(ref domain.Ref, err error) *domain.Error {
+	h.logger.Error("aggregate cannot be loaded", "aggregate", ref, "error", err)
+	return domain.ErrFailed.Withf("this node cannot replay the events of %s %q", ref.Kind.Name, ref.ID).WithCause(err)
+}
+
+func errGaveUp(ctx context.Context) *domain.Error {
+	return domain.ErrWaitTimeout.Withf("the wait ended; the command may still commit").WithCause(ctx.Err())
+}

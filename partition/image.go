@@ -1,0 +1,172 @@
+package partition
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/store"
+)
+
+const (
+	// maxRemembered bounds an image's filter of request ids. Beyond it, the
+	// store is asked about each one.
+	maxRemembered = 1 << 16
+	// Estimates of what an image takes besides its state, and per request id.
+	imageOverhead, rememberedOverhead = 640, 16
+	// minRemeasure is how many bytes of events may pass unmeasured.
+	minRemeasure = 4 << 10
+)
+
+// image is an aggregate in memory: the fold of its records. Deciding and
+// loading both change it through [image.commit], so live state equals replayed
+// state. After an error from that method, the image must be dropped.
+type image struct {
+	kind    *kind
+	state   any
+	version int64
+	// position is that of the last record read from the store. The records
+	// that this node decided since have no position yet.
+	position uint64
+
+	owner                   string
+	firstTime, lastTime     int64
+	firstOrigin, lastOrigin []byte
+
+	// requests holds a hash of every request id that the aggregate has decided,
+	// so that a fresh one needs no lookup. It is nil once it has grown too big.
+	requests map[uint32]struct{}
+
+	// The state's encoded size when last measured, and the size of the events since.
+	measured, growth int
+}
+
+func newImage(k *kind) *image {
+	return &image{kind: k, state: k.NewState(), requests: map[uint32]struct{}{}}
+}
+
+// fold adds a record that was read from the store.
+func (m *image) fold(record *store.Record) error {
+	m.position = record.Head.Position
+	m.remember(record.RequestID)
+	if len(record.Events) == 0 {
+		return nil
+	}
+	if record.Version != m.version+1 {
+		return fmt.Errorf("version %d follows %d", record.Version, m.version)
+	}
+	return Guard(func() error { return m.commit(record.Time, record.Origin, record.Events, nil) })
+}
+
+// commit applies the events of the next version. Sources, if any, are what they
+// were encoded from.
+func (m *image) commit(at int64, origin []byte, events []store.Event, sources domain.Events) error {
+	for i, event := range events {
+		applier := m.kind.Appliers[event.Name]
+		if applier == nil {
+			return fmt.Errorf("version %d has the event %q, which this build lacks", m.version+1, event.Name)
+		}
+		var source any
+		if sources != nil {
+			source = sources[i].Value
+		}
+		value, err := applier.Decode(event.Data, source)
+		if err != nil {
+			return fmt.Errorf("event %q of version %d: %w", event.Name, m.version+1, err)
+		}
+		applier.Apply(m.state, value)
+		m.growth += len(event.Data)
+	}
+	m.version++
+	m.lastTime, m.lastOrigin = at, append(m.lastOrigin[:0], origin...)
+	if m.version == 1 {
+		m.firstTime, m.firstOrigin = at, append([]byte(nil), origin...)
+		creator, err := DecodeOrigin(origin)
+		if err != nil {
+			return err
+		}
+		m.owner = creator.Owner
+	}
+	// Measuring only when the state may have doubled keeps the cost per event constant.
+	if m.growth > max(m.measured, minRemeasure) {
+		encoded, _ := strictjson.Marshal(m.state) // a state that cannot be encoded fails its reads
+		m.measured, m.growth = len(encoded), 0
+	}
+	return nil
+}
+
+func (m *image) remember(requestID string) {
+	if len(m.requests) >= maxRemembered {
+		m.requests = nil
+	}
+	if m.requests != nil {
+		m.requests[uint32(xxh3.HashString(requestID))] = struct{}{}
+	}
+}
+
+// mayHaveDecided is false only if the request id is certainly fresh.
+func (m *image) mayHaveDecided(requestID string) bool {
+	_, found := m.requests[uint32(xxh3.HashString(requestID))]
+	return found || m.requests == nil
+}
+
+// hiddenFrom reports whether the aggregate belongs to another owner.
+func (m *image) hiddenFrom(owner string) bool {
+	return owner != "" && m.owner != "" && owner != m.owner
+}
+
+// size estimates the image's memory.
+func (m *image) size() int {
+	return imageOverhead + m.measured + m.growth + len(m.requests)*rememberedOverhead
+}
+
+// read answers a read on behalf of owner.
+func (m *image) read(ref domain.Ref, owner string) Outcome {
+	if m.version == 0 || m.hiddenFrom(owner) {
+		return Failure(errNotFound(ref))
+	}
+	state := &State{}
+	err := Guard(func() (err error) {
+		state.Value, err = strictjson.Marshal(m.state)
+		return err
+	})
+	if err == nil {
+		state.Lifetime, err = m.lifetime()
+	}
+	if err != nil {
+		return Failure(domain.ErrFailed.Withf("the state of %s cannot be encoded", ref.Kind).WithCause(err))
+	}
+	return Outcome{Version: m.version, State: state}
+}
+
+func (m *image) lifetime() (domain.Lifetime, error) {
+	first, err := DecodeOrigin(m.firstOrigin)
+	if err != nil {
+		return domain.Lifetime{}, err
+	}
+	last, err := DecodeOrigin(m.lastOrigin)
+	return domain.Lifetime{
+		Version: m.version, Owner: first.Owner, Space: first.Space,
+		FirstTime: time.UnixMilli(m.firstTime).UTC(), LastTime: time.UnixMilli(m.lastTime).UTC(),
+		FirstOperator: first.Operator, LastOperator: last.Operator,
+	}, err
+}
+
+// DecodeOrigin reads the origin of a [store.Record].
+func DecodeOrigin(stored []byte) (domain.Origin, error) {
+	if len(stored) == 0 {
+		return domain.Origin{}, nil
+	}
+	var origin domain.Origin
+	if err := strictjson.Unmarshal(stored, &origin); err != nil {
+		return origin, fmt.Errorf("stored origin: %w", err)
+	}
+	return origin, nil
+}
+
+func errNotFound(ref domain.Ref) *domain.Error {
+	return domain.ErrNotFound.Withf("there is no %s %q", ref.Kind.Name, ref.ID)
+}

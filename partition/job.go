@@ -1,0 +1,109 @@
+package partition
+
+import (
+	"sync/atomic"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/store"
+)
+
+// job is a command that a host has admitted. It is answered exactly once.
+//
+// While it is queued, its owner and its deadline race for it: whichever moves
+// it out of that phase has it. So a withdrawn job is never decided, even if
+// the owner was stuck when it was withdrawn.
+type job struct {
+	cmd     *Command // does not change once admitted
+	handler *handler
+	hash    uint64 // of the aggregate
+	// patient says that the sender is a peer, which would rather wait past the
+	// deadline for the outcome than be told that it is open.
+	patient bool
+	phase   atomic.Int32
+
+	// Guarded by the gate's mutex.
+	reply      func(Outcome) // nil once answered
+	prev, next *job          // nil once the job has left the gate
+
+	// Owned by the owner actor once the job is told to it.
+	body      any    // nil until unpacked
+	origin    []byte // as it is stored
+	conflicts int
+	lookedUp  bool          // the store was asked for the request id,
+	first     *store.Record // and this is what it had
+}
+
+const (
+	queued int32 = iota
+	claimed
+	withdrawn
+)
+
+func (j *job) claim() bool    { return j.phase.CompareAndSwap(queued, claimed) }
+func (j *job) withdraw() bool { return j.phase.CompareAndSwap(queued, withdrawn) }
+
+// repeatable reports whether the job's request id may have been decided before.
+func (j *job) repeatable() bool { return !j.cmd.Unrepeatable && !j.cmd.IsRead() }
+
+// unpack decodes the body and encodes the origin, unless that is done. A local
+// sender does it on its own goroutine; the owner does it for a peer, whose
+// stream has only one.
+func (j *job) unpack() (refusal *domain.Error) {
+	cmd := j.cmd
+	if j.body != nil || cmd.IsRead() {
+		return nil
+	}
+	err := Guard(func() (err error) {
+		j.body, err = j.handler.Decode(cmd.Body, cmd.Value)
+		return err
+	})
+	if panicked(err) {
+		return domain.ErrFailed.Withf("decoding the body of %s panicked", cmd.Name).WithCause(err)
+	}
+	if err != nil {
+		return malformedBody(err)
+	}
+	if cmd.Origin != nil {
+		if j.origin, err = strictjson.Marshal(cmd.Origin); err != nil {
+			return domain.ErrMalformed.Withf("the scope, operator or trace is not valid UTF-8")
+		}
+	}
+	return nil
+}
+
+// Deliver puts the job at the end of its aggregate's queue.
+func (j *job) Deliver(o *owner) {
+	r := o.cache.admit(j.cmd.Ref, j.handler.kind)
+	r.waiting.push(j)
+	o.advance(r)
+}
+
+// jobQueue is first in, first out, and reuses its memory.
+type jobQueue struct {
+	jobs []*job
+	head int
+}
+
+func (q *jobQueue) all() []*job { return q.jobs[q.head:] }
+
+func (q *jobQueue) empty() bool { return q.head == len(q.jobs) }
+
+func (q *jobQueue) push(j *job) {
+	if len(q.jobs) == cap(q.jobs) && q.head > len(q.jobs)/2 {
+		live := copy(q.jobs, q.all())
+		clear(q.jobs[live:])
+		q.jobs, q.head = q.jobs[:live], 0
+	}
+	q.jobs = append(q.jobs, j)
+}
+
+func (q *jobQueue) pop() *job {
+	j := q.jobs[q.head]
+	q.jobs[q.head] = nil
+	q.head++
+	return j
+}
+
+// pushFront puts jobs, in their order, ahead of all others.
+func (q *jobQueue) pushFront(jobs []*job) { q.jobs, q.head = append(jobs, q.all()...), 0 }

@@ -1,0 +1,108 @@
+package partition
+
+import (
+	"cmp"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
+)
+
+const (
+	// MaxBody is the size in bytes of the largest body that a client may send.
+	MaxBody = 256 << 10
+	// MaxMessage is the size of the largest message between nodes and services.
+	MaxMessage = MaxBody + 64<<10
+
+	// DefaultWait and MaxWait are how long a client waits if it does not say,
+	// and at most.
+	DefaultWait = 10 * time.Second
+	MaxWait     = time.Minute
+
+	maxOpaqueID = 256
+)
+
+// CheckClientRequestID refuses the request ids that only sagas may use.
+func CheckClientRequestID(id string) *domain.Error {
+	if strings.HasPrefix(id, SagaPrefix) {
+		return domain.ErrMalformed.Withf("request ids that start with %q are reserved", SagaPrefix)
+	}
+	return nil
+}
+
+// prepare checks and completes a command where it enters the cluster. Go calls,
+// sagas and both HTTP ports all pass through here.
+func (h *Host) prepare(cmd *Command) (*handler, *domain.Error) {
+	h.complete(cmd)
+	handler, refusal := h.catalog.handler(cmd.Ref.Kind, cmd.Name)
+	if refusal != nil {
+		return nil, refusal
+	}
+	if cmd.IsRead() {
+		return handler, checkIDs(cmd)
+	}
+	if len(cmd.Body) > MaxMessage {
+		return nil, domain.ErrMalformed.Withf("the body has %d bytes, and the limit is %d", len(cmd.Body), MaxMessage)
+	}
+	var err error
+	if cmd.Digest, err = strictjson.Digest(cmd.Body); err != nil {
+		return nil, malformedBody(err)
+	}
+	contract := handler.contract
+	if refusal := cmd.reconcileID(contract.IDProperty); refusal != nil {
+		return nil, refusal
+	}
+	if cmd.Ref.ID == "" && contract.Creation != domain.CreationNone {
+		// A repeat must reach the aggregate that remembers its request id.
+		cmd.Ref.ID = DeriveID(handler.kind.name, cmd.Ref.Tenant, cmd.RequestID)
+	}
+	return handler, checkIDs(cmd)
+}
+
+func (h *Host) complete(cmd *Command) {
+	if cmd.Ref.Tenant == "" {
+		cmd.Ref.Tenant = domain.DefaultTenant
+	}
+	if cmd.ID == "" {
+		cmd.ID = h.ids.next()
+		cmd.Unrepeatable = cmd.RequestID == ""
+	}
+	if cmd.RequestID == "" {
+		cmd.RequestID = cmd.ID
+	}
+	if cmd.Deadline.IsZero() {
+		cmd.Deadline = time.Now().Add(DefaultWait)
+	}
+}
+
+func checkIDs(cmd *Command) *domain.Error {
+	if err := domain.CheckID(cmd.Ref.Tenant); err != nil {
+		return domain.ErrMalformed.Withf("the tenant id %v", err)
+	}
+	return cmp.Or(CheckAggregateID(cmd.Ref.ID), CheckRequestID(cmd.RequestID), checkOpaqueID("command", cmd.ID))
+}
+
+// CheckAggregateID refuses what cannot name an aggregate.
+func CheckAggregateID(id string) *domain.Error {
+	if err := domain.CheckID(id); err != nil {
+		return domain.ErrMalformed.Withf("the aggregate id %v", err)
+	}
+	return nil
+}
+
+// CheckRequestID refuses what cannot be a request id.
+func CheckRequestID(id string) *domain.Error { return checkOpaqueID("request", id) }
+
+// checkOpaqueID refuses an id that would not come through an HTTP header unchanged.
+func checkOpaqueID(what, id string) *domain.Error {
+	if id == "" || strings.TrimSpace(id) != id || !utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl) ||
+		len(id) > maxOpaqueID && utf8.RuneCountInString(id) > maxOpaqueID {
+		return domain.ErrMalformed.Withf("a %s id has 1 to %d characters, with no control character and no padding", what, maxOpaqueID)
+	}
+	return nil
+}
+
+func malformedBody(err error) *domain.Error { return domain.ErrMalformed.Withf("body: %v", err) }

@@ -1,0 +1,57 @@
+package partition
+
+import (
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/valyala/fastjson"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
+)
+
+// FromRequest fills the command from a typed request. If the contract names
+// the aggregate in the body, the body and Ref agree on the id afterwards.
+func (c *Command) FromRequest(request domain.Request) *domain.Error {
+	contract := request.Contract
+	if contract == nil {
+		return domain.ErrMalformed.Withf("the request has no command")
+	}
+	*c = Command{
+		Ref:  domain.Ref{Kind: contract.Kind, Tenant: request.Tenant, ID: request.ID},
+		Name: contract.Name, RequestID: request.RequestID, Expected: request.Expected, Value: request.Body,
+	}
+	var err error
+	if c.Body, err = strictjson.Marshal(request.Body); err != nil {
+		return domain.ErrMalformed.Withf("the body cannot be encoded: %v", err)
+	}
+	return c.reconcileID(contract.IDProperty)
+}
+
+// reconcileID makes Ref and a valid body name the same aggregate, whichever of
+// the two named it.
+func (c *Command) reconcileID(property string) *domain.Error {
+	if property == "" {
+		return nil
+	}
+	switch named := fastjson.GetString(c.Body, property); {
+	case named == c.Ref.ID:
+		return nil
+	case c.Ref.ID == "":
+		c.Ref.ID = named
+		return nil
+	case named != "":
+		return domain.ErrMalformed.Withf("property %q of the body names another aggregate than the request", property)
+	}
+	var members map[string]jsontext.Value
+	err := strictjson.Unmarshal(c.Body, &members)
+	if err != nil || members == nil {
+		return domain.ErrMalformed.Withf("the body is not a JSON object")
+	}
+	if members[property], err = strictjson.Marshal(c.Ref.ID); err == nil {
+		c.Body, err = strictjson.Marshal(members)
+	}
+	if err != nil {
+		return domain.ErrMalformed.Withf("the aggregate id is not valid UTF-8")
+	}
+	c.Value = nil
+	return nil
+}

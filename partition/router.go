@@ -1,0 +1,186 @@
+package partition
+
+import (
+	"context"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/troupe/troupe/actor"
+)
+
+// Routes is one node's view of the cluster. Nodes are known by their addresses.
+type Routes interface {
+	// Peers lists all other live nodes.
+	Peers() []string
+	// Ahead lists the peers that rank before this node for a partition, best
+	// first. It is empty if this node is the owner.
+	Ahead(partition int) []string
+}
+
+// RouterConfig is what a [Router] is made from.
+type RouterConfig struct {
+	System *actor.System
+	Host   *Host
+	Logger *slog.Logger
+	// Dial returns a channel to a peer, which is not connected yet.
+	Dial func(address string) Channel
+
+	// ForwardTimeout is the time that one command may spend with peers, all
+	// candidates together, apart from connecting.
+	ForwardTimeout time.Duration
+	// ForwardsPerPeer and ForwardBytesPerPeer bound the forwards in flight to one
+	// peer, those without a slot included.
+	ForwardsPerPeer     int
+	ForwardBytesPerPeer int64
+}
+
+// Router is the partitioned router: it takes each command to the node that owns
+// its partition, or to the next one that can be reached.
+//
+// Its actor owns the peers. It opens and closes their channels as routes
+// change, and publishes a table that never changes. Commands follow that table
+// on their senders' goroutines, which wait anyway, so no mailbox sees them all.
+type Router struct {
+	config RouterConfig
+	self   *actor.Ref[switchboard]
+	tasks  *actor.Tasks
+	table  atomic.Pointer[[][]*peer] // candidates by partition
+}
+
+// switchboard is the state of the router's actor.
+type switchboard struct {
+	*Router
+	peers map[string]*peer
+}
+
+// peer is another node, as one router sees it.
+type peer struct {
+	address  string
+	channel  Channel
+	inFlight *actor.Limit // closed when the peer leaves the routes
+	// down says that the last connect failed. Commands step past the peer, and
+	// one background connect keeps trying.
+	down atomic.Bool
+}
+
+// NewRouter returns a router that runs everything on its own host until it is given routes.
+func NewRouter(config RouterConfig) *Router {
+	r := &Router{config: config, tasks: actor.NewTasks()}
+	table := make([][]*peer, len(config.Host.owners))
+	r.table.Store(&table)
+	r.self = actor.Spawn(config.System, "router", &switchboard{Router: r, peers: map[string]*peer{}})
+	return r
+}
+
+// Route checks and completes a command, has it decided and returns its outcome.
+// It returns when ctx ends, and otherwise by the command's deadline or, if a
+// peer has the command then, by the end of the channel's grace.
+func (r *Router) Route(ctx context.Context, cmd *Command) Outcome {
+	host := r.config.Host
+	handler, refusal := host.prepare(cmd)
+	if refusal != nil {
+		return Failure(refusal)
+	}
+	if ctx.Err() != nil {
+		return Failure(errNotInTime().WithCause(ctx.Err()))
+	}
+	hash := hashOf(cmd.Ref)
+	budget := r.config.ForwardTimeout
+	for _, candidate := range (*r.table.Load())[host.ownerOf(hash).partition] {
+		if candidate.down.Load() {
+			continue
+		}
+		if outcome, final := r.forward(ctx, candidate, cmd, &budget); final {
+			return outcome
+		}
+	}
+	return host.run(ctx, cmd, handler, hash)
+}
+
+// Update makes the router follow new routes from the time it returns.
+func (r *Router) Update(routes Routes) {
+	// It fails only on a stopped router, which needs no routes.
+	_, _ = actor.Ask(context.Background(), r.self, func(s *switchboard) bool {
+		s.update(routes)
+		return true
+	})
+}
+
+// Stop closes all channels. Forwards that were sent get their replies until ctx ends.
+func (r *Router) Stop(ctx context.Context) {
+	channels, _ := actor.Ask(context.WithoutCancel(ctx), r.self, func(s *switchboard) (all []Channel) {
+		for _, p := range s.peers {
+			p.inFlight.Close()
+			all = append(all, p.channel)
+		}
+		s.peers = nil
+		return all
+	})
+	r.self.Stop()
+	for _, channel := range channels {
+		channel.Close(ctx)
+	}
+	<-r.tasks.Stop()
+}
+
+func (s *switchboard) update(routes Routes) {
+	if s.peers == nil {
+		return // stopped
+	}
+	former := s.peers
+	s.peers = map[string]*peer{}
+	for _, address := range routes.Peers() {
+		if s.peers[address] = former[address]; s.peers[address] == nil {
+			s.peers[address] = s.open(address)
+		}
+		delete(former, address)
+	}
+	table := make([][]*peer, len(s.config.Host.owners))
+	for partition := range table {
+		for _, address := range routes.Ahead(partition) {
+			table[partition] = append(table[partition], s.peers[address])
+		}
+	}
+	s.table.Store(&table)
+	for _, gone := range former {
+		gone.inFlight.Close()
+		s.tasks.Go(gone.channel.Close)
+	}
+}
+
+// open connects to a new peer before any command needs it.
+func (r *Router) open(address string) *peer {
+	p := &peer{
+		address: address, channel: r.config.Dial(address),
+		inFlight: actor.NewLimit(r.config.ForwardsPerPeer, r.config.ForwardBytesPerPeer),
+	}
+	r.tasks.Go(func(ctx context.Context) {
+		if err := p.channel.Connect(ctx); err != nil {
+			r.markDown(p, err)
+		}
+	})
+	return p
+}
+
+// markDown lets commands step past a peer until a connect to it succeeds.
+func (r *Router) markDown(p *peer, cause error) {
+	if p.inFlight.Closed() || p.down.Swap(true) {
+		return
+	}
+	r.tasks.Go(func(ctx context.Context) {
+		r.config.Logger.Warn("peer cannot be reached; others stand in for it", "peer", p.address, "error", cause)
+		pauses := &backoff.ExponentialBackOff{
+			InitialInterval: 20 * time.Millisecond, MaxInterval: time.Second, Multiplier: 2, RandomizationFactor: 0.2,
+		}
+		for actor.Sleep(ctx, pauses.NextBackOff()) && !p.inFlight.Closed() {
+			if p.channel.Connect(ctx) == nil {
+				p.down.Store(false)
+				r.config.Logger.Info("peer can be reached again", "peer", p.address)
+				return
+			}
+		}
+	})
+}
