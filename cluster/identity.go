@@ -1,0 +1,49 @@
+package cluster
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+)
+
+// Protocol is the version of what nodes say to each other, on gossip and channel.
+const Protocol = 1
+
+// ErrMismatch marks the refusal of a node that belongs to another cluster.
+var ErrMismatch = errors.New("not a node of this cluster")
+
+// Identity is what a node gossips about itself. Its boot id is its gossip name.
+type Identity struct {
+	Service string `json:"service"`
+	// Address is where peers reach the node's internal port.
+	Address    string `json:"address"`
+	StoreID    string `json:"store"`
+	Partitions int    `json:"partitions"`
+}
+
+// metadata is an identity as it travels.
+type metadata struct {
+	Identity
+	Protocol int `json:"protocol"`
+}
+
+// admit reads another node's metadata, and says what keeps it out of this cluster.
+func (id Identity) admit(encoded []byte) (Identity, error) {
+	var other metadata
+	var fault error
+	switch err := json.Unmarshal(encoded, &other); {
+	case err != nil || other.Address == "":
+		fault = errors.New("it does not describe itself as a troupe node")
+	case other.Protocol != Protocol:
+		fault = fmt.Errorf("it speaks protocol %d, and this node %d", other.Protocol, Protocol)
+	case other.Service != id.Service:
+		fault = fmt.Errorf("its service is %q, and this node's %q", other.Service, id.Service)
+	case other.Partitions != id.Partitions:
+		fault = fmt.Errorf("it has %d partitions, and this node %d", other.Partitions, id.Partitions)
+	case other.StoreID != id.StoreID:
+		fault = fmt.Errorf("its store has the id %q, and this node's %q", other.StoreID, id.StoreID)
+	default:
+		return other.Identity, nil
+	}
+	return Identity{}, fmt.Errorf("%w: %w", ErrMismatch, fault)
+}

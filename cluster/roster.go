@@ -1,0 +1,125 @@
+package cluster
+
+import (
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/memberlist"
+	"golang.org/x/time/rate"
+)
+
+// maxFormer is how many lost peers a node keeps trying to find again.
+const maxFormer = 32
+
+// roster is our own copy of the members, kept by memberlist's callbacks. Those
+// run under its locks and are lent pointers that it goes on changing, so they
+// copy and signal, and do nothing else.
+type roster struct {
+	identity Identity
+	meta     []byte
+	logger   *slog.Logger
+	refusals rate.Sometimes
+	changed  chan struct{}
+
+	mu      sync.Mutex
+	members map[string]member // by boot id
+	former  []string          // gossip addresses, the most recently lost last
+}
+
+type member struct{ internal, gossip string }
+
+func newRoster(identity Identity, meta []byte, logger *slog.Logger) *roster {
+	return &roster{
+		identity: identity, meta: meta, logger: logger, refusals: rate.Sometimes{Interval: time.Minute},
+		changed: make(chan struct{}, 1), members: map[string]member{},
+	}
+}
+
+func (r *roster) view() View {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var addresses []string
+	for _, m := range r.members {
+		addresses = append(addresses, m.internal)
+	}
+	return NewView(r.identity.Address, addresses)
+}
+
+func (r *roster) gossipAddress(bootID string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.members[bootID].gossip
+}
+
+// missing lists the seeds and former peers at whose address no member is.
+func (r *roster) missing(seeds []string) []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	wanted := map[string]bool{}
+	for _, address := range slices.Concat(seeds, r.former) {
+		wanted[address] = true
+	}
+	for _, m := range r.members {
+		delete(wanted, m.gossip)
+	}
+	return slices.Collect(maps.Keys(wanted))
+}
+
+func (r *roster) change(apply func()) {
+	r.mu.Lock()
+	apply()
+	r.mu.Unlock()
+	select {
+	case r.changed <- struct{}{}:
+	default:
+	}
+}
+
+// NotifyJoin implements [memberlist.EventDelegate].
+func (r *roster) NotifyJoin(node *memberlist.Node) {
+	if identity, err := r.identity.admit(node.Meta); err == nil {
+		r.change(func() { r.members[node.Name] = member{identity.Address, node.Address()} })
+	}
+}
+
+// NotifyUpdate implements [memberlist.EventDelegate].
+func (r *roster) NotifyUpdate(node *memberlist.Node) { r.NotifyJoin(node) }
+
+// NotifyLeave implements [memberlist.EventDelegate].
+func (r *roster) NotifyLeave(node *memberlist.Node) {
+	r.change(func() {
+		delete(r.members, node.Name)
+		address := node.Address()
+		r.former = append(slices.DeleteFunc(r.former, func(former string) bool { return former == address }), address)
+		r.former = r.former[max(len(r.former)-maxFormer, 0):]
+	})
+}
+
+// NotifyAlive implements [memberlist.AliveDelegate]: it keeps strangers out of the gossip.
+func (r *roster) NotifyAlive(node *memberlist.Node) error {
+	_, err := r.identity.admit(node.Meta)
+	if err != nil {
+		r.refusals.Do(func() { r.logger.Warn("refused a node", "node", node.Address(), "error", err) })
+	}
+	return err
+}
+
+// NotifyMerge implements [memberlist.MergeDelegate]: it makes a join with strangers fail.
+func (r *roster) NotifyMerge(nodes []*memberlist.Node) error {
+	for _, node := range nodes {
+		if err := r.NotifyAlive(node); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// NodeMeta implements [memberlist.Delegate], whose other methods troupe has no use for.
+func (r *roster) NodeMeta(int) []byte           { return r.meta }
+func (*roster) NotifyMsg([]byte)                {}
+func (*roster) GetBroadcasts(int, int) [][]byte { return nil }
+func (*roster) LocalState(bool) []byte          { return nil }
+func (*roster) MergeRemoteState([]byte, bool)   {}

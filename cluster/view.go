@@ -1,0 +1,56 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+)
+
+// View is the live nodes as one node sees them, and the routes that follow.
+// It never changes.
+//
+// Nodes are ranked for each partition by rendezvous hashing of their internal
+// addresses. So nodes that see the same members agree without talking, a join
+// or a leave moves only that node's partitions, and a node that restarts on its
+// address gets the same partitions back.
+type View struct {
+	self    string
+	members []string // sorted; lacks self once it has left
+}
+
+// NewView returns the view of the node at self, given the members' addresses.
+func NewView(self string, members []string) View {
+	return View{self: self, members: slices.Compact(slices.Sorted(slices.Values(members)))}
+}
+
+// Members lists the internal addresses of all live nodes, in order.
+func (v View) Members() []string { return slices.Clone(v.members) }
+
+// Peers lists the members other than this node.
+func (v View) Peers() []string {
+	return slices.DeleteFunc(v.Members(), func(member string) bool { return member == v.self })
+}
+
+// Order ranks the members for a partition: first its owner, then those that stand in.
+func (v View) Order(partition int) []string {
+	order := v.Members()
+	slices.SortStableFunc(order, func(a, b string) int {
+		return cmp.Compare(xxh3.HashStringSeed(b, uint64(partition)), xxh3.HashStringSeed(a, uint64(partition)))
+	})
+	return order
+}
+
+// Ahead lists the members that rank before this node for a partition.
+func (v View) Ahead(partition int) []string {
+	order := v.Order(partition)
+	if rank := slices.Index(order, v.self); rank >= 0 {
+		return order[:rank]
+	}
+	return order
+}
+
+// Owns reports whether this node ranks first for a partition.
+func (v View) Owns(partition int) bool {
+	return len(v.members) > 0 && v.Order(partition)[0] == v.self
+}
