@@ -1,0 +1,147 @@
+// Package wait lets a client wait for a chain of hops: its command's commit,
+// the saga that handles it, the commands that this saga calls, and so on.
+//
+// The wait travels in the origin of each command and is stored with its commit,
+// so whichever node handles that commit can signal the node where the client
+// waits. Signals are best effort. They only ever end a wait: nothing that is
+// decided or stored depends on them.
+package wait
+
+import (
+	"context"
+	"crypto/rand"
+	"sync"
+	"time"
+
+	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/partition"
+)
+
+// maxOpen bounds the waits of one node that go beyond a commit.
+const maxOpen = 16384
+
+// Config is what [Waits] is made from.
+type Config struct {
+	// Service and Address say where signals for this node go. Address may be empty.
+	Service, Address string
+	Route            func(context.Context, *partition.Command) partition.Outcome
+	// Send posts a signal to another node, without blocking.
+	Send func(address, waitID string, report Report)
+}
+
+// Subscriptions is what waits need to know of a service's sagas.
+type Subscriptions interface {
+	// Follower returns the hop, with its context, of the subscription that hop
+	// names, if that follows the given kind of aggregate.
+	Follower(hop domain.Hop, kind domain.Kind) (domain.Hop, bool)
+	// Passed looks up whether that subscription has handled or parked the
+	// aggregate's record at a position.
+	Passed(ctx context.Context, hop domain.Hop, ref domain.Ref, position uint64) (passed bool, parked *domain.Error)
+}
+
+// Waits runs commands for the clients of one node.
+type Waits struct {
+	config        Config
+	subscriptions Subscriptions
+	node          string
+	open          *actor.Limit
+	tasks         *actor.Tasks
+	// inboxes maps the id of each open wait to its *inbox.
+	inboxes sync.Map
+}
+
+// New returns the waits of a node.
+func New(config Config) *Waits {
+	return &Waits{config: config, node: rand.Text(), open: actor.NewLimit(maxOpen, 0), tasks: actor.NewTasks()}
+}
+
+// Watch names the subscriptions that can be waited for. It must be called before
+// the first wait; they cannot be in the config, since they need the waits too.
+func (w *Waits) Watch(subscriptions Subscriptions) { w.subscriptions = subscriptions }
+
+// Listener follows a wait as it happens. Its methods are called on the waiting goroutine.
+type Listener interface {
+	// Accepted says that the command was admitted. It comes first, or not at all.
+	Accepted()
+	// Reached is given each hop before the last one, in order.
+	Reached(Report)
+}
+
+// Follow runs a command and waits for its chain of hops, by default its commit.
+// It returns the report of the last hop, or of the error that ended the chain.
+// The listener may be nil. The command must not be changed afterwards.
+func (w *Waits) Follow(ctx context.Context, cmd *partition.Command, hops []domain.Hop, listener Listener) Report {
+	commit := domain.Committed(cmd.Ref.Kind.Context)
+	if len(hops) == 0 {
+		if listener == nil {
+			return ReportOf(cmd, w.config.Route(ctx, cmd))
+		}
+		hops = []domain.Hop{commit}
+	}
+	refusal := w.check(hops, cmd.Ref.Kind)
+	if refusal == nil && !w.open.Acquire(0) {
+		refusal = domain.ErrBusy.Withf("the node has too many open waits")
+	}
+	if refusal != nil {
+		return ReportOf(cmd, partition.Failure(refusal))
+	}
+	defer w.open.Release(0)
+	if cmd.Deadline.IsZero() {
+		cmd.Deadline = time.Now().Add(partition.DefaultWait)
+	}
+	return (&follower{waits: w, cmd: cmd, hops: hops, listener: listener}).run(ctx)
+}
+
+func (w *Waits) check(hops []domain.Hop, kind domain.Kind) *domain.Error {
+	if refusal := checkOrder(hops); refusal != nil {
+		return refusal
+	}
+	own, rest := split(hops)
+	for _, hop := range own {
+		if hop.Context != "" && hop.Context != kind.Context {
+			return domain.ErrWaitInvalid.Withf("the command is not in the context %q, and no saga's hop leads there", hop.Context)
+		}
+	}
+	if len(rest) > 0 {
+		if _, ok := w.subscriptions.Follower(rest[0], kind); !ok {
+			return domain.ErrWaitInvalid.Withf("no subscription %q follows %s", rest[0].Subscription, kind)
+		}
+	}
+	return nil
+}
+
+// Announce signals the hops that a called command reached, if it carries a wait.
+// An error that the saga will retry ends no wait, and is not signalled.
+func (w *Waits) Announce(carried *domain.Wait, report Report) {
+	if !Concerns(carried, report.Ref.Kind.Context) || report.Err != nil && !report.Err.Decided() {
+		return
+	}
+	if report.Err != nil {
+		w.Signal(carried, report)
+		return
+	}
+	own, _ := split(carried.Remaining)
+	for _, hop := range own {
+		w.Signal(carried, report.at(hop))
+	}
+}
+
+// Signal takes a report to the node where the client waits. It does not block.
+func (w *Waits) Signal(to *domain.Wait, report Report) {
+	if to.Node == w.node {
+		w.Receive(to.ID, report)
+	} else if to.Address != "" {
+		w.config.Send(to.Address, to.ID, report)
+	}
+}
+
+// Receive takes in a signal. It is dropped if nobody waits for it.
+func (w *Waits) Receive(waitID string, report Report) {
+	if box, ok := w.inboxes.Load(waitID); ok {
+		box.(*inbox).put(report)
+	}
+}
+
+// Stop ends all open waits. The channel is closed when nothing of them runs any more.
+func (w *Waits) Stop() <-chan struct{} { return w.tasks.Stop() }

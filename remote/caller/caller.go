@@ -1,0 +1,151 @@
+// Package caller sends a saga's commands to other contexts, on their internal ports.
+//
+// A call is one attempt, and says exactly what is known of it. Nothing here
+// repeats a request that may have arrived: the saga's subscription does, under
+// the same request id.
+package caller
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/wait"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/internal/attempt"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+// Config is what a [Caller] is made from.
+type Config struct {
+	// Service is the name that this service calls under.
+	Service  string
+	Resolver EndpointResolver
+	// Client may be nil. Its redirects are not followed.
+	Client *http.Client
+
+	// Timeout is how long a target has to commit, unless Timeouts has another for
+	// its context. The answer may take Grace longer.
+	Timeout  time.Duration
+	Timeouts map[string]time.Duration
+	Grace    time.Duration
+	// ConnectTimeout bounds getting a connection to one instance.
+	ConnectTimeout time.Duration
+	// IdleConnections is how many the caller's own client keeps to each instance.
+	IdleConnections int
+}
+
+// Caller calls commands in other contexts. It is safe for concurrent use.
+type Caller struct {
+	config Config
+	sender *attempt.Sender
+
+	mu      sync.Mutex
+	targets map[string]*target
+}
+
+// New returns a caller.
+func New(config Config) *Caller {
+	return &Caller{
+		config: config, targets: map[string]*target{},
+		sender: attempt.NewSender(config.Client, config.ConnectTimeout, config.IdleConnections),
+	}
+}
+
+// Close drops the caller's idle connections.
+func (c *Caller) Close() { c.sender.Close() }
+
+// Reaches reports whether the context can be called, without a lookup.
+func (c *Caller) Reaches(context string) bool { return c.config.Resolver.Reaches(context) }
+
+// Call sends a command, whose ids and tenant are set, and reports its outcome.
+// If ctx ends first, the report's error wraps that of ctx.
+func (c *Caller) Call(ctx context.Context, contract *domain.Contract, cmd *partition.Command) wait.Report {
+	name := contract.Kind.Context
+	request, refusal := attempt.ForCommand(contract, cmd)
+	if refusal == nil && !c.Reaches(name) {
+		refusal = wire.BadGateway("no URL is known for the context %q", name)
+	}
+	if refusal != nil {
+		return attempt.Report(cmd, attempt.Answer{}, refusal)
+	}
+	t := c.target(name)
+
+	call := wire.Call{CommandID: cmd.ID, Tenant: cmd.Ref.Tenant}
+	if cmd.Origin != nil {
+		call.Origin = *cmd.Origin
+	}
+	timeout := cmp.Or(c.config.Timeouts[name], c.config.Timeout)
+	if w := call.Origin.Wait; w != nil {
+		timeout = min(timeout, max(time.Until(time.UnixMilli(w.Deadline)), time.Millisecond))
+	}
+	request.Header.Set(wire.HeaderService, c.config.Service)
+	request.Header.Set(wire.HeaderCall, call.Encode())
+	request.Header.Set(wire.HeaderWaitTimeout, wire.FormatWaitTimeout(timeout))
+	wire.WriteTrace(request.Header, call.Origin.Trace)
+
+	return c.each(ctx, t, cmd, func(url string) wait.Report {
+		answer, err := c.sender.Send(ctx, url, request, timeout+c.config.Grace)
+		if err != nil && ctx.Err() == nil && attempt.TimedOut(err) {
+			t.avoid(url)
+		}
+		return attempt.Report(cmd, answer, err)
+	})
+}
+
+// each offers a request to the context's instances, each at most once, for as
+// long as it has certainly not run.
+func (c *Caller) each(ctx context.Context, t *target, cmd *partition.Command, send func(url string) wait.Report) wait.Report {
+	urls, err := c.resolve(ctx, t)
+	last := attempt.Report(cmd, attempt.Answer{}, attempt.Unavailable(err))
+	for _, url := range urls {
+		switch report := send(url); {
+		case report.Err == nil || ctx.Err() != nil:
+			return report
+		case isStandingDown(report.Err):
+			last = report
+		case !report.Err.Is(domain.ErrPeerUnavailable):
+			return report
+		case !isStandingDown(last.Err):
+			last = report
+		}
+	}
+	if !isStandingDown(last.Err) {
+		c.config.Resolver.Unreachable(t.context)
+	}
+	return last
+}
+
+func isStandingDown(err *domain.Error) bool {
+	return err.Status == http.StatusServiceUnavailable && (err.Is(domain.ErrClosing) || err.Code == "wow.node.standby")
+}
+
+func (c *Caller) resolve(ctx context.Context, t *target) (urls []string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, c.config.ConnectTimeout)
+	defer cancel()
+	err = partition.Guard(func() (err error) {
+		urls, err = c.config.Resolver.Resolve(ctx, t.context)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return t.order(urls), nil
+}
+
+// Probe reports whether some instance of the context seems to take commands.
+// Any answer but a server error counts, since not every peer serves /readyz.
+func (c *Caller) Probe(ctx context.Context, context string) bool {
+	urls, _ := c.resolve(ctx, c.target(context)) // with none, the answer is no
+	for _, url := range urls {
+		request := &attempt.Request{Method: http.MethodGet, Target: wire.PathReady, Header: http.Header{}}
+		if answer, err := c.sender.Send(ctx, url, request, c.config.ConnectTimeout); err == nil && answer.Status < http.StatusInternalServerError {
+			return true
+		}
+	}
+	c.config.Resolver.Unreachable(context)
+	return false
+}

@@ -1,0 +1,35 @@
+package caller
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/internal/attempt"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+// FetchManifest reads the manifest of the service whose internal port is at
+// baseURL, on behalf of the named service. Client may be nil.
+func FetchManifest(ctx context.Context, client *http.Client, baseURL, service string) (*domain.Manifest, error) {
+	base, err := attempt.BaseURL(baseURL)
+	if err != nil {
+		return nil, err
+	}
+	sender := attempt.NewSender(client, partition.DefaultWait, 1)
+	defer sender.Close()
+	call := wire.Call{CommandID: "manifest", Tenant: domain.DefaultTenant}
+	answer, failure := sender.Send(ctx, base, &attempt.Request{
+		Method: http.MethodGet, Target: wire.PathManifest,
+		Header: http.Header{wire.HeaderService: {service}, wire.HeaderCall: {call.Encode()}},
+	}, partition.DefaultWait)
+	if failure == nil && answer.Status != http.StatusOK {
+		failure = wire.ReadProblem(answer.Status, answer.Header, answer.Body).Err
+	}
+	if failure != nil {
+		return nil, fmt.Errorf("fetch the manifest from %s: %w", base, failure)
+	}
+	return domain.ParseManifest(answer.Body)
+}

@@ -1,0 +1,53 @@
+package caller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/troupe/troupe/remote/internal/attempt"
+)
+
+// EndpointResolver finds the internal ports of other contexts. Its methods may
+// be called concurrently.
+type EndpointResolver interface {
+	// Reaches reports whether the context is known at all. It does no lookup: a
+	// node asks it at start, and must start while its peers are down.
+	Reaches(context string) bool
+	// Resolve returns the base URLs of the context's instances. It is asked for
+	// each call, so it should cache. The slice is not changed.
+	Resolve(ctx context.Context, context string) ([]string, error)
+	// Unreachable says that none of those URLs took a connection, so that the
+	// resolver can look again early. It must not block.
+	Unreachable(context string)
+}
+
+// Static returns a resolver with fixed base URLs for each context.
+func Static(urls map[string][]string) (EndpointResolver, error) {
+	resolver := static{}
+	var faults []error
+	for _, context := range slices.Sorted(maps.Keys(urls)) {
+		resolver[context] = []string{}
+		if len(urls[context]) == 0 {
+			faults = append(faults, fmt.Errorf("the context %q has no URL", context))
+		}
+		for _, text := range urls[context] {
+			base, err := attempt.BaseURL(text)
+			if err != nil {
+				faults = append(faults, fmt.Errorf("the context %q: %w", context, err))
+			}
+			resolver[context] = append(resolver[context], base)
+		}
+	}
+	return resolver, errors.Join(faults...)
+}
+
+type static map[string][]string
+
+func (s static) Reaches(context string) bool { return s[context] != nil }
+
+func (s static) Resolve(_ context.Context, context string) ([]string, error) { return s[context], nil }
+
+func (static) Unreachable(string) {}

@@ -1,0 +1,164 @@
+package channel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/partition"
+)
+
+// Config is what the channels of one node share.
+type Config struct {
+	System *actor.System
+	Logger *slog.Logger
+	// Service and Cluster must be the peer's too: see [ServerConfig].
+	Service, Cluster string
+
+	// Slots is how many forwards may be open on one peer at a time.
+	Slots int
+	// Grace is how long after a forward's deadline its reply still counts.
+	Grace time.Duration
+	// ConnectTimeout bounds opening a stream. A fifth of it is for the TCP dial.
+	// A connection that shows no life for that long is dropped.
+	ConnectTimeout time.Duration
+}
+
+// Dialer makes channels.
+type Dialer struct {
+	config    Config
+	transport *http.Transport
+}
+
+// NewDialer checks the settings, and reports all that are wrong.
+func NewDialer(config Config) (*Dialer, error) {
+	var faults []error
+	if config.Slots < 1 {
+		faults = append(faults, fmt.Errorf("a channel needs at least one slot, not %d", config.Slots))
+	}
+	if config.Grace < 0 {
+		faults = append(faults, fmt.Errorf("a channel's grace cannot be negative: %s", config.Grace))
+	}
+	if config.ConnectTimeout <= 0 {
+		faults = append(faults, fmt.Errorf("a channel's connect timeout must be positive, not %s", config.ConnectTimeout))
+	}
+	if faults != nil {
+		return nil, errors.Join(faults...)
+	}
+	transport := &http.Transport{
+		Protocols:          new(http.Protocols),
+		DialContext:        (&net.Dialer{Timeout: config.ConnectTimeout / 5}).DialContext,
+		DisableCompression: true,
+		HTTP2:              Liveness(config.ConnectTimeout),
+	}
+	transport.Protocols.SetUnencryptedHTTP2(true)
+	return &Dialer{config, transport}, nil
+}
+
+// Liveness returns the settings with which either end of an HTTP/2 connection
+// drops it when the other has been silent, or has not read, for timeout. By
+// default a dead connection would be used for ever.
+func Liveness(timeout time.Duration) *http.HTTP2Config {
+	return &http.HTTP2Config{SendPingTimeout: timeout / 2, PingTimeout: timeout / 2, WriteByteTimeout: timeout}
+}
+
+// Channel is the way to one peer. It implements [partition.Channel].
+//
+// Its actor, a [link], owns the connection and every forward that is open on
+// it, with that forward's slot. Senders wait for a slot and encode their lines
+// on their own goroutines, so the actor does a map operation and a copy for each.
+type Channel struct {
+	*Dialer
+	address string
+	link    *actor.Ref[link]
+	slots   *semaphore.Weighted // first come, first served
+	lastID  atomic.Uint64
+	// connected mirrors whether the link has a connection.
+	connected atomic.Bool
+	// forwards counts those that the link was told of and has not ended.
+	forwards *actor.Limit
+	// openings ends when the channel starts to close; connections when it has.
+	openings, connections *actor.Tasks
+}
+
+// Dial returns a channel to the internal port at address. It connects on first use.
+func (d *Dialer) Dial(address string) partition.Channel {
+	c := &Channel{
+		Dialer: d, address: address,
+		slots:    semaphore.NewWeighted(int64(d.config.Slots)),
+		forwards: actor.NewLimit(actor.MaxLimitCount, 0),
+		openings: actor.NewTasks(), connections: actor.NewTasks(),
+	}
+	l := &link{Channel: c, open: map[uint64]*slot{}}
+	c.link = actor.Spawn(d.config.System, "channel", l)
+	l.expiry = actor.NewAlarm(c.link, (*link).expire)
+	return c
+}
+
+var errClosed = fmt.Errorf("%w: the channel is closed", partition.ErrUnsent)
+
+func unsent(cause error) error { return fmt.Errorf("%w: %w", partition.ErrUnsent, cause) }
+
+// Connect implements [partition.Channel].
+func (c *Channel) Connect(ctx context.Context) error {
+	if c.forwards.Closed() {
+		return errClosed
+	}
+	if c.connected.Load() {
+		return nil
+	}
+	attempt, err := actor.Ask(ctx, c.link, (*link).connect)
+	if err == nil {
+		err = actor.Await(ctx, attempt.done)
+	}
+	if err == nil {
+		err = attempt.err
+	}
+	if err != nil {
+		return unsent(err)
+	}
+	return nil
+}
+
+// Reserve implements [partition.Channel].
+func (c *Channel) Reserve(ctx context.Context) (partition.Stream, error) {
+	if c.forwards.Closed() {
+		return nil, errClosed
+	}
+	if !c.slots.TryAcquire(1) { // it fails if others are queued
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(c.openings.Context(), cancel)()
+		if err := c.slots.Acquire(ctx, 1); err != nil {
+			return nil, unsent(err)
+		}
+	}
+	return &slot{channel: c}, nil
+}
+
+// Grace implements [partition.Channel].
+func (c *Channel) Grace() time.Duration { return c.config.Grace }
+
+// Close implements [partition.Channel].
+func (c *Channel) Close(ctx context.Context) {
+	drained := c.forwards.Close()
+	<-c.openings.Stop()
+	_ = actor.Await(ctx, drained) // what is still open fails next
+	// Asking fails only if an earlier Close has done all this.
+	_, _ = actor.Ask(context.WithoutCancel(ctx), c.link, func(l *link) bool {
+		l.drop(l.connection, errors.New("the channel was closed"))
+		return true
+	})
+	<-drained
+	<-c.connections.Stop()
+	c.link.Stop()
+	<-c.link.Stopped()
+}

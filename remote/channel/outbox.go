@@ -1,0 +1,91 @@
+package channel
+
+import (
+	"bytes"
+	"io"
+	"sync"
+)
+
+// keepBufferBelow is the size of a buffer beyond which it is not used again.
+const keepBufferBelow = 256 << 10
+
+var lineBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// outbox holds the lines that wait for a stream. Putting never blocks, and each
+// read takes all that has gathered. It counts what was read, because a line of
+// which no byte was read has certainly not been sent.
+type outbox struct {
+	mu      sync.Mutex
+	filled  sync.Cond
+	pending bytes.Buffer
+	taken   uint64
+	ended   bool
+}
+
+func newOutbox() *outbox {
+	o := &outbox{}
+	o.filled.L = &o.mu
+	return o
+}
+
+// put adds a line, and returns its offset in the stream. Once the outbox has
+// ended, the line is dropped.
+func (o *outbox) put(line []byte) (offset uint64) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	offset = o.taken + uint64(o.pending.Len())
+	if !o.ended {
+		o.pending.Write(line)
+		o.filled.Signal()
+	}
+	return offset
+}
+
+// waiting returns how many bytes have not been read yet.
+func (o *outbox) waiting() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.pending.Len()
+}
+
+// Read implements [io.Reader].
+func (o *outbox) Read(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for o.pending.Len() == 0 {
+		if o.ended {
+			return 0, io.EOF
+		}
+		if o.pending.Cap() > keepBufferBelow {
+			o.pending = bytes.Buffer{}
+		}
+		o.filled.Wait()
+	}
+	n, err := o.pending.Read(p)
+	o.taken += uint64(n)
+	return n, err
+}
+
+// touched reports whether the line at offset was read, even in part.
+func (o *outbox) touched(offset uint64) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return offset < o.taken
+}
+
+// end lets the reader finish what is waiting.
+func (o *outbox) end() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.ended = true
+	o.filled.Broadcast()
+}
+
+// Close drops what is waiting, so that [outbox.touched] is final.
+func (o *outbox) Close() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.ended, o.pending = true, bytes.Buffer{}
+	o.filled.Broadcast()
+	return nil
+}

@@ -1,0 +1,113 @@
+package channel
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+// ServerConfig is what a [Server] is made from.
+type ServerConfig struct {
+	// Service and Cluster are what a peer must name. Cluster tells apart
+	// deployments of one service, in case an address passes from one to another.
+	Service, Cluster string
+	// Accept runs a forward, as [partition.Host.Accept] does.
+	Accept func(cmd *partition.Command, reply func(partition.Outcome)) error
+	Logger *slog.Logger
+}
+
+// Server is the receiving end of the channels from all peers. It is the handler
+// of [wire.PathChannel] on the internal port.
+type Server struct {
+	config  ServerConfig
+	closing chan struct{}
+	close   func()
+}
+
+// NewServer returns a server that takes streams.
+func NewServer(config ServerConfig) *Server {
+	s := &Server{config: config, closing: make(chan struct{})}
+	s.close = sync.OnceFunc(func() { close(s.closing) })
+	return s
+}
+
+// Close makes each stream answer what it has accepted, refuse the rest and end.
+// It does not wait: shutting down the HTTP server does.
+func (s *Server) Close() { s.close() }
+
+// ServeHTTP serves one peer's stream until either end closes it.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if refusal := s.check(r); refusal != nil {
+		wire.WriteError(w, refusal)
+		return
+	}
+	if r.Method != http.MethodPost || r.ProtoMajor != 2 {
+		wire.WriteStatus(w, http.StatusBadRequest, "the channel is a POST over HTTP/2")
+		return
+	}
+	w.Header().Set("Content-Type", typeLines)
+	out := flusher{w, http.NewResponseController(w)}
+	if out.Flush() != nil {
+		return
+	}
+
+	ctx, abort := context.WithCancel(r.Context())
+	st := &stream{config: &s.config, outbox: newOutbox(), unanswered: actor.NewLimit(actor.MaxLimitCount, 0), abort: abort}
+	var halves sync.WaitGroup
+	halves.Go(func() {
+		defer abort()
+		_ = readLines(r.Body, st.take) // however it ends, the peer has gone
+	})
+	halves.Go(func() {
+		defer abort()
+		_, _ = io.Copy(out, st.outbox) // likewise
+	})
+	select {
+	case <-s.closing:
+		st.sayGoodbye(ctx)
+	case <-ctx.Done():
+		_ = out.SetWriteDeadline(time.Now()) // a peer that does not read would block the write for ever
+	}
+	_ = st.outbox.Close()
+	_ = r.Body.Close()
+	halves.Wait()
+}
+
+func (s *Server) check(r *http.Request) *domain.Error {
+	switch service := r.Header.Get(wire.HeaderService); {
+	case !wire.IsServiceName(service):
+		return domain.ErrUnauthenticated.Withf("the channel needs %s", wire.HeaderService)
+	case service != s.config.Service:
+		return domain.ErrForbidden.Withf("the channel is for the nodes of %q, not %q", s.config.Service, service)
+	case r.Header.Get(headerCluster) != s.config.Cluster:
+		return domain.ErrForbidden.Withf("the channel is for the nodes that share this node's store")
+	}
+	select {
+	case <-s.closing:
+		return domain.ErrClosing.Withf("the node is stopping")
+	default:
+		return nil
+	}
+}
+
+// flusher sends each write at once.
+type flusher struct {
+	w io.Writer
+	*http.ResponseController
+}
+
+func (f flusher) Write(p []byte) (int, error) {
+	n, err := f.w.Write(p)
+	if err == nil {
+		err = f.Flush()
+	}
+	return n, err
+}

@@ -1,0 +1,181 @@
+// Package gateway serves a node's commands and states over HTTP: to end users
+// on the public port, and to other services on the internal one.
+//
+// Whatever it refuses is answered with a problem, and stores nothing.
+package gateway
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/wait"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+// Config is what a [Gateway] is made from.
+type Config struct {
+	Catalog *partition.Catalog
+	Waits   *wait.Waits
+	Route   func(context.Context, *partition.Command) partition.Outcome
+	Replay  func(context.Context, *partition.Command, partition.Moment) partition.Outcome
+	// Ready reports whether the node takes commands.
+	Ready  func() bool
+	Logger *slog.Logger
+
+	// Authenticate may be nil: then all requests are anonymous, in the default tenant.
+	Authenticate Authenticate
+	Permits      Permits
+	// Manifest is served on the internal port, and on the public one if PublishManifest is set.
+	Manifest        []byte
+	PublishManifest bool
+	// Channel serves the channels of this service's other nodes.
+	Channel http.Handler
+}
+
+// Gateway serves both ports.
+type Gateway struct{ config Config }
+
+// New returns a gateway.
+func New(config Config) *Gateway { return &Gateway{config} }
+
+// exchange is one request and its answer.
+type exchange struct {
+	*Config
+	w        http.ResponseWriter
+	r        *http.Request
+	internal bool
+
+	// Who asks, as the port has found out.
+	service   string // of a call
+	commandID string // of a call
+	tenant    string
+	origin    *domain.Origin
+}
+
+// Public returns the handler of the public port.
+func (g *Gateway) Public() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		x := exchange{Config: &g.config, w: w, r: r}
+		if x.withinLimits() && !x.serveHealth() && x.admit(x.identifyUser) {
+			x.route()
+		}
+	})
+}
+
+// Internal returns the handler of the internal port. It checks no credential.
+func (g *Gateway) Internal() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		x := exchange{Config: &g.config, w: w, r: r, internal: true}
+		switch {
+		case !x.withinLimits() || x.serveHealth():
+		case r.URL.Path == wire.PathChannel:
+			x.Channel.ServeHTTP(w, r)
+		case r.URL.Path == wire.PathSignals:
+			x.serveSignals()
+		case x.admit(x.identifyService):
+			x.route()
+		}
+	})
+}
+
+func (x *exchange) admit(identify func() *domain.Error) bool {
+	refusal := identify()
+	if refusal != nil {
+		wire.WriteError(x.w, refusal)
+	}
+	return refusal == nil
+}
+
+func (x *exchange) serveHealth() bool {
+	path := x.r.URL.Path
+	switch {
+	case path != wire.PathHealth && path != wire.PathReady:
+		return false
+	case !x.allow(http.MethodGet):
+	case path == wire.PathReady && !x.Ready():
+		wire.WriteError(x.w, errNotReady())
+	default:
+		wire.Write(x.w, http.StatusOK, wire.TypeJSON, []byte(`{"status":"up"}`))
+	}
+	return true
+}
+
+// route serves /context/aggregate[/id]/command and /context/aggregate/id/state.
+// It reads the path itself, since an id may hold what a ServeMux would clean away.
+func (x *exchange) route() {
+	if x.r.URL.Path == wire.PathManifest && (x.internal || x.PublishManifest) {
+		if x.allow(http.MethodGet) {
+			wire.Write(x.w, http.StatusOK, wire.TypeJSON, x.Manifest)
+		}
+		return
+	}
+	// RawPath is empty only if decoding the path changed no separator.
+	path, escaped := x.r.URL.RawPath, true
+	if path == "" {
+		path, escaped = x.r.URL.Path, false
+	}
+	if rawPath, _, _ := strings.Cut(x.r.RequestURI, "?"); strings.Contains(rawPath, ";") {
+		wire.WriteError(x.w, domain.ErrRequestMalformed.Withf(`the path may not contain ";"`))
+		return
+	}
+	segments := strings.SplitN(strings.TrimPrefix(path, "/"), "/", 5)
+	for i := 0; escaped && i < len(segments); i++ {
+		segments[i], _ = url.PathUnescape(segments[i]) // net/http has refused a bad escape
+	}
+	if len(segments) < 3 || len(segments) > 4 || !x.Catalog.Serves(segments[0]) {
+		x.notFound()
+		return
+	}
+	ref := domain.Ref{Kind: domain.Kind{Context: segments[0], Name: segments[1]}, Tenant: x.tenant}
+	byID, last := len(segments) == 4, segments[len(segments)-1]
+	if byID {
+		ref.ID = segments[2]
+	}
+	if byID && last == "state" {
+		x.serveState(ref)
+	} else {
+		x.serveCommand(ref, byID, last)
+	}
+}
+
+func (x *exchange) notFound() { wire.WriteStatus(x.w, http.StatusNotFound, "there is no such route") }
+
+// allow answers a request with another method than the route's.
+func (x *exchange) allow(method string) bool {
+	if x.r.Method == method || method == http.MethodGet && x.r.Method == http.MethodHead {
+		return true
+	}
+	x.w.Header().Set("Allow", method)
+	wire.WriteStatus(x.w, http.StatusMethodNotAllowed, "the route takes "+method)
+	return false
+}
+
+func (x *exchange) serveSignals() {
+	if !wire.IsServiceName(x.r.Header.Get(wire.HeaderService)) {
+		wire.WriteError(x.w, domain.ErrUnauthenticated.Withf("signals need %s", wire.HeaderService))
+		return
+	}
+	if !x.allow(http.MethodPost) {
+		return
+	}
+	body, ok := x.readBody()
+	if !ok {
+		return
+	}
+	signals, err := wire.DecodeSignals(body)
+	if err != nil {
+		wire.WriteError(x.w, domain.ErrRequestMalformed.Withf("the signals are unreadable: %v", err))
+		return
+	}
+	for _, signal := range signals {
+		x.Waits.Receive(signal.WaitID, signal.Report)
+	}
+	x.w.WriteHeader(http.StatusNoContent)
+}
+
+func errNotReady() *domain.Error { return domain.ErrClosing.Withf("the node takes no commands now") }

@@ -1,0 +1,49 @@
+package gateway
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+// Permits lists, by calling service, the commands that it may call on the
+// internal port. A pattern is a command's name, or "context.aggregate.command",
+// with * for any text. A service that has no pattern may call every command;
+// the entry "*", if there is one, holds for all services that have none.
+//
+// A service's name is a claim, so permits prevent mistakes, not attacks.
+type Permits map[string][]string
+
+var permitPattern = regexp.MustCompile(`^[\w.*-]+$`)
+
+// Check reports each name and pattern that can match nothing.
+func (p Permits) Check() (faults []error) {
+	for _, service := range slices.Sorted(maps.Keys(p)) {
+		if service != "*" && !wire.IsServiceName(service) {
+			faults = append(faults, fmt.Errorf("%q is no service name", service))
+		}
+		for _, pattern := range p[service] {
+			if !permitPattern.MatchString(pattern) {
+				faults = append(faults, fmt.Errorf("the pattern %q of %q has more than names, dots and *", pattern, service))
+			}
+		}
+	}
+	return faults
+}
+
+func (p Permits) allow(service string, contract *domain.Contract) bool {
+	patterns := p[service]
+	if len(patterns) == 0 {
+		patterns = p["*"]
+	}
+	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool {
+		short, _ := path.Match(pattern, contract.Name) // Check has refused a bad pattern
+		full, _ := path.Match(pattern, contract.String())
+		return short || full
+	})
+}

@@ -1,0 +1,103 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+// Port is a listener that serves HTTP/1.1 and unencrypted HTTP/2.
+type Port struct {
+	listener net.Listener
+	server   *http.Server
+	stopped  chan struct{}
+	// unused holds the connections that have sent nothing yet. Clients open such
+	// spares, and Shutdown would wait five seconds for them.
+	unused sync.Map
+}
+
+// Listen opens a port. Connections queue until [Port.Serve].
+func Listen(ctx context.Context, address netip.AddrPort) (*Port, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address.String())
+	if err != nil {
+		return nil, err
+	}
+	return &Port{listener: listener}, nil
+}
+
+// Address returns where the port listens.
+func (p *Port) Address() netip.AddrPort {
+	address := p.listener.Addr().(*net.TCPAddr).AddrPort()
+	return netip.AddrPortFrom(address.Addr().Unmap(), address.Port())
+}
+
+// Serve starts answering requests in the background.
+func (p *Port) Serve(handler http.Handler, http2 *http.HTTP2Config, logger *slog.Logger) {
+	p.server = &http.Server{
+		Handler: handler, Protocols: new(http.Protocols), HTTP2: http2,
+		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: 8 * maxHeaders, // well beyond the limit, so that the gateway gets to explain it
+		ErrorLog:       slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
+		ConnState: func(conn net.Conn, state http.ConnState) {
+			if state == http.StateNew {
+				p.unused.Store(conn, nil)
+			} else {
+				p.unused.Delete(conn)
+			}
+		},
+	}
+	p.server.Protocols.SetHTTP1(true)
+	p.server.Protocols.SetUnencryptedHTTP2(true)
+	p.stopped = make(chan struct{})
+	go func() {
+		defer close(p.stopped)
+		defer p.unused.Range(func(conn, _ any) bool {
+			_ = conn.(net.Conn).Close()
+			return true
+		})
+		if err := p.server.Serve(p.listener); !errors.Is(err, http.ErrServerClosed) {
+			logger.Error("a port has stopped serving", "address", p.Address(), "error", err)
+		}
+	}()
+}
+
+// Close lets requests in progress finish until ctx ends, then cuts them off.
+func (p *Port) Close(ctx context.Context) {
+	if p.server == nil {
+		_ = p.listener.Close()
+		return
+	}
+	if p.server.Shutdown(ctx) != nil {
+		_ = p.server.Close()
+	}
+	<-p.stopped
+}
+
+// LocalOnly guards a handler that trusts whoever reaches its loopback port. It
+// keeps out web pages: those on other origins, and those whose name was rebound
+// to loopback.
+func LocalOnly(next http.Handler) http.Handler {
+	sameOrigin := http.NewCrossOriginProtection()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		host := (&url.URL{Host: strings.ToLower(r.Host)}).Hostname()
+		_, notAddress := netip.ParseAddr(host)
+		switch {
+		case notAddress != nil && host != "localhost" && !strings.HasSuffix(host, ".localhost"):
+			wire.WriteError(w, domain.ErrForbidden.Withf("this port is on loopback and takes no credentials, so it answers only to localhost or an IP address"))
+		case sameOrigin.Check(r) != nil:
+			wire.WriteError(w, domain.ErrForbidden.Withf("this port takes no commands from web pages of other origins"))
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}

@@ -1,0 +1,115 @@
+package gateway
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+// minVersionWait is how long a read waits for the version that it asks for.
+const minVersionWait = 2 * time.Second
+
+// stateQuery is the parameter of a state read, if it has one.
+type stateQuery struct {
+	past       *partition.Moment
+	minVersion int64
+}
+
+func (x *exchange) serveState(ref domain.Ref) {
+	if !x.Catalog.Has(ref.Kind) {
+		x.notFound()
+		return
+	}
+	if !x.allow(http.MethodGet) {
+		return
+	}
+	if _, ok := x.negotiate(wire.TypeJSON); !ok {
+		return
+	}
+	query, refusal := parseStateQuery(x.r.URL.RawQuery)
+	if refusal == nil && !x.Ready() {
+		refusal = errNotReady()
+	}
+	var outcome partition.Outcome
+	if refusal == nil {
+		outcome = x.read(ref, query)
+		refusal = outcome.Err
+	}
+	if refusal != nil {
+		wire.WriteError(x.w, refusal)
+		return
+	}
+
+	body := wire.EncodeState(ref, outcome.State)
+	sum := sha256.Sum256(body)
+	tag := fmt.Sprintf(`"%d-%x"`, outcome.Version, sum[:8])
+	x.w.Header().Set("Etag", tag)
+	x.w.Header().Set("Cache-Control", "private, no-cache")
+	for candidate := range strings.SplitSeq(strings.Join(x.r.Header["If-None-Match"], ","), ",") {
+		if candidate = strings.TrimPrefix(strings.TrimSpace(candidate), "W/"); candidate == tag || candidate == "*" {
+			x.w.WriteHeader(http.StatusNotModified)
+			return
+		}
+	}
+	wire.Write(x.w, http.StatusOK, wire.TypeJSON, body)
+}
+
+func (x *exchange) read(ref domain.Ref, query stateQuery) partition.Outcome {
+	ctx, cancel := context.WithTimeout(x.r.Context(), partition.DefaultWait)
+	defer cancel()
+	if query.past != nil {
+		outcome := x.Replay(ctx, &partition.Command{Ref: ref, Origin: x.origin}, *query.past)
+		if outcome.Err == nil && outcome.Version < query.past.Version {
+			return partition.Failure(domain.ErrNotFound.Withf("%s %q has no version %d", ref.Kind.Name, ref.ID, query.past.Version))
+		}
+		return outcome
+	}
+	giveUp := time.Now().Add(minVersionWait)
+	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
+		outcome := x.Route(ctx, &partition.Command{Ref: ref, Origin: x.origin})
+		if outcome.Version >= query.minVersion || outcome.Err != nil && !outcome.Err.Is(domain.ErrNotFound) {
+			return outcome
+		}
+		if time.Now().After(giveUp) || !actor.Sleep(ctx, pause) {
+			return partition.Failure(domain.ErrMinVersionNotReached.
+				Withf("the aggregate is at version %d, not yet %d", outcome.Version, query.minVersion).
+				WithDetails(map[string]int64{"version": outcome.Version}))
+		}
+	}
+}
+
+func parseStateQuery(raw string) (query stateQuery, refusal *domain.Error) {
+	// The offset of an instant is often typed with its plus sign unescaped.
+	parameters, err := url.ParseQuery(strings.ReplaceAll(raw, "+", "%2B"))
+	if err != nil || len(parameters) > 1 {
+		return query, domain.ErrQueryInvalid.Withf("a state read takes at most one of version, at and minVersion")
+	}
+	for name, values := range parameters {
+		version, _ := strconv.ParseUint(values[0], 10, 63)
+		at, notInstant := time.Parse(time.RFC3339, values[0])
+		switch isVersion := version > 0 && strconv.FormatUint(version, 10) == values[0]; {
+		case len(values) > 1:
+			return query, domain.ErrQueryInvalid.Withf("the parameter %q is repeated", name)
+		case name == "version" && isVersion:
+			query.past = &partition.Moment{Version: int64(version)}
+		case name == "minVersion" && isVersion:
+			query.minVersion = int64(version)
+		case name == "at" && notInstant == nil && !at.IsZero():
+			query.past = &partition.Moment{Time: at}
+		default:
+			return query, domain.ErrQueryInvalid.Withf(
+				"%q is neither version nor minVersion with a number from 1, nor at with an instant like 2027-01-02T03:04:05Z", name)
+		}
+	}
+	return query, nil
+}

@@ -1,0 +1,140 @@
+// Package attempt sends one HTTP request exactly once, and tells apart a request
+// that was never sent from one whose answer is missing. The command caller and
+// the client are both built on it.
+package attempt
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/troupe/troupe/domain"
+)
+
+// maxAnswer bounds the body of an answer, which may hold a large state.
+const maxAnswer = 64 << 20
+
+// Sender makes attempts.
+type Sender struct {
+	client         http.Client
+	owned          *http.Transport // nil with a user's client
+	connectTimeout time.Duration
+}
+
+// NewSender returns a sender that uses a copy of client or, if that is nil, a
+// client of its own that keeps up to idle connections to each host.
+func NewSender(client *http.Client, connectTimeout time.Duration, idle int) *Sender {
+	s := &Sender{connectTimeout: connectTimeout}
+	if client != nil {
+		s.client = *client
+	} else {
+		s.owned = &http.Transport{
+			MaxIdleConnsPerHost: idle, IdleConnTimeout: time.Minute, ForceAttemptHTTP2: true, DisableCompression: true,
+			// A dial outlives the request that it was for.
+			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
+			TLSHandshakeTimeout: connectTimeout,
+		}
+		s.client.Transport = s.owned
+	}
+	s.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return s
+}
+
+// Close drops the idle connections of the sender's own client.
+func (s *Sender) Close() {
+	if s.owned != nil {
+		s.owned.CloseIdleConnections()
+	}
+}
+
+// Request is what to send, apart from where.
+type Request struct {
+	Method string
+	// Target is the escaped path, with any query.
+	Target string
+	Header http.Header
+	Body   []byte
+}
+
+// Answer is a response that was read to its end.
+type Answer struct {
+	Status int
+	Header http.Header
+	Body   []byte
+}
+
+// Send makes one attempt, which ends after timeout. Its error is
+// [domain.ErrPeerUnavailable] if nothing was sent, and otherwise [domain.ErrUnknown].
+func (s *Sender) Send(ctx context.Context, baseURL string, r *Request, timeout time.Duration) (Answer, *domain.Error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	// A user's transport may report nothing. Then all counts as sent.
+	var connecting, connected atomic.Bool
+	connectTimer := time.AfterFunc(s.connectTimeout, func() {
+		if connecting.Load() && !connected.Load() {
+			cancel()
+		}
+	})
+	defer connectTimer.Stop()
+	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GetConn: func(string) { connecting.Store(true) },
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	})
+
+	request, err := http.NewRequestWithContext(traced, r.Method, baseURL+r.Target, bytes.NewReader(r.Body))
+	if err != nil {
+		return Answer{}, Unavailable(err)
+	}
+	request.Header = r.Header.Clone()
+	request.GetBody = nil // net/http repeats a request only if it can get the body again
+	answer, err := s.exchange(request)
+	switch {
+	case err == nil:
+		return answer, nil
+	case connecting.Load() && !connected.Load():
+		return Answer{}, Unavailable(err)
+	default:
+		return Answer{}, domain.ErrUnknown.Withf("the request was sent, and no whole answer came").WithCause(err)
+	}
+}
+
+func (s *Sender) exchange(request *http.Request) (Answer, error) {
+	response, err := s.client.Do(request)
+	if err != nil {
+		return Answer{}, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer+1))
+	if len(body) > maxAnswer {
+		err = fmt.Errorf("the answer is larger than %d bytes", maxAnswer)
+	}
+	return Answer{response.StatusCode, response.Header, body}, err
+}
+
+// Unavailable is the error of a request that was not sent.
+func Unavailable(cause error) *domain.Error {
+	return domain.ErrPeerUnavailable.Withf("the service took no connection").WithCause(cause)
+}
+
+// TimedOut reports whether an attempt failed because the server stayed silent.
+func TimedOut(err *domain.Error) bool {
+	return err.Is(domain.ErrUnknown) && errors.Is(err, context.DeadlineExceeded)
+}
+
+// BaseURL checks the URL of a service, and trims its trailing slashes.
+func BaseURL(text string) (string, error) {
+	parsed, err := url.Parse(text)
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" || parsed.RawQuery != "" || parsed.Fragment != "" {
+		return "", fmt.Errorf("%q is not an http or https URL", text)
+	}
+	return strings.TrimRight(text, "/"), nil
+}

@@ -1,0 +1,105 @@
+// Package signal posts the hops of waits to the nodes where their clients wait.
+package signal
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/wait"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/internal/attempt"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+const (
+	// What may wait for one node, and how many nodes may have something waiting.
+	// A signal beyond that is dropped, and its wait times out.
+	maxQueued, maxQueuedBytes, maxNodes = 16384, 16 << 20, 1024
+
+	timeout = 2 * time.Second
+)
+
+// Sender posts signals. Those for one node go in order, and all that gather
+// during one post go with the next. They need no slot of a channel.
+type Sender struct {
+	service string
+	logger  *slog.Logger
+	sender  *attempt.Sender
+	tasks   *actor.Tasks
+	posting *actor.Limit
+
+	mu     sync.Mutex
+	queues map[string]*queue // by address; each has a task that posts it
+}
+
+type queue struct {
+	signals [][]byte
+	bytes   int
+}
+
+// NewSender returns a sender that posts in the name of a service.
+func NewSender(service string, logger *slog.Logger) *Sender {
+	return &Sender{
+		service: service, logger: logger, sender: attempt.NewSender(nil, timeout, 1),
+		tasks: actor.NewTasks(), posting: actor.NewLimit(maxNodes, 0), queues: map[string]*queue{},
+	}
+}
+
+// Send queues a signal for the internal port at address. It does not block.
+func (s *Sender) Send(address, waitID string, report wait.Report) {
+	encoded := (&wire.Signal{WaitID: waitID, Report: report}).Encode()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	q := s.queues[address]
+	if q == nil {
+		if !s.posting.Acquire(0) {
+			return
+		}
+		q = &queue{}
+		s.queues[address] = q
+		s.tasks.Go(func(ctx context.Context) { s.post(ctx, address) })
+	}
+	if len(q.signals) < maxQueued && q.bytes < maxQueuedBytes {
+		q.signals, q.bytes = append(q.signals, encoded), q.bytes+len(encoded)
+	}
+}
+
+func (s *Sender) post(ctx context.Context, address string) {
+	defer s.posting.Release(0)
+	header := http.Header{"Content-Type": {wire.TypeJSON}, wire.HeaderService: {s.service}}
+	for body := s.take(address); body != nil; body = s.take(address) {
+		request := &attempt.Request{Method: http.MethodPost, Target: wire.PathSignals, Header: header, Body: body}
+		if answer, err := s.sender.Send(ctx, "http://"+address, request, timeout); err != nil || answer.Status != http.StatusNoContent {
+			s.logger.Debug("signals were not delivered", "address", address, "status", answer.Status)
+		}
+	}
+}
+
+// take returns the next signals for address as a JSON array. If there are none
+// it returns nil, and the queue is gone.
+func (s *Sender) take(address string) (array []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	q := s.queues[address]
+	if len(q.signals) == 0 {
+		delete(s.queues, address)
+		return nil
+	}
+	for len(q.signals) > 0 && (array == nil || len(array)+len(q.signals[0]) < partition.MaxBody) {
+		array = append(append(array, ','), q.signals[0]...)
+		q.signals, q.bytes = q.signals[1:], q.bytes-len(q.signals[0])
+	}
+	array[0] = '['
+	return append(array, ']')
+}
+
+// Stop posts what is queued until ctx ends.
+func (s *Sender) Stop(ctx context.Context) {
+	_ = actor.Await(ctx, s.posting.Close()) // signals are best effort
+	<-s.tasks.Stop()
+	s.sender.Close()
+}

@@ -1,0 +1,130 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/troupe/troupe/domain"
+)
+
+// Call is what one service tells another of a command, in [HeaderCall].
+type Call struct {
+	CommandID string
+	Tenant    string
+	// Origin lacks the trace, which has headers of its own.
+	Origin domain.Origin
+}
+
+type call struct {
+	Format    int      `json:"format"`
+	CommandID string   `json:"commandId"`
+	Tenant    string   `json:"tenantId"`
+	Owner     nullable `json:"ownerId"`
+	Space     nullable `json:"spaceId"`
+	Causation struct {
+		CorrelationID string   `json:"correlationId"`
+		CausationID   nullable `json:"causationId"`
+		Depth         int      `json:"depth"`
+	} `json:"causation"`
+	Operator     *domain.Operator  `json:"operator"`
+	Wait         *callWait         `json:"wait"`
+	Facts        map[string]string `json:"facts"`
+	ActingTenant nullable          `json:"actingTenant"`
+}
+
+type callWait struct {
+	ID     string `json:"waitId"`
+	Origin struct {
+		Node    string `json:"node"`
+		Address string `json:"address"`
+		Service string `json:"service"`
+	} `json:"origin"`
+	Remaining []hop `json:"remaining"`
+	Deadline  int64 `json:"deadline"`
+}
+
+// Encode writes the value of [HeaderCall].
+func (c *Call) Encode() string {
+	origin := &c.Origin
+	encoded := call{
+		Format: format, CommandID: c.CommandID, Tenant: c.Tenant, ActingTenant: nullable(c.Tenant),
+		Owner: nullable(origin.Owner), Space: nullable(origin.Space), Operator: origin.Operator,
+		Facts: domain.PropagatedFacts(origin.Facts),
+	}
+	encoded.Causation.CorrelationID = cmp.Or(origin.CorrelationID, c.CommandID)
+	encoded.Causation.CausationID, encoded.Causation.Depth = nullable(origin.CausationID), origin.Depth
+	if w := origin.Wait; w != nil {
+		encoded.Wait = &callWait{ID: w.ID, Remaining: mapAll(w.Remaining, toHop), Deadline: w.Deadline}
+		encoded.Wait.Origin.Node, encoded.Wait.Origin.Address, encoded.Wait.Origin.Service = w.Node, w.Address, w.Service
+	}
+	return base64.RawURLEncoding.EncodeToString(marshal(&encoded))
+}
+
+// DecodeCall reads the value of [HeaderCall] that a service sent. It drops a
+// wait whose client is not that service's own.
+func DecodeCall(value, service string) (Call, error) {
+	var c call
+	data, err := base64.RawURLEncoding.DecodeString(value)
+	if err == nil {
+		err = json.Unmarshal(data, &c)
+	}
+	switch {
+	case err != nil:
+		return Call{}, errors.New("is not JSON in unpadded base64url")
+	case c.Format != format:
+		return Call{}, fmt.Errorf("has format %d, not %d", c.Format, format)
+	case c.CommandID == "" || c.Tenant == "" || c.Causation.CorrelationID == "" || c.Causation.Depth < 0:
+		return Call{}, errors.New("lacks its commandId, tenantId or causation")
+	}
+	decoded := Call{CommandID: c.CommandID, Tenant: c.Tenant, Origin: domain.Origin{
+		Owner: string(c.Owner), Space: string(c.Space), Operator: c.Operator, Facts: domain.PropagatedFacts(c.Facts),
+		CorrelationID: c.Causation.CorrelationID, CausationID: string(c.Causation.CausationID), Depth: c.Causation.Depth,
+	}}
+	if w := c.Wait; w != nil && w.Origin.Service == service && len(w.Remaining) <= domain.MaxHops && httpguts.ValidHostHeader(w.Origin.Address) {
+		decoded.Origin.Wait = &domain.Wait{
+			ID: w.ID, Node: w.Origin.Node, Address: w.Origin.Address, Service: service,
+			Remaining: mapAll(w.Remaining, hop.domain), Deadline: w.Deadline,
+		}
+	}
+	return decoded, nil
+}
+
+// maxTraceHeader bounds what a client can have stored and sent on with each call.
+const maxTraceHeader = 1024
+
+var traceParent = regexp.MustCompile(`^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$`)
+
+// ReadTrace returns the trace context of a request. As W3C asks, it drops what
+// is invalid, and all else with an invalid parent.
+func ReadTrace(header http.Header) domain.Trace {
+	parent := header.Get("Traceparent")
+	if parent == "" || !traceParent.MatchString(parent) {
+		return domain.Trace{}
+	}
+	short := func(name string) string {
+		value := strings.Join(header.Values(name), ",")
+		if len(value) > maxTraceHeader || !utf8.ValidString(value) {
+			return ""
+		}
+		return value
+	}
+	return domain.Trace{Parent: parent, State: short("Tracestate"), Baggage: short("Baggage")}
+}
+
+// WriteTrace continues a trace in a request.
+func WriteTrace(header http.Header, trace domain.Trace) {
+	for name, value := range map[string]string{"Traceparent": trace.Parent, "Tracestate": trace.State, "Baggage": trace.Baggage} {
+		if value != "" {
+			header.Set(name, value)
+		}
+	}
+}

@@ -1,0 +1,137 @@
+// Package wire holds the HTTP contract that the gateway, the command caller and
+// the client share: headers, results and problems. docs/http.md describes it.
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dunglas/httpsfv"
+	"github.com/sosodev/duration"
+)
+
+// The request headers of the contract.
+const (
+	HeaderRequestID   = "Wow-Request-Id"
+	HeaderWait        = "Wow-Wait"
+	HeaderWaitTimeout = "Wow-Wait-Timeout"
+	HeaderService     = "Wow-Service"
+	HeaderCall        = "Wow-Call"
+	HeaderScope       = "Wow-Scope"
+)
+
+// The media types of the contract.
+const (
+	TypeJSON        = "application/json"
+	TypeProblem     = "application/problem+json"
+	TypeEventStream = "text/event-stream"
+)
+
+// The paths that are not an aggregate's.
+const (
+	PathHealth   = "/healthz"
+	PathReady    = "/readyz"
+	PathManifest = "/wow/manifest"
+	PathSignals  = "/wow/internal/signals"
+	PathChannel  = "/wow/internal/channel"
+)
+
+const maxServiceName = 253
+
+var (
+	serviceName  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
+	entityTag    = regexp.MustCompile(`^"(0|[1-9][0-9]*)(?:-[0-9A-Fa-f]+)?"$`)
+	shortTimeout = regexp.MustCompile(`^[0-9]{1,9}(?:ms|s|m)$`)
+)
+
+// IsServiceName reports whether name can stand in [HeaderService].
+func IsServiceName(name string) bool {
+	return len(name) <= maxServiceName && serviceName.MatchString(name)
+}
+
+// ParseIfMatch reads the values of If-Match: the version that they all name, or
+// whether they are "*".
+func ParseIfMatch(values []string) (version *int64, wildcard bool, err error) {
+	if len(values) == 1 && strings.TrimSpace(values[0]) == "*" {
+		return nil, true, nil
+	}
+	for _, value := range values {
+		for tag := range strings.SplitSeq(value, ",") {
+			match := entityTag.FindStringSubmatch(strings.TrimSpace(tag))
+			if match == nil {
+				return nil, false, errors.New(`If-Match takes "*" or a strong tag such as "3"`) //nolint:staticcheck // a header's name
+			}
+			named, err := strconv.ParseInt(match[1], 10, 64)
+			if err != nil || version != nil && *version != named {
+				return nil, false, errors.New("If-Match must name one version, of 64 bits") //nolint:staticcheck // a header's name
+			}
+			version = &named
+		}
+	}
+	return version, false, nil
+}
+
+// FormatIfMatch writes an expected version.
+func FormatIfMatch(version int64) string { return `"` + strconv.FormatInt(version, 10) + `"` }
+
+// ParseWaitTimeout reads [HeaderWaitTimeout], and lowers it to limit.
+func ParseWaitTimeout(value string, limit time.Duration) (time.Duration, error) {
+	var timeout time.Duration
+	if value = strings.TrimSpace(value); shortTimeout.MatchString(value) {
+		var err error
+		if timeout, err = time.ParseDuration(value); err != nil {
+			timeout = limit // it can only have overflowed
+		}
+	} else if iso, err := duration.Parse(strings.ToUpper(value)); err == nil && !iso.Negative {
+		timeout = limit
+		if max(iso.Years, iso.Months, iso.Weeks, iso.Days, iso.Hours, iso.Minutes, iso.Seconds) < limit.Seconds() {
+			timeout = iso.ToTimeDuration()
+		}
+	}
+	if timeout < time.Millisecond {
+		return 0, fmt.Errorf("%s must be at least 1 ms, written like 1500ms, 10s or PT10S", HeaderWaitTimeout)
+	}
+	return min(timeout, limit), nil
+}
+
+// FormatWaitTimeout writes a timeout, as at least 1 ms.
+func FormatWaitTimeout(timeout time.Duration) string {
+	milliseconds := max(timeout.Milliseconds(), 1)
+	if milliseconds%1000 == 0 {
+		return strconv.FormatInt(milliseconds/1000, 10) + "s"
+	}
+	return strconv.FormatInt(milliseconds, 10) + "ms"
+}
+
+// Scope is the value of [HeaderScope]. What it leaves out is empty.
+type Scope struct{ Tenant, Owner, Space string }
+
+// ParseScope reads the values of [HeaderScope], an RFC 8941 dictionary.
+func ParseScope(values []string) (scope Scope, err error) {
+	dictionary, err := httpsfv.UnmarshalDictionary(values)
+	if err != nil {
+		return scope, fmt.Errorf("%s is no structured dictionary: %w", HeaderScope, err)
+	}
+	fields := map[string]*string{"tenant": &scope.Tenant, "owner": &scope.Owner, "space": &scope.Space}
+	for _, name := range dictionary.Names() {
+		member, _ := dictionary.Get(name)
+		item, _ := member.(httpsfv.Item)
+		text, _ := item.Value.(string)
+		if fields[name] == nil || text == "" {
+			return scope, fmt.Errorf("%s takes tenant, owner and space as quoted strings, and %q is no such member", HeaderScope, name)
+		}
+		*fields[name] = text
+	}
+	return scope, nil
+}
+
+// FormatScope writes a scope that names a tenant.
+func FormatScope(tenant string) (string, error) {
+	dictionary := httpsfv.NewDictionary()
+	dictionary.Add("tenant", httpsfv.NewItem(tenant))
+	return httpsfv.Marshal(dictionary)
+}

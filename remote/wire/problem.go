@@ -1,0 +1,138 @@
+package wire
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/wait"
+)
+
+// maxRetryAfter bounds how long another server can make a caller pause.
+const maxRetryAfter = time.Minute
+
+type problem struct {
+	Type       string                    `json:"type"`
+	Title      string                    `json:"title"`
+	Status     int                       `json:"status"`
+	Detail     string                    `json:"detail,omitzero"`
+	Code       string                    `json:"code,omitzero"`
+	Retry      domain.Retry              `json:"retry"`
+	Violations []domain.Violation        `json:"violations,omitempty"`
+	Result     jsontext.Value            `json:"result,omitzero"`
+	Extensions map[string]jsontext.Value `json:",embed"`
+}
+
+// standardMembers are the names that an error's details may not take in a problem.
+var standardMembers = []string{
+	"type", "title", "status", "detail", "code", "retry", "violations", "result",
+	"instance", "requestId", "traceId", "errors",
+}
+
+// WriteStatus answers with a problem that HTTP alone explains, and so has no code.
+func WriteStatus(w http.ResponseWriter, status int, detail string) {
+	p := problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail, Retry: domain.RetryNone}
+	Write(w, status, TypeProblem, marshal(&p))
+}
+
+// WriteError answers with the problem of a request that did not become a command.
+func WriteError(w http.ResponseWriter, err *domain.Error) { writeProblem(w, toProblem(err)) }
+
+// WriteReport answers with a command's result, inside a problem if it has an error.
+func WriteReport(w http.ResponseWriter, report *wait.Report) {
+	switch {
+	case report.Err != nil:
+		p := toProblem(report.Err)
+		p.Result = EncodeResult(report)
+		if p.Extensions["version"] == nil && report.Version > 0 {
+			p.Extensions["version"] = strconv.AppendInt(nil, report.Version, 10)
+		}
+		writeProblem(w, p)
+	case report.Hop.Stage == domain.StageAccepted:
+		Write(w, http.StatusAccepted, TypeJSON, EncodeResult(report))
+	default:
+		Write(w, http.StatusOK, TypeJSON, EncodeResult(report))
+	}
+}
+
+func toProblem(err *domain.Error) *problem {
+	title := strings.ReplaceAll(err.Code[strings.LastIndexByte(err.Code, '.')+1:], "-", " ")
+	first := min(len(title), 1)
+	p := &problem{
+		Type: "urn:wow:error:" + err.Code, Title: strings.ToUpper(title[:first]) + title[first:],
+		Status: statusOr(err.Status, err.Rejected), Detail: err.Message,
+		Code: err.Code, Retry: cmp.Or(err.Retry, domain.RetryNone), Violations: err.Violations,
+	}
+	if json.Unmarshal(err.Details, &p.Extensions) != nil || p.Extensions == nil {
+		p.Extensions = map[string]jsontext.Value{}
+	}
+	for name := range p.Extensions {
+		if slices.Contains(standardMembers, name) {
+			delete(p.Extensions, name)
+		}
+	}
+	return p
+}
+
+func writeProblem(w http.ResponseWriter, p *problem) {
+	if p.Retry != domain.RetryNone {
+		w.Header().Set("Retry-After", "1")
+	}
+	Write(w, p.Status, TypeProblem, marshal(p))
+}
+
+// ReadAnswer makes a report of any answer to a command. Its result is empty if
+// the answer had none that could be read.
+func ReadAnswer(status int, header http.Header, body []byte) wait.Report {
+	if status/100 != 2 {
+		return ReadProblem(status, header, body)
+	}
+	report, err := DecodeResult(body)
+	if err != nil {
+		report.Err = BadGateway("the answer is no command result").WithCause(err)
+	}
+	return report
+}
+
+// ReadProblem makes a report of an answer that is no success.
+func ReadProblem(status int, header http.Header, body []byte) wait.Report {
+	var p problem
+	if json.Unmarshal(body, &p) != nil {
+		p = problem{}
+	}
+	report, err := DecodeResult(p.Result)
+	if err != nil || report.Err == nil {
+		report = wait.Report{Err: &domain.Error{
+			Code: "http." + strconv.Itoa(status), Message: cmp.Or(p.Detail, p.Title, http.StatusText(status)), Violations: p.Violations,
+		}}
+		if p.Code != "" && len(p.Extensions) > 0 {
+			report.Err.Details = marshal(p.Extensions)
+		}
+	}
+	e := report.Err
+	e.Code, e.Status, e.Retry = cmp.Or(p.Code, e.Code), status, p.Retry
+	if e.Retry == "" && (status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable) {
+		e.Retry = domain.RetrySameRequest
+	}
+	if !e.Retryable() {
+		e.Retry = domain.RetryNone
+	} else if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil && seconds > 0 {
+		e.RetryAfter = time.Duration(min(seconds, int(maxRetryAfter.Seconds()))) * time.Second
+	}
+	return report
+}
+
+// BadGateway is the error of a call that could not be made, or whose answer
+// makes no sense. Repeating it under the same request id is safe.
+func BadGateway(format string, args ...any) *domain.Error {
+	err := domain.ErrFailed.Withf(format, args...)
+	err.Status, err.Retry = http.StatusBadGateway, domain.RetrySameRequest
+	return err
+}

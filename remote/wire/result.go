@@ -1,0 +1,151 @@
+package wire
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/wait"
+)
+
+const (
+	succeeded = "succeeded"
+	rejected  = "rejected"
+	failed    = "failed"
+)
+
+type result struct {
+	Format          int                       `json:"format"`
+	CommandID       string                    `json:"commandId"`
+	RequestID       string                    `json:"requestId"`
+	CorrelationID   string                    `json:"correlationId"`
+	Ref             ref                       `json:"ref"`
+	Hop             hop                       `json:"hop"`
+	Function        function                  `json:"function"`
+	Status          string                    `json:"status"`
+	Version         *int64                    `json:"version"`
+	Duplicate       bool                      `json:"duplicate"`
+	Error           *resultError              `json:"error"`
+	Results         map[string]jsontext.Value `json:"results"`
+	Derived         []string                  `json:"derived"`
+	SignalTime      int64                     `json:"signalTime"`
+	TransformedFrom *struct{}                 `json:"transformedFrom"`
+	ChainEnded      bool                      `json:"chainEnded"`
+	Pending         []hop                     `json:"pending"`
+}
+
+type ref struct {
+	Type   domain.Kind `json:"type"`
+	Tenant string      `json:"tenantId"`
+	ID     nullable    `json:"id"`
+}
+
+type function struct {
+	Kind      string `json:"kind"`
+	Context   string `json:"context"`
+	Processor string `json:"processor"`
+	Name      string `json:"name"`
+}
+
+type resultError struct {
+	Code       string             `json:"code"`
+	Message    string             `json:"message"`
+	Violations []domain.Violation `json:"violations"`
+	Extensions jsontext.Value     `json:"extensions"`
+	// Status is troupe's addition: a signal has no problem around it to say it.
+	Status int `json:"status,omitzero"`
+}
+
+func toResult(report *wait.Report) *result {
+	kind := report.Ref.Kind
+	r := &result{
+		Format: format, CommandID: report.CommandID, RequestID: report.RequestID, CorrelationID: report.CorrelationID,
+		Ref: ref{kind, report.Ref.Tenant, nullable(report.Ref.ID)}, Hop: toHop(report.Hop),
+		Function: function{"command", kind.Context, kind.Name, report.Command},
+		Status:   succeeded, Duplicate: report.Duplicate, Derived: report.Derived, SignalTime: time.Now().UnixMilli(),
+		ChainEnded: len(report.Pending) > 0, Pending: mapAll(report.Pending, toHop),
+	}
+	switch name := report.Hop.Subscription; name {
+	case "":
+	case wait.Snapshot:
+		r.Function.Kind = "snapshot"
+	default:
+		r.Function = function{"saga", report.Hop.Context, name, cmp.Or(report.Command, name)}
+	}
+	if report.Version > 0 {
+		r.Version = &report.Version
+	}
+	if err := report.Err; err != nil {
+		r.Status = failed
+		if err.Rejected {
+			r.Status = rejected
+		}
+		r.Error = &resultError{err.Code, err.Message, err.Violations, jsontext.Value("{}"), err.Status}
+		if details := jsontext.Value(err.Details); details.Kind() == '{' && details.IsValid() {
+			r.Error.Extensions = details
+		}
+	}
+	return r
+}
+
+// report checks a result that was read. A status that it does not know counts
+// as failed, never as a success or a rejection.
+func (r *result) report() (wait.Report, error) {
+	if r.CommandID == "" || r.RequestID == "" || r.CorrelationID == "" || r.Ref.Type.Name == "" || r.Hop.Stage == "" || r.Status == "" {
+		return wait.Report{}, errors.New("the result lacks a required member")
+	}
+	if (r.Status == succeeded) != (r.Error == nil) {
+		return wait.Report{}, errors.New("the result's status and error disagree")
+	}
+	report := wait.Report{Result: domain.Result{
+		Ref:     domain.Ref{Kind: r.Ref.Type, Tenant: r.Ref.Tenant, ID: string(r.Ref.ID)},
+		Command: r.Function.Name, CommandID: r.CommandID, RequestID: r.RequestID, CorrelationID: r.CorrelationID,
+		Duplicate: r.Duplicate, Hop: r.Hop.domain(), Pending: mapAll(r.Pending, hop.domain),
+	}}
+	if len(r.Derived) > 0 {
+		report.Derived = r.Derived
+	}
+	if r.Version != nil {
+		report.Version = *r.Version
+	}
+	if e := r.Error; e != nil {
+		report.Err = &domain.Error{Code: e.Code, Message: e.Message, Rejected: r.Status == rejected, Retry: domain.RetryNone}
+		report.Err.Status = statusOr(e.Status, report.Err.Rejected)
+		if len(e.Violations) > 0 {
+			report.Err.Violations = e.Violations
+		}
+		if e.Extensions.Kind() == '{' && len(e.Extensions) > len("{}") {
+			report.Err.Details = []byte(e.Extensions)
+		}
+	}
+	return report, nil
+}
+
+// statusOr returns status if it is that of an error, and otherwise a fitting one.
+func statusOr(status int, isRejection bool) int {
+	switch {
+	case status >= http.StatusBadRequest && status <= 599:
+		return status
+	case isRejection:
+		return http.StatusUnprocessableEntity
+	default:
+		return http.StatusInternalServerError
+	}
+}
+
+// EncodeResult writes a report as a command result.
+func EncodeResult(report *wait.Report) []byte { return marshal(toResult(report)) }
+
+// DecodeResult reads a command result.
+func DecodeResult(data []byte) (wait.Report, error) {
+	var r result
+	if err := json.Unmarshal(data, &r); err != nil {
+		return wait.Report{}, err
+	}
+	return r.report()
+}

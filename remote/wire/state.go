@@ -1,0 +1,53 @@
+package wire
+
+import (
+	"errors"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/partition"
+)
+
+type stateRecord struct {
+	Tenant        string           `json:"tenantId"`
+	ID            string           `json:"aggregateId"`
+	Version       int64            `json:"version"`
+	Owner         nullable         `json:"ownerId"`
+	Space         nullable         `json:"spaceId"`
+	Deleted       bool             `json:"deleted"`
+	Access        struct{}         `json:"access"`
+	FirstTime     int64            `json:"firstEventTime"`
+	LastTime      int64            `json:"lastEventTime"`
+	Operator      *domain.Operator `json:"operator"`
+	FirstOperator *domain.Operator `json:"firstOperator"`
+	Schedules     struct{}         `json:"schedules"`
+	State         jsontext.Value   `json:"state"`
+}
+
+// EncodeState writes the answer to a state read.
+func EncodeState(ref domain.Ref, state *partition.State) []byte {
+	return marshal(&stateRecord{
+		Tenant: ref.Tenant, ID: ref.ID, Version: state.Version, Owner: nullable(state.Owner), Space: nullable(state.Space),
+		FirstTime: state.FirstTime.UnixMilli(), LastTime: state.LastTime.UnixMilli(),
+		Operator: state.LastOperator, FirstOperator: state.FirstOperator, State: state.Value,
+	})
+}
+
+// DecodeState reads the answer to a state read.
+func DecodeState(data []byte) (*partition.State, error) {
+	var record stateRecord
+	if err := json.Unmarshal(data, &record); err != nil {
+		return nil, err
+	}
+	if record.Version < 1 || record.State == nil {
+		return nil, errors.New("the answer lacks its version or state")
+	}
+	return &partition.State{Value: record.State, Lifetime: domain.Lifetime{
+		Version: record.Version, Owner: string(record.Owner), Space: string(record.Space),
+		FirstTime: time.UnixMilli(record.FirstTime).UTC(), LastTime: time.UnixMilli(record.LastTime).UTC(),
+		FirstOperator: record.FirstOperator, LastOperator: record.Operator,
+	}}, nil
+}
