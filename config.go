@@ -1,0 +1,116 @@
+package troupe
+
+import (
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/remote/caller"
+	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/saga"
+	"github.com/troupe/troupe/store"
+)
+
+// Config describes one node of a service. The zero value works: a node on its
+// own, with a store on local disk and no open port.
+//
+// An address is "host:port". The host is an IP address or "localhost", and
+// loopback if left out. Port 0 picks a free one.
+type Config struct {
+	// Service names the service to its peers. It defaults to the context of the
+	// first aggregate.
+	Service    string
+	Aggregates []domain.Definition
+	Sagas      []*saga.Saga
+
+	// Dir is the directory of the node's own store: "troupe-data" by default.
+	Dir string
+	// Store, if set, is used instead, and is not closed by the node. All nodes of
+	// a cluster need the same store.
+	Store store.Store
+
+	// Public is the address of the port for end users. If empty, there is none.
+	Public string
+	// Authenticate says who sent a request to the public port. Without it all
+	// requests are anonymous, so the port must be on loopback, or Open.
+	Authenticate gateway.Authenticate
+	// Open states that anyone who reaches the public port may use it.
+	Open bool
+	// PublishManifest serves the manifest on the public port too.
+	PublishManifest bool
+
+	// Internal is the address of the port for other nodes and services. If empty,
+	// there is none, unless the node gossips: then it is a free one on gossip's host.
+	Internal string
+	// Permits limits which commands other services may call there.
+	Permits gateway.Permits
+	// Gossip is the address at which the node finds the service's other nodes. If
+	// empty, it stays alone, unless there are seeds: then it is a free one on loopback.
+	Gossip string
+	// Seeds are gossip addresses of other nodes. They may include this node's own,
+	// and those of nodes that are not up yet.
+	Seeds []string
+	// TrustedNetwork states that only the service's own nodes and trusted services
+	// can reach Internal and Gossip. Neither takes credentials, so without this
+	// both must be on loopback.
+	TrustedNetwork bool
+
+	// Peers holds, for each context that sagas call in other services, the base
+	// URLs of its internal ports. Set Resolver instead to discover them.
+	Peers    map[string][]string
+	Resolver caller.EndpointResolver
+	// CallTimeouts overrides Timeouts.Call for some contexts.
+	CallTimeouts map[string]time.Duration
+	// HTTPClient, if set, makes the calls to other services.
+	HTTPClient *http.Client
+
+	Limits   Limits
+	Timeouts Timeouts
+	// Subscriptions says how sagas retry, park and save their progress.
+	Subscriptions saga.Policy
+
+	// Logger is [slog.Default] if nil. The node logs through nothing else.
+	Logger *slog.Logger
+}
+
+// Limits bound a node's queues. A command that finds one full is answered busy
+// before anything runs. A zero field has the default named.
+type Limits struct {
+	// Commands bounds those in flight on the node: 4,096. CommandsPerAggregate
+	// bounds those of one aggregate: 1,024.
+	Commands, CommandsPerAggregate int
+	// CommandBytes bounds their bodies together, and likewise those on their way
+	// to each peer: 128 MiB.
+	CommandBytes int64
+	// ForwardsPerPeer bounds the commands on their way to one peer: 1,024. Of
+	// these, SlotsPerPeer are open on that peer at a time: 512.
+	ForwardsPerPeer, SlotsPerPeer int
+	// CallsPerContext bounds sagas' calls to one context, and further ones wait: 512.
+	CallsPerContext int
+	// CacheBytes is the budget for aggregates in memory, as estimated from their
+	// JSON: 256 MiB. An aggregate that was evicted is replayed on its next command.
+	CacheBytes int64
+}
+
+// Timeouts are a node's bounds on time. A zero field has the default named.
+type Timeouts struct {
+	// Forward is the time that a command may spend with peers: 10 s.
+	Forward time.Duration
+	// Grace is how long after a forward's or a call's deadline its answer still
+	// counts, instead of leaving the outcome unknown: 2 s.
+	Grace time.Duration
+	// Connect bounds opening the channel to a peer, and how long a silent one is kept: 5 s.
+	Connect time.Duration
+	// Call is the time that a saga's call has to commit: 10 s. CallConnect bounds
+	// getting its connection: 2 s.
+	Call, CallConnect time.Duration
+	// Drain is how long commands in flight get when the node stops: 10 s.
+	Drain time.Duration
+	// Probe is how often gossip checks on a peer: 1 s. A dead node is dropped after
+	// about five. Commands step past it at once, but its sagas wait for that.
+	Probe time.Duration
+	// Poll is how often the node looks for what other nodes wrote to its
+	// partitions as stand-ins: 250 ms.
+	Poll time.Duration
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/examples/shop/sales"
+	"github.com/troupe/troupe/examples/shop/stock"
+)
+
+const (
+	demoNodes     = 3
+	demoOrders    = 6000
+	demoSKUs      = 500
+	demoCustomers = 128
+)
+
+// demo runs both services in this process, stops a node of each while orders
+// are in flight, and audits the books.
+func demo(ctx context.Context, out io.Writer) (err error) {
+	dir, err := os.MkdirTemp("", "troupe-shop-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+
+	warehouses, err := startFleet(ctx, "warehouse", dir, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, warehouses.stop(ctx)) }()
+	shops, err := startFleet(ctx, "sales", dir, map[string][]string{"warehouse": warehouses.internalURLs()})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, shops.stop(ctx)) }()
+	fmt.Fprintf(out, "sales and warehouse are up, with %d nodes each\n", demoNodes)
+
+	trade := generateTrade(demoOrders, demoSKUs)
+	err = forEach(ctx, trade.deliveries, func(ctx context.Context, sku string, quantity int64) error {
+		_, err := warehouses.client.Send(ctx, stock.Receive.To(sku, stock.Receipt{Quantity: quantity}))
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "stocked %d SKUs\n", len(trade.deliveries))
+
+	began := time.Now()
+	if err := placeOrders(ctx, out, trade, shops, warehouses); err != nil {
+		return err
+	}
+	took := time.Since(began)
+	books, err := audit(ctx, trade, shops.client, warehouses.client)
+	if err != nil {
+		return fmt.Errorf("the audit failed: %w", err)
+	}
+	fmt.Fprintf(out, "books balance: %d confirmed, %d cancelled, %d rejected, in %.1f s\n",
+		books[sales.Confirmed], books[sales.Cancelled], books[rejected], took.Seconds())
+	return nil
+}
+
+// placeOrders places each order and waits until its saga has ended it.
+func placeOrders(ctx context.Context, out io.Writer, trade trade, shops, warehouses *fleet) error {
+	outages := map[int]*fleet{len(trade.orders) / 3: shops, len(trade.orders) * 2 / 3: warehouses}
+	var count atomic.Int64
+	return forEach(ctx, trade.orders, func(ctx context.Context, id string, basket sales.Basket) error {
+		_, err := shops.client.Send(ctx, sales.PlaceOrder.To(id, basket).WaitFor(domain.Handled("sales", "fulfil")))
+		if err != nil && !errors.Is(err, sales.ErrBadLines) {
+			return fmt.Errorf("order %s: %w", id, err)
+		}
+		done := int(count.Add(1))
+		if done%(len(trade.orders)/6) == 0 {
+			fmt.Fprintf(out, "%6d of %d orders settled\n", done, len(trade.orders))
+		}
+		if victim := outages[done]; victim != nil {
+			fmt.Fprintf(out, "       stopping a %s node in mid-flight\n", victim.name)
+			return victim.nodes[0].Stop(ctx)
+		}
+		return nil
+	})
+}
+
+// forEach works through items as a crowd of customers would.
+func forEach[V any](ctx context.Context, items map[string]V, work func(context.Context, string, V) error) error {
+	crowd, ctx := errgroup.WithContext(ctx)
+	crowd.SetLimit(demoCustomers)
+	for key, item := range items {
+		crowd.Go(func() error { return work(ctx, key, item) })
+	}
+	return crowd.Wait()
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+
+	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/examples/shop/sales"
+	"github.com/troupe/troupe/examples/shop/warehouse"
+	"github.com/troupe/troupe/saga"
+)
+
+type nodeFlags struct {
+	Service  string            `required:"" enum:"sales,warehouse" help:"Which service this node is part of: ${enum}."`
+	Store    string            `required:"" placeholder:"DIR" help:"Directory of the store."`
+	Public   string            `placeholder:"HOST:PORT" help:"Port for end users."`
+	Internal string            `placeholder:"HOST:PORT" help:"Port for other nodes and services."`
+	Gossip   string            `placeholder:"HOST:PORT" help:"Port on which the service's nodes find each other."`
+	Join     []string          `placeholder:"HOST:PORT" help:"Gossip ports of the service's nodes."`
+	Peer     map[string]string `placeholder:"CONTEXT=URL,..." help:"Internal ports of a context that this service calls."`
+}
+
+// service returns what makes a node one of the named service.
+func service(name string) troupe.Config {
+	if name == "warehouse" {
+		return troupe.Config{Aggregates: []domain.Definition{warehouse.Stocks}}
+	}
+	return troupe.Config{Aggregates: []domain.Definition{sales.Orders}, Sagas: []*saga.Saga{sales.Fulfil}}
+}
+
+// serve runs the node until ctx ends, and then drains it.
+func (f *nodeFlags) serve(ctx context.Context) error {
+	if strings.Contains(f.Store, "://") {
+		return errors.New("--store takes a directory, not a URL")
+	}
+	config := service(f.Service)
+	config.Dir, config.Public, config.Internal, config.Gossip, config.Seeds = f.Store, f.Public, f.Internal, f.Gossip, f.Join
+	config.Peers = map[string][]string{}
+	for name, urls := range f.Peer {
+		config.Peers[name] = strings.Split(urls, ",")
+	}
+	node, err := troupe.Start(ctx, config)
+	if err != nil {
+		return err
+	}
+	at := node.Addresses()
+	slog.Info("ready", "service", f.Service, "public", at.Public, "internal", at.Internal, "gossip", at.Gossip)
+	<-ctx.Done()
+	if err := node.Stop(context.WithoutCancel(ctx)); err != nil {
+		slog.Warn("the drain was cut short; nothing acknowledged is lost", "error", err)
+	}
+	return nil
+}

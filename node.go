@@ -1,0 +1,133 @@
+package troupe
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/troupe/troupe/cluster"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/internal/wait"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/caller"
+	"github.com/troupe/troupe/remote/channel"
+	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/signal"
+	"github.com/troupe/troupe/saga"
+	"github.com/troupe/troupe/store"
+)
+
+// Node is one running node of a service. It is safe for concurrent use.
+type Node struct {
+	settings *settings
+	ready    atomic.Bool
+	view     atomic.Pointer[cluster.View]
+	stop     sync.Once
+	stopErr  error
+
+	// The parts, in the order in which they start. One that is not needed is nil.
+	store            store.Store
+	public, internal *gateway.Port
+	caller           *caller.Caller
+	signals          *signal.Sender
+	sagas            *saga.Engine
+	host             *partition.Host
+	router           *partition.Router
+	waits            *wait.Waits
+	channels         *channel.Server
+	cluster          *cluster.Cluster
+}
+
+// Send has a request decided, on whichever node owns its aggregate. A nil error
+// means that the outcome is synced to disk.
+//
+// Any other error is a [*domain.Error]. If it is [domain.Error.Retryable], send
+// the request again under the result's request id: it takes effect once.
+//
+// Send waits until the deadline of ctx, at most a minute, or for 10 s if it has none.
+func (n *Node) Send(ctx context.Context, request domain.Request) (domain.Result, error) {
+	cmd := new(partition.Command)
+	refusal := cmd.FromRequest(request)
+	if refusal == nil {
+		refusal = partition.CheckClientRequestID(cmd.RequestID)
+	}
+	if refusal == nil {
+		refusal = n.admit(ctx, cmd)
+	}
+	if refusal != nil {
+		return wait.ReportOf(cmd, partition.Failure(refusal)).Unpack()
+	}
+	return n.waits.Follow(ctx, cmd, request.Hops, nil).Unpack()
+}
+
+// State reads the latest state of an aggregate in the default tenant. It
+// reflects every command that was acknowledged before, on any node. The error
+// is [domain.ErrNotFound] if the aggregate has no commit.
+func State[S any](ctx context.Context, n *Node, aggregate *domain.Aggregate[S], id string) (domain.State[S], error) {
+	return TenantState(ctx, n, aggregate, domain.DefaultTenant, id)
+}
+
+// TenantState is [State] for an aggregate of the given tenant.
+func TenantState[S any](ctx context.Context, n *Node, aggregate *domain.Aggregate[S], tenant, id string) (domain.State[S], error) {
+	read := &partition.Command{Ref: domain.Ref{Kind: aggregate.Kind(), Tenant: tenant, ID: id}}
+	if refusal := n.admit(ctx, read); refusal != nil {
+		return domain.State[S]{}, refusal
+	}
+	outcome := n.router.Route(ctx, read)
+	if outcome.Err != nil {
+		return domain.State[S]{}, outcome.Err
+	}
+	state := domain.State[S]{Lifetime: outcome.State.Lifetime}
+	if err := strictjson.UnmarshalKnown(outcome.State.Value, &state.Value); err != nil {
+		return domain.State[S]{}, fmt.Errorf("troupe: the state of %s: %w", read.Ref, err)
+	}
+	return state, nil
+}
+
+// admit gives a Go caller's command its deadline, unless the node takes no commands.
+func (n *Node) admit(ctx context.Context, cmd *partition.Command) *domain.Error {
+	if !n.ready.Load() {
+		return domain.ErrClosing.Withf("the node is stopping")
+	}
+	if deadline, ok := ctx.Deadline(); ok {
+		cmd.Deadline = deadline
+		if time.Until(deadline) > partition.MaxWait {
+			cmd.Deadline = time.Now().Add(partition.MaxWait)
+		}
+	}
+	return nil
+}
+
+// Parked lists the aggregates that the service's sagas have parked, on all nodes.
+func (n *Node) Parked(ctx context.Context) ([]saga.Parked, error) { return n.sagas.Parked(ctx) }
+
+// Addresses says where a node listens. One is empty if the node has no such port.
+type Addresses struct {
+	Public, Internal, Gossip string
+}
+
+// Addresses returns where the node listens.
+func (n *Node) Addresses() (addresses Addresses) {
+	if n.public != nil {
+		addresses.Public = n.public.Address().String()
+	}
+	if n.internal != nil {
+		addresses.Internal = n.internal.Address().String()
+	}
+	if n.cluster != nil {
+		addresses.Gossip = n.cluster.Address()
+	}
+	return addresses
+}
+
+// Members lists the internal addresses of the nodes that this one takes for
+// alive, itself included. It is empty if the node does not gossip.
+func (n *Node) Members() []string {
+	if view := n.view.Load(); view != nil {
+		return view.Members()
+	}
+	return nil
+}

@@ -1,0 +1,179 @@
+package troupe
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/caller"
+	"github.com/troupe/troupe/remote/wire"
+	"github.com/troupe/troupe/saga"
+)
+
+// settings is a [Config] with its defaults filled in, checked and parsed.
+type settings struct {
+	Config
+	catalog *partition.Catalog
+	// An address that is not valid is not listened on.
+	public, internal, gossip netip.AddrPort
+	faults                   []error
+}
+
+// settle reports all of a config's faults at once.
+func settle(config Config) (*settings, error) {
+	s := &settings{Config: config}
+	s.Logger = cmp.Or(s.Logger, slog.Default())
+	s.settleNumbers()
+	s.settleAddresses()
+	s.settlePeers()
+	s.settleModel()
+	if s.Store != nil && s.Dir != "" {
+		s.fault("Dir", "cannot be set beside Store")
+	}
+	s.Dir = cmp.Or(s.Dir, "troupe-data")
+	if err := errors.Join(s.faults...); err != nil {
+		return nil, fmt.Errorf("troupe: bad config:\n%w", err)
+	}
+	return s, nil
+}
+
+func (s *settings) fault(field, format string, args ...any) {
+	s.faults = append(s.faults, fmt.Errorf("%s: %s", field, fmt.Sprintf(format, args...)))
+}
+
+func positive[T int | int64 | time.Duration](s *settings, field string, value *T, byDefault T) {
+	if *value < 0 {
+		s.fault(field, "must be positive, not %v", *value)
+	}
+	*value = cmp.Or(*value, byDefault)
+}
+
+func (s *settings) settleNumbers() {
+	limits, timeouts, policy := &s.Limits, &s.Timeouts, &s.Subscriptions
+	positive(s, "Limits.Commands", &limits.Commands, 4096)
+	positive(s, "Limits.CommandsPerAggregate", &limits.CommandsPerAggregate, 1024)
+	positive(s, "Limits.CommandBytes", &limits.CommandBytes, 128<<20)
+	positive(s, "Limits.ForwardsPerPeer", &limits.ForwardsPerPeer, 1024)
+	positive(s, "Limits.SlotsPerPeer", &limits.SlotsPerPeer, 512)
+	positive(s, "Limits.CallsPerContext", &limits.CallsPerContext, 512)
+	positive(s, "Limits.CacheBytes", &limits.CacheBytes, 256<<20)
+	if limits.CommandBytes > 0 && limits.CommandBytes < partition.MaxMessage {
+		s.fault("Limits.CommandBytes", "must be at least %d, or the largest command would be busy for ever", partition.MaxMessage)
+	}
+
+	positive(s, "Timeouts.Forward", &timeouts.Forward, 10*time.Second)
+	positive(s, "Timeouts.Grace", &timeouts.Grace, 2*time.Second)
+	positive(s, "Timeouts.Connect", &timeouts.Connect, 5*time.Second)
+	positive(s, "Timeouts.Call", &timeouts.Call, 10*time.Second)
+	positive(s, "Timeouts.CallConnect", &timeouts.CallConnect, 2*time.Second)
+	positive(s, "Timeouts.Drain", &timeouts.Drain, 10*time.Second)
+	positive(s, "Timeouts.Probe", &timeouts.Probe, time.Second)
+	positive(s, "Timeouts.Poll", &timeouts.Poll, 250*time.Millisecond)
+
+	positive(s, "Subscriptions.Attempts", &policy.Attempts, 5)
+	positive(s, "Subscriptions.OverloadAttempts", &policy.OverloadAttempts, 20)
+	positive(s, "Subscriptions.Pause", &policy.Pause, 100*time.Millisecond)
+	positive(s, "Subscriptions.SlowRetry", &policy.SlowRetry, 3*time.Minute)
+	positive(s, "Subscriptions.SlowRetries", &policy.SlowRetries, 10)
+	positive(s, "Subscriptions.ProbeInterval", &policy.ProbeInterval, time.Second)
+	positive(s, "Subscriptions.InFlight", &policy.InFlight, 1024)
+	positive(s, "Subscriptions.SaveInterval", &policy.SaveInterval, time.Second)
+	positive(s, "Subscriptions.StopTimeout", &policy.StopTimeout, 10*time.Second)
+}
+
+func (s *settings) settleAddresses() {
+	if s.Gossip == "" && len(s.Seeds) > 0 {
+		s.Gossip = ":0"
+	}
+	s.public, s.internal, s.gossip = s.address("Public", s.Public), s.address("Internal", s.Internal), s.address("Gossip", s.Gossip)
+	if exposed(s.public) && s.Authenticate == nil && !s.Open {
+		s.fault("Public", "%s is beyond loopback; set Authenticate, or state that it is Open", s.public)
+	}
+	const untrusted = "%s is beyond loopback and takes no credentials; state that the network is trusted with TrustedNetwork"
+	if exposed(s.internal) && !s.TrustedNetwork {
+		s.fault("Internal", untrusted, s.internal)
+	}
+	if exposed(s.gossip) && !s.TrustedNetwork {
+		s.fault("Gossip", untrusted, s.gossip)
+	}
+	if s.gossip.IsValid() && s.Internal == "" {
+		s.internal = netip.AddrPortFrom(s.gossip.Addr(), 0)
+	}
+	switch {
+	case !s.gossip.IsValid() || !s.internal.IsValid():
+	case s.internal.Addr().IsUnspecified() || s.gossip.Addr().IsUnspecified():
+		s.fault("Internal and Gossip", "other nodes are told these addresses, so they must name one interface, not all")
+	case exposed(s.gossip) && !exposed(s.internal):
+		s.fault("Internal", "%s is on loopback, where the nodes that Gossip finds cannot reach it", s.internal)
+	}
+	for _, seed := range s.Seeds {
+		if host, _, err := splitAddress(seed); err != nil || host == "" {
+			s.fault("Seeds", "%q is not host:port", seed)
+		}
+	}
+}
+
+func exposed(address netip.AddrPort) bool { return address.IsValid() && !address.Addr().IsLoopback() }
+
+func (s *settings) address(field, text string) netip.AddrPort {
+	if text == "" {
+		return netip.AddrPort{}
+	}
+	host, port, err := splitAddress(text)
+	if host == "" || host == "localhost" {
+		host = "127.0.0.1"
+	}
+	ip, notIP := netip.ParseAddr(host)
+	if err != nil || notIP != nil {
+		s.fault(field, "%q is not an IP address or localhost, with a port", text)
+		return netip.AddrPort{}
+	}
+	return netip.AddrPortFrom(ip.Unmap(), port)
+}
+
+func splitAddress(text string) (host string, port uint16, err error) {
+	host, digits, err := net.SplitHostPort(text)
+	number, notPort := strconv.ParseUint(digits, 10, 16)
+	return host, uint16(number), errors.Join(err, notPort)
+}
+
+func (s *settings) settlePeers() {
+	if s.Resolver == nil {
+		var err error
+		if s.Resolver, err = caller.Static(s.Peers); err != nil {
+			s.fault("Peers", "%v", err)
+		}
+	} else if len(s.Peers) > 0 {
+		s.fault("Peers", "cannot be set beside Resolver")
+	}
+	s.CallTimeouts = maps.Clone(s.CallTimeouts)
+	for _, context := range slices.Sorted(maps.Keys(s.CallTimeouts)) {
+		if timeout := s.CallTimeouts[context]; timeout <= 0 {
+			s.fault("CallTimeouts", "that of %q must be positive, not %s", context, timeout)
+		}
+	}
+	for _, fault := range s.Permits.Check() {
+		s.fault("Permits", "%v", fault)
+	}
+}
+
+func (s *settings) settleModel() {
+	var err error
+	s.catalog, err = partition.NewCatalog(s.Aggregates)
+	s.faults = append(append(s.faults, err), saga.Check(s.Sagas, s.catalog, s.Resolver.Reaches)...)
+	if s.Service != "" && !wire.IsServiceName(s.Service) {
+		s.fault("Service", "%q must be letters, digits, dots, dashes and underscores", s.Service)
+	}
+	if s.Service == "" && len(s.Aggregates) > 0 && s.Aggregates[0] != nil {
+		s.Service = s.Aggregates[0].Kind().Context
+	}
+	s.Service = cmp.Or(s.Service, "troupe")
+}

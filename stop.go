@@ -1,0 +1,89 @@
+package troupe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// farewell is how long a step of a stop gets that only tidies up.
+const farewell = time.Second
+
+// Stop stops the node gracefully: it hands its partitions to the other nodes,
+// lets running sagas and commands finish, saves the sagas' progress, and closes
+// its ports and its own store. From its start the node answers closing.
+//
+// The stop timeout and the drain timeout bound it, and so does ctx. An error
+// says what was cut short; nothing that was acknowledged is lost even then. A
+// ctx that has already ended stops the node as abruptly as a crash. Later calls
+// return the first one's result.
+func (n *Node) Stop(ctx context.Context) error {
+	n.stop.Do(func() {
+		n.ready.Store(false)
+		var leaving sync.WaitGroup
+		if n.cluster != nil && ctx.Err() == nil {
+			leaving.Go(n.cluster.Leave)
+		}
+		err := errors.Join(n.stopSagas(ctx), n.drain(ctx))
+		leaving.Wait()
+		if err = errors.Join(err, n.disconnect(ctx), n.closeStore()); err != nil {
+			n.stopErr = fmt.Errorf("troupe: stop: %w", err)
+		}
+	})
+	return n.stopErr
+}
+
+// stopSagas comes first, since running handlers still need the router.
+func (n *Node) stopSagas(ctx context.Context) error {
+	if n.sagas == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, n.settings.Subscriptions.StopTimeout+farewell)
+	defer cancel()
+	return n.sagas.Stop(ctx)
+}
+
+// drain waits for the commands in flight, here and on peers.
+func (n *Node) drain(ctx context.Context) error {
+	if n.host == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, n.settings.Timeouts.Drain)
+	defer cancel()
+	err := n.host.Stop(ctx)
+	n.router.Stop(ctx)
+	return err
+}
+
+// disconnect closes the internal port last, so that peers get their answers.
+func (n *Node) disconnect(ctx context.Context) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, farewell)
+	defer cancel()
+	if n.waits != nil {
+		<-n.waits.Stop()
+		n.signals.Stop(ctx)
+		n.caller.Close()
+	}
+	if n.channels != nil {
+		n.channels.Close()
+	}
+	if n.cluster != nil {
+		err = n.cluster.Close()
+	}
+	if n.public != nil {
+		n.public.Close(ctx)
+	}
+	if n.internal != nil {
+		n.internal.Close(ctx)
+	}
+	return err
+}
+
+func (n *Node) closeStore() error {
+	if n.store == nil || n.settings.Store != nil {
+		return nil
+	}
+	return n.store.Close()
+}
