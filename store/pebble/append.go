@@ -4,135 +4,158 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
-	"sync"
 
 	"github.com/cockroachdb/pebble/v2"
 
-	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/store"
 )
+
+// pageBytes is the size at which a page is full. It bounds what must be read to
+// reach one record.
+const pageBytes = 4 << 10
 
 // Append implements [store.Store].
 func (s *Store) Append(_ context.Context, appends []store.Append) ([]store.Appended, error) {
 	results := make([]store.Appended, len(appends))
-	if err := s.use(func() error { return s.append(appends, results) }); err != nil {
+	err := s.use(func() error {
+		defer s.lockPartitions(appends)()
+		if cause := s.broken.Load(); cause != nil {
+			return *cause // an append that held a lock has failed, so its head is in doubt
+		}
+		if !s.check(appends, results) {
+			return nil
+		}
+		batch := s.db.NewBatch()
+		defer batch.Close()
+		if err := s.awaitSync(batch, s.write(batch, appends, results)); err != nil {
+			return err
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		for i, result := range results {
+			if result.Err == nil {
+				s.heads[appends[i].Partition] = result.Head
+			}
+		}
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	return results, nil
 }
 
-func (s *Store) append(appends []store.Append, results []store.Appended) error {
-	w := writers.Get().(*writer)
-	defer writers.Put(w)
-	w.partitions = w.partitions[:0]
+// lockPartitions locks in the order of the partitions, since nodes share the store.
+func (s *Store) lockPartitions(appends []store.Append) (unlock func()) {
+	partitions := make([]int, len(appends))
 	for i := range appends {
-		w.partitions = append(w.partitions, appends[i].Partition)
+		partitions[i] = appends[i].Partition
 	}
-	// Nodes that share the store lock in the same order.
-	slices.Sort(w.partitions)
-	for _, partition := range w.partitions {
+	slices.Sort(partitions)
+	for _, partition := range partitions {
 		s.appending[partition].Lock()
 	}
-	defer func() {
-		for _, partition := range w.partitions {
+	return func() {
+		for _, partition := range partitions {
 			s.appending[partition].Unlock()
 		}
-	}()
-	if cause := s.broken.Load(); cause != nil {
-		return *cause // the append that held a lock failed, so its head is in doubt
 	}
+}
 
-	batch := s.db.NewBatch()
-	defer batch.Close()
+// check gives each append its error, or the head that it goes after. It reports
+// whether there is anything to write.
+func (s *Store) check(appends []store.Append, results []store.Appended) (write bool) {
+	s.mu.Lock()
+	for i := range appends {
+		results[i].Head = s.heads[appends[i].Partition]
+	}
+	s.mu.Unlock()
 	for i := range appends {
 		a := &appends[i]
-		head := s.head(a.Partition)
-		if a.Base != head {
-			if results[i].Err = s.read(func(r *reader) error { return r.check(a, head) }); results[i].Err != nil {
-				continue
+		if a.Base != results[i].Head {
+			view := s.view(a.Partition)
+			if err := s.read(func(r *reader) error { return r.check(view, a) }); err != nil {
+				results[i] = store.Appended{Err: err}
 			}
 		}
-		results[i].Head = w.write(batch, a, head)
+		write = write || results[i].Err == nil && len(a.Records) > 0
 	}
-	if batch.Empty() {
-		return nil
-	}
-	if err := s.commit(batch, func() {}); err != nil {
-		return err
-	}
-	s.headsMu.Lock()
-	defer s.headsMu.Unlock()
-	for i, result := range results {
-		if result.Err == nil {
-			s.heads[appends[i].Partition] = result.Head
+	return write
+}
+
+// write adds the appends that passed their check to the journal, moves the
+// heads in results past them, and applies the batch. Batches are applied in the
+// order of their offsets, so a crash leaves the journal without a gap.
+func (s *Store) write(batch *pebble.Batch, appends []store.Append, results []store.Appended) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	w := &s.writer
+	w.batch, w.value = batch, w.value[:0]
+	for i := range appends {
+		if results[i].Err == nil {
+			w.journal(s.hasher, &appends[i], &results[i].Head)
 		}
 	}
+	w.endPage()
+	w.sealDue(s.limits)
+	if err := s.apply(batch); err != nil {
+		return err
+	}
+	// Only now, or a reader could find a sealed record neither here nor there.
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	copy(s.recents, w.recents)
 	return nil
 }
 
-// writer is the scratch space of one call to Append.
+// writer is what the one append that is being written works with.
 type writer struct {
-	partitions []int
+	end        uint64   // of the journal
+	recents    []recent // by partition
+	batch      *pebble.Batch
 	key, value []byte
-	// latest and earlier chain the records of each aggregate in one append.
-	latest  map[domain.Ref]int
-	earlier []int
 }
 
-var writers = sync.Pool{New: func() any { return &writer{latest: map[domain.Ref]int{}} }}
-
-// write puts an append's records after head, and returns the new head.
-func (w *writer) write(batch *pebble.Batch, a *store.Append, head store.Head) store.Head {
-	if len(a.Records) == 0 {
-		return head
-	}
-	first := head.Position + 1
-	w.writeLog(batch, a, first)
-	w.writeIndexes(batch, a, first)
-	return store.Head{Position: head.Position + uint64(len(a.Records)), Token: a.Token}
-}
-
-func (w *writer) writeLog(batch *pebble.Batch, a *store.Append, first uint64) {
-	w.value = startChunk(w.value, a.Token, first)
+func (w *writer) journal(h hasher, a *store.Append, head *store.Head) {
 	for i := range a.Records {
-		w.value = appendRecord(w.value, &a.Records[i])
-		if position := first + uint64(i); len(w.value) >= chunkBytes || i == len(a.Records)-1 {
-			w.key = logKey(w.key, a.Partition, position)
-			w.set(batch)
-			w.value = startChunk(w.value, a.Token, position+1)
+		*head = store.Head{Position: head.Position + 1, Token: a.Token}
+		w.recents[a.Partition].add(h, &a.Records[i], w.end+uint64(len(w.value)))
+		if w.value = appendRecord(w.value, a.Partition, *head, &a.Records[i]); len(w.value) >= pageBytes {
+			w.endPage()
 		}
 	}
 }
 
-func (w *writer) writeIndexes(batch *pebble.Batch, a *store.Append, first uint64) {
-	w.earlier = w.earlier[:0]
-	for i := range a.Records {
-		record := &a.Records[i]
-		w.key = requestKey(w.key, a.Partition, record.Ref, record.RequestID)
-		w.value = binary.AppendUvarint(w.value[:0], first+uint64(i))
-		w.set(batch)
-
-		earlier, ok := w.latest[record.Ref]
-		if !ok {
-			earlier = -1
-		}
-		w.earlier, w.latest[record.Ref] = append(w.earlier, earlier), i
-	}
-	// An index entry lists how far before its key's position each earlier record is.
-	for i := range a.Records {
-		ref := a.Records[i].Ref
-		if w.latest[ref] != i {
-			continue
-		}
-		delete(w.latest, ref)
-		w.key, w.value = aggregateKey(w.key, a.Partition, ref, first+uint64(i)), w.value[:0]
-		for earlier := w.earlier[i]; earlier >= 0; earlier = w.earlier[earlier] {
-			w.value = binary.AppendUvarint(w.value, uint64(i-earlier))
-		}
-		w.set(batch)
+func (w *writer) endPage() {
+	if len(w.value) > 0 {
+		w.end += uint64(len(w.value))
+		w.key = journalKey(w.key, w.end)
+		w.set()
+		w.value = w.value[:0]
 	}
 }
 
-func (w *writer) set(batch *pebble.Batch) {
-	_ = batch.Set(w.key, w.value, nil) // only an indexed batch can fail
+// sealDue seals the partitions that are due, and notes the new floor.
+func (w *writer) sealDue(l limits) {
+	sealed := false
+	for partition := range w.recents {
+		if r := &w.recents[partition]; r.due(l, w.end) {
+			*r, sealed = r.seal(w, partition, l), true
+		}
+	}
+	if !sealed {
+		return
+	}
+	floor := w.end
+	for i := range w.recents {
+		if entries := w.recents[i].entries; len(entries) > 0 {
+			floor = min(floor, entries[0].offset)
+		}
+	}
+	w.key, w.value = append(w.key[:0], floorSpace), binary.AppendUvarint(w.value[:0], floor)
+	w.set()
+}
+
+func (w *writer) set() {
+	_ = w.batch.Set(w.key, w.value, nil) // only an indexed batch can fail
 }

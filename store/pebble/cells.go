@@ -64,7 +64,9 @@ func (s *Store) Swap(_ context.Context, cells []store.Cell) error {
 		if batch.Empty() {
 			return nil
 		}
-		return s.commit(batch, unlock)
+		err := s.apply(batch)
+		unlock()
+		return s.awaitSync(batch, err)
 	})
 }
 

@@ -8,72 +8,50 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// A chunk is the token of its append, the position of its first record, and
-// its records, each behind a four-byte length. Within a record, numbers and the
-// lengths of fields are varints.
-
-// chunkBytes is the size at which a chunk is full. It bounds what must be read
-// to reach one record.
-const chunkBytes = 4 << 10
-
 var errDamaged = errors.New("a stored value is damaged")
 
-func startChunk(chunk []byte, token, first uint64) []byte {
-	return binary.AppendUvarint(binary.LittleEndian.AppendUint64(chunk[:0], token), first)
+// appendRecord encodes a record behind a four-byte length. Within it, numbers
+// and the lengths of fields are varints, and hashes have eight bytes.
+func appendRecord(page []byte, partition int, head store.Head, r *store.Record) []byte {
+	start := len(page)
+	page = binary.LittleEndian.AppendUint32(page, 0)
+	for _, number := range [...]uint64{uint64(partition), head.Position, uint64(r.Version), uint64(r.Time)} {
+		page = binary.AppendUvarint(page, number)
+	}
+	page = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(page, head.Token), r.Digest)
+	for _, text := range texts(r) {
+		page = appendField(page, *text)
+	}
+	page = appendField(appendField(page, r.Origin), r.Rejection)
+	for _, event := range r.Events {
+		page = appendField(appendField(page, event.Name), event.Data)
+	}
+	binary.LittleEndian.PutUint32(page[start:], uint32(len(page)-start-4))
+	return page
 }
 
-func appendRecord(chunk []byte, r *store.Record) []byte {
-	start := len(chunk)
-	chunk = binary.LittleEndian.AppendUint32(chunk, 0)
-	for _, text := range [...]string{r.Ref.Kind.Context, r.Ref.Kind.Name, r.Ref.Tenant, r.Ref.ID, r.Command, r.CommandID, r.RequestID} {
-		chunk = appendField(chunk, text)
-	}
-	chunk = binary.AppendUvarint(chunk, uint64(r.Version))
-	chunk = binary.AppendUvarint(chunk, uint64(r.Time))
-	chunk = binary.LittleEndian.AppendUint64(chunk, r.Digest)
-	chunk = appendField(appendField(chunk, r.Origin), r.Rejection)
-	for _, event := range r.Events {
-		chunk = appendField(appendField(chunk, event.Name), event.Data)
-	}
-	binary.LittleEndian.PutUint32(chunk[start:], uint32(len(chunk)-start-4))
-	return chunk
+func texts(r *store.Record) [7]*string {
+	return [...]*string{&r.Ref.Kind.Context, &r.Ref.Kind.Name, &r.Ref.Tenant, &r.Ref.ID, &r.Command, &r.CommandID, &r.RequestID}
 }
 
 func appendField[T string | []byte](to []byte, field T) []byte {
 	return append(binary.AppendUvarint(to, uint64(len(field))), field...)
 }
 
-// chunk walks the records of a stored chunk. It aliases Pebble's memory.
-type chunk struct {
-	next store.Head // of the record that comes next
-	rest decoder
-}
-
-func openChunk(value []byte) (chunk, error) {
-	c := chunk{rest: decoder{data: value}}
-	c.next.Token = c.rest.fixed64()
-	c.next.Position = c.rest.uvarint()
-	return c, c.rest.err
-}
-
-func (c *chunk) skip() []byte {
-	c.next.Position++
-	return c.rest.take(uint64(binary.LittleEndian.Uint32(c.rest.padded(4))))
-}
-
 // record copies out the next record.
-func (c *chunk) record(withEvents bool) (store.Record, error) {
-	r := store.Record{Head: c.next}
-	d := decoder{data: c.skip(), err: c.rest.err}
-	for _, text := range [...]*string{&r.Ref.Kind.Context, &r.Ref.Kind.Name, &r.Ref.Tenant, &r.Ref.ID, &r.Command, &r.CommandID, &r.RequestID} {
-		*text = string(d.field())
+func (d *decoder) record(withEvents bool) (partition int, r store.Record, err error) {
+	fields := decoder{data: d.take(uint64(d.fixed32()))}
+	partition, r.Head.Position = int(fields.uvarint()), fields.uvarint()
+	r.Version, r.Time = int64(fields.uvarint()), int64(fields.uvarint())
+	r.Head.Token, r.Digest = fields.fixed64(), fields.fixed64()
+	for _, text := range texts(&r) {
+		*text = string(fields.field())
 	}
-	r.Version, r.Time, r.Digest = int64(d.uvarint()), int64(d.uvarint()), d.fixed64()
-	r.Origin, r.Rejection = d.copyField(), d.copyField()
-	for withEvents && d.more() {
-		r.Events = append(r.Events, store.Event{Name: string(d.field()), Data: d.copyField()})
+	r.Origin, r.Rejection = fields.copyField(), fields.copyField()
+	for withEvents && fields.more() {
+		r.Events = append(r.Events, store.Event{Name: string(fields.field()), Data: fields.copyField()})
 	}
-	return r, d.err
+	return partition, r, fields.err
 }
 
 // decoder reads from data. After its first error it returns zeros.
@@ -101,6 +79,8 @@ func (d *decoder) padded(n uint64) []byte {
 	}
 	return make([]byte, n)
 }
+
+func (d *decoder) fixed32() uint32 { return binary.LittleEndian.Uint32(d.padded(4)) }
 
 func (d *decoder) fixed64() uint64 { return binary.LittleEndian.Uint64(d.padded(8)) }
 

@@ -3,49 +3,61 @@ package pebble
 import (
 	"encoding/binary"
 
-	"github.com/troupe/troupe/domain"
+	"github.com/zeebo/xxh3"
 )
 
 // The key spaces. Numbers in keys are big-endian, so that they sort.
 //
-//	'l' partition, last position        → a chunk of one append's records
-//	'a' partition, ref, last position   → the ref's positions in one append
-//	'r' partition, ref, request id      → the position that decided it
-//	'c' key                             → a cell's revision and value
+//	'J' end                               → a page of the journal
+//	'a' partition, aggregate, position    → where that aggregate's records of one segment are
+//	'c' key                               → a cell's revision and value
+//	'f'                                   → the offset below which all records are in a segment
+//	'p' partition, position               → where all records of one segment are
+//	'r' partition, aggregate, request id  → where the record that decided it is
 //
-// Keys are what a write costs, so the records of one append share a log key,
-// and those of one aggregate in it share an index key. Naming both for their
-// last position lets one seek find what holds a given position.
+// Aggregates and request ids are 128-bit hashes. A page is named for the offset
+// at which it ends, and a segment for its last position, so one seek finds what
+// holds a given offset or position.
 const (
-	logSpace       = 'l'
+	journalSpace   = 'J'
 	aggregateSpace = 'a'
-	requestSpace   = 'r'
 	cellSpace      = 'c'
-
-	positionSize = 8
+	floorSpace     = 'f'
+	positionSpace  = 'p'
+	requestSpace   = 'r'
 )
+
+type hash = xxh3.Uint128
+
+func journalKey(key []byte, end uint64) []byte {
+	return binary.BigEndian.AppendUint64(append(key[:0], journalSpace), end)
+}
+
+func positionKey(key []byte, partition int, position uint64) []byte {
+	return binary.BigEndian.AppendUint64(partitionKey(key, positionSpace, partition), position)
+}
+
+func aggregateKey(key []byte, partition int, aggregate hash, position uint64) []byte {
+	return binary.BigEndian.AppendUint64(appendHash(partitionKey(key, aggregateSpace, partition), aggregate), position)
+}
+
+func requestKey(key []byte, partition int, aggregate, request hash) []byte {
+	return appendHash(appendHash(partitionKey(key, requestSpace, partition), aggregate), request)
+}
+
+func cellKey(key string) []byte { return append([]byte{cellSpace}, key...) }
 
 func partitionKey(key []byte, space byte, partition int) []byte {
 	return binary.BigEndian.AppendUint16(append(key[:0], space), uint16(partition))
 }
 
-func logKey(key []byte, partition int, position uint64) []byte {
-	return binary.BigEndian.AppendUint64(partitionKey(key, logSpace, partition), position)
+func appendHash(key []byte, h hash) []byte {
+	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(key, h.Hi), h.Lo)
 }
 
-func aggregateKey(key []byte, partition int, ref domain.Ref, position uint64) []byte {
-	return binary.BigEndian.AppendUint64(ref.AppendKey(partitionKey(key, aggregateSpace, partition)), position)
-}
-
-func requestKey(key []byte, partition int, ref domain.Ref, requestID string) []byte {
-	return append(ref.AppendKey(partitionKey(key, requestSpace, partition)), requestID...)
-}
-
-func cellKey(key string) []byte { return append([]byte{cellSpace}, key...) }
-
-// positionIn returns the position that key ends with, if the rest of it is the same as in like.
-func positionIn(key, like []byte) (position uint64, ok bool) {
-	stem := len(like) - positionSize
+// numberIn returns the number that key ends with, if the rest of it is the same as in like.
+func numberIn(key, like []byte) (number uint64, ok bool) {
+	stem := len(like) - 8
 	if len(key) != len(like) || string(key[:stem]) != string(like[:stem]) {
 		return 0, false
 	}

@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"log/slog"
-	"sync"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -43,7 +42,7 @@ type label struct {
 // Open opens the store in dir, and makes one if there is none. It refuses a
 // store that is in use, unreadable or of a newer format, and leaves it as it is.
 func Open(dir string, options Options) (*Store, error) {
-	s := &Store{logger: cmp.Or(options.Logger, slog.Default())}
+	s := &Store{limits: defaultLimits, logger: cmp.Or(options.Logger, slog.Default())}
 	if err := s.open(cmp.Or(options.FS, vfs.Default), dir, options.Partitions); err != nil {
 		return nil, fmt.Errorf("open the store in %s: %w", dir, err)
 	}
@@ -72,12 +71,11 @@ func (s *Store) open(files vfs.FS, dir string, partitions int) (err error) {
 		err = writeLabel(files, dir, s.info)
 	}
 	if err == nil {
-		err = s.readHeads()
+		err = explainOpen(s.read(s.rebuild))
 	}
 	if err != nil {
 		return errors.Join(err, s.db.Close())
 	}
-	s.appending = make([]sync.Mutex, s.info.Partitions)
 	return nil
 }
 
@@ -90,21 +88,30 @@ func (s *Store) engineOptions(files vfs.FS) *pebble.Options {
 			s.logger.Error("the store is damaged", "file", info.Path, "error", info.Details)
 		}},
 		// This format marks how far its log was synced, so it can tell damage from a torn end.
-		FormatMajorVersion:          pebble.FormatWALSyncChunks,
-		CacheSize:                   128 << 20,
-		MemTableSize:                32 << 20,
+		FormatMajorVersion: pebble.FormatWALSyncChunks,
+		CacheSize:          128 << 20,
+		// Small, so that the log files are soon reused, which makes a sync quicker.
+		MemTableSize:                8 << 20,
 		MemTableStopWritesThreshold: 4,
 		L0CompactionThreshold:       8,
 		L0StopWritesThreshold:       48,
 		LBaseMaxBytes:               512 << 20,
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // the deeper levels inherit it
+	options.TargetFileSizes[0] = 16 << 20
+	// A table that held both journal and index would overlap later ones, and have them rewritten.
+	options.Experimental.SpanPolicyFunc = func(start []byte) (policy pebble.SpanPolicy, end []byte, _ error) {
+		if len(start) == 0 || start[0] <= journalSpace {
+			end = []byte{journalSpace + 1}
+		}
+		return policy, end, nil
+	}
 	return options
 }
 
 func explainOpen(err error) error {
 	switch {
-	case errors.Is(err, errLocked):
+	case err == nil || errors.Is(err, errLocked):
 		return err
 	case errors.Is(err, pebble.ErrDBNotPristine):
 		return fmt.Errorf("it holds data, but its %s is missing", labelFile)
@@ -164,16 +171,4 @@ func writeLabel(files vfs.FS, dir string, info store.Info) error {
 		return err
 	}
 	return errors.Join(directory.Sync(), directory.Close())
-}
-
-func (s *Store) readHeads() error {
-	s.heads = make([]store.Head, s.info.Partitions)
-	return s.read(func(r *reader) (err error) {
-		for partition := range s.heads {
-			if s.heads[partition], err = r.lastHead(partition); err != nil {
-				return fmt.Errorf("it is unreadable: %w", err)
-			}
-		}
-		return nil
-	})
 }

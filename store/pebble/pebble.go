@@ -19,6 +19,13 @@ import (
 
 // Store implements [store.Store].
 //
+// What a write costs in Pebble is its keys, and above all keys in random order:
+// a log key, an aggregate key and a request key for each record took half of a
+// command's time. So an append only adds pages to one journal, for all
+// partitions, whose keys ascend and overlap no older table. Each partition's
+// index of its recent records is kept in memory, and written in bulk, as a
+// segment, now and then. Open rebuilds it from the journal's end.
+//
 // Pebble shows a write to readers before its sync has ended. So the store keeps
 // each partition's synced head in memory, moves it only after the sync, and
 // ends every read of a log there. Once a write has failed, nobody knows what is
@@ -26,6 +33,8 @@ import (
 type Store struct {
 	db     *pebble.DB
 	info   store.Info
+	hasher hasher
+	limits limits
 	logger *slog.Logger
 
 	// life is shared by calls and taken by Close, since a closed Pebble panics.
@@ -35,8 +44,12 @@ type Store struct {
 
 	// appending[p] is held from the check of an append to p until its sync has ended.
 	appending []sync.Mutex
-	headsMu   sync.Mutex
-	heads     []store.Head
+	writing   sync.Mutex // guards writer
+	writer    writer
+
+	mu      sync.Mutex // guards what readers see, by partition
+	heads   []store.Head
+	recents []recent
 
 	// swapping is held from a swap's check until it is visible, and unsynced is
 	// shared until it is synced. So swaps share syncs, and readers wait them out.
@@ -50,18 +63,12 @@ func (s *Store) Info() store.Info { return s.info }
 // Heads implements [store.Store].
 func (s *Store) Heads(context.Context) (heads []store.Head, err error) {
 	err = s.use(func() error {
-		s.headsMu.Lock()
-		defer s.headsMu.Unlock()
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		heads = slices.Clone(s.heads)
 		return nil
 	})
 	return heads, err
-}
-
-func (s *Store) head(partition int) store.Head {
-	s.headsMu.Lock()
-	defer s.headsMu.Unlock()
-	return s.heads[partition]
 }
 
 // Close implements [store.Store].
@@ -99,11 +106,12 @@ func (s *Store) use(call func() error) (err error) {
 	return call()
 }
 
-// commit applies a batch, calls applied once readers can see it, and waits for its sync.
-func (s *Store) commit(batch *pebble.Batch, applied func()) error {
-	// Unlike Commit, this pair returns a failed sync instead of ending the process.
-	err := s.db.ApplyNoSyncWait(batch, pebble.Sync)
-	applied()
+// apply shows a batch to readers, and starts its sync. Unlike Commit, it lets
+// [Store.awaitSync] return a failed sync instead of ending the process.
+func (s *Store) apply(batch *pebble.Batch) error { return s.db.ApplyNoSyncWait(batch, pebble.Sync) }
+
+// awaitSync is given what [Store.apply] returned.
+func (s *Store) awaitSync(batch *pebble.Batch, err error) error {
 	if err == nil {
 		err = batch.SyncWait()
 	}
