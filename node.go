@@ -49,7 +49,7 @@ type Node struct {
 //
 // Send waits until the deadline of ctx, at most a minute, or for 10 s if it has none.
 func (n *Node) Send(ctx context.Context, request domain.Request) (domain.Result, error) {
-	cmd := new(partition.Command)
+	cmd := commands.Get().(*partition.Command)
 	refusal := cmd.FromRequest(request)
 	if refusal == nil {
 		refusal = partition.CheckClientRequestID(cmd.RequestID)
@@ -60,8 +60,15 @@ func (n *Node) Send(ctx context.Context, request domain.Request) (domain.Result,
 	if refusal != nil {
 		return wait.ReportOf(cmd, partition.Failure(refusal)).Unpack()
 	}
-	return n.waits.Follow(ctx, cmd, request.Hops, nil).Unpack()
+	report := n.waits.Follow(ctx, cmd, request.Hops, nil)
+	if report.Err == nil && request.Hops == nil { // otherwise it may still be in flight
+		*cmd = partition.Command{}
+		commands.Put(cmd)
+	}
+	return report.Unpack()
 }
+
+var commands = sync.Pool{New: func() any { return new(partition.Command) }}
 
 // State reads the latest state of an aggregate in the default tenant. It
 // reflects every command that was acknowledged before, on any node. The error

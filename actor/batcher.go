@@ -1,6 +1,7 @@
 package actor
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -63,8 +64,15 @@ func (b *Batcher[T]) run() {
 func (b *Batcher[T]) take(batch []T) []T {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for len(b.queue) == 0 && !b.closed {
-		b.wake.Wait()
+	for ready := false; !ready && !b.closed; ready = len(b.queue) > 0 {
+		if len(b.queue) == 0 {
+			b.wake.Wait()
+		}
+		// Let those who are about to add do so. The scheduler favours a goroutine that
+		// was just woken, and would run one sender and this worker in turns.
+		b.mu.Unlock()
+		runtime.Gosched()
+		b.mu.Lock()
 	}
 	if b.closed {
 		return nil

@@ -16,16 +16,16 @@ const (
 	countShift = 40
 	closedFlag = 1 << 63
 
-	// MaxLimitCount and MaxLimitBytes are the most that a [Limit] can admit.
+	// MaxLimitCount is the highest count that a [Limit] can admit.
 	MaxLimitCount = closedFlag>>countShift - 1
-	MaxLimitBytes = 1<<countShift - 1
+	maxLimitBytes = 1<<countShift - 1
 )
 
 // NewLimit returns a limit of count pieces of work and of bytes in all.
 func NewLimit(count int, bytes int64) *Limit {
 	return &Limit{
 		maxCount: uint64(min(count, MaxLimitCount)),
-		maxBytes: uint64(min(bytes, MaxLimitBytes)),
+		maxBytes: uint64(min(bytes, maxLimitBytes)),
 		drained:  make(chan struct{}),
 	}
 }
@@ -36,7 +36,7 @@ func (l *Limit) Acquire(bytes int) bool {
 	for {
 		used := l.used.Load()
 		// The closed flag reads as a count beyond any maximum.
-		if used>>countShift >= l.maxCount || used&MaxLimitBytes+uint64(bytes) > l.maxBytes {
+		if used>>countShift >= l.maxCount || used&maxLimitBytes+uint64(bytes) > l.maxBytes {
 			return false
 		}
 		if l.used.CompareAndSwap(used, used+weight(bytes)) {

@@ -62,7 +62,7 @@ func Handle[S, C any](command Command[C], decide func(state S, command C) (Event
 			a.note("Handle", errors.New("needs a declared command and a function"))
 			return
 		}
-		codec := model.CodecFor[C]()
+		codec := *command.codec
 		a.note(fmt.Sprintf("command %q", contract.Name), contract.Check(), checkBody(codec.Type),
 			a.checkMember(contract.Kind, a.model.Deciders[contract.Name] != nil))
 		a.contracts = append(a.contracts, contract)

@@ -9,7 +9,7 @@ import (
 
 // Code is a declared sort of [Error]. It is an error itself, so a decide
 // function can return it bare, and [errors.Is] can match against it.
-type Code struct {
+type Code struct { //nolint:errname // it names a sort of error
 	name   string
 	status int
 	retry  Retry

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+
+	"github.com/troupe/troupe/internal/model"
 )
 
 // Creation says whether a command may meet an aggregate that does not exist yet.
@@ -77,7 +79,14 @@ func NamedBy(property string) CommandOption {
 }
 
 // Command is a declared command with a body of type C.
-type Command[C any] struct{ contract *Contract }
+type Command[C any] struct {
+	contract *Contract
+	codec    *model.Codec
+}
+
+func commandOf[C any](contract *Contract) Command[C] {
+	return Command[C]{contract, new(model.CodecFor[C]())}
+}
 
 // NewCommand declares a command of the given kind of aggregate. Its name is
 // stored with each outcome and appears in routes.
@@ -93,7 +102,7 @@ func NewCommand[C any](kind Kind, name string, options ...CommandOption) Command
 	if contract.IDProperty != "" || contract.Creation != CreationNone {
 		contract.Routes = append(contract.Routes, Route{http.MethodPost, base + name})
 	}
-	return Command[C]{contract}
+	return commandOf[C](contract)
 }
 
 // Contract returns the command's contract, which must not be changed.
@@ -101,7 +110,7 @@ func (c Command[C]) Contract() *Contract { return c.contract }
 
 // To addresses the command to the aggregate with the given id.
 func (c Command[C]) To(id string, body C) Request {
-	return Request{Contract: c.contract, ID: id, Body: &body}
+	return Request{Contract: c.contract, ID: id, body: &body, codec: c.codec}
 }
 
 // With leaves the id to the body, if the command is [NamedBy] one of its

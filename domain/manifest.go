@@ -89,7 +89,7 @@ func CommandIn[C any](m *Manifest, kind Kind, name string) (Command[C], error) {
 			for _, c := range aggregate.Commands {
 				known := c.Creation == CreationNone || c.Creation == CreationRequired || c.Creation == CreationAllowed
 				if known && !c.Mounted && c.Name == name && kind == (Kind{context.Name, aggregate.Name}) {
-					return Command[C]{&Contract{kind, name, c.Creation, c.Internal, c.IDProperty, c.Routes}}, nil
+					return commandOf[C](&Contract{kind, name, c.Creation, c.Internal, c.IDProperty, c.Routes}), nil
 				}
 			}
 		}

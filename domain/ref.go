@@ -79,6 +79,9 @@ func CheckName(what, name string) error {
 // CheckID reports why id cannot name an aggregate or a tenant. The error
 // completes a sentence that starts with "the id".
 func CheckID(id string) error {
+	if isPlain(id) {
+		return nil
+	}
 	units := 0
 	for _, r := range id {
 		if r == '/' || r == ';' || r == '\\' || unicode.IsControl(r) {
@@ -99,4 +102,14 @@ func CheckID(id string) error {
 		return fmt.Errorf("may not be %q", id)
 	}
 	return nil
+}
+
+// isPlain passes the usual id, of visible ASCII, at a fraction of the cost.
+func isPlain(id string) bool {
+	for _, c := range []byte(id) {
+		if c <= ' ' || c > '~' || c == '/' || c == ';' || c == '\\' {
+			return false
+		}
+	}
+	return id != "" && len(id) <= maxIDUnits && id[0] != '.' && id != "(none)"
 }

@@ -1,19 +1,35 @@
 package domain
 
-import "time"
+import (
+	"errors"
+	"time"
+
+	"github.com/troupe/troupe/internal/model"
+)
 
 // Request is a command on its way to one aggregate. Make one with [Command.To]
 // or [Command.With].
 type Request struct {
 	Contract *Contract
 	ID       string
-	Body     any
 	// Tenant is [DefaultTenant] if empty; in a saga, the tenant of its event.
 	Tenant    string
 	RequestID string
 	Key       string
 	Expected  *int64
 	Hops      []Hop
+
+	body  any
+	codec *model.Codec
+}
+
+// Body returns the request's body as JSON, and a pointer to the value that it was made from.
+func (r Request) Body() (encoded []byte, value any, err error) {
+	if r.codec == nil || r.Contract == nil {
+		return nil, nil, errors.New("it was not made by a declared command")
+	}
+	encoded, err = r.codec.Encode(r.body)
+	return encoded, r.body, err
 }
 
 // WithRequestID makes the request safe to repeat: the aggregate decides each

@@ -1,100 +1,109 @@
 package partition
 
-import "github.com/troupe/troupe/domain"
+import (
+	"sync/atomic"
 
-// resident is an aggregate that its owner knows of, with the jobs that wait for it.
-type resident struct {
-	ref     domain.Ref
-	kind    *kind
-	image   *image // nil until loaded
-	waiting jobQueue
-	// blocked says that a fetch, a barrier or a catch-up is under way, whose end
-	// will advance the resident.
-	blocked bool
-	// decided is the lane's sequence number of the last decision on the image.
-	decided uint64
-	// touched is the position of the latest record of another writer that is
-	// known to concern the aggregate. A fetch from before it is out of date.
-	touched uint64
+	"github.com/troupe/troupe/domain"
+)
 
-	size       int // as counted in the cache
-	prev, next *resident
+// filterShare is the part of a host's memory that one aggregate's request
+// filter may take. Beyond it, the store is asked about each request id.
+const filterShare = 8
+
+// memory is what all the caches of a host hold together.
+type memory struct {
+	budget int64
+	used   atomic.Int64
 }
 
-// forgetLookups voids what the store said of the waiting jobs' request ids.
-func (r *resident) forgetLookups() {
-	for _, j := range r.waiting.all() {
-		j.lookedUp, j.first = false, nil
-	}
-}
+func (m *memory) exceeded() bool { return m.used.Load() > m.budget }
 
-func (r *resident) unload() {
-	r.image = nil
-	r.forgetLookups()
-}
-
-// cache holds one owner's residents, and evicts the least recently used beyond
-// its budget. It is the owner's alone, so it needs no lock, and knows which
-// residents must stay: a general cache could evict uncommitted state.
+// cache holds one owner's residents. While the host's memory is exceeded, it
+// evicts down to its share, by the clock algorithm, under which a hit writes to
+// no other resident. It is the owner's alone, so it needs no lock, and it knows
+// which residents must stay: a general cache could evict uncommitted state.
 type cache struct {
-	budget, size int
-	residents    map[domain.Ref]*resident
-	ring         resident // sentinel; ring.next is the most recently used
+	memory      *memory
+	share, size int
+	byHash      map[uint64]*resident
+	all         []*resident // in no order
+	hand        int
+	latest      *resident
 }
 
-func newCache(budget int) *cache {
-	c := &cache{budget: budget, residents: map[domain.Ref]*resident{}}
-	c.ring.prev, c.ring.next = &c.ring, &c.ring
-	return c
+func newCache(memory *memory, partitions int) *cache {
+	return &cache{memory: memory, share: int(memory.budget) / partitions, byHash: map[uint64]*resident{}}
 }
 
-// admit returns the aggregate's resident, new if need be, as the most recently used.
-func (c *cache) admit(ref domain.Ref, k *kind) *resident {
-	r := c.residents[ref]
-	if r == nil {
-		r = &resident{ref: ref, kind: k}
-		c.residents[ref] = r
-	} else {
-		r.unlink()
+func (c *cache) find(ref domain.Ref, hash uint64) *resident {
+	r := c.byHash[hash]
+	for r != nil && r.ref != ref {
+		r = r.twin
 	}
-	r.prev, r.next = &c.ring, c.ring.next
-	r.prev.next, r.next.prev = r, r
 	return r
 }
 
-// update recounts a resident that has changed, then evicts down to the budget.
-// Decisions up to settled are no longer waiting for the store.
+func (c *cache) holds(r *resident) bool { return c.find(r.ref, r.hash) == r }
+
+// admit returns the resident that a job is for, new if need be.
+func (c *cache) admit(j *job) *resident {
+	r := c.find(j.cmd.Ref, j.hash)
+	if r == nil {
+		r = &resident{ref: j.cmd.Ref, kind: j.handler.kind, hash: j.hash, twin: c.byHash[j.hash], index: len(c.all)}
+		c.byHash[j.hash], c.all = r, append(c.all, r)
+	}
+	r.used, c.latest = true, r
+	return r
+}
+
+// update recounts a resident that has changed, and trims the cache. Decisions up
+// to settled are no longer waiting for the store.
 func (c *cache) update(changed *resident, settled uint64) {
-	size := imageOverhead
-	if changed.image != nil {
-		size = changed.image.size()
-	}
-	c.size += size - changed.size
-	changed.size = size
-	if changed.image == nil && changed.idle(settled) {
+	switch {
+	case changed.loaded():
+		c.resize(changed, changed.image.size())
+	case changed.idle(settled):
 		c.evict(changed)
+	default:
+		c.resize(changed, imageOverhead)
 	}
-	// The most recent always stays, or an aggregate beyond the budget would be
-	// loaded for each command.
-	for r := c.ring.prev; c.size > c.budget && r != c.ring.next; {
-		newer := r.prev
-		if r.idle(settled) {
+	c.trim(settled)
+}
+
+// trim spares the latest, or an aggregate beyond the share would be loaded for each command.
+func (c *cache) trim(settled uint64) {
+	for steps := 2 * len(c.all); steps > 0 && c.size > c.share && c.memory.exceeded(); steps-- {
+		c.hand = (c.hand + 1) % len(c.all)
+		if r := c.all[c.hand]; r.used || r == c.latest || !r.idle(settled) {
+			r.used = false
+		} else {
 			c.evict(r)
 		}
-		r = newer
 	}
 }
 
 func (c *cache) evict(r *resident) {
-	r.unlink()
-	delete(c.residents, r.ref)
-	c.size -= r.size
+	c.resize(r, 0)
+	last := c.all[len(c.all)-1]
+	c.all[r.index], last.index = last, r.index
+	c.all[len(c.all)-1], c.all = nil, c.all[:len(c.all)-1]
+
+	switch before := c.byHash[r.hash]; {
+	case before != r:
+		for before.twin != r {
+			before = before.twin
+		}
+		before.twin = r.twin
+	case r.twin != nil:
+		c.byHash[r.hash] = r.twin
+	default:
+		delete(c.byHash, r.hash)
+	}
 }
 
-func (c *cache) holds(r *resident) bool { return c.residents[r.ref] == r }
-
-func (r *resident) idle(settled uint64) bool {
-	return r.waiting.empty() && !r.blocked && r.decided <= settled
+func (c *cache) resize(r *resident, size int) {
+	if growth := size - r.size; growth != 0 {
+		r.size, c.size = size, c.size+growth
+		c.memory.used.Add(int64(growth))
+	}
 }
-
-func (r *resident) unlink() { r.prev.next, r.next.prev = r.next, r.prev }

@@ -2,6 +2,7 @@ package partition
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/troupe/troupe/domain"
@@ -56,7 +57,7 @@ func (o *owner) caughtUp(c *catchUp, tail []store.Record, head store.Head, err e
 		if err != nil {
 			head = c.from
 		}
-		for _, r := range o.cache.residents {
+		for _, r := range o.cache.all {
 			void[r], r.touched = false, head.Position
 		}
 	}
@@ -108,17 +109,17 @@ func (o *owner) absorb(news []store.Record, ownToken uint64, pending []decision,
 	}
 	for i := range news {
 		record := &news[i]
-		r := o.cache.residents[record.Ref]
+		r := o.cache.find(record.Ref, hashOf(record.Ref))
 		if r == nil || record.Head.Token == ownToken {
 			continue
 		}
 		r.touched = record.Head.Position
-		if r.image != nil && r.image.position >= r.touched {
+		if r.loaded() && r.image.position >= r.touched {
 			continue
 		}
 		r.forgetLookups()
 		_, isVoid := void[r]
-		if isVoid || deciding[r] || r.image == nil || r.waiting.empty() || r.image.fold(record) != nil {
+		if isVoid || deciding[r] || !r.loaded() || r.waiting.empty() || r.image.fold(record) != nil {
 			void[r] = true
 		}
 	}
@@ -148,7 +149,9 @@ func (o *owner) requeue(pending []decision, void voids) (kept []decision) {
 		}
 	}
 	for r := range void {
-		r.waiting.pushFront(again[r])
+		for _, j := range slices.Backward(again[r]) {
+			r.waiting.pushFront(j)
+		}
 		r.decided = 0
 		r.unload()
 	}
@@ -158,7 +161,7 @@ func (o *owner) requeue(pending []decision, void voids) (kept []decision) {
 // noticeHead tells the owner of a head that polling found. If that is news,
 // another node has written to the partition.
 func (o *owner) noticeHead(head store.Head) {
-	if len(o.cache.residents) == 0 {
+	if len(o.cache.all) == 0 {
 		o.lane.skipTo(head)
 	} else if o.lane.isIdle() {
 		o.lane.push(decision{})

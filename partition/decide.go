@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// MaxCommit and MaxRejection bound, in bytes of JSON, what one command stores.
-	MaxCommit    = 4 << 20
-	MaxRejection = 32 << 10
+	// maxCommit and maxRejection bound, in bytes of JSON, what one command stores.
+	maxCommit    = 4 << 20
+	maxRejection = 32 << 10
 )
 
 // decision is an outcome that waits for the store to confirm what it rests on.
@@ -91,7 +91,7 @@ func decide(m *image, j *job, now int64) (d decision, spoiled bool, err error) {
 	}
 	if len(d.events) > 0 || !cmd.Unrepeatable {
 		d.basis = recorded
-		m.remember(cmd.RequestID)
+		m.requests.add(cmd.RequestID)
 	}
 	return d, false, nil
 }
@@ -119,8 +119,8 @@ func (d *decision) reject(err error) error {
 	if d.rejection, err = strictjson.Marshal(rejection); err != nil {
 		return fmt.Errorf("encode rejection %s: %w", rejection.Code, err)
 	}
-	if len(d.rejection) > MaxRejection {
-		return ownFault{domain.ErrFailed.Withf("the rejection %.200s is larger than %d bytes", rejection.Code, MaxRejection)}
+	if len(d.rejection) > maxRejection {
+		return plainError{domain.ErrFailed.Withf("the rejection %.200s is larger than %d bytes", rejection.Code, maxRejection)}
 	}
 	d.outcome.Err = rejection
 	return nil
@@ -131,28 +131,28 @@ func encode(k *kind, events domain.Events) ([]store.Event, error) {
 	for i, event := range events {
 		applier := k.Appliers[event.Name]
 		if applier == nil || event.Kind != k.name || !applier.Holds(event.Value) {
-			return nil, ownFault{domain.ErrUndeclaredEvent.Withf("%s does not apply the event %s.%s", k.name, event.Kind, event.Name)}
+			return nil, plainError{domain.ErrUndeclaredEvent.Withf("%s does not apply the event %s.%s", k.name, event.Kind, event.Name)}
 		}
-		data, err := strictjson.Marshal(event.Value)
+		data, err := applier.Encode(event.Value)
 		if err != nil {
 			return nil, fmt.Errorf("encode event %q: %w", event.Name, err)
 		}
-		if size += len(event.Name) + len(data); size > MaxCommit {
-			return nil, ownFault{domain.ErrFailed.Withf("the command's events are larger than %d bytes", MaxCommit)}
+		if size += len(event.Name) + len(data); size > maxCommit {
+			return nil, plainError{domain.ErrFailed.Withf("the command's events are larger than %d bytes", maxCommit)}
 		}
 		encoded[i] = store.Event{Name: event.Name, Data: data}
 	}
 	return encoded, nil
 }
 
-// ownFault is a failure in troupe's own words, which a client may see.
-type ownFault struct{ err *domain.Error }
+// plainError is a failure in troupe's own words, which a client may see.
+type plainError struct{ err *domain.Error }
 
-func (f ownFault) Error() string { return f.err.Error() }
+func (f plainError) Error() string { return f.err.Error() }
 
 // failure tells the client that a handler failed, but not what it said.
 func failure(cmd *Command, err error) *domain.Error {
-	if fault, ok := errors.AsType[ownFault](err); ok {
+	if fault, ok := errors.AsType[plainError](err); ok {
 		return fault.err
 	}
 	// The cause is cut off from errors.Is, or a failure could pass for a rejection.

@@ -30,7 +30,7 @@ type fetch struct {
 }
 
 func (r *resident) needsLookup(j *job) bool {
-	return j.repeatable() && !j.lookedUp && r.image.mayHaveDecided(j.cmd.RequestID)
+	return j.repeatable() && !j.lookedUp && r.image.requests.mayHold(j.cmd.RequestID)
 }
 
 // fetch blocks the resident while the store is read for it. The store must
@@ -41,7 +41,7 @@ func (o *owner) fetch(r *resident) {
 		return
 	}
 	f := &fetch{owner: o, resident: r, query: store.Query{Partition: o.partition, Ref: r.ref}}
-	if r.image == nil {
+	if !r.loaded() {
 		f.query.Limit = loadPage
 	} else {
 		f.askForRequestIDs()
@@ -55,8 +55,8 @@ func (o *owner) fetch(r *resident) {
 // it is left for a later read.
 func (f *fetch) askForRequestIDs() {
 	r := f.resident
-	ahead := make(map[string]bool, len(r.waiting.all()))
-	for _, j := range r.waiting.all() {
+	ahead := map[string]bool{}
+	for j := range r.waiting.all {
 		if id := j.cmd.RequestID; !ahead[id] && r.needsLookup(j) {
 			f.jobs, f.query.RequestIDs = append(f.jobs, j), append(f.query.RequestIDs, id)
 		}
@@ -99,7 +99,7 @@ func (f *fetch) absorb(history *store.History) (more bool) {
 		return false
 	}
 	if f.image == nil {
-		f.image = newImage(f.resident.kind)
+		f.image = newImage(f.resident.kind, int(f.owner.host.memory.budget/filterShare))
 	}
 	for i := range history.Records {
 		if err := f.image.fold(&history.Records[i]); err != nil {
@@ -119,7 +119,7 @@ func (f *fetch) Deliver(o *owner) {
 	case f.head.Position < r.touched:
 		r.touched = 0 // out of date; the next read starts after that record
 	case f.image != nil:
-		r.image = f.image
+		r.image = *f.image
 	default:
 		firsts := make(map[string]*store.Record, len(f.decided))
 		for i := range f.decided {

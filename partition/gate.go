@@ -26,8 +26,11 @@ type gate struct {
 	node         *actor.Limit // shared by the host's gates
 	perAggregate int
 
-	mu                      sync.Mutex
-	open                    job // sentinel of the ring of admitted jobs
+	mu    sync.Mutex
+	open  job // sentinel of the ring of admitted jobs
+	count int
+	// inFlight counts the jobs by aggregate. It is nil while there are too few
+	// for any aggregate to be at its limit, which is nearly always.
 	inFlight                map[uint64]int
 	stranded, strandedBytes int
 	timer                   *time.Timer
@@ -35,7 +38,7 @@ type gate struct {
 }
 
 func newGate(node *actor.Limit, perAggregate int) *gate {
-	g := &gate{node: node, perAggregate: perAggregate, inFlight: map[uint64]int{}}
+	g := &gate{node: node, perAggregate: perAggregate}
 	g.open.prev, g.open.next = &g.open, &g.open
 	g.timer = time.AfterFunc(time.Hour, g.sweep)
 	g.timer.Stop()
@@ -46,18 +49,25 @@ func newGate(node *actor.Limit, perAggregate int) *gate {
 func (g *gate) admit(j *job) *domain.Error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	inFlight := g.inFlight[j.hash]
+	if g.inFlight == nil && g.count >= g.perAggregate {
+		g.inFlight = map[uint64]int{}
+		for open := range g.jobs {
+			g.inFlight[open.hash]++
+		}
+	}
 	switch {
 	case g.node.Closed():
 		return errClosing()
-	case inFlight >= g.perAggregate:
+	case g.inFlight[j.hash] >= g.perAggregate:
 		return domain.ErrBusy.Withf("the aggregate has too many commands in flight")
 	case g.stranded >= maxStrandedJobs || g.strandedBytes >= maxStrandedBytes:
 		return domain.ErrBusy.Withf("the aggregate's partition is not keeping up")
 	case !g.node.Acquire(len(j.cmd.Body)):
 		return domain.ErrBusy.Withf("the node has too many commands in flight")
 	}
-	g.inFlight[j.hash] = inFlight + 1
+	if g.count++; g.inFlight != nil {
+		g.inFlight[j.hash]++
+	}
 	j.prev, j.next = g.open.prev, &g.open
 	j.prev.next, j.next.prev = j, j
 	g.sweepBy(j.cmd.Deadline)
@@ -146,9 +156,13 @@ func (g *gate) expire(j *job, ifQueued, ifClaimed *domain.Error) {
 func (g *gate) leave(j *job) {
 	j.prev.next, j.next.prev = j.next, j.prev
 	j.prev, j.next = nil, nil
-	if inFlight := g.inFlight[j.hash]; inFlight > 1 {
-		g.inFlight[j.hash] = inFlight - 1
-	} else {
+	g.count--
+	switch {
+	case g.count <= g.perAggregate/2:
+		g.inFlight = nil
+	case g.inFlight[j.hash] > 1:
+		g.inFlight[j.hash]--
+	default:
 		delete(g.inFlight, j.hash)
 	}
 	g.node.Release(len(j.cmd.Body))

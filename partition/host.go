@@ -54,6 +54,7 @@ type Host struct {
 	ids      *idSource
 
 	owners    []*owner
+	memory    *memory
 	inFlight  *actor.Limit
 	replays   *actor.Limit
 	committer *actor.Batcher[*lane]
@@ -72,6 +73,7 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 	h := &Host{
 		catalog: config.Catalog, store: config.Store, observer: config.Observer, logger: config.Logger,
 		ids:          newIDSource(),
+		memory:       &memory{budget: config.CacheBytes},
 		inFlight:     actor.NewLimit(config.InFlight, config.InFlightBytes),
 		replays:      actor.NewLimit(maxReplays, 0),
 		storeTrouble: rate.Sometimes{Interval: time.Second},
@@ -83,7 +85,7 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 		o := &owner{
 			host: h, partition: partition,
 			gate:  newGate(h.inFlight, config.InFlightPerAggregate),
-			cache: newCache(int(config.CacheBytes / int64(len(heads)))),
+			cache: newCache(h.memory, len(heads)),
 		}
 		o.lane = &lane{owner: o, committer: h.committer}
 		o.lane.moveTo(head)
@@ -91,6 +93,7 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 		h.owners = append(h.owners, o)
 	}
 	h.tasks.Every(config.PollInterval, h.poll)
+	h.tasks.Every(time.Second, h.trim)
 	return h, nil
 }
 
@@ -123,6 +126,7 @@ func (h *Host) Accept(cmd *Command, reply func(Outcome)) error {
 
 // waiter is where a local sender gets its reply.
 type waiter struct {
+	job     *job // spare, from a command that succeeded
 	outcome chan Outcome
 	reply   func(Outcome)
 }
@@ -139,7 +143,11 @@ func (h *Host) run(ctx context.Context, cmd *Command, handler *handler, hash uin
 	// so the waiter goes back empty.
 	w := waiters.Get().(*waiter)
 	defer waiters.Put(w)
-	j := &job{cmd: cmd, handler: handler, hash: hash, reply: w.reply}
+	j := w.job
+	if w.job = nil; j == nil {
+		j = new(job)
+	}
+	j.cmd, j.handler, j.hash, j.reply = cmd, handler, hash, w.reply
 	refusal := j.unpack()
 	if refusal == nil {
 		refusal = h.submit(j)
@@ -150,6 +158,9 @@ func (h *Host) run(ctx context.Context, cmd *Command, handler *handler, hash uin
 	cmd.accept()
 	select {
 	case outcome := <-w.outcome:
+		if outcome.Err == nil { // only the committer says so, as the last to touch the job
+			*j, w.job = job{}, j
+		}
 		return outcome
 	case <-ctx.Done():
 		h.ownerOf(hash).gate.abandon(j, errGaveUp(ctx))
@@ -174,7 +185,7 @@ func (h *Host) poll(ctx context.Context) {
 	defer cancel()
 	heads, err := h.store.Heads(ctx)
 	if err != nil {
-		h.storageFailure("read the heads", err)
+		h.logTrouble("read the heads", err)
 		return
 	}
 	for partition, head := range heads {
@@ -183,6 +194,15 @@ func (h *Host) poll(ctx context.Context) {
 		}
 		if h.observer != nil {
 			h.observer.Appended(partition, head.Position, nil)
+		}
+	}
+}
+
+// trim makes quiet partitions give up the memory that busy ones need.
+func (h *Host) trim(context.Context) {
+	if h.memory.exceeded() {
+		for _, o := range h.owners {
+			o.self.Do(func(o *owner) { o.cache.trim(o.lane.settled.Load()) })
 		}
 	}
 }
@@ -213,11 +233,15 @@ func (h *Host) storeContext() (context.Context, context.CancelFunc) {
 	return context.WithTimeout(h.tasks.Context(), storeTimeout)
 }
 
-// storageFailure logs a failed call to the store, whose words clients must not see.
-func (h *Host) storageFailure(action string, err error) *domain.Error {
+func (h *Host) logTrouble(action string, err error) {
 	if h.tasks.Context().Err() == nil {
 		h.storeTrouble.Do(func() { h.logger.Error("the store failed", "action", action, "error", err) })
 	}
+}
+
+// storageFailure logs a failed call to the store, whose words clients must not see.
+func (h *Host) storageFailure(action string, err error) *domain.Error {
+	h.logTrouble(action, err)
 	return domain.ErrStorageUnavailable.Withf("the store is unavailable").WithCause(err)
 }
 

@@ -4,19 +4,14 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/strictjson"
 	"github.com/troupe/troupe/store"
 )
 
 const (
-	// maxRemembered bounds an image's filter of request ids. Beyond it, the
-	// store is asked about each one.
-	maxRemembered = 1 << 16
-	// Estimates of what an image takes besides its state, and per request id.
-	imageOverhead, rememberedOverhead = 640, 16
+	// imageOverhead estimates what a resident takes besides its state and filter.
+	imageOverhead = 512
 	// minRemeasure is how many bytes of events may pass unmeasured.
 	minRemeasure = 4 << 10
 )
@@ -36,22 +31,20 @@ type image struct {
 	firstTime, lastTime     int64
 	firstOrigin, lastOrigin []byte
 
-	// requests holds a hash of every request id that the aggregate has decided,
-	// so that a fresh one needs no lookup. It is nil once it has grown too big.
-	requests map[uint32]struct{}
+	requests requestFilter
 
 	// The state's encoded size when last measured, and the size of the events since.
 	measured, growth int
 }
 
-func newImage(k *kind) *image {
-	return &image{kind: k, state: k.NewState(), requests: map[uint32]struct{}{}}
+func newImage(k *kind, filterBytes int) *image {
+	return &image{kind: k, state: k.NewState(), requests: newRequestFilter(filterBytes)}
 }
 
 // fold adds a record that was read from the store.
 func (m *image) fold(record *store.Record) error {
 	m.position = record.Head.Position
-	m.remember(record.RequestID)
+	m.requests.add(record.RequestID)
 	if len(record.Events) == 0 {
 		return nil
 	}
@@ -98,29 +91,14 @@ func (m *image) commit(at int64, origin []byte, events []store.Event, sources do
 	return nil
 }
 
-func (m *image) remember(requestID string) {
-	if len(m.requests) >= maxRemembered {
-		m.requests = nil
-	}
-	if m.requests != nil {
-		m.requests[uint32(xxh3.HashString(requestID))] = struct{}{}
-	}
-}
-
-// mayHaveDecided is false only if the request id is certainly fresh.
-func (m *image) mayHaveDecided(requestID string) bool {
-	_, found := m.requests[uint32(xxh3.HashString(requestID))]
-	return found || m.requests == nil
-}
-
 // hiddenFrom reports whether the aggregate belongs to another owner.
 func (m *image) hiddenFrom(owner string) bool {
 	return owner != "" && m.owner != "" && owner != m.owner
 }
 
-// size estimates the image's memory.
+// size estimates the image's memory. Most events leave it as it is.
 func (m *image) size() int {
-	return imageOverhead + m.measured + m.growth + len(m.requests)*rememberedOverhead
+	return imageOverhead + m.measured + m.growth&^(imageOverhead-1) + m.requests.size()
 }
 
 // read answers a read on behalf of owner.

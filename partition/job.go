@@ -27,6 +27,7 @@ type job struct {
 	prev, next *job          // nil once the job has left the gate
 
 	// Owned by the owner actor once the job is told to it.
+	behind    *job   // in its resident's queue
 	body      any    // nil until unpacked
 	origin    []byte // as it is stored
 	conflicts int
@@ -74,36 +75,43 @@ func (j *job) unpack() (refusal *domain.Error) {
 
 // Deliver puts the job at the end of its aggregate's queue.
 func (j *job) Deliver(o *owner) {
-	r := o.cache.admit(j.cmd.Ref, j.handler.kind)
+	r := o.cache.admit(j)
 	r.waiting.push(j)
 	o.advance(r)
 }
 
-// jobQueue is first in, first out, and reuses its memory.
-type jobQueue struct {
-	jobs []*job
-	head int
+// jobQueue is first in, first out. It links the jobs themselves, so an idle
+// resident holds no memory for it.
+type jobQueue struct{ first, last *job }
+
+func (q *jobQueue) empty() bool { return q.first == nil }
+
+func (q *jobQueue) all(yield func(*job) bool) {
+	for j := q.first; j != nil && yield(j); {
+		j = j.behind
+	}
 }
 
-func (q *jobQueue) all() []*job { return q.jobs[q.head:] }
-
-func (q *jobQueue) empty() bool { return q.head == len(q.jobs) }
-
 func (q *jobQueue) push(j *job) {
-	if len(q.jobs) == cap(q.jobs) && q.head > len(q.jobs)/2 {
-		live := copy(q.jobs, q.all())
-		clear(q.jobs[live:])
-		q.jobs, q.head = q.jobs[:live], 0
+	if q.empty() {
+		q.first = j
+	} else {
+		q.last.behind = j
 	}
-	q.jobs = append(q.jobs, j)
+	q.last = j
+}
+
+func (q *jobQueue) pushFront(j *job) {
+	if q.empty() {
+		q.last = j
+	}
+	q.first, j.behind = j, q.first
 }
 
 func (q *jobQueue) pop() *job {
-	j := q.jobs[q.head]
-	q.jobs[q.head] = nil
-	q.head++
+	j := q.first
+	if q.first, j.behind = j.behind, nil; q.empty() {
+		q.last = nil
+	}
 	return j
 }
-
-// pushFront puts jobs, in their order, ahead of all others.
-func (q *jobQueue) pushFront(jobs []*job) { q.jobs, q.head = append(jobs, q.all()...), 0 }

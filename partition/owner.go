@@ -37,13 +37,13 @@ type owner struct {
 // advance decides the resident's waiting jobs for as long as nothing is missing.
 func (o *owner) advance(r *resident) {
 	for !r.blocked && !r.waiting.empty() {
-		switch next := r.waiting.all()[0]; {
+		switch next := r.waiting.first; {
 		case next.phase.Load() == withdrawn:
 			o.gate.discard(r.waiting.pop())
 		case o.catchingUp:
 			r.blocked = true
 			o.stalled = append(o.stalled, r)
-		case r.image == nil || r.needsLookup(next):
+		case !r.loaded() || r.needsLookup(next):
 			o.fetch(r)
 		case r.image.position > o.lane.position.Load():
 			o.barrier(r)
@@ -73,7 +73,7 @@ func (o *owner) run(r *resident, j *job) {
 		o.gate.finish(j, Failure(refusal))
 		return
 	}
-	d, spoiled, err := decide(r.image, j, now.UnixMilli())
+	d, spoiled, err := decide(&r.image, j, now.UnixMilli())
 	if err != nil {
 		o.host.logger.Error("command failed", "aggregate", r.ref, "command", j.cmd.Name, "error", err)
 	}
@@ -110,7 +110,7 @@ func (o *owner) barrier(r *resident) {
 }
 
 func (o *owner) passedBarrier(r *resident) {
-	if !o.catchingUp && r.image != nil && r.image.position > o.lane.position.Load() {
+	if !o.catchingUp && r.loaded() && r.image.position > o.lane.position.Load() {
 		r.unload() // it was loaded from a part of the log that the store has lost
 	}
 	o.unblock(r)

@@ -17,9 +17,9 @@ const (
 	// MaxMessage is the size of the largest message between nodes and services.
 	MaxMessage = MaxBody + 64<<10
 
-	// DefaultWait and MaxWait are how long a client waits if it does not say,
-	// and at most.
+	// DefaultWait is how long a client waits if it does not say.
 	DefaultWait = 10 * time.Second
+	// MaxWait is how long it waits at most.
 	MaxWait     = time.Minute
 
 	maxOpaqueID = 256
@@ -48,7 +48,13 @@ func (h *Host) prepare(cmd *Command) (*handler, *domain.Error) {
 		return nil, domain.ErrMalformed.Withf("the body has %d bytes, and the limit is %d", len(cmd.Body), MaxMessage)
 	}
 	var err error
-	if cmd.Digest, err = strictjson.Digest(cmd.Body); err != nil {
+	if cmd.Value == nil { // otherwise the body is our own encoding
+		err = strictjson.Validate(cmd.Body)
+	}
+	if err == nil {
+		cmd.Digest, err = strictjson.Digest(cmd.Body)
+	}
+	if err != nil {
 		return nil, malformedBody(err)
 	}
 	contract := handler.contract
@@ -98,6 +104,9 @@ func CheckRequestID(id string) *domain.Error { return checkOpaqueID("request", i
 
 // checkOpaqueID refuses an id that would not come through an HTTP header unchanged.
 func checkOpaqueID(what, id string) *domain.Error {
+	if domain.CheckID(id) == nil {
+		return nil // its rules are stricter, and quicker
+	}
 	if id == "" || strings.TrimSpace(id) != id || !utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl) ||
 		len(id) > maxOpaqueID && utf8.RuneCountInString(id) > maxOpaqueID {
 		return domain.ErrMalformed.Withf("a %s id has 1 to %d characters, with no control character and no padding", what, maxOpaqueID)

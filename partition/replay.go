@@ -34,7 +34,7 @@ func (h *Host) Replay(ctx context.Context, read *Command, moment Moment) Outcome
 	}
 	defer h.replays.Release(0)
 
-	past := newImage(handler.kind)
+	past := newImage(handler.kind, 0)
 	query := store.Query{Partition: Of(read.Ref, len(h.owners)), Ref: read.Ref, Limit: loadPage}
 	for more := true; more; query.After = past.position {
 		histories, err := h.store.Load(ctx, []store.Query{query})

@@ -8,21 +8,16 @@ import (
 	"github.com/troupe/troupe/internal/strictjson"
 )
 
-// FromRequest fills the command from a typed request. If the contract names
+// FromRequest fills an empty command from a typed request. If the contract names
 // the aggregate in the body, the body and Ref agree on the id afterwards.
 func (c *Command) FromRequest(request domain.Request) *domain.Error {
+	body, value, err := request.Body()
+	if err != nil {
+		return domain.ErrMalformed.Withf("the request cannot be encoded: %v", err)
+	}
 	contract := request.Contract
-	if contract == nil {
-		return domain.ErrMalformed.Withf("the request has no command")
-	}
-	*c = Command{
-		Ref:  domain.Ref{Kind: contract.Kind, Tenant: request.Tenant, ID: request.ID},
-		Name: contract.Name, RequestID: request.RequestID, Expected: request.Expected, Value: request.Body,
-	}
-	var err error
-	if c.Body, err = strictjson.Marshal(request.Body); err != nil {
-		return domain.ErrMalformed.Withf("the body cannot be encoded: %v", err)
-	}
+	c.Ref = domain.Ref{Kind: contract.Kind, Tenant: request.Tenant, ID: request.ID}
+	c.Name, c.RequestID, c.Expected, c.Body, c.Value = contract.Name, request.RequestID, request.Expected, body, value
 	return c.reconcileID(contract.IDProperty)
 }
 

@@ -6,27 +6,32 @@ import (
 	"github.com/troupe/troupe/internal/strictjson"
 )
 
-// Codec brings values of one user type back from JSON, as pointers.
+// Codec takes values of one user type to JSON and back, as pointers.
 type Codec struct {
-	Type reflect.Type
-	flat bool
-	is   func(value any) bool
-	make func() any
+	Type   reflect.Type
+	flat   bool
+	is     func(value any) bool
+	make   func() any
+	encode func(any) ([]byte, error)
 }
 
 // CodecFor returns the codec of T.
 func CodecFor[T any]() Codec {
 	t := reflect.TypeFor[T]()
 	return Codec{
-		Type: t,
-		flat: strictjson.IsFlat(t),
-		is:   func(value any) bool { _, ok := value.(*T); return ok },
-		make: func() any { return new(T) },
+		Type:   t,
+		flat:   strictjson.IsFlat(t),
+		is:     func(value any) bool { pointer, _ := value.(*T); return pointer != nil },
+		make:   func() any { return new(T) },
+		encode: strictjson.EncoderFor(t),
 	}
 }
 
 // Holds reports whether value points to the codec's type.
 func (c *Codec) Holds(value any) bool { return c.is(value) }
+
+// Encode returns the JSON of a value that the codec holds.
+func (c *Codec) Encode(value any) ([]byte, error) { return c.encode(value) }
 
 // Decode returns the value that data encodes. Handlers only ever see such
 // values, so they act alike on every node, live and in replay. If the value

@@ -1,0 +1,63 @@
+package strictjson
+
+import (
+	"bytes"
+	"cmp"
+	"reflect"
+	"regexp"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// EncoderFor returns what [Marshal] does for pointers to t, byte for byte.
+//
+// Most commands and events are a few strings and numbers under plain names.
+// For these it skips the general encoder's options and state machine, which
+// took a tenth of a command's time.
+func EncoderFor(t reflect.Type) func(pointer any) ([]byte, error) {
+	members, ok := plainMembers(t)
+	if !ok {
+		return Marshal
+	}
+	return func(pointer any) ([]byte, error) {
+		var buffer [256]byte
+		out, value := buffer[:0], reflect.ValueOf(pointer).Elem()
+		for i, member := range members {
+			out = append(out, member...)
+			switch field := value.Field(i); {
+			case field.Kind() == reflect.String:
+				var err error
+				if out, err = jsontext.AppendQuote(out, field.String()); err != nil {
+					return Marshal(pointer) // whose error names the property
+				}
+			case field.CanInt():
+				out = strconv.AppendInt(out, field.Int(), 10)
+			case field.CanUint():
+				out = strconv.AppendUint(out, field.Uint(), 10)
+			default:
+				out = strconv.AppendBool(out, field.Bool())
+			}
+		}
+		return bytes.Clone(append(out, '}')), nil
+	}
+}
+
+var plainName = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
+
+// plainMembers returns the text before each field's value, if t is a flat
+// struct that has no struct in it and no options in its tags.
+func plainMembers(t reflect.Type) (members []string, ok bool) {
+	if t.Kind() != reflect.Struct || !IsFlat(t) {
+		return nil, false
+	}
+	separator := "{"
+	for field := range t.Fields() {
+		name := cmp.Or(field.Tag.Get("json"), field.Name)
+		if !plainName.MatchString(name) || !field.IsExported() || field.Anonymous || field.Type.Kind() == reflect.Struct {
+			return nil, false
+		}
+		members, separator = append(members, separator+`"`+name+`":`), ","
+	}
+	return members, members != nil
+}
