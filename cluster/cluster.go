@@ -138,8 +138,8 @@ func (c *Cluster) watch(ctx context.Context, last View) {
 		}
 		if view := c.roster.view(); !slices.Equal(view.members, last.members) {
 			last = view
-			c.config.Logger.Info("cluster changed", "members", view.members)
 			c.config.OnChange(view)
+			c.config.Logger.Info("cluster changed", "members", view.members)
 		}
 	}
 }

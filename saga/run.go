@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"sync"
 	"time"
 
@@ -184,7 +183,7 @@ type callError struct {
 }
 
 func (e *callError) Error() string {
-	return e.contract.String() + " for " + strconv.Quote(e.target.ID) + ": " + e.err.Error()
+	return fmt.Sprintf("%s for %q: %v", e.contract, e.target.ID, e.err)
 }
 
 func (e *callError) Unwrap() error { return e.err }

@@ -58,6 +58,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if out.Flush() != nil {
 		return
 	}
+	s.config.Logger.Debug("a peer opened a channel", "from", r.RemoteAddr)
 
 	ctx, abort := context.WithCancel(r.Context())
 	st := &stream{config: &s.config, outbox: newOutbox(), unanswered: actor.NewLimit(actor.MaxLimitCount, 0), abort: abort}

@@ -63,11 +63,11 @@ func ParseIfMatch(values []string) (version *int64, wildcard bool, err error) {
 		for tag := range strings.SplitSeq(value, ",") {
 			match := entityTag.FindStringSubmatch(strings.TrimSpace(tag))
 			if match == nil {
-				return nil, false, errors.New(`If-Match takes "*" or a strong tag such as "3"`) //nolint:staticcheck // a header's name
+				return nil, false, errors.New(`If-Match takes "*" or a strong tag such as "3"`)
 			}
 			named, err := strconv.ParseInt(match[1], 10, 64)
 			if err != nil || version != nil && *version != named {
-				return nil, false, errors.New("If-Match must name one version, of 64 bits") //nolint:staticcheck // a header's name
+				return nil, false, errors.New("If-Match must name one version, of 64 bits")
 			}
 			version = &named
 		}

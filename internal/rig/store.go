@@ -1,0 +1,109 @@
+package rig
+
+import (
+	"context"
+	"sync"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/store"
+)
+
+// Store wraps a store, so that a test can delay or fail calls to it.
+type Store struct {
+	store.Store
+	rig *Rig
+
+	mu   sync.Mutex
+	hook Hook
+}
+
+// Hook stands around each call to a [Store], by the method's name. Call makes the real one.
+type Hook func(ctx context.Context, method string, call func() error) error
+
+// Wrap returns a view of inner with no hook.
+func (r *Rig) Wrap(inner store.Store) *Store { return &Store{Store: inner, rig: r} }
+
+// Intercept replaces the hook, which may be nil.
+func (s *Store) Intercept(hook Hook) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.hook = hook
+}
+
+func (s *Store) through(ctx context.Context, method string, call func() error) error {
+	s.mu.Lock()
+	hook := s.hook
+	s.mu.Unlock()
+	if method == "Append" || method == "Swap" {
+		defer s.rig.Change(nil)
+	}
+	if hook == nil {
+		return call()
+	}
+	return hook(ctx, method, call)
+}
+
+// Append implements [store.Store].
+func (s *Store) Append(ctx context.Context, appends []store.Append) (results []store.Appended, err error) {
+	err = s.through(ctx, "Append", func() (err error) { results, err = s.Store.Append(ctx, appends); return err })
+	return results, err
+}
+
+// Load implements [store.Store].
+func (s *Store) Load(ctx context.Context, queries []store.Query) (histories []store.History, err error) {
+	err = s.through(ctx, "Load", func() (err error) { histories, err = s.Store.Load(ctx, queries); return err })
+	return histories, err
+}
+
+// Tail implements [store.Store].
+func (s *Store) Tail(ctx context.Context, partition int, from uint64, limit int) (records []store.Record, head store.Head, err error) {
+	err = s.through(ctx, "Tail", func() (err error) { records, head, err = s.Store.Tail(ctx, partition, from, limit); return err })
+	return records, head, err
+}
+
+// Heads implements [store.Store].
+func (s *Store) Heads(ctx context.Context) (heads []store.Head, err error) {
+	err = s.through(ctx, "Heads", func() (err error) { heads, err = s.Store.Heads(ctx); return err })
+	return heads, err
+}
+
+// Cells implements [store.Store].
+func (s *Store) Cells(ctx context.Context, prefix, after string, limit int) (cells []store.Cell, err error) {
+	err = s.through(ctx, "Cells", func() (err error) { cells, err = s.Store.Cells(ctx, prefix, after, limit); return err })
+	return cells, err
+}
+
+// Swap implements [store.Store].
+func (s *Store) Swap(ctx context.Context, cells []store.Cell) error {
+	return s.through(ctx, "Swap", func() error { return s.Store.Swap(ctx, cells) })
+}
+
+// Records returns all that a store's log holds of an aggregate.
+func (r *Rig) Records(in store.Store, ref domain.Ref) (records []store.Record) {
+	r.T.Helper()
+	query := store.Query{Partition: partition.Of(ref, in.Info().Partitions), Ref: ref, Limit: 4096}
+	for {
+		histories, err := in.Load(context.Background(), []store.Query{query})
+		if err != nil {
+			r.T.Fatal(err)
+		}
+		if records = append(records, histories[0].Records...); !histories[0].More {
+			return records
+		}
+		query.After = records[len(records)-1].Head.Position
+	}
+}
+
+// Stored counts the records in all of a store's logs.
+func (r *Rig) Stored(in store.Store) (count int) {
+	r.T.Helper()
+	heads, err := in.Heads(context.Background())
+	if err != nil {
+		r.T.Fatal(err)
+	}
+	for _, head := range heads {
+		count += int(head.Position)
+	}
+	return count
+}
