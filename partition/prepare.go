@@ -20,7 +20,7 @@ const (
 	// DefaultWait is how long a client waits if it does not say.
 	DefaultWait = 10 * time.Second
 	// MaxWait is how long it waits at most.
-	MaxWait     = time.Minute
+	MaxWait = time.Minute
 
 	maxOpaqueID = 256
 )
