@@ -52,6 +52,8 @@ type Host struct {
 	observer Observer
 	logger   *slog.Logger
 	ids      *idSource
+	// waiters is the host's own, since a channel must stay in its synctest bubble.
+	waiters sync.Pool
 
 	owners    []*owner
 	memory    *memory
@@ -73,6 +75,7 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 	h := &Host{
 		catalog: config.Catalog, store: config.Store, observer: config.Observer, logger: config.Logger,
 		ids:          newIDSource(),
+		waiters:      sync.Pool{New: newWaiter},
 		memory:       &memory{budget: config.CacheBytes},
 		inFlight:     actor.NewLimit(config.InFlight, config.InFlightBytes),
 		replays:      actor.NewLimit(maxReplays, 0),
@@ -131,18 +134,18 @@ type waiter struct {
 	reply   func(Outcome)
 }
 
-var waiters = sync.Pool{New: func() any {
+func newWaiter() any {
 	w := &waiter{outcome: make(chan Outcome, 1)}
 	w.reply = func(outcome Outcome) { w.outcome <- outcome }
 	return w
-}}
+}
 
 // run decides a prepared command here, and waits until its deadline at most.
 func (h *Host) run(ctx context.Context, cmd *Command, handler *handler, hash uint64) Outcome {
 	// A job is answered exactly once, and that answer is always received below,
 	// so the waiter goes back empty.
-	w := waiters.Get().(*waiter)
-	defer waiters.Put(w)
+	w := h.waiters.Get().(*waiter)
+	defer h.waiters.Put(w)
 	j := w.job
 	if w.job = nil; j == nil {
 		j = new(job)

@@ -87,6 +87,12 @@ func (s *Service) Start(configure func(*troupe.Config)) *Node {
 // owner of every partition.
 func Alone(config *troupe.Config) { config.Gossip, config.Seeds = "", nil }
 
+// Portless configures a node with no socket, which can run in a synctest bubble.
+func Portless(config *troupe.Config) {
+	Alone(config)
+	config.Public, config.Internal = "", ""
+}
+
 // Live lists the nodes that were not stopped.
 func (s *Service) Live() []*Node {
 	return slices.DeleteFunc(slices.Clone(s.Nodes), func(n *Node) bool { return n.stopped })
