@@ -1,0 +1,118 @@
+package troupe_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/rig"
+)
+
+func liveHeap() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+// It is not parallel, since it measures the process's memory.
+func TestMemoryLevelsOffUnderAHundredfoldOverload(t *testing.T) {
+	const limit = 64
+	s := rig.New(t).Service("bank", 3, func(c *troupe.Config) { c.Limits.Commands = limit })
+	id, order := s.Roles()
+	release := s.Hold("stuck")
+	step := rig.Step{By: 1, Tag: "stuck", Text: strings.Repeat("x", 8<<10)}
+
+	for range limit {
+		_, err := order[0].Send(s.Within(time.Minute), s.Add.To(id, step).WaitFor(domain.Accepted()))
+		require.NoError(t, err)
+	}
+	flood := func(commands int) int64 {
+		for i := range commands {
+			_, err := order[i%3].Send(t.Context(), s.Add.To(id, step))
+			require.ErrorIs(t, err, domain.ErrBusy)
+		}
+		return liveHeap()
+	}
+	before, after := flood(10*limit), flood(90*limit)
+	assert.Less(t, after-before, int64(4<<20), "the refused bodies alone have 45 MiB")
+
+	release()
+	s.Await("the admitted commands", func() bool { return len(s.Log(id)) == limit })
+}
+
+func TestAStuckPartitionCannotFillTheNode(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		s := rig.New(t).Service("bank", 1, func(c *troupe.Config) {
+			rig.Portless(c)
+			c.Limits.Commands = 8
+		})
+		n := s.Nodes[0]
+		release := s.Hold("stuck")
+		_, err := n.Send(s.Within(time.Second), s.Add.To("c", rig.Step{By: 1, Tag: "stuck"}))
+		require.ErrorIs(t, err, domain.ErrWaitTimeout)
+
+		withdrawn := 0
+		for ; errors.Is(err, domain.ErrWaitTimeout) && withdrawn < 5000; withdrawn++ {
+			_, err = n.Send(s.Within(time.Millisecond), s.Add.To("c", rig.Step{By: 1, Tag: "queued"}))
+		}
+		require.ErrorIs(t, err, domain.ErrBusy, "its mailbox is bounded")
+		assert.Greater(t, withdrawn, 8)
+		n.Must(s.Add.To(s.IDs(1, func(id string) bool { return s.Partition(id) != s.Partition("c") })[0], rig.Step{By: 1}))
+
+		release()
+		synctest.Wait()
+		assert.EqualValues(t, 2, n.Must(s.Add.To("c", rig.Step{By: 1})).Version)
+		assert.Empty(t, s.Deciders("queued"))
+	})
+}
+
+func TestTheCacheEvictsBeyondItsBudgetAndLosesNothing(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		budget int64
+		evicts bool
+	}{"roomy": {0, false}, "tight": {1, true}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := rig.New(t).Service("bank", 1, func(config *troupe.Config) { config.Limits.CacheBytes = c.budget })
+			n, ids := s.Nodes[0], neighbours(s, 8)
+			var sending sync.WaitGroup
+			for sender := range 16 {
+				sending.Go(func() {
+					for i := range 40 {
+						_, err := n.Send(t.Context(), s.Add.To(ids[(sender+i)%8], rig.Step{By: 1}).WithRequestID(fmt.Sprint(sender, "-", i)))
+						assert.NoError(t, err)
+					}
+				})
+			}
+			sending.Wait()
+
+			var loads atomic.Int64
+			n.Store.Intercept(func(_ context.Context, method string, call func() error) error {
+				if method == "Load" {
+					loads.Add(1)
+				}
+				return call()
+			})
+			for _, id := range ids {
+				assert.EqualValues(t, 80, n.Total(id))
+				assert.EqualValues(t, 80, s.Log(id)[79].Version)
+			}
+			assert.Equal(t, c.evicts, loads.Load() > 0)
+		})
+	}
+}
