@@ -17,7 +17,8 @@ type Record struct {
 	// reads, and ignores it in an append.
 	Head Head
 	Ref  domain.Ref
-	// Version is the aggregate's version after this record. Only a commit raises it.
+	// Version is the aggregate's version after this record. Only a commit raises
+	// it. Another record may carry 0 instead, if its sender may not see the aggregate.
 	Version int64
 	// Time is when the command was decided, in Unix milliseconds.
 	Time      int64
@@ -108,8 +109,8 @@ type History struct {
 	// it is false if the query's Limit is 0.
 	Records []Record
 	More    bool
-	// Decided holds the records found for the request ids, in any order and
-	// without their events.
+	// Decided holds the records found for the request ids, each once, in any
+	// order and without their events.
 	Decided []Record
 }
 

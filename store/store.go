@@ -66,6 +66,7 @@ type Store interface {
 	Swap(ctx context.Context, cells []Cell) error
 
 	// Close waits for calls in progress. Later ones fail with [ErrUnavailable].
+	// Closing again does no harm.
 	Close() error
 }
 

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"slices"
+	"sort"
 	"sync"
 
 	"github.com/troupe/troupe/domain"
@@ -33,7 +34,7 @@ func (l *log) append(a *store.Append) store.Appended {
 	if l.aggregates == nil {
 		l.aggregates = map[domain.Ref]*aggregate{}
 	}
-	records := slices.Clone(a.Records)
+	records := detach(slices.Clone(a.Records))
 	for i := range records {
 		record := &records[i]
 		l.head = store.Head{Position: l.head.Position + 1, Token: a.Token}
@@ -50,7 +51,7 @@ func (l *log) append(a *store.Append) store.Appended {
 }
 
 func (l *log) conflicts(a *store.Append) bool {
-	if base := a.Base.Position; base > l.head.Position || base > 0 && l.records[base-1].Head != a.Base {
+	if base := a.Base.Position; base > l.head.Position || base == 0 && a.Base.Token != 0 || base > 0 && l.records[base-1].Head != a.Base {
 		return true
 	}
 	for ref := range a.Touches {
@@ -69,12 +70,10 @@ func (l *log) load(query *store.Query) store.History {
 	if index == nil {
 		return history
 	}
-	from, _ := slices.BinarySearchFunc(index.records, query.After+1, func(record *store.Record, position uint64) int {
-		return int(int64(record.Head.Position - position))
-	})
+	from := sort.Search(len(index.records), func(i int) bool { return index.records[i].Head.Position > query.After })
 	history.Records = page(index.records[from:], query.Limit)
 	history.More = query.Limit > 0 && from+len(history.Records) < len(index.records)
-	for _, id := range query.RequestIDs {
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(query.RequestIDs))) {
 		if first := index.decided(id); first != nil {
 			history.Decided = append(history.Decided, *first)
 			history.Decided[len(history.Decided)-1].Events = nil
@@ -104,5 +103,21 @@ func page(records []*store.Record, limit int) []store.Record {
 	for i := 0; i < len(records) && !page.Full(); i++ {
 		page.Add(records[i])
 	}
-	return page.Records
+	return detach(page.Records)
+}
+
+// detach gives records lists of events that they share with nobody, in one allocation.
+func detach(records []store.Record) []store.Record {
+	count := 0
+	for i := range records {
+		count += len(records[i].Events)
+	}
+	events := make([]store.Event, count)
+	for i := range records {
+		n := copy(events, records[i].Events)
+		if records[i].Events = nil; n > 0 {
+			records[i].Events, events = events[:n:n], events[n:]
+		}
+	}
+	return records
 }

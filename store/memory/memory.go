@@ -8,16 +8,19 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/troupe/troupe/store"
 )
 
+var errClosed = fmt.Errorf("%w: closed", store.ErrUnavailable)
+
 // Store implements [store.Store].
 type Store struct {
-	info   store.Info
-	logs   []log
-	closed atomic.Bool
+	info store.Info
+	logs []log
+
+	life   sync.RWMutex // shared by calls, and taken by Close
+	closed bool
 
 	mu    sync.Mutex
 	cells []store.Cell // by key
@@ -43,8 +46,10 @@ func (s *Store) Info() store.Info { return s.info }
 
 // Append implements [store.Store].
 func (s *Store) Append(_ context.Context, appends []store.Append) ([]store.Appended, error) {
-	if err := s.check(); err != nil {
-		return nil, err
+	s.life.RLock()
+	defer s.life.RUnlock()
+	if s.closed {
+		return nil, errClosed
 	}
 	results := make([]store.Appended, len(appends))
 	for i := range appends {
@@ -55,8 +60,10 @@ func (s *Store) Append(_ context.Context, appends []store.Append) ([]store.Appen
 
 // Load implements [store.Store].
 func (s *Store) Load(_ context.Context, queries []store.Query) ([]store.History, error) {
-	if err := s.check(); err != nil {
-		return nil, err
+	s.life.RLock()
+	defer s.life.RUnlock()
+	if s.closed {
+		return nil, errClosed
 	}
 	histories := make([]store.History, len(queries))
 	for i := range queries {
@@ -67,8 +74,10 @@ func (s *Store) Load(_ context.Context, queries []store.Query) ([]store.History,
 
 // Tail implements [store.Store].
 func (s *Store) Tail(_ context.Context, partition int, from uint64, limit int) ([]store.Record, store.Head, error) {
-	if err := s.check(); err != nil {
-		return nil, store.Head{}, err
+	s.life.RLock()
+	defer s.life.RUnlock()
+	if s.closed {
+		return nil, store.Head{}, errClosed
 	}
 	records, head := s.logs[partition].tail(from, limit)
 	return records, head, nil
@@ -76,8 +85,10 @@ func (s *Store) Tail(_ context.Context, partition int, from uint64, limit int) (
 
 // Heads implements [store.Store].
 func (s *Store) Heads(context.Context) ([]store.Head, error) {
-	if err := s.check(); err != nil {
-		return nil, err
+	s.life.RLock()
+	defer s.life.RUnlock()
+	if s.closed {
+		return nil, errClosed
 	}
 	heads := make([]store.Head, len(s.logs))
 	for i := range heads {
@@ -88,8 +99,10 @@ func (s *Store) Heads(context.Context) ([]store.Head, error) {
 
 // Cells implements [store.Store].
 func (s *Store) Cells(_ context.Context, prefix, after string, limit int) ([]store.Cell, error) {
-	if err := s.check(); err != nil {
-		return nil, err
+	s.life.RLock()
+	defer s.life.RUnlock()
+	if s.closed {
+		return nil, errClosed
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -103,8 +116,10 @@ func (s *Store) Cells(_ context.Context, prefix, after string, limit int) ([]sto
 
 // Swap implements [store.Store].
 func (s *Store) Swap(_ context.Context, cells []store.Cell) error {
-	if err := s.check(); err != nil {
-		return err
+	s.life.RLock()
+	defer s.life.RUnlock()
+	if s.closed {
+		return errClosed
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -133,7 +148,9 @@ func (s *Store) Swap(_ context.Context, cells []store.Cell) error {
 
 // Close implements [store.Store].
 func (s *Store) Close() error {
-	s.closed.Store(true)
+	s.life.Lock()
+	defer s.life.Unlock()
+	s.closed = true
 	return nil
 }
 
@@ -141,11 +158,4 @@ func (s *Store) find(key string) (int, bool) {
 	return slices.BinarySearchFunc(s.cells, key, func(cell store.Cell, key string) int {
 		return strings.Compare(cell.Key, key)
 	})
-}
-
-func (s *Store) check() error {
-	if s.closed.Load() {
-		return fmt.Errorf("%w: closed", store.ErrUnavailable)
-	}
-	return nil
 }

@@ -1,0 +1,74 @@
+package storetest
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe/store"
+)
+
+func cellsCompareAndSwap(f *fixture) {
+	require.ErrorIs(f, f.swap(cell("key", "early", 1)), store.ErrConflict)
+	require.NoError(f, f.swap(cell("key", "\x00\xff", 0)))
+	require.ErrorIs(f, f.swap(cell("key", "again", 0)), store.ErrConflict)
+	require.Equal(f, []store.Cell{cell("key", "\x00\xff", 1)}, f.cells("", "", all))
+
+	require.NoError(f, f.swap(cell("key", "", 1)))
+	require.Equal(f, []store.Cell{cell("key", "", 2)}, f.cells("", "", all), "an empty value is not a nil one")
+
+	require.ErrorIs(f, f.swap(store.Cell{Key: "key", Revision: 1}), store.ErrConflict)
+	require.NoError(f, f.swap(store.Cell{Key: "key", Revision: 2}, store.Cell{Key: "absent"}))
+	require.Empty(f, f.cells("", "", all))
+
+	require.NoError(f, f.swap(cell("key", "anew", 0)))
+	require.NoError(f, f.swap())
+	require.Equal(f, []store.Cell{cell("key", "anew", 1)}, f.cells("", "", all))
+}
+
+func swapIsAllOrNone(f *fixture) {
+	require.NoError(f, f.swap(cell("a", "old", 0), cell("b", "old", 0), cell("z", "old", 0)))
+	before := f.cells("", "", all)
+
+	err := f.swap(cell("a", "new", 1), store.Cell{Key: "b", Revision: 1}, cell("c", "new", 0), cell("z", "new", 2))
+
+	require.ErrorIs(f, err, store.ErrConflict)
+	require.Equal(f, before, f.cells("", "", all))
+}
+
+func cellsAreListedInOrder(f *fixture) {
+	var cells []store.Cell
+	for _, key := range []string{"A", "a", "a%", "a/", "a/10", "a/2", "a/B", "a/b", "a/é", "a/\U0010ffff", "a0", "a_", "b"} {
+		require.NoError(f, f.swap(cell(key, key, 0)))
+		cells = append(cells, cell(key, key, 1))
+	}
+	require.Equal(f, cells, f.cells("", "", all))
+	require.Equal(f, cells[3:10], f.cells("a/", "", all))
+	require.Equal(f, cells[3:5], f.cells("a/", "A", 2))
+	require.Equal(f, cells[5:7], f.cells("a/", "a/10", 2))
+	require.Equal(f, cells[2:3], f.cells("a%", "", all))
+	require.Equal(f, cells[11:12], f.cells("a_", "", all))
+	require.Empty(f, f.cells("a/", "a0", all))
+	require.Empty(f, f.cells("", "", 0))
+}
+
+func swapsLoseNoUpdate(f *fixture) {
+	require.NoError(f, f.swap(cell("left", "", 0), cell("right", "", 0)))
+	f.concurrently(func(int, int) error {
+		for {
+			cells, err := f.Store.Cells(f.Context(), "", "", all)
+			if err != nil {
+				return err
+			}
+			if len(cells) != 2 || cells[0].Revision != cells[1].Revision {
+				return fmt.Errorf("read half of a swap: %v", cells)
+			}
+			if err := f.swap(cells...); !errors.Is(err, store.ErrConflict) {
+				return err
+			}
+		}
+	})
+	const revision = 1 + writers*rounds
+	require.Equal(f, []store.Cell{cell("left", "", revision), cell("right", "", revision)}, f.cells("", "", all))
+}

@@ -1,0 +1,128 @@
+package storetest
+
+import (
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/store"
+)
+
+// model is the rules of a log in their plainest form. Each of its steps makes one
+// random call, and compares the store's answer with its own.
+type model struct {
+	*fixture
+	logs [partitions][]store.Record
+}
+
+var (
+	anyPartition = rapid.IntRange(0, partitions-1)
+	anyRef       = rapid.Map(rapid.SampledFrom([]string{"a", "b", "c", "d"}), account.Ref)
+	anyLimit     = rapid.OneOf(rapid.IntRange(0, 4), rapid.Just(all))
+)
+
+// agreesWithModel prints, when it fails, the seed that repeats the run.
+func agreesWithModel(t *testing.T, open Open) {
+	t.Helper()
+	rapid.Check(t, func(run *rapid.T) {
+		m := &model{fixture: newFixture(t, run, open)}
+		defer m.close()
+		for range rapid.IntRange(1, 2).Draw(run, "lives") {
+			run.Repeat(map[string]func(*rapid.T){"append": m.stepAppend, "load": m.stepLoad, "tail": m.stepTail})
+			switch crash := rapid.Bool().Draw(run, "crash"); {
+			case crash && m.Crash != nil:
+				m.crash()
+			case m.Reopen != nil:
+				m.reopen()
+			}
+			for partition, log := range m.logs {
+				same(m.fixture, log, m.tail(partition, 1, all))
+			}
+		}
+	})
+}
+
+func (m *model) stepAppend(t *rapid.T) {
+	var appends []store.Append
+	for _, partition := range rapid.SliceOfNDistinct(anyPartition, 1, partitions, rapid.ID).Draw(t, "partitions") {
+		appends = append(appends, m.drawAppend(t, partition))
+	}
+	for i, result := range m.try(appends...) {
+		a, log := appends[i], &m.logs[appends[i].Partition]
+		if !admits(*log, &a) {
+			require.ErrorIs(t, result.Err, store.ErrConflict)
+			continue
+		}
+		*log = append(*log, stored(a, uint64(len(*log)))...)
+		require.Equal(t, store.Appended{Head: headOf(*log)}, result)
+	}
+}
+
+func (m *model) drawAppend(t *rapid.T, partition int) store.Append {
+	log := m.logs[partition]
+	a := on(headOf(log[:len(log)-rapid.IntRange(0, len(log)).Draw(t, "lag")]))
+	if rapid.IntRange(0, 9).Draw(t, "forgery") == 9 {
+		a.Base.Token++
+	}
+	a.Partition, a.Reads = partition, rapid.SliceOfN(anyRef, 0, 1).Draw(t, "reads")
+	for _, ref := range rapid.SliceOfN(anyRef, 0, 6).Draw(t, "records") {
+		// Aggregates share request ids, which must not mix them up.
+		count := len(recordsOf(log, ref)) + len(recordsOf(a.Records, ref))
+		record := commit(ref.ID, int64(count)+1)
+		record.RequestID = strconv.Itoa(count)
+		a.Records = append(a.Records, record)
+	}
+	return a
+}
+
+func (m *model) stepLoad(t *rapid.T) {
+	query := store.Query{Partition: anyPartition.Draw(t, "partition"), Ref: anyRef.Draw(t, "ref"), Limit: anyLimit.Draw(t, "limit")}
+	log := m.logs[query.Partition]
+	query.After = rapid.Uint64Range(0, uint64(len(log))+1).Draw(t, "after")
+	query.RequestIDs = rapid.SliceOfN(rapid.Map(rapid.IntRange(0, 12), strconv.Itoa), 0, 5).Draw(t, "request ids")
+	var later, decided []store.Record
+	for _, record := range recordsOf(log, query.Ref) {
+		if record.Head.Position > query.After {
+			later = append(later, record)
+		}
+		if slices.Contains(query.RequestIDs, record.RequestID) {
+			decided = append(decided, record)
+		}
+	}
+	history := m.load(query)
+	require.Equal(t, headOf(log), history.Head)
+	same(m.fixture, later[:min(query.Limit, len(later))], history.Records)
+	require.Equal(t, query.Limit > 0 && len(later) > query.Limit, history.More)
+	same(m.fixture, withoutEvents(decided...), inLogOrder(history.Decided))
+}
+
+func (m *model) stepTail(t *rapid.T) {
+	partition, limit := anyPartition.Draw(t, "partition"), anyLimit.Draw(t, "limit")
+	skipped := rapid.IntRange(0, len(m.logs[partition])).Draw(t, "skipped")
+	rest := m.logs[partition][skipped:]
+	same(m.fixture, rest[:min(limit, len(rest))], m.tail(partition, uint64(skipped)+1, limit))
+}
+
+func admits(log []store.Record, a *store.Append) bool {
+	for ref := range a.Touches {
+		if len(recordsOf(log[a.Base.Position:], ref)) > 0 {
+			return false
+		}
+	}
+	return headOf(log[:a.Base.Position]) == a.Base
+}
+
+func headOf(log []store.Record) store.Head {
+	if len(log) == 0 {
+		return store.Head{}
+	}
+	return log[len(log)-1].Head
+}
+
+func recordsOf(log []store.Record, ref domain.Ref) []store.Record {
+	return slices.DeleteFunc(slices.Clone(log), func(record store.Record) bool { return record.Ref != ref })
+}

@@ -1,0 +1,70 @@
+// Package storetest checks an implementation of [store.Store] against the rules
+// written on that interface.
+package storetest
+
+import (
+	"testing"
+
+	"github.com/troupe/troupe/store"
+)
+
+// Subject is a store under test, and what can be done to it from outside. The
+// functions are optional: a check that needs a missing one is skipped.
+type Subject struct {
+	Store store.Store
+	// Reopen opens the same data again. The suite has closed the store before.
+	Reopen func() store.Store
+	// Crash opens what would be left if the power failed now. The suite closes
+	// the former store afterwards.
+	Crash func() store.Store
+	// HoldSync keeps the next write's sync from ending until release is called.
+	// Held is closed once that write is waiting.
+	HoldSync func() (held <-chan struct{}, release func())
+}
+
+// Open makes an empty store with the given number of partitions. The suite
+// calls it many times, and closes each store that it is given.
+type Open func(t *testing.T, partitions int) Subject
+
+// Run checks every rule, each in a subtest on a store of its own.
+func Run(t *testing.T, open Open) {
+	t.Helper()
+	for _, rule := range []struct {
+		name  string
+		check func(*fixture)
+	}{
+		{"a new store is empty", newStoreIsEmpty},
+		{"appends make a gapless log", appendsMakeGaplessLog},
+		{"a base that is not in the log conflicts", foreignBaseConflicts},
+		{"a later record of a touched aggregate conflicts", laterRecordConflicts},
+		{"an append goes past other aggregates", appendGoesPastOthers},
+		{"an append without records only checks", emptyAppendOnlyChecks},
+		{"one conflict does not fail the other appends", conflictSparesOthers},
+		{"of concurrent appends on one base, one wins", rivalsNeverBothWin},
+		{"concurrent appends to other aggregates all win", strangersAllWin},
+		{"reads page by count", readsPageByCount},
+		{"reads page by bytes", readsPageByBytes},
+		{"request ids are found wherever they are", requestIDsAreFound},
+		{"records come back byte for byte", recordsComeBackExactly},
+		{"similar names are distinct", similarNamesAreDistinct},
+		{"arguments and results belong to the caller", slicesBelongToCaller},
+		{"cells change by compare-and-swap", cellsCompareAndSwap},
+		{"a swap is all or none", swapIsAllOrNone},
+		{"cells are listed in byte order", cellsAreListedInOrder},
+		{"concurrent swaps lose no update", swapsLoseNoUpdate},
+		{"a closed store is unavailable", closedStoreIsUnavailable},
+		{"close waits for a call in progress", closeWaitsForCalls},
+		{"no read shows an unsynced append", unsyncedAppendIsHidden},
+		{"no read shows an unsynced swap", unsyncedSwapIsHidden},
+		{"all survives a reopening", survivesReopening},
+		{"all that was acknowledged survives a crash", survivesCrash},
+	} {
+		t.Run(rule.name, func(t *testing.T) {
+			f := newFixture(t, t, open)
+			defer f.close()
+			rule.check(f)
+		})
+	}
+	t.Run("each store has an id of its own", func(t *testing.T) { idsDiffer(t, open) })
+	t.Run("any history agrees with a plain model", func(t *testing.T) { agreesWithModel(t, open) })
+}
