@@ -19,8 +19,8 @@ func (s *Store) Append(_ context.Context, appends []store.Append) ([]store.Appen
 	results := make([]store.Appended, len(appends))
 	err := s.use(func() error {
 		defer s.lockPartitions(appends)()
-		if cause := s.broken.Load(); cause != nil {
-			return *cause // an append that held a lock has failed, so its head is in doubt
+		if cause := s.fault(); cause != nil {
+			return cause // an append that held a lock has failed, so its head is in doubt
 		}
 		if !s.check(appends, results) {
 			return nil

@@ -2,6 +2,7 @@ package pebble
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -38,8 +39,8 @@ func (s *Store) Cells(_ context.Context, prefix, after string, limit int) (cells
 func (s *Store) syncedCells(prefix string) (*pebble.Iterator, error) {
 	s.unsynced.Lock()
 	defer s.unsynced.Unlock()
-	if cause := s.broken.Load(); cause != nil {
-		return nil, *cause
+	if cause := s.fault(); cause != nil {
+		return nil, cause
 	}
 	// Keys are UTF-8, which has no byte 0xff.
 	return s.db.NewIter(&pebble.IterOptions{LowerBound: cellKey(prefix), UpperBound: cellKey(prefix + "\xff")})
@@ -48,26 +49,37 @@ func (s *Store) syncedCells(prefix string) (*pebble.Iterator, error) {
 // Swap implements [store.Store].
 func (s *Store) Swap(_ context.Context, cells []store.Cell) error {
 	return s.use(func() error {
-		s.unsynced.RLock()
-		defer s.unsynced.RUnlock()
-		s.swapping.Lock()
-		unlock := sync.OnceFunc(s.swapping.Unlock)
-		defer unlock()
-
-		batch := s.db.NewBatch()
-		defer batch.Close()
-		for _, cell := range cells {
-			if err := s.stage(batch, cell); err != nil {
-				return fmt.Errorf("cell %q: %w", cell.Key, err)
-			}
+		err := s.swap(cells)
+		if errors.Is(err, store.ErrConflict) {
+			// A conflict tells of another swap, so it waits for that one's sync as a read does.
+			s.unsynced.Lock()
+			defer s.unsynced.Unlock()
+			return cmp.Or(s.fault(), err)
 		}
-		if batch.Empty() {
-			return nil
-		}
-		err := s.apply(batch)
-		unlock()
-		return s.awaitSync(batch, err)
+		return err
 	})
+}
+
+func (s *Store) swap(cells []store.Cell) error {
+	s.unsynced.RLock()
+	defer s.unsynced.RUnlock()
+	s.swapping.Lock()
+	unlock := sync.OnceFunc(s.swapping.Unlock)
+	defer unlock()
+
+	batch := s.db.NewBatch()
+	defer batch.Close()
+	for _, cell := range cells {
+		if err := s.stage(batch, cell); err != nil {
+			return fmt.Errorf("cell %q: %w", cell.Key, err)
+		}
+	}
+	if batch.Empty() {
+		return nil
+	}
+	err := s.apply(batch)
+	unlock()
+	return s.awaitSync(batch, err)
 }
 
 func (s *Store) stage(batch *pebble.Batch, cell store.Cell) error {

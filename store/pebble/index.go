@@ -12,7 +12,9 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// limits shape the index. They can change without changing the format.
+// limits shape the index. They can change without changing the format, except
+// that shortHistory must never rise: a lookup scans no further than an aggregate's
+// first keyed segment.
 type limits struct {
 	// A partition's recent records are sealed into a segment when there are that
 	// many, or when the journal has grown by that many bytes since the first. The
@@ -38,7 +40,7 @@ type recent struct {
 type entry struct {
 	aggregate, request hash
 	offset             uint64
-	version            int64
+	version            int64 // 0 unless the record is a commit
 }
 
 // place is where a record is. Request is a part of its request id's hash.
@@ -59,7 +61,11 @@ func (h hasher) request(id string) hash { return xxh3.HashString128Seed(id, h.se
 
 func (r *recent) add(h hasher, record *store.Record, offset uint64) {
 	aggregate := h.aggregate(record.Ref)
-	r.entries = append(r.entries, entry{aggregate, h.request(record.RequestID), offset, record.Version})
+	version := record.Version
+	if len(record.Events) == 0 {
+		version = 0
+	}
+	r.entries = append(r.entries, entry{aggregate, h.request(record.RequestID), offset, version})
 	r.tags = append(r.tags, uint32(aggregate.Lo))
 }
 
@@ -95,11 +101,18 @@ func (r *recent) seal(w *writer, partition int, l limits) recent {
 	var keyed []int
 	for _, aggregate := range slices.SortedFunc(maps.Keys(groups), compareHashes) {
 		group := groups[aggregate]
-		isKeyed := r.entries[group[0]].version > l.shortHistory
+		var version int64
+		for _, i := range group {
+			version = max(version, r.entries[i].version)
+		}
 		w.key = aggregateKey(w.key, partition, aggregate, r.place(group[len(group)-1]).position)
 		w.value = append(w.value[:0], scannedRequests)
-		if isKeyed {
-			w.value[0], keyed = keyedRequests, append(keyed, group...)
+		if version > l.shortHistory {
+			w.value[0] = keyedRequests
+		}
+		// Without a commit there is no telling whether an earlier segment ends the scan.
+		if version > l.shortHistory || version == 0 {
+			keyed = append(keyed, group...)
 			slices.SortFunc(keyed[len(keyed)-len(group):], func(i, j int) int { return compareHashes(r.entries[i].request, r.entries[j].request) })
 		}
 		var previous place

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"log/slog"
 
@@ -50,6 +49,8 @@ func Open(dir string, options Options) (*Store, error) {
 }
 
 func (s *Store) open(files vfs.FS, dir string, partitions int) (err error) {
+	s.life.Lock() // a breakdown waits to close what is still being opened
+	defer s.life.Unlock()
 	s.info, err = readLabel(files, dir)
 	isNew := errors.Is(err, fs.ErrNotExist)
 	if isNew {
@@ -62,30 +63,54 @@ func (s *Store) open(files vfs.FS, dir string, partitions int) (err error) {
 		return fmt.Errorf("it has %d partitions, not %d; the count is fixed when a store is made", s.info.Partitions, partitions)
 	}
 
+	if isNew {
+		err = s.create(files, dir)
+	} else {
+		err = s.resume(files, dir)
+	}
+	if err = cmp.Or(s.fault(), err); err != nil {
+		_ = s.closeEngine() // the first error says more
+	}
+	return err
+}
+
+func (s *Store) create(files vfs.FS, dir string) (err error) {
 	options := s.engineOptions(files)
-	options.ErrorIfNotExists, options.ErrorIfNotPristine = !isNew, isNew
+	options.ErrorIfNotPristine = true
 	if s.db, err = pebble.Open(files.PathJoin(dir, engineDir), options); err != nil {
 		return explainOpen(err)
 	}
-	if isNew {
-		err = writeLabel(files, dir, s.info)
+	if err := cmp.Or(s.fault(), s.read(s.rebuild)); err != nil {
+		return err
 	}
-	if err == nil {
-		err = explainOpen(s.read(s.rebuild))
+	return writeLabel(files, dir, s.info)
+}
+
+// resume reads an existing store before it opens it for writing, which rewrites
+// files. One lock spans both, so that what was read still holds.
+func (s *Store) resume(files vfs.FS, dir string) (err error) {
+	path, options := files.PathJoin(dir, engineDir), s.engineOptions(files)
+	if s.lock, err = pebble.LockDirectory(path, options.FS); err != nil {
+		return explainOpen(err)
 	}
-	if err != nil {
-		return errors.Join(err, s.db.Close())
+	options.Lock, options.ErrorIfNotExists, options.ReadOnly = s.lock, true, true
+	if s.db, err = pebble.Open(path, options); err != nil {
+		return explainOpen(err)
 	}
-	return nil
+	err = cmp.Or(s.read(s.rebuild), s.db.Close(), s.fault())
+	if s.db, options.ReadOnly = nil, false; err == nil {
+		s.db, err = pebble.Open(path, options)
+	}
+	return explainOpen(err)
 }
 
 func (s *Store) engineOptions(files vfs.FS) *pebble.Options {
 	options := &pebble.Options{
-		FS:     lockNaming{files},
+		FS:     failStop{files, s},
 		Logger: engineLog{s},
 		// The read that met the damage fails. By default the process would end.
 		EventListener: &pebble.EventListener{DataCorruption: func(info pebble.DataCorruptionInfo) {
-			s.logger.Error("the store is damaged", "file", info.Path, "error", info.Details)
+			engineLog{s}.Errorf("%s is damaged: %v", info.Path, info.Details)
 		}},
 		// This format marks how far its log was synced, so it can tell damage from a torn end.
 		FormatMajorVersion: pebble.FormatWALSyncChunks,
@@ -118,19 +143,6 @@ func explainOpen(err error) error {
 	default:
 		return fmt.Errorf("it is unreadable: %w", err)
 	}
-}
-
-var errLocked = errors.New("it is locked, most likely by another process or node")
-
-// lockNaming marks a failure to lock, which otherwise reads "resource temporarily unavailable".
-type lockNaming struct{ vfs.FS }
-
-func (l lockNaming) Lock(name string) (io.Closer, error) {
-	lock, err := l.FS.Lock(name)
-	if _, cannotOpen := errors.AsType[*fs.PathError](err); err != nil && !cannotOpen {
-		return nil, fmt.Errorf("%w: %w", errLocked, err)
-	}
-	return lock, err
 }
 
 func readLabel(files vfs.FS, dir string) (store.Info, error) {
@@ -166,6 +178,10 @@ func writeLabel(files vfs.FS, dir string, info store.Info) error {
 	if err := files.Rename(path+".new", path); err != nil {
 		return err
 	}
+	return syncDir(files, dir)
+}
+
+func syncDir(files vfs.FS, dir string) error {
 	directory, err := files.OpenDir(dir)
 	if err != nil {
 		return err

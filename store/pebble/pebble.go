@@ -4,6 +4,7 @@
 package pebble
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,6 +33,7 @@ import (
 // on disk, and all calls fail until the store is opened again.
 type Store struct {
 	db     *pebble.DB
+	lock   *pebble.Lock // nil if db took its own
 	info   store.Info
 	hasher hasher
 	limits limits
@@ -71,18 +73,28 @@ func (s *Store) Heads(context.Context) (heads []store.Head, err error) {
 	return heads, err
 }
 
-// Close implements [store.Store].
+// Close implements [store.Store]. If the store has failed, it returns why.
 func (s *Store) Close() error {
 	s.life.Lock()
 	defer s.life.Unlock()
-	if s.closed {
+	err := s.closeEngine()
+	return cmp.Or(s.fault(), err)
+}
+
+// closeEngine needs life.
+func (s *Store) closeEngine() (err error) {
+	// After a panic Pebble may still hold its own locks, and closing it would hang.
+	if s.closed || errors.Is(s.fault(), errPanicked) {
 		return nil
 	}
 	s.closed = true
-	if cause := s.broken.Load(); cause != nil && errors.Is(*cause, errPanicked) {
-		return *cause // Pebble may still hold its own locks, and Close would hang
+	if s.db != nil {
+		err = s.db.Close()
 	}
-	return s.db.Close()
+	if s.lock != nil {
+		err = errors.Join(err, s.lock.Close())
+	}
+	return err
 }
 
 var errPanicked = errors.New("pebble panicked")
@@ -91,14 +103,13 @@ var errPanicked = errors.New("pebble panicked")
 func (s *Store) use(call func() error) (err error) {
 	s.life.RLock()
 	defer s.life.RUnlock()
+	if cause := s.fault(); cause != nil {
+		return fmt.Errorf("%w since an earlier fault: %w", store.ErrUnavailable, cause)
+	}
 	if s.closed {
 		return fmt.Errorf("%w: closed", store.ErrUnavailable)
 	}
-	if cause := s.broken.Load(); cause != nil {
-		return fmt.Errorf("%w since an earlier fault: %w", store.ErrUnavailable, *cause)
-	}
 	defer func() {
-		// Pebble panics when it cannot write its log.
 		if value := recover(); value != nil {
 			err = s.breakDown(fmt.Errorf("%w: %v", errPanicked, value))
 		}
@@ -106,8 +117,7 @@ func (s *Store) use(call func() error) (err error) {
 	return call()
 }
 
-// apply shows a batch to readers, and starts its sync. Unlike Commit, it lets
-// [Store.awaitSync] return a failed sync instead of ending the process.
+// apply shows a batch to readers and starts its sync, so that the next batch can share it.
 func (s *Store) apply(batch *pebble.Batch) error { return s.db.ApplyNoSyncWait(batch, pebble.Sync) }
 
 // awaitSync is given what [Store.apply] returned.
@@ -118,6 +128,11 @@ func (s *Store) awaitSync(batch *pebble.Batch, err error) error {
 	if err != nil {
 		return s.breakDown(err)
 	}
+	return s.fault()
+}
+
+// fault returns what broke the store, or nil.
+func (s *Store) fault() error {
 	if cause := s.broken.Load(); cause != nil {
 		return *cause
 	}
@@ -127,6 +142,7 @@ func (s *Store) awaitSync(batch *pebble.Batch, err error) error {
 func (s *Store) breakDown(cause error) error {
 	if s.broken.CompareAndSwap(nil, &cause) {
 		s.logger.Error("the store has failed, and takes no calls until it is opened again", "error", cause)
+		go s.Close() // stops Pebble's background work, which can only fail now
 	}
 	return cause
 }
@@ -139,7 +155,9 @@ func (l engineLog) Infof(format string, args ...any) {
 }
 
 func (l engineLog) Errorf(format string, args ...any) {
-	l.store.logger.Error("pebble", "message", fmt.Sprintf(format, args...))
+	if l.store.fault() == nil { // what follows from a fault would only bury it
+		l.store.logger.Error("pebble", "message", fmt.Sprintf(format, args...))
+	}
 }
 
 func (l engineLog) Fatalf(format string, args ...any) {

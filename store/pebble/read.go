@@ -60,7 +60,7 @@ func (s *Store) Tail(_ context.Context, partition int, from uint64, limit int) (
 
 // check returns [store.ErrConflict] if an append may not go after the view's head.
 func (r *reader) check(v *view, a *store.Append) error {
-	if a.Base.Position > v.head.Position {
+	if a.Base.Position > v.head.Position || a.Base.Position == 0 && a.Base.Token != 0 {
 		return store.ErrConflict
 	}
 	if a.Base.Position > 0 {
@@ -77,7 +77,7 @@ func (r *reader) check(v *view, a *store.Append) error {
 }
 
 func (r *reader) load(v *view, query *store.Query, history *store.History) error {
-	if query.Limit == 0 {
+	if query.Limit <= 0 || query.After >= v.head.Position {
 		return nil
 	}
 	page := store.Page{Limit: query.Limit}

@@ -1,0 +1,149 @@
+package pebble
+
+import (
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe/store"
+)
+
+func TestCrashAtAnySyncLosesNothingAcknowledged(t *testing.T) {
+	type wreck struct {
+		disk         *disk
+		acknowledged int
+	}
+	var (
+		mu           sync.Mutex
+		wrecks       []wreck
+		acknowledged atomic.Int64
+		l            ledger
+	)
+	d, luck := newDisk(), rand.New(rand.NewPCG(1, 2))
+	d.intercept(func(op errorfs.Op) error {
+		if isSync(op) {
+			mu.Lock()
+			defer mu.Unlock()
+			count := int(acknowledged.Load())
+			torn := &disk{MemFS: d.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: 70, RNG: luck})}
+			wrecks = append(wrecks, wreck{d.crash(), count}, wreck{torn, count})
+		}
+		return nil
+	})
+	// The first life makes the store, and the second recovers it.
+	for range 2 {
+		s := d.open(t, ledgerPartitions, tinyLimits)
+		for range 4 {
+			require.NoError(t, l.write(t, s, 1000))
+			acknowledged.Store(int64(len(l.acknowledged)))
+		}
+		require.NoError(t, s.Close())
+	}
+
+	require.Greater(t, len(wrecks), 2*8)
+	for _, w := range wrecks {
+		l.audit(t, w.disk, w.acknowledged)
+	}
+}
+
+func TestFailingDiskAcknowledgesNothingAndEndsNoProcess(t *testing.T) {
+	is := func(kind errorfs.OpKind) func(errorfs.Op) bool {
+		return func(op errorfs.Op) bool { return op.Kind == kind }
+	}
+	for name, fault := range map[string]struct {
+		file  string
+		fails func(errorfs.Op) bool
+	}{
+		"syncing the log":      {".log", isSync},
+		"writing the log":      {".log", is(errorfs.OpFileWrite)},
+		"starting a new log":   {".log", is(errorfs.OpCreate)},
+		"writing a table":      {".sst", is(errorfs.OpFileWrite)},
+		"syncing the manifest": {"MANIFEST", isSync},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var l ledger
+			d := newDisk()
+			s := d.open(t, ledgerPartitions, tinyLimits)
+			require.NoError(t, l.write(t, s, 1))
+			d.intercept(func(op errorfs.Op) error {
+				if strings.Contains(op.Path, fault.file) && fault.fails(op) {
+					return syscall.ENOSPC
+				}
+				return nil
+			})
+
+			err := l.write(t, s, 30<<10)
+			for writes := 1; err == nil && writes < 8; writes++ {
+				err = l.write(t, s, 30<<10)
+			}
+			if err == nil {
+				_ = s.use(s.db.Flush) // waits for the tables, which are written in the background
+				err = l.write(t, s, 1)
+			}
+
+			require.ErrorIs(t, err, syscall.ENOSPC)
+			_, err = s.Heads(t.Context())
+			require.ErrorIs(t, err, store.ErrUnavailable)
+			require.ErrorIs(t, s.Close(), syscall.ENOSPC)
+			d.hook.Store(nil)
+			l.audit(t, d.crash(), len(l.acknowledged))
+			l.audit(t, d, len(l.acknowledged))
+		})
+	}
+}
+
+func TestFailedSyncOfASwapIsInDoubtAndNeverRead(t *testing.T) {
+	d := newDisk()
+	s := d.open(t, 1, defaultLimits)
+	d.intercept(func(op errorfs.Op) error {
+		if isSync(op) {
+			return syscall.EIO
+		}
+		return nil
+	})
+
+	err := s.Swap(t.Context(), []store.Cell{{Key: "key", Value: []byte("value")}})
+
+	require.ErrorIs(t, err, syscall.EIO)
+	require.NotErrorIs(t, err, store.ErrUnavailable)
+	_, err = s.Cells(t.Context(), "", "", 1)
+	require.ErrorIs(t, err, store.ErrUnavailable)
+	require.ErrorIs(t, s.Close(), syscall.EIO)
+}
+
+func TestDiskThatFailsDuringOpenIsReportedAndLosesNothing(t *testing.T) {
+	var l ledger
+	written := newDisk()
+	s := written.open(t, ledgerPartitions, tinyLimits)
+	require.NoError(t, l.write(t, s, 1))
+	require.NoError(t, s.Close())
+
+	for acknowledged, start := range map[int]*disk{0: newDisk(), len(l.acknowledged): written} {
+		for good := int64(0); ; good++ {
+			var syncs atomic.Int64
+			d := start.crash()
+			d.intercept(func(op errorfs.Op) error {
+				if isSync(op) && syncs.Add(1) > good {
+					return syscall.EIO
+				}
+				return nil
+			})
+			s, err := d.tryOpen(ledgerPartitions, tinyLimits)
+			d.hook.Store(nil)
+			if err == nil {
+				require.NotZero(t, good)
+				_ = s.Close() // a sync in the background may have failed
+				break
+			}
+			require.ErrorIs(t, err, syscall.EIO)
+			l.audit(t, d, acknowledged)
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package pebble
+
+import (
+	"crypto/rand"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/store"
+)
+
+var (
+	quiet = slog.New(slog.DiscardHandler)
+	// tinyLimits take a few records through segments, keyed request ids and a moving floor.
+	tinyLimits = limits{segmentRecords: 4, segmentAge: 2 << 10, shortHistory: 2}
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// disk is a file system in memory that can crash, and that shows each operation to a hook first.
+type disk struct {
+	*vfs.MemFS
+	hook atomic.Pointer[func(errorfs.Op) error]
+}
+
+func newDisk() *disk { return &disk{MemFS: vfs.NewCrashableMem()} }
+
+func (d *disk) intercept(hook func(errorfs.Op) error) { d.hook.Store(&hook) }
+
+// crash returns what a power failure would leave: all that was synced, and nothing else.
+func (d *disk) crash() *disk { return &disk{MemFS: d.CrashClone(vfs.CrashCloneCfg{})} }
+
+func (d *disk) tryOpen(partitions int, l limits) (*Store, error) {
+	files := errorfs.Wrap(d.MemFS, errorfs.InjectorFunc(func(op errorfs.Op) error {
+		if hook := d.hook.Load(); hook != nil {
+			return (*hook)(op)
+		}
+		return nil
+	}))
+	s, err := Open("/data/store", Options{Partitions: partitions, Logger: quiet, FS: files})
+	if err == nil {
+		s.limits = l
+	}
+	return s, err
+}
+
+func (d *disk) open(t *testing.T, partitions int, l limits) *Store {
+	t.Helper()
+	s, err := d.tryOpen(partitions, l)
+	require.NoError(t, err)
+	return s
+}
+
+func (d *disk) holdSync() (held <-chan struct{}, release func()) {
+	reached, released := make(chan struct{}), make(chan struct{})
+	reach := sync.OnceFunc(func() { close(reached) })
+	d.intercept(func(op errorfs.Op) error {
+		if isSync(op) && strings.HasSuffix(op.Path, ".log") {
+			reach()
+			<-released
+		}
+		return nil
+	})
+	return reached, func() { close(released) }
+}
+
+func isSync(op errorfs.Op) bool {
+	return op.Kind == errorfs.OpFileSync || op.Kind == errorfs.OpFileSyncData
+}
+
+// ledger appends to one aggregate in each partition, and remembers what was acknowledged.
+type ledger struct{ acknowledged []store.Record }
+
+const ledgerPartitions, recordsPerAppend = 2, 3
+
+var ledgerRef = domain.Kind{Context: "bank", Name: "account"}.Ref("a")
+
+// write makes one call, whose records each have an event of the given size.
+func (l *ledger) write(t *testing.T, s *Store, size int) error {
+	t.Helper()
+	var base store.Head
+	if count := len(l.acknowledged); count > 0 {
+		base = l.acknowledged[count-1].Head
+	}
+	records := make([]store.Record, recordsPerAppend)
+	for i := range records {
+		head := store.Head{Position: base.Position + uint64(i) + 1, Token: base.Token + 1}
+		records[i] = store.Record{
+			Head: head, Ref: ledgerRef, Version: int64(head.Position), RequestID: rand.Text(),
+			Events: []store.Event{{Name: "noted", Data: []byte(strings.Repeat("1", size))}},
+		}
+	}
+	appends := make([]store.Append, ledgerPartitions)
+	for partition := range appends {
+		appends[partition] = store.Append{Partition: partition, Base: base, Token: base.Token + 1, Records: records}
+	}
+	results, err := s.Append(t.Context(), appends)
+	for _, result := range results {
+		require.NoError(t, result.Err)
+	}
+	if err == nil {
+		l.acknowledged = append(l.acknowledged, records...)
+	}
+	return err
+}
+
+// audit opens a disk, and requires whole appends without a gap, at least the
+// given number of them acknowledged ones, and a store that takes further writes.
+func (l *ledger) audit(t *testing.T, d *disk, acknowledged int) {
+	t.Helper()
+	s := d.open(t, ledgerPartitions, tinyLimits)
+	defer func() { require.NoError(t, s.Close()) }()
+	var found ledger
+	for partition := range ledgerPartitions {
+		log, head, err := s.Tail(t.Context(), partition, 1, 1<<20)
+		require.NoError(t, err)
+		require.EqualValues(t, head.Position, len(log))
+		require.Zero(t, len(log)%recordsPerAppend, "an append was torn")
+		require.GreaterOrEqual(t, len(log), acknowledged, "an acknowledged record was lost")
+		query := store.Query{Partition: partition, Ref: ledgerRef, Limit: len(log)}
+		for i, record := range l.acknowledged[:acknowledged] {
+			require.Equal(t, record, log[i])
+			query.RequestIDs = append(query.RequestIDs, record.RequestID)
+		}
+		histories, err := s.Load(t.Context(), []store.Query{query})
+		require.NoError(t, err)
+		require.Equal(t, log, histories[0].Records)
+		require.Len(t, histories[0].Decided, acknowledged)
+		found.acknowledged = log
+	}
+	require.NoError(t, found.write(t, s, 1))
+}

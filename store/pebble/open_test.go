@@ -1,0 +1,152 @@
+package pebble
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe/store"
+)
+
+// onDisk makes a store in a real directory, with records in a table and in the log.
+func onDisk(t *testing.T) (s *Store, dir string) {
+	t.Helper()
+	dir = t.TempDir()
+	s, err := Open(dir, Options{Partitions: ledgerPartitions, Logger: quiet})
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, s.Close()) })
+	var l ledger
+	require.NoError(t, l.write(t, s, 100))
+	require.NoError(t, s.db.Flush())
+	require.NoError(t, l.write(t, s, 100))
+	return s, dir
+}
+
+// contents returns all that is in a directory, by path.
+func contents(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	found := map[string]string{}
+	require.NoError(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		var data []byte
+		// Closing any descriptor of the lock file would give up this process's lock.
+		if err == nil && !entry.IsDir() && entry.Name() != "LOCK" {
+			data, err = os.ReadFile(path)
+		}
+		found[path] = string(data)
+		return err
+	}))
+	return found
+}
+
+func TestNewStoreRecordsFormatOne(t *testing.T) {
+	dir := t.TempDir()
+	s, err := Open(dir, Options{Logger: quiet})
+	require.NoError(t, err)
+	require.NoError(t, s.Close())
+
+	require.JSONEq(t, `{"format":1,"partitions":64,"id":"`+s.Info().ID+`"}`, contents(t, dir)[filepath.Join(dir, labelFile)])
+}
+
+func TestUnfitStoreIsRefusedAndLeftUntouched(t *testing.T) {
+	with := func(pattern string, change func(path string) error) func(string) error {
+		return func(dir string) error {
+			paths, _ := filepath.Glob(filepath.Join(dir, pattern))
+			return change(paths[len(paths)-1])
+		}
+	}
+	overwrite := func(pattern, text string) func(string) error {
+		return with(pattern, func(path string) error { return os.WriteFile(path, []byte(text), 0o600) })
+	}
+	flipByte := func(path string) error {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		data[20] ^= 0xff
+		return os.WriteFile(path, data, 0o600)
+	}
+	for name, unfit := range map[string]struct {
+		spoil      func(dir string) error
+		partitions int
+		want       string
+	}{
+		"newer format":     {spoil: overwrite(labelFile, `{"format":2,"id":{}}`), want: "it has format 2, and this build reads up to 1"},
+		"garbled label":    {spoil: overwrite(labelFile, `{"form`), want: "its troupe.json is unreadable"},
+		"empty label":      {spoil: overwrite(labelFile, `{}`), want: "its troupe.json is unreadable"},
+		"missing label":    {spoil: with(labelFile, os.Remove), want: "its troupe.json is missing"},
+		"missing data":     {spoil: with(engineDir, os.RemoveAll), want: "it is unreadable"},
+		"missing table":    {spoil: with("pebble/*.sst", os.Remove), want: "it is unreadable"},
+		"damaged table":    {spoil: with("pebble/*.sst", flipByte), want: "it is unreadable"},
+		"damaged manifest": {spoil: overwrite("pebble/MANIFEST-*", "nonsense"), want: "it is unreadable"},
+		"missing manifest": {spoil: with("pebble/marker.manifest.*", os.Remove), want: "it is unreadable"},
+		"other partitions": {spoil: func(string) error { return nil }, partitions: 8, want: "it has 2 partitions, not 8"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, dir := onDisk(t)
+			require.NoError(t, s.Close())
+			require.NoError(t, unfit.spoil(dir))
+			before := contents(t, dir)
+
+			// The second try shows that the first has let go of the lock.
+			for range 2 {
+				_, err := Open(dir, Options{Partitions: unfit.partitions, Logger: quiet})
+				require.ErrorContains(t, err, unfit.want)
+				require.ErrorContains(t, err, dir)
+			}
+			require.Equal(t, before, contents(t, dir))
+		})
+	}
+}
+
+func TestJournalWithAHoleIsRefused(t *testing.T) {
+	s, dir := onDisk(t)
+	require.NoError(t, s.read(func(r *reader) error {
+		require.True(t, r.journal.First())
+		return s.db.Delete(r.journal.Key(), pebble.Sync)
+	}))
+	require.NoError(t, s.Close())
+
+	_, err := Open(dir, Options{Logger: quiet})
+
+	require.ErrorIs(t, err, errDamaged)
+}
+
+func TestStoreInUseByThisProcessIsRefusedUnderAnyPath(t *testing.T) {
+	s, dir := onDisk(t)
+	link := filepath.Join(t.TempDir(), "link")
+	require.NoError(t, os.Symlink(dir, link))
+	t.Chdir(dir)
+	before := contents(t, dir)
+
+	for _, path := range []string{dir, link, "."} {
+		_, err := Open(path, Options{Logger: quiet})
+		require.ErrorContains(t, err, "it is locked", path)
+	}
+
+	require.Equal(t, before, contents(t, dir))
+	require.NoError(t, s.Swap(t.Context(), []store.Cell{{Key: "still", Value: []byte("usable")}}))
+}
+
+func TestStoreInUseByAnotherProcessIsRefused(t *testing.T) {
+	const variable = "TROUPE_TEST_LOCKED_STORE"
+	if dir := os.Getenv(variable); dir != "" {
+		_, err := Open(dir, Options{Logger: quiet})
+		require.ErrorContains(t, err, "it is locked")
+		return
+	}
+	_, dir := onDisk(t)
+	before := contents(t, dir)
+
+	other := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
+	other.Env = append(os.Environ(), variable+"="+dir, "GORACE=atexit_sleep_ms=0")
+	output, err := other.CombinedOutput()
+
+	require.NoError(t, err, "%s", output)
+	require.Contains(t, string(output), "--- PASS: "+t.Name())
+	require.Equal(t, before, contents(t, dir))
+}
