@@ -7,10 +7,12 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
 
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/partition"
@@ -36,6 +38,9 @@ type Config struct {
 type Dialer struct {
 	config    Config
 	transport *http.Transport
+	// replyChannels is not global, since a channel cannot leave the synctest
+	// bubble in which it was made.
+	replyChannels sync.Pool
 }
 
 // NewDialer checks the settings, and reports all that are wrong.
@@ -60,7 +65,10 @@ func NewDialer(config Config) (*Dialer, error) {
 		HTTP2:              Liveness(config.ConnectTimeout),
 	}
 	transport.Protocols.SetUnencryptedHTTP2(true)
-	return &Dialer{config, transport}, nil
+	return &Dialer{
+		config: config, transport: transport,
+		replyChannels: sync.Pool{New: func() any { return make(chan reply, 1) }},
+	}, nil
 }
 
 // Liveness returns the settings with which either end of an HTTP/2 connection
@@ -87,6 +95,8 @@ type Channel struct {
 	forwards *actor.Limit
 	// openings ends when the channel starts to close; connections when it has.
 	openings, connections *actor.Tasks
+	// refusals keeps a router that goes on connecting from flooding the log.
+	refusals rate.Sometimes
 }
 
 // Dial returns a channel to the internal port at address. It connects on first use.
@@ -96,6 +106,7 @@ func (d *Dialer) Dial(address string) partition.Channel {
 		slots:    semaphore.NewWeighted(int64(d.config.Slots)),
 		forwards: actor.NewLimit(actor.MaxLimitCount, 0),
 		openings: actor.NewTasks(), connections: actor.NewTasks(),
+		refusals: rate.Sometimes{Interval: time.Minute},
 	}
 	l := &link{Channel: c, open: map[uint64]*slot{}}
 	c.link = actor.Spawn(d.config.System, "channel", l)

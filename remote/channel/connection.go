@@ -68,7 +68,9 @@ func (c *Channel) handshake(ctx context.Context, conn *connection) error {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 4<<10)) // the status says enough without it
 	refusal := wire.ReadProblem(response.StatusCode, response.Header, body).Err
 	if !refusal.Retryable() {
-		c.config.Logger.Warn("a peer refused the channel", "peer", c.address, "status", response.StatusCode, "error", refusal)
+		c.refusals.Do(func() {
+			c.config.Logger.Warn("a peer refused the channel", "peer", c.address, "status", response.StatusCode, "error", refusal)
+		})
 	}
 	return refusal
 }
@@ -78,20 +80,23 @@ func (c *Channel) handshake(ctx context.Context, conn *connection) error {
 func (conn *connection) read(self *actor.Ref[link]) {
 	defer conn.close()
 	var parser lineParser
-	var goodbye error
+	var goodbye, garbled bool
 	err := readLines(conn.replies, func(lines []byte) {
 		batch := make(replies, 0, bytes.Count(lines, []byte("\n")))
 		for line := range bytes.Lines(lines) {
 			r := parser.decodeReply(line)
 			if errors.Is(r.err, errPeerClosed) {
-				goodbye = r.err
+				goodbye = true
+				continue
 			}
+			garbled = garbled || r.id == 0
 			batch = append(batch, r)
 		}
 		self.Tell(batch)
 	})
-	if goodbye != nil {
-		err = goodbye // which makes all that had no reply unsent
+	// A goodbye makes all that had no reply unsent, unless one may have been garbled.
+	if goodbye && !garbled {
+		err = errPeerClosed
 	}
 	self.Do(func(l *link) { l.drop(conn, err) })
 }

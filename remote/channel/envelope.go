@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -11,6 +12,7 @@ import (
 	"github.com/valyala/fastjson"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
 	"github.com/troupe/troupe/partition"
 )
 
@@ -136,7 +138,7 @@ func encodeOutcome(buffer []byte, id uint64, outcome partition.Outcome) ([]byte,
 	var body []byte
 	if outcome.Err != nil {
 		status = statusError
-		body, w.err = json.Marshal(outcome.Err)
+		body, w.err = strictjson.Marshal(outcome.Err)
 	} else if outcome.State != nil {
 		body, w.err = json.Marshal(stateBody{outcome.State.Lifetime, outcome.State.Value})
 	}
@@ -191,13 +193,12 @@ func (p *lineParser) decodeReply(line []byte) (r reply) {
 	switch string(status) {
 	case statusDone:
 		if body != nil {
-			var state stateBody
-			m.note(json.Unmarshal(body, &state))
-			r.outcome.State = &partition.State{Value: state.Value, Lifetime: state.Lifetime}
+			r.outcome.State, err = decodeState(body)
+			m.note(err)
 		}
 	case statusError:
-		r.outcome.Err = new(domain.Error)
-		m.note(json.Unmarshal(body, r.outcome.Err))
+		r.outcome.Err, err = decodeError(body)
+		m.note(err)
 	case statusRefused:
 		m.note(fmt.Errorf("%w: the peer refused it: %s", partition.ErrUnsent, reason))
 	case statusClosed:
@@ -209,4 +210,27 @@ func (p *lineParser) decodeReply(line []byte) (r reply) {
 		return reply{id: r.id, err: m.err}
 	}
 	return r
+}
+
+func decodeState(body []byte) (*partition.State, error) {
+	var state stateBody
+	if err := json.Unmarshal(body, &state); err != nil {
+		return nil, err
+	}
+	if state.Value == nil {
+		return nil, errors.New("the reply's state has no value")
+	}
+	return &partition.State{Value: state.Value, Lifetime: state.Lifetime}, nil
+}
+
+// decodeError takes only an error that a gateway could answer with.
+func decodeError(body []byte) (*domain.Error, error) {
+	var e domain.Error
+	if err := strictjson.UnmarshalKnown(body, &e); err != nil {
+		return nil, err
+	}
+	if e.Code == "" || e.Status < http.StatusBadRequest || e.Status > 599 {
+		return nil, errors.New("the reply's error lacks a code or an error status")
+	}
+	return &e, nil
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/valyala/fastjson"
 
@@ -16,13 +17,13 @@ import (
 // A line is one JSON object: the flat members of its envelope and then, last,
 // an optional "body". The body passes through as the bytes that it is, since
 // fastjson can neither point to a value's text nor write it back faithfully.
-// Readers ignore envelope members that they do not know.
+// Readers take the members in any order, and ignore those that they do not know.
 const bodyMember = `,"body":`
 
 const (
 	maxLine = partition.MaxMessage
-	// keepParserBelow is the size of an envelope after which its parser is
-	// dropped, since a parser never lets go of its largest buffer.
+	// keepParserBelow is the size beyond which an envelope gets a parser of its
+	// own, since a parser never lets go of its largest buffer.
 	keepParserBelow = 8 << 10
 )
 
@@ -86,36 +87,63 @@ func (w *lineWriter) end(body []byte) ([]byte, error) {
 }
 
 // lineParser splits lines. What it returns is valid until its next call.
-type lineParser struct {
-	parser fastjson.Parser
-	large  bool
-}
+type lineParser struct{ parser fastjson.Parser }
 
 // parse may change line.
 func (p *lineParser) parse(line []byte) (envelope *fastjson.Object, body []byte, err error) {
 	line = bytes.TrimRight(line, " \r\n")
-	if !bytes.HasSuffix(line, []byte("}")) {
-		return nil, nil, errBadLine
+	text, body, ok := cutBody(line)
+	if !ok {
+		if text, body, err = extractBody(line); err != nil {
+			return nil, nil, errBadLine
+		}
 	}
-	// Inside a string its quotes would be escaped, so this can only be a member.
-	if i := bytes.Index(line, []byte(bodyMember)); i >= 0 {
-		body = line[i+len(bodyMember) : len(line)-1]
-		line = append(line[:i], '}')
+	parser := &p.parser
+	if len(text) > keepParserBelow {
+		parser = new(fastjson.Parser)
 	}
-	if p.large {
-		p.parser = fastjson.Parser{}
-	}
-	p.large = len(line) > keepParserBelow
-	// Parse alone takes much that is not JSON.
-	if fastjson.ValidateBytes(line) != nil {
-		return nil, nil, errBadLine
-	}
-	value, err := p.parser.ParseBytes(line)
+	value, err := parser.ParseBytes(text)
 	if err != nil || value.Type() != fastjson.TypeObject {
 		return nil, nil, errBadLine
 	}
 	return value.GetObject(), body, nil
 }
+
+// cutBody splits, in place, a valid line that is laid out as a [lineWriter]
+// does it. It leaves any other as it was.
+func cutBody(line []byte) (envelope, body []byte, ok bool) {
+	i := bytes.Index(line, []byte(bodyMember))
+	if i < 0 {
+		return line, nil, !bytes.Contains(line, []byte(`"body"`)) && isJSON(line)
+	}
+	envelope = line[:i+1]
+	body, ok = bytes.CutSuffix(line[i+len(bodyMember):], []byte("}"))
+	line[i] = '}'
+	if ok && isJSON(envelope) && isJSON(body) {
+		return envelope, body, true
+	}
+	line[i] = ','
+	return nil, nil, false
+}
+
+// extractBody splits a valid line of any layout, slowly.
+func extractBody(line []byte) (envelope, body []byte, err error) {
+	var members map[string]jsontext.Value
+	if err = json.Unmarshal(line, &members); err != nil || members == nil {
+		return nil, nil, errBadLine
+	}
+	body = members["body"]
+	delete(members, "body")
+	envelope, err = json.Marshal(members)
+	return envelope, body, err
+}
+
+// isJSON guards fastjson's Parse, which takes much that is not JSON. So does its
+// Validate, which also needs quadratic time for deeply nested faults.
+func isJSON(text []byte) bool { return jsontext.Value(text).IsValid(skipNameCheck) }
+
+// skipNameCheck leaves repeated names to whoever decodes the body.
+var skipNameCheck = jsontext.AllowDuplicateNames(true)
 
 // readLines calls take with all the whole lines that each read completes, and
 // returns why the stream ended.

@@ -94,13 +94,25 @@ func (l *link) expire() {
 		switch {
 		case s.expires.After(now):
 			l.expiry.RingBy(s.expires)
-		case l.connection.outbox.touched(s.offset):
-			l.end(s, reply{err: errors.New("the peer did not reply in time")})
+		case l.connection.outbox.withdraw(s.offset):
+			l.end(s, reply{err: unsent(errors.New("the peer did not read it in time"))})
+			l.expectProgress(l.connection, s.offset)
 		default:
-			// It could still go out later, and more would pile up behind it.
-			l.drop(l.connection, errors.New("the peer does not read"))
+			l.end(s, reply{err: errors.New("the peer did not reply in time")})
 		}
 	}
+}
+
+// expectProgress drops a connection that is not read up to offset within the
+// connect timeout. Its peer may well answer pings, while blanks pile up. Dropping
+// it at once would let one short deadline make all other forwards unknown.
+func (l *link) expectProgress(conn *connection, offset uint64) {
+	self := l.link
+	time.AfterFunc(l.config.ConnectTimeout, func() {
+		if !conn.outbox.touched(offset) {
+			self.Do(func(l *link) { l.drop(conn, errors.New("the peer does not read")) })
+		}
+	})
 }
 
 // drop gives up a connection, unless it has been replaced, and ends its forwards.
@@ -119,4 +131,5 @@ func (l *link) drop(conn *connection, cause error) {
 		}
 		l.end(s, reply{err: err})
 	}
+	l.config.Logger.Debug("a channel lost its connection", "peer", l.address, "error", cause)
 }

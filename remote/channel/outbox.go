@@ -11,6 +11,13 @@ const keepBufferBelow = 256 << 10
 
 var lineBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
+// recycle returns a buffer to lineBuffers, unless a large message has grown it.
+func recycle(buffer *[]byte) {
+	if cap(*buffer) <= keepBufferBelow {
+		lineBuffers.Put(buffer)
+	}
+}
+
 // outbox holds the lines that wait for a stream. Putting never blocks, and each
 // read takes all that has gathered. It counts what was read, because a line of
 // which no byte was read has certainly not been sent.
@@ -53,11 +60,11 @@ func (o *outbox) Read(p []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for o.pending.Len() == 0 {
-		if o.ended {
-			return 0, io.EOF
-		}
 		if o.pending.Cap() > keepBufferBelow {
 			o.pending = bytes.Buffer{}
+		}
+		if o.ended {
+			return 0, io.EOF
 		}
 		o.filled.Wait()
 	}
@@ -71,6 +78,21 @@ func (o *outbox) touched(offset uint64) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return offset < o.taken
+}
+
+// withdraw blanks the line at offset, and reports whether none of it was read.
+// The blanks keep the later lines at their offsets.
+func (o *outbox) withdraw(offset uint64) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if offset < o.taken {
+		return false
+	}
+	pending := o.pending.Bytes() // empty once the outbox is closed
+	for i := int(offset - o.taken); i < len(pending) && pending[i] != '\n'; i++ {
+		pending[i] = ' '
+	}
+	return true
 }
 
 // end lets the reader finish what is waiting.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -27,10 +26,9 @@ type slot struct {
 }
 
 var (
-	errSpent = errors.New("the slot was already used or released")
-	errLate  = errors.New("the deadline has passed")
-
-	replyChannels = sync.Pool{New: func() any { return make(chan reply, 1) }}
+	errSpent   = errors.New("the slot was already used or released")
+	errLate    = errors.New("the deadline has passed")
+	errNoState = errors.New("the reply to a read has no state")
 )
 
 // Release implements [partition.Stream].
@@ -50,11 +48,14 @@ func (s *slot) Forward(ctx context.Context, cmd *partition.Command, deadline tim
 		c.slots.Release(1)
 		return partition.Outcome{}, unsent(err)
 	}
-	s.reply = replyChannels.Get().(chan reply)
+	s.reply = c.replyChannels.Get().(chan reply)
 	c.link.Tell(s)
 	select {
 	case r := <-s.reply:
-		replyChannels.Put(s.reply)
+		c.replyChannels.Put(s.reply)
+		if cmd.IsRead() && r.err == nil && r.outcome.Err == nil && r.outcome.State == nil {
+			return partition.Outcome{}, errNoState
+		}
 		return r.outcome, r.err
 	case <-ctx.Done():
 		return partition.Outcome{}, fmt.Errorf("gave up on a forward that may run: %w", ctx.Err())
@@ -87,7 +88,7 @@ func (s *slot) prepare(ctx context.Context, cmd *partition.Command, deadline tim
 
 // Deliver writes the forward.
 func (s *slot) Deliver(l *link) {
-	defer lineBuffers.Put(s.line)
+	defer recycle(s.line)
 	if l.connection == nil {
 		l.end(s, reply{err: unsent(errors.New("the connection was lost"))})
 		return

@@ -50,7 +50,7 @@ func (st *stream) take(lines []byte) {
 
 func (st *stream) answer(id uint64, outcome partition.Outcome) {
 	buffer := lineBuffers.Get().(*[]byte)
-	defer lineBuffers.Put(buffer)
+	defer recycle(buffer)
 	var err error
 	*buffer, err = encodeOutcome(*buffer, id, outcome)
 	switch {

@@ -1,0 +1,242 @@
+package channel
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"runtime"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"time"
+	"unicode/utf8"
+	"unsafe"
+	"weak"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/valyala/fastjson"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/partition"
+)
+
+// notJSON holds values that fastjson's Parse takes.
+var notJSON = []string{`1.0.1`, `+1`, `01`, `NaN`, `"a\c"`, "\"raw\x01control\"", "\"raw\ttab\\\\\"", `"\ud800"`, "\"\xff\""}
+
+func TestWhatOnlyFastjsonTakesForJSONIsABadLine(t *testing.T) {
+	t.Parallel()
+	for _, value := range notJSON {
+		for _, member := range []string{"extra", "body"} {
+			line := `{"id":1,"status":"refused","` + member + `":` + value + "}\n"
+			_, err := fastjson.Parse(line)
+			require.NoError(t, err, line)
+
+			id, _, err := new(lineParser).decodeForward([]byte(line), time.Now())
+			require.ErrorIs(t, err, errBadLine, line)
+			assert.Zero(t, id, line)
+			assert.Equal(t, reply{err: errBadLine}, new(lineParser).decodeReply([]byte(line)), line)
+		}
+	}
+}
+
+func TestDeeplyNestedLineIsRefusedWithoutHoldingUpTheReader(t *testing.T) {
+	t.Parallel()
+	_, _, err := new(lineParser).parse([]byte(`{"id":1,"extra":` + strings.Repeat("[", maxLine-20) + "}"))
+	require.ErrorIs(t, err, errBadLine)
+}
+
+func TestBodySurvivesAsTheValueThatItIs(t *testing.T) {
+	t.Parallel()
+	for body, want := range map[string]string{
+		"{\n\t\"a\": \"x\\ny\"\r\n}\n":       "{ \t\"a\": \"x\\ny\"\r } ",
+		`{"a":1,"body":{"b":2,"body":"}"}}`:  "",
+		`{"price":1.10,"huge":1e400,"":-0}`:  "",
+		`"\u0014\ud83d\ude00\/,\"body\":1}"`: "",
+		`null`:                               "",
+	} {
+		line, err := encodeForward(nil, 1, &partition.Command{ID: "body", Body: []byte(body)}, time.Second)
+		require.NoError(t, err)
+		require.Equal(t, len(line)-1, bytes.IndexByte(line, '\n'), "one line")
+		_, cmd, err := new(lineParser).decodeForward(line, time.Now())
+		require.NoError(t, err)
+		if want == "" {
+			want = body
+		}
+		assert.Equal(t, want, string(cmd.Body))
+	}
+}
+
+func TestBodyIsFoundWhereverItStands(t *testing.T) {
+	t.Parallel()
+	for _, line := range []string{
+		`{"body":[1],"id":1}`,
+		`{"id":1, "body" : [1] }`,
+		`{"id":1,"body":[1],"extra":{}}`,
+		`{"id":1,"extra":{"a":1,"body":2},"body":[1]}`,
+	} {
+		id, cmd, err := new(lineParser).decodeForward([]byte(line), time.Now())
+		require.NoError(t, err, line)
+		assert.EqualValues(t, 1, id, line)
+		assert.Equal(t, `[1]`, string(cmd.Body), line)
+	}
+}
+
+func TestDecodedValuesAliasNeitherTheParserNorTheLine(t *testing.T) {
+	t.Parallel()
+	var parser lineParser
+	commandOf := func(text string) *partition.Command {
+		return &partition.Command{
+			Ref:  domain.Ref{Kind: domain.Kind{Context: text, Name: text}, Tenant: text, ID: text},
+			Name: text, ID: text, RequestID: text, Body: []byte(`"` + text + `"`), Origin: &domain.Origin{Owner: text},
+		}
+	}
+	outcomesOf := func(text string) []partition.Outcome {
+		return []partition.Outcome{
+			{Err: domain.ErrRefused.Withf("%s", text).WithDetails(map[string]string{text: text})},
+			{State: &partition.State{Value: []byte(`"` + text + `"`), Lifetime: domain.Lifetime{Owner: text}}},
+		}
+	}
+	decode := func(text string) (cmd *partition.Command, outcomes []partition.Outcome) {
+		line, err := encodeForward(nil, 1, commandOf(text), 0)
+		require.NoError(t, err)
+		_, cmd, err = parser.decodeForward(line, time.Time{})
+		require.NoError(t, err)
+		for _, outcome := range outcomesOf(text) {
+			line, err = encodeOutcome(line, 1, outcome)
+			require.NoError(t, err)
+			outcomes = append(outcomes, parser.decodeReply(line).outcome)
+		}
+		clear(line[:cap(line)])
+		return cmd, outcomes
+	}
+	cmd, outcomes := decode("first")
+	decode("other")
+	assert.Equal(t, commandOf("first"), cmd)
+	assert.Equal(t, outcomesOf("first"), outcomes)
+}
+
+func TestLargeMessageIsNotKept(t *testing.T) {
+	t.Parallel()
+	large := strings.Repeat("x", keepBufferBelow+1)
+	var parser lineParser
+	envelope, _, err := parser.parse([]byte(`{"id":1,"extra":"` + large + `"}`))
+	require.NoError(t, err)
+	parsed := weak.Make(unsafe.SliceData(envelope.Get("extra").GetStringBytes()))
+
+	buffer := []byte(large)
+	encoded := weak.Make(unsafe.SliceData(buffer))
+	recycle(new(buffer))
+
+	box := newOutbox()
+	box.put([]byte(large))
+	queued := weak.Make(unsafe.SliceData(box.pending.Bytes()))
+	box.end()
+	_, err = io.Copy(io.Discard, box)
+	require.NoError(t, err)
+
+	runtime.GC() // one leaves a pool's contents alive
+	assert.Nil(t, parsed.Value(), "by the parser")
+	assert.Nil(t, encoded.Value(), "by the pool")
+	assert.Nil(t, queued.Value(), "by the outbox")
+	runtime.KeepAlive(&parser)
+	runtime.KeepAlive(box)
+}
+
+func TestLongestLineThatIsWrittenCanBeRead(t *testing.T) {
+	t.Parallel()
+	withBody := func(size int) ([]byte, error) {
+		return encodeForward(nil, 1, &partition.Command{Body: bytes.Repeat([]byte("1"), size)}, 0)
+	}
+	shortest, _ := withBody(1)
+	_, err := withBody(maxLine - len(shortest) + 2)
+	require.Error(t, err)
+	longest, err := withBody(maxLine - len(shortest) + 1)
+	require.NoError(t, err)
+
+	sent := bytes.Join([][]byte{shortest, longest, shortest}, nil)
+	var got []byte
+	err = readLines(iotest.HalfReader(strings.NewReader(string(sent)+`{"id":2}`)), func(lines []byte) { got = append(got, lines...) })
+	require.ErrorIs(t, err, io.EOF)
+	assert.True(t, bytes.Equal(sent, got), "all whole lines, and not the one that was cut off")
+}
+
+func FuzzTextComesThroughExactly(f *testing.F) {
+	for _, seed := range []string{"", "\x00\x14\a\v\x7f", "\"\\\\\"\\", "a\nb\r", `,"body":{}}`, "é\u2028\ufffd😀\U000e0001", `\ud800`, "\xff"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		refusal := encodeRefusal(nil, 1, statusRefused, errors.New(text))
+		require.ErrorIs(t, new(lineParser).decodeReply(refusal).err, partition.ErrUnsent)
+
+		sent := &partition.Command{Ref: domain.Ref{Tenant: text, ID: text}, RequestID: text, Origin: &domain.Origin{Owner: text}}
+		line, err := encodeForward(nil, 1, sent, 0)
+		if !utf8.ValidString(text) || len(line) > maxLine {
+			require.Error(t, err)
+			return
+		}
+		require.NoError(t, err)
+		var independently struct{ RequestID string }
+		require.NoError(t, json.Unmarshal(line, &independently))
+		assert.Equal(t, text, independently.RequestID)
+		_, got, err := new(lineParser).decodeForward(line, time.Time{})
+		require.NoError(t, err)
+		assert.Equal(t, sent, got)
+	})
+}
+
+func addLines(f *testing.F, lines ...string) {
+	f.Helper()
+	for _, value := range notJSON {
+		lines = append(lines, `{"id":1,"status":"done","body":`+value+`}`)
+	}
+	for _, line := range append(lines, ``, `}`, `null`, `{,"body":1}`, `{"id":1,"body":}`, `{"id":-1,"body":1,"body":2}`) {
+		f.Add(line)
+	}
+}
+
+func FuzzDecodeForward(f *testing.F) {
+	addLines(f,
+		`{"id":1,"context":"bank","aggregateId":"\u00e9","nanosLeft":5,"expected":0,"origin":"{\"depth\":1}","body":{"a":1,"body":2}}`,
+		`{"body":[],"unrepeatable":true,"digest":-1,"id":2,"extra":{"a":1,"body":2}}`)
+	f.Fuzz(func(t *testing.T, line string) {
+		id, cmd, err := new(lineParser).decodeForward([]byte(line), time.Time{})
+		if err != nil {
+			return
+		}
+		require.NotZero(t, id)
+		require.True(t, json.Valid([]byte(line)))
+		again, err := encodeForward(nil, id, cmd, 0)
+		if err != nil {
+			require.Greater(t, len(again), maxLine)
+			return
+		}
+		sameID, same, err := new(lineParser).decodeForward(again, cmd.Deadline)
+		require.NoError(t, err)
+		assert.Equal(t, id, sameID)
+		assert.Equal(t, bytes.ReplaceAll(cmd.Body, []byte("\n"), []byte(" ")), same.Body)
+		assert.Equal(t, cmd.Ref, same.Ref)
+		assert.Equal(t, cmd.Expected, same.Expected)
+	})
+}
+
+func FuzzDecodeReply(f *testing.F) {
+	addLines(f,
+		`{"id":1,"status":"done","version":2,"position":3,"duplicate":true}`,
+		`{"id":1,"status":"done","body":{"lifetime":{"version":1},"value":{}}}`,
+		`{"id":1,"status":"error","body":{"code":"wow.command.busy","status":429,"retryAfter":1000000000}}`,
+		`{"id":1,"status":"refused","reason":"no"}`, `{"id":0,"status":"closed"}`)
+	f.Fuzz(func(t *testing.T, line string) {
+		r := new(lineParser).decodeReply([]byte(line))
+		if r.err != nil {
+			require.Zero(t, r.outcome)
+		}
+		if r.id != 0 && (r.err == nil || errors.Is(r.err, partition.ErrUnsent)) {
+			require.True(t, json.Valid([]byte(line)), "only JSON can settle a forward")
+		}
+		if r.outcome.Err != nil {
+			require.GreaterOrEqual(t, r.outcome.Err.Status, 400)
+		}
+	})
+}
