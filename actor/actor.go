@@ -14,8 +14,12 @@ import (
 	protoactor "github.com/asynkron/protoactor-go/actor"
 )
 
-// ErrStopped is the error of asking an actor that has stopped.
-var ErrStopped = errors.New("actor: stopped")
+var (
+	// ErrStopped is the error of asking an actor that has stopped.
+	ErrStopped = errors.New("actor: stopped")
+	// ErrPanicked is the error of a question that panicked. The panic itself is logged.
+	ErrPanicked = errors.New("actor: panicked")
+)
 
 // Message is something that an actor with state A can be told. Deliver runs on
 // the actor, and must not block.
@@ -65,14 +69,20 @@ func (r *Ref[A]) Stop() { r.root.Poison(r.pid) }
 // Stopped is closed when the actor has handled its last message.
 func (r *Ref[A]) Stopped() <-chan struct{} { return r.stopped }
 
-// Ask runs f on the actor and returns its result, unless ctx ends or the actor
-// stops first. A question given up on may still run.
+// Ask runs f on the actor and returns its result, unless f panics, or ctx ends or
+// the actor stops first. A question given up on may still run.
 func Ask[A, R any](ctx context.Context, ref *Ref[A], f func(actor *A) R) (R, error) {
 	reply := make(chan R, 1)
-	ref.Do(func(actor *A) { reply <- f(actor) })
+	ref.Do(func(actor *A) {
+		defer close(reply)
+		reply <- f(actor)
+	})
 	var none R
 	select {
-	case result := <-reply:
+	case result, answered := <-reply:
+		if !answered {
+			return none, ErrPanicked
+		}
 		return result, nil
 	case <-ctx.Done():
 		return none, ctx.Err()

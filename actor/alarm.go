@@ -20,6 +20,9 @@ func NewAlarm[A any](ref *Ref[A], ring func(actor *A)) *Alarm[A] {
 // RingBy makes the alarm ring at t, unless it is set to ring sooner. Ringing
 // unsets it, so its function sets it again for whatever is due next.
 func (a *Alarm[A]) RingBy(t time.Time) {
+	if t.IsZero() { // long past, and not to be taken for unset
+		t = time.Now()
+	}
 	if !a.due.IsZero() && !t.Before(a.due) {
 		return
 	}

@@ -24,8 +24,8 @@ const (
 // NewLimit returns a limit of count pieces of work and of bytes in all.
 func NewLimit(count int, bytes int64) *Limit {
 	return &Limit{
-		maxCount: uint64(min(count, MaxLimitCount)),
-		maxBytes: uint64(min(bytes, maxLimitBytes)),
+		maxCount: uint64(min(max(count, 0), MaxLimitCount)),
+		maxBytes: uint64(min(max(bytes, 0), maxLimitBytes)),
 		drained:  make(chan struct{}),
 	}
 }

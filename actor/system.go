@@ -46,6 +46,12 @@ func (h asDebug) Enabled(ctx context.Context, _ slog.Level) bool {
 	return h.Handler.Enabled(ctx, slog.LevelDebug)
 }
 
+func (h asDebug) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return asDebug{h.Handler.WithAttrs(attrs)}
+}
+
+func (h asDebug) WithGroup(name string) slog.Handler { return asDebug{h.Handler.WithGroup(name)} }
+
 func (h asDebug) Handle(ctx context.Context, record slog.Record) error {
 	record.Level = slog.LevelDebug
 	return h.Handler.Handle(ctx, record)

@@ -1,0 +1,153 @@
+package actor_test
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"github.com/troupe/troupe/actor"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// tally has no lock, so the race detector notices any access from outside its actor.
+type tally struct {
+	count int
+	alarm *actor.Alarm[tally]
+}
+
+func raise(state *tally) { state.count++ }
+
+func count(state *tally) int { return state.count }
+
+func spawn[A any](t *testing.T, state *A) *actor.Ref[A] {
+	t.Helper()
+	ref := actor.Spawn(actor.NewSystem(slog.New(slog.DiscardHandler)), "test", state)
+	t.Cleanup(func() {
+		ref.Stop()
+		<-ref.Stopped()
+	})
+	return ref
+}
+
+func ask[A, R any](t *testing.T, ref *actor.Ref[A], question func(*A) R) R {
+	t.Helper()
+	answer, err := actor.Ask(t.Context(), ref, question)
+	assert.NoError(t, err)
+	return answer
+}
+
+// block keeps an actor busy until release is called.
+func block(ref *actor.Ref[tally]) (release func()) {
+	released := make(chan struct{})
+	ref.Do(func(*tally) { <-released })
+	return func() { close(released) }
+}
+
+// elapse moves a bubble's clock, and lets all that falls due run.
+func elapse(d time.Duration) {
+	<-time.After(d)
+	synctest.Wait()
+}
+
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
+}
+
+func TestEachSendersMessagesArriveInOrder(t *testing.T) {
+	const senders, messages = 4, 1000
+	type next [senders]int
+	ref := spawn(t, new(next))
+	var sending sync.WaitGroup
+	for sender := range senders {
+		sending.Go(func() {
+			for i := range messages {
+				ref.Do(func(n *next) {
+					if n[sender] == i {
+						n[sender]++
+					}
+				})
+			}
+		})
+	}
+	sending.Wait()
+	require.Equal(t, next{messages, messages, messages, messages}, ask(t, ref, func(n *next) next { return *n }))
+}
+
+func TestAskEndsWithItsContextAndBlocksNoActor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ref := spawn(t, &tally{count: 7})
+		release := block(ref)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+
+		_, err := actor.Ask(ctx, ref, count)
+
+		require.ErrorIs(t, err, context.DeadlineExceeded)
+		release()
+		require.Equal(t, 7, ask(t, ref, count))
+	})
+}
+
+func TestAskFailsIfItsQuestionPanics(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, err := actor.Ask(t.Context(), spawn(t, new(tally)), func(*tally) int { panic("bad question") })
+		require.ErrorIs(t, err, actor.ErrPanicked)
+	})
+}
+
+func TestAskFailsOnAStoppedActor(t *testing.T) {
+	ref := spawn(t, new(tally))
+	ref.Stop()
+	for range 2 { // while it stops, and after
+		_, err := actor.Ask(t.Context(), ref, count)
+		require.ErrorIs(t, err, actor.ErrStopped)
+	}
+}
+
+func TestStopHandlesAllThatIsQueuedHoweverLongItTakes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var state tally
+		ref := spawn(t, &state)
+		release := block(ref)
+		for range 1000 {
+			ref.Do(raise)
+		}
+		ref.Stop()
+		ref.Do(raise)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		start := time.Now()
+
+		require.ErrorIs(t, actor.Await(ctx, ref.Stopped()), context.DeadlineExceeded)
+		require.Equal(t, time.Hour, time.Since(start))
+
+		release()
+		<-ref.Stopped()
+		require.Equal(t, 1000, state.count)
+		require.NoError(t, actor.Await(ctx, ref.Stopped()), "done wins over an ended context")
+	})
+}
+
+func TestActorKeepsItsStateThroughAThousandPanics(t *testing.T) {
+	ref := spawn(t, new(tally))
+	for range 1000 {
+		ref.Do(func(state *tally) {
+			raise(state)
+			panic("bad message")
+		})
+	}
+	require.Equal(t, 1000, ask(t, ref, count))
+}
