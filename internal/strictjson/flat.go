@@ -48,7 +48,7 @@ var plainName = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
 // plainMembers returns the text before each field's value, if t is a flat
 // struct that has no struct in it and no options in its tags.
 func plainMembers(t reflect.Type) (members []string, ok bool) {
-	if t.Kind() != reflect.Struct || !IsFlat(t) {
+	if t.Kind() != reflect.Struct || !IsFlat(t) || CheckType(t) != nil {
 		return nil, false
 	}
 	separator := "{"

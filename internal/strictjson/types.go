@@ -16,11 +16,19 @@ var (
 		reflect.TypeFor[json.Marshaler](), reflect.TypeFor[json.MarshalerTo](),
 		reflect.TypeFor[encoding.TextMarshaler](), reflect.TypeFor[encoding.TextAppender](),
 	}
-	decoders = []reflect.Type{
-		reflect.TypeFor[json.Unmarshaler](), reflect.TypeFor[json.UnmarshalerFrom](),
-		reflect.TypeFor[encoding.TextUnmarshaler](),
-	}
+	jsonDecoders = []reflect.Type{reflect.TypeFor[json.Unmarshaler](), reflect.TypeFor[json.UnmarshalerFrom]()}
+	decoders     = append([]reflect.Type{reflect.TypeFor[encoding.TextUnmarshaler]()}, jsonDecoders...)
+
+	// skipEncoders keeps users' own encoders out of a trial, since they may refuse a zero value.
+	skipEncoders = json.WithMarshalers(json.JoinMarshalers(
+		writeNull[json.Marshaler](), writeNull[json.MarshalerTo](),
+		writeNull[encoding.TextMarshaler](), writeNull[encoding.TextAppender](),
+	))
 )
+
+func writeNull[T any]() *json.Marshalers {
+	return json.MarshalFunc(func(T) ([]byte, error) { return []byte("null"), nil })
+}
 
 func implements(t reflect.Type, interfaces []reflect.Type) bool {
 	return slices.ContainsFunc(interfaces, reflect.PointerTo(t).Implements)
@@ -36,12 +44,13 @@ func checkType(t reflect.Type, path string, seen map[reflect.Type]bool) error {
 	if seen[t] {
 		return nil
 	}
-	seen[t] = true
+	// Only a named type can hold itself. The rest are reported wherever they stand.
+	seen[t] = t.Name() != "" && t.Kind() != reflect.Interface
 	if implements(t, encoders) {
-		if implements(t, decoders) {
-			return nil
-		}
-		return fmt.Errorf("%s encodes itself but cannot decode itself", path)
+		return checkEncoder(t, path)
+	}
+	if implements(t, decoders) && !implements(t, jsonDecoders) && !isText(t) {
+		return fmt.Errorf("%s decodes itself from text but is not encoded as text", path)
 	}
 	switch t.Kind() {
 	case reflect.Interface, reflect.Func, reflect.Chan, reflect.Complex64, reflect.Complex128, reflect.UnsafePointer:
@@ -58,10 +67,33 @@ func checkType(t reflect.Type, path string, seen map[reflect.Type]bool) error {
 			return err
 		}
 		// The encoder itself knows best whether the tags make sense.
-		if _, err := Marshal(reflect.New(t).Interface()); err != nil {
+		if _, err := json.Marshal(reflect.New(t).Interface(), options, skipEncoders); err != nil {
 			return fmt.Errorf("%s cannot be encoded: %w", path, err)
 		}
 	default:
+	}
+	return nil
+}
+
+// checkEncoder checks a type that encodes itself.
+func checkEncoder(t reflect.Type, path string) error {
+	if !implements(t, decoders) {
+		return fmt.Errorf("%s encodes itself but cannot decode itself", path)
+	}
+	if t.Kind() != reflect.Struct {
+		return nil
+	}
+	// Reflection cannot tell a struct's own method from one that it got by embedding.
+	for field := range t.Fields() {
+		lends := field.Anonymous && (implements(field.Type, encoders) || slices.ContainsFunc(encoders, field.Type.Implements))
+		switch {
+		case lends && (field.Type.Kind() == reflect.Pointer || field.Type.Kind() == reflect.Interface):
+			return fmt.Errorf("%s embeds %s, which is nil when it is to be decoded; make it a named field", path, field.Type)
+		case lends && t.NumField() > 1:
+			return fmt.Errorf("%s embeds %s, whose encoding would leave out the other fields; make it a named field", path, field.Type)
+		case lends:
+			return checkEncoder(field.Type, path+"."+field.Name)
+		}
 	}
 	return nil
 }

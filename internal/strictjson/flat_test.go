@@ -1,0 +1,83 @@
+package strictjson_test
+
+import (
+	"reflect"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/troupe/troupe/internal/strictjson"
+)
+
+// anyText includes control characters, what HTML escapes, and invalid UTF-8.
+var anyText = rapid.OneOf(rapid.String(), rapid.StringOf(rapid.RuneFrom([]rune("\x00\x14\"\\/<>&\u2028\x7f"))),
+	rapid.Map(rapid.SliceOfN(rapid.Byte(), 0, 3), func(raw []byte) string { return string(raw) }))
+
+// drawFlat returns a pointer to a random value of a random struct type.
+func drawFlat(t *rapid.T) reflect.Value {
+	type label string
+	values := rapid.SliceOfN(rapid.OneOf(
+		anyText.AsAny(), rapid.Make[label]().AsAny(), rapid.Bool().AsAny(), rapid.Int8().AsAny(), rapid.Int64().AsAny(),
+		rapid.Uint8().AsAny(), rapid.Uint64().AsAny(), rapid.Uintptr().AsAny(), rapid.Make[time.Duration]().AsAny(),
+		rapid.Make[Audit]().AsAny(),
+	), 0, 4).Draw(t, "values")
+	fields := make([]reflect.StructField, len(values))
+	for i, value := range values {
+		fields[i] = reflect.StructField{Name: "F" + strconv.Itoa(i), Type: reflect.TypeOf(value)}
+		if tag := rapid.StringMatching(`|[a-c_][a-c_0-9é-]?|F0|[a-c],omit(zero|empty)`).Draw(t, "tag"); tag != "" {
+			fields[i].Tag = reflect.StructTag(`json:"` + tag + `"`)
+		}
+	}
+	pointer := reflect.New(reflect.StructOf(fields))
+	for i, value := range values {
+		pointer.Elem().Field(i).Set(reflect.ValueOf(value))
+	}
+	return pointer
+}
+
+func TestEncoderForEqualsMarshal(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		for range 10 {
+			pointer := drawFlat(t)
+			want, wantErr := strictjson.Marshal(pointer.Interface())
+			got, err := strictjson.EncoderFor(pointer.Type().Elem())(pointer.Interface())
+			require.Equal(t, wantErr, err)
+			require.Equal(t, string(want), string(got))
+		}
+	})
+}
+
+func TestFlatValueEqualsItsDecodedCopy(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		pointer := drawFlat(t)
+		flat := pointer.Type().Elem()
+		encoded, err := strictjson.EncoderFor(flat)(pointer.Interface())
+		if err != nil || strictjson.CheckType(flat) != nil {
+			t.Skip("it never reaches a handler")
+		}
+		decoded := reflect.New(flat).Interface()
+		require.True(t, strictjson.IsFlat(flat))
+		require.NoError(t, strictjson.Unmarshal(encoded, decoded))
+		require.Equal(t, pointer.Interface(), decoded)
+	})
+}
+
+type rounded int
+
+func (r rounded) IsZero() bool { return r < 10 }
+
+func TestWhatMayDifferFromItsDecodedCopyIsNotFlat(t *testing.T) {
+	for _, value := range []any{
+		struct{ Shared []int }{},
+		struct{ Shared *int }{},
+		map[string]int{},
+		struct{ At time.Time }{},
+		0.5, colour(1), checked(""), rounded(0),
+	} {
+		assert.False(t, strictjson.IsFlat(reflect.TypeOf(value)), "%T", value)
+	}
+}
