@@ -61,13 +61,13 @@ func (n *Node) drain(ctx context.Context) error {
 func (n *Node) disconnect(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, farewell)
 	defer cancel()
+	if n.channels != nil {
+		n.channels.Close() // first, so that no slow step leaves its goodbyes without time
+	}
 	if n.waits != nil {
 		<-n.waits.Stop()
 		n.signals.Stop(ctx)
 		n.caller.Close()
-	}
-	if n.channels != nil {
-		n.channels.Close()
 	}
 	if n.cluster != nil {
 		err = n.cluster.Close()

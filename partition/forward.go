@@ -22,6 +22,9 @@ func (r *Router) forward(ctx context.Context, p *peer, cmd *Command, budget *tim
 	err := connect(ctx, p.channel, cmd.Deadline)
 	start := time.Now()
 	if ctx.Err() != nil || !start.Before(cmd.Deadline) {
+		if err != nil {
+			r.probe(p) // or commands with short waits would never learn that the peer is down
+		}
 		return notRun(ctx, cmd), true
 	}
 	if err != nil {

@@ -47,7 +47,9 @@ type Router struct {
 	config RouterConfig
 	self   *actor.Ref[switchboard]
 	tasks  *actor.Tasks
-	table  atomic.Pointer[[][]*peer] // candidates by partition
+	// closing counts the channels that still wait for replies from peers that have gone.
+	closing *actor.Limit
+	table   atomic.Pointer[[][]*peer] // candidates by partition
 }
 
 // switchboard is the state of the router's actor.
@@ -64,11 +66,13 @@ type peer struct {
 	// down says that the last connect failed. Commands step past the peer, and
 	// one background connect keeps trying.
 	down atomic.Bool
+	// probing says that a background connect waits to see whether the peer is down.
+	probing atomic.Bool
 }
 
 // NewRouter returns a router that runs everything on its own host until it is given routes.
 func NewRouter(config RouterConfig) *Router {
-	r := &Router{config: config, tasks: actor.NewTasks()}
+	r := &Router{config: config, tasks: actor.NewTasks(), closing: actor.NewLimit(actor.MaxLimitCount, 0)}
 	table := make([][]*peer, len(config.Host.owners))
 	r.table.Store(&table)
 	r.self = actor.Spawn(config.System, "router", &switchboard{Router: r, peers: map[string]*peer{}})
@@ -111,18 +115,14 @@ func (r *Router) Update(routes Routes) {
 
 // Stop closes all channels. Forwards that were sent get their replies until ctx ends.
 func (r *Router) Stop(ctx context.Context) {
-	channels, _ := actor.Ask(context.WithoutCancel(ctx), r.self, func(s *switchboard) (all []Channel) {
-		for _, p := range s.peers {
-			p.inFlight.Close()
-			all = append(all, p.channel)
-		}
+	// Asking fails only if the router has stopped before.
+	_, _ = actor.Ask(context.WithoutCancel(ctx), r.self, func(s *switchboard) bool {
+		s.retire(s.peers)
 		s.peers = nil
-		return all
+		return true
 	})
 	r.self.Stop()
-	for _, channel := range channels {
-		channel.Close(ctx)
-	}
+	_ = actor.Await(ctx, r.closing.Close()) // stopping the tasks cuts short what is left
 	<-r.tasks.Stop()
 }
 
@@ -145,9 +145,18 @@ func (s *switchboard) update(routes Routes) {
 		}
 	}
 	s.table.Store(&table)
-	for _, gone := range former {
-		gone.inFlight.Close()
-		s.tasks.Go(gone.channel.Close)
+	s.retire(former)
+}
+
+// retire closes the peers' channels, each when its forwards have their replies.
+func (s *switchboard) retire(peers map[string]*peer) {
+	for _, p := range peers {
+		p.inFlight.Close()
+		s.closing.Acquire(0) // it closes only after the last peer is retired
+		s.tasks.Go(func(ctx context.Context) {
+			defer s.closing.Release(0)
+			p.channel.Close(ctx)
+		})
 	}
 }
 
@@ -157,12 +166,21 @@ func (r *Router) open(address string) *peer {
 		address: address, channel: r.config.Dial(address),
 		inFlight: actor.NewLimit(r.config.ForwardsPerPeer, r.config.ForwardBytesPerPeer),
 	}
+	r.probe(p)
+	return p
+}
+
+// probe sees a connect through to its end, which no command may have time for.
+func (r *Router) probe(p *peer) {
+	if p.probing.Swap(true) {
+		return
+	}
 	r.tasks.Go(func(ctx context.Context) {
+		defer p.probing.Store(false)
 		if err := p.channel.Connect(ctx); err != nil {
 			r.markDown(p, err)
 		}
 	})
-	return p
 }
 
 // markDown lets commands step past a peer until a connect to it succeeds.

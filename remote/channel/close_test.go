@@ -16,7 +16,7 @@ import (
 )
 
 func TestCloseEndsEveryCallAndLetsWrittenForwardsFinish(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(f *fixture) {
 		p := f.peer()
 		c := f.dial(p.address)
 		answered := f.send(c, command("answered"), ample)
@@ -33,19 +33,19 @@ func TestCloseEndsEveryCallAndLetsWrittenForwardsFinish(t *testing.T) {
 			closers.Go(func() { c.Close(f.Within(time.Second)) })
 		}
 		f.requireUnsent(queued)
-		_, err := held[0].Forward(t.Context(), command("held"), start.Add(ample))
-		require.ErrorIs(t, err, partition.ErrUnsent)
+		_, err := held[0].Forward(f.T.Context(), command("held"), start.Add(ample))
+		require.ErrorIs(f.T, err, partition.ErrUnsent)
 		arrived.answer(1)
 		f.requireVersion(1, answered)
-		assert.Zero(t, time.Since(start))
+		assert.Zero(f.T, time.Since(start))
 		f.requireSent(unanswered)
 		closers.Wait()
-		assert.Equal(t, time.Second, time.Since(start))
+		assert.Equal(f.T, time.Second, time.Since(start))
 
-		require.ErrorIs(t, c.Connect(t.Context()), partition.ErrUnsent)
+		require.ErrorIs(f.T, c.Connect(f.T.Context()), partition.ErrUnsent)
 		f.requireUnsent(f.send(c, command("later"), ample))
 		f.awaitNoSocket(p.port)
-		assert.Empty(t, p.arrivals)
+		assert.Empty(f.T, p.arrivals)
 	})
 }
 
@@ -85,7 +85,7 @@ func TestNeitherEndHangsOnClosingWhenTheOtherIsFrozen(t *testing.T) {
 }
 
 func TestClosingPeerAnswersWhatItTookAndRefusesTheRest(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(f *fixture) {
 		p := f.peer()
 		c := f.dial(p.address)
 		taken := f.send(c, command("taken"), ample)
@@ -98,9 +98,9 @@ func TestClosingPeerAnswersWhatItTookAndRefusesTheRest(t *testing.T) {
 		arrived.answer(1)
 		f.requireVersion(1, taken)
 		f.requireUnsent(refused)
-		require.ErrorIs(t, c.Connect(t.Context()), partition.ErrUnsent)
-		assert.Empty(t, p.arrivals)
-		assert.Empty(t, f.Logs("level=WARN"), "a peer that stops is routine")
+		require.ErrorIs(f.T, c.Connect(f.T.Context()), partition.ErrUnsent)
+		assert.Empty(f.T, p.arrivals)
+		assert.Empty(f.T, f.Logs("level=WARN"), "a peer that stops is routine")
 	})
 }
 

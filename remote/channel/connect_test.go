@@ -61,33 +61,33 @@ func TestConnectEndsByItselfIfThePeerNeverShakesHands(t *testing.T) {
 }
 
 func TestConnectTakesItsTimeoutAtMostIfTheStreamIsNeverAccepted(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(f *fixture) {
 		p := f.serve(f.listen(anyPort), hanging)
 		start := time.Now()
-		require.ErrorIs(t, f.dial(p.address).Connect(context.Background()), partition.ErrUnsent)
-		assert.Equal(t, f.config.ConnectTimeout, time.Since(start))
+		require.ErrorIs(f.T, f.dial(p.address).Connect(context.Background()), partition.ErrUnsent)
+		assert.Equal(f.T, f.config.ConnectTimeout, time.Since(start))
 		f.awaitNoSocket(p)
 	})
 }
 
 func TestOpeningOutlivesTheCallerThatStartedIt(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(f *fixture) {
 		listener := f.listen(anyPort) // not served yet
 		c := f.dial(listener.Addr().String())
-		ctx, cancel := context.WithCancel(t.Context())
+		ctx, cancel := context.WithCancel(f.T.Context())
 		starter := connecting(ctx, c)
 		synctest.Wait()
-		waiter := connecting(t.Context(), c)
+		waiter := connecting(f.T.Context(), c)
 		cancel()
 		synctest.Wait()
-		require.Len(t, starter, 1)
-		require.ErrorIs(t, <-starter, partition.ErrUnsent)
-		require.Empty(t, waiter, "the channel is not usable yet")
+		require.Len(f.T, starter, 1)
+		require.ErrorIs(f.T, <-starter, partition.ErrUnsent)
+		require.Empty(f.T, waiter, "the channel is not usable yet")
 
 		p := f.peerOn(listener)
-		require.NoError(t, <-waiter)
+		require.NoError(f.T, <-waiter)
 		f.roundTrip(c, p)
-		assert.EqualValues(t, 1, p.opened.Load())
+		assert.EqualValues(f.T, 1, p.opened.Load())
 	})
 }
 
@@ -110,7 +110,7 @@ func TestRestartedPeerIsReachedOverAFreshConnection(t *testing.T) {
 }
 
 func TestLateVerdictOnAnOldConnectionSparesTheNewOne(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(f *fixture) {
 		f.config.Slots = cloggers + 1
 		p := f.fakePeer()
 		c := f.dial(p.address)
@@ -127,7 +127,7 @@ func TestLateVerdictOnAnOldConnectionSparesTheNewOne(t *testing.T) {
 		synctest.Wait()
 		stream.write(`{"id":%d,"status":"done","version":1}`, id)
 		f.requireVersion(1, forward)
-		assert.EqualValues(t, 2, p.opened.Load())
+		assert.EqualValues(f.T, 2, p.opened.Load())
 	})
 }
 

@@ -57,7 +57,7 @@ func (c *Channel) handshake(ctx context.Context, conn *connection) error {
 	request.Header.Set("Content-Type", typeLines)
 	request.Header.Set(wire.HeaderService, c.config.Service)
 	request.Header.Set(headerCluster, c.config.Cluster)
-	response, err := conn.http.RoundTrip(request) //nolint:bodyclose // closed with the connection
+	response, err := conn.http.RoundTrip(request)
 	if err != nil {
 		return err
 	}

@@ -41,10 +41,10 @@ func onSockets(t *testing.T) *fixture {
 }
 
 // inBubble runs a parallel test on pipes and a fake clock, where instants are exact.
-func inBubble(t *testing.T, test func(*testing.T, *fixture)) {
+func inBubble(t *testing.T, test func(*fixture)) {
 	t.Helper()
 	t.Parallel()
-	synctest.Test(t, func(t *testing.T) { test(t, newFixture(t, pipes{})) })
+	synctest.Test(t, func(t *testing.T) { test(newFixture(t, pipes{})) })
 }
 
 func newFixture(t *testing.T, network pipes) *fixture {

@@ -112,7 +112,7 @@ func TestRepliesOutOfOrderFindTheirSendersOverOneConnection(t *testing.T) {
 }
 
 func TestRepliesInsideTheGraceCount(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(f *fixture) {
 		f.config.Slots = 512
 		p := f.peer()
 		c := f.dial(p.address)
@@ -124,12 +124,12 @@ func TestRepliesInsideTheGraceCount(t *testing.T) {
 		<-time.After(time.Second)
 		arrived.answer(1000)
 		f.requireVersion(1000, slow)
-		assert.EqualValues(t, 1, p.opened.Load())
+		assert.EqualValues(f.T, 1, p.opened.Load())
 	})
 }
 
 func TestReplyAfterTheGraceIsDropped(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(f *fixture) {
 		f.config.Slots = 1
 		p := f.peer()
 		c := f.dial(p.address)
@@ -137,16 +137,16 @@ func TestReplyAfterTheGraceIsDropped(t *testing.T) {
 		silent := f.send(c, command("silent"), time.Second)
 		late := p.expect("silent")
 		f.requireSent(silent)
-		assert.Equal(t, time.Second+grace, time.Since(start))
+		assert.Equal(f.T, time.Second+grace, time.Since(start))
 
 		next := f.send(c, command("next"), ample)
 		arrived := p.expect("next")
 		late.answer(1)
 		synctest.Wait()
-		assert.Zero(t, channel.FreeSlots(c))
+		assert.Zero(f.T, channel.FreeSlots(c))
 		arrived.answer(2)
 		f.requireVersion(2, next)
-		assert.EqualValues(t, 1, p.opened.Load())
+		assert.EqualValues(f.T, 1, p.opened.Load())
 	})
 }
 

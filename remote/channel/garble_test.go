@@ -27,7 +27,7 @@ func TestPeerIgnoresExtraMembersAndRunsNoBadLine(t *testing.T) {
 }
 
 func TestForwardWithNoUsableReplyFailsAsSentAndLaterOnesWork(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(f *fixture) {
 		p := f.fakePeer()
 		c := f.dial(p.address)
 		stream := p.connect(c)
@@ -42,7 +42,7 @@ func TestForwardWithNoUsableReplyFailsAsSentAndLaterOnesWork(t *testing.T) {
 			`{"id":%d,"status":"error","body":{"code":"a.b.c","status":0}}`,
 			`{"id":%d,"status":"refused"`,
 		} {
-			t.Log(unusable)
+			f.T.Log(unusable)
 			forward := f.send(c, command("a"), time.Second)
 			stream.write(unusable, stream.read().ID)
 			f.requireSent(forward)
@@ -54,6 +54,6 @@ func TestForwardWithNoUsableReplyFailsAsSentAndLaterOnesWork(t *testing.T) {
 		forward := f.send(c, command("b"), ample)
 		stream.write(`{"new":{"a":1,"body":2},"version":5,"status":"done","id":%d}`, stream.read().ID)
 		f.requireVersion(5, forward)
-		assert.EqualValues(t, 1, p.opened.Load())
+		assert.EqualValues(f.T, 1, p.opened.Load())
 	})
 }

@@ -32,7 +32,7 @@ func (f *fixture) clog(c partition.Channel) (first pending) {
 }
 
 func TestLostConnectionFailsWrittenForwardsAsSentAndTheRestAsUnsent(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(f *fixture) {
 		f.config.Slots = cloggers + 2
 		p := f.fakePeer()
 		c := f.dial(p.address)
@@ -48,11 +48,11 @@ func TestLostConnectionFailsWrittenForwardsAsSentAndTheRestAsUnsent(t *testing.T
 		f.requireSent(unread)
 		f.requireUnsent(waiting)
 		synctest.Wait()
-		assert.Equal(t, f.config.Slots, channel.FreeSlots(c))
+		assert.Equal(f.T, f.config.Slots, channel.FreeSlots(c))
 
 		stream = p.connect(c)
 		f.send(c, command("next"), ample)
-		assert.Equal(t, "next", stream.read().CommandID, "nothing is sent again")
+		assert.Equal(f.T, "next", stream.read().CommandID, "nothing is sent again")
 	})
 }
 
@@ -83,7 +83,7 @@ func TestWhatReachedThePeerIsNeverUnsentWhenTheSocketBreaks(t *testing.T) {
 }
 
 func TestForwardThatExpiresUnwrittenIsUnsentAndHarmsNoOther(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(f *fixture) {
 		f.config.Slots = cloggers + 2
 		p := f.fakePeer()
 		c := f.dial(p.address)
@@ -94,13 +94,13 @@ func TestForwardThatExpiresUnwrittenIsUnsentAndHarmsNoOther(t *testing.T) {
 		synctest.Wait()
 		f.send(c, command("patient"), time.Hour)
 		f.requireUnsent(hasty)
-		assert.Equal(t, time.Second+grace, time.Since(start))
+		assert.Equal(f.T, time.Second+grace, time.Since(start))
 
 		id := stream.read().ID
 		for range cloggers - 1 {
 			stream.read()
 		}
-		assert.Equal(t, "patient", stream.read().CommandID)
+		assert.Equal(f.T, "patient", stream.read().CommandID)
 		<-time.After(2 * f.config.ConnectTimeout)
 		stream.write(`{"id":%d,"status":"done","version":1}`, id)
 		f.requireVersion(1, first)
@@ -108,7 +108,7 @@ func TestForwardThatExpiresUnwrittenIsUnsentAndHarmsNoOther(t *testing.T) {
 }
 
 func TestPeerThatAnswersPingsButDoesNotReadIsDropped(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(f *fixture) {
 		f.config.Slots = cloggers + 1
 		p := f.fakePeer()
 		c := f.dial(p.address)
@@ -117,9 +117,9 @@ func TestPeerThatAnswersPingsButDoesNotReadIsDropped(t *testing.T) {
 		f.requireUnsent(f.send(c, command("unread"), time.Second))
 		start := time.Now()
 		f.requireSent(written)
-		assert.Equal(t, f.config.ConnectTimeout, time.Since(start))
+		assert.Equal(f.T, f.config.ConnectTimeout, time.Since(start))
 		p.connect(c)
-		assert.EqualValues(t, 2, p.opened.Load())
+		assert.EqualValues(f.T, 2, p.opened.Load())
 	})
 }
 
@@ -167,12 +167,12 @@ func TestBothEndsDropASilentlyDeadConnection(t *testing.T) {
 }
 
 func TestIdleConnectionIsKept(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(f *fixture) {
 		p := f.peer()
 		c := f.dial(p.address)
 		f.roundTrip(c, p)
 		<-time.After(10 * f.config.ConnectTimeout)
 		f.roundTrip(c, p)
-		assert.EqualValues(t, 1, p.opened.Load())
+		assert.EqualValues(f.T, 1, p.opened.Load())
 	})
 }

@@ -22,7 +22,7 @@ func queue(ctx context.Context, c partition.Channel) func() (partition.Stream, e
 }
 
 func TestSlotsAreGrantedInOrderOfArrivalAndNeverTimeOut(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(f *fixture) {
 		p, other := f.peer(), f.peer()
 		c := f.dial(p.address)
 		held := f.reserve(c, slots)
@@ -38,7 +38,7 @@ func TestSlotsAreGrantedInOrderOfArrivalAndNeverTimeOut(t *testing.T) {
 		held[0].Release()
 		for i, id := range ids {
 			synctest.Wait()
-			require.Len(t, p.arrivals, 1, "one slot was freed")
+			require.Len(f.T, p.arrivals, 1, "one slot was freed")
 			p.expect(id).answer(int64(i))
 			f.requireVersion(int64(i), forwards[i])
 		}
@@ -46,12 +46,12 @@ func TestSlotsAreGrantedInOrderOfArrivalAndNeverTimeOut(t *testing.T) {
 }
 
 func TestReservationCancelledAsItIsGrantedGetsASlotOrPassesItOn(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(f *fixture) {
 		f.config.Slots = 1
 		c := f.dial(f.peer().address)
 		for round := range 600 {
 			held := f.reserve(c, 1)[0]
-			ctx, cancel := context.WithCancel(t.Context())
+			ctx, cancel := context.WithCancel(f.T.Context())
 			first, second := queue(ctx, c), queue(f.Within(ample), c)
 			switch round % 3 {
 			case 0:
@@ -68,17 +68,17 @@ func TestReservationCancelledAsItIsGrantedGetsASlotOrPassesItOn(t *testing.T) {
 			}
 
 			stream, err := first()
-			require.NotEqual(t, stream == nil, err == nil, "a slot or an error")
+			require.NotEqual(f.T, stream == nil, err == nil, "a slot or an error")
 			if err == nil {
 				stream.Release()
 			} else {
-				require.ErrorIs(t, err, partition.ErrUnsent)
+				require.ErrorIs(f.T, err, partition.ErrUnsent)
 			}
 			stream, err = second()
-			require.NoError(t, err)
-			require.Zero(t, channel.FreeSlots(c))
+			require.NoError(f.T, err)
+			require.Zero(f.T, channel.FreeSlots(c))
 			stream.Release()
-			require.Equal(t, 1, channel.FreeSlots(c))
+			require.Equal(f.T, 1, channel.FreeSlots(c))
 		}
 	})
 }
@@ -139,13 +139,13 @@ func TestLateOrUnencodableForwardIsUnsentAndFreesItsSlot(t *testing.T) {
 }
 
 func TestCancelledForwardKeepsItsSlotUntilTheReplyOrTheEndOfTheGrace(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(f *fixture) {
 		p := f.peer()
 		c := f.dial(p.address)
 		deadline := time.Now().Add(time.Second)
 		var arrived arrival
 		for _, stream := range f.reserve(c, 2) {
-			ctx, cancel := context.WithCancel(t.Context())
+			ctx, cancel := context.WithCancel(f.T.Context())
 			forward := background(func() (partition.Outcome, error) { return stream.Forward(ctx, command("a"), deadline) })
 			arrived = p.expect("a")
 			cancel()
@@ -156,16 +156,16 @@ func TestCancelledForwardKeepsItsSlotUntilTheReplyOrTheEndOfTheGrace(t *testing.
 			synctest.Wait()
 			return channel.FreeSlots(c)
 		}
-		require.Equal(t, time.Second, time.Until(deadline), "the calls returned at once")
-		require.Equal(t, slots-2, freeAfter(0))
+		require.Equal(f.T, time.Second, time.Until(deadline), "the calls returned at once")
+		require.Equal(f.T, slots-2, freeAfter(0))
 		arrived.answer(1)
-		require.Equal(t, slots-1, freeAfter(time.Second+grace-1))
-		require.Equal(t, slots, freeAfter(1))
+		require.Equal(f.T, slots-1, freeAfter(time.Second+grace-1))
+		require.Equal(f.T, slots, freeAfter(1))
 	})
 }
 
 func TestPeerNeverHasMoreForwardsOpenThanThereAreSlots(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(f *fixture) {
 		p := f.peer()
 		c := f.dial(p.address)
 		forwards := make([]pending, 25*slots)
@@ -174,7 +174,7 @@ func TestPeerNeverHasMoreForwardsOpenThanThereAreSlots(t *testing.T) {
 		}
 		for left := len(forwards); left > 0; left-- {
 			synctest.Wait()
-			require.Len(t, p.arrivals, min(left, slots))
+			require.Len(f.T, p.arrivals, min(left, slots))
 			p.next().answer(1)
 		}
 		for _, forward := range forwards {

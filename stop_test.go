@@ -1,0 +1,115 @@
+package troupe_test
+
+import (
+	"context"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/store"
+)
+
+func stopInBackground(n *rig.Node) <-chan error {
+	stopped := make(chan error, 1)
+	go func() { stopped <- n.Stop(context.Background()) }()
+	return stopped
+}
+
+func TestStoppingNodeFinishesItsCommandWhileTheNextCandidateTakesOver(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("bank", 3, func(config *troupe.Config) { config.Timeouts.Drain = rig.Patience })
+	id, owner, next, entry := threeRanks(s)
+	neighbour := s.IDs(1, func(other string) bool { return s.Partition(other) == s.Partition(id) })[0]
+	finish := holdInDecide(s, entry, id, "running")
+
+	stopped := stopInBackground(owner)
+	s.Await("the entry node to hear of the leave", func() bool { return len(entry.Members()) == 2 })
+	entry.Must(tagged(s, neighbour, "new"))
+	requireDecidedBy(s, "new", next)
+	require.Empty(t, stopped, "the drain waits for the command")
+
+	finish() // its answer needs the internal port
+	require.NoError(t, rig.Receive(t, stopped, "the stop"))
+	requireDecidedBy(s, "running", owner)
+	_, err := owner.Send(t.Context(), tagged(s, id, "closed"))
+	require.ErrorIs(t, err, domain.ErrClosing)
+	assert.Equal(t, 2, s.Stored(s.Store))
+}
+
+func TestStoppingNodeGetsTheRepliesToItsOwnForwards(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("bank", 3, func(config *troupe.Config) { config.Timeouts.Drain = rig.Patience })
+	id, owner, _, entry := threeRanks(s)
+	finish := holdInDecide(s, entry, id, "running")
+	stopped := stopInBackground(entry)
+	s.Await("the owner to hear of the leave", func() bool { return len(owner.Members()) == 2 })
+	finish()
+	require.NoError(t, rig.Receive(t, stopped, "the stop"))
+	requireDecidedBy(s, "running", owner)
+	assert.Equal(t, 1, s.Stored(s.Store))
+}
+
+func TestStopSavesTheSagasProgress(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("bank", 1, withIdleSaga)
+	progress := func() []store.Cell {
+		cells, err := s.Store.Cells(t.Context(), "subscription/", "", 1024)
+		require.NoError(t, err)
+		return cells
+	}
+	s.Nodes[0].Must(tagged(s, "c", "a").WaitFor(domain.Handled("bank", "audit")))
+	before := progress()
+	s.Nodes[0].Leave()
+	assert.NotEqual(t, before, progress())
+}
+
+func TestStuckCommandHoldsUpAStopOnlyForTheDrainTimeout(t *testing.T) {
+	t.Parallel()
+	const drain = 100 * time.Millisecond
+	s := rig.New(t).Service("bank", 3, func(config *troupe.Config) { config.Timeouts.Drain = drain })
+	id, owner, _, entry := threeRanks(s)
+	s.Hold("stuck")
+	result := sendInBackground(s, entry, tagged(s, id, "stuck"))
+	s.AwaitDecision("stuck")
+
+	start := time.Now()
+	require.ErrorIs(t, rig.Receive(t, stopInBackground(owner), "the stop"), context.DeadlineExceeded)
+	assert.GreaterOrEqual(t, time.Since(start), drain)
+	_, err := result()
+	require.ErrorIs(t, err, domain.ErrUnknown)
+	requireDecidedBy(s, "stuck", owner)
+	assert.Zero(t, s.Stored(s.Store))
+}
+
+func TestGracefulStopUnderLoadFailsNoCommandOfAnotherNode(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("bank", 3, nil)
+	_, owner, _, entry := threeRanks(s)
+	load, enough := context.WithCancel(t.Context())
+	var senders []func() (int, error)
+	for _, id := range rankedFor(s, 2, owner) {
+		senders = append(senders, rig.Go(func() (sent int, err error) {
+			for ; err == nil && load.Err() == nil; sent++ {
+				_, err = entry.Send(t.Context(), tagged(s, id, fmt.Sprint(id, "-", sent)))
+			}
+			return sent, err
+		}))
+		s.AwaitDecision(id + "-3")
+	}
+	owner.Leave()
+	enough()
+
+	total := 0
+	for _, sender := range senders {
+		sent, err := sender()
+		require.NoError(t, err)
+		total += sent
+	}
+	assert.Equal(t, total, s.Stored(s.Store))
+}
