@@ -4,9 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/troupe/troupe/internal/strictjson"
 )
 
 const manifestFormat = 1
@@ -16,6 +20,8 @@ const manifestFormat = 1
 // [CommandIn] stands in for a package of contracts.
 type Manifest struct{ document manifestDocument }
 
+// In a manifest's parts, a member of type any only describes. Routing does not
+// need it, so a peer may give it any shape.
 type manifestDocument struct {
 	Format   int      `json:"format"`
 	Requires []string `json:"requires,omitempty"`
@@ -23,20 +29,32 @@ type manifestDocument struct {
 		Name string `json:"name"`
 	} `json:"service"`
 	Contexts []manifestContext `json:"contexts"`
+	Errors   any               `json:"errors,omitzero"`
+	Schemas  any               `json:"$defs,omitzero"`
 }
 
 type manifestContext struct {
 	Name       string              `json:"name"`
 	Aggregates []manifestAggregate `json:"aggregates"`
+	// Aggregates do not declare these, so a service's own manifest has them empty.
+	Subscriptions []any `json:"subscriptions"`
+	Published     []any `json:"published"`
+	Errors        []any `json:"errors"`
 }
 
 type manifestAggregate struct {
 	Name     string            `json:"name"`
+	State    any               `json:"state,omitzero"`
+	Snapshot any               `json:"snapshot,omitzero"`
 	Commands []manifestCommand `json:"commands"`
+	Events   []any             `json:"events"`
+	Queries  []any             `json:"queries"`
 }
 
 type manifestCommand struct {
 	Name       string   `json:"name"`
+	Aliases    []any    `json:"aliases"`
+	Schema     any      `json:"schema,omitzero"`
 	Creation   Creation `json:"creation"`
 	IDProperty string   `json:"idProperty,omitzero"`
 	Internal   bool     `json:"internal,omitzero"`
@@ -44,24 +62,70 @@ type manifestCommand struct {
 	Routes     []Route  `json:"routes"`
 }
 
+type manifestError struct {
+	Code       string `json:"code"`
+	Status     int    `json:"status"`
+	Retry      Retry  `json:"retry"`
+	RetryAfter int    `json:"retryAfter,omitzero"`
+}
+
+// servedCodes are those with which any service may answer.
+var servedCodes = []Code{
+	ErrRequestMalformed, ErrUnauthenticated, ErrForbidden, ErrCommandForbidden,
+	ErrMalformed, ErrUnhandled, ErrRequestIDReused, ErrFailed, ErrUndeclaredEvent,
+	ErrNotFound, ErrExists, ErrVersionMismatch, ErrInvalid, ErrRefused,
+	ErrBusy, ErrContended, ErrClosing, ErrStorageUnavailable, ErrUnknown,
+	ErrWaitInvalid, ErrWaitTimeout, ErrParked, ErrQueryInvalid, ErrQueryBusy, ErrMinVersionNotReached,
+}
+
 // NewManifest describes a service that runs the given aggregates.
 func NewManifest(service string, aggregates []Definition) *Manifest {
-	contexts := map[string][]manifestAggregate{}
+	defs, contexts := schemas{}, map[string][]manifestAggregate{}
 	for _, aggregate := range aggregates {
-		entry := manifestAggregate{Name: aggregate.Kind().Name}
-		for _, c := range aggregate.Contracts() {
-			entry.Commands = append(entry.Commands, manifestCommand{
-				Name: c.Name, Creation: c.Creation, IDProperty: c.IDProperty, Internal: c.Internal, Routes: c.Routes,
-			})
-		}
-		contexts[aggregate.Kind().Context] = append(contexts[aggregate.Kind().Context], entry)
+		context := aggregate.Kind().Context
+		contexts[context] = append(contexts[context], describe(aggregate, defs))
 	}
-	m := &Manifest{manifestDocument{Format: manifestFormat}}
+	var codes []manifestError
+	for _, code := range servedCodes {
+		codes = append(codes, manifestError{code.name, code.status, code.retry, int(code.Withf("").RetryAfter.Seconds())})
+	}
+	m := &Manifest{manifestDocument{Format: manifestFormat, Errors: codes, Schemas: defs}}
 	m.document.Service.Name = service
 	for _, name := range slices.Sorted(maps.Keys(contexts)) {
-		m.document.Contexts = append(m.document.Contexts, manifestContext{name, contexts[name]})
+		m.document.Contexts = append(m.document.Contexts, manifestContext{Name: name, Aggregates: contexts[name]})
 	}
 	return m
+}
+
+func describe(aggregate Definition, defs schemas) manifestAggregate {
+	model, _ := aggregate.Model() // a node reports the faults
+	prefix := aggregate.Kind().String() + "."
+	entry := manifestAggregate{
+		Name:     aggregate.Kind().Name,
+		State:    map[string]string{"schema": defs.add(prefix+"state", reflect.TypeOf(model.NewState()).Elem())},
+		Snapshot: map[string]bool{"enabled": false}, // which makes committed the default wait
+	}
+	for _, c := range aggregate.Contracts() {
+		entry.Commands = append(entry.Commands, manifestCommand{
+			Name: c.Name, Schema: defs.add(prefix+"command."+c.Name, model.Deciders[c.Name].Type),
+			Creation: c.Creation, IDProperty: c.IDProperty, Internal: c.Internal, Routes: c.Routes,
+		})
+	}
+	for _, name := range slices.Sorted(maps.Keys(model.Appliers)) {
+		entry.Events = append(entry.Events, map[string]string{"name": name, "schema": defs.add(prefix+"event."+name, model.Appliers[name].Type)})
+	}
+	return entry
+}
+
+// schemas holds JSON schemas by name. They say only which values are objects.
+type schemas map[string]map[string]string
+
+func (s schemas) add(name string, t reflect.Type) (reference string) {
+	s[name] = nil
+	if zero, _ := strictjson.Marshal(reflect.New(t).Interface()); bytes.HasPrefix(zero, []byte("{")) {
+		s[name] = map[string]string{"type": "object"}
+	}
+	return "#/$defs/" + name
 }
 
 // ParseManifest reads a manifest from its JSON.
@@ -80,19 +144,40 @@ func ParseManifest(data []byte) (*Manifest, error) {
 }
 
 // MarshalJSON implements [json.Marshaler].
-func (m *Manifest) MarshalJSON() ([]byte, error) { return json.Marshal(&m.document) }
+func (m *Manifest) MarshalJSON() ([]byte, error) {
+	return json.Marshal(&m.document, json.Deterministic(true))
+}
 
 // CommandIn returns a command that the manifest lists, with a body of type C.
 func CommandIn[C any](m *Manifest, kind Kind, name string) (Command[C], error) {
+	c, ok := m.find(kind, name)
+	if !ok {
+		return Command[C]{}, fmt.Errorf("the manifest of %q lists no command %s.%s", m.document.Service.Name, kind, name)
+	}
+	for _, route := range c.Routes {
+		// Anything else would run on from the host or port of the base URL.
+		if route.Method == "" || !strings.HasPrefix(route.Path, "/") {
+			return Command[C]{}, fmt.Errorf("the route %q of %s.%s needs a method and a path from the root", route.Path, kind, name)
+		}
+	}
+	if err := checkBody(reflect.TypeFor[C]()); err != nil {
+		return Command[C]{}, fmt.Errorf("command %s.%s: %w", kind, name, err)
+	}
+	return commandOf[C](&Contract{
+		Kind: kind, Name: name, Creation: c.Creation, Internal: c.Internal, IDProperty: c.IDProperty, Routes: c.Routes,
+	}), nil
+}
+
+func (m *Manifest) find(kind Kind, name string) (manifestCommand, bool) {
 	for _, context := range m.document.Contexts {
 		for _, aggregate := range context.Aggregates {
 			for _, c := range aggregate.Commands {
 				known := c.Creation == CreationNone || c.Creation == CreationRequired || c.Creation == CreationAllowed
 				if known && !c.Mounted && c.Name == name && kind == (Kind{context.Name, aggregate.Name}) {
-					return commandOf[C](&Contract{kind, name, c.Creation, c.Internal, c.IDProperty, c.Routes}), nil
+					return c, true
 				}
 			}
 		}
 	}
-	return Command[C]{}, fmt.Errorf("the manifest of %q lists no command %s.%s", m.document.Service.Name, kind, name)
+	return manifestCommand{}, false
 }
