@@ -93,14 +93,25 @@ func (f *follower) attach(box *inbox) string {
 }
 
 // start routes the command in the background. If the client only waits for it
-// to be accepted, it outlives the wait.
+// to be accepted, it outlives the wait from then on.
 func (f *follower) start(ctx context.Context) (<-chan struct{}, <-chan partition.Outcome) {
 	accepted, outcomes := make(chan struct{}), make(chan partition.Outcome, 1)
-	f.cmd.Accepted = sync.OnceFunc(func() { close(accepted) })
-	if len(f.hops) == 1 && f.hops[0].Stage == domain.StageAccepted {
-		ctx = f.waits.tasks.Context()
+	outlives := len(f.hops) == 1 && f.hops[0].Stage == domain.StageAccepted
+	route := func(node context.Context) {
+		routing, detach := ctx, func() bool { return false }
+		if outlives && ctx.Err() == nil {
+			var cancel context.CancelFunc
+			routing, cancel = context.WithCancel(node)
+			defer cancel()
+			detach = context.AfterFunc(ctx, cancel)
+		}
+		f.cmd.Accepted = sync.OnceFunc(func() {
+			detach()
+			close(accepted)
+		})
+		outcomes <- f.waits.config.Route(routing, f.cmd)
 	}
-	if !f.waits.tasks.Go(func(context.Context) { outcomes <- f.waits.config.Route(ctx, f.cmd) }) {
+	if !f.waits.tasks.Go(route) {
 		outcomes <- partition.Failure(domain.ErrClosing.Withf("the node is stopping"))
 	}
 	return accepted, outcomes
@@ -121,7 +132,7 @@ func (f *follower) reach(report Report) (ended bool) {
 // followSagas waits for the hops after the command's own. A report counts only
 // if it is about the command itself or, after a saga's hop, one that it called.
 func (f *follower) followSagas(ctx context.Context, box *inbox, position uint64) Report {
-	commandIDs := []string{f.cmd.ID}
+	committed, commandIDs := f.last, []string{f.cmd.ID}
 	lookup := time.NewTimer(progressInterval)
 	defer lookup.Stop()
 	if f.overdue = f.last.Duplicate; f.overdue {
@@ -144,8 +155,10 @@ func (f *follower) followSagas(ctx context.Context, box *inbox, position uint64)
 			f.lookUp(ctx, box, position)
 			lookup.Reset(progressInterval)
 		case <-ctx.Done():
-			f.last.Err = domain.ErrWaitTimeout.Withf("the command committed, but the wait ended before its last hop").WithCause(ctx.Err())
-			return f.last
+			// The report names the client's own command, since that is what it can repeat.
+			committed.Hop = f.last.Hop
+			committed.Err = domain.ErrWaitTimeout.Withf("the command committed, but the wait ended before its last hop").WithCause(ctx.Err())
+			return committed
 		}
 	}
 }

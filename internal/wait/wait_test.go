@@ -1,0 +1,133 @@
+package wait_test
+
+import (
+	"context"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/wait"
+	"github.com/troupe/troupe/partition"
+)
+
+var (
+	order   = domain.Kind{Context: "sales", Name: "order"}
+	stock   = domain.Kind{Context: "warehouse", Name: "stock"}
+	relay   = domain.Handled("sales", "relay")
+	second  = domain.Committed("warehouse")
+	audit   = domain.Handled("warehouse", "audit")
+	errSoldOut = domain.NewRejection(stock, "sold-out")
+)
+
+// node commits each command at once, and then has the given signals arrive for its wait.
+type node struct {
+	*wait.Waits
+	signals   []wait.Report
+	duplicate bool
+	// passed is when the saga's stored progress passes the commit, if ever.
+	passed  time.Time
+	reached []domain.Hop
+}
+
+func (n *node) follow(t *testing.T, hops ...domain.Hop) wait.Report {
+	t.Helper()
+	n.Waits = wait.New(wait.Config{Route: func(_ context.Context, cmd *partition.Command) partition.Outcome {
+		cmd.Accepted()
+		for _, report := range n.signals {
+			n.Signal(cmd.Origin.Wait, report)
+		}
+		return partition.Outcome{Version: 1, Position: 1, Duplicate: n.duplicate}
+	}})
+	n.Watch(n)
+	defer func() { <-n.Stop() }()
+	return n.Follow(t.Context(), &partition.Command{Ref: order.Ref("o"), ID: "root", RequestID: "r"}, hops, n)
+}
+
+func (*node) Follower(hop domain.Hop, _ domain.Kind) (domain.Hop, bool) { return relay, hop == relay }
+
+func (n *node) Passed(context.Context, domain.Hop, domain.Ref, uint64) (bool, *domain.Error) {
+	return !n.passed.IsZero() && !time.Now().Before(n.passed), nil
+}
+
+func (*node) Accepted()                    {}
+func (n *node) Reached(report wait.Report) { n.reached = append(n.reached, report.Hop) }
+
+func signal(commandID string, hop domain.Hop, err *domain.Error, derived ...string) wait.Report {
+	return wait.Report{Err: err, Result: domain.Result{CommandID: commandID, RequestID: commandID, Hop: hop, Derived: derived}}
+}
+
+func TestSignalsCountInTheChainsOrderHoweverTheyArrive(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		n := &node{signals: []wait.Report{
+			signal("call", audit, nil), signal("stranger", second, errSoldOut.Withf("no")), signal("call", second, nil),
+			signal("call", second, nil), signal("root", relay, nil, "call"), signal("root", relay, nil, "call"),
+		}}
+		assert.Equal(t, n.signals[0], n.follow(t, domain.Committed(""), relay, second, audit))
+		assert.Equal(t, []domain.Hop{domain.Committed("sales"), relay, second}, n.reached)
+	})
+}
+
+func TestOneRejectedCallEndsTheWaitThoughAnotherCommitted(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		n := &node{signals: []wait.Report{signal("a", second, nil), signal("b", second, errSoldOut.Withf("no")), signal("root", relay, nil, "a", "b")}}
+		assert.Equal(t, n.signals[1], n.follow(t, relay, second))
+	})
+}
+
+func TestWaitThatTimesOutNamesItsLastHopAndTheRequestToRepeat(t *testing.T) {
+	t.Parallel()
+	for hop, signals := range map[domain.Hop][]wait.Report{
+		domain.Committed("sales"): nil,
+		second:                    {signal("root", relay, nil, "wow:call"), signal("wow:call", second, nil)},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			start := time.Now()
+			report := (&node{signals: signals}).follow(t, relay, second, audit)
+			require.ErrorIs(t, report.Err, domain.ErrWaitTimeout)
+			assert.Equal(t, 10*time.Second, time.Since(start))
+			assert.Equal(t, domain.Result{Ref: order.Ref("o"), CommandID: "root", CorrelationID: "root", RequestID: "r", Version: 1, Hop: hop}, report.Result)
+		})
+	}
+}
+
+func TestStoredProgressStandsInForASignal(t *testing.T) {
+	t.Parallel()
+	for duplicate, after := range map[bool]time.Duration{true: 0, false: time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			n := &node{duplicate: duplicate, passed: time.Now()}
+			report := n.follow(t, relay, second)
+			require.Nil(t, report.Err)
+			assert.Equal(t, relay, report.Hop)
+			assert.Equal(t, []domain.Hop{second}, report.Pending)
+			assert.Equal(t, after, time.Since(n.passed))
+		})
+	}
+}
+
+func TestCommandOutlivesItsSenderOnlyOnceItIsAccepted(t *testing.T) {
+	t.Parallel()
+	for acceptedAfter, survives := range map[time.Duration]bool{time.Second: true, 3 * time.Second: false} {
+		synctest.Test(t, func(t *testing.T) {
+			committed := make(chan bool, 1)
+			waits := wait.New(wait.Config{Route: func(ctx context.Context, cmd *partition.Command) partition.Outcome {
+				if actor.Sleep(ctx, acceptedAfter) {
+					cmd.Accepted()
+				}
+				committed <- actor.Sleep(ctx, 5*time.Second)
+				return partition.Failure(domain.ErrWaitTimeout.Withf("nobody sees this once it is accepted"))
+			}})
+			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+			defer cancel()
+			report := waits.Follow(ctx, &partition.Command{Ref: order.Ref("o")}, []domain.Hop{domain.Accepted()}, nil)
+			assert.Equal(t, survives, report.Err == nil)
+			assert.Equal(t, survives, <-committed)
+		})
+	}
+}
