@@ -72,7 +72,6 @@ func (c *Caller) Call(ctx context.Context, contract *domain.Contract, cmd *parti
 	if refusal != nil {
 		return attempt.Report(cmd, attempt.Answer{}, refusal)
 	}
-	t := c.target(name)
 
 	call := wire.Call{CommandID: cmd.ID, Tenant: cmd.Ref.Tenant}
 	if cmd.Origin != nil {
@@ -87,36 +86,43 @@ func (c *Caller) Call(ctx context.Context, contract *domain.Contract, cmd *parti
 	request.Header.Set(wire.HeaderWaitTimeout, wire.FormatWaitTimeout(timeout))
 	wire.WriteTrace(request.Header, call.Origin.Trace)
 
-	return c.each(ctx, t, cmd, func(url string) wait.Report {
-		answer, err := c.sender.Send(ctx, url, request, timeout+c.config.Grace)
+	report := c.offer(ctx, c.target(name), cmd, request, timeout+c.config.Grace)
+	switch {
+	case report.Err != nil && !report.Err.Decided() && ctx.Err() != nil:
+		report.Err = report.Err.WithCause(ctx.Err())
+	case report.Err == nil && report.Hop.Stage == domain.StageAccepted:
+		report.Err = domain.ErrUnknown.Withf("the target accepted the command, and did not say that it committed")
+	}
+	return report
+}
+
+// offer takes a request to the context's instances, each at most once, for as
+// long as it has certainly not run.
+func (c *Caller) offer(ctx context.Context, t *target, cmd *partition.Command, request *attempt.Request, timeout time.Duration) wait.Report {
+	urls, cause := c.resolve(ctx, t)
+	var standingDown *wait.Report
+	for _, url := range urls {
+		answer, err := c.sender.Send(ctx, url, request, timeout)
+		if err != nil && err.Is(domain.ErrPeerUnavailable) {
+			cause = err.Unwrap()
+			continue
+		}
 		if err != nil && ctx.Err() == nil && attempt.TimedOut(err) {
 			t.avoid(url)
 		}
-		return attempt.Report(cmd, answer, err)
-	})
-}
-
-// each offers a request to the context's instances, each at most once, for as
-// long as it has certainly not run.
-func (c *Caller) each(ctx context.Context, t *target, cmd *partition.Command, send func(url string) wait.Report) wait.Report {
-	urls, err := c.resolve(ctx, t)
-	last := attempt.Report(cmd, attempt.Answer{}, attempt.Unavailable(err))
-	for _, url := range urls {
-		switch report := send(url); {
-		case report.Err == nil || ctx.Err() != nil:
+		report := attempt.Report(cmd, answer, err)
+		if report.Err == nil || !isStandingDown(report.Err) {
 			return report
-		case isStandingDown(report.Err):
-			last = report
-		case !report.Err.Is(domain.ErrPeerUnavailable):
-			return report
-		case !isStandingDown(last.Err):
-			last = report
 		}
+		standingDown = &report
 	}
-	if !isStandingDown(last.Err) {
+	if standingDown != nil {
+		return *standingDown
+	}
+	if ctx.Err() == nil {
 		c.config.Resolver.Unreachable(t.context)
 	}
-	return last
+	return attempt.Report(cmd, attempt.Answer{}, attempt.Unavailable(cause))
 }
 
 func isStandingDown(err *domain.Error) bool {

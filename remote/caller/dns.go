@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/url"
 	"slices"
@@ -25,15 +26,17 @@ type Lookup func(ctx context.Context, host string) ([]string, error)
 
 // DNS returns a resolver that takes each address of a URL's host for one
 // instance of its context, as with a headless service in Kubernetes. A nil
-// lookup uses the system's resolver. While lookups fail, the last answer stands.
+// lookup uses the system's resolver. While lookups fail or hang, the last answer stands.
+//
+// Calls go to the addresses, so for https the client must name the server in its TLS config.
 func DNS(urls map[string]string, lookup Lookup) (EndpointResolver, error) {
 	if lookup == nil {
 		lookup = net.DefaultResolver.LookupHost
 	}
 	resolver := dns{}
 	var faults []error
-	for context, text := range urls {
-		base, err := attempt.BaseURL(text)
+	for _, context := range slices.Sorted(maps.Keys(urls)) {
+		base, err := attempt.BaseURL(urls[context])
 		if err != nil {
 			faults = append(faults, fmt.Errorf("the context %q: %w", context, err))
 			continue
@@ -65,20 +68,31 @@ func (d dns) Resolve(ctx context.Context, context string) ([]string, error) {
 	if name == nil {
 		return nil, nil
 	}
-	if urls, fresh, err := name.cached(); fresh {
+	urls, fresh, err := name.cached()
+	if fresh || urls != nil && len(name.looking) > 0 {
 		return urls, err
 	}
 	select {
 	case name.looking <- struct{}{}:
 		defer func() { <-name.looking }()
+		name.refresh(ctx)
 	case <-ctx.Done():
-		return nil, ctx.Err()
 	}
-	if _, fresh, _ := name.cached(); !fresh {
-		name.remember(name.lookup(ctx, name.url.Hostname()))
+	if urls, fresh, err = name.cached(); urls == nil && !fresh {
+		err = ctx.Err()
 	}
-	urls, _, err := name.cached()
 	return urls, err
+}
+
+// refresh looks the name up, unless that was just done.
+func (n *dnsName) refresh(ctx context.Context) {
+	if _, fresh, _ := n.cached(); fresh {
+		return
+	}
+	// One caller's cancellation says nothing of the name.
+	if addresses, err := n.lookup(ctx, n.url.Hostname()); err == nil || !errors.Is(ctx.Err(), context.Canceled) {
+		n.remember(addresses, err)
+	}
 }
 
 func (d dns) Unreachable(context string) {

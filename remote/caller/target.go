@@ -35,18 +35,25 @@ func (c *Caller) target(context string) *target {
 func (t *target) order(urls []string) []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	maps.DeleteFunc(t.avoided, func(_ string, until time.Time) bool { return time.Now().After(until) })
+	maps.DeleteFunc(t.avoided, func(_ string, until time.Time) bool { return !time.Now().Before(until) })
 	var first, last []string
-	for i := range urls {
-		url := strings.TrimRight(urls[(t.calls+i)%len(urls)], "/")
+	for _, url := range urls {
+		url = strings.TrimRight(url, "/")
 		if _, avoided := t.avoided[url]; avoided {
 			last = append(last, url)
 		} else {
 			first = append(first, url)
 		}
 	}
+	// Each group turns by itself, or the neighbour of an avoided instance would get its share too.
+	order := make([]string, 0, len(urls))
+	for _, group := range [][]string{first, last} {
+		for i := range group {
+			order = append(order, group[(t.calls+i)%len(group)])
+		}
+	}
 	t.calls++
-	return append(first, last...)
+	return order
 }
 
 func (t *target) avoid(url string) {

@@ -25,15 +25,18 @@ func State[S any](ctx context.Context, c *Client, ref domain.Ref) (domain.State[
 	failure := cmp.Or(partition.CheckAggregateID(ref.ID), c.addHeaders(r, ref.Tenant))
 	var body []byte
 	if failure == nil {
-		c.repeat(ctx, r, func(answer attempt.Answer, err *domain.Error) *domain.Error {
+		c.repeat(ctx, r, partition.DefaultWait, func(answer attempt.Answer, err *domain.Error) *domain.Error {
 			if body, failure = answer.Body, err; err == nil && answer.Status != http.StatusOK {
 				failure = wire.ReadProblem(answer.Status, answer.Header, answer.Body).Err
 			}
-			return failure
+			if failure != nil && (failure.Retryable() || mayHaveCommitted(failure)) {
+				return failure
+			}
+			return nil
 		})
 	}
 	if failure != nil {
-		return state, failure
+		return state, cutShort(ctx, failure)
 	}
 	encoded, err := wire.DecodeState(body)
 	if err == nil {

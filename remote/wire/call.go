@@ -101,13 +101,16 @@ func DecodeCall(value, service string) (Call, error) {
 // maxTraceHeader bounds what a client can have stored and sent on with each call.
 const maxTraceHeader = 1024
 
-var traceParent = regexp.MustCompile(`^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$`)
+var (
+	traceParent    = regexp.MustCompile(`^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$`)
+	reservedParent = regexp.MustCompile(`^ff|-0{16,}-`) // that version, or an id of zeros
+)
 
 // ReadTrace returns the trace context of a request. As W3C asks, it drops what
 // is invalid, and all else with an invalid parent.
 func ReadTrace(header http.Header) domain.Trace {
-	parent := header.Get("Traceparent")
-	if parent == "" || !traceParent.MatchString(parent) {
+	parents := header["Traceparent"]
+	if len(parents) != 1 || !traceParent.MatchString(parents[0]) || reservedParent.MatchString(parents[0]) {
 		return domain.Trace{}
 	}
 	short := func(name string) string {
@@ -117,7 +120,7 @@ func ReadTrace(header http.Header) domain.Trace {
 		}
 		return value
 	}
-	return domain.Trace{Parent: parent, State: short("Tracestate"), Baggage: short("Baggage")}
+	return domain.Trace{Parent: parents[0], State: short("Tracestate"), Baggage: short("Baggage")}
 }
 
 // WriteTrace continues a trace in a request.

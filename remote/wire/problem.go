@@ -118,12 +118,14 @@ func ReadProblem(status int, header http.Header, body []byte) wait.Report {
 	}
 	e := report.Err
 	e.Code, e.Status, e.Retry = cmp.Or(p.Code, e.Code), status, p.Retry
-	if e.Retry == "" && (status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable) {
+	switch {
+	case e.Retryable() || e.Retry == domain.RetryNone:
+	case status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable:
 		e.Retry = domain.RetrySameRequest
-	}
-	if !e.Retryable() {
+	default:
 		e.Retry = domain.RetryNone
-	} else if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil && seconds > 0 {
+	}
+	if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil && seconds > 0 && e.Retryable() {
 		e.RetryAfter = time.Duration(min(seconds, int(maxRetryAfter.Seconds()))) * time.Second
 	}
 	return report

@@ -102,6 +102,9 @@ func (r *result) report() (wait.Report, error) {
 	if (r.Status == succeeded) != (r.Error == nil) {
 		return wait.Report{}, errors.New("the result's status and error disagree")
 	}
+	if r.Error != nil && r.Error.Code == "" { // or it would pass for a domain's rejection
+		return wait.Report{}, errors.New("the result's error lacks its code")
+	}
 	report := wait.Report{Result: domain.Result{
 		Ref:     domain.Ref{Kind: r.Ref.Type, Tenant: r.Ref.Tenant, ID: string(r.Ref.ID)},
 		Command: r.Function.Name, CommandID: r.CommandID, RequestID: r.RequestID, CorrelationID: r.CorrelationID,

@@ -3,9 +3,9 @@ package wire
 import (
 	"fmt"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/troupe/troupe/internal/strictjson"
 	"github.com/troupe/troupe/internal/wait"
 )
 
@@ -31,7 +31,7 @@ func DecodeSignals(data []byte) ([]Signal, error) {
 	if jsontext.Value(data).Kind() == '[' {
 		target = &read
 	}
-	if err := json.Unmarshal(data, target); err != nil {
+	if err := strictjson.UnmarshalKnown(data, target); err != nil {
 		return nil, err
 	}
 	signals := make([]Signal, len(read))

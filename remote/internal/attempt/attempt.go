@@ -75,10 +75,14 @@ type Answer struct {
 // Send makes one attempt, which ends after timeout. Its error is
 // [domain.ErrPeerUnavailable] if nothing was sent, and otherwise [domain.ErrUnknown].
 func (s *Sender) Send(ctx context.Context, baseURL string, r *Request, timeout time.Duration) (Answer, *domain.Error) {
+	if err := ctx.Err(); err != nil {
+		return Answer{}, Unavailable(err)
+	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	// A user's transport may report nothing. Then all counts as sent.
 	var connecting, connected atomic.Bool
+	connecting.Store(s.owned != nil)
 	connectTimer := time.AfterFunc(s.connectTimeout, func() {
 		if connecting.Load() && !connected.Load() {
 			cancel()
@@ -133,7 +137,7 @@ func TimedOut(err *domain.Error) bool {
 // BaseURL checks the URL of a service, and trims its trailing slashes.
 func BaseURL(text string) (string, error) {
 	parsed, err := url.Parse(text)
-	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" || parsed.RawQuery != "" || parsed.Fragment != "" {
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Hostname() == "" || strings.ContainsAny(text, "?#") {
 		return "", fmt.Errorf("%q is not an http or https URL", text)
 	}
 	return strings.TrimRight(text, "/"), nil

@@ -1,0 +1,216 @@
+package client_test
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/remote/client"
+	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/internal/webtest"
+)
+
+var (
+	warehouse = rig.NewCounter("warehouse")
+	one       = rig.Step{By: 1}
+	addOne    = warehouse.Add.To("w", one)
+)
+
+func newClient(t *testing.T, config client.Config) *client.Client {
+	t.Helper()
+	c, err := client.New(config)
+	require.NoError(t, err)
+	t.Cleanup(c.Close)
+	return c
+}
+
+// scripted returns the client, for a bubble, of a service that gives the answers in turn.
+func scripted(t *testing.T, answers ...http.HandlerFunc) (*client.Client, *webtest.StandIn) {
+	t.Helper()
+	service := webtest.NewStandIn(answers...)
+	return newClient(t, client.Config{URLs: []string{"http://a"}, HTTPClient: webtest.Network(t, map[string]http.Handler{"a": service})}), service
+}
+
+func TestClientSendsAndReadsWithAServicesContracts(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("warehouse", 1, func(config *troupe.Config) {
+		rig.Alone(config)
+		config.Authenticate = func(r *http.Request) (gateway.Principal, error) {
+			return gateway.Principal{Operator: r.Header.Get("Authorization"), Privileged: true}, nil
+		}
+	})
+	c := newClient(t, client.Config{
+		URLs:   []string{webtest.Refusing(t), "http://" + s.Nodes[0].Addresses().Public + "/"},
+		Header: http.Header{"authorization": {"ann"}, "Wow-Request-Id": {"never used"}},
+	})
+	ctx := t.Context()
+
+	created, err := c.Send(ctx, s.Open.With(one).ForTenant("t1"))
+	require.NoError(t, err)
+	bumped, err := c.Send(ctx, s.Bump.To(created.Ref.ID, one).ForTenant("t1").Expecting(1))
+	require.NoError(t, err)
+	assert.EqualValues(t, 2, bumped.Version)
+	state, err := client.State[struct {
+		Total int `json:"total"`
+	}](ctx, c, created.Ref)
+	require.NoError(t, err)
+	assert.Equal(t, 2, state.Value.Total)
+	assert.Equal(t, "ann", state.LastOperator.ID)
+
+	_, err = c.Send(ctx, s.Add.To("x%y z", rig.Step{By: -1}))
+	require.ErrorIs(t, err, s.ErrNegative)
+	_, err = client.State[rig.Count](ctx, c, s.Kind.Ref("x%y z"))
+	require.ErrorIs(t, err, domain.ErrNotFound)
+}
+
+func TestClientFindsTheCommitWhoseAnswerWasLost(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("warehouse", 1, rig.Alone)
+	node := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: s.Nodes[0].Addresses().Public})
+	node.Transport = &http.Transport{DisableKeepAlives: true}
+	lossy := webtest.Serve(t, func(w http.ResponseWriter, r *http.Request) {
+		node.ServeHTTP(httptest.NewRecorder(), r)
+		webtest.HangUp(w, r)
+	}, node.ServeHTTP)
+
+	result, err := newClient(t, client.Config{URLs: []string{lossy.URL}}).Send(t.Context(), s.Open.With(one))
+	require.NoError(t, err)
+	assert.True(t, result.Duplicate)
+	assert.Equal(t, []string{result.RequestID, result.RequestID}, lossy.Values("Wow-Request-Id"))
+	assert.Equal(t, 1, s.Stored(s.Store))
+}
+
+func TestClientReportsUnknownUntilARequestIsSettled(t *testing.T) {
+	t.Parallel()
+	var (
+		lost      = http.HandlerFunc(webtest.HangUp)
+		busy      = webtest.Problem(429, "wow.command.busy", "same-request")
+		closing   = webtest.Problem(503, "wow.node.closing", "same-request")
+		expired   = webtest.Problem(401, "wow.auth.unauthenticated", "none")
+		failed    = webtest.Ended(500, "wow.command.failed", "none", "failed", "committed")
+		rejected  = webtest.Ended(422, "warehouse.counter.negative", "none", "rejected", "committed")
+		tooSlow   = webtest.Ended(504, "wow.wait.timeout", "same-request", "failed", "accepted")
+		sagaSlow  = webtest.Ended(504, "wow.wait.timeout", "same-request", "failed", "committed")
+		committed = webtest.Committed()
+	)
+	type answers = []http.HandlerFunc
+	for name, c := range map[string]struct {
+		answers answers
+		want    error
+		// untilTheEnd says that the last answer is given for as long as the client keeps trying.
+		untilTheEnd bool
+	}{
+		"lost, then committed":         {answers{lost, busy, closing, tooSlow, webtest.Silence, committed}, nil, false},
+		"lost, then rejected":          {answers{lost, rejected}, warehouse.ErrNegative, false},
+		"lost, then reused":            {answers{lost, webtest.Problem(409, "wow.command.request-id-reused", "none")}, domain.ErrRequestIDReused, false},
+		"lost, then turned away":       {answers{lost, expired}, domain.ErrUnknown, false},
+		"lost, then failed":            {answers{lost, failed}, domain.ErrUnknown, false},
+		"lost, then always closing":    {answers{lost, closing}, domain.ErrUnknown, true},
+		"lost, then always too slow":   {answers{lost, tooSlow}, domain.ErrUnknown, true},
+		"a proxy's error, turned away": {answers{webtest.Answer(504, "<html>"), expired}, domain.ErrUnknown, false},
+		"garbled, then turned away":    {answers{webtest.Answer(200, ""), expired}, domain.ErrUnknown, false},
+		"committed, then always lost":  {answers{sagaSlow, lost}, domain.ErrWaitTimeout, true},
+		"too slow, then turned away":   {answers{tooSlow, expired}, domain.ErrWaitTimeout, false},
+		"never taken":                  {answers{busy}, domain.ErrBusy, true},
+		"not taken, then turned away":  {answers{closing, expired}, domain.ErrUnauthenticated, false},
+		"failed":                       {answers{failed}, domain.ErrFailed, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			synctest.Test(t, func(t *testing.T) {
+				sender, service := scripted(t, c.answers...)
+				start := time.Now()
+				result, err := sender.Send(t.Context(), addOne.WithRequestID("r"))
+				require.ErrorIs(t, err, c.want)
+				assert.Equal(t, "r", result.RequestID)
+				assert.Equal(t, []string{"r"}, slices.Compact(service.Values("Wow-Request-Id")))
+				if c.untilTheEnd {
+					assert.Equal(t, time.Minute, time.Since(start))
+				} else {
+					assert.Len(t, service.Seen(), len(c.answers))
+				}
+			})
+		})
+	}
+}
+
+func TestClientLetsTheServerTimeOutFirst(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		c, service := scripted(t, webtest.Committed())
+		r, chained := rig.New(t), addOne.WaitFor(domain.Handled("a", "b"), domain.Committed(""))
+		for _, request := range []domain.Request{addOne, chained} {
+			for _, patience := range []time.Duration{time.Second, 40 * time.Second} {
+				_, err := c.Send(r.Within(patience), request)
+				require.NoError(t, err)
+			}
+		}
+		assert.Equal(t, []string{"900ms", "10s", "900ms", "38s"}, service.Values("Wow-Wait-Timeout"))
+		assert.Equal(t, "handled(a/b) > committed", service.Values("Wow-Wait")[3])
+	})
+}
+
+func TestClientPausesAsLongAsABusyServiceAsks(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		c, service := scripted(t, webtest.Problem(429, "wow.query.busy", "new-request"), webtest.Answer(200, `{"version":1,"state":{"total":3}}`))
+		start := time.Now()
+		state, err := client.State[rig.Count](t.Context(), c, warehouse.Kind.Ref("w"))
+		require.NoError(t, err)
+		assert.EqualValues(t, 3, state.Value.Total)
+		assert.Equal(t, time.Second, time.Since(start))
+		assert.Len(t, service.Seen(), 2)
+	})
+}
+
+func TestClientSendsNothingThatCannotSucceed(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		c, service := scripted(t, webtest.Committed())
+		for _, refused := range []struct {
+			request domain.Request
+			want    error
+		}{
+			{domain.Request{}, domain.ErrMalformed},
+			{warehouse.Bump.With(one), domain.ErrMalformed},
+			{warehouse.Bump.To("..", one), domain.ErrMalformed},
+			{addOne.WithRequestID("a\nb"), domain.ErrMalformed},
+			{addOne.ForTenant("é"), domain.ErrMalformed},
+			{addOne.WaitFor(domain.Handled("", "a\nb")), domain.ErrWaitInvalid},
+		} {
+			_, err := c.Send(t.Context(), refused.request)
+			require.ErrorIs(t, err, refused.want)
+		}
+
+		ended, cancel := context.WithCancel(t.Context())
+		cancel()
+		_, err := c.Send(ended, addOne)
+		require.ErrorIs(t, err, context.Canceled)
+		require.ErrorIs(t, err, domain.ErrPeerUnavailable, "what was not sent is not unknown")
+		assert.Empty(t, service.Seen())
+	})
+}
+
+func TestClientRefusesABadConfig(t *testing.T) {
+	t.Parallel()
+	for fault, config := range map[string]client.Config{
+		"needs the URL":       {},
+		"not an http or http": {URLs: []string{"localhost:8080"}},
+		"cannot be sent":      {URLs: []string{"http://a"}, Header: http.Header{"Authorization": {"token\n"}}},
+	} {
+		_, err := client.New(config)
+		assert.ErrorContains(t, err, fault)
+	}
+}

@@ -1,0 +1,68 @@
+package signal_test
+
+import (
+	"fmt"
+	"log/slog"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/wait"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/internal/webtest"
+	"github.com/troupe/troupe/remote/signal"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+var report = wait.ReportOf(&partition.Command{Ref: domain.Kind{Context: "a", Name: "b"}.Ref("c"), ID: "c", RequestID: "r"}, partition.Outcome{})
+
+func address(url string) string { return strings.TrimPrefix(url, "http://") }
+
+func TestSignalsThatGatherGoTogetherAndInOrder(t *testing.T) {
+	t.Parallel()
+	gathered := make(chan struct{})
+	node := webtest.Serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		<-gathered
+		w.WriteHeader(http.StatusNoContent)
+	})
+	sender := signal.NewSender("sales", slog.New(slog.DiscardHandler))
+	var sent, got []string
+	for i := range 1000 { // more than fit into one post
+		sent = append(sent, fmt.Sprint(i))
+		sender.Send(address(node.URL), sent[i], report)
+	}
+	close(gathered)
+	sender.Stop(t.Context())
+
+	for _, post := range node.Seen() {
+		assert.LessOrEqual(t, len(post.Text), partition.MaxMessage)
+		signals, err := wire.DecodeSignals([]byte(post.Text))
+		require.NoError(t, err)
+		for _, s := range signals {
+			got = append(got, s.WaitID)
+		}
+	}
+	assert.Equal(t, sent, got)
+	assert.Less(t, len(node.Seen()), 100)
+}
+
+func TestSignalThatFailsIsDroppedAndHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	node := webtest.Serve(t, webtest.HangUp, webtest.Answer(http.StatusNoContent, ""))
+	sender := signal.NewSender("sales", r.Logger("sender"))
+	sender.Send(address(webtest.Refusing(t)), "refused", report)
+	sender.Send(address(node.URL), "lost", report)
+	r.Await("both to fail", func() bool { return len(r.Logs("not delivered")) == 2 })
+	sender.Send(address(node.URL), "next", report)
+	sender.Stop(t.Context())
+	sender.Send(address(node.URL), "late", report)
+
+	require.Len(t, node.Seen(), 2)
+	webtest.Members{"waitId": "next"}.In(t, strings.Trim(node.Seen()[1].Text, "[]"))
+}

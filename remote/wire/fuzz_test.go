@@ -1,0 +1,125 @@
+package wire_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/troupe/troupe/remote/internal/webtest"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+// Whatever a parser takes must come back the same from its writer.
+
+func seed(f *testing.F, values ...string) {
+	f.Helper()
+	for _, value := range values {
+		f.Add(value)
+	}
+}
+
+func FuzzIfMatch(f *testing.F) {
+	seed(f, `"3"`, `"3-00ff", "3"`, "*", `W/"3"`, `"03"`, `"9223372036854775807"`, "")
+	f.Fuzz(func(t *testing.T, value string) {
+		version, wildcard, err := wire.ParseIfMatch([]string{value})
+		if err != nil || wildcard {
+			require.Nil(t, version)
+			return
+		}
+		assert.GreaterOrEqual(t, *version, int64(0))
+		again, _, err := wire.ParseIfMatch([]string{wire.FormatIfMatch(*version)})
+		require.NoError(t, err)
+		assert.Equal(t, version, again)
+	})
+}
+
+func FuzzWaitTimeout(f *testing.F) {
+	seed(f, "10s", "1500ms", "999999999m", "PT0.5S", "P59Y59M59W", "-PT1S", "P", "PT1e9S")
+	f.Fuzz(func(t *testing.T, value string) {
+		timeout, err := wire.ParseWaitTimeout(value, time.Minute)
+		if err != nil {
+			return
+		}
+		require.True(t, timeout >= time.Millisecond && timeout <= time.Minute, timeout)
+		again, err := wire.ParseWaitTimeout(wire.FormatWaitTimeout(timeout), time.Minute)
+		require.NoError(t, err)
+		assert.Equal(t, timeout.Truncate(time.Millisecond), again)
+	})
+}
+
+func FuzzWait(f *testing.F) {
+	seed(f, "committed", "snapshot(a)", "accepted > handled(a/b) > committed(c)", "queryable", "handled(/)", ">")
+	f.Fuzz(func(t *testing.T, value string) {
+		hops, err := wire.ParseWait(value)
+		if err != nil || len(wire.FormatWait(hops)) > 4096 {
+			return
+		}
+		again, err := wire.ParseWait(wire.FormatWait(hops))
+		require.NoError(t, err)
+		assert.Equal(t, hops, again)
+	})
+}
+
+func FuzzScope(f *testing.F) {
+	seed(f, `tenant="t", owner="a\"b", space="eu"`, `tenant=("a")`, `tenant=@`, `tenant=%"`, `tenant=%"%c3%a9"`, `tenant="t";a=:AA==:`, "")
+	f.Fuzz(func(t *testing.T, value string) {
+		scope, err := wire.ParseScope([]string{value})
+		if err != nil || scope.Tenant == "" {
+			return
+		}
+		written, err := wire.FormatScope(scope.Tenant)
+		require.NoError(t, err)
+		again, err := wire.ParseScope([]string{written})
+		require.NoError(t, err)
+		assert.Equal(t, wire.Scope{Tenant: scope.Tenant}, again)
+	})
+}
+
+func FuzzCall(f *testing.F) {
+	seed(f, fullCall, `{"format":1,"commandId":"c","tenantId":"t","causation":{"correlationId":"c","depth":3}}`, `{"format":2}`, "null")
+	f.Fuzz(func(t *testing.T, text string) {
+		call, err := decodeCall(text, "sales")
+		if err != nil {
+			return
+		}
+		again, err := wire.DecodeCall(call.Encode(), "sales")
+		require.NoError(t, err)
+		assert.Equal(t, call, again)
+	})
+}
+
+func FuzzTrace(f *testing.F) {
+	f.Add(traceParent, "a=1")
+	f.Add(traceParent+"\n", "\xff")
+	f.Fuzz(func(t *testing.T, parent, baggage string) {
+		trace, written := wire.ReadTrace(http.Header{"Traceparent": {parent}, "Baggage": {baggage}}), http.Header{}
+		assert.True(t, httpguts.ValidHeaderFieldValue(trace.Parent))
+		wire.WriteTrace(written, trace)
+		assert.Equal(t, trace, wire.ReadTrace(written))
+	})
+}
+
+// An answer that is no success never reads as one, and any answer can be passed on in a signal.
+func FuzzAnswer(f *testing.F) {
+	rejected := webtest.Result("rejected", "committed", `{"code":"a.b.c","extensions":{"a":2.50}}`)
+	f.Add(200, webtest.Result("succeeded", "committed", "null"))
+	f.Add(422, `{"code":"a.b.c","result":`+rejected+`}`)
+	f.Add(503, strings.Repeat("[", 100))
+	f.Fuzz(func(t *testing.T, status int, body string) {
+		report := wire.ReadAnswer(status, nil, []byte(body))
+		if status/100 != 2 || report.CommandID == "" {
+			require.NotNil(t, report.Err)
+			require.NotEmpty(t, report.Err.Code)
+		}
+		if report.CommandID != "" {
+			signals, err := wire.DecodeSignals((&wire.Signal{WaitID: "w", Report: report}).Encode())
+			require.NoError(t, err)
+			assert.Equal(t, report.Ref, signals[0].Report.Ref)
+		}
+	})
+}
