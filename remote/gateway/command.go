@@ -27,7 +27,7 @@ func (x *exchange) serveCommand(ref domain.Ref, byID bool, name string) {
 	if !x.allow(http.MethodPost) {
 		return
 	}
-	mediaType, ok := x.negotiate(wire.TypeJSON, wire.TypeEventStream, wire.TypeProblem)
+	mediaType, ok := x.negotiate(true)
 	if !ok {
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/remote/wire"
@@ -30,6 +31,8 @@ func (p Permits) Check() (faults []error) {
 		for _, pattern := range p[service] {
 			if !permitPattern.MatchString(pattern) {
 				faults = append(faults, fmt.Errorf("the pattern %q of %q has more than names, dots and *", pattern, service))
+			} else if strings.HasPrefix(pattern, "wow.") {
+				faults = append(faults, fmt.Errorf("the pattern %q of %q is for system commands, and troupe has none", pattern, service))
 			}
 		}
 	}

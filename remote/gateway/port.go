@@ -13,7 +13,17 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/wire"
+)
+
+// These hold for every request, also one whose handler never reads the body:
+// net/http reads what is left of that before it sends the answer.
+const (
+	// readTimeout is how long a client has to send its request.
+	readTimeout = 30 * time.Second
+	// writeTimeout gives it as long again to take the answer, after the longest wait.
+	writeTimeout = 2*readTimeout + partition.MaxWait
 )
 
 // Port is a listener that serves HTTP/1.1 and unencrypted HTTP/2.
@@ -44,8 +54,8 @@ func (p *Port) Address() netip.AddrPort {
 // Serve starts answering requests in the background.
 func (p *Port) Serve(handler http.Handler, http2 *http.HTTP2Config, logger *slog.Logger) {
 	p.server = &http.Server{
-		Handler: handler, Protocols: new(http.Protocols), HTTP2: http2,
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		Handler: sparingChannels(handler), Protocols: new(http.Protocols), HTTP2: http2,
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 8 * maxHeaders, // well beyond the limit, so that the gateway gets to explain it
 		ErrorLog:       slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
 		ConnState: func(conn net.Conn, state http.ConnState) {
@@ -71,6 +81,18 @@ func (p *Port) Serve(handler http.Handler, http2 *http.HTTP2Config, logger *slog
 	}()
 }
 
+// sparingChannels lifts the timeouts for a peer's channel, which is one request
+// that never ends. Pings watch over it instead.
+func sparingChannels(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.ProtoMajor == 2 && r.URL.Path == wire.PathChannel {
+			control := http.NewResponseController(w)
+			_, _ = control.SetReadDeadline(time.Time{}), control.SetWriteDeadline(time.Time{}) // net/http's own writer supports both
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
 // Close lets requests in progress finish until ctx ends, then cuts them off.
 func (p *Port) Close(ctx context.Context) {
 	if p.server == nil {
@@ -91,11 +113,13 @@ func LocalOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		host := (&url.URL{Host: strings.ToLower(r.Host)}).Hostname()
 		_, notAddress := netip.ParseAddr(host)
+		// The check lets safe methods pass, but a page has no business reading states either.
+		asPost := &http.Request{Method: http.MethodPost, Host: r.Host, URL: r.URL, Header: r.Header}
 		switch {
 		case notAddress != nil && host != "localhost" && !strings.HasSuffix(host, ".localhost"):
 			wire.WriteError(w, domain.ErrForbidden.Withf("this port is on loopback and takes no credentials, so it answers only to localhost or an IP address"))
-		case sameOrigin.Check(r) != nil:
-			wire.WriteError(w, domain.ErrForbidden.Withf("this port takes no commands from web pages of other origins"))
+		case sameOrigin.Check(asPost) != nil:
+			wire.WriteError(w, domain.ErrForbidden.Withf("this port takes no requests from web pages of other origins"))
 		default:
 			next.ServeHTTP(w, r)
 		}

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/munnerz/goautoneg"
 
@@ -19,8 +18,6 @@ import (
 const (
 	maxRequestLine = 4096
 	maxHeaders     = 8192
-	// bodyTimeout is how long a client has to send its body.
-	bodyTimeout = 30 * time.Second
 )
 
 // withinLimits answers a request whose line or headers are too long.
@@ -43,22 +40,37 @@ func (x *exchange) withinLimits() bool {
 	return true
 }
 
-// negotiate picks among the offered types, or answers that none will do.
-func (x *exchange) negotiate(offers ...string) (mediaType string, ok bool) {
+// negotiate picks JSON or, if streams allows it, an event stream. Otherwise it
+// answers that the client takes neither.
+func (x *exchange) negotiate(streams bool) (mediaType string, ok bool) {
 	accept := strings.Join(x.r.Header["Accept"], ",")
-	if accept == "" || accept == "*/*" || strings.HasPrefix(accept+",", offers[0]+",") {
-		return offers[0], true
+	if accept == "" || accept == "*/*" || accept == wire.TypeJSON || strings.HasPrefix(accept, wire.TypeJSON+",") {
+		return wire.TypeJSON, true
 	}
-	for _, clause := range goautoneg.ParseAccept(strings.ToLower(accept)) { // best first
-		for _, offer := range offers {
-			kind, subtype, _ := strings.Cut(offer, "/")
-			if clause.Q > 0 && (clause.Type == "*" || clause.Type == kind) && (clause.SubType == "*" || clause.SubType == subtype) {
-				return offer, true
-			}
-		}
+	clauses := goautoneg.ParseAccept(strings.ToLower(accept))
+	plain, _ := quality(clauses, "application", "json")
+	stream, named := quality(clauses, "text", "event-stream")
+	switch wantsStream := named && stream > 0 && stream >= plain; {
+	case wantsStream && streams && !x.internal:
+		return wire.TypeEventStream, true
+	case plain > 0 || wantsStream && x.internal:
+		return wire.TypeJSON, true
 	}
 	wire.WriteStatus(x.w, http.StatusNotAcceptable, "the answer is "+wire.TypeJSON)
 	return "", false
+}
+
+// quality returns the weight that the most specific clause gives a media type,
+// and whether that clause names it in full.
+func quality(clauses []goautoneg.Accept, kind, subtype string) (weight float64, named bool) {
+	for _, wanted := range [][2]string{{kind, subtype}, {kind, "*"}, {"*", "*"}} {
+		for _, clause := range clauses {
+			if wanted == [2]string{clause.Type, clause.SubType} {
+				return clause.Q, clause.SubType == subtype
+			}
+		}
+	}
+	return 0, false
 }
 
 // readBody returns the body as sent, or answers that it cannot be had. An empty
@@ -71,19 +83,15 @@ func (x *exchange) readBody() (body []byte, ok bool) {
 	var buffer bytes.Buffer
 	var err error = &http.MaxBytesError{Limit: limit}
 	if x.r.ContentLength <= limit {
-		control := http.NewResponseController(x.w)
-		_ = control.SetReadDeadline(time.Now().Add(bodyTimeout)) // a wrapped writer may not support it
 		buffer.Grow(int(min(max(x.r.ContentLength, 0), 16<<10)) + bytes.MinRead)
-		if _, err = buffer.ReadFrom(http.MaxBytesReader(x.w, x.r.Body, limit)); err == nil {
-			_ = control.SetReadDeadline(time.Time{}) // or it would cancel a long wait
-		}
+		_, err = buffer.ReadFrom(http.MaxBytesReader(x.w, x.r.Body, limit))
 	}
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	switch {
 	case tooLarge:
 		wire.WriteStatus(x.w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than %d bytes", limit))
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		wire.WriteStatus(x.w, http.StatusRequestTimeout, fmt.Sprintf("the body did not arrive within %s", bodyTimeout))
+		wire.WriteStatus(x.w, http.StatusRequestTimeout, fmt.Sprintf("the body did not arrive within %s", readTimeout))
 	case err != nil:
 		wire.WriteStatus(x.w, http.StatusBadRequest, "the body was cut off")
 	case buffer.Len() == 0:

@@ -33,7 +33,7 @@ func (x *exchange) serveState(ref domain.Ref) {
 	if !x.allow(http.MethodGet) {
 		return
 	}
-	if _, ok := x.negotiate(wire.TypeJSON); !ok {
+	if _, ok := x.negotiate(false); !ok {
 		return
 	}
 	query, refusal := parseStateQuery(x.r.URL.RawQuery)
@@ -46,6 +46,9 @@ func (x *exchange) serveState(ref domain.Ref) {
 		refusal = outcome.Err
 	}
 	if refusal != nil {
+		if refusal.Is(domain.ErrBusy) { // reads share their queues with commands
+			refusal = domain.ErrQueryBusy.Withf("%s", refusal.Message)
+		}
 		wire.WriteError(x.w, refusal)
 		return
 	}
