@@ -16,6 +16,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/memberlist"
@@ -49,12 +50,17 @@ type Cluster struct {
 	list    *memberlist.Memberlist
 	roster  *roster
 	tasks   *actor.Tasks
+	// ending keeps Close out of a leave, since memberlist panics at one after its shutdown.
+	ending sync.Mutex
 }
 
 const (
 	// rejoinProbes is how many probe intervals pass between tries to reach the
 	// seeds and former peers that are not members.
 	rejoinProbes = 3
+	// resyncProbes is how many pass between exchanges of the whole list with one peer.
+	// Until then a node that missed some gossip, as after a restart, routes by half a view.
+	resyncProbes = 5
 	// joinPatience is how long a start waits for seeds that neither answer nor refuse.
 	joinPatience = time.Second
 )
@@ -62,12 +68,17 @@ const (
 // Join starts gossiping and contacts the seeds. It fails if those that answer
 // all belong to another cluster; seeds that do not answer are tried again later.
 func Join(ctx context.Context, config Config) (*Cluster, error) {
+	return joinWith(ctx, config, memberlist.Create)
+}
+
+// joinWith lets tests put a faulty network under memberlist.
+func joinWith(ctx context.Context, config Config, create func(*memberlist.Config) (*memberlist.Memberlist, error)) (*Cluster, error) {
 	meta, err := json.Marshal(metadata{config.Identity, Protocol})
 	if err != nil || len(meta) > memberlist.MetaMaxSize {
 		return nil, fmt.Errorf("the service's name and address exceed the %d bytes that gossip carries", memberlist.MetaMaxSize)
 	}
 	c := &Cluster{config: config, bootID: rand.Text(), roster: newRoster(config.Identity, meta, config.Logger), tasks: actor.NewTasks()}
-	if c.list, err = memberlist.Create(c.memberlistConfig()); err != nil {
+	if c.list, err = create(c.memberlistConfig()); err != nil {
 		return nil, fmt.Errorf("gossip on %s: %w", config.Bind, err)
 	}
 	c.address = c.roster.gossipAddress(c.bootID)
@@ -94,6 +105,7 @@ func (c *Cluster) memberlistConfig() *memberlist.Config {
 	list.ProbeInterval = c.config.ProbeInterval
 	list.ProbeTimeout = c.config.ProbeInterval / 2
 	list.GossipInterval = min(c.config.ProbeInterval/10, 100*time.Millisecond)
+	list.PushPullInterval = resyncProbes * c.config.ProbeInterval
 	list.TCPTimeout = 3 * time.Second
 	list.Delegate, list.Events, list.Alive, list.Merge = c.roster, c.roster, c.roster, c.roster
 	list.Logger = log.New(gossipLog{c.config.Logger}, "", 0)
@@ -136,7 +148,7 @@ func (c *Cluster) watch(ctx context.Context, last View) {
 		case <-ctx.Done():
 			return
 		}
-		if view := c.roster.view(); !slices.Equal(view.members, last.members) {
+		if view := c.roster.view(); ctx.Err() == nil && !slices.Equal(view.members, last.members) {
 			last = view
 			c.config.OnChange(view)
 			c.config.Logger.Info("cluster changed", "members", view.members)
@@ -145,17 +157,25 @@ func (c *Cluster) watch(ctx context.Context, last View) {
 }
 
 // Leave tells the others that this node is going, so that they take over its
-// partitions at once. It waits until the word is out, one second at most. It
-// must not be called after [Cluster.Close].
+// partitions at once. It waits until the word is out, one second at most. After
+// [Cluster.Close] it does nothing.
 func (c *Cluster) Leave() {
+	c.ending.Lock()
+	defer c.ending.Unlock()
+	if c.tasks.Context().Err() != nil {
+		return
+	}
 	if err := c.list.Leave(time.Second); err != nil {
 		c.config.Logger.Debug("peers may have missed the leave", "error", err)
 	}
 }
 
 // Close stops gossiping. Unless the node has left, the others take it for dead.
-// It does not wait for a join to a frozen seed, which cannot be cancelled and ends by itself.
+// It does not wait for a call of OnChange, nor for a join to a frozen seed, which
+// cannot be cancelled and ends by itself.
 func (c *Cluster) Close() error {
+	c.ending.Lock()
+	defer c.ending.Unlock()
 	c.tasks.Stop()
 	return c.list.Shutdown()
 }
