@@ -3,6 +3,9 @@ package troupe_test
 import (
 	"context"
 	"fmt"
+	"io"
+	"net"
+	"net/http"
 	"testing"
 	"time"
 
@@ -12,6 +15,7 @@ import (
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/remote/wire"
 	"github.com/troupe/troupe/store"
 )
 
@@ -112,4 +116,47 @@ func TestGracefulStopUnderLoadFailsNoCommandOfAnotherNode(t *testing.T) {
 		total += sent
 	}
 	assert.Equal(t, total, s.Stored(s.Store))
+}
+
+// freezingConn neither delivers what it reads nor closes, from when frozen is
+// closed until thawed is.
+type freezingConn struct {
+	net.Conn
+	frozen, thawed <-chan struct{}
+}
+
+func (c freezingConn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	select {
+	case <-c.frozen:
+		<-c.thawed
+	default:
+	}
+	return n, err
+}
+
+func TestFrozenPeerDoesNotHoldUpAStop(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("bank", 1, func(config *troupe.Config) { config.Timeouts.Connect = time.Hour })
+	address, frozen := s.Nodes[0].Addresses().Internal, make(chan struct{})
+	transport := &http.Transport{Protocols: new(http.Protocols), DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		return freezingConn{conn, frozen, t.Context().Done()}, err
+	}}
+	transport.Protocols.SetUnencryptedHTTP2(true)
+	conn, err := transport.NewClientConn(t.Context(), "http", address)
+	require.NoError(t, err)
+	defer conn.Close()
+	body, unending := io.Pipe()
+	defer unending.Close()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://"+address+wire.PathChannel, body)
+	require.NoError(t, err)
+	request.Header = http.Header{wire.HeaderService: {"bank"}, "Troupe-Cluster": {s.Store.Info().ID}}
+	response, err := conn.RoundTrip(request)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = response.Body.Close() })
+	require.Equal(t, http.StatusOK, response.StatusCode)
+
+	close(frozen)
+	require.NoError(t, rig.Receive(t, stopInBackground(s.Nodes[0]), "the stop"))
 }

@@ -103,12 +103,13 @@ func TestDecodedValuesAliasNeitherTheParserNorTheLine(t *testing.T) {
 		require.NoError(t, err)
 		_, cmd, err = parser.decodeForward(line, time.Time{})
 		require.NoError(t, err)
+		clear(line)
 		for _, outcome := range outcomesOf(text) {
-			line, err = encodeOutcome(line, 1, outcome)
+			line, err = encodeOutcome(nil, 1, outcome)
 			require.NoError(t, err)
 			outcomes = append(outcomes, parser.decodeReply(line).outcome)
+			clear(line)
 		}
-		clear(line[:cap(line)])
 		return cmd, outcomes
 	}
 	cmd, outcomes := decode("first")

@@ -2,7 +2,9 @@ package channel_test
 
 import (
 	"errors"
+	"io"
 	"strconv"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/channel"
@@ -174,5 +177,24 @@ func TestIdleConnectionIsKept(t *testing.T) {
 		<-time.After(10 * f.config.ConnectTimeout)
 		f.roundTrip(c, p)
 		assert.EqualValues(f.T, 1, p.opened.Load())
+	})
+}
+
+func TestPeerEndsTheStreamOfASenderThatDoesNotRead(t *testing.T) {
+	inBubble(t, func(f *fixture) {
+		p := f.peer()
+		stream := f.fakeSender(p.address)
+		const count = 240 // beyond the backlog of 64 MiB and the sender's window of 4 MiB
+		for id := range count {
+			stream.write(`{"id":%d}`, id+1)
+		}
+		large := partition.Failure(domain.ErrRefused.Withf("%s", strings.Repeat("x", partition.MaxMessage-1024)))
+		for range count {
+			p.next().reply(large)
+		}
+		synctest.Wait()
+		read, err := io.Copy(io.Discard, stream.lines)
+		require.Error(f.T, err)
+		assert.Less(f.T, read, int64(16<<20))
 	})
 }

@@ -177,6 +177,9 @@ func (p *fakePeer) connect(c partition.Channel) *rawStream {
 func (f *fixture) fakeSender(address string) *rawStream {
 	transport := &http.Transport{Protocols: new(http.Protocols)}
 	transport.Protocols.SetUnencryptedHTTP2(true)
+	if f.pipes != nil {
+		transport.DialContext = f.pipes.dial
+	}
 	conn, err := transport.NewClientConn(f.T.Context(), "http", address)
 	require.NoError(f.T, err)
 	body, out := io.Pipe()
