@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
-	"time"
 
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/internal/wait"
@@ -20,7 +19,8 @@ const (
 	// A signal beyond that is dropped, and its wait times out.
 	maxQueued, maxQueuedBytes, maxNodes = 16384, 16 << 20, 1024
 
-	timeout = 2 * time.Second
+	// timeout is generous: a post that is given up costs its waits their end, and a slow one holds up only its own node.
+	timeout = partition.DefaultWait
 )
 
 // Sender posts signals. Those for one node go in order, and all that gather
