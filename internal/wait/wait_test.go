@@ -16,11 +16,11 @@ import (
 )
 
 var (
-	order   = domain.Kind{Context: "sales", Name: "order"}
-	stock   = domain.Kind{Context: "warehouse", Name: "stock"}
-	relay   = domain.Handled("sales", "relay")
-	second  = domain.Committed("warehouse")
-	audit   = domain.Handled("warehouse", "audit")
+	order      = domain.Kind{Context: "sales", Name: "order"}
+	stock      = domain.Kind{Context: "warehouse", Name: "stock"}
+	relay      = domain.Handled("sales", "relay")
+	second     = domain.Committed("warehouse")
+	audit      = domain.Handled("warehouse", "audit")
 	errSoldOut = domain.NewRejection(stock, "sold-out")
 )
 

@@ -175,8 +175,8 @@ func TestCancelledCallReturnsTheCancellation(t *testing.T) {
 		c := newCaller(t, client, target.URL)
 		for _, code := range []domain.Code{domain.ErrUnknown, domain.ErrPeerUnavailable} { // the second is never sent
 			err := send(ctx, c, addOne).Err
+			requireCode(t, code.Error(), err)
 			require.ErrorIs(t, err, context.Canceled)
-			require.ErrorIs(t, err, code)
 		}
 		assert.Len(t, target.Seen(), 1)
 	})
@@ -189,6 +189,6 @@ func TestTransportThatReportsNothingLeavesTheCallUnknown(t *testing.T) {
 		sent++
 		return nil, errors.New("broken")
 	})}
-	require.ErrorIs(t, send(t.Context(), newCaller(t, client, "http://a", "http://b"), addOne).Err, domain.ErrUnknown)
+	requireCode(t, "wow.command.unknown", send(t.Context(), newCaller(t, client, "http://a", "http://b"), addOne).Err)
 	assert.Equal(t, 1, sent)
 }

@@ -41,7 +41,7 @@ func TestCallOnAReusedConnectionIsNotRepeated(t *testing.T) {
 		c, reused := newCaller(t, client, target.URL), false
 		for round := range 5 {
 			require.Nil(t, send(t.Context(), c, request).Err)
-			require.ErrorIs(t, send(t.Context(), c, request).Err, domain.ErrUnknown)
+			requireCode(t, "wow.command.unknown", send(t.Context(), c, request).Err)
 			seen := target.Seen()
 			require.Len(t, seen, 2*round+2)
 			reused = reused || seen[2*round].RemoteAddr == seen[2*round+1].RemoteAddr
@@ -62,7 +62,7 @@ func TestCallOverHTTP2IsNotRepeatedAfterAReset(t *testing.T) {
 		}
 		server.StartTLS()
 		t.Cleanup(server.Close)
-		require.ErrorIs(t, send(t.Context(), newCaller(t, server.Client(), server.URL), addOne).Err, domain.ErrUnknown)
+		requireCode(t, "wow.command.unknown", send(t.Context(), newCaller(t, server.Client(), server.URL), addOne).Err)
 		assert.EqualValues(t, 1, streams.Load(), code)
 		server.CloseClientConnections()
 	}

@@ -31,7 +31,9 @@ type shop struct {
 func startShop(t *testing.T, nodes int, saveInterval time.Duration) shop {
 	t.Helper()
 	r := rig.New(t)
-	warehouse := r.Service("warehouse", nodes, nil)
+	audit := saga.New("warehouse", "audit",
+		saga.On(rig.NewCounter("warehouse").Added, func(context.Context, *saga.Run, rig.Step) error { return nil }))
+	warehouse := r.Service("warehouse", nodes, func(config *troupe.Config) { config.Sagas = []*saga.Saga{audit} })
 	relay := saga.New("sales", "relay", saga.Calls(warehouse.Bump),
 		saga.On(rig.NewCounter("sales").Added, func(ctx context.Context, run *saga.Run, step rig.Step) error {
 			switch step.Text {

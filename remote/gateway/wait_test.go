@@ -33,6 +33,9 @@ func TestOneRequestWaitsAcrossTwoServices(t *testing.T) {
 			"commandId": log[i+1].CommandID, "correlationId": s.sales.Log("o")[i].CommandID, "chainEnded": false,
 		})
 	}
+	// Only the warehouse knows of this hop, so its signal has to find the way back.
+	public(t, s.entry("o")).post("/sales/counter/o/add", `{"by":1,"text":"mug"}`, waiting(wholeChain+" > handled(warehouse/audit)")).
+		Is(200, members{"hop.context": "warehouse", "hop.subscription": "audit", "ref.id": "mug", "version": 5})
 }
 
 func TestForwardedCommandKeepsItsTraceAndItsWait(t *testing.T) {
