@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/troupe/troupe/domain"
@@ -30,6 +32,7 @@ const (
 type Port struct {
 	listener net.Listener
 	server   *http.Server
+	handler  atomic.Pointer[http.Handler] // nil once closed
 	stopped  chan struct{}
 	// unused holds the connections that have sent nothing yet. Clients open such
 	// spares, and Shutdown would wait five seconds for them.
@@ -53,8 +56,9 @@ func (p *Port) Address() netip.AddrPort {
 
 // Serve starts answering requests in the background.
 func (p *Port) Serve(handler http.Handler, http2 *http.HTTP2Config, logger *slog.Logger) {
+	p.handler.Store(&handler)
 	p.server = &http.Server{
-		Handler: sparingChannels(handler), Protocols: new(http.Protocols), HTTP2: http2,
+		Handler: http.HandlerFunc(p.serveHTTP), Protocols: new(http.Protocols), HTTP2: http2,
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 8 * maxHeaders, // well beyond the limit, so that the gateway gets to explain it
 		ErrorLog:       slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
@@ -81,16 +85,17 @@ func (p *Port) Serve(handler http.Handler, http2 *http.HTTP2Config, logger *slog
 	}()
 }
 
-// sparingChannels lifts the timeouts for a peer's channel, which is one request
-// that never ends. Pings watch over it instead.
-func sparingChannels(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.ProtoMajor == 2 && r.URL.Path == wire.PathChannel {
-			control := http.NewResponseController(w)
-			_, _ = control.SetReadDeadline(time.Time{}), control.SetWriteDeadline(time.Time{}) // net/http's own writer supports both
-		}
-		next.ServeHTTP(w, r)
-	})
+func (p *Port) serveHTTP(w http.ResponseWriter, r *http.Request) {
+	handler := p.handler.Load()
+	if handler == nil {
+		panic(http.ErrAbortHandler) // its connection was cut off already
+	}
+	// A peer's channel is one request that never ends. Pings watch over it instead of timeouts.
+	if r.ProtoMajor == 2 && r.URL.Path == wire.PathChannel {
+		control := http.NewResponseController(w)
+		_, _ = control.SetReadDeadline(time.Time{}), control.SetWriteDeadline(time.Time{}) // net/http's own writer supports both
+	}
+	(*handler).ServeHTTP(w, r)
 }
 
 // Close lets requests in progress finish until ctx ends, then cuts them off.
@@ -103,6 +108,10 @@ func (p *Port) Close(ctx context.Context) {
 		_ = p.server.Close()
 	}
 	<-p.stopped
+	// When an HTTP/2 connection ends with a stream open, net/http sets its idle timer
+	// anew. That keeps the server in memory for minutes, and must not keep the node.
+	p.handler.Store(nil)
+	p.server.ErrorLog.SetOutput(io.Discard)
 }
 
 // LocalOnly guards a handler that trusts whoever reaches its loopback port. It

@@ -7,9 +7,11 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"testing"
 	"testing/synctest"
 	"time"
+	"weak"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -102,25 +104,46 @@ func TestQuietEventStreamIsKeptAlive(t *testing.T) {
 	})
 }
 
+// openChannel starts a request to the channel's path, over HTTP/2 in memory.
+func openChannel(t *testing.T, listener *webtest.Listener, body io.Reader) *http.Response {
+	t.Helper()
+	transport := &http.Transport{
+		Protocols:   new(http.Protocols),
+		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return listener.Dial(ctx) },
+	}
+	transport.Protocols.SetUnencryptedHTTP2(true)
+	t.Cleanup(transport.CloseIdleConnections)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://bank/wow/internal/channel", body)
+	require.NoError(t, err)
+	response, err := transport.RoundTrip(request)
+	require.NoError(t, err)
+	return response
+}
+
 func TestChannelOutlivesTheTimeoutsOfRequests(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		listener := servePipes(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.Copy(w, r.Body) }))
-		transport := &http.Transport{
-			Protocols:   new(http.Protocols),
-			DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return listener.Dial(ctx) },
-		}
-		transport.Protocols.SetUnencryptedHTTP2(true)
-		defer transport.CloseIdleConnections()
 		body, lines := io.Pipe()
 		time.AfterFunc(time.Hour, func() {
 			_, _ = io.WriteString(lines, "late")
 			_ = lines.Close()
 		})
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://bank/wow/internal/channel", body)
-		require.NoError(t, err)
-		response, err := transport.RoundTrip(request) //nolint:bodyclose // Read does
-		require.NoError(t, err)
-		assert.Equal(t, "late", webtest.Read(t, response).Body)
+		assert.Equal(t, "late", webtest.Read(t, openChannel(t, listener, body)).Body) //nolint:bodyclose // Read does
+	})
+}
+
+func TestClosedPortDoesNotKeepItsHandlerInMemory(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		listener, handler := webtest.Listen(), webtest.NewStandIn(webtest.Halfway(webtest.Silence))
+		p, kept := gateway.PortOn(listener), weak.Make(handler)
+		p.Serve(handler, nil, slog.New(slog.DiscardHandler))
+		defer openChannel(t, listener, nil).Body.Close()
+
+		p.Close(rig.New(t).Within(time.Second))
+		synctest.Wait()
+		runtime.GC()
+		assert.Nil(t, kept.Value())
 	})
 }
