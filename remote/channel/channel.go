@@ -39,8 +39,9 @@ type Dialer struct {
 	config    Config
 	transport *http.Transport
 	// replyChannels is not global, since a channel cannot leave the synctest
-	// bubble in which it was made.
-	replyChannels sync.Pool
+	// bubble in which it was made. It is a pointer, since the runtime holds on to
+	// a pool for two collections, and would hold the actor system with it.
+	replyChannels *sync.Pool
 }
 
 // NewDialer checks the settings, and reports all that are wrong.
@@ -67,7 +68,7 @@ func NewDialer(config Config) (*Dialer, error) {
 	transport.Protocols.SetUnencryptedHTTP2(true)
 	return &Dialer{
 		config: config, transport: transport,
-		replyChannels: sync.Pool{New: func() any { return make(chan reply, 1) }},
+		replyChannels: &sync.Pool{New: func() any { return make(chan reply, 1) }},
 	}, nil
 }
 
