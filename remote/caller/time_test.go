@@ -3,6 +3,7 @@ package caller_test
 import (
 	"net/http"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -39,7 +40,8 @@ func TestCallGivesUpAfterItsTimeoutAndGrace(t *testing.T) {
 		"a wait beyond the limits": {answer: webtest.Silence, timeouts: own, wait: 3 * time.Second, stated: "1500ms", took: 3500 * time.Millisecond},
 	} {
 		t.Run(name, func(t *testing.T) {
-			webtest.Bubble(t, func(t *testing.T) {
+			webtest.OneCore(t)
+			synctest.Test(t, func(t *testing.T) {
 				target := webtest.NewStandIn(c.answer)
 				s := salesInBubble(t, map[string]http.Handler{"a": target}, []string{"http://a"}, c.timeouts)
 				if c.wait == 0 {
@@ -61,7 +63,8 @@ func TestCallGivesUpAfterItsTimeoutAndGrace(t *testing.T) {
 }
 
 func TestCallThatCannotConnectInTimeIsUnavailable(t *testing.T) {
-	webtest.Bubble(t, func(t *testing.T) {
+	webtest.OneCore(t)
+	synctest.Test(t, func(t *testing.T) {
 		got := salesInBubble(t, map[string]http.Handler{"a": nil}, []string{"http://a"}, nil).trigger()
 		requireCode(t, "wow.peer.unavailable", got.err)
 		assert.Equal(t, 2*time.Second, got.took)
@@ -69,7 +72,8 @@ func TestCallThatCannotConnectInTimeIsUnavailable(t *testing.T) {
 }
 
 func TestCallsRotateAndStepPastInstancesThatDidNotTakeThem(t *testing.T) {
-	webtest.Bubble(t, func(t *testing.T) {
+	webtest.OneCore(t)
+	synctest.Test(t, func(t *testing.T) {
 		a, b := webtest.NewStandIn(webtest.Committed()), webtest.NewStandIn(webtest.Committed())
 		closing := webtest.NewStandIn(webtest.Problem(503, "wow.node.closing", "same-request"))
 		s := salesInBubble(t, map[string]http.Handler{"a": a, "b": b, "closing": closing},
@@ -84,7 +88,8 @@ func TestCallsRotateAndStepPastInstancesThatDidNotTakeThem(t *testing.T) {
 }
 
 func TestSilentInstanceCostsOneCallAndIsThenAvoided(t *testing.T) {
-	webtest.Bubble(t, func(t *testing.T) {
+	webtest.OneCore(t)
+	synctest.Test(t, func(t *testing.T) {
 		silent := webtest.NewStandIn(webtest.Silence, webtest.Committed())
 		a, b := webtest.NewStandIn(webtest.Committed()), webtest.NewStandIn(webtest.Committed())
 		s := salesInBubble(t, map[string]http.Handler{"silent": silent, "a": a, "b": b}, []string{"http://silent", "http://a", "http://b"}, nil)
@@ -107,7 +112,8 @@ func TestSilentInstanceCostsOneCallAndIsThenAvoided(t *testing.T) {
 }
 
 func TestAvoidedInstanceIsCalledIfNoOtherIsLeft(t *testing.T) {
-	webtest.Bubble(t, func(t *testing.T) {
+	webtest.OneCore(t)
+	synctest.Test(t, func(t *testing.T) {
 		silent := webtest.NewStandIn(webtest.Silence, webtest.Committed())
 		s := salesInBubble(t, map[string]http.Handler{"silent": silent}, []string{"http://silent", "http://refusing"}, nil)
 		requireCode(t, "wow.command.unknown", s.trigger().err)
