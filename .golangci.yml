@@ -87,6 +87,9 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+    thelper:
+      # A closure that is given a test is most often the test's own body.
+      test: {begin: false}
   exclusions:
     presets: [std-error-handling]
     rules:

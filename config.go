@@ -20,9 +20,10 @@ import (
 type Config struct {
 	// Service names the service to its peers. It defaults to the context of the
 	// first aggregate.
-	Service    string
-	Aggregates []domain.Definition
-	Sagas      []*saga.Saga
+	Service     string
+	Aggregates  []domain.Definition
+	Sagas       []*saga.Saga
+	Projections []saga.AnyProjection
 
 	// Dir is the directory of the node's own store: "troupe-data" by default.
 	Dir string
@@ -67,7 +68,10 @@ type Config struct {
 
 	Limits   Limits
 	Timeouts Timeouts
-	// Subscriptions says how sagas retry, park and save their progress.
+	// SnapshotInterval is the least number of records between two snapshots of an
+	// aggregate: 100 by default. A large state gets fewer.
+	SnapshotInterval int
+	// Subscriptions says how sagas, projections and timers retry, park and save their progress.
 	Subscriptions saga.Policy
 
 	// Logger is [slog.Default] if nil. The node logs through nothing else.
@@ -89,7 +93,7 @@ type Limits struct {
 	// CallsPerContext bounds sagas' calls to one context, and further ones wait: 512.
 	CallsPerContext int
 	// CacheBytes is the budget for aggregates in memory, as estimated from their
-	// JSON: 256 MiB. An aggregate that was evicted is replayed on its next command.
+	// JSON: 256 MiB. An aggregate that was evicted is loaded again on its next command.
 	CacheBytes int64
 }
 
@@ -111,6 +115,6 @@ type Timeouts struct {
 	// about five. Commands step past it at once, but its sagas wait for that.
 	Probe time.Duration
 	// Poll is how often the node looks for what other nodes wrote to its
-	// partitions as stand-ins: 250 ms.
+	// partitions as stand-ins, and for what their operators did: 250 ms.
 	Poll time.Duration
 }

@@ -87,7 +87,9 @@ func TestAFailedAppendIsToldAsWhatIsKnownOfIt(t *testing.T) {
 			first := rig.Go(func() (domain.Result, error) { return order[1].Send(t.Context(), doomed) })
 			<-flushing
 			// This is decided ahead, on a state that only the doomed command makes.
-			second := rig.Go(func() (domain.Result, error) { return order[2].Send(t.Context(), s.Add.To(id, rig.Step{By: -5, Tag: "ahead"})) })
+			second := rig.Go(func() (domain.Result, error) {
+				return order[2].Send(t.Context(), s.Add.To(id, rig.Step{By: -5, Tag: "ahead"}))
+			})
 			s.AwaitDecision("ahead")
 			close(fail)
 

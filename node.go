@@ -2,14 +2,12 @@ package troupe
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/troupe/troupe/cluster"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/strictjson"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/caller"
@@ -70,30 +68,6 @@ func (n *Node) Send(ctx context.Context, request domain.Request) (domain.Result,
 
 var commands = sync.Pool{New: func() any { return new(partition.Command) }}
 
-// State reads the latest state of an aggregate in the default tenant. It
-// reflects every command that was acknowledged before, on any node. The error
-// is [domain.ErrNotFound] if the aggregate has no commit.
-func State[S any](ctx context.Context, n *Node, aggregate *domain.Aggregate[S], id string) (domain.State[S], error) {
-	return TenantState(ctx, n, aggregate, domain.DefaultTenant, id)
-}
-
-// TenantState is [State] for an aggregate of the given tenant.
-func TenantState[S any](ctx context.Context, n *Node, aggregate *domain.Aggregate[S], tenant, id string) (domain.State[S], error) {
-	read := &partition.Command{Ref: domain.Ref{Kind: aggregate.Kind(), Tenant: tenant, ID: id}}
-	if refusal := n.admit(ctx, read); refusal != nil {
-		return domain.State[S]{}, refusal
-	}
-	outcome := n.router.Route(ctx, read)
-	if outcome.Err != nil {
-		return domain.State[S]{}, outcome.Err
-	}
-	state := domain.State[S]{Lifetime: outcome.State.Lifetime}
-	if err := strictjson.UnmarshalKnown(outcome.State.Value, &state.Value); err != nil {
-		return domain.State[S]{}, fmt.Errorf("troupe: the state of %s: %w", read.Ref, err)
-	}
-	return state, nil
-}
-
 // admit gives a Go caller's command its deadline, unless the node takes no commands.
 func (n *Node) admit(ctx context.Context, cmd *partition.Command) *domain.Error {
 	if !n.ready.Load() {
@@ -107,9 +81,6 @@ func (n *Node) admit(ctx context.Context, cmd *partition.Command) *domain.Error 
 	}
 	return nil
 }
-
-// Parked lists the aggregates that the service's sagas have parked, on all nodes.
-func (n *Node) Parked(ctx context.Context) ([]saga.Parked, error) { return n.sagas.Parked(ctx) }
 
 // Addresses says where a node listens. One is empty if the node has no such port.
 type Addresses struct {

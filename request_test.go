@@ -166,6 +166,8 @@ func TestABadRequestIsRefusedWithItsCauseAndStoresNothing(t *testing.T) {
 		"invalid UTF-8":                  s.Add.To("c", rig.Step{Text: "\xff"}),
 		`\u0000`:                         s.Add.To("c", rig.Step{Text: "\x00"}),
 		"the limit is":                   s.Add.To("c", rig.Step{Text: strings.Repeat("x", 1<<20)}),
+		"is blank or no string":          s.Credit.With(rig.Named{Step: step}),
+		"unknown property":               domain.NewCommand[rig.Named](s.Kind, "add").To("c", rig.Named{}).WaitFor(domain.Accepted()),
 		"names another aggregate":        s.Credit.To("c", rig.Named{Name: "d"}),
 	} {
 		for _, n := range s.Nodes {

@@ -58,6 +58,7 @@ func positive[T int | int64 | time.Duration](s *settings, field string, value *T
 
 func (s *settings) settleNumbers() {
 	limits, timeouts, policy := &s.Limits, &s.Timeouts, &s.Subscriptions
+	positive(s, "SnapshotInterval", &s.SnapshotInterval, 100)
 	positive(s, "Limits.Commands", &limits.Commands, 4096)
 	positive(s, "Limits.CommandsPerAggregate", &limits.CommandsPerAggregate, 1024)
 	positive(s, "Limits.CommandBytes", &limits.CommandBytes, 128<<20)
@@ -168,7 +169,7 @@ func (s *settings) settlePeers() {
 func (s *settings) settleModel() {
 	var err error
 	s.catalog, err = partition.NewCatalog(s.Aggregates)
-	s.faults = append(append(s.faults, err), saga.Check(s.Sagas, s.catalog, s.Resolver.Reaches)...)
+	s.faults = append(append(s.faults, err), saga.Check(s.Sagas, s.Projections, s.catalog, s.Resolver.Reaches)...)
 	if s.Service != "" && !wire.IsServiceName(s.Service) {
 		s.fault("Service", "%q must be letters, digits, dots, dashes and underscores", s.Service)
 	}

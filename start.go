@@ -81,7 +81,8 @@ func (n *Node) startActors(ctx context.Context, system *actor.System) (err error
 	n.signals = signal.NewSender(s.Service, s.Logger)
 	n.waits = wait.New(wait.Config{Service: s.Service, Address: n.signalAddress(), Route: route, Send: n.signals.Send})
 	if n.sagas, err = saga.StartEngine(ctx, saga.EngineConfig{
-		Sagas: s.Sagas, Policy: s.Subscriptions, System: system, Catalog: s.catalog, Store: n.store, Logger: s.Logger,
+		Sagas: s.Sagas, Projections: s.Projections, Policy: s.Subscriptions, PollInterval: s.Timeouts.Poll,
+		System: system, Catalog: s.catalog, Store: n.store, Logger: s.Logger,
 		Route: route, CallTimeout: s.Timeouts.Call, Caller: n.caller, CallsInFlight: s.Limits.CallsPerContext, Waits: n.waits,
 	}); err != nil {
 		return err
@@ -90,7 +91,7 @@ func (n *Node) startActors(ctx context.Context, system *actor.System) (err error
 	if n.host, err = partition.StartHost(ctx, partition.HostConfig{
 		System: system, Catalog: s.catalog, Store: n.store, Observer: n.sagas, Logger: s.Logger,
 		InFlight: s.Limits.Commands, InFlightPerAggregate: s.Limits.CommandsPerAggregate, InFlightBytes: s.Limits.CommandBytes,
-		CacheBytes: s.Limits.CacheBytes, PollInterval: s.Timeouts.Poll,
+		CacheBytes: s.Limits.CacheBytes, SnapshotInterval: s.SnapshotInterval, PollInterval: s.Timeouts.Poll,
 	}); err != nil {
 		return err
 	}
@@ -119,7 +120,7 @@ func (n *Node) serve(context.Context, *actor.System) error {
 		Service: s.Service, Cluster: n.store.Info().ID, Accept: n.host.Accept, Logger: s.Logger,
 	})
 	ports := gateway.New(gateway.Config{
-		Catalog: s.catalog, Waits: n.waits, Route: n.router.Route, Replay: n.host.Replay, Ready: n.ready.Load, Logger: s.Logger,
+		Catalog: s.catalog, Waits: n.waits, Route: n.router.Route, Replay: n.host.Replay, Views: n.sagas, Ready: n.ready.Load, Logger: s.Logger,
 		Authenticate: s.Authenticate, Permits: s.Permits, Manifest: manifest, PublishManifest: s.PublishManifest, Channel: n.channels,
 	})
 	serve := func(port *gateway.Port, handler http.Handler, trustsLoopback bool) {

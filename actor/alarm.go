@@ -27,11 +27,19 @@ func (a *Alarm[A]) RingBy(t time.Time) {
 		return
 	}
 	a.due = t
-	if a.timer == nil {
-		a.timer = time.AfterFunc(time.Until(t), func() { a.ref.Tell(a) })
-		return
+	if left := time.Until(t); left > 0 {
+		a.tickIn(left)
+	} else {
+		a.ref.Tell(a) // see [Sleep] on timers that are due when they are set
 	}
-	a.timer.Reset(time.Until(t))
+}
+
+func (a *Alarm[A]) tickIn(d time.Duration) {
+	if a.timer == nil {
+		a.timer = time.AfterFunc(d, func() { a.ref.Tell(a) })
+	} else {
+		a.timer.Reset(d)
+	}
 }
 
 // Stop unsets the alarm, even if its tick is already in the mailbox.
@@ -47,7 +55,7 @@ func (a *Alarm[A]) Deliver(actor *A) {
 	switch left := time.Until(a.due); {
 	case a.due.IsZero():
 	case left > 0: // a tick of an earlier setting, or the wall clock was set back
-		a.timer.Reset(left)
+		a.tickIn(left)
 	default:
 		a.due = time.Time{}
 		a.ring(actor)

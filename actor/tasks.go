@@ -53,6 +53,11 @@ func (t *Tasks) Stop() <-chan struct{} {
 
 // Sleep waits for d, and reports whether ctx lasted that long.
 func Sleep(ctx context.Context, d time.Duration) bool {
+	// Troupe sets no timer that is already due. In a synctest bubble, two of those
+	// at once crash Go 1.26's race detector.
+	if d <= 0 {
+		return ctx.Err() == nil
+	}
 	timer := time.NewTimer(d)
 	defer timer.Stop()
 	select {

@@ -3,7 +3,9 @@ package domain
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 
 	"github.com/troupe/troupe/internal/model"
 	"github.com/troupe/troupe/internal/strictjson"
@@ -28,7 +30,7 @@ type Definition interface {
 	Model() (*model.Aggregate, error)
 }
 
-// Rule is one part of an aggregate's behaviour: see [Handle] and [Apply].
+// Rule is one part of an aggregate's behaviour: see [Handle], [Apply] and [OnTimer].
 type Rule[S any] func(*Aggregate[S])
 
 // NewAggregate declares an aggregate from its rules. Mistakes in the
@@ -38,13 +40,14 @@ func NewAggregate[S any](kind Kind, rules ...Rule[S]) *Aggregate[S] {
 		NewState: func() any { return new(S) },
 		Deciders: map[string]*model.Decider{},
 		Appliers: map[string]*model.Applier{},
+		Timers:   map[string]*model.Lineage{},
 	}}
 	a.note("its name", kind.check())
 	a.note("its state", strictjson.CheckType(reflect.TypeFor[S]()))
 	for _, rule := range rules {
 		rule(a)
 	}
-	return a
+	return a.WithRevision(1)
 }
 
 // Handle binds a command to the function that decides it.
@@ -62,14 +65,39 @@ func Handle[S, C any](command Command[C], decide func(state S, command C) (Event
 			a.note("Handle", errors.New("needs a declared command and a function"))
 			return
 		}
-		codec := *command.codec
+		codec := command.codec
 		a.note(fmt.Sprintf("command %q", contract.Name), contract.Check(), checkBody(codec.Type),
 			a.checkMember(contract.Kind, a.model.Deciders[contract.Name] != nil))
 		a.contracts = append(a.contracts, contract)
-		a.model.Deciders[contract.Name] = &model.Decider{
-			Codec:  codec,
-			Decide: func(state, body any) ([]model.Event, error) { return decide(*state.(*S), *body.(*C)) },
+		a.model.Deciders[contract.Name] = newDecider(decide, codec.Decode)
+	}
+}
+
+// OnTimer binds a timer to the function that decides what happens when it is
+// due. That is a command like any other (see [Handle]), which only the timer
+// can send. A rejection uses up the setting too; a failure is tried again.
+func OnTimer[S, T any](timer Timer[T], decide func(state S, body T) (Events, error)) Rule[S] {
+	return func(a *Aggregate[S]) {
+		lineage := timer.lineage
+		if lineage == nil || decide == nil {
+			a.note("OnTimer", errors.New("needs a declared timer and a function"))
+			return
 		}
+		part := fmt.Sprintf("timer %q", lineage.Name)
+		a.note(part, lineage.Faults...)
+		a.note(part, checkObject(lineage.Type))
+		for _, name := range lineage.StoredNames() {
+			a.note(part, a.checkMember(timer.kind, a.model.Timers[name] != nil))
+			a.model.Timers[name] = lineage
+			a.model.Deciders[model.TimerCommand+name] = newDecider(decide, func(data []byte, _ any) (any, error) { return lineage.Read(name, data, nil) })
+		}
+	}
+}
+
+func newDecider[S, C any](decide func(S, C) (Events, error), decode func([]byte, any) (any, error)) *model.Decider {
+	return &model.Decider{
+		Type: reflect.TypeFor[C](), Decode: decode,
+		Decide: func(state, body any) ([]model.Event, error) { return decide(*state.(*S), *body.(*C)) },
 	}
 }
 
@@ -79,18 +107,31 @@ func Handle[S, C any](command Command[C], decide func(state S, command C) (Event
 // must depend on nothing but its arguments. It may keep what the event points to.
 func Apply[S, E any](event Event[E], apply func(state *S, event E)) Rule[S] {
 	return func(a *Aggregate[S]) {
-		if apply == nil {
-			a.note("Apply", errors.New("needs a function"))
+		if event.lineage == nil || apply == nil {
+			a.note("Apply", errors.New("needs a declared event and a function"))
 			return
 		}
-		codec := model.CodecFor[E]()
-		a.note(fmt.Sprintf("event %q", event.name), CheckName("event", event.name), strictjson.CheckType(codec.Type),
-			a.checkMember(event.kind, a.model.Appliers[event.name] != nil))
-		a.model.Appliers[event.name] = &model.Applier{
-			Codec: codec,
-			Apply: func(state, body any) { apply(state.(*S), *body.(*E)) },
+		a.note(fmt.Sprintf("event %q", event.lineage.Name), event.lineage.Faults...)
+		applier := &model.Applier{Lineage: event.lineage, Apply: func(state, body any) { apply(state.(*S), *body.(*E)) }}
+		for _, name := range event.lineage.StoredNames() {
+			a.note(fmt.Sprintf("event %q", name), a.checkMember(event.kind, a.model.Appliers[name] != nil))
+			a.model.Appliers[name] = applier
 		}
 	}
+}
+
+// WithRevision returns the aggregate at a revision of its behaviour. Raise it
+// when an apply function or an upcaster comes to give another state for events
+// that are stored already, so that snapshots of the old states are dropped. A
+// change to the state's type or to the set of events drops them by itself.
+func (a *Aggregate[S]) WithRevision(revision int) *Aggregate[S] {
+	revised := *a
+	revised.model.Shape = a.shape(revision)
+	return &revised
+}
+
+func (a *Aggregate[S]) shape(revision int) string {
+	return fmt.Sprint(revision, strictjson.Shape(reflect.TypeFor[S]()), slices.Sorted(maps.Keys(a.model.Appliers)))
 }
 
 // Kind returns the aggregate's kind.
@@ -120,9 +161,11 @@ func (a *Aggregate[S]) checkMember(kind Kind, taken bool) error {
 	return nil
 }
 
-func checkBody(t reflect.Type) error {
+func checkBody(t reflect.Type) error { return errors.Join(checkObject(t), strictjson.CheckType(t)) }
+
+func checkObject(t reflect.Type) error {
 	if t.Kind() != reflect.Struct && t.Kind() != reflect.Map {
 		return fmt.Errorf("a body is a JSON object, so %s must be a struct or a map", t)
 	}
-	return strictjson.CheckType(t)
+	return nil
 }

@@ -20,7 +20,7 @@ func TestModelRunsTheDeclaredFunctions(t *testing.T) {
 
 	events, err := model.Deciders["spend"].Decide(wallet, &Money{3})
 	require.NoError(t, err)
-	model.Appliers[events[0].Name].Apply(wallet, events[0].Value)
+	model.Appliers[events[0].Type.Name].Apply(wallet, events[0].Value)
 
 	require.Equal(t, 7, wallet.Balance)
 }
@@ -50,7 +50,7 @@ func TestDeclarationReportsAllItsMistakesAtOnce(t *testing.T) {
 		"Handle: needs a declared command",
 		`event "Blocked": event name "Blocked" is not kebab-case`,
 		`event "Blocked": chan int has type chan int`,
-		"Apply: needs a function",
+		"Apply: needs a declared event and a function",
 	}
 	require.Len(t, faults, len(wants))
 	for i, want := range wants {

@@ -2,7 +2,6 @@ package domain
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 
@@ -54,10 +53,7 @@ func (c *Contract) String() string { return c.Kind.String() + "." + c.Name }
 
 // Check reports what is wrong with the contract's names.
 func (c *Contract) Check() error {
-	if c.Name == "state" || c.Name == "query" {
-		return fmt.Errorf("the command name %q is reserved", c.Name)
-	}
-	return errors.Join(c.Kind.check(), CheckName("command", c.Name))
+	return errors.Join(c.Kind.check(), checkName("command", c.Name, "state", "query"))
 }
 
 // CommandOption refines the contract of a command.

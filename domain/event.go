@@ -1,35 +1,75 @@
 package domain
 
-import "github.com/troupe/troupe/internal/model"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/troupe/troupe/internal/model"
+)
 
 // Event is a declared event with a body of type E.
-type Event[E any] struct {
+type Event[E any] struct{ stored[E] }
+
+// stored is what events and timers share: they are kept for ever, so they can evolve.
+type stored[T any] struct {
 	kind      Kind
 	qualifier string // kind as text, made once
-	name      string
+	lineage   *model.Lineage
 }
 
-// NewEvent declares an event of the given kind of aggregate. Its name is stored
-// with each occurrence, so it must never change.
+func newStored[T any](what string, kind Kind, lineage *model.Lineage) stored[T] {
+	lineage.Faults = slices.Insert(lineage.Faults, 0, CheckName(what, lineage.Name))
+	return stored[T]{kind, kind.String(), lineage}
+}
+
+// Kind returns the kind of aggregate that it belongs to.
+func (s stored[T]) Kind() Kind { return s.kind }
+
+// Model is the runtime's view of it.
+func (s stored[T]) Model() *model.Lineage { return s.lineage }
+
+// NewEvent declares an event of the given kind of aggregate. Its name and body
+// are stored with each occurrence, so change them only by [Rename] and [Evolve].
 func NewEvent[E any](kind Kind, name string) Event[E] {
-	return Event[E]{kind: kind, qualifier: kind.String(), name: name}
+	return Event[E]{newStored[E]("event", kind, model.NewLineage[E](name))}
 }
 
-// Kind returns the kind of aggregate that emits the event.
-func (e Event[E]) Kind() Kind { return e.kind }
+// Evolve declares the next revision of an event, the first being 1. Use the
+// result in place of previous: whoever handles it is also given what was stored
+// in all earlier revisions, by way of upcast, which must be pure.
+func Evolve[Old, New any](previous Event[Old], revision int, upcast func(Old) New) Event[New] {
+	return Event[New]{newStored[New]("event", previous.kind, model.Evolve(previous.lineage, previous.lineage.Name, revision, upcast))}
+}
 
-// Name returns the event's stored name.
-func (e Event[E]) Name() string { return e.name }
+// Rename gives an event a new stored name. Use the result in place of previous.
+func Rename[E any](previous Event[E], name string) Event[E] {
+	same := func(body E) E { return body }
+	return Event[E]{newStored[E]("event", previous.kind, model.Evolve(previous.lineage, name, previous.lineage.Revision, same))}
+}
 
 // Of returns one occurrence of the event, for a decide function to return.
 func (e Event[E]) Of(body E) Events {
-	return Events{{Kind: e.qualifier, Name: e.name, Value: &body}}
+	return Events{{Kind: e.qualifier, Type: e.lineage, Value: &body}}
 }
 
-// Events is what a command made happen, in order. They are stored as one
-// commit, which raises the aggregate's version by one. With no events the
-// command succeeds and the version stays.
+// In returns the event's occurrences in a commit, in today's shape.
+func (e Event[E]) In(commit Commit) (bodies []E, err error) {
+	for _, event := range commit.Events {
+		if commit.Ref.Kind == e.kind && e.lineage.Knows(event.Name) {
+			body, err := e.lineage.Read(event.Name, event.Data, nil)
+			if err != nil {
+				return nil, fmt.Errorf("event %q of version %d: %w", event.Name, commit.Version, err)
+			}
+			bodies = append(bodies, *body.(*E))
+		}
+	}
+	return bodies, nil
+}
+
+// Events is what a command made happen, in order, timers included. They are
+// stored as one commit, which raises the aggregate's version by one. With no
+// events the command succeeds and the version stays.
 type Events []model.Event
 
 // And returns these events followed by more.
-func (e Events) And(more Events) Events { return append(e, more...) }
+func (e Events) And(more Events) Events { return slices.Concat(e, more) }

@@ -112,7 +112,9 @@ func describe(aggregate Definition, defs schemas) manifestAggregate {
 		})
 	}
 	for _, name := range slices.Sorted(maps.Keys(model.Appliers)) {
-		entry.Events = append(entry.Events, map[string]string{"name": name, "schema": defs.add(prefix+"event."+name, model.Appliers[name].Type)})
+		if event := model.Appliers[name]; name == event.Stored { // and no former name
+			entry.Events = append(entry.Events, map[string]string{"name": event.Name, "schema": defs.add(prefix+"event."+name, event.Type)})
+		}
 	}
 	return entry
 }

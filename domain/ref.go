@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -26,13 +27,7 @@ func (k Kind) String() string { return k.Context + "." + k.Name }
 func (k Kind) Ref(id string) Ref { return Ref{Kind: k, Tenant: DefaultTenant, ID: id} }
 
 func (k Kind) check() error {
-	if k.Context == "wow" {
-		return errors.New(`the context name "wow" is reserved`)
-	}
-	if k.Name == "views" {
-		return errors.New(`the aggregate name "views" is reserved`)
-	}
-	return errors.Join(CheckName("context", k.Context), CheckName("aggregate", k.Name))
+	return errors.Join(checkName("context", k.Context, "wow"), checkName("aggregate", k.Name, "views"))
 }
 
 // Ref names one aggregate.
@@ -74,6 +69,13 @@ func CheckName(what, name string) error {
 		return fmt.Errorf("%s name %q is not kebab-case of at most %d characters", what, name, maxNameLength)
 	}
 	return nil
+}
+
+func checkName(what, name string, reserved ...string) error {
+	if slices.Contains(reserved, name) {
+		return fmt.Errorf("the %s name %q is reserved", what, name)
+	}
+	return CheckName(what, name)
 }
 
 // CheckID reports why id cannot name an aggregate or a tenant. The error

@@ -3,6 +3,10 @@ package partition
 import (
 	"errors"
 	"fmt"
+	"time"
+
+	"github.com/zeebo/xxh3"
+	"golang.org/x/time/rate"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/model"
@@ -10,15 +14,18 @@ import (
 
 // Catalog is the aggregates that a service runs. It never changes.
 type Catalog struct {
-	kinds    map[domain.Kind]*kind
-	contexts map[string]bool
+	kinds     map[domain.Kind]*kind
+	contexts  map[string]bool
+	hasTimers bool
 }
 
 // kind is one declared aggregate, indexed.
 type kind struct {
 	*model.Aggregate
-	name     string
-	handlers map[string]*handler
+	name       string
+	shape      uint64
+	noSnapshot rate.Sometimes // paces the warning
+	handlers   map[string]*handler
 }
 
 // handler is how one command is decided. That of a read has only its kind.
@@ -44,10 +51,14 @@ func NewCatalog(definitions []domain.Definition) (*Catalog, error) {
 		if catalog.kinds[name] != nil {
 			faults = append(faults, fmt.Errorf("aggregate %s is declared twice", name))
 		}
-		k := &kind{Aggregate: aggregate, name: name.String()}
+		k := &kind{Aggregate: aggregate, name: name.String(), shape: max(xxh3.HashString(aggregate.Shape), 1), noSnapshot: rate.Sometimes{Interval: time.Hour}}
 		k.handlers = map[string]*handler{"": {kind: k}}
 		for _, contract := range definition.Contracts() {
 			k.handlers[contract.Name] = &handler{k, contract, aggregate.Deciders[contract.Name]}
+		}
+		for timer := range aggregate.Timers {
+			firing := &domain.Contract{Kind: name, Name: model.TimerCommand + timer, Creation: domain.CreationNone, Internal: true} // with no route
+			k.handlers[firing.Name], catalog.hasTimers = &handler{k, firing, aggregate.Deciders[firing.Name]}, true
 		}
 		catalog.kinds[name], catalog.contexts[name.Context] = k, true
 	}
@@ -60,9 +71,15 @@ func (c *Catalog) Serves(context string) bool { return c.contexts[context] }
 // Has reports whether the service has that kind of aggregate.
 func (c *Catalog) Has(kind domain.Kind) bool { return c.kinds[kind] != nil }
 
-// Emits reports whether that kind of aggregate has an event of that name.
-func (c *Catalog) Emits(kind domain.Kind, event string) bool {
-	return c.Has(kind) && c.kinds[kind].Appliers[event] != nil
+// HasTimers reports whether any aggregate has a timer.
+func (c *Catalog) HasTimers() bool { return c.hasTimers }
+
+// Event returns today's revision of the event that has had a stored name, or nil.
+func (c *Catalog) Event(kind domain.Kind, stored string) *model.Lineage {
+	if k := c.kinds[kind]; k != nil && k.Appliers[stored] != nil {
+		return k.Appliers[stored].Lineage
+	}
+	return nil
 }
 
 // Contract returns the contract of a command that the service handles, or nil.

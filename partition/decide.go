@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/model"
 	"github.com/troupe/troupe/internal/strictjson"
 	"github.com/troupe/troupe/store"
 )
@@ -30,6 +31,7 @@ type decision struct {
 	time      int64
 	events    []store.Event
 	rejection []byte
+	snapshot  *store.Snapshot
 }
 
 // basis is what must hold in the store for a decision's outcome to be true.
@@ -46,7 +48,7 @@ func (d *decision) record() store.Record {
 	return store.Record{
 		Ref: cmd.Ref, Version: d.outcome.Version, Time: d.time,
 		Command: cmd.Name, CommandID: cmd.ID, RequestID: cmd.RequestID, Digest: cmd.Digest,
-		Origin: d.job.origin, Events: d.events, Rejection: d.rejection,
+		Origin: d.job.origin, Events: d.events, Rejection: d.rejection, Snapshot: d.snapshot,
 	}
 }
 
@@ -63,37 +65,40 @@ func decide(m *image, j *job, now int64) (d decision, spoiled bool, err error) {
 	case j.first != nil:
 		d.outcome, d.basis = repeat(cmd, j.first), onHead
 		return d, false, nil
+	case isFiring(cmd.Name):
+		if _, live := m.liveSlot(cmd.RequestID); !live {
+			d.outcome.Version = m.version // it was cancelled or replaced
+			return d, false, nil
+		}
 	}
 	err = Guard(func() error {
 		events, err := judge(m, j)
 		if err != nil {
-			return d.reject(err)
+			events, err = nil, d.reject(err)
 		}
-		if len(events) == 0 {
-			return nil
+		var room [4]any
+		sources := room[:0]
+		if err == nil {
+			d.events, sources, err = m.encode(events, sources, now)
 		}
-		if d.events, err = encode(m.kind, events); err != nil {
+		if err != nil || len(d.events) == 0 && cmd.Unrepeatable {
 			return err
 		}
 		spoiled = true
-		if err := m.commit(now, j.origin, d.events, events); err != nil {
-			return err
+		if m.note(cmd.Name, cmd.RequestID); len(d.events) > 0 {
+			if err := m.commit(now, j.origin, d.events, sources); err != nil {
+				return err
+			}
 		}
-		spoiled = false
+		spoiled, d.basis = false, recorded
 		return nil
 	})
 	if err != nil {
 		d.outcome = Failure(failure(cmd, err))
-		return d, spoiled, err
-	}
-	if !m.hiddenFrom(cmd.owner()) {
+	} else if !m.hiddenFrom(cmd.owner()) {
 		d.outcome.Version = m.version
 	}
-	if len(d.events) > 0 || !cmd.Unrepeatable {
-		d.basis = recorded
-		m.requests.add(cmd.RequestID)
-	}
-	return d, false, nil
+	return d, spoiled, err
 }
 
 // judge applies the contract's rules, then the aggregate's own.
@@ -126,23 +131,42 @@ func (d *decision) reject(err error) error {
 	return nil
 }
 
-func encode(k *kind, events domain.Events) ([]store.Event, error) {
-	encoded, size := make([]store.Event, len(events)), 0
-	for i, event := range events {
-		applier := k.Appliers[event.Name]
-		if applier == nil || event.Kind != k.name || !applier.Holds(event.Value) {
-			return nil, plainError{domain.ErrUndeclaredEvent.Withf("%s does not apply the event %s.%s", k.name, event.Kind, event.Name)}
+// encode returns the stored form of events, and appends to sources what each that
+// changes no timer was made from.
+func (m *image) encode(events domain.Events, sources []any, now int64) (encoded []store.Event, _ []any, err error) {
+	size := 0
+	for _, event := range lastChanges(events) {
+		stored := store.Event{Name: TimerEvent}
+		if event.Timer != nil {
+			stored.Data, err = m.encodeTimer(event, now)
+		} else {
+			stored.Name, sources = event.Type.Stored, append(sources, event.Value)
+			stored.Data, err = m.kind.encode(event)
 		}
-		data, err := applier.Encode(event.Value)
 		if err != nil {
-			return nil, fmt.Errorf("encode event %q: %w", event.Name, err)
+			return nil, nil, err
 		}
-		if size += len(event.Name) + len(data); size > maxCommit {
-			return nil, plainError{domain.ErrFailed.Withf("the command's events are larger than %d bytes", maxCommit)}
+		if size += len(stored.Name) + len(stored.Data); size > maxCommit {
+			return nil, nil, plainError{domain.ErrFailed.Withf("the command's events are larger than %d bytes", maxCommit)}
 		}
-		encoded[i] = store.Event{Name: event.Name, Data: data}
+		if stored.Data != nil {
+			encoded = append(encoded, stored)
+		}
 	}
-	return encoded, nil
+	return encoded, sources, nil
+}
+
+func (k *kind) encode(event model.Event) ([]byte, error) {
+	name := event.Type.Stored
+	applier := k.Appliers[name]
+	if applier == nil || applier.Stored != name || event.Kind != k.name || !applier.Holds(event.Value) {
+		return nil, plainError{domain.ErrUndeclaredEvent.Withf("%s does not apply the event %s.%s", k.name, event.Kind, name)}
+	}
+	data, err := applier.Encode(event.Value)
+	if err != nil {
+		return nil, fmt.Errorf("encode event %q: %w", name, err)
+	}
+	return data, nil
 }
 
 // plainError is a failure in troupe's own words, which a client may see.

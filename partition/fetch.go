@@ -42,7 +42,7 @@ func (o *owner) fetch(r *resident) {
 	}
 	f := &fetch{owner: o, resident: r, query: store.Query{Partition: o.partition, Ref: r.ref}}
 	if !r.loaded() {
-		f.query.Limit = loadPage
+		f.query.Limit, f.query.Shape = loadPage, r.kind.shape
 	} else {
 		f.askForRequestIDs()
 	}
@@ -74,7 +74,8 @@ func (h *Host) load(batch []*fetch) {
 	ctx, cancel := h.storeContext()
 	defer cancel()
 	histories, err := h.store.Load(ctx, queries)
-	if err != nil && len(batch) > 1 && !errors.Is(err, store.ErrUnavailable) && ctx.Err() == nil {
+	damaged := errors.Is(err, store.ErrDamaged)
+	if damaged && len(batch) > 1 {
 		// One unreadable record must not fail the other aggregates.
 		for i := range batch {
 			h.load(batch[i : i+1])
@@ -82,7 +83,9 @@ func (h *Host) load(batch []*fetch) {
 		return
 	}
 	for i, f := range batch {
-		if err != nil {
+		if damaged {
+			f.err = h.loadFailure(f.query.Ref, err)
+		} else if err != nil {
 			f.err = h.storageFailure("load", err)
 		} else if more := f.absorb(&histories[i]); more {
 			h.loader.Add(f)
@@ -100,6 +103,14 @@ func (f *fetch) absorb(history *store.History) (more bool) {
 	}
 	if f.image == nil {
 		f.image = newImage(f.resident.kind, int(f.owner.host.memory.budget/filterShare))
+	}
+	f.query.Shape = 0 // only the first page may start from a snapshot
+	if history.Snapshot != nil {
+		if err := f.image.restore(history.Snapshot, history.SnapshotAt); err != nil {
+			f.owner.host.logger.Warn("a snapshot is unreadable, and its aggregate is replayed whole", "aggregate", f.query.Ref, "error", err)
+			f.image = nil
+			return true
+		}
 	}
 	for i := range history.Records {
 		if err := f.image.fold(&history.Records[i]); err != nil {

@@ -1,6 +1,11 @@
 package partition
 
-import "hash/maphash"
+import (
+	"encoding/binary"
+	"math/rand/v2"
+
+	"github.com/zeebo/xxh3"
+)
 
 // requestFilter holds a 32-bit hash of every request id that an aggregate has
 // decided, so that a fresh one needs no lookup in the store.
@@ -10,12 +15,12 @@ import "hash/maphash"
 type requestFilter struct {
 	slots []uint32 // 0 is empty; nil once the filter has overflowed
 	count int
-	limit int          // of slots
-	seed  maphash.Seed // random, so that no client can make its ids collide
+	limit int    // of slots
+	seed  uint64 // random, so that no client can make its ids collide
 }
 
 func newRequestFilter(bytes int) requestFilter {
-	return requestFilter{slots: make([]uint32, 8), limit: bytes / 4, seed: maphash.MakeSeed()}
+	return requestFilter{slots: make([]uint32, 8), limit: bytes / 4, seed: rand.Uint64()} //nolint:gosec // it is never shown
 }
 
 // mayHold is false only if the id was never added.
@@ -23,11 +28,12 @@ func (f *requestFilter) mayHold(id string) bool {
 	return f.slots == nil || *f.slot(f.fingerprint(id)) != 0
 }
 
-func (f *requestFilter) add(id string) {
+func (f *requestFilter) add(id string) { f.insert(f.fingerprint(id)) }
+
+func (f *requestFilter) insert(mark uint32) {
 	if f.slots == nil {
 		return
 	}
-	mark := f.fingerprint(id)
 	*f.slot(mark) = mark
 	if f.count++; f.count > len(f.slots)*3/4 {
 		f.grow()
@@ -60,5 +66,31 @@ func (f *requestFilter) slot(mark uint32) *uint32 {
 func (f *requestFilter) size() int { return 4 * len(f.slots) }
 
 func (f *requestFilter) fingerprint(id string) uint32 {
-	return max(uint32(maphash.String(f.seed, id)), 1)
+	return max(uint32(xxh3.HashStringSeed(id, f.seed)), 1)
+}
+
+// encode returns the seed and the fingerprints, or nil for a filter that has overflowed.
+func (f *requestFilter) encode() []byte {
+	if f.slots == nil {
+		return nil
+	}
+	data := binary.LittleEndian.AppendUint64(make([]byte, 0, 8+4*f.count), f.seed)
+	for _, mark := range f.slots {
+		if mark != 0 {
+			data = binary.LittleEndian.AppendUint32(data, mark)
+		}
+	}
+	return data
+}
+
+// decode makes an empty filter the one that was encoded.
+func (f *requestFilter) decode(data []byte) {
+	if len(data) < 8 {
+		f.slots = nil
+		return
+	}
+	f.seed = binary.LittleEndian.Uint64(data)
+	for marks := data[8:]; len(marks) >= 4; marks = marks[4:] {
+		f.insert(binary.LittleEndian.Uint32(marks))
+	}
 }

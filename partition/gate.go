@@ -182,7 +182,7 @@ func (g *gate) jobs(yield func(*job) bool) {
 func (g *gate) sweepBy(t time.Time) {
 	if g.due.IsZero() || t.Before(g.due) {
 		g.due = t
-		g.timer.Reset(time.Until(t))
+		g.timer.Reset(max(time.Until(t), time.Nanosecond))
 	}
 }
 

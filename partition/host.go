@@ -33,6 +33,8 @@ type HostConfig struct {
 	InFlightBytes                  int64
 	// CacheBytes is the budget for aggregates in memory.
 	CacheBytes int64
+	// SnapshotInterval is the least number of records between two snapshots of an aggregate.
+	SnapshotInterval int
 	// PollInterval is how often the host looks for records of other nodes.
 	PollInterval time.Duration
 }
@@ -47,13 +49,14 @@ type Observer interface {
 
 // Host decides commands on this node, for any partition.
 type Host struct {
-	catalog  *Catalog
-	store    store.Store
-	observer Observer
-	logger   *slog.Logger
-	ids      *idSource
+	catalog          *Catalog
+	store            store.Store
+	observer         Observer
+	logger           *slog.Logger
+	ids              *idSource
+	snapshotInterval int
 	// waiters is the host's own, since a channel must stay in its synctest bubble.
-	waiters sync.Pool
+	waiters *sync.Pool
 
 	owners    []*owner
 	memory    *memory
@@ -74,8 +77,8 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 	}
 	h := &Host{
 		catalog: config.Catalog, store: config.Store, observer: config.Observer, logger: config.Logger,
-		ids:          newIDSource(),
-		waiters:      sync.Pool{New: newWaiter},
+		ids: newIDSource(), snapshotInterval: config.SnapshotInterval,
+		waiters:      &sync.Pool{New: newWaiter},
 		memory:       &memory{budget: config.CacheBytes},
 		inFlight:     actor.NewLimit(config.InFlight, config.InFlightBytes),
 		replays:      actor.NewLimit(maxReplays, 0),
@@ -96,7 +99,7 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 		h.owners = append(h.owners, o)
 	}
 	h.tasks.Every(config.PollInterval, h.poll)
-	h.tasks.Every(time.Second, h.trim)
+	h.tasks.Every(config.PollInterval, h.trim)
 	return h, nil
 }
 

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// imageOverhead estimates what a resident takes besides its state and filter.
-	imageOverhead = 512
+	// Estimates of what a resident takes besides its state and filter, and each timer.
+	imageOverhead, timerOverhead = 512, 64
 	// minRemeasure is how many bytes of events may pass unmeasured.
 	minRemeasure = 4 << 10
 )
@@ -32,6 +32,8 @@ type image struct {
 	firstOrigin, lastOrigin []byte
 
 	requests requestFilter
+	timers   map[string]TimerSetting // the live ones, by slot
+	unsaved  int                     // records since the last snapshot
 
 	// The state's encoded size when last measured, and the size of the events since.
 	measured, growth int
@@ -44,7 +46,7 @@ func newImage(k *kind, filterBytes int) *image {
 // fold adds a record that was read from the store.
 func (m *image) fold(record *store.Record) error {
 	m.position = record.Head.Position
-	m.requests.add(record.RequestID)
+	m.note(record.Command, record.RequestID)
 	if len(record.Events) == 0 {
 		return nil
 	}
@@ -54,19 +56,37 @@ func (m *image) fold(record *store.Record) error {
 	return Guard(func() error { return m.commit(record.Time, record.Origin, record.Events, nil) })
 }
 
-// commit applies the events of the next version. Sources, if any, are what they
-// were encoded from.
-func (m *image) commit(at int64, origin []byte, events []store.Event, sources domain.Events) error {
-	for i, event := range events {
+// note adds what every record does, with events or without. It comes before
+// [image.commit], which may set anew the timer that this uses up.
+func (m *image) note(command, requestID string) {
+	m.requests.add(requestID)
+	m.unsaved++
+	if isFiring(command) {
+		if slot, live := m.liveSlot(requestID); live {
+			delete(m.timers, slot)
+		}
+	}
+}
+
+// commit applies the events of the next version. Sources, if any, are what those
+// that change no timer were encoded from.
+func (m *image) commit(at int64, origin []byte, events []store.Event, sources []any) error {
+	for _, event := range events {
+		if event.Name == TimerEvent {
+			if err := m.changeTimer(event.Data); err != nil {
+				return err
+			}
+			continue
+		}
 		applier := m.kind.Appliers[event.Name]
 		if applier == nil {
 			return fmt.Errorf("version %d has the event %q, which this build lacks", m.version+1, event.Name)
 		}
 		var source any
-		if sources != nil {
-			source = sources[i].Value
+		if len(sources) > 0 {
+			source, sources = sources[0], sources[1:]
 		}
-		value, err := applier.Decode(event.Data, source)
+		value, err := applier.Read(event.Name, event.Data, source)
 		if err != nil {
 			return fmt.Errorf("event %q of version %d: %w", event.Name, m.version+1, err)
 		}
@@ -98,7 +118,7 @@ func (m *image) hiddenFrom(owner string) bool {
 
 // size estimates the image's memory. Most events leave it as it is.
 func (m *image) size() int {
-	return imageOverhead + m.measured + m.growth&^(imageOverhead-1) + m.requests.size()
+	return imageOverhead + m.measured + m.growth&^(imageOverhead-1) + m.requests.size() + len(m.timers)*timerOverhead
 }
 
 // read answers a read on behalf of owner.

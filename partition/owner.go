@@ -80,6 +80,13 @@ func (o *owner) run(r *resident, j *job) {
 	if spoiled {
 		r.unload()
 	}
+	if d.basis == recorded && r.image.snapshotDue(o.host.snapshotInterval) {
+		if d.snapshot, err = r.image.snapshot(); err != nil {
+			r.kind.noSnapshot.Do(func() {
+				o.host.logger.Warn("an aggregate gets no snapshot, and is replayed whole", "aggregate", r.ref, "error", err)
+			})
+		}
+	}
 	d.resident = r
 	r.decided = o.lane.push(d)
 }

@@ -22,8 +22,7 @@ func (m Moment) precedes(record *store.Record) bool {
 	return m.Version != 0 && record.Version > m.Version || !m.Time.IsZero() && record.Time > m.Time.UnixMilli()
 }
 
-// Replay answers a read with a past state. It needs no owner, since it folds
-// only what the store has synced.
+// Replay answers a read with a past state.
 func (h *Host) Replay(ctx context.Context, read *Command, moment Moment) Outcome {
 	handler, refusal := h.prepare(read)
 	if refusal != nil {
@@ -35,26 +34,14 @@ func (h *Host) Replay(ctx context.Context, read *Command, moment Moment) Outcome
 	defer h.replays.Release(0)
 
 	past := newImage(handler.kind, 0)
-	query := store.Query{Partition: Of(read.Ref, len(h.owners)), Ref: read.Ref, Limit: loadPage}
-	for more := true; more; query.After = past.position {
-		histories, err := h.store.Load(ctx, []store.Query{query})
-		if ctx.Err() != nil {
-			return Failure(errGaveUp(ctx))
+	refusal = h.scan(ctx, store.Query{Ref: read.Ref, Limit: loadPage}, func(record *store.Record) (bool, error) {
+		if len(record.Events) > 0 && moment.precedes(record) {
+			return false, nil
 		}
-		if err != nil {
-			return Failure(h.storageFailure("load", err))
-		}
-		more = histories[0].More
-		for i := range histories[0].Records {
-			record := &histories[0].Records[i]
-			if len(record.Events) > 0 && moment.precedes(record) {
-				more = false
-				break
-			}
-			if err := past.fold(record); err != nil {
-				return Failure(h.loadFailure(read.Ref, err))
-			}
-		}
+		return true, past.fold(record)
+	})
+	if refusal != nil {
+		return Failure(refusal)
 	}
 	return past.read(read.Ref, read.owner())
 }

@@ -28,6 +28,8 @@ func (c *Command) reconcileID(property string) *domain.Error {
 		return nil
 	}
 	switch named := fastjson.GetString(c.Body, property); {
+	case named == "" && c.Ref.ID == "" && fastjson.Exists(c.Body, property):
+		return domain.ErrMalformed.Withf("property %q of the body names the aggregate, and is blank or no string", property)
 	case named == c.Ref.ID:
 		return nil
 	case c.Ref.ID == "":

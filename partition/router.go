@@ -93,7 +93,14 @@ func (r *Router) Route(ctx context.Context, cmd *Command) Outcome {
 	}
 	hash := hashOf(cmd.Ref)
 	budget := r.config.ForwardTimeout
-	for _, candidate := range (*r.table.Load())[host.ownerOf(hash).partition] {
+	candidates := (*r.table.Load())[host.ownerOf(hash).partition]
+	if cmd.Accepted != nil && len(candidates) > 0 {
+		// The owner would refuse a malformed body only after it was called accepted.
+		if refusal := (&job{cmd: cmd, handler: handler}).unpack(); refusal != nil {
+			return Failure(refusal)
+		}
+	}
+	for _, candidate := range candidates {
 		if candidate.down.Load() {
 			continue
 		}

@@ -1,31 +1,32 @@
 package saga
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
 // EngineConfig is what a node makes its [Engine] from.
 type EngineConfig struct {
-	// Sagas have passed [Check], and Policy has no zero field.
-	Sagas   []*Saga
-	Policy  Policy
-	System  *actor.System
-	Catalog *partition.Catalog
-	Store   store.Store
-	Logger  *slog.Logger
+	// Sagas and Projections have passed [Check], and Policy has no zero field.
+	Sagas       []*Saga
+	Projections []AnyProjection
+	Policy      Policy
+	System      *actor.System
+	Catalog     *partition.Catalog
+	Store       store.Store
+	Logger      *slog.Logger
+	// PollInterval is how often the engine looks for what other nodes' operators did.
+	PollInterval time.Duration
 
 	// Route takes calls to the service's own contexts, with CallTimeout to
 	// commit, and Caller takes those to others.
@@ -37,47 +38,82 @@ type EngineConfig struct {
 	Waits         Waits
 }
 
-// Caller takes calls to other services.
-type Caller interface {
-	// Call makes one attempt.
-	Call(ctx context.Context, contract *domain.Contract, cmd *partition.Command) wait.Report
-	// Probe reports, cheaply, whether a context seems to take calls.
-	Probe(ctx context.Context, context string) bool
-}
-
-// Waits takes reports to the clients that wait for them, without blocking.
-type Waits interface {
-	Announce(carried *domain.Wait, report wait.Report)
-	Signal(to *domain.Wait, report wait.Report)
-}
-
-// Engine runs the sagas of one node, in the partitions that the node owns.
+// Engine runs the subscriptions of one node, in the partitions that the node owns.
 type Engine struct {
-	config  EngineConfig
-	runners [][]*runner // by partition, then as the sagas
-	targets map[string]*target
-	tasks   *actor.Tasks
+	config    EngineConfig
+	consumers []*consumer
+	runners   [][]*runner // by partition, then as the consumers
+	targets   map[string]*target
+	views     map[domain.Hop]*view
+	tasks     *actor.Tasks
+
+	bellMu sync.Mutex
+	bell   uint64 // the revision of the doorbell that was last answered
 }
 
-// StartEngine stores where each new saga starts, which must be done before the
-// node takes a command. Nothing is handled until [Engine.Own].
+// consumer is a subscription with what its commits are for.
+type consumer struct {
+	*subscription
+	// A saga's or a timer's attempts run one by one, each on a goroutine of its
+	// own. A projection's run in batches, in its projector.
+	attempt   func(ctx context.Context, commit *store.Record, afresh generations) error
+	projector *projector
+	// deferred says that a commit is handled when its timers are due, instead of when it is read.
+	deferred bool
+}
+
+// isServed is false for a revision of a projection whose rows nobody reads.
+func (c *consumer) isServed() bool {
+	return c.projector == nil || c.projector.view.served.Load() == int64(c.revision)
+}
+
+// StartEngine stores where each new subscription starts, which must be done before
+// the node takes a command. Nothing is handled until [Engine.Own].
 func StartEngine(ctx context.Context, config EngineConfig) (*Engine, error) {
-	e := &Engine{config: config, targets: map[string]*target{}, tasks: actor.NewTasks()}
+	e := &Engine{
+		config: config, runners: make([][]*runner, config.Store.Info().Partitions),
+		targets: map[string]*target{}, views: map[domain.Hop]*view{}, tasks: actor.NewTasks(),
+	}
 	for _, s := range config.Sagas {
-		if err := enrol(ctx, config.Store, s); err != nil {
-			return nil, fmt.Errorf("store where the saga %s starts: %w", s, err)
-		}
-		for _, contract := range s.calls {
-			e.targets[contract.Kind.Context] = newTarget(e, contract.Kind.Context)
+		e.addSaga(s)
+	}
+	if config.Catalog.HasTimers() {
+		e.addTimers()
+	}
+	err := e.addProjections(ctx)
+	for _, c := range e.consumers {
+		if err == nil {
+			err = enrol(ctx, config.Store, c.subscription)
 		}
 	}
-	e.runners = make([][]*runner, config.Store.Info().Partitions)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("store where the subscriptions start: %w", err), e.Stop(context.WithoutCancel(ctx)))
+	}
 	for partition := range e.runners {
-		for _, s := range config.Sagas {
-			e.runners[partition] = append(e.runners[partition], newRunner(e, s, partition))
+		for _, c := range e.consumers {
+			e.runners[partition] = append(e.runners[partition], newRunner(e, c, partition))
 		}
+	}
+	for _, v := range e.views {
+		e.tasks.Go(v.rebuild)
+	}
+	if len(e.consumers) > 0 {
+		e.tasks.Every(config.PollInterval, e.answerDoorbell)
 	}
 	return e, nil
+}
+
+func (e *Engine) addSaga(s *Saga) {
+	e.consumers = append(e.consumers, &consumer{
+		subscription: &s.subscription,
+		attempt: func(ctx context.Context, commit *store.Record, afresh generations) error {
+			return e.handle(ctx, s, commit, afresh)
+		},
+	})
+	for _, contract := range s.calls {
+		context := contract.Kind.Context
+		e.targets[context] = newTarget(e, context, e.config.Catalog.Serves(context), e.config.CallsInFlight)
+	}
 }
 
 // Own makes the engine run in the partitions that owns picks, and wind down in the others.
@@ -104,45 +140,6 @@ func (e *Engine) Appended(partition int, head uint64, records []store.Record) {
 	}
 }
 
-// Follower implements [wait.Subscriptions].
-func (e *Engine) Follower(hop domain.Hop, kind domain.Kind) (domain.Hop, bool) {
-	for _, s := range e.config.Sagas {
-		if s.name == hop.Subscription && s.context == cmp.Or(hop.Context, s.context) && s.follows(kind) {
-			return s.hop(), true
-		}
-	}
-	return hop, false
-}
-
-// Passed implements [wait.Subscriptions].
-func (e *Engine) Passed(ctx context.Context, hop domain.Hop, ref domain.Ref, position uint64) (bool, *domain.Error) {
-	key := progressKey(&Saga{context: hop.Context, name: hop.Subscription}, partition.Of(ref, len(e.runners)))
-	stored, err := peekProgress(ctx, e.config.Store, key, ref)
-	if err != nil {
-		return false, nil // the wait asks again
-	}
-	if p := stored.parked[ref]; p != nil && position >= p.From && position <= p.Through {
-		return true, p.waitError()
-	}
-	return stored.checkpoint >= position, nil
-}
-
-// Parked lists the parked aggregates of all nodes, as stored, oldest first.
-func (e *Engine) Parked(ctx context.Context) ([]Parked, error) {
-	var all []Parked
-	for r := range e.eachRunner {
-		stored, err := loadProgress(ctx, e.config.Store, r.cells)
-		if err != nil {
-			return nil, fmt.Errorf("list the parked aggregates: %w", err)
-		}
-		for p := range maps.Values(stored.parked) {
-			all = append(all, p.Parked)
-		}
-	}
-	slices.SortFunc(all, func(a, b Parked) int { return a.Since.Compare(b.Since) })
-	return all, nil
-}
-
 // Stop gives running handlers up to the stop timeout, and saves the progress.
 // If ctx ends first, handlers are cancelled and what is unsaved is handled again
 // by the next owner.
@@ -154,17 +151,25 @@ func (e *Engine) Stop(ctx context.Context) error {
 	for r := range e.eachRunner {
 		r.self.Do(stop)
 	}
-	var late error
+	var unsaved, stuck error
 	for r := range e.eachRunner {
 		if err := actor.Await(ctx, r.self.Stopped()); err != nil {
-			late = fmt.Errorf("the progress of sagas may not be saved: %w", err)
+			unsaved = fmt.Errorf("the progress of subscriptions may not be saved: %w", err)
 			r.self.Do((*runner).abort)
 		}
 	}
-	if err := actor.Await(ctx, e.tasks.Stop()); err != nil {
-		return errors.Join(late, fmt.Errorf("a saga's handler is still running: %w", err))
+	stopped := []<-chan struct{}{e.tasks.Stop()}
+	for _, c := range e.consumers {
+		if c.projector != nil {
+			stopped = append(stopped, c.projector.parts.Close())
+		}
 	}
-	return late
+	for _, done := range stopped {
+		if err := actor.Await(ctx, done); err != nil {
+			stuck = fmt.Errorf("a subscription's handler is still running: %w", err)
+		}
+	}
+	return errors.Join(unsaved, stuck)
 }
 
 func (e *Engine) eachRunner(yield func(*runner) bool) {

@@ -3,8 +3,10 @@ package saga
 import (
 	"cmp"
 	"context"
-	"slices"
+	"errors"
+	"fmt"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/troupe/troupe/domain"
@@ -13,87 +15,137 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
+// generations counts, by a call's first id, how often an operator has asked for
+// it to be decided afresh.
+type generations map[string]int
+
+// handling is one attempt of a saga at a commit: all that its runs share.
+type handling struct {
+	engine      *Engine
+	saga        *Saga
+	tenant      string
+	origin      domain.Origin // of the calls
+	generations generations
+
+	mu       sync.Mutex
+	called   map[string]bool // by request id
+	rejected map[*domain.Error]*callError
+	failure  error
+	relay    relay
+}
+
 // handle makes one attempt at a commit: it runs the handlers of its events, in order.
-func (e *Engine) handle(ctx context.Context, s *Saga, commit *store.Record) error {
+func (e *Engine) handle(ctx context.Context, s *Saga, commit *store.Record, afresh generations) error {
 	origin, err := partition.DecodeOrigin(commit.Origin)
 	if err != nil {
 		return Unrecoverable(err)
 	}
-	source, version := commit.Ref.String(), strconv.FormatInt(commit.Version, 10)
+	h := &handling{
+		engine: e, saga: s, tenant: commit.Ref.Tenant, origin: causedBy(commit, &origin), generations: afresh,
+		called: map[string]bool{}, rejected: map[*domain.Error]*callError{},
+	}
+	h.origin.Depth, h.origin.Wait = origin.Depth+1, wait.Beyond(origin.Wait, s.hop())
 	run := &Run{
-		Source: commit.Ref, Version: commit.Version, Time: time.UnixMilli(commit.Time).UTC(),
+		Source: commit.Ref, Version: commit.Version, Time: time.UnixMilli(commit.Time).UTC(), handling: h,
 		// With the command's id, a version that is made anew after a restore is another commit.
-		ID:   partition.DeriveID(s.context, s.name, source, version, commit.CommandID),
-		saga: s, engine: e, called: map[string]bool{},
-		origin: domain.Origin{
-			Owner: origin.Owner, Space: origin.Space, Operator: origin.Operator,
-			CorrelationID: cmp.Or(origin.CorrelationID, commit.CommandID), CausationID: source + "@" + version, Depth: origin.Depth + 1,
-			Facts: domain.PropagatedFacts(origin.Facts), Trace: origin.Trace, Wait: wait.Beyond(origin.Wait, s.hop()),
-		},
+		ID: partition.DeriveID(s.context, s.name, h.origin.CausationID, commit.CommandID),
 	}
-	err = partition.Guard(func() error {
-		for _, event := range commit.Events {
-			if r := s.reactionTo(commit.Ref.Kind, event.Name); r != nil {
-				if err := r.handle(ctx, run, event.Data); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
+	err = s.react(e.config.Catalog, commit, func(r *reaction, event any) error { return run.conclude(ctx, r.handle(ctx, run, event)) })
 
-	run.mu.Lock()
-	defer run.mu.Unlock()
-	if run.failure != nil {
-		return run.failure
-	}
-	run.failure = Unrecoverable(context.Canceled) // for a goroutine that the handler left behind
-	if waiting := run.origin.Wait; waiting != nil && err == nil {
-		report := handledReport(s, commit, &origin)
-		report.Derived = slices.Concat(run.carriers, run.others)
-		report.Derived = report.Derived[:min(len(report.Derived), maxDerived)]
-		if len(run.carriers) == 0 {
-			report.Pending = waiting.Remaining
-		}
-		e.config.Waits.Signal(waiting, report)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	err, h.failure = cmp.Or(h.failure, err), errEnded
+	switch {
+	case errors.Is(err, errLoop):
+		return Unrecoverable(fmt.Errorf("%w: %s", errLoop, e.traceBack(ctx, commit)))
+	case err == nil && h.origin.Wait != nil:
+		e.config.Waits.Signal(h.origin.Wait, h.relay.report(s.hop(), commit, &origin, h.origin.Wait))
 	}
 	return err
 }
 
-// endWait tells a client that waits for the saga to handle a commit that it
-// will not: with err if the commit is parked, and otherwise because the saga
-// has no handler for it.
-func (e *Engine) endWait(s *Saga, commit *store.Record, err *domain.Error) {
-	origin, _ := partition.DecodeOrigin(commit.Origin) // an unreadable one holds no wait
-	waiting := wait.Beyond(origin.Wait, s.hop())
-	// Further down a chain, the wait may be meant for another call of the same saga.
-	if waiting == nil || err == nil && origin.Depth > 0 {
-		return
+var errEnded = errors.New("the handler has returned, so its run makes no more calls")
+
+// causedBy returns the origin of a command that a commit causes, at depth 0.
+func causedBy(commit *store.Record, origin *domain.Origin) domain.Origin {
+	return domain.Origin{
+		Owner: origin.Owner, Space: origin.Space, Operator: origin.Operator,
+		CorrelationID: cmp.Or(origin.CorrelationID, commit.CommandID), CausationID: causationID(commit),
+		Facts: domain.PropagatedFacts(origin.Facts), Trace: origin.Trace,
 	}
-	report := handledReport(s, commit, &origin)
-	if report.Err = err; err == nil {
-		report.Pending = waiting.Remaining
-	}
-	e.config.Waits.Signal(waiting, report)
 }
 
-func handledReport(s *Saga, commit *store.Record, origin *domain.Origin) wait.Report {
-	cmd := &partition.Command{Ref: commit.Ref, Name: commit.Command, ID: commit.CommandID, RequestID: commit.RequestID, Origin: origin}
-	report := wait.ReportOf(cmd, partition.Outcome{Version: commit.Version})
-	report.Hop = s.hop()
-	return report
+// call returns an error only if the call was not decided.
+func (h *handling) call(ctx context.Context, runID string, request domain.Request) (outcome Outcome, err error) {
+	// CallAll runs this on goroutines of its own, and encoding runs users' code.
+	err = partition.Guard(func() error {
+		cmd, firstID, err := h.command(runID, request)
+		if err != nil {
+			return err
+		}
+		target := h.engine.targets[request.Contract.Kind.Context]
+		report := target.call(ctx, request.Contract, cmd)
+		outcome.Result = report.Result
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if report.Err != nil {
+			call := &callError{request, report.Ref, firstID, cmd.ID, new(*report.Err), target.local}
+			if !report.Err.Decided() {
+				return call
+			}
+			outcome.Rejection, h.rejected[call.err] = call.err, call
+		}
+		if h.origin.Wait != nil {
+			h.relay.note(h.engine.config.Waits, cmd, report)
+		}
+		return nil
+	})
+	if err == nil {
+		return outcome, nil
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.failure = cmp.Or(h.failure, err)
+	return Outcome{}, h.failure
 }
 
-// call takes a command to its context, when it is its turn there.
-func (e *Engine) call(ctx context.Context, contract *domain.Contract, cmd *partition.Command) wait.Report {
-	target := e.targets[contract.Kind.Context]
-	if err := target.turns.Acquire(ctx, 1); err != nil {
-		return wait.ReportOf(cmd, partition.Failure(domain.ErrWaitTimeout.Withf("the call did not get its turn").WithCause(err)))
+// command gives a request its id and origin. The id does not depend on the order
+// of calls, which varies as soon as a handler ranges over a map.
+func (h *handling) command(runID string, request domain.Request) (cmd *partition.Command, firstID string, err error) {
+	cmd = new(partition.Command)
+	request.Tenant = cmp.Or(request.Tenant, h.tenant)
+	switch refusal := cmd.FromRequest(request); {
+	case refusal != nil:
+		return nil, "", Unrecoverable(refusal)
+	case !h.saga.mayCall(request.Contract):
+		return nil, "", Unrecoverable(fmt.Errorf("%s is not listed in the saga's Calls", request.Contract))
+	case request.RequestID != "" || request.Hops != nil:
+		return nil, "", Unrecoverable(errors.New("a saga's call has a derived request id and is answered at its commit; use WithKey to tell calls apart"))
+	case h.origin.Depth > maxDepth:
+		return nil, "", errLoop
 	}
-	defer target.turns.Release(1)
-	if !target.local {
-		return e.config.Caller.Call(ctx, contract, cmd)
+	target := cmd.Ref
+	firstID = partition.SagaPrefix + partition.DeriveID(runID, target.Kind.Context, target.Kind.Name, target.Tenant, target.ID, cmd.Name, request.Key)
+	if cmd.ID = firstID; h.generations[firstID] > 0 {
+		cmd.ID += "." + strconv.Itoa(h.generations[firstID])
 	}
-	cmd.Deadline = time.Now().Add(e.config.CallTimeout)
-	return wait.ReportOf(cmd, e.config.Route(ctx, cmd))
+	cmd.RequestID, cmd.Origin = cmd.ID, new(h.origin)
+	if !wait.Concerns(cmd.Origin.Wait, target.Kind.Context) {
+		cmd.Origin.Wait = nil
+	}
+
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.called[cmd.ID] && h.failure == nil {
+		return nil, "", Unrecoverable(fmt.Errorf("%s is called twice for %q in one handling; give each call a key with WithKey", request.Contract, target.ID))
+	}
+	h.called[cmd.ID] = true
+	return cmd, firstID, h.failure
+}
+
+// rejectedCall returns the call of this handling that got a rejection, or nil.
+func (h *handling) rejectedCall(rejection *domain.Error) *callError {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.rejected[rejection]
 }

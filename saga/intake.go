@@ -11,6 +11,8 @@ const (
 	logPage = 512
 	// maxUnfinishedBytes bounds the unfinished commits by size, as the policy does by count.
 	maxUnfinishedBytes = 16 << 20
+	// maxUnsaved bounds what one save holds besides the checkpoint.
+	maxUnsaved = 16384
 )
 
 // offer takes in news of the log. A subscription that has caught up gets its
@@ -40,8 +42,7 @@ func (s *session) intake() {
 	}
 	if s.taken > before {
 		s.read.Store(s.taken)
-		s.progressed()
-		s.resumeAwake()
+		s.saveLater()
 	}
 	if len(s.backlog) == 0 {
 		s.backlog = nil
@@ -52,7 +53,16 @@ func (s *session) intake() {
 }
 
 func (s *session) hasRoom() bool {
-	return !s.windingDown && s.unfinished.Len() < s.policy.InFlight && s.unfinishedBytes < maxUnfinishedBytes
+	if s.windingDown || s.unfinished.Len() >= s.policy.InFlight || s.unfinishedBytes >= maxUnfinishedBytes {
+		return false
+	}
+	if len(s.beyond)+len(s.changed) >= maxUnsaved {
+		if s.dirty || len(s.changed) > 0 {
+			s.saveNow()
+		}
+		return false
+	}
+	return true
 }
 
 func (s *session) readLog() {
@@ -76,28 +86,39 @@ func (s *session) readLog() {
 	})
 }
 
+func (s *session) wants(record *store.Record) bool {
+	return s.consumer.wants(s.engine.config.Catalog, record)
+}
+
 // take gives a commit to its aggregate's track, or to its parking record.
 func (s *session) take(record *store.Record) {
 	switch p := s.parked[record.Ref]; {
-	case !s.saga.wants(record):
-		if len(record.Origin) > 0 && len(record.Events) > 0 && s.saga.follows(record.Ref.Kind) {
-			s.engine.endWait(s.saga, record, nil)
+	case s.consumer.deferred:
+		s.index(record)
+	case s.beyond[record.Head.Position]:
+	case !s.wants(record):
+		if len(record.Events) > 0 && s.consumer.follows(record.Ref.Kind) {
+			s.engine.endWait(s.consumer, record, nil)
 		}
 	case p != nil:
-		s.hold(p, record)
+		s.hold(p, record, p.waitError())
 	default:
 		own := new(*record) // so that it keeps no page or flush alive
+		own.Snapshot = nil
 		s.unfinishedBytes += own.Size()
-		t := s.trackOf(record.Ref)
-		t.queue = append(t.queue, queued{own, s.unfinished.PushBack(own)})
-		s.start(t)
+		s.enqueue(queued{commit: own, unfinished: s.unfinished.PushBack(own)})
 	}
 }
 
-// finish lets the checkpoint pass a commit.
+// finish lets go of a commit that is handled, or held from now on.
 func (s *session) finish(q queued) {
 	if q.unfinished != nil {
 		s.unfinished.Remove(q.unfinished)
 		s.unfinishedBytes -= q.commit.Size()
+	}
+	if q.timer != "" {
+		delete(s.firing, q.timer)
+		s.changed[q.timer] = nil
+		s.saveNow()
 	}
 }

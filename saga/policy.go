@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/partition"
 )
 
 // Policy says how subscriptions retry, park and save. A zero field has the default named.
@@ -25,8 +26,9 @@ type Policy struct {
 	SlowRetry   time.Duration
 	SlowRetries int
 	// ProbeInterval is how often a called context that is down is checked: 1 s.
+	// While the store is down, the pause between its checks doubles up to 30 times that.
 	ProbeInterval time.Duration
-	// InFlight bounds the unfinished commits of one saga in one partition: 1,024.
+	// InFlight bounds the unfinished commits of one subscription in one partition: 1,024.
 	InFlight int
 	// SaveInterval is how often progress is stored: 1 s. What was handled since is
 	// handled again after a crash.
@@ -54,41 +56,61 @@ func doubled(first time.Duration, n int, limit time.Duration) time.Duration {
 
 // failure is a failed attempt, as far as the next step depends on it.
 type failure struct {
+	err          error
 	code, reason string
-	// final failures are not attempted again; overloads have their own budget.
-	final, overload bool
-	retryAfter      time.Duration
-	// rejection is set if the handler did not deal with one. Only a person can mend that.
-	rejection *domain.Error
+	// A final failure is not attempted again, an overload has a budget of its own,
+	// and an outage of the node's own store counts against none.
+	final, overload, outage bool
+	retryAfter              time.Duration
+	// rejection is set if the handler did not deal with one, and rejectedCall to
+	// that call's first id. Only a person can mend that.
+	rejection    *domain.Error
+	rejectedCall string
 	// awaits names the called context, if the failure should pass when that is well again.
 	awaits string
 }
 
-// classify runs users' code, in the methods of err.
-func classify(err error) failure {
+// classify returns nil if err is.
+func classify(err error) *failure {
+	if err == nil {
+		return nil
+	}
 	reason := fmt.Sprint(err)
-	f := failure{code: codeHandler, reason: strings.ToValidUTF8(reason[:min(len(reason), maxReason)], "\uFFFD")}
-	_, f.final = errors.AsType[unrecoverableError](err)
-	cause, ok := errors.AsType[*domain.Error](err)
+	f := &failure{err: err, code: codeHandler, reason: strings.ToValidUTF8(reason[:min(len(reason), maxReason)], "\uFFFD")}
+	_ = partition.Guard(func() error { // the error's methods are users' code too
+		f.inspect()
+		return nil
+	})
+	return f
+}
+
+func (f *failure) inspect() {
+	_, f.final = errors.AsType[unrecoverableError](f.err)
+	cause, ok := errors.AsType[*domain.Error](f.err)
 	if !ok {
-		return f
+		return
 	}
 	f.code, f.retryAfter = cause.Code, cause.RetryAfter
 	f.overload = cause.Is(domain.ErrBusy) || cause.Is(domain.ErrWaitTimeout)
 	if cause.Decided() {
 		f.final, f.rejection = true, cause
 	}
-	if call, ok := errors.AsType[*callError](err); ok && cause.Retryable() {
-		f.awaits = call.contract.Kind.Context
+	switch call, ok := errors.AsType[*callError](f.err); {
+	case !ok:
+	case cause.Decided():
+		f.rejectedCall = call.firstID
+	case call.local && cause.Is(domain.ErrStorageUnavailable):
+		f.outage = true
+	case cause.Retryable():
+		f.awaits = call.request.Contract.Kind.Context
 	}
-	return f
 }
 
 // attempts counts the failures at one commit.
 type attempts struct{ failed, overloaded int }
 
 // next counts a failure, and returns the pause before the next attempt if there is to be one.
-func (a *attempts) next(f failure, policy *Policy) (pause time.Duration, again bool) {
+func (a *attempts) next(f *failure, policy *Policy) (pause time.Duration, again bool) {
 	switch {
 	case f.final:
 		return 0, false

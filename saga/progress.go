@@ -4,7 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
+	"maps"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -12,144 +13,138 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// A subscription's progress in a partition is stored in cells:
-//
-//	subscription/<context>/<name>/<partition>/        its checkpoint
-//	subscription/<context>/<name>/<partition>/<ref>   a parked aggregate
-//
-// Every commit up to the checkpoint is handled, or held by a parking record.
-// Every write swaps the checkpoint's cell too, so its revision fences the whole:
-// of two nodes that run the subscription at once, one finds out at its next
-// save, and starts over from what the other stored.
-
 // cellPage is how many cells are read at a time.
 const cellPage = 1024
 
-func progressKey(s *Saga, partition int) string {
-	return fmt.Sprintf("subscription/%s/%04d/", s, partition)
-}
+const progressSpace = "subscription/"
 
-type checkpoint struct {
-	Position uint64 `json:"position"`
-}
-
-// Parked describes an aggregate whose commits a saga holds back, because one kept failing.
-type Parked struct {
-	// Saga is "context/name".
-	Saga string     `json:"saga"`
-	Ref  domain.Ref `json:"ref"`
-	// Version is the earliest one that is not handled.
-	Version int64     `json:"version"`
-	Code    string    `json:"code"`
-	Reason  string    `json:"reason"`
-	Since   time.Time `json:"since"`
-	// Retries counts the slow retries so far. NextRetry is zero if there is no other.
-	Retries   int       `json:"retries"`
-	NextRetry time.Time `json:"nextRetry,omitzero"`
-	// Awaits, if set, is a called context whose return resumes the aggregate.
-	Awaits string `json:"awaits,omitzero"`
-}
-
-// parking is the stored record of a parked aggregate. It holds the aggregate's
-// commits at the positions From to Through.
-type parking struct {
-	Parked
-	From    uint64 `json:"from"`
-	Through uint64 `json:"through"`
-}
-
-// waitError is what a client that waits for a held commit is told. The reason
-// is left out: it is a handler's own words.
-func (p *parking) waitError() *domain.Error {
-	return domain.ErrParked.Withf("the saga %s has parked the aggregate at version %d, with %s", p.Saga, p.Version, p.Code)
+// progressKey is the key of a checkpoint. With an aggregate's ref after it, it is
+// that of a parking record.
+func progressKey(s *subscription, partition int) string {
+	return fmt.Sprintf("%s%s/%04d/", progressSpace, s.key(), partition)
 }
 
 // progress is the stored state of one subscription in one partition, with the
 // changes to it that are not saved yet.
+//
+// Every commit up to the checkpoint, and each one in beyond, is handled or held
+// by a parking record. Every write swaps the checkpoint's cell too, so that its
+// revision fences all the rest: of two nodes that run the subscription at once,
+// one finds out at its next save, and starts over from what the other stored.
 type progress struct {
 	key        string
+	revision   uint64 // of the checkpoint's cell; 0 if there is none
 	checkpoint uint64
+	beyond     map[uint64]bool
 	parked     map[domain.Ref]*parking
-	changed    map[domain.Ref]bool
-	revisions  map[string]uint64 // of the stored cells
+	// changed holds, by key, the cells to write with the next save. A nil one is to be removed.
+	changed map[string]any
+	dirty   bool // beyond has grown
+}
+
+// storedCheckpoint is the value of a checkpoint's cell.
+type storedCheckpoint struct {
+	Position uint64   `json:"position"`
+	Beyond   []uint64 `json:"beyond,omitempty"`
 }
 
 func newProgress(key string) *progress {
-	return &progress{key: key, parked: map[domain.Ref]*parking{}, changed: map[domain.Ref]bool{}, revisions: map[string]uint64{}}
+	return &progress{key: key, beyond: map[uint64]bool{}, parked: map[domain.Ref]*parking{}, changed: map[string]any{}}
 }
 
+// loadProgress reads the checkpoint first. If a later page is from after another
+// save, the revision is stale, and the first save will say so.
 func loadProgress(ctx context.Context, from store.Store, key string) (*progress, error) {
 	p := newProgress(key)
 	for after := ""; ; {
 		cells, err := from.Cells(ctx, key, after, cellPage)
-		if err != nil {
-			return nil, err
+		if err == nil {
+			err = p.add(cells)
 		}
-		for _, cell := range cells {
-			if err := p.add(cell); err != nil {
-				return nil, fmt.Errorf("cell %q: %w", cell.Key, err)
+		if err != nil || len(cells) < cellPage {
+			return p, err
+		}
+		after = cells[len(cells)-1].Key
+	}
+}
+
+// peekProgress loads the checkpoint, and the parking record of one aggregate.
+func peekProgress(ctx context.Context, from store.Store, key string, ref domain.Ref) (*progress, error) {
+	p := newProgress(key)
+	cells, err := from.Get(ctx, []string{key, key + ref.String()})
+	if err == nil {
+		err = p.add(cells)
+	}
+	return p, err
+}
+
+func (p *progress) add(cells []store.Cell) (err error) {
+	for _, cell := range cells {
+		switch {
+		case cell.Value == nil:
+		case cell.Key == p.key:
+			var stored storedCheckpoint
+			err = json.Unmarshal(cell.Value, &stored)
+			p.revision, p.checkpoint = cell.Revision, stored.Position
+			for _, position := range stored.Beyond {
+				p.beyond[position] = true
 			}
-			after = cell.Key
+		default:
+			record := new(parking)
+			err = json.Unmarshal(cell.Value, record)
+			p.parked[record.Ref] = record
 		}
-		if len(cells) < cellPage {
-			return p, nil
+		if err != nil {
+			return fmt.Errorf("cell %q: %w", cell.Key, err)
 		}
 	}
+	return nil
 }
 
-func (p *progress) add(cell store.Cell) error {
-	p.revisions[cell.Key] = cell.Revision
-	if cell.Key == p.key {
-		var stored checkpoint
-		err := json.Unmarshal(cell.Value, &stored)
-		p.checkpoint = stored.Position
-		return err
-	}
-	record := new(parking)
-	err := json.Unmarshal(cell.Value, record)
-	p.parked[record.Ref] = record
-	return err
+// pass notes that a commit must not be taken again, wherever the checkpoint is.
+func (p *progress) pass(position uint64) { p.beyond[position], p.dirty = true, true }
+
+// keep has a parking record, which is new or has changed, saved.
+func (p *progress) keep(record *parking) {
+	p.parked[record.Ref], p.changed[p.key+record.Ref.String()] = record, record
 }
 
-// changes returns the swap that stores the parking records and a checkpoint, or
-// nil if they are stored. It counts on that swap succeeding; if it does not,
-// the progress must be loaded again.
-func (p *progress) changes(position uint64) (cells []store.Cell) {
-	if position == p.checkpoint && len(p.changed) == 0 {
+func (p *progress) unpark(ref domain.Ref) {
+	delete(p.parked, ref)
+	p.changed[p.key+ref.String()] = nil
+}
+
+// changes returns the swap that stores all changes and a checkpoint, the fence
+// first, or nil if they are stored. It counts on that swap succeeding; if it
+// does not, the progress must be loaded again.
+func (p *progress) changes(position uint64) []store.Cell {
+	if position == p.checkpoint && len(p.changed) == 0 && !p.dirty {
 		return nil
 	}
-	p.checkpoint = position
-	cells = append(cells, p.replace(p.key, checkpoint{position}))
-	for ref := range p.changed {
-		key := p.key + ref.String()
-		if record := p.parked[ref]; record != nil {
-			cells = append(cells, p.replace(key, record))
-		} else {
-			cells = append(cells, store.Cell{Key: key, Revision: p.revisions[key]})
-			delete(p.revisions, key)
-		}
+	maps.DeleteFunc(p.beyond, func(passed uint64, _ bool) bool { return passed <= position })
+	cells := []store.Cell{newCell(p.key, storedCheckpoint{position, slices.Sorted(maps.Keys(p.beyond))}, p.revision)}
+	for key, value := range p.changed {
+		cells = append(cells, newCell(key, value, store.AnyRevision))
 	}
+	p.checkpoint, p.dirty = position, false
+	p.revision++
 	clear(p.changed)
 	return cells
 }
 
-func (p *progress) replace(key string, value any) store.Cell {
-	cell := newCell(key, value)
-	cell.Revision = p.revisions[key]
-	p.revisions[key]++
+func newCell(key string, value any, replaces uint64) store.Cell {
+	cell := store.Cell{Key: key, Revision: replaces}
+	if value != nil {
+		// It cannot fail: these values hold only numbers, times, and text and JSON that were checked.
+		cell.Value, _ = json.Marshal(value)
+	}
 	return cell
 }
 
-func newCell(key string, value any) store.Cell {
-	// A failed encoding would read as "remove", but these hold only numbers, times and checked text.
-	encoded, _ := json.Marshal(value)
-	return store.Cell{Key: key, Value: encoded}
-}
-
-// enrol stores where a new saga starts, for all partitions at once. A saga that
-// is known, or that another node has just enrolled, keeps its checkpoints.
-func enrol(ctx context.Context, in store.Store, s *Saga) error {
-	if known, err := in.Cells(ctx, progressKey(s, 0), "", 1); err != nil || len(known) > 0 {
+// enrol stores where a new subscription starts, for all partitions at once. One
+// that is known, or that another node has just enrolled, keeps its checkpoints.
+func enrol(ctx context.Context, in store.Store, s *subscription) error {
+	if known, err := in.Get(ctx, []string{progressKey(s, 0)}); err != nil || known[0].Value != nil {
 		return err
 	}
 	heads, err := in.Heads(ctx)
@@ -161,25 +156,10 @@ func enrol(ctx context.Context, in store.Store, s *Saga) error {
 		if s.fromStart {
 			head.Position = 0
 		}
-		cells[partition] = newCell(progressKey(s, partition), checkpoint{head.Position})
+		cells[partition] = newCell(progressKey(s, partition), storedCheckpoint{Position: head.Position}, 0)
 	}
 	if err := in.Swap(ctx, cells); !errors.Is(err, store.ErrConflict) {
 		return err
 	}
 	return nil
-}
-
-// peekProgress loads the checkpoint, and then the parking record of one aggregate.
-func peekProgress(ctx context.Context, from store.Store, key string, ref domain.Ref) (*progress, error) {
-	p := newProgress(key)
-	for _, wanted := range []string{key, key + ref.String()} {
-		cells, err := from.Cells(ctx, wanted, "", 1)
-		if err == nil && len(cells) > 0 && cells[0].Key == wanted {
-			err = p.add(cells[0])
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return p, nil
 }

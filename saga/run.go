@@ -1,7 +1,6 @@
 package saga
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,18 +10,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
 )
 
-const (
-	// maxDepth is how many sagas a chain of commands may pass before it is taken for a loop.
-	maxDepth = 64
-	// maxAtOnce bounds the calls of one [Run.CallAll] that are under way together.
-	maxAtOnce = 64
-	// maxDerived bounds the calls that a wait is told of.
-	maxDerived = 1000
-)
+// maxAtOnce bounds the calls of one [Run.CallAll] that are under way together.
+const maxAtOnce = 64
 
 // Run is one handling of one commit by a saga. It is safe for concurrent use,
 // until the handler returns.
@@ -36,20 +28,13 @@ type Run struct {
 	Version int64
 	Time    time.Time
 	// ID is the same in every handling of this commit by this saga. It can serve
-	// an outside system as an idempotency key.
+	// an outside system as an idempotency key. A compensation has its own.
 	ID string
 
-	saga   *Saga
-	engine *Engine
-	origin domain.Origin // of the calls
-
-	mu      sync.Mutex
-	called  map[string]bool // by request id
-	failure error
-	// What a wait is told: the ids of the calls that carried it and of the others,
-	// and whether it has heard of a success and of a rejection.
-	carriers, others        []string
-	toldSuccess, toldReject bool
+	handling     *handling
+	compensating bool
+	mu           sync.Mutex
+	then         []domain.Request
 }
 
 // Outcome is how the target decided a call.
@@ -63,9 +48,9 @@ type Outcome struct {
 // error wraps a [*domain.Error] that is [domain.Error.Decided]; match it with
 // [errors.Is]. Return any other error.
 func (r *Run) Call(ctx context.Context, request domain.Request) (domain.Result, error) {
-	outcome, err := r.call(ctx, request)
+	outcome, err := r.handling.call(ctx, r.ID, request)
 	if outcome.Rejection != nil {
-		err = &callError{request.Contract, outcome.Ref, outcome.Rejection}
+		err = r.handling.rejectedCall(outcome.Rejection)
 	}
 	return outcome.Result, err
 }
@@ -78,7 +63,7 @@ func (r *Run) CallAll(ctx context.Context, requests ...domain.Request) ([]Outcom
 	calls.SetLimit(maxAtOnce)
 	for i, request := range requests {
 		calls.Go(func() (err error) {
-			outcomes[i], err = r.call(ctx, request)
+			outcomes[i], err = r.handling.call(ctx, r.ID, request)
 			return err
 		})
 	}
@@ -88,102 +73,64 @@ func (r *Run) CallAll(ctx context.Context, requests ...domain.Request) ([]Outcom
 	return outcomes, nil
 }
 
-// call returns an error only if the call was not decided.
-func (r *Run) call(ctx context.Context, request domain.Request) (outcome Outcome, err error) {
-	// CallAll runs this on goroutines of its own, and encoding runs users' code.
-	err = partition.Guard(func() error {
-		cmd, err := r.command(request)
-		if err != nil {
-			return err
-		}
-		report := r.engine.call(ctx, request.Contract, cmd)
-		if report.Err != nil && !report.Err.Decided() {
-			return &callError{request.Contract, cmd.Ref, report.Err}
-		}
-		r.tellWait(cmd, report)
-		outcome = Outcome{report.Result, report.Err}
-		return nil
-	})
-	if err == nil {
-		return outcome, nil
-	}
+// Then has commands sent, as by [Run.CallAll], once the handler has returned
+// nil. Each one that is rejected goes to its [OnRejected] handler.
+func (r *Run) Then(requests ...domain.Request) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.failure == nil {
-		r.failure = err
-	}
-	return Outcome{}, r.failure
+	r.then = append(r.then, requests...)
 }
 
-// command gives a request its id and origin. The id does not depend on the order
-// of calls, which varies as soon as a handler ranges over a map.
-func (r *Run) command(request domain.Request) (*partition.Command, error) {
-	cmd := new(partition.Command)
-	request.Tenant = cmp.Or(request.Tenant, r.Source.Tenant)
-	refusal := cmd.FromRequest(request)
-	switch {
-	case refusal != nil:
-		return nil, Unrecoverable(refusal)
-	case !r.saga.mayCall(request.Contract):
-		return nil, Unrecoverable(fmt.Errorf("%s is not listed in the saga's Calls", request.Contract))
-	case request.RequestID != "" || request.Hops != nil:
-		return nil, Unrecoverable(errors.New("a saga's call has a derived request id and is answered at its commit; use WithKey to tell calls apart"))
-	case r.origin.Depth > maxDepth:
-		return nil, Unrecoverable(fmt.Errorf("the chain of command %s has passed %d sagas, and looks like a loop", r.origin.CorrelationID, maxDepth))
-	}
-	target := cmd.Ref
-	cmd.ID = partition.SagaPrefix + partition.DeriveID(r.ID, target.Kind.Context, target.Kind.Name, target.Tenant, target.ID, cmd.Name, request.Key)
-	cmd.RequestID, cmd.Origin = cmd.ID, new(r.origin)
-	if !wait.Concerns(cmd.Origin.Wait, target.Kind.Context) {
-		cmd.Origin.Wait = nil
-	}
-
+// conclude does what is left when a handler has returned err.
+func (r *Run) conclude(ctx context.Context, err error) error {
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.failure != nil {
-		return nil, r.failure
+	requests := r.then
+	r.then = nil
+	r.mu.Unlock()
+	if err != nil {
+		return r.compensate(ctx, err)
 	}
-	if r.called[cmd.ID] {
-		return nil, Unrecoverable(fmt.Errorf("%s is called twice for %q in one handling; give each call a key with WithKey", request.Contract, target.ID))
+	outcomes, err := r.CallAll(ctx, requests...)
+	for _, outcome := range outcomes {
+		if outcome.Rejection != nil {
+			err = errors.Join(err, r.compensate(ctx, outcome.Rejection))
+		}
 	}
-	r.called[cmd.ID] = true
-	return cmd, nil
+	return err
 }
 
-// tellWait notes a decided call for the client that waits, if one does. Another
-// service signals its own hops too, but may have no way back, and would race
-// with the saga's signal: a rejection must not arrive after the wait has ended.
-func (r *Run) tellWait(cmd *partition.Command, report wait.Report) {
-	if r.origin.Wait == nil {
-		return
+// compensate gives a rejection to its handler, and returns any other error.
+func (r *Run) compensate(ctx context.Context, err error) error {
+	rejection, _ := errors.AsType[*domain.Error](err)
+	call := r.handling.rejectedCall(rejection)
+	if call == nil {
+		return err
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	told := &r.toldSuccess
-	if report.Err != nil {
-		told = &r.toldReject
+	handle := r.handling.saga.compensations[call.request.Contract.String()]
+	if handle != nil && !r.compensating {
+		// Its calls must differ from the handler's own, and from those for other rejections.
+		id := partition.DeriveID(r.ID, call.commandID)
+		compensation := &Run{Source: r.Source, Version: r.Version, Time: r.Time, ID: id, handling: r.handling, compensating: true}
+		return compensation.conclude(ctx, handle(ctx, compensation, call))
 	}
-	switch {
-	case cmd.Origin.Wait == nil:
-		r.others = append(r.others, cmd.ID)
-	case *told:
-		r.carriers = append(r.carriers, cmd.ID)
-	default:
-		*told = true
-		r.carriers = append([]string{cmd.ID}, r.carriers...) // first, so that it is never cut off
-		r.engine.config.Waits.Announce(cmd.Origin.Wait, report)
+	if errors.Is(err, call) {
+		return err
 	}
+	return call // which says more than the bare rejection
 }
 
 // callError is a call that was rejected or failed.
 type callError struct {
-	contract *domain.Contract
-	target   domain.Ref
-	err      *domain.Error
+	request domain.Request
+	target  domain.Ref
+	// firstID is the call's id in its first generation, and commandID in this one.
+	firstID, commandID string
+	err                *domain.Error
+	local              bool // the target is in this service
 }
 
 func (e *callError) Error() string {
-	return fmt.Sprintf("%s for %q: %v", e.contract, e.target.ID, e.err)
+	return fmt.Sprintf("%s for %q: %v", e.request.Contract, e.target.ID, e.err)
 }
 
 func (e *callError) Unwrap() error { return e.err }

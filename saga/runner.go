@@ -15,11 +15,11 @@ import (
 const (
 	// storeTimeout bounds each call to the store.
 	storeTimeout = 10 * time.Second
-	// maxReloadPause is the longest pause between tries while the store fails.
-	maxReloadPause = 5 * time.Second
+	// maxProbeFactor bounds the pause between tries while the store fails.
+	maxProbeFactor = 30
 )
 
-// runner is the actor of one saga in one partition. It never blocks: handlers
+// runner is the actor of one subscription in one partition. It never blocks: handlers
 // and calls to the store run as tasks that report back.
 //
 // All that it knows is in a [session], which starts from the stored progress.
@@ -28,7 +28,7 @@ const (
 // That may repeat commits, which is allowed, and uses up no attempt.
 type runner struct {
 	engine    *Engine
-	saga      *Saga
+	consumer  *consumer
 	partition int
 	cells     string // the prefix of its keys
 	logger    *slog.Logger
@@ -43,18 +43,23 @@ type runner struct {
 	owned, stopping bool
 	session         *session // nil between sessions
 	loading         bool
-	failures        int // of the store, in a row
+	fresh           bool // no session has run yet
+	// fence is a revision that the checkpoint's cell is known to have reached.
+	fence    uint64
+	failures int // of the store, in a row
+	// probing says that a call found the store down. Until one gets through, one attempt runs at a time.
+	probing bool
 	// running holds the aggregates whose handler has not returned, even if its
 	// session is gone. So one node never handles an aggregate twice at once.
 	running map[domain.Ref]bool
 }
 
-func newRunner(e *Engine, s *Saga, partition int) *runner {
+func newRunner(e *Engine, c *consumer, partition int) *runner {
 	r := &runner{
-		engine: e, saga: s, partition: partition, cells: progressKey(s, partition),
-		logger: e.config.Logger.With("saga", s.String()), running: map[domain.Ref]bool{},
+		engine: e, consumer: c, partition: partition, cells: progressKey(c.subscription, partition), fresh: true,
+		logger: e.config.Logger.With("subscription", c.String()), running: map[domain.Ref]bool{},
 	}
-	r.self = actor.Spawn(e.config.System, "saga", r)
+	r.self = actor.Spawn(e.config.System, "subscription", r)
 	return r
 }
 
@@ -95,7 +100,8 @@ func (r *runner) load() {
 	r.loading = true
 	var pause time.Duration
 	if r.failures > 0 {
-		pause = doubled(r.engine.config.Policy.Pause, r.failures-1, maxReloadPause)
+		first := r.engine.config.Policy.ProbeInterval
+		pause = doubled(first, r.failures-1, maxProbeFactor*first)
 	}
 	r.engine.tasks.Go(func(ctx context.Context) {
 		actor.Sleep(ctx, pause)
@@ -104,11 +110,15 @@ func (r *runner) load() {
 		stored, err := loadProgress(ctx, r.engine.config.Store, r.cells)
 		r.self.Do(func(r *runner) {
 			r.loading = false
-			if err != nil {
+			switch {
+			case err != nil:
 				r.storeFailed(err)
-			} else if r.owned {
+			case stored.revision == 0:
+				r.stop() // a projection's revision that another has replaced
+			case r.owned && stored.revision >= r.fence:
 				r.session = startSession(r, stored)
 			}
+			r.fence = 0
 			r.steer()
 		})
 	})
@@ -119,7 +129,7 @@ func (r *runner) endSession(err error) {
 	r.session.close()
 	r.session = nil
 	if errors.Is(err, store.ErrConflict) {
-		r.logger.Debug("another node has saved the saga's progress", "partition", r.partition)
+		r.logger.Debug("another node has saved the subscription's progress", "partition", r.partition)
 	} else if err != nil {
 		r.storeFailed(err)
 	}
@@ -128,7 +138,14 @@ func (r *runner) endSession(err error) {
 
 func (r *runner) storeFailed(err error) {
 	if r.failures++; r.failures == 1 && !r.stopping {
-		r.logger.Warn("the saga pauses until the store works again", "partition", r.partition, "error", err)
+		r.logger.Warn("the subscription pauses until the store works again", "partition", r.partition, "error", err)
+	}
+}
+
+// noticeFence starts over if someone else has changed the stored progress.
+func (r *runner) noticeFence(revision uint64) {
+	if r.fence = revision; r.session != nil && (revision > r.session.revision || revision == 0) {
+		r.endSession(store.ErrConflict)
 	}
 }
 

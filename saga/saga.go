@@ -1,11 +1,3 @@
-// Package saga reacts to a service's commits by calling commands, in its own
-// context or in others.
-//
-// A saga rides on a subscription, which hands it each commit at least once: in
-// order for each aggregate, and concurrently across aggregates. Every call has
-// a request id that derives from the commit, so a handling that runs again gets
-// the first outcomes, and each call takes effect once. A handling that keeps
-// failing parks its aggregate, durably, and holds up no other.
 package saga
 
 import (
@@ -15,26 +7,15 @@ import (
 	"slices"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/model"
-	"github.com/troupe/troupe/internal/strictjson"
-	"github.com/troupe/troupe/partition"
-	"github.com/troupe/troupe/store"
 )
 
-// Saga is a declared saga.
+// Saga is a declared saga. One that calls nothing is a plain handler, for
+// telling an outside system of events.
 type Saga struct {
-	context, name string
-	reactions     []reaction
-	calls         []*domain.Contract
-	fromStart     bool
-	faults        []error
-}
-
-// reaction is a handler with its event's type erased.
-type reaction struct {
-	kind   domain.Kind
-	event  string
-	handle func(ctx context.Context, run *Run, data []byte) error
+	subscription
+	calls []*domain.Contract
+	// compensations are the [OnRejected] handlers, by contract.
+	compensations map[string]func(ctx context.Context, run *Run, call *callError) error
 }
 
 // Rule is one part of a saga's declaration.
@@ -44,8 +25,7 @@ type Rule func(*Saga)
 // request ids of its calls, so a renamed saga is a new one. A new saga starts
 // at the end of the log, unless it is declared [FromStart].
 func New(context, name string, rules ...Rule) *Saga {
-	s := &Saga{context: context, name: name}
-	s.faults = []error{domain.CheckName("context", context), domain.CheckName("saga", name)}
+	s := &Saga{subscription: newSubscription(context, name)}
 	for _, rule := range rules {
 		rule(s)
 	}
@@ -58,21 +38,44 @@ func New(context, name string, rules ...Rule) *Saga {
 // once for an event, even on two nodes at a time, so it must make the same
 // calls whenever it gets the same outcomes. If it returns an error or panics it
 // is tried again, and in the end its aggregate is parked; at once if the error
-// is [Unrecoverable], or a rejection that it did not deal with.
+// is [Unrecoverable], or a rejection that has no [OnRejected].
 func On[E any](event domain.Event[E], handle func(ctx context.Context, run *Run, event E) error) Rule {
 	return func(s *Saga) {
-		codec := model.CodecFor[E]()
-		s.faults = append(s.faults, strictjson.CheckType(codec.Type))
-		if handle == nil || s.reactionTo(event.Kind(), event.Name()) != nil {
-			s.faults = append(s.faults, fmt.Errorf("the event %q needs exactly one handler", event.Name()))
+		s.on(reaction{event.Kind(), event.Model(), func(ctx context.Context, run, body any) error {
+			return handle(ctx, run.(*Run), *body.(*E))
+		}}, handle != nil)
+	}
+}
+
+// Rejected is a call that its target rejected.
+type Rejected[C any] struct {
+	CommandID string
+	Target    domain.Ref
+	Body      C
+	Err       *domain.Error
+}
+
+// OnRejected binds the rejections of a command to a handler that compensates for
+// them. It gets those that an event's handler returns as its error, and those of
+// [Run.Then]. The event then counts as handled. If a call of this handler is
+// rejected and it returns that, the aggregate is parked.
+func OnRejected[C any](command domain.Command[C], handle func(ctx context.Context, run *Run, rejected Rejected[C]) error) Rule {
+	return func(s *Saga) {
+		Calls(command)(s)
+		if command.Contract() == nil {
+			return
 		}
-		s.reactions = append(s.reactions, reaction{event.Kind(), event.Name(), func(ctx context.Context, run *Run, data []byte) error {
-			body, err := codec.Decode(data, nil)
-			if err != nil {
-				return fmt.Errorf("event %q: %w", event.Name(), err)
-			}
-			return handle(ctx, run, *body.(*E))
-		}})
+		name := command.Contract().String()
+		if handle == nil || s.compensations[name] != nil {
+			s.faults = append(s.faults, fmt.Errorf("the rejections of %s need exactly one handler", name))
+		}
+		if s.compensations == nil {
+			s.compensations = map[string]func(context.Context, *Run, *callError) error{}
+		}
+		s.compensations[name] = func(ctx context.Context, run *Run, call *callError) error {
+			_, body, _ := call.request.Body() // it was encoded once already
+			return handle(ctx, run, Rejected[C]{call.commandID, call.target, *body.(*C), call.err})
+		}
 	}
 }
 
@@ -86,95 +89,18 @@ type Callable interface {
 func Calls(commands ...Callable) Rule {
 	return func(s *Saga) {
 		for _, command := range commands {
-			if command == nil || command.Contract() == nil {
+			switch {
+			case command == nil || command.Contract() == nil:
 				s.faults = append(s.faults, errors.New("it calls a command that was not declared"))
-				continue
+			case !s.mayCall(command.Contract()):
+				s.calls = append(s.calls, command.Contract())
 			}
-			s.calls = append(s.calls, command.Contract())
 		}
 	}
 }
 
 // FromStart makes a new saga handle the commits that are already in the log.
 func FromStart(s *Saga) { s.fromStart = true }
-
-// Unrecoverable marks a handler's error as one that another attempt cannot
-// mend, so that the aggregate is parked at once.
-func Unrecoverable(err error) error {
-	if err == nil {
-		return nil
-	}
-	return unrecoverableError{err}
-}
-
-type unrecoverableError struct{ error }
-
-func (e unrecoverableError) Unwrap() error { return e.error }
-
-// Check reports every mistake in the sagas of a service with the given
-// aggregates, which reaches the other contexts that reaches says.
-func Check(sagas []*Saga, catalog *partition.Catalog, reaches func(context string) bool) (faults []error) {
-	seen := map[domain.Hop]bool{}
-	for i, s := range sagas {
-		if s == nil {
-			faults = append(faults, fmt.Errorf("saga %d is nil", i))
-			continue
-		}
-		own := s.check(catalog, reaches)
-		if seen[s.hop()] {
-			own = append(own, errors.New("it is declared twice"))
-		}
-		seen[s.hop()] = true
-		for _, fault := range own {
-			if fault != nil {
-				faults = append(faults, fmt.Errorf("saga %s: %w", s, fault))
-			}
-		}
-	}
-	return faults
-}
-
-func (s *Saga) check(catalog *partition.Catalog, reaches func(context string) bool) []error {
-	faults := slices.Clone(s.faults)
-	for _, r := range s.reactions {
-		if !catalog.Emits(r.kind, r.event) {
-			faults = append(faults, fmt.Errorf("it handles %s.%s, which no aggregate of this service applies", r.kind, r.event))
-		}
-	}
-	for _, contract := range s.calls {
-		switch context := contract.Kind.Context; {
-		case !catalog.Serves(context) && !reaches(context):
-			faults = append(faults, fmt.Errorf("it calls %s, but no URL is known for the context %q", contract, context))
-		case catalog.Serves(context) && catalog.Contract(contract.Kind, contract.Name) == nil:
-			faults = append(faults, fmt.Errorf("it calls %s, which no aggregate of this service handles", contract))
-		}
-	}
-	return faults
-}
-
-// String returns "context/name".
-func (s *Saga) String() string { return s.context + "/" + s.name }
-
-func (s *Saga) hop() domain.Hop { return domain.Handled(s.context, s.name) }
-
-func (s *Saga) reactionTo(kind domain.Kind, event string) *reaction {
-	for i, r := range s.reactions {
-		if r.event == event && r.kind == kind {
-			return &s.reactions[i]
-		}
-	}
-	return nil
-}
-
-func (s *Saga) follows(kind domain.Kind) bool {
-	return slices.ContainsFunc(s.reactions, func(r reaction) bool { return r.kind == kind })
-}
-
-func (s *Saga) wants(record *store.Record) bool {
-	return slices.ContainsFunc(record.Events, func(event store.Event) bool {
-		return s.reactionTo(record.Ref.Kind, event.Name) != nil
-	})
-}
 
 func (s *Saga) mayCall(contract *domain.Contract) bool {
 	return slices.ContainsFunc(s.calls, func(c *domain.Contract) bool { return c.Kind == contract.Kind && c.Name == contract.Name })

@@ -15,7 +15,7 @@ import (
 //
 // Every wanted commit up to position taken is unfinished, handled or held by a
 // parking record. The checkpoint that is saved ends before the first unfinished
-// one, and goes into one swap with all changes to the parking records.
+// one, and goes into one swap with all other changes. One swap is under way at a time.
 type session struct {
 	*runner
 	*progress
@@ -30,39 +30,46 @@ type session struct {
 	unfinished      list.List // of *store.Record, by position
 	unfinishedBytes int
 
+	// Attempts: see track.go.
 	tracks   map[domain.Ref]*track
 	handlers int // running
 
-	// Resumes: see parking.go.
-	awake, claimed []domain.Ref
-	resuming       int
+	// Resumes: see parking.go. They go from claimed, by way of a save, to awake.
+	claimed, claiming, awake []domain.Ref
+	resuming                 int
 
-	saving, saveSoon, windingDown    bool
-	saveAlarm, retryAlarm, stopAlarm *actor.Alarm[runner]
+	// Timers: see timers.go.
+	firing                   map[string]bool // by the key of their cell
+	readingDue, readDueAgain bool
+
+	saving, saveAgain, windingDown             bool
+	saveAlarm, retryAlarm, dueAlarm, stopAlarm *actor.Alarm[runner]
 }
 
 func startSession(r *runner, stored *progress) *session {
 	s := &session{
 		runner: r, progress: stored, policy: &r.engine.config.Policy,
-		taken: stored.checkpoint, tracks: map[domain.Ref]*track{},
+		taken: stored.checkpoint, tracks: map[domain.Ref]*track{}, firing: map[string]bool{},
 	}
 	s.ctx, s.cancel = context.WithCancel(r.engine.tasks.Context())
-	s.saveAlarm = actor.NewAlarm(r.self, func(*runner) { s.save() })
-	s.retryAlarm = actor.NewAlarm(r.self, func(*runner) { s.claimSlowRetries() })
-	s.stopAlarm = actor.NewAlarm(r.self, func(*runner) { s.giveUpOnHandlers() })
+	alarm := func(ring func()) *actor.Alarm[runner] { return actor.NewAlarm(r.self, func(*runner) { ring() }) }
+	s.saveAlarm, s.retryAlarm, s.dueAlarm, s.stopAlarm = alarm(s.save), alarm(s.claimSlowRetries), alarm(s.readDue), alarm(s.giveUpOnHandlers)
 	for _, p := range s.parked {
-		s.arrangeRetry(p)
+		s.adopt(p)
 	}
+	r.fresh = false
 	r.read.Store(s.taken)
 	r.listening.Store(true)
 	s.readLog()
+	s.readDue()
+	s.resumeAwake()
 	return s
 }
 
 func (s *session) close() {
 	s.listening.Store(false)
 	s.cancel()
-	for _, alarm := range []*actor.Alarm[runner]{s.saveAlarm, s.retryAlarm, s.stopAlarm} {
+	for _, alarm := range []*actor.Alarm[runner]{s.saveAlarm, s.retryAlarm, s.dueAlarm, s.stopAlarm} {
 		alarm.Stop()
 	}
 	for _, t := range s.tracks {
@@ -96,21 +103,30 @@ func (s *session) useStore(call func(context.Context, store.Store) error, done f
 	})
 }
 
-// progressed has the progress saved at the next interval.
-func (s *session) progressed() { s.saveAlarm.RingBy(time.Now().Add(s.policy.SaveInterval)) }
+// saveLater has the progress saved at the next interval.
+func (s *session) saveLater() { s.saveAlarm.RingBy(time.Now().Add(s.policy.SaveInterval)) }
 
-// save stores the progress now, or right after the save that is under way.
+// saveNow has it saved after this turn of the actor, with all that the turn changes.
+func (s *session) saveNow() {
+	if !s.saveAgain && !s.saving {
+		s.later(s.save)
+	}
+	s.saveAgain = true
+}
+
+// save stores the progress, and for a projection the commits that are waiting.
 func (s *session) save() {
-	if s.saving {
-		s.saveSoon = true
+	if s.saveAgain = s.saving; s.saving {
 		return
 	}
-	position := s.taken
-	if first := s.unfinished.Front(); first != nil {
-		position = first.Value.(*store.Record).Head.Position - 1
+	if projector := s.consumer.projector; projector != nil && !s.windingDown {
+		if part := s.gather(); part != nil {
+			s.saving = true
+			projector.parts.Add(part)
+			return
+		}
 	}
-	cells, claimed := s.changes(position), s.claimed
-	s.saveSoon, s.claimed = false, nil
+	cells := s.swap()
 	if cells == nil {
 		if s.windingDown && s.handlers == 0 {
 			s.endSession(nil)
@@ -118,32 +134,49 @@ func (s *session) save() {
 		return
 	}
 	s.saving = true
-	s.useStore(func(ctx context.Context, in store.Store) error { return in.Swap(ctx, cells) }, func() {
-		s.saving, s.failures = false, 0
-		s.awake = append(s.awake, claimed...)
-		s.resumeAwake()
-		if s.saveSoon || s.windingDown {
-			s.save()
-		}
-	})
+	s.useStore(func(ctx context.Context, in store.Store) error { return in.Swap(ctx, cells) }, s.saved)
+}
+
+// swap returns what a save stores: see [progress.changes].
+func (s *session) swap() []store.Cell {
+	position := s.taken
+	if first := s.unfinished.Front(); first != nil {
+		position = first.Value.(*store.Record).Head.Position - 1
+	}
+	s.claiming, s.claimed = s.claimed, nil
+	return s.changes(position)
+}
+
+func (s *session) saved() {
+	if s.saving = false; !s.probing {
+		s.failures = 0
+	}
+	s.awake, s.claiming = append(s.awake, s.claiming...), nil
+	s.resumeAwake()
+	s.readDue()
+	s.intake()
+	if s.saveAgain || s.windingDown {
+		s.save()
+	}
 }
 
 // windDown starts nothing more, and ends the session once the running handlers
 // have returned and the progress is saved. A commit that waits for its next
 // attempt stays unfinished, for the next owner.
 func (s *session) windDown() {
-	if s.windingDown {
-		return
+	if !s.windingDown {
+		s.windingDown = true
+		s.stopAlarm.RingBy(time.Now().Add(s.policy.StopTimeout))
+		s.saveNow()
 	}
-	s.windingDown = true
-	s.stopAlarm.RingBy(time.Now().Add(s.policy.StopTimeout))
-	s.save()
 }
 
 // giveUpOnHandlers lets the session end, which cancels them.
 func (s *session) giveUpOnHandlers() {
-	s.logger.Warn("handlers outlasted the stop timeout", "partition", s.partition, "handlers", s.handlers)
-	s.handlers = 0
-	clear(s.tracks)
-	s.save()
+	if s.handlers > 0 {
+		s.logger.Warn("handlers outlasted the stop timeout", "partition", s.partition, "handlers", s.handlers)
+		s.handlers = 0
+		clear(s.tracks)
+		s.saveNow()
+	}
 }

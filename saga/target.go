@@ -8,8 +8,18 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
 )
+
+// Caller takes calls to other services.
+type Caller interface {
+	// Call makes one attempt.
+	Call(ctx context.Context, contract *domain.Contract, cmd *partition.Command) wait.Report
+	// Probe reports, cheaply, whether a context seems to take calls.
+	Probe(ctx context.Context, context string) bool
+}
 
 // target is a context that sagas call. While aggregates are parked for want of
 // it, one probe at a time watches for its return.
@@ -28,11 +38,22 @@ type target struct {
 	wakes    int
 }
 
-func newTarget(e *Engine, context string) *target {
-	return &target{
-		engine: e, context: context, local: e.config.Catalog.Serves(context),
-		turns: semaphore.NewWeighted(int64(e.config.CallsInFlight)),
+func newTarget(e *Engine, context string, local bool, inFlight int) *target {
+	return &target{engine: e, context: context, local: local, turns: semaphore.NewWeighted(int64(inFlight))}
+}
+
+// call takes a command to the context, when it is its turn. Only another service needs the contract.
+func (t *target) call(ctx context.Context, contract *domain.Contract, cmd *partition.Command) wait.Report {
+	if err := t.turns.Acquire(ctx, 1); err != nil {
+		return wait.ReportOf(cmd, partition.Failure(domain.ErrWaitTimeout.Withf("the call did not get its turn").WithCause(err)))
 	}
+	defer t.turns.Release(1)
+	config := &t.engine.config
+	if !t.local {
+		return config.Caller.Call(ctx, contract, cmd)
+	}
+	cmd.Deadline = time.Now().Add(config.CallTimeout)
+	return wait.ReportOf(cmd, config.Route(ctx, cmd))
 }
 
 // await has the aggregates that await the context woken when it seems well.

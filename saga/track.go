@@ -3,10 +3,10 @@ package saga
 import (
 	"container/list"
 	"context"
+	"maps"
 	"time"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -19,9 +19,13 @@ type track struct {
 	pause    *time.Timer // set between attempts
 }
 
+// queued is a commit, and what keeps it from being forgotten until it is
+// finished: its place among the unfinished ones, a timer's cell or, if neither
+// is set, a parking record.
 type queued struct {
 	commit     *store.Record
-	unfinished *list.Element // nil if a parking record holds the commit
+	unfinished *list.Element
+	timer      string
 }
 
 func (t *track) cancelPause() {
@@ -39,77 +43,91 @@ func (s *session) trackOf(ref domain.Ref) *track {
 	return t
 }
 
+func (s *session) enqueue(q queued) {
+	t := s.trackOf(q.commit.Ref)
+	t.queue = append(t.queue, q)
+	s.start(t)
+}
+
 // start makes an attempt at the track's first commit, if nothing stands in the way.
 func (s *session) start(t *track) {
-	if s.windingDown || s.running[t.ref] || t.pause != nil || len(t.queue) == 0 {
+	switch {
+	case s.windingDown || t.pause != nil || len(t.queue) == 0:
+		return
+	case s.consumer.projector != nil:
+		s.saveNow()
+		return
+	case s.running[t.ref] || s.probing && s.handlers > 0:
 		return
 	}
 	s.running[t.ref] = true
 	s.handlers++
 	commit := t.queue[0].commit
+	var afresh generations
+	if p := s.parked[t.ref]; p != nil {
+		afresh = maps.Clone(p.Generations)
+	}
 	s.engine.tasks.Go(func(context.Context) {
-		// Should the handler call runtime.Goexit, this is what is reported.
-		result := &failure{code: codeHandler, reason: "the handler ended its goroutine"}
-		defer func() { s.self.Do(func(r *runner) { r.handlerReturned(s, t, result) }) }()
-		err := s.engine.handle(s.ctx, s.saga, commit)
-		if err == nil {
-			result = nil
-			return
+		failed := &failure{code: codeHandler, reason: "the handler ended its goroutine"}
+		defer func() { s.self.Do(func(r *runner) { r.handlerReturned(s, t, failed) }) }()
+		if failed = classify(s.consumer.attempt(s.ctx, commit, afresh)); failed != nil {
+			s.logger.Debug("an attempt failed", "aggregate", t.ref, "version", commit.Version, "error", failed.err)
 		}
-		s.logger.Debug("an attempt failed", "aggregate", t.ref, "version", commit.Version, "error", err)
-		_ = partition.Guard(func() error { // if its error panics too, the default stands
-			*result = classify(err)
-			return nil
-		})
 	})
 }
 
 func (r *runner) handlerReturned(s *session, t *track, failed *failure) {
 	delete(r.running, t.ref)
-	switch current := r.session; {
-	case current == nil || current.tracks[t.ref] == nil:
-	case current != s:
+	if current := r.session; current == nil || current.tracks[t.ref] == nil {
+		return
+	} else if current != s {
 		current.start(current.tracks[t.ref])
-	default:
-		s.attempted(t, failed)
+		return
 	}
-}
-
-// attempted acts on the result of an attempt.
-func (s *session) attempted(t *track, failed *failure) {
 	s.handlers--
-	switch {
-	case failed == nil:
-		s.handled(t)
-	case s.windingDown: // the stop itself may be the cause
-	default:
-		if pause, again := t.attempts.next(*failed, s.policy); again {
-			t.pause = time.AfterFunc(pause, func() {
-				s.later(func() {
-					t.pause = nil
-					s.start(t)
-				})
-			})
-		} else {
-			s.park(t, failed)
+	wasProbing := r.probing
+	if r.probing = failed != nil && failed.outage; r.probing {
+		r.endSession(failed.err) // which uses up no attempt
+		return
+	}
+	if failed == nil {
+		s.attempted(t, 1, nil)
+	} else {
+		s.attempted(t, 0, failed)
+	}
+	if wasProbing {
+		r.failures = 0
+		for _, waiting := range s.tracks {
+			s.start(waiting)
 		}
 	}
-	s.intake()
 	if s.windingDown && s.handlers == 0 {
-		s.save()
+		s.saveNow()
 	}
 }
 
-func (s *session) handled(t *track) {
-	done := t.queue[0]
-	t.queue[0], t.queue, t.attempts = queued{}, t.queue[1:], attempts{}
-	s.finish(done)
-	s.progressed()
+// attempted takes in that the track's first commits were handled, and that the
+// next one failed if failed is not nil.
+func (s *session) attempted(t *track, handled int, failed *failure) {
 	p := s.parked[t.ref]
-	if p != nil {
-		p.From, p.Version, s.changed[t.ref] = done.commit.Head.Position+1, done.commit.Version+1, true
+	for _, done := range t.queue[:handled] {
+		s.finish(done)
+		if s.consumer.projector != nil {
+			s.pass(done.commit.Head.Position) // exactly once: unlike a saga, it must not see it again
+		}
+		if p != nil {
+			p.From, p.Version, p.Generations = done.commit.Head.Position+1, done.commit.Version+1, nil
+			s.keep(p)
+		}
+		t.attempts = attempts{}
 	}
+	clear(t.queue[:handled])
+	t.queue = t.queue[handled:]
+	s.saveLater()
+
 	switch {
+	case failed != nil:
+		s.retry(t, failed)
 	case len(t.queue) > 0:
 		s.start(t)
 	case p != nil:
@@ -117,4 +135,22 @@ func (s *session) handled(t *track) {
 	default:
 		delete(s.tracks, t.ref)
 	}
+	s.intake()
+}
+
+func (s *session) retry(t *track, failed *failure) {
+	if s.windingDown {
+		return // the stop itself may be the cause
+	}
+	pause, again := t.attempts.next(failed, s.policy)
+	if !again {
+		s.park(t, failed)
+		return
+	}
+	t.pause = time.AfterFunc(pause, func() {
+		s.later(func() {
+			t.pause = nil
+			s.start(t)
+		})
+	})
 }

@@ -33,6 +33,16 @@ type Record struct {
 	Events []Event
 	// Rejection is a [domain.Error] as JSON, or empty.
 	Rejection []byte
+	// Snapshot, if set in an append, replaces the aggregate's snapshot with one as
+	// of this record. No read returns it here.
+	Snapshot *Snapshot
+}
+
+// Snapshot is a cache of an aggregate's state. A store may lose it at any time.
+type Snapshot struct {
+	// Shape is a hash of all that Data depends on, and not 0.
+	Shape uint64
+	Data  []byte
 }
 
 // Event is a stored event. Data is JSON, and comes back byte for byte.
@@ -45,6 +55,9 @@ type Event struct {
 func (r *Record) Size() int {
 	const fixed = 128
 	size := fixed + len(r.Ref.ID) + len(r.RequestID) + len(r.Origin) + len(r.Rejection)
+	if r.Snapshot != nil {
+		size += len(r.Snapshot.Data)
+	}
 	for _, event := range r.Events {
 		size += len(event.Name) + len(event.Data)
 	}
@@ -98,6 +111,8 @@ type Query struct {
 	// position After, bounded by [PageBytes] as in [Store.Tail].
 	After uint64
 	Limit int
+	// Shape, if not 0, lets a snapshot of that shape stand in for the records up to its own.
+	Shape uint64
 	// RequestIDs asks for the records that decided these, wherever they are.
 	RequestIDs []string
 }
@@ -105,6 +120,11 @@ type Query struct {
 // History answers a [Query], as of Head.
 type History struct {
 	Head Head
+	// Snapshot, if not nil, is the data of the aggregate's snapshot as of the
+	// record at position SnapshotAt, which is beyond the query's After. Records
+	// then start after that one.
+	Snapshot   []byte
+	SnapshotAt uint64
 	// Records are in log order. More says that the aggregate has further ones;
 	// it is false if the query's Limit is 0.
 	Records []Record

@@ -12,6 +12,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"math"
 )
 
 const (
@@ -59,10 +60,14 @@ type Store interface {
 	// key starts with prefix and sorts after the given key, as of one moment.
 	Cells(ctx context.Context, prefix, after string, limit int) ([]Cell, error)
 
+	// Get returns the cell under each key, in order and as of one moment. One that
+	// does not exist has a nil value and revision 0.
+	Get(ctx context.Context, keys []string) ([]Cell, error)
+
 	// Swap changes cells with distinct keys, all or none, and syncs. Each names
-	// the revision that it replaces, 0 for a cell that must not exist. If one
-	// does not match, the error is [ErrConflict]. A cell with a nil value is
-	// removed; any other is stored with its revision raised by one.
+	// the revision that it replaces: 0 for a cell that must not exist, or
+	// [AnyRevision]. If one does not match, the error is [ErrConflict]. A cell with
+	// a nil value is removed; any other is stored with its revision raised by one.
 	Swap(ctx context.Context, cells []Cell) error
 
 	// Close waits for calls in progress. Later ones fail with [ErrUnavailable].
@@ -73,6 +78,8 @@ type Store interface {
 var (
 	// ErrConflict says that a write was refused because another came first.
 	ErrConflict = errors.New("store: conflict")
+	// ErrDamaged says that what a read needs is unreadable, while other reads may work.
+	ErrDamaged = errors.New("store: damaged")
 	// ErrUnavailable says that a call certainly had no effect.
 	ErrUnavailable = errors.New("store: unavailable")
 )
@@ -94,6 +101,9 @@ func NewInfo(partitions int) (Info, error) {
 	}
 	return Info{ID: rand.Text(), Partitions: cmp.Or(partitions, DefaultPartitions)}, nil
 }
+
+// AnyRevision lets a swap replace whatever is there.
+const AnyRevision = math.MaxUint64
 
 // Cell is a value under a key, changed by compare-and-swap. A key is UTF-8
 // without NUL.

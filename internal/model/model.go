@@ -2,28 +2,52 @@
 // the same functions, with their type parameters erased.
 package model
 
+import (
+	"reflect"
+	"time"
+)
+
 // Aggregate is a declared aggregate. A state is a pointer to the user's type.
 type Aggregate struct {
 	NewState func() any
+	// Shape describes all that a snapshot of the state depends on.
+	Shape    string
 	Deciders map[string]*Decider // by command name
-	Appliers map[string]*Applier // by event name
+	Appliers map[string]*Applier // by each stored name of their event
+	Timers   map[string]*Lineage // by stored name
 }
+
+// TimerCommand starts the name of the command that a timer fires. The timer's
+// stored name follows.
+const TimerCommand = "wow.timer."
 
 // Decider decides one command.
 type Decider struct {
-	Codec
+	// Type is that of the body, and Decode is as in [Codec].
+	Type   reflect.Type
+	Decode func(data []byte, source any) (any, error)
 	Decide func(state, command any) ([]Event, error)
 }
 
 // Applier folds one event into a state.
 type Applier struct {
-	Codec
+	*Lineage
 	Apply func(state, event any)
 }
 
-// Event is an event that a decide function emitted. Value points to its body.
+// Event is an event that a decide function emitted, or a change to a timer.
 type Event struct {
-	Kind  string
-	Name  string
+	Kind string
+	Type *Lineage
+	// Value points to the body. It is nil if a timer is cancelled.
 	Value any
+	Timer *Timer
+}
+
+// Timer says which instance of a timer is meant, and when it is due: After the
+// command was decided, unless At is set.
+type Timer struct {
+	Key   string
+	After time.Duration
+	At    time.Time
 }

@@ -102,9 +102,17 @@ func (r *Rig) Within(d time.Duration) context.Context {
 
 // Go runs f in the background, and returns a function that waits for its results.
 func Go[T any](f func() (T, error)) func() (T, error) {
-	results := sync.OnceValues(f)
-	go results() //nolint:errcheck // the caller gets them
-	return results
+	var value T
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		value, err = f()
+	}()
+	return func() (T, error) {
+		<-done
+		return value, err
+	}
 }
 
 // Receive returns the next value of c, and fails the test if none comes.

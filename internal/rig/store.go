@@ -74,6 +74,12 @@ func (s *Store) Cells(ctx context.Context, prefix, after string, limit int) (cel
 	return cells, err
 }
 
+// Get implements [store.Store].
+func (s *Store) Get(ctx context.Context, keys []string) (cells []store.Cell, err error) {
+	err = s.through(ctx, "Get", func() (err error) { cells, err = s.Store.Get(ctx, keys); return err })
+	return cells, err
+}
+
 // Swap implements [store.Store].
 func (s *Store) Swap(ctx context.Context, cells []store.Cell) error {
 	return s.through(ctx, "Swap", func() error { return s.Store.Swap(ctx, cells) })

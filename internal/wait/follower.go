@@ -136,7 +136,7 @@ func (f *follower) followSagas(ctx context.Context, box *inbox, position uint64)
 	lookup := time.NewTimer(progressInterval)
 	defer lookup.Stop()
 	if f.overdue = f.last.Duplicate; f.overdue {
-		lookup.Reset(0)
+		f.lookUp(ctx, box, position)
 	}
 	for {
 		if report, ok := box.find(f.hops[0], commandIDs); ok {
@@ -168,7 +168,7 @@ func (f *follower) followSagas(ctx context.Context, box *inbox, position uint64)
 func (f *follower) lookUp(ctx context.Context, box *inbox, position uint64) {
 	subscriptions := f.waits.subscriptions
 	report := f.last
-	report.Hop, _ = subscriptions.Follower(f.hops[0], f.cmd.Ref.Kind)
+	report.Hop, report.Projected, _ = subscriptions.Follower(f.hops[0], f.cmd.Ref.Kind)
 	var passed bool
 	if passed, report.Err = subscriptions.Passed(ctx, report.Hop, f.cmd.Ref, position); !passed {
 		return

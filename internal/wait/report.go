@@ -11,6 +11,8 @@ import (
 type Report struct {
 	domain.Result
 	Err *domain.Error
+	// Projected says that the hop's subscription is a projection, and no saga.
+	Projected bool
 }
 
 // ReportOf describes the outcome of a command.

@@ -33,8 +33,8 @@ type Config struct {
 // Subscriptions is what waits need to know of a service's sagas.
 type Subscriptions interface {
 	// Follower returns the hop, with its context, of the subscription that hop
-	// names, if that follows the given kind of aggregate.
-	Follower(hop domain.Hop, kind domain.Kind) (domain.Hop, bool)
+	// names, and whether it is a projection, if it follows the given kind of aggregate.
+	Follower(hop domain.Hop, kind domain.Kind) (whole domain.Hop, projected, ok bool)
 	// Passed looks up whether that subscription has handled or parked the
 	// aggregate's record at a position.
 	Passed(ctx context.Context, hop domain.Hop, ref domain.Ref, position uint64) (passed bool, parked *domain.Error)
@@ -104,7 +104,7 @@ func (w *Waits) check(hops []domain.Hop, kind domain.Kind) *domain.Error {
 		}
 	}
 	if len(rest) > 0 {
-		if _, ok := w.subscriptions.Follower(rest[0], kind); !ok {
+		if _, _, ok := w.subscriptions.Follower(rest[0], kind); !ok {
 			return domain.ErrWaitInvalid.Withf("no subscription %q follows %s", rest[0].Subscription, kind)
 		}
 	}

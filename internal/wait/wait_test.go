@@ -48,7 +48,9 @@ func (n *node) follow(t *testing.T, hops ...domain.Hop) wait.Report {
 	return n.Follow(t.Context(), &partition.Command{Ref: order.Ref("o"), ID: "root", RequestID: "r"}, hops, n)
 }
 
-func (*node) Follower(hop domain.Hop, _ domain.Kind) (domain.Hop, bool) { return relay, hop == relay }
+func (*node) Follower(hop domain.Hop, _ domain.Kind) (whole domain.Hop, projected, ok bool) {
+	return relay, false, hop == relay
+}
 
 func (n *node) Passed(context.Context, domain.Hop, domain.Ref, uint64) (bool, *domain.Error) {
 	return !n.passed.IsZero() && !time.Now().Before(n.passed), nil

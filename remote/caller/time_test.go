@@ -40,7 +40,6 @@ func TestCallGivesUpAfterItsTimeoutAndGrace(t *testing.T) {
 		"a wait beyond the limits": {answer: webtest.Silence, timeouts: own, wait: 3 * time.Second, stated: "1500ms", took: 3500 * time.Millisecond},
 	} {
 		t.Run(name, func(t *testing.T) {
-			webtest.OneCore(t)
 			synctest.Test(t, func(t *testing.T) {
 				target := webtest.NewStandIn(c.answer)
 				s := salesInBubble(t, map[string]http.Handler{"a": target}, []string{"http://a"}, c.timeouts)
@@ -63,7 +62,6 @@ func TestCallGivesUpAfterItsTimeoutAndGrace(t *testing.T) {
 }
 
 func TestCallThatCannotConnectInTimeIsUnavailable(t *testing.T) {
-	webtest.OneCore(t)
 	synctest.Test(t, func(t *testing.T) {
 		got := salesInBubble(t, map[string]http.Handler{"a": nil}, []string{"http://a"}, nil).trigger()
 		requireCode(t, "wow.peer.unavailable", got.err)
@@ -72,7 +70,6 @@ func TestCallThatCannotConnectInTimeIsUnavailable(t *testing.T) {
 }
 
 func TestCallsRotateAndStepPastInstancesThatDidNotTakeThem(t *testing.T) {
-	webtest.OneCore(t)
 	synctest.Test(t, func(t *testing.T) {
 		a, b := webtest.NewStandIn(webtest.Committed()), webtest.NewStandIn(webtest.Committed())
 		closing := webtest.NewStandIn(webtest.Problem(503, "wow.node.closing", "same-request"))
@@ -88,7 +85,6 @@ func TestCallsRotateAndStepPastInstancesThatDidNotTakeThem(t *testing.T) {
 }
 
 func TestSilentInstanceCostsOneCallAndIsThenAvoided(t *testing.T) {
-	webtest.OneCore(t)
 	synctest.Test(t, func(t *testing.T) {
 		silent := webtest.NewStandIn(webtest.Silence, webtest.Committed())
 		a, b := webtest.NewStandIn(webtest.Committed()), webtest.NewStandIn(webtest.Committed())
@@ -112,7 +108,6 @@ func TestSilentInstanceCostsOneCallAndIsThenAvoided(t *testing.T) {
 }
 
 func TestAvoidedInstanceIsCalledIfNoOtherIsLeft(t *testing.T) {
-	webtest.OneCore(t)
 	synctest.Test(t, func(t *testing.T) {
 		silent := webtest.NewStandIn(webtest.Silence, webtest.Committed())
 		s := salesInBubble(t, map[string]http.Handler{"silent": silent}, []string{"http://silent", "http://refusing"}, nil)

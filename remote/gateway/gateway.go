@@ -23,6 +23,7 @@ type Config struct {
 	Waits   *wait.Waits
 	Route   func(context.Context, *partition.Command) partition.Outcome
 	Replay  func(context.Context, *partition.Command, partition.Moment) partition.Outcome
+	Views   Views
 	// Ready reports whether the node takes commands.
 	Ready  func() bool
 	Logger *slog.Logger
@@ -105,7 +106,8 @@ func (x *exchange) serveHealth() bool {
 	return true
 }
 
-// route serves /context/aggregate[/id]/command and /context/aggregate/id/state.
+// route serves /context/aggregate[/id]/command, /context/aggregate/id/state
+// and /context/views/projection[/key].
 // It reads the path itself, since an id may hold what a ServeMux would clean away.
 func (x *exchange) route() {
 	if x.r.URL.Path == wire.PathManifest && (x.internal || x.PublishManifest) {
@@ -126,6 +128,10 @@ func (x *exchange) route() {
 	segments := strings.SplitN(strings.TrimPrefix(path, "/"), "/", 5)
 	for i := 0; escaped && i < len(segments); i++ {
 		segments[i], _ = url.PathUnescape(segments[i]) // net/http has refused a bad escape
+	}
+	if len(segments) >= 3 && segments[1] == "views" && x.Views.Publishes(segments[0], segments[2]) {
+		x.serveView(segments[0], segments[2], segments[3:])
+		return
 	}
 	if len(segments) < 3 || len(segments) > 4 || !x.Catalog.Serves(segments[0]) {
 		x.notFound()

@@ -54,7 +54,6 @@ func TestStateIsAFlatRecordWithATag(t *testing.T) {
 func TestStateIsReadAtAVersionOrAnInstant(t *testing.T) {
 	// The history is made in a bubble, whose clock starts with the year 2000.
 	var history bank
-	webtest.OneCore(t)
 	synctest.Test(t, func(t *testing.T) {
 		history.Service = rig.New(t).Service("bank", 1, func(config *troupe.Config) { rig.Portless(config); config.Timeouts.Poll = time.Hour })
 		for range 3 {

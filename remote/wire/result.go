@@ -76,6 +76,9 @@ func toResult(report *wait.Report) *result {
 		r.Function.Kind = "snapshot"
 	default:
 		r.Function = function{"saga", report.Hop.Context, name, cmp.Or(report.Command, name)}
+		if report.Projected {
+			r.Function.Kind = "project"
+		}
 	}
 	if report.Version > 0 {
 		r.Version = &report.Version
@@ -110,6 +113,7 @@ func (r *result) report() (wait.Report, error) {
 		Command: r.Function.Name, CommandID: r.CommandID, RequestID: r.RequestID, CorrelationID: r.CorrelationID,
 		Duplicate: r.Duplicate, Hop: r.Hop.domain(), Pending: mapAll(r.Pending, hop.domain),
 	}}
+	report.Projected = r.Function.Kind == "project"
 	if len(r.Derived) > 0 {
 		report.Derived = r.Derived
 	}

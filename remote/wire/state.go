@@ -51,3 +51,11 @@ func DecodeState(data []byte) (*partition.State, error) {
 		FirstOperator: record.FirstOperator, LastOperator: record.Operator,
 	}}, nil
 }
+
+// EncodePage writes some of a projection's rows.
+func EncodePage(page domain.Page[[]byte]) []byte {
+	rows := mapAll(page.Rows, func(row domain.Row[[]byte]) domain.Row[jsontext.Value] {
+		return domain.Row[jsontext.Value]{Key: row.Key, Value: row.Value}
+	})
+	return marshal(&domain.Page[jsontext.Value]{Rows: rows, Next: page.Next})
+}

@@ -23,6 +23,9 @@ type aggregate struct {
 	// requests covers the first len(requests) records. It is brought up to date
 	// when asked, since most aggregates never are.
 	requests map[string]*store.Record
+
+	snapshot   *store.Snapshot
+	snapshotAt uint64
 }
 
 func (l *log) append(a *store.Append) store.Appended {
@@ -46,6 +49,9 @@ func (l *log) append(a *store.Append) store.Appended {
 			l.aggregates[record.Ref] = index
 		}
 		index.records = append(index.records, record)
+		if record.Snapshot != nil {
+			index.snapshot, index.snapshotAt, record.Snapshot = new(*record.Snapshot), record.Head.Position, nil
+		}
 	}
 	return store.Appended{Head: l.head}
 }
@@ -70,7 +76,11 @@ func (l *log) load(query *store.Query) store.History {
 	if index == nil {
 		return history
 	}
-	from := sort.Search(len(index.records), func(i int) bool { return index.records[i].Head.Position > query.After })
+	if snapshot := index.snapshot; snapshot != nil && snapshot.Shape == query.Shape && index.snapshotAt > query.After && query.Limit > 0 {
+		history.Snapshot, history.SnapshotAt = snapshot.Data, index.snapshotAt
+	}
+	after := max(query.After, history.SnapshotAt)
+	from := sort.Search(len(index.records), func(i int) bool { return index.records[i].Head.Position > after })
 	history.Records = page(index.records[from:], query.Limit)
 	history.More = query.Limit > 0 && from+len(history.Records) < len(index.records)
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(query.RequestIDs))) {

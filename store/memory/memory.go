@@ -5,9 +5,10 @@ package memory
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
+
+	"github.com/google/btree"
 
 	"github.com/troupe/troupe/store"
 )
@@ -23,7 +24,7 @@ type Store struct {
 	closed bool
 
 	mu    sync.Mutex
-	cells []store.Cell // by key
+	cells *btree.BTreeG[store.Cell]
 }
 
 // New returns an empty store with the default number of partitions.
@@ -38,8 +39,10 @@ func NewPartitioned(partitions int) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{info: info, logs: make([]log, info.Partitions)}, nil
+	return &Store{info: info, logs: make([]log, info.Partitions), cells: btree.NewG(32, byKey)}, nil
 }
+
+func byKey(a, b store.Cell) bool { return a.Key < b.Key }
 
 // Info implements [store.Store].
 func (s *Store) Info() store.Info { return s.info }
@@ -106,12 +109,31 @@ func (s *Store) Cells(_ context.Context, prefix, after string, limit int) ([]sto
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	from, _ := s.find(max(prefix, after+"\x00"))
-	to := from
-	for to < len(s.cells) && to-from < limit && strings.HasPrefix(s.cells[to].Key, prefix) {
-		to++
+	var cells []store.Cell
+	s.cells.AscendGreaterOrEqual(store.Cell{Key: max(prefix, after+"\x00")}, func(cell store.Cell) bool {
+		wanted := len(cells) < limit && strings.HasPrefix(cell.Key, prefix)
+		if wanted {
+			cells = append(cells, cell)
+		}
+		return wanted
+	})
+	return cells, nil
+}
+
+// Get implements [store.Store].
+func (s *Store) Get(_ context.Context, keys []string) ([]store.Cell, error) {
+	s.life.RLock()
+	defer s.life.RUnlock()
+	if s.closed {
+		return nil, errClosed
 	}
-	return slices.Clone(s.cells[from:to]), nil
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	cells := make([]store.Cell, len(keys))
+	for i, key := range keys {
+		cells[i] = s.cell(key)
+	}
+	return cells, nil
 }
 
 // Swap implements [store.Store].
@@ -124,23 +146,15 @@ func (s *Store) Swap(_ context.Context, cells []store.Cell) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, cell := range cells {
-		var revision uint64
-		if i, found := s.find(cell.Key); found {
-			revision = s.cells[i].Revision
-		}
-		if revision != cell.Revision {
+		if cell.Revision != store.AnyRevision && cell.Revision != s.cell(cell.Key).Revision {
 			return fmt.Errorf("cell %q: %w", cell.Key, store.ErrConflict)
 		}
 	}
 	for _, cell := range cells {
-		cell.Revision++
-		switch i, found := s.find(cell.Key); {
-		case found && cell.Value == nil:
-			s.cells = slices.Delete(s.cells, i, i+1)
-		case found:
-			s.cells[i] = cell
-		case cell.Value != nil:
-			s.cells = slices.Insert(s.cells, i, cell)
+		if cell.Revision = s.cell(cell.Key).Revision + 1; cell.Value == nil {
+			s.cells.Delete(cell)
+		} else {
+			s.cells.ReplaceOrInsert(cell)
 		}
 	}
 	return nil
@@ -154,8 +168,8 @@ func (s *Store) Close() error {
 	return nil
 }
 
-func (s *Store) find(key string) (int, bool) {
-	return slices.BinarySearchFunc(s.cells, key, func(cell store.Cell, key string) int {
-		return strings.Compare(cell.Key, key)
-	})
+func (s *Store) cell(key string) store.Cell {
+	cell, _ := s.cells.Get(store.Cell{Key: key})
+	cell.Key = key
+	return cell
 }

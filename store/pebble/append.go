@@ -31,12 +31,13 @@ func (s *Store) Append(_ context.Context, appends []store.Append) ([]store.Appen
 			return err
 		}
 		s.mu.Lock()
-		defer s.mu.Unlock()
 		for i, result := range results {
 			if result.Err == nil {
 				s.heads[appends[i].Partition] = result.Head
 			}
 		}
+		s.mu.Unlock()
+		s.saveSnapshots(appends, results)
 		return nil
 	})
 	if err != nil {

@@ -7,6 +7,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -28,6 +30,26 @@ func (s *Store) Cells(_ context.Context, prefix, after string, limit int) (cells
 			cells = append(cells, cell)
 		}
 		return errors.Join(err, iter.Close())
+	})
+	if err != nil {
+		return nil, err
+	}
+	return cells, nil
+}
+
+// Get implements [store.Store].
+func (s *Store) Get(_ context.Context, keys []string) ([]store.Cell, error) {
+	cells := make([]store.Cell, len(keys))
+	err := s.use(func() error {
+		iter, err := s.syncedCells("")
+		if err != nil {
+			return err
+		}
+		for i := 0; i < len(keys) && err == nil; i++ {
+			cells[i], err = seekCell(iter, keys[i])
+			cells[i].Value = bytes.Clone(cells[i].Value)
+		}
+		return cmp.Or(err, iter.Close())
 	})
 	if err != nil {
 		return nil, err
@@ -69,37 +91,49 @@ func (s *Store) swap(cells []store.Cell) error {
 
 	batch := s.db.NewBatch()
 	defer batch.Close()
-	for _, cell := range cells {
-		if err := s.stage(batch, cell); err != nil {
-			return fmt.Errorf("cell %q: %w", cell.Key, err)
-		}
+	if err := s.stage(batch, cells); err != nil || len(cells) == 0 {
+		return err
 	}
-	if batch.Empty() {
-		return nil
-	}
+	// Even a swap that changes nothing syncs: what it checked may not be synced yet.
+	_ = batch.LogData(nil, nil)
 	err := s.apply(batch)
 	unlock()
 	return s.awaitSync(batch, err)
 }
 
-func (s *Store) stage(batch *pebble.Batch, cell store.Cell) error {
-	key := cellKey(cell.Key)
-	var revision uint64
-	switch value, closer, err := s.db.Get(key); {
-	case err == nil:
-		revision, _ = binary.Uvarint(value)
-		if err := closer.Close(); err != nil {
-			return err
-		}
-	case !errors.Is(err, pebble.ErrNotFound):
+// stage checks the cells and adds them to the batch, in the order of their keys,
+// in which both are quickest.
+func (s *Store) stage(batch *pebble.Batch, cells []store.Cell) error {
+	iter, err := s.db.NewIter(nil)
+	if err != nil {
 		return err
 	}
-	switch {
-	case revision != cell.Revision:
-		return store.ErrConflict
-	case cell.Value == nil:
-		return batch.Delete(key, nil)
-	default:
-		return batch.Set(key, append(binary.AppendUvarint(nil, revision+1), cell.Value...), nil)
+	var value []byte
+	for _, cell := range slices.SortedFunc(slices.Values(cells), func(a, b store.Cell) int { return strings.Compare(a.Key, b.Key) }) {
+		var stored store.Cell
+		if stored, err = seekCell(iter, cell.Key); err == nil && cell.Revision != stored.Revision && cell.Revision != store.AnyRevision {
+			err = store.ErrConflict
+		}
+		if err != nil {
+			err = fmt.Errorf("cell %q: %w", cell.Key, err)
+			break
+		}
+		// Only an indexed batch can fail.
+		if value = append(binary.AppendUvarint(value[:0], stored.Revision+1), cell.Value...); cell.Value != nil {
+			_ = batch.Set(cellKey(cell.Key), value, nil)
+		} else if stored.Revision > 0 {
+			_ = batch.Delete(cellKey(cell.Key), nil)
+		}
 	}
+	return cmp.Or(err, iter.Close())
+}
+
+// seekCell returns a cell whose value is valid until the iterator moves.
+func seekCell(iter *pebble.Iterator, key string) (store.Cell, error) {
+	if !iter.SeekPrefixGE(cellKey(key)) {
+		return store.Cell{Key: key}, iter.Error()
+	}
+	value := decoder{data: iter.Value()}
+	revision := value.uvarint()
+	return store.Cell{Key: key, Value: value.data, Revision: revision}, cmp.Or(iter.Error(), value.err)
 }

@@ -3,12 +3,12 @@ package pebble
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
+	"fmt"
 
 	"github.com/troupe/troupe/store"
 )
 
-var errDamaged = errors.New("a stored value is damaged")
+var errDamaged = fmt.Errorf("%w: a stored value makes no sense", store.ErrDamaged)
 
 // appendRecord encodes a record behind a four-byte length. Within it, numbers
 // and the lengths of fields are varints, and hashes have eight bytes.

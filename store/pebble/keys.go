@@ -14,6 +14,7 @@ import (
 //	'f'                                   → the offset below which all records are in a segment
 //	'p' partition, position               → where all records of one segment are
 //	'r' partition, aggregate, request id  → where the record that decided it is
+//	's' partition, aggregate              → a snapshot's shape, position and data
 //
 // Aggregates and request ids are 128-bit hashes. A page is named for the offset
 // at which it ends, and a segment for its last position, so one seek finds what
@@ -25,6 +26,7 @@ const (
 	floorSpace     = 'f'
 	positionSpace  = 'p'
 	requestSpace   = 'r'
+	snapshotSpace  = 's'
 )
 
 type hash = xxh3.Uint128
@@ -43,6 +45,10 @@ func aggregateKey(key []byte, partition int, aggregate hash, position uint64) []
 
 func requestKey(key []byte, partition int, aggregate, request hash) []byte {
 	return appendHash(appendHash(partitionKey(key, requestSpace, partition), aggregate), request)
+}
+
+func snapshotKey(key []byte, partition int, aggregate hash) []byte {
+	return appendHash(partitionKey(key, snapshotSpace, partition), aggregate)
 }
 
 func cellKey(key string) []byte { return append([]byte{cellSpace}, key...) }

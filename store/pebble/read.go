@@ -80,8 +80,9 @@ func (r *reader) load(v *view, query *store.Query, history *store.History) error
 	if query.Limit <= 0 || query.After >= v.head.Position {
 		return nil
 	}
-	page := store.Page{Limit: query.Limit}
-	for at := range r.history(v, r.aggregate(query.Ref), query.After, false) {
+	aggregate, page := r.aggregate(query.Ref), store.Page{Limit: query.Limit}
+	r.snapshot(v, aggregate, query, history)
+	for at := range r.history(v, aggregate, max(query.After, history.SnapshotAt), false) {
 		if at.position > v.head.Position {
 			break
 		}

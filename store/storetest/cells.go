@@ -27,6 +27,20 @@ func cellsCompareAndSwap(f *fixture) {
 	require.Equal(f, []store.Cell{cell("key", "anew", 1)}, f.cells("", "", all))
 }
 
+func swapReplacesAnyRevision(f *fixture) {
+	require.NoError(f, f.swap(cell("kept", "old", 0), cell("removed", "old", 0)))
+	require.NoError(f, f.swap(cell("kept", "new", store.AnyRevision), cell("made", "new", store.AnyRevision),
+		store.Cell{Key: "removed", Revision: store.AnyRevision}, store.Cell{Key: "absent", Revision: store.AnyRevision}))
+	require.Equal(f, []store.Cell{cell("kept", "new", 2), cell("made", "new", 1)}, f.cells("", "", all))
+}
+
+func cellsAreReadByKey(f *fixture) {
+	require.NoError(f, f.swap(cell("a", "", 0), cell("ab", "value", 0), cell("z", "last", 0)))
+	cells, err := f.Store.Get(f.Context(), []string{"z", "aa", "a", "ab", "z"})
+	require.NoError(f, err)
+	require.Equal(f, []store.Cell{cell("z", "last", 1), {Key: "aa"}, cell("a", "", 1), cell("ab", "value", 1), cell("z", "last", 1)}, cells)
+}
+
 func swapIsAllOrNone(f *fixture) {
 	require.NoError(f, f.swap(cell("a", "old", 0), cell("b", "old", 0), cell("z", "old", 0)))
 	before := f.cells("", "", all)

@@ -127,6 +127,10 @@ func unsyncedSwapIsHidden(f *fixture) {
 			cells, err := f.Store.Cells(f.Context(), "", "", all)
 			return len(cells) > 0, err
 		},
+		"Get": func() (bool, error) {
+			cells, err := f.Store.Get(f.Context(), []string{"key"})
+			return err == nil && cells[0].Value != nil, err
+		},
 	})
 	f.hideUntilSynced(func() error { return f.swap(cell("other", "value", 0)) }, map[string]witness{
 		"a swap's conflict": func() (bool, error) { return conflicts(f.swap(store.Cell{Key: "other"})) },

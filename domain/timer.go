@@ -1,0 +1,53 @@
+package domain
+
+import (
+	"time"
+
+	"github.com/troupe/troupe/internal/model"
+)
+
+// Timer is a declared timer with a body of type T. An aggregate sets and
+// cancels it along with its events, and decides what happens when it is due:
+// see [OnTimer].
+//
+// A setting that is neither cancelled nor replaced fires once, whatever crashes,
+// and not before it is due.
+type Timer[T any] struct {
+	stored[T]
+	key string
+}
+
+// NewTimer declares a timer of the given kind of aggregate. Its name and body
+// are stored with each setting, so change the body only by [EvolveTimer].
+func NewTimer[T any](kind Kind, name string) Timer[T] {
+	return Timer[T]{stored: newStored[T]("timer", kind, model.NewLineage[T](name))}
+}
+
+// EvolveTimer is [Evolve] for a timer. Pending settings fire in today's shape.
+func EvolveTimer[Old, New any](previous Timer[Old], revision int, upcast func(Old) New) Timer[New] {
+	return Timer[New]{stored: newStored[New]("timer", previous.kind, model.Evolve(previous.lineage, previous.lineage.Name, revision, upcast))}
+}
+
+// For returns one of many instances of the timer that an aggregate may have
+// running. The key follows the rules of an id, and has at most 128 bytes.
+func (t Timer[T]) For(key string) Timer[T] {
+	t.key = key
+	return t
+}
+
+// Set makes the timer due some time after the command is decided. It replaces
+// an earlier setting.
+func (t Timer[T]) Set(after time.Duration, body T) Events {
+	return t.change(&body, model.Timer{After: after})
+}
+
+// SetAt is [Timer.Set] for an instant. One in the past is due at once.
+func (t Timer[T]) SetAt(at time.Time, body T) Events { return t.change(&body, model.Timer{At: at}) }
+
+// Cancel keeps the timer from firing. It does nothing if the timer is not set.
+func (t Timer[T]) Cancel() Events { return t.change(nil, model.Timer{}) }
+
+func (t Timer[T]) change(body any, when model.Timer) Events {
+	when.Key = t.key
+	return Events{{Kind: t.qualifier, Type: t.lineage, Value: body, Timer: &when}}
+}

@@ -1,0 +1,50 @@
+package troupe
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/saga"
+)
+
+// State reads the latest state of an aggregate in the default tenant. It
+// reflects every command that was acknowledged before, on any node. The error
+// is [domain.ErrNotFound] if the aggregate has no commit.
+func State[S any](ctx context.Context, n *Node, aggregate *domain.Aggregate[S], id string) (domain.State[S], error) {
+	return TenantState(ctx, n, aggregate, domain.DefaultTenant, id)
+}
+
+// TenantState is [State] for an aggregate of the given tenant.
+func TenantState[S any](ctx context.Context, n *Node, aggregate *domain.Aggregate[S], tenant, id string) (domain.State[S], error) {
+	read := &partition.Command{Ref: domain.Ref{Kind: aggregate.Kind(), Tenant: tenant, ID: id}}
+	if refusal := n.admit(ctx, read); refusal != nil {
+		return domain.State[S]{}, refusal
+	}
+	outcome := n.router.Route(ctx, read)
+	if outcome.Err != nil {
+		return domain.State[S]{}, outcome.Err
+	}
+	state := domain.State[S]{Lifetime: outcome.State.Lifetime}
+	if err := strictjson.UnmarshalKnown(outcome.State.Value, &state.Value); err != nil {
+		return domain.State[S]{}, fmt.Errorf("troupe: the state of %s: %w", read.Ref, err)
+	}
+	return state, nil
+}
+
+// History returns up to limit of an aggregate's commits, at most 1,000. From is 0
+// for the first page, and otherwise the Next of the page before.
+func (n *Node) History(ctx context.Context, ref domain.Ref, from uint64, limit int) (domain.History, error) {
+	history, refusal := n.host.History(ctx, ref, from, limit)
+	if refusal != nil {
+		return history, refusal
+	}
+	return history, nil
+}
+
+// View returns the way to read the rows of one of the node's projections.
+func View[R any](n *Node, projection *saga.Projection[R]) saga.View[R] {
+	return saga.NewView(n.sagas, projection)
+}

@@ -1,0 +1,81 @@
+package gateway
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+// Views is the rows of a node's projections, as JSON.
+type Views interface {
+	// Publishes reports whether a projection has opted in to being served.
+	Publishes(context, name string) bool
+	// Row returns nil if there is none.
+	Row(ctx context.Context, context, name, tenant, key string) ([]byte, *domain.Error)
+	Rows(ctx context.Context, context, name, tenant string, r domain.Range) (domain.Page[[]byte], *domain.Error)
+}
+
+// serveView answers with the row under a key, which may hold slashes, or with a
+// page of rows if the path has none.
+func (x *exchange) serveView(contextName, name string, key []string) {
+	if !x.allow(http.MethodGet) {
+		return
+	}
+	if _, ok := x.negotiate(false); !ok {
+		return
+	}
+	ctx, cancel := context.WithTimeout(x.r.Context(), partition.DefaultWait)
+	defer cancel()
+	var body []byte
+	r, refusal := parseRange(x.r.URL.RawQuery)
+	switch {
+	case refusal != nil:
+	case !x.Ready():
+		refusal = errNotReady()
+	case len(key) == 0:
+		var page domain.Page[[]byte]
+		page, refusal = x.Views.Rows(ctx, contextName, name, x.tenant, r)
+		body = wire.EncodePage(page)
+	case x.r.URL.RawQuery != "":
+		refusal = domain.ErrQueryInvalid.Withf("a read of one row takes no parameter")
+	default:
+		body, refusal = x.Views.Row(ctx, contextName, name, x.tenant, strings.Join(key, "/"))
+	}
+	switch {
+	case refusal != nil:
+		wire.WriteError(x.w, refusal)
+	case body == nil:
+		wire.WriteStatus(x.w, http.StatusNotFound, "there is no such row")
+	default:
+		x.w.Header().Set("Cache-Control", "private, no-cache")
+		wire.Write(x.w, http.StatusOK, wire.TypeJSON, body)
+	}
+}
+
+func parseRange(raw string) (r domain.Range, refusal *domain.Error) {
+	parameters, err := url.ParseQuery(raw)
+	if err != nil {
+		return r, domain.ErrQueryInvalid.Withf("the query is unreadable: %v", err)
+	}
+	for name, values := range parameters {
+		switch limit, _ := strconv.Atoi(values[0]); {
+		case len(values) > 1:
+			return r, domain.ErrQueryInvalid.Withf("the parameter %q is repeated", name)
+		case name == "prefix":
+			r.Prefix = values[0]
+		case name == "after":
+			r.After = values[0]
+		case name == "limit" && limit > 0:
+			r.Limit = limit
+		default:
+			return r, domain.ErrQueryInvalid.Withf("%q is neither prefix nor after, nor limit with a number from 1", name)
+		}
+	}
+	return r, nil
+}

@@ -1,0 +1,130 @@
+package saga
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/store"
+)
+
+// Why [Engine.Resume] or [Engine.Skip] changed nothing.
+var (
+	ErrNotParked = errors.New("the aggregate is not parked")
+	ErrResuming  = errors.New("the aggregate is being resumed")
+)
+
+// doorbellKey is the cell that whoever changes a subscription from outside swaps
+// too. So a node needs to poll one cell, however many subscriptions it runs.
+const doorbellKey = "doorbell"
+
+func ringDoorbell() store.Cell { return newCell(doorbellKey, struct{}{}, store.AnyRevision) }
+
+// Parked lists the parked aggregates of all nodes, as stored, oldest first.
+func (e *Engine) Parked(ctx context.Context) ([]Parked, error) {
+	var all []Parked
+	for r := range e.eachRunner {
+		stored, err := loadProgress(ctx, e.config.Store, r.cells)
+		if err != nil {
+			return nil, fmt.Errorf("list the parked aggregates: %w", err)
+		}
+		for _, p := range stored.parked {
+			all = append(all, p.Parked)
+		}
+	}
+	slices.SortFunc(all, func(a, b Parked) int { return a.Since.Compare(b.Since) })
+	return all, nil
+}
+
+// Resume has a parked aggregate's held commits handled, by whichever node runs
+// its partition. It returns once that wish is stored.
+func (e *Engine) Resume(ctx context.Context, subscription string, ref domain.Ref) error {
+	return e.operate(ctx, subscription, ref, func(stored *progress, p *parking) error {
+		if p.Resuming {
+			return nil
+		}
+		if p.Resuming = true; p.RejectedCall != "" {
+			if p.Generations == nil {
+				p.Generations = generations{}
+			}
+			p.Generations[p.RejectedCall]++
+		}
+		stored.keep(p)
+		return nil
+	})
+}
+
+// Skip unparks an aggregate without handling its held commits, ever.
+func (e *Engine) Skip(ctx context.Context, subscription string, ref domain.Ref) error {
+	return e.operate(ctx, subscription, ref, func(stored *progress, p *parking) error {
+		if p.Resuming {
+			return ErrResuming
+		}
+		stored.unpark(ref)
+		return nil
+	})
+}
+
+// operate changes a parking record as the subscription itself would, behind its fence.
+func (e *Engine) operate(ctx context.Context, name string, ref domain.Ref, change func(*progress, *parking) error) error {
+	i := slices.IndexFunc(e.consumers, func(c *consumer) bool { return c.String() == name })
+	if i < 0 {
+		return fmt.Errorf("this node has no subscription %q", name)
+	}
+	key := e.runners[partition.Of(ref, len(e.runners))][i].cells
+	for {
+		stored, err := peekProgress(ctx, e.config.Store, key, ref)
+		if err == nil && stored.parked[ref] == nil {
+			err = ErrNotParked
+		}
+		if err == nil {
+			err = change(stored, stored.parked[ref])
+		}
+		if cells := stored.changes(stored.checkpoint); err == nil && cells != nil {
+			err = e.config.Store.Swap(ctx, append(cells, ringDoorbell()))
+		}
+		if err == nil {
+			e.answerDoorbell(ctx)
+			return nil
+		}
+		if !errors.Is(err, store.ErrConflict) || ctx.Err() != nil {
+			return fmt.Errorf("%s in %s: %w", ref, name, err)
+		}
+	}
+}
+
+// answerDoorbell looks whether the doorbell has rung. If so, it shows the runners
+// their stored fences and the views their stored revisions. If a read fails, the
+// next poll tries again.
+func (e *Engine) answerDoorbell(ctx context.Context) {
+	e.bellMu.Lock()
+	defer e.bellMu.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	bell, err := e.config.Store.Get(ctx, []string{doorbellKey})
+	if err != nil || bell[0].Revision == e.bell {
+		return
+	}
+	for _, v := range e.views {
+		if _, err := v.refresh(ctx); err != nil {
+			return
+		}
+	}
+	var keys []string
+	for r := range e.eachRunner {
+		keys = append(keys, r.cells)
+	}
+	fences, err := e.config.Store.Get(ctx, keys)
+	if err != nil {
+		return
+	}
+	for r := range e.eachRunner {
+		revision := fences[0].Revision
+		r.self.Do(func(r *runner) { r.noticeFence(revision) })
+		fences = fences[1:]
+	}
+	e.bell = bell[0].Revision
+}

@@ -1,0 +1,258 @@
+package saga_test
+
+import (
+	"context"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/saga"
+)
+
+func TestACommitThatKeepsFailingParksItsAggregateAlone(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		fail     func() error
+		attempts int
+	}{
+		"by errors":        {func() error { return errBroken }, 5},
+		"by panics":        {func() error { panic(errBroken) }, 5},
+		"once and for all": {func() error { return saga.Unrecoverable(errBroken) }, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			other := totals("other")
+			f := cluster(t, func(c *troupe.Config) { c.Projections = []saga.AnyProjection{other} })
+			a, b := f.neighbours()
+			f.handle(func(_ context.Context, run *saga.Run, _ rig.Step) error {
+				if run.Source.ID == a && run.Version == 2 {
+					return c.fail()
+				}
+				return nil
+			})
+			f.commit(a, a, a)
+			parked := f.awaitParked(2)
+			assert.Equal(t, watcher, parked.Subscription)
+			assert.Equal(t, bank.Kind.Ref(a), parked.Ref)
+			assert.Contains(t, parked.Reason, errBroken.Error())
+
+			f.Nodes[1].Must(bank.Add.To(a, rig.Step{By: 1}).WaitFor(domain.Handled("bank", "other")))
+			f.commit(b)
+			f.awaitCheckpoint(b)
+			assert.Len(t, f.attemptsAt(a), 1+c.attempts)
+			assert.Equal(t, []int64{1}, f.handled(b))
+			assert.EqualValues(t, 4, rowOf(t, f.Nodes[2], other, a))
+			assert.Equal(t, []saga.Parked{parked}, f.parked())
+		})
+	}
+}
+
+func TestAnAggregateStaysParkedWhereverItsPartitionGoes(t *testing.T) {
+	t.Parallel()
+	f := cluster(t, func(c *troupe.Config) { c.Subscriptions.SlowRetry, c.Subscriptions.SlowRetries = 20*ms, 2 })
+	id, order := f.Roles()
+	f.failOn(id, 2, saga.Unrecoverable(errBroken))
+	f.commit(id, id, id)
+	f.Await("the slow retries", func() bool { p := f.parked(); return len(p) == 1 && p[0].Retries == 2 && !p[0].Resuming })
+	parked, attempts := f.parked(), len(f.attemptsAt(id))
+
+	order[0].Leave()
+	f.AwaitAgreement()
+	f.commit(id)
+	f.awaitCheckpoint(id)
+	for _, n := range f.Live() {
+		n.Crash()
+	}
+	f.grow(3).commit(id)
+	f.awaitCheckpoint(id)
+	assert.Equal(t, parked, f.parked())
+	assert.EqualValues(t, 2, parked[0].Version)
+	assert.Len(t, f.attemptsAt(id), attempts)
+}
+
+func TestSlowRetriesDoubleTenTimesAndStartOnOneNode(t *testing.T) {
+	t.Parallel()
+	bubble(t, func(c *troupe.Config) { c.Timeouts.Poll = time.Hour }, func(t *testing.T, f *fixture) {
+		f.failOn("c", 1, saga.Unrecoverable(errBroken))
+		f.commit("c")
+		pass(0)
+		f.grow(2) // which take themselves for owners too
+		pass(200 * time.Hour)
+
+		pauses := f.pauses()
+		require.Len(t, pauses, 10)
+		for i, pause := range pauses {
+			assert.InDelta(t, (3 * time.Minute << i).Seconds(), pause.Seconds(), 10)
+		}
+		parked := f.awaitParked(1)
+		assert.Equal(t, 10, parked.Retries)
+		assert.Zero(t, parked.NextRetry)
+	})
+}
+
+func TestAResumeHandlesHeldCommitsInOrderAheadOfNewOnes(t *testing.T) {
+	t.Parallel()
+	for by, c := range map[string]struct {
+		operators int
+		slowRetry time.Duration
+	}{"operators": {3, time.Hour}, "a slow retry": {0, 20 * ms}} {
+		t.Run(by, func(t *testing.T) {
+			t.Parallel()
+			f := cluster(t, func(config *troupe.Config) {
+				config.Subscriptions.SlowRetry, config.Subscriptions.SlowRetries = c.slowRetry, 100
+			})
+			f.failOn("c", 2, saga.Unrecoverable(errBroken))
+			const held, all = 600, 700 // more than one page is held
+			var want []int64
+			for version := range int64(all) {
+				want = append(want, version+1)
+			}
+			for range held {
+				f.commit("c")
+			}
+			f.awaitParked(2)
+
+			f.handle(nil)
+			var operators sync.WaitGroup
+			for _, n := range f.Nodes[:c.operators] {
+				operators.Go(func() {
+					if err := n.Resume(t.Context(), watcher, bank.Kind.Ref("c")); err != nil {
+						assert.ErrorIs(t, err, saga.ErrNotParked)
+					}
+				})
+			}
+			for range all - held {
+				f.commit("c")
+			}
+			operators.Wait()
+			f.awaitHandled("c", all)
+			f.awaitNoneParked()
+			assert.Equal(t, want, f.handled("c"))
+		})
+	}
+}
+
+func TestAResumeThatFailsFurtherOnParksThere(t *testing.T) {
+	t.Parallel()
+	bubble(t, nil, func(t *testing.T, f *fixture) {
+		f.failOn("c", 3, errBroken)
+		f.commit("c", "c", "c", "c", "c", "c")
+		pass(4 * time.Minute)
+		require.Equal(t, 1, f.awaitParked(3).Retries)
+
+		f.failOn("c", 5, saga.Unrecoverable(assert.AnError))
+		require.NoError(t, f.Nodes[0].Resume(t.Context(), watcher, bank.Kind.Ref("c")))
+		parked := f.awaitParked(5)
+		assert.Equal(t, assert.AnError.Error(), parked.Reason)
+		assert.Equal(t, 1, parked.Retries)
+
+		f.handle(nil)
+		require.NoError(t, f.Nodes[0].Resume(t.Context(), watcher, bank.Kind.Ref("c")))
+		f.awaitNoneParked()
+		assert.Equal(t, []int64{1, 2, 3, 4, 5, 6}, f.handled("c"))
+	})
+}
+
+func TestASkipDropsTheHeldCommitsForGood(t *testing.T) {
+	t.Parallel()
+	f := cluster(t, nil)
+	id, blocked := f.neighbours()
+	ref, operator := bank.Kind.Ref(id), f.Order(id, f.Nodes...)[2]
+	require.ErrorIs(t, operator.Skip(t.Context(), watcher, ref), saga.ErrNotParked)
+	require.ErrorIs(t, operator.Resume(t.Context(), watcher, ref), saga.ErrNotParked)
+	require.ErrorContains(t, operator.Skip(t.Context(), "bank/nobody", ref), `no subscription "bank/nobody"`)
+
+	// The checkpoint stays behind the held commits all along.
+	f.handle(func(ctx context.Context, run *saga.Run, _ rig.Step) error {
+		if run.Source.ID == blocked {
+			<-ctx.Done()
+		}
+		return saga.Unrecoverable(errBroken)
+	})
+	f.commit(blocked)
+	f.Nodes[0].Must(bank.Add.To(id, rig.Step{By: 1}))
+	f.awaitParked(1)
+	require.NoError(t, operator.Skip(t.Context(), watcher, ref))
+	assert.Empty(t, f.parked())
+
+	f.blockOn(blocked)
+	f.commit(id)
+	f.awaitHandled(id, 2)
+	assert.Len(t, f.attemptsAt(id), 2)
+	assert.Zero(t, f.checkpoint(id))
+}
+
+func TestASkipDuringAResumeChangesNothing(t *testing.T) {
+	t.Parallel()
+	f := cluster(t, nil)
+	f.failOn("c", 1, saga.Unrecoverable(errBroken))
+	f.commit("c", "c")
+	f.awaitParked(1)
+	release := f.blockOn("c")
+	require.NoError(t, f.Nodes[0].Resume(t.Context(), watcher, bank.Kind.Ref("c")))
+	for _, n := range f.Nodes {
+		require.ErrorIs(t, n.Skip(t.Context(), watcher, bank.Kind.Ref("c")), saga.ErrResuming)
+	}
+	release()
+	f.awaitNoneParked()
+	assert.Equal(t, []int64{1, 2}, f.handled("c"))
+}
+
+func TestAWaitEndsAtAParkedHop(t *testing.T) {
+	t.Parallel()
+	f := cluster(t, nil)
+	f.failOn("c", 1, errBroken)
+	for i, n := range f.Nodes { // the first is parked while it waits, and the others are so already
+		request := bank.Add.To("c", rig.Step{By: 1}).WithRequestID(n.Name).WaitFor(domain.Handled("bank", "watcher"))
+		for range 2 {
+			result, err := n.Send(f.Within(time.Minute), request)
+			require.ErrorIs(t, err, domain.ErrParked)
+			require.NotContains(t, err.Error(), errBroken.Error())
+			assert.EqualValues(t, i+1, result.Version)
+		}
+	}
+	assert.EqualValues(t, 3, f.Nodes[0].Total("c"))
+}
+
+func TestARepeatedWaitEndsWhenTheOriginalCommitIsHandled(t *testing.T) {
+	t.Parallel()
+	bubble(t, nil, func(t *testing.T, f *fixture) {
+		release := f.blockOn("c")
+		request := bank.Add.To("c", rig.Step{By: 1}).WithRequestID("r").WaitFor(domain.Handled("bank", "watcher"))
+		_, err := f.Nodes[0].Send(t.Context(), request)
+		require.ErrorIs(t, err, domain.ErrWaitTimeout)
+
+		time.AfterFunc(3*time.Second, release)
+		for _, waits := range []bool{true, false} {
+			began := time.Now()
+			result := f.Nodes[0].Must(request)
+			assert.Equal(t, domain.Handled("bank", "watcher"), result.Hop)
+			assert.True(t, result.Duplicate)
+			assert.Equal(t, waits, time.Since(began) >= 3*time.Second)
+			assert.Equal(t, waits, time.Since(began) > 0)
+		}
+	})
+}
+
+func TestAWaitEndsWhenTheOwnerHandlesAStandInsCommit(t *testing.T) {
+	t.Parallel()
+	f := cluster(t, nil)
+	id, order := f.Roles()
+	// This node is cut off from the others' commands, and runs the saga nowhere.
+	standIn := f.start(func(c *troupe.Config) {
+		rig.Alone(c)
+		c.Sagas = []*saga.Saga{saga.New("bank", "watcher", saga.On(bank.Added, func(ctx context.Context, _ *saga.Run, _ rig.Step) error {
+			<-ctx.Done()
+			return ctx.Err()
+		}))}
+	})
+	result := standIn.Must(bank.Add.To(id, rig.Step{By: 1}).WaitFor(domain.Handled("bank", "watcher")))
+	assert.Equal(t, domain.Handled("bank", "watcher"), result.Hop)
+	assert.Equal(t, order[0].Name, f.attemptsAt(id)[0].node)
+}

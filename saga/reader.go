@@ -1,0 +1,146 @@
+package saga
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/store"
+)
+
+// defaultPage and maxPage are numbers of rows.
+const defaultPage, maxPage = 100, 1000
+
+// Publishes reports whether the node serves a projection's rows over HTTP.
+func (e *Engine) Publishes(context, name string) bool {
+	v := e.views[domain.Handled(context, name)]
+	return v != nil && v.latest.published
+}
+
+// Row returns the JSON of a projection's row in a tenant, or nil if there is none.
+func (e *Engine) Row(ctx context.Context, context, name, tenant, key string) ([]byte, *domain.Error) {
+	if err := checkRowKey(key); err != nil {
+		return nil, domain.ErrQueryInvalid.Withf("%v", err)
+	}
+	var row []byte
+	refusal := e.readServed(context, name, tenant, func(v *view, prefix string) (store.Cell, error) {
+		cells, err := e.config.Store.Get(ctx, []string{prefix + key, v.key()})
+		if err != nil {
+			return store.Cell{}, err
+		}
+		row = cells[0].Value
+		return cells[1], nil
+	})
+	return row, refusal
+}
+
+// Rows returns a page of a projection's rows in a tenant, as JSON.
+func (e *Engine) Rows(ctx context.Context, context, name, tenant string, r domain.Range) (page domain.Page[[]byte], refusal *domain.Error) {
+	if r.Limit == 0 {
+		r.Limit = defaultPage
+	}
+	if bounds := r.Prefix + "/" + r.After; r.Limit < 0 || r.Limit > maxPage || !utf8.ValidString(bounds) || strings.IndexByte(bounds, 0) >= 0 {
+		return page, domain.ErrQueryInvalid.Withf("a page has 1 to %d rows, and its prefix and start are UTF-8 without NUL", maxPage)
+	}
+	refusal = e.readServed(context, name, tenant, func(v *view, prefix string) (store.Cell, error) {
+		cells, err := e.config.Store.Cells(ctx, prefix+r.Prefix, prefix+r.After, r.Limit+1)
+		if err != nil {
+			return store.Cell{}, err
+		}
+		page = domain.Page[[]byte]{}
+		for i, cell := range cells {
+			if i == r.Limit {
+				page.Next = page.Rows[i-1].Key
+				break
+			}
+			page.Rows = append(page.Rows, domain.Row[[]byte]{Key: cell.Key[len(prefix):], Value: cell.Value})
+		}
+		return v.refresh(ctx)
+	})
+	return page, refusal
+}
+
+// readServed reads the rows of the revision that is served. Read also returns the
+// cell that names it, from no earlier than the rows. If that has changed, those
+// rows may be half removed, and it is called again.
+func (e *Engine) readServed(context, name, tenant string, read func(v *view, prefix string) (store.Cell, error)) *domain.Error {
+	v := e.views[domain.Handled(context, name)]
+	if v == nil {
+		return domain.ErrQueryInvalid.Withf("this node has no projection %s/%s", context, name)
+	}
+	if err := domain.CheckID(tenant); err != nil {
+		return domain.ErrQueryInvalid.Withf("the tenant id %v", err)
+	}
+	for {
+		revision := int(v.served.Load())
+		cell, err := read(v, rowsKey(v.at(revision), tenant))
+		var served int
+		if err == nil {
+			served, err = v.note(cell)
+		}
+		if err != nil {
+			return domain.ErrStorageUnavailable.Withf("the store is unavailable").WithCause(err)
+		}
+		if served <= revision {
+			return nil
+		}
+	}
+}
+
+// View reads the rows of a projection in one tenant. What it returns is synced,
+// and may lag behind the commits: to read your own write, wait for
+// [domain.Handled] with the projection's name.
+type View[R any] struct {
+	engine     *Engine
+	projection *Projection[R]
+	tenant     string
+}
+
+// NewView returns a view in the default tenant.
+func NewView[R any](e *Engine, p *Projection[R]) View[R] { return View[R]{e, p, domain.DefaultTenant} }
+
+// ForTenant returns the view of another tenant's rows.
+func (v View[R]) ForTenant(tenant string) View[R] {
+	v.tenant = tenant
+	return v
+}
+
+// Get returns the row under a key.
+func (v View[R]) Get(ctx context.Context, key string) (row R, found bool, err error) {
+	data, refusal := v.engine.Row(ctx, v.projection.context, v.projection.name, v.tenant, key)
+	switch {
+	case refusal != nil:
+		return row, false, refusal
+	case data == nil:
+		return row, false, nil
+	}
+	err = decodeRow(key, data, &row)
+	return row, err == nil, err
+}
+
+// List returns a page of rows, in the byte order of their keys.
+func (v View[R]) List(ctx context.Context, r domain.Range) (domain.Page[R], error) {
+	encoded, refusal := v.engine.Rows(ctx, v.projection.context, v.projection.name, v.tenant, r)
+	if refusal != nil {
+		return domain.Page[R]{}, refusal
+	}
+	page := domain.Page[R]{Rows: make([]domain.Row[R], len(encoded.Rows)), Next: encoded.Next}
+	for i, row := range encoded.Rows {
+		page.Rows[i].Key = row.Key
+		if err := decodeRow(row.Key, row.Value, &page.Rows[i].Value); err != nil {
+			return domain.Page[R]{}, err
+		}
+	}
+	return page, nil
+}
+
+// decodeRow is lenient, since during a rebuild the row is another revision's.
+func decodeRow(key string, data []byte, row any) error {
+	if err := strictjson.UnmarshalKnown(data, row); err != nil {
+		return fmt.Errorf("the row %q: %w", key, err)
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+package saga
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/store"
+)
+
+const (
+	rowSpace = "row/"
+	// maxRowKey and maxRow are sizes in bytes.
+	maxRowKey, maxRow = 512, 1 << 20
+)
+
+// rowsKey starts the key of each row of a projection's revision in a tenant.
+func rowsKey(s *subscription, tenant string) string { return rowSpace + s.key() + "/" + tenant + "/" }
+
+func checkRowKey(key string) error {
+	if key == "" || len(key) > maxRowKey || !utf8.ValidString(key) || strings.IndexByte(key, 0) >= 0 {
+		return fmt.Errorf("a row's key is 1 to %d bytes of UTF-8 without NUL, not %.80q", maxRowKey, key)
+	}
+	return nil
+}
+
+// workspace is a projection's rows during one batch.
+//
+// Which rows a batch needs shows only as it runs. To read them all in one round
+// trip, it is first run as if those that are not known were absent; then they are
+// read, and it is run again if one was not. A careful run reads each row when it
+// is asked for, and can undo each commit by itself.
+type workspace struct {
+	*projection
+	ctx   context.Context //nolint:containedctx // for reads from within users' functions
+	store store.Store
+	// stored is what was read, by the key of its cell. It lasts from run to run.
+	stored map[string]store.Cell
+
+	careful bool
+	commit  *store.Record
+	guessed []string
+	open    map[rowID]*openRow
+	written map[string][]byte // nil for a row that is absent
+	// fault fails the commit; storeErr fails the batch.
+	fault, storeErr error
+}
+
+type rowID struct{ tenant, key string }
+
+type openRow struct {
+	cell  string
+	value any // nil if absent
+}
+
+func (w *workspace) begin(careful bool) {
+	w.careful, w.guessed, w.fault = careful, nil, nil
+	w.open, w.written = map[rowID]*openRow{}, map[string][]byte{}
+}
+
+// row opens a row of the current commit's tenant.
+func (w *workspace) row(key string) *openRow {
+	id := rowID{w.commit.Ref.Tenant, key}
+	if row := w.open[id]; row != nil {
+		return row
+	}
+	row := &openRow{cell: rowsKey(&w.subscription, id.tenant) + key}
+	if err := checkRowKey(key); err != nil {
+		w.fault = cmp.Or(w.fault, Unrecoverable(err))
+		return row
+	}
+	w.open[id] = row
+	if data := w.current(row.cell); data != nil {
+		row.value = w.newRow()
+		if err := strictjson.Unmarshal(data, row.value); err != nil {
+			w.fault = cmp.Or(w.fault, Unrecoverable(fmt.Errorf("the row %q does not fit the row's type, which needs a new revision: %w", key, err)))
+		}
+	}
+	return row
+}
+
+func (w *workspace) current(key string) []byte {
+	if data, written := w.written[key]; written {
+		return data
+	}
+	if _, known := w.stored[key]; !known && w.careful {
+		w.read([]string{key})
+	} else if !known {
+		w.guessed = append(w.guessed, key)
+	}
+	return w.stored[key].Value
+}
+
+// read reports whether all of the rows are absent.
+func (w *workspace) read(keys []string) (absent bool) {
+	if len(keys) == 0 || w.storeErr != nil {
+		return true
+	}
+	var cells []store.Cell
+	cells, w.storeErr = w.store.Get(w.ctx, keys)
+	absent = true
+	for _, cell := range cells {
+		w.stored[cell.Key], absent = cell, absent && cell.Value == nil
+	}
+	return absent
+}
+
+// apply runs the handlers of one commit.
+func (w *workspace) apply(catalog *partition.Catalog, commit *store.Record) error {
+	w.commit, w.fault = commit, nil
+	err := w.react(catalog, commit, func(r *reaction, event any) error { return r.handle(w.ctx, w, event) })
+	if err = cmp.Or(w.fault, err); w.careful {
+		if err == nil {
+			err = w.close()
+		}
+		clear(w.open)
+	}
+	return err
+}
+
+// close encodes the open rows, all or none.
+func (w *workspace) close() error {
+	encoded := make(map[string][]byte, len(w.open))
+	err := partition.Guard(func() (err error) {
+		for id, row := range w.open {
+			var data []byte
+			if row.value != nil {
+				data, err = w.projection.row.Encode(row.value)
+			}
+			if err == nil && len(data) > maxRow {
+				err = fmt.Errorf("it is larger than %d bytes", maxRow)
+			}
+			if encoded[row.cell] = data; err != nil {
+				return Unrecoverable(fmt.Errorf("the row %q cannot be stored: %w", id.key, err))
+			}
+		}
+		return nil
+	})
+	if err == nil {
+		maps.Copy(w.written, encoded)
+	}
+	return err
+}
+
+// cells returns the swap of all rows that the run has touched. Those that it only
+// read are in it too, so that it fails if another node has changed one.
+func (w *workspace) cells() []store.Cell {
+	cells := make([]store.Cell, 0, len(w.written))
+	for key, data := range w.written {
+		cells = append(cells, store.Cell{Key: key, Value: data, Revision: w.stored[key].Revision})
+	}
+	return cells
+}
