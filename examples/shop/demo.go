@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -25,7 +25,7 @@ const (
 
 // demo runs both services in this process, stops a node of each while orders
 // are in flight, and audits the books.
-func demo(ctx context.Context, out io.Writer) (err error) {
+func demo(ctx context.Context, out io.Writer, trade trade) (err error) {
 	dir, err := os.MkdirTemp("", "troupe-shop-")
 	if err != nil {
 		return err
@@ -44,7 +44,6 @@ func demo(ctx context.Context, out io.Writer) (err error) {
 	defer func() { err = errors.Join(err, shops.stop(ctx)) }()
 	fmt.Fprintf(out, "sales and warehouse are up, with %d nodes each\n", demoNodes)
 
-	trade := generateTrade(demoOrders, demoSKUs)
 	err = forEach(ctx, trade.deliveries, func(ctx context.Context, sku string, quantity int64) error {
 		_, err := warehouses.client.Send(ctx, stock.Receive.To(sku, stock.Receipt{Quantity: quantity}))
 		return err
@@ -71,18 +70,26 @@ func demo(ctx context.Context, out io.Writer) (err error) {
 // placeOrders places each order and waits until its saga has ended it.
 func placeOrders(ctx context.Context, out io.Writer, trade trade, shops, warehouses *fleet) error {
 	outages := map[int]*fleet{len(trade.orders) / 3: shops, len(trade.orders) * 2 / 3: warehouses}
-	var count atomic.Int64
+	var mu sync.Mutex
+	done := 0
+	// settled shows the progress, and returns the fleet whose turn it is to lose a node.
+	settled := func() (victim *fleet) {
+		mu.Lock()
+		defer mu.Unlock()
+		if done++; done%(len(trade.orders)/6) == 0 {
+			fmt.Fprintf(out, "%6d of %d orders settled\n", done, len(trade.orders))
+		}
+		if victim = outages[done]; victim != nil {
+			fmt.Fprintf(out, "       stopping a %s node in mid-flight\n", victim.name)
+		}
+		return victim
+	}
 	return forEach(ctx, trade.orders, func(ctx context.Context, id string, basket sales.Basket) error {
 		_, err := shops.client.Send(ctx, sales.PlaceOrder.To(id, basket).WaitFor(domain.Handled("sales", "fulfil")))
 		if err != nil && !errors.Is(err, sales.ErrBadLines) {
 			return fmt.Errorf("order %s: %w", id, err)
 		}
-		done := int(count.Add(1))
-		if done%(len(trade.orders)/6) == 0 {
-			fmt.Fprintf(out, "%6d of %d orders settled\n", done, len(trade.orders))
-		}
-		if victim := outages[done]; victim != nil {
-			fmt.Fprintf(out, "       stopping a %s node in mid-flight\n", victim.name)
+		if victim := settled(); victim != nil {
 			return victim.nodes[0].Stop(ctx)
 		}
 		return nil

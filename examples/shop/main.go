@@ -22,7 +22,7 @@ func main() {
 	parser := kong.Must(&node, kong.Name("shop"), kong.UsageOnError(),
 		kong.Description("Runs one node of the shop. With no arguments, runs a demo of the whole shop."))
 	if len(os.Args) == 1 {
-		parser.FatalIfErrorf(demo(ctx, os.Stdout))
+		parser.FatalIfErrorf(demo(ctx, os.Stdout, generateTrade(demoOrders, demoSKUs)))
 		return
 	}
 	_, err := parser.Parse(os.Args[1:])

@@ -28,7 +28,11 @@ func service(name string) troupe.Config {
 	if name == "warehouse" {
 		return troupe.Config{Aggregates: []domain.Definition{warehouse.Stocks}}
 	}
-	return troupe.Config{Aggregates: []domain.Definition{sales.Orders}, Sagas: []*saga.Saga{sales.Fulfil}}
+	return troupe.Config{
+		Aggregates:  []domain.Definition{sales.Orders},
+		Sagas:       []*saga.Saga{sales.Fulfil},
+		Projections: []saga.AnyProjection{sales.Sold},
+	}
 }
 
 // serve runs the node until ctx ends, and then drains it.

@@ -45,6 +45,11 @@ func (b Basket) Demand() map[string]int64 {
 	return demand
 }
 
+// sale is the quantities of a confirmed order, by SKU.
+type sale struct {
+	Quantities map[string]int64 `json:"quantities"`
+}
+
 type cancellation struct {
 	Reason string `json:"reason"`
 }
@@ -58,7 +63,7 @@ var (
 	cancelOrder  = domain.NewCommand[cancellation](order, "cancel-order", domain.Internal)
 
 	placed    = domain.NewEvent[Basket](order, "order-placed")
-	confirmed = domain.NewEvent[struct{}](order, "order-confirmed")
+	confirmed = domain.NewEvent[sale](order, "order-confirmed")
 	cancelled = domain.NewEvent[cancellation](order, "order-cancelled")
 
 	// ErrBadLines rejects an order that cannot be fulfilled as written.
@@ -69,11 +74,11 @@ var (
 // Orders is the aggregate of sales.
 var Orders = domain.NewAggregate(order,
 	domain.Handle(PlaceOrder, place),
-	domain.Handle(confirmOrder, end(confirmed)),
-	domain.Handle(cancelOrder, end(cancelled)),
+	domain.Handle(confirmOrder, confirm),
+	domain.Handle(cancelOrder, cancel),
 
 	domain.Apply(placed, func(o *Order, e Basket) { *o = Order{Placed, e} }),
-	domain.Apply(confirmed, func(o *Order, _ struct{}) { o.Status = Confirmed }),
+	domain.Apply(confirmed, func(o *Order, _ sale) { o.Status = Confirmed }),
 	domain.Apply(cancelled, func(o *Order, _ cancellation) { o.Status = Cancelled }),
 )
 
@@ -94,12 +99,15 @@ func place(_ Order, basket Basket) (domain.Events, error) {
 	return placed.Of(basket), nil
 }
 
-// end decides a command that ends a placed order with the given event.
-func end[E any](event domain.Event[E]) func(Order, E) (domain.Events, error) {
-	return func(o Order, body E) (domain.Events, error) {
-		if o.Status != Placed {
-			return nil, errEnded.Withf("the order is %s", o.Status)
-		}
-		return event.Of(body), nil
+func confirm(o Order, _ struct{}) (domain.Events, error) {
+	return end(o, confirmed.Of(sale{o.Demand()}))
+}
+
+func cancel(o Order, c cancellation) (domain.Events, error) { return end(o, cancelled.Of(c)) }
+
+func end(o Order, ending domain.Events) (domain.Events, error) {
+	if o.Status != Placed {
+		return nil, errEnded.Withf("the order is %s", o.Status)
 	}
+	return ending, nil
 }

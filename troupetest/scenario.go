@@ -1,0 +1,217 @@
+// Package troupetest tests aggregates, sagas, projections and timers in the form
+// given, when, then.
+//
+// A scenario runs a real node on a store in memory, inside a [synctest] bubble.
+// So each step returns only when all that follows from it has happened, and the
+// clock moves only when the test advances it. Other services are stubs.
+package troupetest
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"math"
+	"net/http"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/memory"
+)
+
+// Scenario is one run of a service. It works in the default tenant.
+//
+// Its steps are When, WhenEvents and Advance. The methods that start with Then
+// check what the last step caused, and fail the test with a diff if that is not
+// so. An error that no ThenRejected expects fails it too, and so does an
+// aggregate that gets parked unless ThenParked expects that.
+type Scenario struct {
+	t      testing.TB
+	config troupe.Config
+	store  *memory.Store
+	peers  *peers
+	node   *troupe.Node // nil until the first step or check
+
+	// Of the last step.
+	since      uint64 // the log's head before it
+	unexpected error  // its command's error, until that is checked
+	// expectedParked holds the subscriptions and aggregates that ThenParked has named.
+	expectedParked map[string]bool
+}
+
+// Run runs a scenario for the aggregates, sagas and projections of a config. Its
+// store, ports and peers are replaced. A handler that fails gets no second
+// attempt, so that the test shows why at once.
+func Run(t *testing.T, config troupe.Config, scenario func(s *Scenario)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		t.Helper()
+		play(t, config, scenario)
+	})
+}
+
+func play(tb testing.TB, config troupe.Config, scenario func(s *Scenario)) {
+	tb.Helper()
+	s := &Scenario{t: tb, peers: &peers{decided: map[string]partition.Outcome{}}, expectedParked: map[string]bool{}}
+	s.store, _ = memory.NewPartitioned(1) // one log has everything in order
+	s.config = troupe.Config{
+		Service: config.Service, Aggregates: config.Aggregates, Sagas: config.Sagas, Projections: config.Projections,
+		SnapshotInterval: config.SnapshotInterval, Store: s.store,
+		Resolver: s.peers, HTTPClient: &http.Client{Transport: s.peers},
+		Timeouts: troupe.Timeouts{Poll: math.MaxInt64 / 2}, // there is no other node, and a year must pass quickly
+		Logger:   slog.New(slog.NewTextHandler(tb.Output(), &slog.HandlerOptions{Level: slog.LevelError})),
+	}
+	s.config.Subscriptions.Attempts, s.config.Subscriptions.OverloadAttempts = 1, 1
+	defer s.stop()
+	scenario(s)
+	s.endStep()
+}
+
+// Given stores one commit of an aggregate, as its past. Projections see it, and
+// sagas do not. It must come before the first step.
+func (s *Scenario) Given(id string, events domain.Events) *Scenario {
+	s.t.Helper()
+	if s.node != nil {
+		s.t.Fatal("Given must come before the first step or check")
+	}
+	s.commit(id, events)
+	return s
+}
+
+// When sends a command.
+func (s *Scenario) When(request domain.Request) *Scenario {
+	s.t.Helper()
+	s.beginStep()
+	_, s.unexpected = s.node.Send(s.t.Context(), request)
+	synctest.Wait()
+	return s
+}
+
+// WhenEvents stores one commit of an aggregate, for sagas and projections to
+// react to, with no command behind it.
+func (s *Scenario) WhenEvents(id string, events domain.Events) *Scenario {
+	s.t.Helper()
+	s.beginStep()
+	s.stop()
+	s.since = s.commit(id, events)
+	s.start()
+	return s
+}
+
+// Advance moves the clock, and with it all timers.
+func (s *Scenario) Advance(d time.Duration) *Scenario {
+	s.t.Helper()
+	s.beginStep()
+	time.Sleep(d + time.Millisecond) // timers round up to the next millisecond
+	synctest.Wait()
+	return s
+}
+
+func (s *Scenario) beginStep() {
+	s.t.Helper()
+	s.endStep()
+	s.since = s.head().Position
+	s.peers.forget()
+}
+
+// endStep fails the test for whatever went wrong and was not expected.
+func (s *Scenario) endStep() {
+	s.t.Helper()
+	s.start()
+	if s.unexpected != nil {
+		s.t.Fatalf("the command did not succeed: %v", s.unexpected)
+	}
+	for _, p := range s.parked() {
+		if !s.expectedParked[p.Subscription+" "+p.Ref.ID] {
+			s.t.Fatalf("%s has parked %s: %s", p.Subscription, p.Ref, p.Reason)
+		}
+	}
+}
+
+func (s *Scenario) start() {
+	s.t.Helper()
+	if s.node == nil {
+		node, err := troupe.Start(s.t.Context(), s.config)
+		s.must(err)
+		s.node = node
+		synctest.Wait()
+	}
+}
+
+func (s *Scenario) stop() {
+	s.t.Helper()
+	if node := s.node; node != nil {
+		s.node = nil
+		s.must(node.Stop(context.Background()))
+	}
+}
+
+// commit appends events to the log, and returns their position.
+func (s *Scenario) commit(id string, events domain.Events) uint64 {
+	s.t.Helper()
+	if len(events) == 0 {
+		s.t.Fatal("a commit needs an event")
+	}
+	head := s.head()
+	record := store.Record{
+		Ref: s.kindOf(events[0].Kind).Ref(id), Version: 1, Time: time.Now().UnixMilli(), Command: "given",
+		CommandID: fmt.Sprint("given-", head.Position), RequestID: fmt.Sprint("given-", head.Position),
+	}
+	for _, earlier := range s.log(0) {
+		if earlier.Ref == record.Ref {
+			record.Version = earlier.Version + 1
+		}
+	}
+	for _, event := range events {
+		if event.Timer != nil || event.Kind != events[0].Kind {
+			s.t.Fatal("the events of a commit are those of one aggregate; to set a timer, send a command")
+		}
+		data, err := strictjson.Marshal(event.Value)
+		s.must(err)
+		record.Events = append(record.Events, store.Event{Name: event.Type.Stored, Data: data})
+	}
+	results, err := s.store.Append(s.t.Context(), []store.Append{{Base: head, Token: head.Position, Records: []store.Record{record}}})
+	s.must(err)
+	s.must(results[0].Err)
+	return results[0].Head.Position
+}
+
+func (s *Scenario) kindOf(name string) domain.Kind {
+	s.t.Helper()
+	for _, aggregate := range s.config.Aggregates {
+		if aggregate != nil && aggregate.Kind().String() == name {
+			return aggregate.Kind()
+		}
+	}
+	s.t.Fatalf("the config has no aggregate %s", name)
+	return domain.Kind{}
+}
+
+func (s *Scenario) head() store.Head {
+	heads, err := s.store.Heads(s.t.Context())
+	s.must(err)
+	return heads[0]
+}
+
+// log returns the records beyond a position.
+func (s *Scenario) log(after uint64) (records []store.Record) {
+	for {
+		page, _, err := s.store.Tail(s.t.Context(), 0, after+1+uint64(len(records)), math.MaxInt)
+		if s.must(err); len(page) == 0 {
+			return records
+		}
+		records = append(records, page...)
+	}
+}
+
+func (s *Scenario) must(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}

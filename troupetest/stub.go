@@ -1,0 +1,129 @@
+package troupetest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/valyala/fastjson"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/internal/wait"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+// Stub stands in for a command of another service, in place of any earlier stub.
+// Answer returns nil, or the error that the service would give. It is asked once
+// for each request id that it decides, and never concurrently. If it is nil, all
+// calls succeed.
+func Stub[C any](s *Scenario, command domain.Command[C], answer func(id string, body C) error) {
+	s.peers.mu.Lock()
+	defer s.peers.mu.Unlock()
+	s.peers.stubs = slices.Insert(s.peers.stubs, 0, stub{command.Contract(), func(cmd *partition.Command) error {
+		var body C
+		if err := strictjson.Unmarshal(cmd.Body, &body); err != nil || answer == nil {
+			return err
+		}
+		return answer(cmd.Ref.ID, body)
+	}})
+}
+
+type stub struct {
+	contract *domain.Contract
+	answer   func(*partition.Command) error
+}
+
+// peers is all other services: the node's resolver, and the transport of its calls.
+type peers struct {
+	mu      sync.Mutex
+	stubs   []stub
+	called  []*partition.Command
+	decided map[string]partition.Outcome // by request id
+}
+
+func (*peers) Reaches(string) bool { return true }
+func (*peers) Unreachable(string)  {}
+
+func (*peers) Resolve(_ context.Context, context string) ([]string, error) {
+	return []string{"http://" + context + ".invalid"}, nil
+}
+
+// RoundTrip implements [http.RoundTripper].
+func (p *peers) RoundTrip(r *http.Request) (*http.Response, error) {
+	defer r.Body.Close()
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return nil, err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	answer := httptest.NewRecorder()
+	for _, s := range p.stubs {
+		if id, ok := match(s.contract, r, body); ok {
+			requestID := r.Header.Get(wire.HeaderRequestID)
+			ref := s.contract.Kind.Ref(cmp.Or(id, partition.DeriveID(requestID)))
+			cmd := &partition.Command{Ref: ref, Name: s.contract.Name, ID: requestID, RequestID: requestID, Body: body}
+			wire.WriteReport(answer, new(wait.ReportOf(cmd, p.decide(s, cmd))))
+			asked := *cmd
+			asked.Ref.ID = id
+			p.called = append(p.called, &asked)
+			return answer.Result(), nil
+		}
+	}
+	wire.WriteStatus(answer, http.StatusNotImplemented, "the scenario has no stub for "+r.URL.Path)
+	return answer.Result(), nil
+}
+
+func (p *peers) decide(s stub, cmd *partition.Command) partition.Outcome {
+	outcome, decided := p.decided[cmd.RequestID]
+	if outcome.Duplicate = decided; decided {
+		return outcome
+	}
+	if err := s.answer(cmd); err != nil {
+		if outcome.Err, _ = errors.AsType[*domain.Error](err); outcome.Err == nil {
+			outcome.Err = domain.ErrFailed.Withf("%v", err)
+		}
+	}
+	if outcome.Err == nil || outcome.Err.Decided() {
+		p.decided[cmd.RequestID] = outcome
+	}
+	return outcome
+}
+
+// match reports whether a request is on one of the contract's routes, and for which aggregate.
+func match(contract *domain.Contract, r *http.Request, body []byte) (id string, ok bool) {
+	path := r.URL.EscapedPath()
+	for _, route := range contract.Routes {
+		before, after, byID := strings.Cut(route.Path, "{id}")
+		switch {
+		case route.Method != r.Method:
+		case !byID && path == route.Path:
+			return fastjson.GetString(body, contract.IDProperty), true
+		case byID && len(path) > len(before)+len(after) && strings.HasPrefix(path, before) && strings.HasSuffix(path, after):
+			id, err := url.PathUnescape(path[len(before) : len(path)-len(after)])
+			return id, err == nil
+		}
+	}
+	return "", false
+}
+
+func (p *peers) calls() []*partition.Command {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.called)
+}
+
+func (p *peers) forget() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.called = nil
+}

@@ -1,0 +1,139 @@
+package troupetest
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/saga"
+)
+
+// Then checks all the events that the last step gave the aggregates with an id,
+// by way of sagas and timers too. Changes to timers are left out on both sides:
+// check those with [Scenario.Advance].
+func (s *Scenario) Then(id string, want domain.Events) *Scenario {
+	s.t.Helper()
+	s.endStep()
+	var wanted, got []string
+	for _, event := range want {
+		if event.Timer == nil {
+			wanted = append(wanted, s.show(event.Kind+"."+event.Type.Stored, event.Value))
+		}
+	}
+	for _, record := range s.log(s.since) {
+		for _, event := range record.Events {
+			if record.Ref.ID == id && event.Name != partition.TimerEvent {
+				got = append(got, s.show(record.Ref.Kind.String()+"."+event.Name, jsontext.Value(event.Data)))
+			}
+		}
+	}
+	return s.compare("the events of "+id, wanted, got)
+}
+
+// ThenRejected checks that the last step's command ended with an error that matches want.
+func (s *Scenario) ThenRejected(want error) *Scenario {
+	s.t.Helper()
+	if !errors.Is(s.unexpected, want) || want == nil {
+		s.t.Fatalf("the command should end with %v, and ended with %v", want, s.unexpected)
+	}
+	s.unexpected = nil
+	return s
+}
+
+// ThenCalls checks, in any order, all the calls that sagas made to other services
+// in the last step. Each needs a [Stub].
+func (s *Scenario) ThenCalls(want ...domain.Request) *Scenario {
+	s.t.Helper()
+	s.endStep()
+	var wanted, got []string
+	for _, request := range want {
+		var cmd partition.Command
+		if refusal := cmd.FromRequest(request); refusal != nil {
+			s.t.Fatal(refusal)
+		}
+		wanted = append(wanted, s.showCall(&cmd))
+	}
+	for _, cmd := range s.peers.calls() {
+		got = append(got, s.showCall(cmd))
+	}
+	slices.Sort(wanted)
+	slices.Sort(got)
+	return s.compare("the calls", wanted, got)
+}
+
+// ThenParked checks that a subscription, named as in [saga.Parked], has parked
+// the aggregate with an id for a reason that contains the given text.
+func (s *Scenario) ThenParked(subscription, id, reason string) *Scenario {
+	s.t.Helper()
+	s.start()
+	parked := s.parked()
+	if !slices.ContainsFunc(parked, func(p saga.Parked) bool {
+		return p.Subscription == subscription && p.Ref.ID == id && strings.Contains(p.Reason, reason)
+	}) {
+		s.t.Fatalf("%s should have parked %s for %q; parked are %+v", subscription, id, reason, parked)
+	}
+	s.expectedParked[subscription+" "+id] = true
+	return s
+}
+
+// ThenState checks an aggregate's state.
+func ThenState[S any](s *Scenario, aggregate *domain.Aggregate[S], id string, want S) {
+	s.t.Helper()
+	s.endStep()
+	state, err := troupe.State(s.t.Context(), s.node, aggregate, id)
+	s.must(err)
+	s.compare("the state", []string{s.show(id, &want)}, []string{s.show(id, &state.Value)})
+}
+
+// ThenRows checks all the rows of a projection, by key.
+func ThenRows[R any](s *Scenario, projection *saga.Projection[R], want map[string]R) {
+	s.t.Helper()
+	s.endStep()
+	got := map[string]R{}
+	for r, more := (domain.Range{}), true; more; more = r.After != "" {
+		page, err := troupe.View(s.node, projection).List(s.t.Context(), r)
+		s.must(err)
+		for _, row := range page.Rows {
+			got[row.Key] = row.Value
+		}
+		r.After = page.Next
+	}
+	s.compare("the rows", []string{s.show(projection.String(), want)}, []string{s.show(projection.String(), got)})
+}
+
+func (s *Scenario) parked() []saga.Parked {
+	s.t.Helper()
+	parked, err := s.node.Parked(s.t.Context())
+	s.must(err)
+	return parked
+}
+
+func (s *Scenario) showCall(cmd *partition.Command) string {
+	s.t.Helper()
+	return s.show(cmd.Ref.Kind.String()+"."+cmd.Name+" to "+cmd.Ref.ID, jsontext.Value(cmd.Body))
+}
+
+// show writes a value as it is stored, with a line for each member.
+func (s *Scenario) show(title string, value any) string {
+	s.t.Helper()
+	data, err := strictjson.Marshal(value)
+	s.must(err)
+	data, err = jsontext.AppendFormat(nil, data, jsontext.WithIndent("  "))
+	s.must(err)
+	return title + " " + string(data) + "\n"
+}
+
+func (s *Scenario) compare(what string, want, got []string) *Scenario {
+	s.t.Helper()
+	if diff := cmp.Diff(strings.Join(want, ""), strings.Join(got, "")); diff != "" {
+		s.t.Fatalf("%s (-want +got):\n%s", what, diff)
+	}
+	return s
+}

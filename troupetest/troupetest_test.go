@@ -1,0 +1,86 @@
+package troupetest
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"testing"
+	"testing/synctest"
+
+	"github.com/stretchr/testify/assert"
+	"go.uber.org/goleak"
+
+	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/saga"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// witness is a test that keeps its failure, instead of failing.
+type witness struct {
+	testing.TB
+	failure string
+}
+
+func (w *witness) Fatal(args ...any) { w.Fatalf("%s", fmt.Sprint(args...)) }
+
+func (w *witness) Fatalf(format string, args ...any) {
+	w.failure = fmt.Sprintf(format, args...)
+	runtime.Goexit()
+}
+
+func TestAScenarioThatIsWrongFailsAndSaysHow(t *testing.T) {
+	bank, far := rig.NewCounter("bank"), rig.NewCounter("far")
+	one, two := rig.Step{By: 1}, rig.Step{By: 2}
+	add := func(_ rig.Count, step rig.Step) (domain.Events, error) { return bank.Added.Of(step), nil }
+	counters := domain.NewAggregate(bank.Kind,
+		domain.Handle(bank.Add, add), domain.Handle(bank.Bump, add),
+		domain.Apply(bank.Added, func(count *rig.Count, step rig.Step) { count.Total += step.By }))
+	last := saga.NewProjection("bank", "last", saga.Project(bank.Added, func(rows *saga.Rows[rig.Step], step rig.Step) error {
+		rows.Put("last", step)
+		return nil
+	}))
+	relay := saga.New("bank", "relay", saga.Calls(far.Add), saga.On(bank.Added, func(_ context.Context, run *saga.Run, step rig.Step) error {
+		if run.Source.ID == "relayed" {
+			run.Then(far.Add.To("x y", step))
+		}
+		return nil
+	}))
+	config := troupe.Config{Aggregates: []domain.Definition{counters}, Sagas: []*saga.Saga{relay}, Projections: []saga.AnyProjection{last}}
+
+	for want, scenario := range map[string]func(*Scenario){
+		`the events of c \(-want \+got\):(?s).*-.*2.*\+.*1`: func(s *Scenario) { s.When(bank.Add.To("c", one)).Then("c", bank.Added.Of(two)) },
+		`the events of c (?s).*added`:                       func(s *Scenario) { s.When(bank.Add.To("c", one)).Then("c", nil) },
+		`did not succeed: wow.aggregate.not-found`:          func(s *Scenario) { s.When(bank.Bump.To("c", one)) },
+		`should end with bank.counter.negative`:             func(s *Scenario) { s.When(bank.Add.To("c", one)).ThenRejected(bank.ErrNegative) },
+		`the state (?s).*total`:                             func(s *Scenario) { ThenState(s.Given("c", bank.Added.Of(one)), counters, "c", rig.Count{}) },
+		`the rows (?s).*last`:                               func(s *Scenario) { ThenRows(s.WhenEvents("c", bank.Added.Of(one)), last, nil) },
+		`has parked .*no stub for /far/counter/x y/add`:     func(s *Scenario) { s.When(bank.Add.To("relayed", one)) },
+		`should have parked c`:                              func(s *Scenario) { s.When(bank.Add.To("c", one)).ThenParked("bank/relay", "c", "") },
+		`Given must come before`:                            func(s *Scenario) { s.When(bank.Add.To("c", one)).Given("c", bank.Added.Of(one)) },
+		`has no aggregate far.counter`:                      func(s *Scenario) { s.Given("c", far.Added.Of(one)) },
+		`the calls (?s).*-.*2.*\+.*1`: func(s *Scenario) {
+			Stub(s, far.Add, nil)
+			s.When(bank.Add.To("relayed", one)).ThenCalls(far.Add.To("x y", two))
+		},
+		`^$`: func(s *Scenario) {
+			Stub(s, far.Add, nil)
+			s.Given("relayed", bank.Added.Of(two)).When(bank.Add.To("relayed", one)).ThenCalls(far.Add.To("x y", one))
+			ThenState(s, counters, "relayed", rig.Count{Total: 3})
+		},
+	} {
+		t.Run(want, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				w, ended := &witness{TB: t}, make(chan struct{})
+				go func() {
+					defer close(ended)
+					play(w, config, scenario)
+				}()
+				<-ended
+				assert.Regexp(t, want, w.failure)
+			})
+		})
+	}
+}
