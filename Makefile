@@ -3,13 +3,16 @@ LINT := $(CURDIR)/.bin/golangci-lint-$(LINT_VERSION)
 # The race detector needs a C compiler; without one the tests run plain.
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
+# Property tests draw the same cases each time. RAPID_SEED=0 draws new ones.
+export RAPID_SEED ?= 1
+
 .PHONY: run test bench lint
 
 run: ## Run the shop's demo: two services, six nodes, and an audit.
 	go run ./examples/shop
 
 test: ## Run all tests.
-	go test $(RACE) ./...
+	go test $(RACE) -timeout 8m ./...
 	go -C bench test $(RACE) ./...
 
 bench: ## Measure troupe beside its peers. Try ARGS="--help".

@@ -11,11 +11,47 @@ import (
 	"runtime/pprof"
 	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 )
+
+// comparison is a row with a peer.
+type comparison struct {
+	name         string
+	troupe, peer side
+	// keys is how many aggregates the callers spread over.
+	keys int
+}
+
+func (c comparison) row() row {
+	return row{c.name, func(o *options, ctx context.Context) error { return o.compare(ctx, c) }}
+}
+
+func (o *options) compare(ctx context.Context, r comparison) error {
+	fmt.Printf("\n%-22s %10s %10s %10s %10s\n", r.name, "ops/s", "p50", "p99", "allocs/op")
+	ratios := make([]float64, o.Rounds)
+	for round := range ratios {
+		var throughputs [2]float64
+		for i, s := range []side{r.troupe, r.peer} {
+			var m measurement
+			err := inStore(func(dir string) (err error) {
+				m, err = o.measure(ctx, r, s, dir)
+				return err
+			})
+			if err != nil {
+				return fmt.Errorf("%s: %w", s.name, err)
+			}
+			fmt.Printf("  %-20s %10.0f %10s %10s %10.1f\n", s.name, m.throughput, m.p50.Round(time.Microsecond), m.p99.Round(time.Microsecond), m.allocations)
+			throughputs[i] = m.throughput
+		}
+		ratios[round] = throughputs[0] / throughputs[1]
+	}
+	fmt.Printf("ratio %s %.2f\n", r.name, median(ratios))
+	return nil
+}
 
 // side is one of the two things that a row compares.
 type side struct {
@@ -48,12 +84,7 @@ type measurement struct {
 }
 
 // measure runs one side once, on a new store.
-func (o *options) measure(ctx context.Context, r row, s side) (m measurement, err error) {
-	dir, err := os.MkdirTemp("", "troupe-bench-")
-	if err != nil {
-		return m, err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+func (o *options) measure(ctx context.Context, r comparison, s side, dir string) (m measurement, err error) {
 	sys, err := s.open(ctx, dir)
 	if err != nil {
 		return m, err
@@ -65,7 +96,7 @@ func (o *options) measure(ctx context.Context, r row, s side) (m measurement, er
 
 	runtime.GC()
 	if _, err = l.run(ctx, o.Warmup); err == nil {
-		err = o.profiled(r, s, func() (err error) {
+		err = o.profiled(r.name+"-"+strings.Fields(s.name)[0], func() (err error) {
 			m, err = l.run(ctx, o.Duration)
 			return err
 		})
@@ -77,11 +108,11 @@ func (o *options) measure(ctx context.Context, r row, s side) (m measurement, er
 	return m, err
 }
 
-func (o *options) profiled(r row, s side, run func() error) error {
-	if o.Profile == "" || s.name != r.troupe.name {
+func (o *options) profiled(name string, run func() error) error {
+	if o.Profile == "" {
 		return run()
 	}
-	file, err := os.Create(filepath.Join(o.Profile, r.name+".prof"))
+	file, err := os.Create(filepath.Join(o.Profile, strings.ReplaceAll(name, "/", "")+".prof"))
 	if err != nil {
 		return err
 	}
