@@ -220,6 +220,7 @@ func TestWhileTheStoreIsDownNoAttemptIsUsedUp(t *testing.T) {
 	t.Parallel()
 	for name, down := range map[string][]string{"wholly": {"Append", "Load", "Tail", "Heads", "Cells", "Get", "Swap"}, "for appends": {"Append"}} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			bubble(t, nil, func(t *testing.T, f *fixture) {
 				a, b := f.neighbours()
 				f.handle(func(ctx context.Context, run *saga.Run, _ rig.Step) error {

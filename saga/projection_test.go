@@ -150,6 +150,7 @@ func TestAFailingCommitLeavesNoRowAndHoldsUpOnlyItsAggregate(t *testing.T) {
 			return nil
 		})
 		t.Run(reason, func(t *testing.T) {
+			t.Parallel()
 			bubble(t, nil, func(t *testing.T, f *fixture) {
 				ids := f.IDs(3, func(id string) bool { return f.Partition(id) == f.Partition("c0") })
 				f.commit(append(append(ids, ids...), ids...)...)

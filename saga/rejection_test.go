@@ -136,6 +136,7 @@ func TestAMistakenCallParksWithItsFix(t *testing.T) {
 		"":                                  {twice.WithKey("a"), twice.WithKey("b")},
 	} {
 		t.Run(fix, func(t *testing.T) {
+			t.Parallel()
 			bubble(t, nil, func(t *testing.T, f *fixture) {
 				f.handle(func(_ context.Context, run *saga.Run, _ rig.Step) error { run.Then(requests...); return nil })
 				f.commit("c")

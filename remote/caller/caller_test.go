@@ -122,7 +122,7 @@ func TestEachAnswerHasItsOutcomeAndEndsTheCall(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			eachClient(t, func(t *testing.T, client *http.Client) { //nolint:thelper // it is the test
+			eachClient(t, func(t *testing.T, client *http.Client) {
 				first, second := webtest.Serve(t, c.answer), webtest.Serve(t, webtest.Committed())
 				assert.Equal(t, c.want, endingOf(send(t.Context(), newCaller(t, client, first.URL, second.URL), addOne)))
 				assert.Len(t, first.Seen(), 1)
@@ -140,7 +140,7 @@ func TestDetailsOfARejectionKeepTheirDigits(t *testing.T) {
 
 func TestCallThatNoInstanceTookSaysWhy(t *testing.T) {
 	t.Parallel()
-	eachClient(t, func(t *testing.T, client *http.Client) { //nolint:thelper // it is the test
+	eachClient(t, func(t *testing.T, client *http.Client) {
 		closing := webtest.Serve(t, webtest.Problem(503, "wow.node.closing", "same-request"))
 		standby := webtest.Serve(t, webtest.Problem(503, "wow.node.standby", "same-request"))
 		refusing := webtest.Refusing(t)
@@ -166,7 +166,7 @@ func TestCallThatNoInstanceTookSaysWhy(t *testing.T) {
 
 func TestCancelledCallReturnsTheCancellation(t *testing.T) {
 	t.Parallel()
-	eachClient(t, func(t *testing.T, client *http.Client) { //nolint:thelper // it is the test
+	eachClient(t, func(t *testing.T, client *http.Client) {
 		ctx, cancel := context.WithCancelCause(t.Context())
 		target := webtest.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 			cancel(errors.New("a cause of the caller's own"))

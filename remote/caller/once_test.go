@@ -21,7 +21,7 @@ import (
 // idempotent: by its method, or by a header that a user's transport may add.
 func TestCallOnAReusedConnectionIsNotRepeated(t *testing.T) {
 	t.Parallel()
-	eachClient(t, func(t *testing.T, client *http.Client) { //nolint:thelper // it is the test
+	eachClient(t, func(t *testing.T, client *http.Client) {
 		request := addOne
 		if client == nil {
 			request.Contract = &domain.Contract{Kind: warehouse.Kind, Name: "add", Routes: []domain.Route{{Method: "GET", Path: "/{id}"}}}

@@ -113,7 +113,7 @@ func TestWaitFromGoEndsWhereItsChainDoes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			eachSender(t, s, func(t *testing.T, id string, send func(domain.Request) (domain.Result, error)) { //nolint:thelper // it is the test
+			eachSender(t, s, func(t *testing.T, id string, send func(domain.Request) (domain.Result, error)) {
 				step := c.step
 				if step.By != 0 {
 					step.Text = id
@@ -132,7 +132,7 @@ func TestWaitFromGoEndsWhereItsChainDoes(t *testing.T) {
 func TestRepeatedRequestsWaitIsSettledFromStoredProgress(t *testing.T) {
 	t.Parallel()
 	s := startShop(t, 3, 50*time.Millisecond)
-	eachSender(t, s, func(t *testing.T, id string, send func(domain.Request) (domain.Result, error)) { //nolint:thelper // it is the test
+	eachSender(t, s, func(t *testing.T, id string, send func(domain.Request) (domain.Result, error)) {
 		s.stock(id)
 		request := s.order(id, rig.Step{By: 1, Text: id}).WithRequestID("taken")
 		_, err := send(request.WaitFor())
