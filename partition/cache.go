@@ -1,10 +1,6 @@
 package partition
 
-import (
-	"sync/atomic"
-
-	"github.com/troupe/troupe/domain"
-)
+import "sync/atomic"
 
 // filterShare is the part of a host's memory that one aggregate's request
 // filter may take. Beyond it, the store is asked about each request id.
@@ -25,32 +21,24 @@ func (m *memory) exceeded() bool { return m.used.Load() > m.budget }
 type cache struct {
 	memory      *memory
 	share, size int
-	byHash      map[uint64]*resident
+	byKey       map[key]*resident
 	all         []*resident // in no order
 	hand        int
 	latest      *resident
 }
 
 func newCache(memory *memory, partitions int) *cache {
-	return &cache{memory: memory, share: int(memory.budget) / partitions, byHash: map[uint64]*resident{}}
+	return &cache{memory: memory, share: int(memory.budget) / partitions, byKey: map[key]*resident{}}
 }
 
-func (c *cache) find(ref domain.Ref, hash uint64) *resident {
-	r := c.byHash[hash]
-	for r != nil && r.ref != ref {
-		r = r.twin
-	}
-	return r
-}
-
-func (c *cache) holds(r *resident) bool { return c.find(r.ref, r.hash) == r }
+func (c *cache) holds(r *resident) bool { return c.byKey[r.key] == r }
 
 // admit returns the resident that a job is for, new if need be.
 func (c *cache) admit(j *job) *resident {
-	r := c.find(j.cmd.Ref, j.hash)
+	r := c.byKey[j.key]
 	if r == nil {
-		r = &resident{ref: j.cmd.Ref, kind: j.handler.kind, hash: j.hash, twin: c.byHash[j.hash], index: len(c.all)}
-		c.byHash[j.hash], c.all = r, append(c.all, r)
+		r = &resident{ref: j.cmd.Ref, kind: j.handler.kind, key: j.key, index: len(c.all)}
+		c.byKey[j.key], c.all = r, append(c.all, r)
 	}
 	r.used, c.latest = true, r
 	return r
@@ -87,18 +75,7 @@ func (c *cache) evict(r *resident) {
 	last := c.all[len(c.all)-1]
 	c.all[r.index], last.index = last, r.index
 	c.all[len(c.all)-1], c.all = nil, c.all[:len(c.all)-1]
-
-	switch before := c.byHash[r.hash]; {
-	case before != r:
-		for before.twin != r {
-			before = before.twin
-		}
-		before.twin = r.twin
-	case r.twin != nil:
-		c.byHash[r.hash] = r.twin
-	default:
-		delete(c.byHash, r.hash)
-	}
+	delete(c.byKey, r.key)
 }
 
 func (c *cache) resize(r *resident, size int) {

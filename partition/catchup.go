@@ -109,7 +109,8 @@ func (o *owner) absorb(news []store.Record, ownToken uint64, pending []decision,
 	}
 	for i := range news {
 		record := &news[i]
-		r := o.cache.find(record.Ref, hashOf(record.Ref))
+		_, key := o.host.locate(record.Ref)
+		r := o.cache.byKey[key]
 		if r == nil || record.Head.Token == ownToken {
 			continue
 		}

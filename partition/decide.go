@@ -135,6 +135,9 @@ func (d *decision) reject(err error) error {
 // changes no timer was made from.
 func (m *image) encode(events domain.Events, sources []any, now int64) (encoded []store.Event, _ []any, err error) {
 	size := 0
+	if len(events) > 0 {
+		encoded = make([]store.Event, 0, len(events))
+	}
 	for _, event := range lastChanges(events) {
 		stored := store.Event{Name: TimerEvent}
 		if event.Timer != nil {

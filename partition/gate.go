@@ -31,7 +31,7 @@ type gate struct {
 	count int
 	// inFlight counts the jobs by aggregate. It is nil while there are too few
 	// for any aggregate to be at its limit, which is nearly always.
-	inFlight                map[uint64]int
+	inFlight                map[key]int
 	stranded, strandedBytes int
 	timer                   *time.Timer
 	due                     time.Time // zero if the timer is not set
@@ -50,15 +50,15 @@ func (g *gate) admit(j *job) *domain.Error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.inFlight == nil && g.count >= g.perAggregate {
-		g.inFlight = map[uint64]int{}
+		g.inFlight = map[key]int{}
 		for open := range g.jobs {
-			g.inFlight[open.hash]++
+			g.inFlight[open.key]++
 		}
 	}
 	switch {
 	case g.node.Closed():
 		return errClosing()
-	case g.inFlight[j.hash] >= g.perAggregate:
+	case g.inFlight[j.key] >= g.perAggregate:
 		return domain.ErrBusy.Withf("the aggregate has too many commands in flight")
 	case g.stranded >= maxStrandedJobs || g.strandedBytes >= maxStrandedBytes:
 		return domain.ErrBusy.Withf("the aggregate's partition is not keeping up")
@@ -66,7 +66,7 @@ func (g *gate) admit(j *job) *domain.Error {
 		return domain.ErrBusy.Withf("the node has too many commands in flight")
 	}
 	if g.count++; g.inFlight != nil {
-		g.inFlight[j.hash]++
+		g.inFlight[j.key]++
 	}
 	j.prev, j.next = g.open.prev, &g.open
 	j.prev.next, j.next.prev = j, j
@@ -160,10 +160,10 @@ func (g *gate) leave(j *job) {
 	switch {
 	case g.count <= g.perAggregate/2:
 		g.inFlight = nil
-	case g.inFlight[j.hash] > 1:
-		g.inFlight[j.hash]--
+	case g.inFlight[j.key] > 1:
+		g.inFlight[j.key]--
 	default:
-		delete(g.inFlight, j.hash)
+		delete(g.inFlight, j.key)
 	}
 	g.node.Release(len(j.cmd.Body))
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"strconv"
 	"sync"
 	"time"
@@ -53,6 +54,7 @@ type Host struct {
 	store            store.Store
 	observer         Observer
 	logger           *slog.Logger
+	seed             uint64 // of keys
 	ids              *idSource
 	snapshotInterval int
 	// waiters is the host's own, since a channel must stay in its synctest bubble.
@@ -77,13 +79,14 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 	}
 	h := &Host{
 		catalog: config.Catalog, store: config.Store, observer: config.Observer, logger: config.Logger,
-		ids: newIDSource(), snapshotInterval: config.SnapshotInterval,
-		waiters:      &sync.Pool{New: newWaiter},
-		memory:       &memory{budget: config.CacheBytes},
-		inFlight:     actor.NewLimit(config.InFlight, config.InFlightBytes),
-		replays:      actor.NewLimit(maxReplays, 0),
-		storeTrouble: rate.Sometimes{Interval: time.Second},
-		tasks:        actor.NewTasks(),
+		ids: newIDSource(), seed: rand.Uint64(), //nolint:gosec // it is never shown
+		snapshotInterval: config.SnapshotInterval,
+		waiters:          &sync.Pool{New: newWaiter},
+		memory:           &memory{budget: config.CacheBytes},
+		inFlight:         actor.NewLimit(config.InFlight, config.InFlightBytes),
+		replays:          actor.NewLimit(maxReplays, 0),
+		storeTrouble:     rate.Sometimes{Interval: time.Second},
+		tasks:            actor.NewTasks(),
 	}
 	h.committer = actor.NewBatcher(1, len(heads), (&committer{host: h}).flush)
 	h.loader = actor.NewBatcher(loaders, loadBatch, h.load)
@@ -102,88 +105,6 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 	h.tasks.Every(config.PollInterval, h.trim)
 	return h, nil
 }
-
-// Accept runs a command that a peer's router has prepared, and never passes it
-// on. It does not block. Unless it refuses the command with an error, it calls
-// reply exactly once, on any goroutine; reply must not block either.
-//
-// A command that is still queued at its deadline is withdrawn. One that is being
-// decided then is answered when its outcome is known.
-func (h *Host) Accept(cmd *Command, reply func(Outcome)) error {
-	handler, refusal := h.catalog.handler(cmd.Ref.Kind, cmd.Name)
-	if refusal == nil {
-		refusal = checkIDs(cmd)
-	}
-	if refusal != nil {
-		return refusal
-	}
-	if !time.Now().Before(cmd.Deadline) {
-		return errNotInTime()
-	}
-	j := &job{cmd: cmd, handler: handler, hash: hashOf(cmd.Ref), patient: true, reply: reply}
-	if refusal = h.submit(j); refusal != nil {
-		if !refusal.Is(domain.ErrBusy) {
-			return refusal
-		}
-		reply(Failure(refusal))
-	}
-	return nil
-}
-
-// waiter is where a local sender gets its reply.
-type waiter struct {
-	job     *job // spare, from a command that succeeded
-	outcome chan Outcome
-	reply   func(Outcome)
-}
-
-func newWaiter() any {
-	w := &waiter{outcome: make(chan Outcome, 1)}
-	w.reply = func(outcome Outcome) { w.outcome <- outcome }
-	return w
-}
-
-// run decides a prepared command here, and waits until its deadline at most.
-func (h *Host) run(ctx context.Context, cmd *Command, handler *handler, hash uint64) Outcome {
-	// A job is answered exactly once, and that answer is always received below,
-	// so the waiter goes back empty.
-	w := h.waiters.Get().(*waiter)
-	defer h.waiters.Put(w)
-	j := w.job
-	if w.job = nil; j == nil {
-		j = new(job)
-	}
-	j.cmd, j.handler, j.hash, j.reply = cmd, handler, hash, w.reply
-	refusal := j.unpack()
-	if refusal == nil {
-		refusal = h.submit(j)
-	}
-	if refusal != nil {
-		return Failure(refusal)
-	}
-	cmd.accept()
-	select {
-	case outcome := <-w.outcome:
-		if outcome.Err == nil { // only the committer says so, as the last to touch the job
-			*j, w.job = job{}, j
-		}
-		return outcome
-	case <-ctx.Done():
-		h.ownerOf(hash).gate.abandon(j, errGaveUp(ctx))
-		return <-w.outcome
-	}
-}
-
-func (h *Host) submit(j *job) *domain.Error {
-	o := h.ownerOf(j.hash)
-	if refusal := o.gate.admit(j); refusal != nil {
-		return refusal
-	}
-	o.self.Tell(j)
-	return nil
-}
-
-func (h *Host) ownerOf(hash uint64) *owner { return h.owners[hash%uint64(len(h.owners))] }
 
 // poll finds records that another node appended to a partition which then went quiet.
 func (h *Host) poll(ctx context.Context) {

@@ -14,11 +14,22 @@ import (
 )
 
 // Of returns the partition of an aggregate. It is part of the stored format.
-func Of(ref domain.Ref, partitions int) int { return int(hashOf(ref) % uint64(partitions)) }
-
-func hashOf(ref domain.Ref) uint64 {
+func Of(ref domain.Ref, partitions int) int {
 	var buffer [192]byte
-	return xxh3.Hash(ref.AppendKey(buffer[:0]))
+	return partitionOf(ref.AppendKey(buffer[:0]), partitions)
+}
+
+func partitionOf(name []byte, partitions int) int { return int(xxh3.Hash(name) % uint64(partitions)) }
+
+// key stands for an aggregate within one host: a hash of 128 bits under a secret
+// seed, so that two never collide. Comparing refs instead costs a cache miss.
+type key = xxh3.Uint128
+
+// locate returns an aggregate's owner and key.
+func (h *Host) locate(ref domain.Ref) (*owner, key) {
+	var buffer [192]byte
+	name := ref.AppendKey(buffer[:0])
+	return h.owners[partitionOf(name, len(h.owners))], xxh3.Hash128Seed(name, h.seed)
 }
 
 // DeriveID returns an id that depends on nothing but parts, and that no other

@@ -16,7 +16,7 @@ import (
 type job struct {
 	cmd     *Command // does not change once admitted
 	handler *handler
-	hash    uint64 // of the aggregate
+	key     key
 	// patient says that the sender is a peer, which would rather wait past the
 	// deadline for the outcome than be told that it is open.
 	patient bool

@@ -20,8 +20,7 @@ type resident struct {
 	// The rest is the cache's.
 	size, index int
 	used        bool // since the clock's hand last passed
-	hash        uint64
-	twin        *resident // the next with the same hash
+	key         key
 }
 
 // forgetLookups voids what the store said of the waiting jobs' request ids.

@@ -91,9 +91,9 @@ func (r *Router) Route(ctx context.Context, cmd *Command) Outcome {
 	if ctx.Err() != nil {
 		return Failure(errNotInTime().WithCause(ctx.Err()))
 	}
-	hash := hashOf(cmd.Ref)
+	owner, key := host.locate(cmd.Ref)
 	budget := r.config.ForwardTimeout
-	candidates := (*r.table.Load())[host.ownerOf(hash).partition]
+	candidates := (*r.table.Load())[owner.partition]
 	if cmd.Accepted != nil && len(candidates) > 0 {
 		// The owner would refuse a malformed body only after it was called accepted.
 		if refusal := (&job{cmd: cmd, handler: handler}).unpack(); refusal != nil {
@@ -108,7 +108,7 @@ func (r *Router) Route(ctx context.Context, cmd *Command) Outcome {
 			return outcome
 		}
 	}
-	return host.run(ctx, cmd, handler, hash)
+	return owner.await(ctx, cmd, handler, key)
 }
 
 // Update makes the router follow new routes from the time it returns.

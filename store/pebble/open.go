@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -113,7 +114,7 @@ func (s *Store) engineOptions(files vfs.FS) *pebble.Options {
 			engineLog{s}.Errorf("%s is damaged: %v", info.Path, info.Details)
 		}},
 		// This format marks how far its log was synced, so it can tell damage from a torn end.
-		FormatMajorVersion: pebble.FormatWALSyncChunks,
+		FormatMajorVersion: pebble.FormatValueSeparation,
 		CacheSize:          128 << 20,
 		// Small, so that the log files are soon reused, which makes a sync quicker.
 		MemTableSize:                8 << 20,
@@ -127,9 +128,14 @@ func (s *Store) engineOptions(files vfs.FS) *pebble.Options {
 	// A table that held both journal and index would overlap later ones, and have them rewritten.
 	options.Experimental.SpanPolicyFunc = func(start []byte) (policy pebble.SpanPolicy, end []byte, _ error) {
 		if len(start) == 0 || start[0] <= journalSpace {
-			end = []byte{journalSpace + 1}
+			return policy, []byte{journalSpace + 1}, nil
 		}
-		return policy, end, nil
+		return pebble.SpanPolicy{ValueStoragePolicy: pebble.ValueStorageLowReadLatency}, nil, nil
+	}
+	// The journal's pages go into files of their own, which no compaction copies.
+	options.Experimental.EnableColumnarBlocks = func() bool { return true }
+	options.Experimental.ValueSeparationPolicy = func() pebble.ValueSeparationPolicy {
+		return pebble.ValueSeparationPolicy{Enabled: true, MinimumSize: 1 << 10, MaxBlobReferenceDepth: 10, RewriteMinimumAge: time.Hour, TargetGarbageRatio: 1}
 	}
 	return options
 }
