@@ -85,7 +85,7 @@ type Limits struct {
 	// bounds those of one aggregate: 1,024.
 	Commands, CommandsPerAggregate int
 	// CommandBytes bounds their bodies together, and likewise those on their way
-	// to each peer: 128 MiB.
+	// to each peer, and the events and states that wait for a flush: 128 MiB.
 	CommandBytes int64
 	// ForwardsPerPeer bounds the commands on their way to one peer: 1,024. Of
 	// these, SlotsPerPeer are open on that peer at a time: 512.

@@ -59,7 +59,7 @@ func (n *Node) Send(ctx context.Context, request domain.Request) (domain.Result,
 		return wait.ReportOf(cmd, partition.Failure(refusal)).Unpack()
 	}
 	report := n.waits.Follow(ctx, cmd, request.Hops, nil)
-	if report.Err == nil && request.Hops == nil { // otherwise it may still be in flight
+	if report.Err == nil && request.Hops == nil { // only then does nothing else hold it
 		*cmd = partition.Command{}
 		commands.Put(cmd)
 	}

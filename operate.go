@@ -11,19 +11,19 @@ import (
 // all nodes, oldest first.
 func (n *Node) Parked(ctx context.Context) ([]saga.Parked, error) { return n.sagas.Parked(ctx) }
 
-// Resume has the commits that a subscription holds of a parked aggregate handled,
-// in order, by whichever node runs it. It returns once that wish is stored, or
-// with [saga.ErrNotParked]. If a rejected call is the cause, that call alone is
-// decided afresh.
-func (n *Node) Resume(ctx context.Context, subscription string, ref domain.Ref) error {
-	return n.sagas.Resume(ctx, subscription, ref)
+// Resume has the commits that a subscription holds of parked aggregates handled,
+// in order, by whichever nodes run them. It returns once that wish is stored. If a
+// rejected call is the cause, that call alone is decided afresh. The error names
+// each aggregate for which it did nothing, with [saga.ErrNotParked].
+func (n *Node) Resume(ctx context.Context, subscription string, refs ...domain.Ref) error {
+	return n.sagas.Resume(ctx, subscription, refs...)
 }
 
-// Skip unparks an aggregate for a subscription, which never handles the commits
-// that it held. It fails with [saga.ErrNotParked] or [saga.ErrResuming], and
-// changes nothing then.
-func (n *Node) Skip(ctx context.Context, subscription string, ref domain.Ref) error {
-	return n.sagas.Skip(ctx, subscription, ref)
+// Skip unparks aggregates for a subscription, which never handles the commits
+// that it held. The error names each for which it did nothing, with
+// [saga.ErrNotParked] or [saga.ErrResuming].
+func (n *Node) Skip(ctx context.Context, subscription string, refs ...domain.Ref) error {
+	return n.sagas.Skip(ctx, subscription, refs...)
 }
 
 // Projections says how far each projection has come, as during a rebuild.

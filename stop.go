@@ -28,7 +28,7 @@ func (n *Node) Stop(ctx context.Context) error {
 		}
 		err := errors.Join(n.stopSagas(ctx), n.drain(ctx))
 		leaving.Wait()
-		if err = errors.Join(err, n.disconnect(ctx), n.closeStore()); err != nil {
+		if err = errors.Join(err, n.disconnect(ctx), n.closeStore(ctx)); err != nil {
 			n.stopErr = fmt.Errorf("troupe: stop: %w", err)
 		}
 	})
@@ -81,9 +81,22 @@ func (n *Node) disconnect(ctx context.Context) (err error) {
 	return err
 }
 
-func (n *Node) closeStore() error {
+// closeStore gives up on a store whose disk does not answer. Even an abrupt stop
+// waits a moment, so that the store can be opened again.
+func (n *Node) closeStore(ctx context.Context) error {
 	if n.store == nil || n.settings.Store != nil {
 		return nil
 	}
-	return n.store.Close()
+	patience := n.settings.Timeouts.Drain
+	if ctx.Err() != nil {
+		patience = farewell
+	}
+	closed := make(chan error, 1)
+	go func() { closed <- n.store.Close() }()
+	select {
+	case err := <-closed:
+		return err
+	case <-time.After(patience):
+		return errors.New("the store is stuck, and still open")
+	}
 }

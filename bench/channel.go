@@ -56,7 +56,7 @@ func openChannel(context.Context, string) (system, error) {
 	return e, nil
 }
 
-// send goes connect, reserve, send, as the router does.
+// send goes connect, reserve, send. The router's own work around these is not in this row.
 func (e *echoChannel) send(ctx context.Context, key, requestID string, _ payment) error {
 	if err := e.channel.Connect(ctx); err != nil {
 		return err

@@ -40,8 +40,15 @@ func (c *catchUp) Deliver(o *owner) {
 	})
 }
 
-// voids maps each resident whose image is wrong to whether another writer is the cause.
-type voids map[*resident]bool
+// voids holds the residents whose images are wrong, and why.
+type voids map[*resident]cause
+
+type cause uint8
+
+const (
+	untrusted cause = iota + 1 // its decision failed, or the tail was not read
+	overtaken                  // another writer has touched the aggregate
+)
 
 // caughtUp voids what the tail touches, and restarts the lane. The decisions on
 // all other aggregates still hold, and go into the next flush as they are.
@@ -49,7 +56,7 @@ func (o *owner) caughtUp(c *catchUp, tail []store.Record, head store.Head, err e
 	pending, _ := o.lane.take(nil)
 	void := voids{}
 	for _, r := range c.spoiled {
-		void[r] = false
+		void[r] = untrusted
 	}
 	if news, complete := since(c.from, tail, head); err == nil && complete {
 		o.absorb(news, c.ownToken, pending, void)
@@ -58,7 +65,7 @@ func (o *owner) caughtUp(c *catchUp, tail []store.Record, head store.Head, err e
 			head = c.from
 		}
 		for _, r := range o.cache.all {
-			void[r], r.touched = false, head.Position
+			void[r], r.touched = untrusted, head.Position
 		}
 	}
 	o.lane.putBack(o.requeue(pending, void))
@@ -119,9 +126,8 @@ func (o *owner) absorb(news []store.Record, ownToken uint64, pending []decision,
 			continue
 		}
 		r.forgetLookups()
-		_, isVoid := void[r]
-		if isVoid || deciding[r] || !r.loaded() || r.waiting.empty() || r.image.fold(record) != nil {
-			void[r] = true
+		if void[r] != 0 || deciding[r] || !r.loaded() || r.waiting.empty() || r.image.fold(record) != nil {
+			void[r] = overtaken
 		}
 	}
 }
@@ -131,12 +137,12 @@ func (o *owner) absorb(news []store.Record, ownToken uint64, pending []decision,
 func (o *owner) requeue(pending []decision, void voids) (kept []decision) {
 	again := map[*resident][]*job{}
 	for _, d := range pending {
-		lostRace, isVoid := void[d.resident]
-		if !isVoid || d.job == nil {
+		if void[d.resident] == 0 || d.job == nil {
 			kept = append(kept, d)
 			continue
 		}
-		if lostRace && d.basis != onHead {
+		o.host.backlog.remove(&d)
+		if void[d.resident] == overtaken && d.basis != onHead {
 			d.job.conflicts++
 		}
 		switch {
@@ -145,6 +151,7 @@ func (o *owner) requeue(pending []decision, void voids) (kept []decision) {
 		case time.Now().After(d.job.cmd.Deadline):
 			o.gate.finish(d.job, Failure(errNotInTime()))
 		default:
+			d.job.body = nil // the decide function may have changed it
 			d.job.phase.Store(queued)
 			again[d.resident] = append(again[d.resident], d.job)
 		}

@@ -18,10 +18,10 @@ type Command struct {
 	Name string
 	// ID is made up if empty.
 	ID string
-	// RequestID is set to ID if empty, and Unrepeatable then says so: no earlier
-	// request can have that id, and only a commit is worth storing under it.
-	RequestID    string
-	Unrepeatable bool
+	// RequestID is set to ID if empty, and Anonymous then says so: the client
+	// asked for no lasting outcome, so only a commit is stored under that id.
+	RequestID string
+	Anonymous bool
 	// Body is JSON, and Digest a hash of its value. Value, if not nil, points to
 	// the Go value that Body was made from.
 	Body     []byte

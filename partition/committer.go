@@ -143,6 +143,7 @@ func (o *owner) settle(batch []decision) {
 	o.lane.settled.Store(batch[len(batch)-1].sequence)
 	for i := range batch {
 		if d := &batch[i]; d.job != nil {
+			o.host.backlog.remove(d)
 			o.gate.finish(d.job, d.outcome)
 		} else if r := d.resident; r != nil {
 			o.self.Do(func(o *owner) { o.passedBarrier(r) })

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/model"
@@ -26,6 +27,7 @@ type decision struct {
 	sequence uint64
 	outcome  Outcome
 	basis    basis
+	held     int64 // its weight, if that is counted in the host's backlog
 
 	// What the record holds besides the command, if the basis is recorded.
 	time      int64
@@ -52,53 +54,71 @@ func (d *decision) record() store.Record {
 	}
 }
 
-// decide works out a job's outcome, and moves the image past it. It does no
-// I/O. If it returns an error, the decision is a failure; the image is then
-// intact unless spoiled says otherwise.
-func decide(m *image, j *job, now int64) (d decision, spoiled bool, err error) {
-	cmd := j.cmd
-	d = decision{job: j, time: now, basis: onState}
+// weight is the memory that the decision holds besides its command's.
+func (d *decision) weight() (bytes int) {
+	for _, event := range d.events {
+		bytes += len(event.Data)
+	}
+	if d.snapshot != nil {
+		bytes += len(d.snapshot.Data)
+	}
+	if d.outcome.State != nil {
+		bytes += len(d.outcome.State.Value)
+	}
+	return bytes
+}
+
+// decide works out a job's outcome and moves the image past it, with no I/O.
+// After an error the decision is a failure, and if it is [errSpoiled] the image
+// is half changed.
+func (d *decision) decide(m *image, now time.Time) error {
+	cmd := d.job.cmd
+	d.time, d.basis = now.UnixMilli(), onState
 	switch {
 	case cmd.IsRead():
 		d.outcome = m.read(cmd.Ref, cmd.owner())
-		return d, false, nil
-	case j.first != nil:
-		d.outcome, d.basis = repeat(cmd, j.first), onHead
-		return d, false, nil
-	case isFiring(cmd.Name):
-		if _, live := m.liveSlot(cmd.RequestID); !live {
-			d.outcome.Version = m.version // it was cancelled or replaced
-			return d, false, nil
-		}
-	}
-	err = Guard(func() error {
-		events, err := judge(m, j)
-		if err != nil {
-			events, err = nil, d.reject(err)
-		}
-		var room [4]any
-		sources := room[:0]
-		if err == nil {
-			d.events, sources, err = m.encode(events, sources, now)
-		}
-		if err != nil || len(d.events) == 0 && cmd.Unrepeatable {
-			return err
-		}
-		spoiled = true
-		if m.note(cmd.Name, cmd.RequestID); len(d.events) > 0 {
-			if err := m.commit(now, j.origin, d.events, sources); err != nil {
-				return err
-			}
-		}
-		spoiled, d.basis = false, recorded
 		return nil
+	case d.job.first != nil:
+		d.outcome, d.basis = repeat(cmd, d.job.first), onHead
+		return nil
+	case isFiring(cmd.Name) && !m.isLive(cmd.RequestID): // it was cancelled or replaced
+		d.outcome.Version = m.version
+		return nil
+	}
+
+	var room [4]any
+	sources := room[:0]
+	err := Guard(func() error {
+		events, err := judge(m, d.job)
+		if err != nil {
+			return d.reject(err)
+		}
+		d.events, sources, err = m.encode(events, sources, now)
+		return err
 	})
+	if err == nil && (len(d.events) > 0 || !cmd.Anonymous) {
+		err = d.apply(m, sources)
+	}
 	if err != nil {
 		d.outcome = Failure(failure(cmd, err))
 	} else if !m.hiddenFrom(cmd.owner()) {
 		d.outcome.Version = m.version
 	}
-	return d, spoiled, err
+	return err
+}
+
+var errSpoiled = errors.New("its events could not be applied")
+
+// apply makes the decision one that is recorded.
+func (d *decision) apply(m *image, sources []any) error {
+	m.note(d.job.cmd.Name, d.job.cmd.RequestID)
+	if len(d.events) > 0 {
+		if err := Guard(func() error { return m.commit(d.time, d.job.origin, d.events, sources) }); err != nil {
+			return errors.Join(errSpoiled, err)
+		}
+	}
+	d.basis = recorded
+	return nil
 }
 
 // judge applies the contract's rules, then the aggregate's own.
@@ -133,7 +153,7 @@ func (d *decision) reject(err error) error {
 
 // encode returns the stored form of events, and appends to sources what each that
 // changes no timer was made from.
-func (m *image) encode(events domain.Events, sources []any, now int64) (encoded []store.Event, _ []any, err error) {
+func (m *image) encode(events domain.Events, sources []any, now time.Time) (encoded []store.Event, _ []any, err error) {
 	size := 0
 	if len(events) > 0 {
 		encoded = make([]store.Event, 0, len(events))

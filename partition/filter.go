@@ -14,35 +14,64 @@ import (
 // where this costs one, and twice the memory.
 type requestFilter struct {
 	slots []uint32 // 0 is empty; nil once the filter has overflowed
-	count int
-	limit int    // of slots
-	seed  uint64 // random, so that no client can make its ids collide
+	seed  uint64   // random, so that no client can make its ids collide
+	// lacksBefore, if not 0, is a position before which the ids are missing.
+	lacksBefore uint64
+	count       int
+	limit       int // of slots
+
+	misses      int64 // lookups that it did not spare
+	backfilling bool
 }
 
 func newRequestFilter(bytes int) requestFilter {
-	return requestFilter{slots: make([]uint32, 8), limit: bytes / 4, seed: rand.Uint64()} //nolint:gosec // it is never shown
+	model := requestFilter{limit: bytes / 4, seed: rand.Uint64()} //nolint:gosec // it is never shown
+	return model.empty()
 }
 
-// mayHold is false only if the id was never added.
-func (f *requestFilter) mayHold(id string) bool {
-	return f.slots == nil || *f.slot(f.fingerprint(id)) != 0
+// empty returns a filter that can be merged with this one.
+func (f *requestFilter) empty() requestFilter {
+	return requestFilter{slots: make([]uint32, 8), seed: f.seed, limit: f.limit}
 }
+
+func (f *requestFilter) complete() bool { return f.slots != nil && f.lacksBefore == 0 }
+
+// mayHold is false only if the aggregate has certainly not decided the id.
+func (f *requestFilter) mayHold(id string) bool {
+	return !f.complete() || *f.slot(f.fingerprint(id)) != 0
+}
+
+// couldHold reports whether the filter may grow enough for that many ids.
+func (f *requestFilter) couldHold(ids int64) bool { return ids <= int64(f.limit/2) }
 
 func (f *requestFilter) add(id string) { f.insert(f.fingerprint(id)) }
+
+func (f *requestFilter) merge(other *requestFilter) {
+	if other.slots == nil {
+		f.slots = nil
+	}
+	for _, mark := range other.slots {
+		if mark != 0 && f.slots != nil && *f.slot(mark) == 0 {
+			f.insert(mark)
+		}
+	}
+}
 
 func (f *requestFilter) insert(mark uint32) {
 	if f.slots == nil {
 		return
 	}
 	*f.slot(mark) = mark
-	if f.count++; f.count > len(f.slots)*3/4 {
+	f.count++
+	if f.count > len(f.slots)*3/4 {
 		f.grow()
 	}
 }
 
 func (f *requestFilter) grow() {
 	old := f.slots
-	if f.slots = nil; 2*len(old) > f.limit {
+	if 2*len(old) > f.limit {
+		f.slots, f.lacksBefore = nil, 0
 		return
 	}
 	f.slots = make([]uint32, 2*len(old))
@@ -69,11 +98,8 @@ func (f *requestFilter) fingerprint(id string) uint32 {
 	return max(uint32(xxh3.HashStringSeed(id, f.seed)), 1)
 }
 
-// encode returns the seed and the fingerprints, or nil for a filter that has overflowed.
+// encode returns the seed and the fingerprints of a complete filter.
 func (f *requestFilter) encode() []byte {
-	if f.slots == nil {
-		return nil
-	}
 	data := binary.LittleEndian.AppendUint64(make([]byte, 0, 8+4*f.count), f.seed)
 	for _, mark := range f.slots {
 		if mark != 0 {
@@ -83,10 +109,10 @@ func (f *requestFilter) encode() []byte {
 	return data
 }
 
-// decode makes an empty filter the one that was encoded.
-func (f *requestFilter) decode(data []byte) {
+// restore makes an empty filter the one that a snapshot at a position holds, if it holds one.
+func (f *requestFilter) restore(data []byte, position uint64) {
 	if len(data) < 8 {
-		f.slots = nil
+		f.lacksBefore = position + 1
 		return
 	}
 	f.seed = binary.LittleEndian.Uint64(data)

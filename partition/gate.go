@@ -25,6 +25,7 @@ const (
 type gate struct {
 	node         *actor.Limit // shared by the host's gates
 	perAggregate int
+	withdrew     func(key) // must not block
 
 	mu    sync.Mutex
 	open  job // sentinel of the ring of admitted jobs
@@ -37,8 +38,8 @@ type gate struct {
 	due                     time.Time // zero if the timer is not set
 }
 
-func newGate(node *actor.Limit, perAggregate int) *gate {
-	g := &gate{node: node, perAggregate: perAggregate}
+func newGate(node *actor.Limit, perAggregate int, withdrew func(key)) *gate {
+	g := &gate{node: node, perAggregate: perAggregate, withdrew: withdrew}
 	g.open.prev, g.open.next = &g.open, &g.open
 	g.timer = time.AfterFunc(time.Hour, g.sweep)
 	g.timer.Stop()
@@ -65,7 +66,8 @@ func (g *gate) admit(j *job) *domain.Error {
 	case !g.node.Acquire(len(j.cmd.Body)):
 		return domain.ErrBusy.Withf("the node has too many commands in flight")
 	}
-	if g.count++; g.inFlight != nil {
+	g.count++
+	if g.inFlight != nil {
 		g.inFlight[j.key]++
 	}
 	j.prev, j.next = g.open.prev, &g.open
@@ -145,6 +147,7 @@ func (g *gate) expire(j *job, ifQueued, ifClaimed *domain.Error) {
 		g.leave(j)
 		g.stranded++
 		g.strandedBytes += len(j.cmd.Body)
+		g.withdrew(j.key)
 		err = ifQueued
 	}
 	if err != nil && j.reply != nil {

@@ -3,7 +3,6 @@ package partition
 import (
 	"errors"
 	"fmt"
-	"log/slog"
 	"runtime/debug"
 )
 
@@ -25,15 +24,15 @@ type panicError struct {
 
 func (p *panicError) Error() string { return fmt.Sprintf("panic: %v", p.value) }
 
-// LogValue implements [slog.LogValuer].
-func (p *panicError) LogValue() slog.Value {
-	return slog.GroupValue(slog.Any("panic", p.value), slog.String("stack", string(p.stack)))
+// Explain returns what to log of an error: with the stack, if a panic is its cause.
+func Explain(err error) string {
+	if p, ok := errors.AsType[*panicError](err); ok {
+		return fmt.Sprintf("%v\n%s", err, p.stack)
+	}
+	return fmt.Sprint(err)
 }
 
 func panicked(err error) bool {
-	if err == nil {
-		return false
-	}
-	var p *panicError
-	return errors.As(err, &p)
+	_, ok := errors.AsType[*panicError](err)
+	return ok
 }

@@ -61,6 +61,7 @@ type Host struct {
 	waiters *sync.Pool
 
 	owners    []*owner
+	backlog   backlog
 	memory    *memory
 	inFlight  *actor.Limit
 	replays   *actor.Limit
@@ -82,6 +83,7 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 		ids: newIDSource(), seed: rand.Uint64(), //nolint:gosec // it is never shown
 		snapshotInterval: config.SnapshotInterval,
 		waiters:          &sync.Pool{New: newWaiter},
+		backlog:          backlog{limit: config.InFlightBytes},
 		memory:           &memory{budget: config.CacheBytes},
 		inFlight:         actor.NewLimit(config.InFlight, config.InFlightBytes),
 		replays:          actor.NewLimit(maxReplays, 0),
@@ -93,9 +95,9 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 	for partition, head := range heads {
 		o := &owner{
 			host: h, partition: partition,
-			gate:  newGate(h.inFlight, config.InFlightPerAggregate),
 			cache: newCache(h.memory, len(heads)),
 		}
+		o.gate = newGate(h.inFlight, config.InFlightPerAggregate, o.withdrew)
 		o.lane = &lane{owner: o, committer: h.committer}
 		o.lane.moveTo(head)
 		o.self = actor.Spawn(config.System, "owner-"+strconv.Itoa(partition), o)
@@ -173,7 +175,7 @@ func (h *Host) storageFailure(action string, err error) *domain.Error {
 }
 
 func (h *Host) loadFailure(ref domain.Ref, err error) *domain.Error {
-	h.logger.Error("aggregate cannot be loaded", "aggregate", ref, "error", err)
+	h.logger.Error("aggregate cannot be loaded", "aggregate", ref, "error", Explain(err))
 	return domain.ErrFailed.Withf("this node cannot replay the events of %s %q", ref.Kind.Name, ref.ID).WithCause(err)
 }
 

@@ -61,10 +61,9 @@ func (m *image) fold(record *store.Record) error {
 func (m *image) note(command, requestID string) {
 	m.requests.add(requestID)
 	m.unsaved++
-	if isFiring(command) {
-		if slot, live := m.liveSlot(requestID); live {
-			delete(m.timers, slot)
-		}
+	if isFiring(command) && m.isLive(requestID) {
+		_, slot := parseFiring(requestID)
+		delete(m.timers, slot)
 	}
 }
 

@@ -13,6 +13,9 @@ import (
 // While it is queued, its owner and its deadline race for it: whichever moves
 // it out of that phase has it. So a withdrawn job is never decided, even if
 // the owner was stuck when it was withdrawn.
+//
+// Only the committer answers with a success, and it is then the last to hold the
+// job and its command. So after a success, and only then, the sender may reuse both.
 type job struct {
 	cmd     *Command // does not change once admitted
 	handler *handler
@@ -43,9 +46,6 @@ const (
 
 func (j *job) claim() bool    { return j.phase.CompareAndSwap(queued, claimed) }
 func (j *job) withdraw() bool { return j.phase.CompareAndSwap(queued, withdrawn) }
-
-// repeatable reports whether the job's request id may have been decided before.
-func (j *job) repeatable() bool { return !j.cmd.Unrepeatable && !j.cmd.IsRead() }
 
 // unpack decodes the body and encodes the origin, unless that is done. A local
 // sender does it on its own goroutine; the owner does it for a peer, whose
@@ -110,7 +110,8 @@ func (q *jobQueue) pushFront(j *job) {
 
 func (q *jobQueue) pop() *job {
 	j := q.first
-	if q.first, j.behind = j.behind, nil; q.empty() {
+	q.first, j.behind = j.behind, nil
+	if q.empty() {
 		q.last = nil
 	}
 	return j

@@ -1,10 +1,12 @@
 package partition
 
 import (
+	"errors"
 	"time"
 
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/store"
 )
 
 // owner is the actor of one partition. Its mailbox serializes the partition's
@@ -36,22 +38,38 @@ type owner struct {
 
 // advance decides the resident's waiting jobs for as long as nothing is missing.
 func (o *owner) advance(r *resident) {
-	for !r.blocked && !r.waiting.empty() {
-		switch next := r.waiting.first; {
-		case next.phase.Load() == withdrawn:
+	for !r.waiting.empty() {
+		next := r.waiting.first
+		if next.phase.Load() == withdrawn {
 			o.gate.discard(r.waiting.pop())
+			continue
+		}
+		if r.blocked {
+			break
+		}
+		switch {
 		case o.catchingUp:
 			r.blocked = true
 			o.stalled = append(o.stalled, r)
 		case !r.loaded() || r.needsLookup(next):
 			o.fetch(r)
-		case r.image.position > o.lane.position.Load():
+		case r.image.position > o.lane.position.Load(), o.host.backlog.full():
 			o.barrier(r)
 		default:
 			o.run(r, r.waiting.pop())
 		}
 	}
 	o.cache.update(r, o.lane.settled.Load())
+}
+
+// withdrew lets go of a withdrawn job without waiting for its resident to be
+// unblocked. Any goroutine may call it.
+func (o *owner) withdrew(aggregate key) {
+	o.self.Do(func(o *owner) {
+		if r := o.cache.byKey[aggregate]; r != nil {
+			o.advance(r)
+		}
+	})
 }
 
 func (o *owner) unblock(r *resident) {
@@ -73,22 +91,28 @@ func (o *owner) run(r *resident, j *job) {
 		o.gate.finish(j, Failure(refusal))
 		return
 	}
-	d, spoiled, err := decide(&r.image, j, now.UnixMilli())
-	if err != nil {
-		o.host.logger.Error("command failed", "aggregate", r.ref, "command", j.cmd.Name, "error", err)
-	}
-	if spoiled {
-		r.unload()
-	}
-	if d.basis == recorded && r.image.snapshotDue(o.host.snapshotInterval) {
-		if d.snapshot, err = r.image.snapshot(); err != nil {
-			r.kind.noSnapshot.Do(func() {
-				o.host.logger.Warn("an aggregate gets no snapshot, and is replayed whole", "aggregate", r.ref, "error", err)
-			})
+	d := decision{job: j, resident: r}
+	if err := d.decide(&r.image, now); err != nil {
+		o.host.logger.Error("command failed", "aggregate", r.ref, "command", j.cmd.Name, "error", Explain(err))
+		if errors.Is(err, errSpoiled) {
+			r.unload()
 		}
 	}
-	d.resident = r
+	if d.basis == recorded && r.image.snapshotDue(o.host.snapshotInterval) {
+		d.snapshot = o.snapshot(r)
+	}
+	o.host.backlog.add(&d)
 	r.decided = o.lane.push(d)
+}
+
+func (o *owner) snapshot(r *resident) *store.Snapshot {
+	snapshot, err := r.image.snapshot()
+	if err != nil {
+		r.kind.noSnapshot.Do(func() {
+			o.host.logger.Warn("an aggregate gets no snapshot, and is replayed whole", "aggregate", r.ref, "error", err)
+		})
+	}
+	return snapshot
 }
 
 // claim takes a job that has left its queue, unless it was withdrawn.

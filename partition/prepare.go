@@ -74,7 +74,7 @@ func (h *Host) complete(cmd *Command) {
 	}
 	if cmd.ID == "" {
 		cmd.ID = h.ids.next()
-		cmd.Unrepeatable = cmd.RequestID == ""
+		cmd.Anonymous = cmd.RequestID == ""
 	}
 	if cmd.RequestID == "" {
 		cmd.RequestID = cmd.ID

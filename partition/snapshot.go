@@ -16,7 +16,7 @@ const (
 	// maxSnapshot is the size of a state beyond which it is only ever replayed.
 	maxSnapshot = 16 << 20
 	// maxSavedFilter is the size up to which a snapshot holds the request filter.
-	// An aggregate that is loaded without it has each request id looked up.
+	// An aggregate that is loaded without it has request ids looked up, until a [backfill].
 	maxSavedFilter = 4 << 10
 )
 
@@ -48,13 +48,14 @@ func (m *image) snapshot() (*store.Snapshot, error) {
 	if len(m.lastOrigin) > 0 {
 		s.LastOrigin = m.lastOrigin
 	}
-	if m.requests.size() <= maxSavedFilter {
+	if m.requests.complete() && m.requests.size() <= maxSavedFilter {
 		s.Requests = m.requests.encode()
 	}
 	var data []byte
 	err := Guard(func() (err error) {
 		s.State, err = strictjson.MarshalExact(m.state)
-		if m.measured, m.growth = len(s.State), 0; err == nil {
+		m.measured, m.growth = len(s.State), 0
+		if err == nil {
 			data, err = strictjson.Marshal(&s)
 		}
 		return err
@@ -80,6 +81,6 @@ func (m *image) restore(data []byte, position uint64) error {
 	}
 	m.position, m.version, m.owner, m.timers, m.measured = position, s.Version, creator.Owner, s.Timers, len(s.State)
 	m.firstTime, m.lastTime, m.firstOrigin, m.lastOrigin = s.FirstTime, s.LastTime, s.FirstOrigin, s.LastOrigin
-	m.requests.decode(s.Requests)
+	m.requests.restore(s.Requests, position)
 	return Guard(func() error { return strictjson.Unmarshal(s.State, m.state) })
 }

@@ -56,7 +56,8 @@ func (o *owner) await(ctx context.Context, cmd *Command, handler *handler, key k
 	w := o.host.waiters.Get().(*waiter)
 	defer o.host.waiters.Put(w)
 	j := w.job
-	if w.job = nil; j == nil {
+	w.job = nil
+	if j == nil {
 		j = new(job)
 	}
 	j.cmd, j.handler, j.key, j.reply = cmd, handler, key, w.reply
@@ -70,7 +71,7 @@ func (o *owner) await(ctx context.Context, cmd *Command, handler *handler, key k
 	cmd.accept()
 	select {
 	case outcome := <-w.outcome:
-		if outcome.Err == nil { // only the committer says so, as the last to touch the job
+		if outcome.Err == nil {
 			*j, w.job = job{}, j
 		}
 		return outcome

@@ -64,16 +64,22 @@ func (c *TimerChange) Firing(commit *store.Record) *Command {
 
 func isFiring(command string) bool { return strings.HasPrefix(command, model.TimerCommand) }
 
-// liveSlot returns the slot of the setting that a firing is for, if that is still live.
-func (m *image) liveSlot(requestID string) (slot string, live bool) {
-	version, slot, _ := strings.Cut(strings.TrimPrefix(requestID, timerRequest), "/")
+func parseFiring(requestID string) (version, slot string) {
+	version, slot, _ = strings.Cut(strings.TrimPrefix(requestID, timerRequest), "/")
+	return version, slot
+}
+
+// isLive reports whether the setting that a firing is for is still the timer's.
+func (m *image) isLive(requestID string) bool {
+	version, slot := parseFiring(requestID)
 	setting, set := m.timers[slot]
-	return slot, set && strconv.FormatInt(setting.Version, 10) == version
+	return set && strconv.FormatInt(setting.Version, 10) == version
 }
 
 func (m *image) changeTimer(data []byte) error {
 	change, err := DecodeTimerChange(data)
-	if delete(m.timers, change.Slot); change.Timer != "" {
+	delete(m.timers, change.Slot)
+	if change.Timer != "" {
 		if m.timers == nil {
 			m.timers = map[string]TimerSetting{}
 		}
@@ -104,7 +110,7 @@ func lastChanges(events domain.Events) domain.Events {
 }
 
 // encodeTimer returns the stored form of a change to a timer, or nil if it makes no difference.
-func (m *image) encodeTimer(event model.Event, now int64) ([]byte, error) {
+func (m *image) encodeTimer(event model.Event, now time.Time) ([]byte, error) {
 	when := event.Timer
 	declared := m.kind.Timers[event.Type.Stored]
 	if declared == nil || event.Kind != m.kind.name || declared.Stored != event.Type.Stored || declared.Type != event.Type.Type {
@@ -144,11 +150,11 @@ func encodeFiring(timer *model.Lineage, value any) ([]byte, error) {
 	return body, err
 }
 
-// dueOf rounds up, so that no timer fires early. Now was rounded down.
-func dueOf(when *model.Timer, now int64) int64 {
+// dueOf rounds up, so that no timer fires early.
+func dueOf(when *model.Timer, now time.Time) int64 {
 	due := when.At
 	if due.IsZero() {
-		due = time.UnixMilli(now + 1).Add(when.After)
+		due = now.Add(when.After)
 	}
-	return max(due.Add(time.Millisecond-1).UnixMilli(), now)
+	return max(due.Add(time.Millisecond-1).UnixMilli(), now.UnixMilli())
 }

@@ -45,12 +45,15 @@ func (e *Engine) handle(ctx context.Context, s *Saga, commit *store.Record, afre
 		called: map[string]bool{}, rejected: map[*domain.Error]*callError{},
 	}
 	h.origin.Depth, h.origin.Wait = origin.Depth+1, wait.Beyond(origin.Wait, s.hop())
-	run := &Run{
-		Source: commit.Ref, Version: commit.Version, Time: time.UnixMilli(commit.Time).UTC(), handling: h,
-		// With the command's id, a version that is made anew after a restore is another commit.
-		ID: partition.DeriveID(s.context, s.name, h.origin.CausationID, commit.CommandID),
-	}
-	err = s.react(e.config.Catalog, commit, func(r *reaction, event any) error { return run.conclude(ctx, r.handle(ctx, run, event)) })
+	// With the command's id, a version that is made anew after a restore is another commit.
+	seed := partition.DeriveID(s.context, s.name, h.origin.CausationID, commit.CommandID)
+	err = s.react(e.config.Catalog, commit, func(r *reaction, index int, event any) error {
+		run := &Run{
+			Source: commit.Ref, Version: commit.Version, Time: time.UnixMilli(commit.Time).UTC(), Index: index,
+			ID: seed + "-" + strconv.Itoa(index), seed: seed, handling: h,
+		}
+		return run.conclude(ctx, r.handle(ctx, run, event))
+	})
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -76,10 +79,10 @@ func causedBy(commit *store.Record, origin *domain.Origin) domain.Origin {
 }
 
 // call returns an error only if the call was not decided.
-func (h *handling) call(ctx context.Context, runID string, request domain.Request) (outcome Outcome, err error) {
+func (h *handling) call(ctx context.Context, seed string, request domain.Request) (outcome Outcome, err error) {
 	// CallAll runs this on goroutines of its own, and encoding runs users' code.
 	err = partition.Guard(func() error {
-		cmd, firstID, err := h.command(runID, request)
+		cmd, firstID, err := h.command(seed, request)
 		if err != nil {
 			return err
 		}
@@ -111,7 +114,7 @@ func (h *handling) call(ctx context.Context, runID string, request domain.Reques
 
 // command gives a request its id and origin. The id does not depend on the order
 // of calls, which varies as soon as a handler ranges over a map.
-func (h *handling) command(runID string, request domain.Request) (cmd *partition.Command, firstID string, err error) {
+func (h *handling) command(seed string, request domain.Request) (cmd *partition.Command, firstID string, err error) {
 	cmd = new(partition.Command)
 	request.Tenant = cmp.Or(request.Tenant, h.tenant)
 	switch refusal := cmd.FromRequest(request); {
@@ -125,8 +128,9 @@ func (h *handling) command(runID string, request domain.Request) (cmd *partition
 		return nil, "", errLoop
 	}
 	target := cmd.Ref
-	firstID = partition.SagaPrefix + partition.DeriveID(runID, target.Kind.Context, target.Kind.Name, target.Tenant, target.ID, cmd.Name, request.Key)
-	if cmd.ID = firstID; h.generations[firstID] > 0 {
+	firstID = partition.SagaPrefix + partition.DeriveID(seed, target.Kind.Context, target.Kind.Name, target.Tenant, target.ID, cmd.Name, request.Key)
+	cmd.ID = firstID
+	if h.generations[firstID] > 0 {
 		cmd.ID += "." + strconv.Itoa(h.generations[firstID])
 	}
 	cmd.RequestID, cmd.Origin = cmd.ID, new(h.origin)

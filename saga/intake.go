@@ -56,7 +56,8 @@ func (s *session) hasRoom() bool {
 	if s.windingDown || s.unfinished.Len() >= s.policy.InFlight || s.unfinishedBytes >= maxUnfinishedBytes {
 		return false
 	}
-	if len(s.beyond)+len(s.changed) >= maxUnsaved {
+	// Only an unfinished commit holds the checkpoint back. Without one, taking more is what shrinks beyond.
+	if len(s.changed) >= maxUnsaved || len(s.beyond) >= maxUnsaved && s.unfinished.Len() > 0 {
 		if s.dirty || len(s.changed) > 0 {
 			s.saveNow()
 		}
@@ -92,16 +93,16 @@ func (s *session) wants(record *store.Record) bool {
 
 // take gives a commit to its aggregate's track, or to its parking record.
 func (s *session) take(record *store.Record) {
-	switch p := s.parked[record.Ref]; {
+	switch p, position := s.parked[record.Ref], record.Head.Position; {
 	case s.consumer.deferred:
 		s.index(record)
-	case s.beyond[record.Head.Position]:
+	case s.beyond[position], p != nil && position < p.From: // dealt with in an earlier session
 	case !s.wants(record):
 		if len(record.Events) > 0 && s.consumer.follows(record.Ref.Kind) {
 			s.engine.endWait(s.consumer, record, nil)
 		}
-	case p != nil:
-		s.hold(p, record, p.waitError())
+	case p != nil && !s.hasCaughtUp(record.Ref):
+		s.hold(p, queued{commit: record}, p.waitError())
 	default:
 		own := new(*record) // so that it keeps no page or flush alive
 		own.Snapshot = nil
@@ -116,9 +117,9 @@ func (s *session) finish(q queued) {
 		s.unfinished.Remove(q.unfinished)
 		s.unfinishedBytes -= q.commit.Size()
 	}
-	if q.timer != "" {
-		delete(s.firing, q.timer)
-		s.changed[q.timer] = nil
+	if q.cell != "" {
+		delete(s.firing, q.cell)
+		s.changed[q.cell] = nil
 		s.saveNow()
 	}
 }

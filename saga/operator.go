@@ -39,14 +39,15 @@ func (e *Engine) Parked(ctx context.Context) ([]Parked, error) {
 	return all, nil
 }
 
-// Resume has a parked aggregate's held commits handled, by whichever node runs
-// its partition. It returns once that wish is stored.
-func (e *Engine) Resume(ctx context.Context, subscription string, ref domain.Ref) error {
-	return e.operate(ctx, subscription, ref, func(stored *progress, p *parking) error {
+// Resume has parked aggregates' held commits handled, by whichever nodes run
+// their partitions. It returns once that wish is stored.
+func (e *Engine) Resume(ctx context.Context, subscription string, refs ...domain.Ref) error {
+	return e.operate(ctx, subscription, refs, func(stored *progress, p *parking) error {
 		if p.Resuming {
 			return nil
 		}
-		if p.Resuming = true; p.RejectedCall != "" {
+		p.Resuming = true
+		if p.RejectedCall != "" {
 			if p.Generations == nil {
 				p.Generations = generations{}
 			}
@@ -57,43 +58,59 @@ func (e *Engine) Resume(ctx context.Context, subscription string, ref domain.Ref
 	})
 }
 
-// Skip unparks an aggregate without handling its held commits, ever.
-func (e *Engine) Skip(ctx context.Context, subscription string, ref domain.Ref) error {
-	return e.operate(ctx, subscription, ref, func(stored *progress, p *parking) error {
+// Skip unparks aggregates without handling their held commits, ever.
+func (e *Engine) Skip(ctx context.Context, subscription string, refs ...domain.Ref) error {
+	return e.operate(ctx, subscription, refs, func(stored *progress, p *parking) error {
 		if p.Resuming {
 			return ErrResuming
 		}
-		stored.unpark(ref)
+		stored.unpark(p.Ref)
 		return nil
 	})
 }
 
-// operate changes a parking record as the subscription itself would, behind its fence.
-func (e *Engine) operate(ctx context.Context, name string, ref domain.Ref, change func(*progress, *parking) error) error {
+// operate changes parking records as the subscription itself would, behind its
+// fences. What it can change it does, and it reports the rest.
+func (e *Engine) operate(ctx context.Context, name string, refs []domain.Ref, change func(*progress, *parking) error) error {
 	i := slices.IndexFunc(e.consumers, func(c *consumer) bool { return c.String() == name })
 	if i < 0 {
 		return fmt.Errorf("this node has no subscription %q", name)
 	}
-	key := e.runners[partition.Of(ref, len(e.runners))][i].cells
-	for {
-		stored, err := peekProgress(ctx, e.config.Store, key, ref)
-		if err == nil && stored.parked[ref] == nil {
-			err = ErrNotParked
+	byPartition := map[int][]domain.Ref{}
+	for _, ref := range refs {
+		at := partition.Of(ref, len(e.runners))
+		byPartition[at] = append(byPartition[at], ref)
+	}
+	var faults []error
+	for at, refs := range byPartition {
+		refused, err := e.changeParked(ctx, e.runners[at][i].cells, refs, change)
+		for errors.Is(err, store.ErrConflict) && ctx.Err() == nil {
+			refused, err = e.changeParked(ctx, e.runners[at][i].cells, refs, change)
 		}
-		if err == nil {
-			err = change(stored, stored.parked[ref])
+		faults = append(append(faults, refused...), err)
+	}
+	e.answerDoorbell(ctx)
+	return errors.Join(faults...)
+}
+
+func (e *Engine) changeParked(ctx context.Context, key string, refs []domain.Ref, change func(*progress, *parking) error) (refused []error, err error) {
+	stored, err := peekProgress(ctx, e.config.Store, key, refs...)
+	if err != nil {
+		return nil, err
+	}
+	for _, ref := range refs {
+		refusal := ErrNotParked
+		if p := stored.parked[ref]; p != nil {
+			refusal = change(stored, p)
 		}
-		if cells := stored.changes(stored.checkpoint); err == nil && cells != nil {
-			err = e.config.Store.Swap(ctx, append(cells, ringDoorbell()))
-		}
-		if err == nil {
-			e.answerDoorbell(ctx)
-			return nil
-		}
-		if !errors.Is(err, store.ErrConflict) || ctx.Err() != nil {
-			return fmt.Errorf("%s in %s: %w", ref, name, err)
+		if refusal != nil {
+			refused = append(refused, fmt.Errorf("%s: %w", ref, refusal))
 		}
 	}
+	if cells := stored.changes(stored.checkpoint); cells != nil {
+		err = e.config.Store.Swap(ctx, append(cells, ringDoorbell()))
+	}
+	return refused, err
 }
 
 // answerDoorbell looks whether the doorbell has rung. If so, it shows the runners

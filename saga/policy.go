@@ -58,6 +58,7 @@ func doubled(first time.Duration, n int, limit time.Duration) time.Duration {
 type failure struct {
 	err          error
 	code, reason string
+	explained    string // for the log
 	// A final failure is not attempted again, an overload has a budget of its own,
 	// and an outage of the node's own store counts against none.
 	final, overload, outage bool
@@ -85,6 +86,7 @@ func classify(err error) *failure {
 }
 
 func (f *failure) inspect() {
+	f.explained = partition.Explain(f.err)
 	_, f.final = errors.AsType[unrecoverableError](f.err)
 	cause, ok := errors.AsType[*domain.Error](f.err)
 	if !ok {

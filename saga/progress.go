@@ -68,10 +68,13 @@ func loadProgress(ctx context.Context, from store.Store, key string) (*progress,
 	}
 }
 
-// peekProgress loads the checkpoint, and the parking record of one aggregate.
-func peekProgress(ctx context.Context, from store.Store, key string, ref domain.Ref) (*progress, error) {
-	p := newProgress(key)
-	cells, err := from.Get(ctx, []string{key, key + ref.String()})
+// peekProgress loads the checkpoint, and the parking records of some aggregates.
+func peekProgress(ctx context.Context, from store.Store, key string, refs ...domain.Ref) (*progress, error) {
+	p, keys := newProgress(key), []string{key}
+	for _, ref := range refs {
+		keys = append(keys, key+ref.String())
+	}
+	cells, err := from.Get(ctx, keys)
 	if err == nil {
 		err = p.add(cells)
 	}

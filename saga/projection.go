@@ -68,7 +68,8 @@ func Project[R, E any](event domain.Event[E], project func(rows *Rows[R], event 
 // ones have caught up. Declare both to keep the old rows current meanwhile.
 func (p *Projection[R]) WithRevision(revision int) *Projection[R] {
 	revised := *p
-	if revised.revision = revision; revision < 1 || revision > maxRevision {
+	revised.revision = revision
+	if revision < 1 || revision > maxRevision {
 		revised.revision = 1
 		revised.faults = slices.Concat(p.faults, []error{fmt.Errorf("a revision is from 1 to %d, not %d", maxRevision, revision)})
 	}
@@ -84,7 +85,7 @@ func (p *Projection[R]) Published() *Projection[R] {
 }
 
 // FromEnd returns the projection such that, when new, it skips the commits that
-// are already in the log.
+// are already in the log. A later revision is built from the whole log all the same.
 func (p *Projection[R]) FromEnd() *Projection[R] {
 	late := *p
 	late.fromStart = false

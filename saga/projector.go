@@ -57,7 +57,8 @@ func newProjector(e *Engine, v *view, p *projection) *projector {
 func (pr *projector) project(batch []*part) {
 	ctx, cancel := context.WithTimeout(pr.engine.tasks.Context(), time.Minute)
 	defer cancel()
-	parts := slices.Clone(batch)
+	// An ended session's commits may be here again, in its successor's part.
+	parts := slices.DeleteFunc(slices.Clone(batch), func(p *part) bool { return p.session.ctx.Err() != nil })
 	stored, err := pr.store(ctx, parts)
 	for _, p := range batch {
 		s, outcome := p.session, err

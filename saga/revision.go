@@ -49,7 +49,9 @@ func (e *Engine) addProjections(ctx context.Context) error {
 			}
 		}
 		if served := int(v.served.Load()); p.revision == served || p.revision > served && p == v.latest {
-			e.consumers = append(e.consumers, &consumer{subscription: &p.subscription, projector: newProjector(e, v, p)})
+			own := p.subscription
+			own.fromStart = own.fromStart || p.revision > served // or it would replace the rows with none
+			e.consumers = append(e.consumers, &consumer{subscription: &own, projector: newProjector(e, v, p)})
 		} else if p == v.latest {
 			e.config.Logger.Warn("a newer revision of the projection is served, and this node cannot keep it up", "projection", p.String(), "served", served)
 		}
@@ -91,32 +93,36 @@ func (v *view) note(cell store.Cell) (revision int, err error) {
 // rebuild serves the latest revision once it has caught up, and then removes the
 // older ones. Any number of nodes may do so at once.
 func (v *view) rebuild(ctx context.Context) {
-	e := v.engine
-	// The first goal may have been set long ago, so a second follows it.
-	var goal []store.Head
-	for goals := 0; v.served.Load() < int64(v.latest.revision); {
-		var err error
-		switch {
-		case goals == 2:
-			err = v.serveLatest(ctx)
-		case goal == nil:
-			goal, err = e.config.Store.Heads(ctx)
-		default:
-			var status ProjectionStatus
-			if status, err = v.measure(ctx, goal); err == nil && status.Done == status.Total {
-				goal, goals = nil, goals+1
-				continue
+	// The first catch-up may end far behind the log, so a second follows it.
+	for _, step := range []func(context.Context) error{v.catchUp(), v.catchUp(), v.serveLatest} {
+		for v.served.Load() < int64(v.latest.revision) && step(ctx) != nil {
+			if !actor.Sleep(ctx, v.engine.config.Policy.SaveInterval/4) {
+				return
 			}
-			err = cmp.Or(err, errNotYet)
-		}
-		if err != nil && !actor.Sleep(ctx, e.config.Policy.SaveInterval) {
-			return
 		}
 	}
 	for v.sweep(ctx) != nil {
-		if !actor.Sleep(ctx, e.config.Policy.ProbeInterval) {
+		if !actor.Sleep(ctx, v.engine.config.Policy.ProbeInterval) {
 			return
 		}
+	}
+}
+
+// catchUp returns a step that succeeds once the latest revision has passed the
+// heads that the step first saw.
+func (v *view) catchUp() func(context.Context) error {
+	var goal []store.Head
+	return func(ctx context.Context) (err error) {
+		if goal == nil {
+			if goal, err = v.engine.config.Store.Heads(ctx); err != nil {
+				return err
+			}
+		}
+		status, err := v.measure(ctx, goal)
+		if err == nil && status.Done < status.Total {
+			return errNotYet
+		}
+		return err
 	}
 }
 

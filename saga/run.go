@@ -16,7 +16,7 @@ import (
 // maxAtOnce bounds the calls of one [Run.CallAll] that are under way together.
 const maxAtOnce = 64
 
-// Run is one handling of one commit by a saga. It is safe for concurrent use,
+// Run is one handling of one event by a saga. It is safe for concurrent use,
 // until the handler returns.
 //
 // Once a call has failed without a decision, the handling has failed whatever
@@ -27,10 +27,14 @@ type Run struct {
 	Source  domain.Ref
 	Version int64
 	Time    time.Time
-	// ID is the same in every handling of this commit by this saga. It can serve
+	// Index is the event's place in its commit. If several events of one commit
+	// lead to the same call, it can be the key that tells them apart.
+	Index int
+	// ID is the same in every handling of this event by this saga. It can serve
 	// an outside system as an idempotency key. A compensation has its own.
 	ID string
 
+	seed         string // of its calls' ids
 	handling     *handling
 	compensating bool
 	mu           sync.Mutex
@@ -48,7 +52,7 @@ type Outcome struct {
 // error wraps a [*domain.Error] that is [domain.Error.Decided]; match it with
 // [errors.Is]. Return any other error.
 func (r *Run) Call(ctx context.Context, request domain.Request) (domain.Result, error) {
-	outcome, err := r.handling.call(ctx, r.ID, request)
+	outcome, err := r.handling.call(ctx, r.seed, request)
 	if outcome.Rejection != nil {
 		err = r.handling.rejectedCall(outcome.Rejection)
 	}
@@ -63,7 +67,7 @@ func (r *Run) CallAll(ctx context.Context, requests ...domain.Request) ([]Outcom
 	calls.SetLimit(maxAtOnce)
 	for i, request := range requests {
 		calls.Go(func() (err error) {
-			outcomes[i], err = r.handling.call(ctx, r.ID, request)
+			outcomes[i], err = r.handling.call(ctx, r.seed, request)
 			return err
 		})
 	}
@@ -109,8 +113,8 @@ func (r *Run) compensate(ctx context.Context, err error) error {
 	handle := r.handling.saga.compensations[call.request.Contract.String()]
 	if handle != nil && !r.compensating {
 		// Its calls must differ from the handler's own, and from those for other rejections.
-		id := partition.DeriveID(r.ID, call.commandID)
-		compensation := &Run{Source: r.Source, Version: r.Version, Time: r.Time, ID: id, handling: r.handling, compensating: true}
+		id := partition.DeriveID(r.seed, call.commandID)
+		compensation := &Run{Source: r.Source, Version: r.Version, Time: r.Time, Index: r.Index, ID: id, seed: id, handling: r.handling, compensating: true}
 		return compensation.conclude(ctx, handle(ctx, compensation, call))
 	}
 	if errors.Is(err, call) {

@@ -43,7 +43,9 @@ type runner struct {
 	owned, stopping bool
 	session         *session // nil between sessions
 	loading         bool
-	fresh           bool // no session has run yet
+	fresh           bool // nothing was saved since the node came to own the partition
+	// claims holds the ClaimedUntil of the resumes that this runner has stored and not ended.
+	claims map[domain.Ref]time.Time
 	// fence is a revision that the checkpoint's cell is known to have reached.
 	fence    uint64
 	failures int // of the store, in a row
@@ -56,14 +58,15 @@ type runner struct {
 
 func newRunner(e *Engine, c *consumer, partition int) *runner {
 	r := &runner{
-		engine: e, consumer: c, partition: partition, cells: progressKey(c.subscription, partition), fresh: true,
-		logger: e.config.Logger.With("subscription", c.String()), running: map[domain.Ref]bool{},
+		engine: e, consumer: c, partition: partition, cells: progressKey(c.subscription, partition),
+		logger: e.config.Logger.With("subscription", c.String()), running: map[domain.Ref]bool{}, claims: map[domain.Ref]time.Time{},
 	}
 	r.self = actor.Spawn(e.config.System, "subscription", r)
 	return r
 }
 
 func (r *runner) own(owned bool) {
+	r.fresh = r.fresh || !r.owned
 	r.owned = owned && !r.stopping
 	r.steer()
 }
@@ -137,14 +140,16 @@ func (r *runner) endSession(err error) {
 }
 
 func (r *runner) storeFailed(err error) {
-	if r.failures++; r.failures == 1 && !r.stopping {
+	r.failures++
+	if r.failures == 1 && !r.stopping {
 		r.logger.Warn("the subscription pauses until the store works again", "partition", r.partition, "error", err)
 	}
 }
 
 // noticeFence starts over if someone else has changed the stored progress.
 func (r *runner) noticeFence(revision uint64) {
-	if r.fence = revision; r.session != nil && (revision > r.session.revision || revision == 0) {
+	r.fence = revision
+	if r.session != nil && (revision > r.session.revision || revision == 0) {
 		r.endSession(store.ErrConflict)
 	}
 }

@@ -17,7 +17,7 @@ import (
 // parking record. The checkpoint that is saved ends before the first unfinished
 // one, and goes into one swap with all other changes. One swap is under way at a time.
 type session struct {
-	*runner
+	*runner // whose fields outlive the session
 	*progress
 	policy *Policy
 	ctx    context.Context //nolint:containedctx // ends the session's tasks
@@ -34,11 +34,11 @@ type session struct {
 	tracks   map[domain.Ref]*track
 	handlers int // running
 
-	// Resumes: see parking.go. They go from claimed, by way of a save, to awake.
+	// Resumes: see resume.go. They go from claimed, by way of a save, to awake.
 	claimed, claiming, awake []domain.Ref
 	resuming                 int
 
-	// Timers: see timers.go.
+	// Timers: see schedule.go.
 	firing                   map[string]bool // by the key of their cell
 	readingDue, readDueAgain bool
 
@@ -57,7 +57,6 @@ func startSession(r *runner, stored *progress) *session {
 	for _, p := range s.parked {
 		s.adopt(p)
 	}
-	r.fresh = false
 	r.read.Store(s.taken)
 	r.listening.Store(true)
 	s.readLog()
@@ -116,7 +115,8 @@ func (s *session) saveNow() {
 
 // save stores the progress, and for a projection the commits that are waiting.
 func (s *session) save() {
-	if s.saveAgain = s.saving; s.saving {
+	s.saveAgain = s.saving
+	if s.saving {
 		return
 	}
 	if projector := s.consumer.projector; projector != nil && !s.windingDown {
@@ -148,8 +148,12 @@ func (s *session) swap() []store.Cell {
 }
 
 func (s *session) saved() {
-	if s.saving = false; !s.probing {
+	s.saving, s.fresh = false, false
+	if !s.probing {
 		s.failures = 0
+	}
+	for _, ref := range s.claiming {
+		s.claims[ref] = s.parked[ref].ClaimedUntil
 	}
 	s.awake, s.claiming = append(s.awake, s.claiming...), nil
 	s.resumeAwake()

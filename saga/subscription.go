@@ -120,12 +120,12 @@ func (s *subscription) wants(catalog *partition.Catalog, record *store.Record) b
 }
 
 // react gives each a commit's events that have a handler, in order and in today's shape.
-func (s *subscription) react(catalog *partition.Catalog, commit *store.Record, each func(r *reaction, event any) error) error {
+func (s *subscription) react(catalog *partition.Catalog, commit *store.Record, each func(r *reaction, index int, event any) error) error {
 	if name, newer := newerEvent(catalog, commit); newer {
 		return Unrecoverable(&domain.Error{Code: codeNewerEvent, Message: fmt.Sprintf("this build lacks the event %q", name)})
 	}
 	return partition.Guard(func() error {
-		for _, stored := range commit.Events {
+		for i, stored := range commit.Events {
 			r := s.reactionTo(commit.Ref.Kind, stored.Name)
 			if r == nil {
 				continue
@@ -134,7 +134,7 @@ func (s *subscription) react(catalog *partition.Catalog, commit *store.Record, e
 			if err != nil {
 				return fmt.Errorf("event %q: %w", stored.Name, err)
 			}
-			if err := each(r, event); err != nil {
+			if err := each(r, i, event); err != nil {
 				return err
 			}
 		}

@@ -168,7 +168,7 @@ func TestARejectionUsesATimerUpAndAFailureParksIt(t *testing.T) {
 		assert.Len(t, f.Records(f.Store, clock.Ref("m")), 2)
 		assert.EqualValues(t, 1, n.Must(setAlarm.To("m", alarmSetting{Cancel: true})).Version, "nothing is left to cancel")
 
-		parked := f.awaitParked(1)
+		parked := f.awaitParked(3)
 		assert.Equal(t, "wow/timers", parked.Subscription)
 		assert.Empty(t, f.rings("c"))
 		fixed.Store(true)

@@ -17,6 +17,8 @@ type track struct {
 	queue    []queued
 	attempts attempts    // at the first in the queue
 	pause    *time.Timer // set between attempts
+	// caughtUp says that a resume has queued all that is held, so that new commits can queue behind.
+	caughtUp bool
 }
 
 // queued is a commit, and what keeps it from being forgotten until it is
@@ -25,8 +27,11 @@ type track struct {
 type queued struct {
 	commit     *store.Record
 	unfinished *list.Element
-	timer      string
+	cell       string
+	timer      heldTimer // set for a timer
 }
+
+func (q queued) isHeld() bool { return q.unfinished == nil && q.cell == "" }
 
 func (t *track) cancelPause() {
 	if t.pause != nil {
@@ -71,7 +76,7 @@ func (s *session) start(t *track) {
 		failed := &failure{code: codeHandler, reason: "the handler ended its goroutine"}
 		defer func() { s.self.Do(func(r *runner) { r.handlerReturned(s, t, failed) }) }()
 		if failed = classify(s.consumer.attempt(s.ctx, commit, afresh)); failed != nil {
-			s.logger.Debug("an attempt failed", "aggregate", t.ref, "version", commit.Version, "error", failed.err)
+			s.logger.Debug("an attempt failed", "aggregate", t.ref, "version", commit.Version, "error", failed.explained)
 		}
 	})
 }
@@ -86,7 +91,8 @@ func (r *runner) handlerReturned(s *session, t *track, failed *failure) {
 	}
 	s.handlers--
 	wasProbing := r.probing
-	if r.probing = failed != nil && failed.outage; r.probing {
+	r.probing = failed != nil && failed.outage
+	if r.probing {
 		r.endSession(failed.err) // which uses up no attempt
 		return
 	}
@@ -115,8 +121,8 @@ func (s *session) attempted(t *track, handled int, failed *failure) {
 		if s.consumer.projector != nil {
 			s.pass(done.commit.Head.Position) // exactly once: unlike a saga, it must not see it again
 		}
-		if p != nil {
-			p.From, p.Version, p.Generations = done.commit.Head.Position+1, done.commit.Version+1, nil
+		if done.isHeld() {
+			p.letGo(done)
 			s.keep(p)
 		}
 		t.attempts = attempts{}
@@ -125,17 +131,29 @@ func (s *session) attempted(t *track, handled int, failed *failure) {
 	t.queue = t.queue[handled:]
 	s.saveLater()
 
-	switch {
-	case failed != nil:
+	if p != nil && t.caughtUp && (len(t.queue) == 0 || !t.queue[0].isHeld()) {
+		s.release(t)
+	}
+	if failed != nil {
 		s.retry(t, failed)
-	case len(t.queue) > 0:
-		s.start(t)
-	case p != nil:
-		s.refill(t, p)
-	default:
-		delete(s.tracks, t.ref)
+	} else {
+		s.proceed(t)
 	}
 	s.intake()
+}
+
+// proceed goes on with a track that is not in an attempt or a pause.
+func (s *session) proceed(t *track) {
+	switch p := s.parked[t.ref]; {
+	case len(t.queue) > 0:
+		s.start(t)
+	case p == nil:
+		delete(s.tracks, t.ref)
+	case s.consumer.deferred:
+		s.refillTimers(t, p)
+	default:
+		s.refill(t, p)
+	}
 }
 
 func (s *session) retry(t *track, failed *failure) {

@@ -113,8 +113,11 @@ func (w *workspace) read(keys []string) (absent bool) {
 // apply runs the handlers of one commit.
 func (w *workspace) apply(catalog *partition.Catalog, commit *store.Record) error {
 	w.commit, w.fault = commit, nil
-	err := w.react(catalog, commit, func(r *reaction, event any) error { return r.handle(w.ctx, w, event) })
-	if err = cmp.Or(w.fault, err); w.careful {
+	err := w.react(catalog, commit, func(r *reaction, _ int, event any) error { return r.handle(w.ctx, w, event) })
+	err = cmp.Or(w.fault, err)
+	// Rows that can share memory pass through their JSON after each commit, or
+	// the result would depend on how commits are batched.
+	if w.careful || !w.projection.row.Flat() {
 		if err == nil {
 			err = w.close()
 		}
@@ -152,7 +155,7 @@ func (w *workspace) close() error {
 func (w *workspace) cells() []store.Cell {
 	cells := make([]store.Cell, 0, len(w.written))
 	for key, data := range w.written {
-		cells = append(cells, store.Cell{Key: key, Value: data, Revision: w.stored[key].Revision})
+		cells = append(cells, store.Cell{Key: key, Value: data, Revision: w.stored[key].Revision, Was: w.stored[key].Value})
 	}
 	return cells
 }

@@ -7,6 +7,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -111,4 +112,13 @@ type Cell struct {
 	Key      string
 	Value    []byte
 	Revision uint64
+	// Was, if not nil in a swap, is the value that it replaces, and must match as
+	// the revision must. A cell that is removed and made again starts over at
+	// revision 1, so its revision alone cannot tell.
+	Was []byte
+}
+
+// Replaces reports whether the cell, in a swap, may take the place of stored.
+func (c *Cell) Replaces(stored *Cell) bool {
+	return (c.Revision == AnyRevision || c.Revision == stored.Revision) && (c.Was == nil || bytes.Equal(c.Was, stored.Value))
 }

@@ -73,7 +73,7 @@ func play(tb testing.TB, config troupe.Config, scenario func(s *Scenario)) {
 }
 
 // Given stores one commit of an aggregate, as its past. Projections see it, and
-// sagas do not. It must come before the first step.
+// sagas only if they are declared FromStart. It must come before the first step.
 func (s *Scenario) Given(id string, events domain.Events) *Scenario {
 	s.t.Helper()
 	if s.node != nil {
@@ -107,7 +107,7 @@ func (s *Scenario) WhenEvents(id string, events domain.Events) *Scenario {
 func (s *Scenario) Advance(d time.Duration) *Scenario {
 	s.t.Helper()
 	s.beginStep()
-	time.Sleep(d + time.Millisecond) // timers round up to the next millisecond
+	time.Sleep(d)
 	synctest.Wait()
 	return s
 }

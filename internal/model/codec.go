@@ -30,6 +30,9 @@ func CodecFor[T any]() Codec {
 // Holds reports whether value points to the codec's type.
 func (c *Codec) Holds(value any) bool { return c.is(value) }
 
+// Flat reports whether values of the type share no memory, and equal their decoded copies.
+func (c *Codec) Flat() bool { return c.flat }
+
 // Encode returns the JSON of a value that the codec holds.
 func (c *Codec) Encode(value any) ([]byte, error) { return c.encode(value) }
 

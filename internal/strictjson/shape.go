@@ -25,7 +25,6 @@ func writeShape(text *strings.Builder, t reflect.Type, outer []reflect.Type) {
 	}
 	if implements(t, encoders) {
 		text.WriteString(t.String())
-		return
 	}
 	outer = append(outer, t)
 	fmt.Fprint(text, t.Kind(), "(")

@@ -27,7 +27,7 @@ func encodeForward(buffer []byte, id uint64, cmd *partition.Command, timeLeft ti
 	w.text("command", cmd.Name)
 	w.text("commandId", cmd.ID)
 	w.text("requestId", cmd.RequestID)
-	w.flag("unrepeatable", cmd.Unrepeatable)
+	w.flag("anonymous", cmd.Anonymous)
 	w.number("digest", int64(cmd.Digest))
 	w.number("nanosLeft", int64(timeLeft))
 	if cmd.Expected != nil {
@@ -98,8 +98,8 @@ func (p *lineParser) decodeForward(line []byte, now time.Time) (id uint64, cmd *
 			cmd.ID = m.text(value)
 		case "requestId":
 			cmd.RequestID = m.text(value)
-		case "unrepeatable":
-			cmd.Unrepeatable = m.flag(value)
+		case "anonymous":
+			cmd.Anonymous = m.flag(value)
 		case "digest":
 			cmd.Digest = uint64(m.number(value))
 		case "nanosLeft":

@@ -200,7 +200,7 @@ func addLines(f *testing.F, lines ...string) {
 func FuzzDecodeForward(f *testing.F) {
 	addLines(f,
 		`{"id":1,"context":"bank","aggregateId":"\u00e9","nanosLeft":5,"expected":0,"origin":"{\"depth\":1}","body":{"a":1,"body":2}}`,
-		`{"body":[],"unrepeatable":true,"digest":-1,"id":2,"extra":{"a":1,"body":2}}`)
+		`{"body":[],"anonymous":true,"digest":-1,"id":2,"extra":{"a":1,"body":2}}`)
 	f.Fuzz(func(t *testing.T, line string) {
 		id, cmd, err := new(lineParser).decodeForward([]byte(line), time.Time{})
 		if err != nil {

@@ -146,12 +146,13 @@ func (s *Store) Swap(_ context.Context, cells []store.Cell) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, cell := range cells {
-		if cell.Revision != store.AnyRevision && cell.Revision != s.cell(cell.Key).Revision {
+		if !cell.Replaces(new(s.cell(cell.Key))) {
 			return fmt.Errorf("cell %q: %w", cell.Key, store.ErrConflict)
 		}
 	}
 	for _, cell := range cells {
-		if cell.Revision = s.cell(cell.Key).Revision + 1; cell.Value == nil {
+		cell.Revision, cell.Was = s.cell(cell.Key).Revision+1, nil
+		if cell.Value == nil {
 			s.cells.Delete(cell)
 		} else {
 			s.cells.ReplaceOrInsert(cell)

@@ -111,7 +111,7 @@ func (s *Store) stage(batch *pebble.Batch, cells []store.Cell) error {
 	var value []byte
 	for _, cell := range slices.SortedFunc(slices.Values(cells), func(a, b store.Cell) int { return strings.Compare(a.Key, b.Key) }) {
 		var stored store.Cell
-		if stored, err = seekCell(iter, cell.Key); err == nil && cell.Revision != stored.Revision && cell.Revision != store.AnyRevision {
+		if stored, err = seekCell(iter, cell.Key); err == nil && !cell.Replaces(&stored) {
 			err = store.ErrConflict
 		}
 		if err != nil {
@@ -119,7 +119,8 @@ func (s *Store) stage(batch *pebble.Batch, cells []store.Cell) error {
 			break
 		}
 		// Only an indexed batch can fail.
-		if value = append(binary.AppendUvarint(value[:0], stored.Revision+1), cell.Value...); cell.Value != nil {
+		if cell.Value != nil {
+			value = append(binary.AppendUvarint(value[:0], stored.Revision+1), cell.Value...)
 			_ = batch.Set(cellKey(cell.Key), value, nil)
 		} else if stored.Revision > 0 {
 			_ = batch.Delete(cellKey(cell.Key), nil)

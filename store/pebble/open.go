@@ -119,8 +119,8 @@ func (s *Store) engineOptions(files vfs.FS) *pebble.Options {
 		// Small, so that the log files are soon reused, which makes a sync quicker.
 		MemTableSize:                8 << 20,
 		MemTableStopWritesThreshold: 4,
-		L0CompactionThreshold:       8,
-		L0StopWritesThreshold:       48,
+		L0CompactionThreshold:       24,
+		L0StopWritesThreshold:       96,
 		LBaseMaxBytes:               512 << 20,
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // the deeper levels inherit it

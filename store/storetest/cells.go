@@ -25,6 +25,12 @@ func cellsCompareAndSwap(f *fixture) {
 	require.NoError(f, f.swap(cell("key", "anew", 0)))
 	require.NoError(f, f.swap())
 	require.Equal(f, []store.Cell{cell("key", "anew", 1)}, f.cells("", "", all))
+
+	late := store.Cell{Key: "key", Value: []byte("late"), Revision: 1, Was: []byte("\x00\xff")}
+	require.ErrorIs(f, f.swap(late), store.ErrConflict, "it read the revision 1 of before the removal")
+	late.Was = []byte("anew")
+	require.NoError(f, f.swap(late))
+	require.Equal(f, []store.Cell{cell("key", "late", 2)}, f.cells("", "", all))
 }
 
 func swapReplacesAnyRevision(f *fixture) {
