@@ -116,3 +116,35 @@ func TestTheCacheEvictsBeyondItsBudgetAndLosesNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestSmallCommandsWithLargeEventsWaitForTheStore(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		const commands, eventSize, limit = 200, 100 << 10, 1 << 20
+		s := rig.New(t).Service("bank", 0, rig.Portless)
+		var decided atomic.Int64
+		n := s.Start(func(c *troupe.Config) {
+			c.Limits.CommandBytes = limit
+			c.Aggregates = []domain.Definition{domain.NewAggregate(s.Kind,
+				domain.Handle(s.Add, func(int64, rig.Step) (domain.Events, error) {
+					decided.Add(1)
+					return s.Added.Of(rig.Step{Text: strings.Repeat("x", eventSize)}), nil
+				}),
+				domain.Apply(s.Added, func(*int64, rig.Step) {}))}
+		})
+		flush := make(chan struct{})
+		beforeEachAppend(n, func() { <-flush })
+		var sending sync.WaitGroup
+		for range commands {
+			sending.Go(func() {
+				_, err := n.Send(t.Context(), s.Add.To("c", rig.Step{}))
+				assert.NoError(t, err)
+			})
+		}
+		synctest.Wait()
+		assert.EqualValues(t, limit/eventSize+1, decided.Load())
+		close(flush)
+		sending.Wait()
+		assert.Len(t, s.Log("c"), commands)
+	})
+}

@@ -194,3 +194,27 @@ func TestALoadThatARivalOvertookIsDoneAgain(t *testing.T) {
 	require.NoError(t, err)
 	assert.EqualValues(t, 2, result.Version)
 }
+
+func TestACommandThatIsDecidedAgainHasTheBodyThatWasSent(t *testing.T) {
+	t.Parallel()
+	s := rivals(t)
+	addAll := domain.NewCommand[struct{ Steps []rig.Step }](s.Kind, "add-all")
+	loser := s.Start(func(c *troupe.Config) {
+		c.Aggregates = []domain.Definition{domain.NewAggregate(s.Kind,
+			domain.Handle(addAll, func(_ int64, body struct{ Steps []rig.Step }) (domain.Events, error) {
+				body.Steps[0].By *= 10
+				return s.Added.Of(body.Steps[0]), nil
+			}),
+			domain.Apply(s.Added, func(total *int64, step rig.Step) { *total += step.By }))}
+	})
+	win := func() {
+		_, err := s.Nodes[0].Send(t.Context(), s.Add.To("c", rig.Step{By: 1}))
+		assert.NoError(t, err)
+	}
+	win()
+	request := addAll.To("c", struct{ Steps []rig.Step }{[]rig.Step{{By: 1}}})
+	loser.Must(request)
+	beforeEachAppend(loser, sync.OnceFunc(win))
+	loser.Must(request)
+	assert.EqualValues(t, 1+10+1+10, s.Nodes[0].Total("c"))
+}

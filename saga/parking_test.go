@@ -256,3 +256,45 @@ func TestAWaitEndsWhenTheOwnerHandlesAStandInsCommit(t *testing.T) {
 	assert.Equal(t, domain.Handled("bank", "watcher"), result.Hop)
 	assert.Equal(t, order[0].Name, f.attemptsAt(id)[0].node)
 }
+
+func TestOperatorsResumeAndSkipManyAggregatesAtOnce(t *testing.T) {
+	t.Parallel()
+	bubble(t, nil, func(t *testing.T, f *fixture) {
+		f.handle(func(context.Context, *saga.Run, rig.Step) error { return saga.Unrecoverable(errBroken) })
+		ids := f.IDs(40, func(id string) bool { return f.Partition(id) < 2 })
+		f.commit(ids...)
+		f.Await("all to be parked", func() bool { return len(f.parked()) == len(ids) })
+
+		f.handle(nil)
+		var refs [2][]domain.Ref
+		for i, id := range ids {
+			refs[i%2] = append(refs[i%2], bank.Kind.Ref(id))
+		}
+		require.NoError(t, f.Nodes[0].Skip(t.Context(), watcher, refs[0]...))
+		require.NoError(t, f.Nodes[0].Resume(t.Context(), watcher, refs[1]...))
+		f.awaitNoneParked()
+		for i, id := range ids {
+			assert.Len(t, f.handled(id), i%2, id)
+		}
+	})
+}
+
+func TestAResumeEndsThoughItsAggregateStaysBusy(t *testing.T) {
+	t.Parallel()
+	bubble(t, nil, func(t *testing.T, f *fixture) {
+		f.failOn("c", 1, saga.Unrecoverable(errBroken))
+		f.commit("c", "c")
+		f.awaitParked(1)
+
+		f.handle(func(ctx context.Context, _ *saga.Run, _ rig.Step) error {
+			_, err := f.Nodes[0].Send(ctx, bank.Add.To("c", rig.Step{By: 1}))
+			time.Sleep(time.Second)
+			return err
+		})
+		require.NoError(t, f.Nodes[0].Resume(t.Context(), watcher, bank.Kind.Ref("c")))
+		pass(10 * time.Second)
+		assert.Empty(t, f.parked())
+		f.handle(nil)
+		pass(10 * time.Second)
+	})
+}

@@ -258,3 +258,67 @@ func TestANewRevisionIsBuiltBesideTheOldRowsAndThenServed(t *testing.T) {
 	n.Must(bank.Add.To("c1", rig.Step{By: 1}).WaitFor(domain.Handled("bank", "totals")))
 	assert.EqualValues(t, 104, rowOf(t, straggler, old, "*"))
 }
+
+func TestRowsShareNoMemoryWithinABatch(t *testing.T) {
+	t.Parallel()
+	p := saga.NewProjection("bank", "copies", saga.Project(bank.Added, func(rows *saga.Rows[map[string]int64], _ rig.Step) error {
+		if rows.Version == 1 {
+			rows.Put("latest", map[string]int64{})
+		}
+		rows.Update("latest", func(row *map[string]int64) { (*row)["version"] = rows.Version })
+		latest, _ := rows.Get("latest")
+		rows.Put(fmt.Sprint(rows.Version), latest)
+		return nil
+	}))
+	bubble(t, nil, func(t *testing.T, f *fixture) {
+		f.commit("c", "c", "c")
+		f.Nodes[0].Leave()
+		n := f.start(projecting(p))
+		f.awaitProjected(1)
+		first, _, err := troupe.View(n.Node, p).Get(t.Context(), "1")
+		require.NoError(t, err)
+		assert.EqualValues(t, 1, first["version"])
+	})
+}
+
+func TestOnlyTheFirstRevisionStartsFromTheEnd(t *testing.T) {
+	t.Parallel()
+	p := totals("totals").FromEnd()
+	bubble(t, nil, func(t *testing.T, f *fixture) {
+		f.commit("c", "c")
+		for revision, want := range []int64{1, 4} {
+			f.Live()[0].Leave()
+			n := f.start(projecting(p.WithRevision(revision + 1)))
+			f.commit("c")
+			f.awaitProjected(revision + 1)
+			assert.Equal(t, want, rowOf(t, n, p, "c"))
+		}
+	})
+}
+
+func TestAProjectionGoesOnAfterACrashFarBeyondItsCheckpoint(t *testing.T) {
+	t.Parallel()
+	const commits = 17_000 // more than one save may list
+	var fixed atomic.Bool
+	p := totalsThen("totals", func(rows *saga.Rows[int64], _ rig.Step) error {
+		if rows.Source.ID == "c0" && !fixed.Load() {
+			return errBroken
+		}
+		return nil
+	})
+	bubble(t, func(c *troupe.Config) { c.Sagas = nil }, func(t *testing.T, f *fixture) {
+		ids := f.IDs(33, func(id string) bool { return f.Partition(id) == f.Partition("c0") })
+		f.commit("c0")
+		inParallel(commits, func(i int) { f.commit(ids[1+i%32]) })
+		f.Nodes[0].Leave()
+
+		n := f.start(projecting(p))
+		pass(ms) // c0 is in its first pause, and holds the checkpoint back
+		require.Greater(t, rowOf(t, n, p, "*"), int64(16_000))
+		n.Crash()
+		fixed.Store(true)
+		n = f.start(projecting(p))
+		f.awaitProjected(1)
+		assert.EqualValues(t, 1+commits, rowOf(t, n, p, "*"))
+	})
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/saga"
 )
 
 // alarmSetting sets an alarm, or with Cancel cancels it. With Count it sets that
@@ -254,4 +255,34 @@ func TestCommandsAreServedDuringABacklogOfOverdueTimers(t *testing.T) {
 		n.Must(bank.Add.To(fmt.Sprint("c", i), rig.Step{By: 1}))
 	}
 	assert.Less(t, fired.Load(), int64(aggregates*each), "a hundred commands in a row got through before the backlog did")
+}
+
+func TestHeldTimersAreResumedInTheOrderOfTheirTimesAndSkippedForGood(t *testing.T) {
+	t.Parallel()
+	var fixed atomic.Bool
+	bubble(t, withAlarms(func(ring) error {
+		if !fixed.Load() {
+			return saga.Unrecoverable(errBroken)
+		}
+		return nil
+	}), func(t *testing.T, f *fixture) {
+		n := f.Nodes[0]
+		for _, id := range []string{"resumed", "skipped"} {
+			for _, in := range []time.Duration{30 * time.Second, time.Hour, 10 * time.Second, 20 * time.Second} {
+				n.Must(setAlarm.To(id, alarmSetting{In: in, Key: in.String(), Ring: ring{Label: in.String()}}))
+			}
+		}
+		pass(time.Minute)
+		fixed.Store(true)
+		require.NoError(t, n.Skip(t.Context(), "wow/timers", clock.Ref("skipped")))
+		require.NoError(t, n.Resume(t.Context(), "wow/timers", clock.Ref("resumed")))
+		pass(2 * time.Hour)
+
+		var fired []string
+		for _, record := range f.Records(f.Store, clock.Ref("resumed"))[4:] {
+			fired = append(fired, record.RequestID)
+		}
+		assert.Equal(t, []string{"wow:timer/3/alarm/10s", "wow:timer/4/alarm/20s", "wow:timer/1/alarm/30s", "wow:timer/2/alarm/1h0m0s"}, fired)
+		assert.Equal(t, map[string]int{"1h0m0s": 1}, f.rings("skipped"))
+	})
 }

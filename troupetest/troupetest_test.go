@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"go.uber.org/goleak"
@@ -83,4 +84,20 @@ func TestAScenarioThatIsWrongFailsAndSaysHow(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestARepeatingTimerKeepsItsPaceAsTheClockAdvances(t *testing.T) {
+	type none struct{}
+	kind := domain.Kind{Context: "bank", Name: "clock"}
+	wind, tick := domain.NewCommand[none](kind, "wind", domain.Creates), domain.NewTimer[none](kind, "tick")
+	ticked := domain.NewEvent[none](kind, "ticked")
+	next := func(int, none) (domain.Events, error) {
+		return ticked.Of(none{}).And(tick.Set(time.Minute, none{})), nil
+	}
+	clocks := domain.NewAggregate(kind, domain.Handle(wind, next), domain.OnTimer(tick, next),
+		domain.Apply(ticked, func(ticks *int, _ none) { *ticks++ }))
+
+	Run(t, troupe.Config{Aggregates: []domain.Definition{clocks}}, func(s *Scenario) {
+		ThenState(s.When(wind.To("c", none{})).Advance(time.Hour), clocks, "c", 61)
+	})
 }
