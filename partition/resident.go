@@ -32,10 +32,7 @@ func (r *resident) forgetLookups() {
 
 func (r *resident) loaded() bool { return r.image.state != nil }
 
-func (r *resident) unload() {
-	r.image = image{}
-	r.forgetLookups()
-}
+func (r *resident) unload() { r.image = image{} }
 
 func (r *resident) idle(settled uint64) bool {
 	return r.waiting.empty() && !r.blocked && r.decided <= settled

@@ -296,5 +296,6 @@ func TestAResumeEndsThoughItsAggregateStaysBusy(t *testing.T) {
 		assert.Empty(t, f.parked())
 		f.handle(nil)
 		pass(10 * time.Second)
+		assert.Len(t, f.handled("c"), len(f.Log("c")))
 	})
 }
