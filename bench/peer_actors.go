@@ -33,7 +33,7 @@ func openActorPerAggregate(_ context.Context, dir string) (system, error) {
 	db, err := pebble.Open(dir, &pebble.Options{
 		Logger: quietPebble{pebble.DefaultLogger}, FormatMajorVersion: pebble.FormatNewest,
 		CacheSize: 128 << 20, MemTableSize: 32 << 20, MemTableStopWritesThreshold: 4,
-		L0CompactionThreshold: 8, L0StopWritesThreshold: 48, LBaseMaxBytes: 512 << 20,
+		L0CompactionThreshold: 24, L0StopWritesThreshold: 96, LBaseMaxBytes: 512 << 20,
 	})
 	quiet := protoactor.WithLoggerFactory(func(*protoactor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) })
 	return &actorPerAggregate{db: db, system: protoactor.NewActorSystem(quiet)}, err
