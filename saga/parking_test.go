@@ -200,6 +200,7 @@ func TestASkipDuringAResumeChangesNothing(t *testing.T) {
 		require.ErrorIs(t, n.Skip(t.Context(), watcher, bank.Kind.Ref("c")), saga.ErrResuming)
 	}
 	release()
+	f.awaitHandled("c", 2) // which follows as a new commit, if it was not stored as held yet
 	f.awaitNoneParked()
 	assert.Equal(t, []int64{1, 2}, f.handled("c"))
 }

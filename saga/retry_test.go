@@ -175,6 +175,9 @@ func TestWhatWasParkedInAnOutageResumesWhenTheContextReturns(t *testing.T) {
 	way.urls = target.InternalURLs()
 	way.mu.Unlock()
 	f.awaitNoneParked() // long before a slow retry is due
+	for _, id := range ids {
+		f.awaitHandled(id, 2)
+	}
 	assert.Len(t, target.Log("stock"), 2*len(ids))
 	assert.LessOrEqual(t, most.Load(), int64(4))
 	way.mu.Lock()
