@@ -53,7 +53,7 @@ func (c *Contract) String() string { return c.Kind.String() + "." + c.Name }
 
 // Check reports what is wrong with the contract's names.
 func (c *Contract) Check() error {
-	return errors.Join(c.Kind.check(), checkName("command", c.Name, "state", "query"))
+	return errors.Join(c.Kind.check(), CheckName("command", c.Name, "state", "query"))
 }
 
 // CommandOption refines the contract of a command.

@@ -27,7 +27,7 @@ func (k Kind) String() string { return k.Context + "." + k.Name }
 func (k Kind) Ref(id string) Ref { return Ref{Kind: k, Tenant: DefaultTenant, ID: id} }
 
 func (k Kind) check() error {
-	return errors.Join(checkName("context", k.Context, "wow"), checkName("aggregate", k.Name, "views"))
+	return errors.Join(CheckName("context", k.Context, "wow"), CheckName("aggregate", k.Name, "views"))
 }
 
 // Ref names one aggregate.
@@ -64,18 +64,14 @@ const (
 
 // CheckName reports why name cannot be the stored name of a declaration.
 // What says which sort of declaration, for the message.
-func CheckName(what, name string) error {
+func CheckName(what, name string, reserved ...string) error {
+	if slices.Contains(reserved, name) {
+		return fmt.Errorf("the %s name %q is reserved", what, name)
+	}
 	if len(name) > maxNameLength || !kebabCase.MatchString(name) {
 		return fmt.Errorf("%s name %q is not kebab-case of at most %d characters", what, name, maxNameLength)
 	}
 	return nil
-}
-
-func checkName(what, name string, reserved ...string) error {
-	if slices.Contains(reserved, name) {
-		return fmt.Errorf("the %s name %q is reserved", what, name)
-	}
-	return CheckName(what, name)
 }
 
 // CheckID reports why id cannot name an aggregate or a tenant. The error

@@ -31,8 +31,8 @@ type catchUp struct {
 // Deliver stops the owner from deciding, and reads the tail in the background.
 func (c *catchUp) Deliver(o *owner) {
 	o.catchingUp = true
-	o.host.tasks.Go(func(ctx context.Context) {
-		ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	o.host.tasks.Go(func(context.Context) {
+		ctx, cancel := o.host.storeContext()
 		defer cancel()
 		// The record at the head is read too, to see that it is still the same.
 		tail, head, err := o.host.store.Tail(ctx, o.partition, max(c.from.Position, 1), maxTail)

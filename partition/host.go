@@ -109,8 +109,8 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 }
 
 // poll finds records that another node appended to a partition which then went quiet.
-func (h *Host) poll(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+func (h *Host) poll(context.Context) {
+	ctx, cancel := h.storeContext()
 	defer cancel()
 	heads, err := h.store.Heads(ctx)
 	if err != nil {

@@ -26,7 +26,6 @@ type AnyProjection interface {
 type projection struct {
 	subscription
 	row       model.Codec
-	newRow    func() any
 	published bool
 }
 
@@ -38,7 +37,7 @@ type ProjectionRule[R any] func(*Projection[R])
 // NewProjection declares a projection at revision 1. A new one starts at the
 // beginning of the log.
 func NewProjection[R any](context, name string, rules ...ProjectionRule[R]) *Projection[R] {
-	p := &Projection[R]{projection{subscription: newSubscription(context, name), row: model.CodecFor[R](), newRow: func() any { return new(R) }}}
+	p := &Projection[R]{projection{subscription: newSubscription(context, name), row: model.CodecFor[R]()}}
 	p.revision, p.fromStart = 1, true
 	p.faults = append(p.faults, strictjson.CheckType(reflect.TypeFor[R]()))
 	for _, rule := range rules {

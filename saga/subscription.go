@@ -30,10 +30,7 @@ type reaction struct {
 
 func newSubscription(context, name string) subscription {
 	s := subscription{context: context, name: name}
-	s.faults = []error{domain.CheckName("context", context), domain.CheckName("subscription", name)}
-	if context == timersContext {
-		s.faults = append(s.faults, fmt.Errorf("the context name %q is reserved", context))
-	}
+	s.faults = []error{domain.CheckName("context", context, timersContext), domain.CheckName("subscription", name)}
 	return s
 }
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/troupe/troupe/internal/strictjson"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
@@ -76,8 +75,8 @@ func (w *workspace) row(key string) *openRow {
 	}
 	w.open[id] = row
 	if data := w.current(row.cell); data != nil {
-		row.value = w.newRow()
-		if err := strictjson.Unmarshal(data, row.value); err != nil {
+		var err error
+		if row.value, err = w.projection.row.Decode(data, nil); err != nil {
 			w.fault = cmp.Or(w.fault, Unrecoverable(fmt.Errorf("the row %q does not fit the row's type, which needs a new revision: %w", key, err)))
 		}
 	}

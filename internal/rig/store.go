@@ -89,16 +89,13 @@ func (s *Store) Swap(ctx context.Context, cells []store.Cell) error {
 func (r *Rig) Records(in store.Store, ref domain.Ref) (records []store.Record) {
 	r.T.Helper()
 	query := store.Query{Partition: partition.Of(ref, in.Info().Partitions), Ref: ref, Limit: 4096}
-	for {
-		histories, err := in.Load(context.Background(), []store.Query{query})
+	for record, err := range store.Records(context.Background(), in, query) {
 		if err != nil {
 			r.T.Fatal(err)
 		}
-		if records = append(records, histories[0].Records...); !histories[0].More {
-			return records
-		}
-		query.After = records[len(records)-1].Head.Position
+		records = append(records, *record)
 	}
+	return records
 }
 
 // Stored counts the records in all of a store's logs.

@@ -47,104 +47,98 @@ func byKey(a, b store.Cell) bool { return a.Key < b.Key }
 // Info implements [store.Store].
 func (s *Store) Info() store.Info { return s.info }
 
-// Append implements [store.Store].
-func (s *Store) Append(_ context.Context, appends []store.Append) ([]store.Appended, error) {
-	s.life.RLock()
-	defer s.life.RUnlock()
-	if s.closed {
-		return nil, errClosed
-	}
-	results := make([]store.Appended, len(appends))
-	for i := range appends {
-		results[i] = s.logs[appends[i].Partition].append(&appends[i])
-	}
-	return results, nil
-}
-
-// Load implements [store.Store].
-func (s *Store) Load(_ context.Context, queries []store.Query) ([]store.History, error) {
-	s.life.RLock()
-	defer s.life.RUnlock()
-	if s.closed {
-		return nil, errClosed
-	}
-	histories := make([]store.History, len(queries))
-	for i := range queries {
-		histories[i] = s.logs[queries[i].Partition].load(&queries[i])
-	}
-	return histories, nil
-}
-
-// Tail implements [store.Store].
-func (s *Store) Tail(_ context.Context, partition int, from uint64, limit int) ([]store.Record, store.Head, error) {
-	s.life.RLock()
-	defer s.life.RUnlock()
-	if s.closed {
-		return nil, store.Head{}, errClosed
-	}
-	records, head := s.logs[partition].tail(from, limit)
-	return records, head, nil
-}
-
-// Heads implements [store.Store].
-func (s *Store) Heads(context.Context) ([]store.Head, error) {
-	s.life.RLock()
-	defer s.life.RUnlock()
-	if s.closed {
-		return nil, errClosed
-	}
-	heads := make([]store.Head, len(s.logs))
-	for i := range heads {
-		_, heads[i] = s.logs[i].tail(0, 0)
-	}
-	return heads, nil
-}
-
-// Cells implements [store.Store].
-func (s *Store) Cells(_ context.Context, prefix, after string, limit int) ([]store.Cell, error) {
-	s.life.RLock()
-	defer s.life.RUnlock()
-	if s.closed {
-		return nil, errClosed
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	var cells []store.Cell
-	s.cells.AscendGreaterOrEqual(store.Cell{Key: max(prefix, after+"\x00")}, func(cell store.Cell) bool {
-		wanted := len(cells) < limit && strings.HasPrefix(cell.Key, prefix)
-		if wanted {
-			cells = append(cells, cell)
-		}
-		return wanted
-	})
-	return cells, nil
-}
-
-// Get implements [store.Store].
-func (s *Store) Get(_ context.Context, keys []string) ([]store.Cell, error) {
-	s.life.RLock()
-	defer s.life.RUnlock()
-	if s.closed {
-		return nil, errClosed
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	cells := make([]store.Cell, len(keys))
-	for i, key := range keys {
-		cells[i] = s.cell(key)
-	}
-	return cells, nil
-}
-
-// Swap implements [store.Store].
-func (s *Store) Swap(_ context.Context, cells []store.Cell) error {
+// use runs one call, unless the store is closed.
+func (s *Store) use(call func()) error {
 	s.life.RLock()
 	defer s.life.RUnlock()
 	if s.closed {
 		return errClosed
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	call()
+	return nil
+}
+
+func (s *Store) useCells(call func()) error {
+	return s.use(func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		call()
+	})
+}
+
+// Append implements [store.Store].
+func (s *Store) Append(_ context.Context, appends []store.Append) (results []store.Appended, err error) {
+	err = s.use(func() {
+		results = make([]store.Appended, len(appends))
+		for i := range appends {
+			results[i] = s.logs[appends[i].Partition].append(&appends[i])
+		}
+	})
+	return results, err
+}
+
+// Load implements [store.Store].
+func (s *Store) Load(_ context.Context, queries []store.Query) (histories []store.History, err error) {
+	err = s.use(func() {
+		histories = make([]store.History, len(queries))
+		for i := range queries {
+			histories[i] = s.logs[queries[i].Partition].load(&queries[i])
+		}
+	})
+	return histories, err
+}
+
+// Tail implements [store.Store].
+func (s *Store) Tail(_ context.Context, partition int, from uint64, limit int) (records []store.Record, head store.Head, err error) {
+	err = s.use(func() { records, head = s.logs[partition].tail(from, limit) })
+	return records, head, err
+}
+
+// Heads implements [store.Store].
+func (s *Store) Heads(context.Context) (heads []store.Head, err error) {
+	err = s.use(func() {
+		heads = make([]store.Head, len(s.logs))
+		for i := range heads {
+			_, heads[i] = s.logs[i].tail(0, 0)
+		}
+	})
+	return heads, err
+}
+
+// Cells implements [store.Store].
+func (s *Store) Cells(_ context.Context, prefix, after string, limit int) (cells []store.Cell, err error) {
+	err = s.useCells(func() {
+		s.cells.AscendGreaterOrEqual(store.Cell{Key: max(prefix, after+"\x00")}, func(cell store.Cell) bool {
+			wanted := len(cells) < limit && strings.HasPrefix(cell.Key, prefix)
+			if wanted {
+				cells = append(cells, cell)
+			}
+			return wanted
+		})
+	})
+	return cells, err
+}
+
+// Get implements [store.Store].
+func (s *Store) Get(_ context.Context, keys []string) (cells []store.Cell, err error) {
+	err = s.useCells(func() {
+		cells = make([]store.Cell, len(keys))
+		for i, key := range keys {
+			cells[i] = s.cell(key)
+		}
+	})
+	return cells, err
+}
+
+// Swap implements [store.Store].
+func (s *Store) Swap(_ context.Context, cells []store.Cell) (conflict error) {
+	if err := s.useCells(func() { conflict = s.swap(cells) }); err != nil {
+		return err
+	}
+	return conflict
+}
+
+func (s *Store) swap(cells []store.Cell) error {
 	for _, cell := range cells {
 		if !cell.Replaces(new(s.cell(cell.Key))) {
 			return fmt.Errorf("cell %q: %w", cell.Key, store.ErrConflict)
