@@ -66,8 +66,10 @@ type Config struct {
 	// HTTPClient, if set, makes the calls to other services.
 	HTTPClient *http.Client
 
-	Limits   Limits
-	Timeouts Timeouts
+	Admin     Admin
+	Telemetry Telemetry
+	Limits    Limits
+	Timeouts  Timeouts
 	// SnapshotInterval is the least number of records between two snapshots of an
 	// aggregate: 100 by default. A large state gets fewer.
 	SnapshotInterval int

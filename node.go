@@ -27,6 +27,7 @@ type Node struct {
 	stopErr  error
 
 	// The parts, in the order in which they start. One that is not needed is nil.
+	instruments      instruments
 	store            store.Store
 	public, internal *gateway.Port
 	caller           *caller.Caller
@@ -37,6 +38,10 @@ type Node struct {
 	waits            *wait.Waits
 	channels         *channel.Server
 	cluster          *cluster.Cluster
+	admin            adminPort
+
+	// route is the router, as telemetry watches it.
+	route routeFunc
 }
 
 // Send has a request decided, on whichever node owns its aggregate. A nil error
@@ -84,7 +89,7 @@ func (n *Node) admit(ctx context.Context, cmd *partition.Command) *domain.Error 
 
 // Addresses says where a node listens. One is empty if the node has no such port.
 type Addresses struct {
-	Public, Internal, Gossip string
+	Public, Internal, Gossip, Admin string
 }
 
 // Addresses returns where the node listens.
@@ -97,6 +102,9 @@ func (n *Node) Addresses() (addresses Addresses) {
 	}
 	if n.cluster != nil {
 		addresses.Gossip = n.cluster.Address()
+	}
+	if n.admin.port != nil {
+		addresses.Admin = n.admin.port.Address().String()
 	}
 	return addresses
 }

@@ -23,7 +23,7 @@ func TenantState[S any](ctx context.Context, n *Node, aggregate *domain.Aggregat
 	if refusal := n.admit(ctx, read); refusal != nil {
 		return domain.State[S]{}, refusal
 	}
-	outcome := n.router.Route(ctx, read)
+	outcome := n.route(ctx, read)
 	if outcome.Err != nil {
 		return domain.State[S]{}, outcome.Err
 	}

@@ -33,6 +33,7 @@ func settle(config Config) (*settings, error) {
 	s.Logger = cmp.Or(s.Logger, slog.Default())
 	s.settleNumbers()
 	s.settleAddresses()
+	s.settleAdmin()
 	s.settlePeers()
 	s.settleModel()
 	if s.Store != nil && s.Dir != "" {

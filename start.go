@@ -3,17 +3,13 @@ package troupe
 import (
 	"context"
 	"fmt"
-	"net/http"
-	"net/netip"
 
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/cluster"
-	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/caller"
 	"github.com/troupe/troupe/remote/channel"
-	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/signal"
 	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store/pebble"
@@ -27,9 +23,8 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 		return nil, err
 	}
 	n := &Node{settings: s}
-	system := actor.NewSystem(s.Logger)
-	for _, step := range []func(context.Context, *actor.System) error{n.listen, n.openStore, n.startActors, n.serve, n.join} {
-		if err := step(ctx, system); err != nil {
+	for _, step := range []func(context.Context) error{n.instrument, n.listen, n.openStore, n.startActors, n.serve, n.join, n.serveAdmin} {
+		if err := step(ctx); err != nil {
 			_ = n.Stop(context.WithoutCancel(ctx)) // the start's error says more
 			return nil, fmt.Errorf("troupe: %w", err)
 		}
@@ -38,20 +33,7 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 	return n, nil
 }
 
-func (n *Node) listen(ctx context.Context, _ *actor.System) (err error) {
-	open := func(name string, address netip.AddrPort) (port *gateway.Port) {
-		if address.IsValid() && err == nil {
-			if port, err = gateway.Listen(ctx, address); err != nil {
-				err = fmt.Errorf("the %s port: %w", name, err)
-			}
-		}
-		return port
-	}
-	n.public, n.internal = open("public", n.settings.public), open("internal", n.settings.internal)
-	return err
-}
-
-func (n *Node) openStore(context.Context, *actor.System) error {
+func (n *Node) openStore(context.Context) error {
 	if n.store = n.settings.Store; n.store != nil {
 		return nil
 	}
@@ -64,9 +46,10 @@ func (n *Node) openStore(context.Context, *actor.System) error {
 
 // startActors starts all that a command passes. The parts form a ring (commits
 // feed sagas, which call the router), so the sagas get the router by way of n.
-func (n *Node) startActors(ctx context.Context, system *actor.System) (err error) {
+func (n *Node) startActors(ctx context.Context) (err error) {
 	s := n.settings
-	route := func(ctx context.Context, cmd *partition.Command) partition.Outcome { return n.router.Route(ctx, cmd) }
+	system, logs := actor.NewSystem(s.Logger), n.instruments.store(n.store)
+	n.route = n.instruments.route(func(ctx context.Context, cmd *partition.Command) partition.Outcome { return n.router.Route(ctx, cmd) })
 	dialer, err := channel.NewDialer(channel.Config{
 		System: system, Logger: s.Logger, Service: s.Service, Cluster: n.store.Info().ID,
 		Slots: s.Limits.SlotsPerPeer, Grace: s.Timeouts.Grace, ConnectTimeout: s.Timeouts.Connect,
@@ -79,17 +62,18 @@ func (n *Node) startActors(ctx context.Context, system *actor.System) (err error
 		Timeout: s.Timeouts.Call, Timeouts: s.CallTimeouts, Grace: s.Timeouts.Grace, ConnectTimeout: s.Timeouts.CallConnect,
 	})
 	n.signals = signal.NewSender(s.Service, s.Logger)
-	n.waits = wait.New(wait.Config{Service: s.Service, Address: n.signalAddress(), Route: route, Send: n.signals.Send})
+	n.waits = wait.New(wait.Config{Service: s.Service, Address: n.signalAddress(), Route: n.route, Send: n.signals.Send})
 	if n.sagas, err = saga.StartEngine(ctx, saga.EngineConfig{
 		Sagas: s.Sagas, Projections: s.Projections, Policy: s.Subscriptions, PollInterval: s.Timeouts.Poll,
 		System: system, Catalog: s.catalog, Store: n.store, Logger: s.Logger,
-		Route: route, CallTimeout: s.Timeouts.Call, Caller: n.caller, CallsInFlight: s.Limits.CallsPerContext, Waits: n.waits,
+		Route: n.route, CallTimeout: s.Timeouts.Call, Caller: n.instruments.caller(n.caller), CallsInFlight: s.Limits.CallsPerContext, Waits: n.waits,
+		Watch: n.instruments.watch(),
 	}); err != nil {
 		return err
 	}
 	n.waits.Watch(n.sagas)
 	if n.host, err = partition.StartHost(ctx, partition.HostConfig{
-		System: system, Catalog: s.catalog, Store: n.store, Observer: n.sagas, Logger: s.Logger,
+		System: system, Catalog: s.catalog, Store: logs, Observer: n.sagas, Logger: s.Logger,
 		InFlight: s.Limits.Commands, InFlightPerAggregate: s.Limits.CommandsPerAggregate, InFlightBytes: s.Limits.CommandBytes,
 		CacheBytes: s.Limits.CacheBytes, SnapshotInterval: s.SnapshotInterval, PollInterval: s.Timeouts.Poll,
 	}); err != nil {
@@ -110,33 +94,7 @@ func (n *Node) signalAddress() string {
 	return n.Addresses().Internal
 }
 
-func (n *Node) serve(context.Context, *actor.System) error {
-	s := n.settings
-	manifest, err := domain.NewManifest(s.Service, s.Aggregates).MarshalJSON()
-	if err != nil {
-		return err
-	}
-	n.channels = channel.NewServer(channel.ServerConfig{
-		Service: s.Service, Cluster: n.store.Info().ID, Accept: n.host.Accept, Logger: s.Logger,
-	})
-	ports := gateway.New(gateway.Config{
-		Catalog: s.catalog, Waits: n.waits, Route: n.router.Route, Replay: n.host.Replay, Views: n.sagas, Ready: n.ready.Load, Logger: s.Logger,
-		Authenticate: s.Authenticate, Permits: s.Permits, Manifest: manifest, PublishManifest: s.PublishManifest, Channel: n.channels,
-	})
-	serve := func(port *gateway.Port, handler http.Handler, trustsLoopback bool) {
-		if trustsLoopback {
-			handler = gateway.LocalOnly(handler)
-		}
-		if port != nil {
-			port.Serve(handler, channel.Liveness(s.Timeouts.Connect), s.Logger)
-		}
-	}
-	serve(n.internal, ports.Internal(), !s.TrustedNetwork)
-	serve(n.public, ports.Public(), s.Authenticate == nil && !s.Open)
-	return nil
-}
-
-func (n *Node) join(ctx context.Context, _ *actor.System) (err error) {
+func (n *Node) join(ctx context.Context) (err error) {
 	s := n.settings
 	if !s.gossip.IsValid() {
 		n.sagas.Own(func(int) bool { return true })

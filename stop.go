@@ -72,6 +72,8 @@ func (n *Node) disconnect(ctx context.Context) (err error) {
 	if n.cluster != nil {
 		err = n.cluster.Close()
 	}
+	n.admin.close(ctx)
+	n.instruments.close()
 	if n.public != nil {
 		n.public.Close(ctx)
 	}

@@ -36,6 +36,8 @@ type EngineConfig struct {
 	// CallsInFlight bounds the calls to one context. Further ones wait their turn.
 	CallsInFlight int
 	Waits         Waits
+	// Watch may be nil.
+	Watch Watch
 }
 
 // Engine runs the subscriptions of one node, in the partitions that the node owns.

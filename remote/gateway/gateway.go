@@ -36,6 +36,8 @@ type Config struct {
 	PublishManifest bool
 	// Channel serves the channels of this service's other nodes.
 	Channel http.Handler
+	// Admin serves what those nodes ask on behalf of an operator.
+	Admin http.Handler
 }
 
 // Gateway serves both ports.
@@ -76,6 +78,8 @@ func (g *Gateway) Internal() http.Handler {
 		case !x.withinLimits() || x.serveHealth():
 		case r.URL.Path == wire.PathChannel:
 			x.Channel.ServeHTTP(w, r)
+		case strings.HasPrefix(r.URL.Path, wire.PathPeerAdmin):
+			x.Admin.ServeHTTP(w, r)
 		case r.URL.Path == wire.PathSignals:
 			x.serveSignals()
 		case x.admit(x.identifyService):

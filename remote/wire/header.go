@@ -33,11 +33,12 @@ const (
 
 // The paths that are not an aggregate's.
 const (
-	PathHealth   = "/healthz"
-	PathReady    = "/readyz"
-	PathManifest = "/wow/manifest"
-	PathSignals  = "/wow/internal/signals"
-	PathChannel  = "/wow/internal/channel"
+	PathHealth    = "/healthz"
+	PathReady     = "/readyz"
+	PathManifest  = "/wow/manifest"
+	PathSignals   = "/wow/internal/signals"
+	PathPeerAdmin = "/wow/admin/"
+	PathChannel   = "/wow/internal/channel"
 )
 
 const maxServiceName = 253
