@@ -12,6 +12,7 @@ import (
 	"github.com/troupe/troupe/remote/channel"
 	"github.com/troupe/troupe/remote/signal"
 	"github.com/troupe/troupe/saga"
+	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/pebble"
 )
 
@@ -23,7 +24,7 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 		return nil, err
 	}
 	n := &Node{settings: s}
-	for _, step := range []func(context.Context) error{n.instrument, n.listen, n.openStore, n.startActors, n.serve, n.join, n.serveAdmin} {
+	for _, step := range []func(context.Context) error{n.instrument, n.listen, n.openStore, n.checkStore, n.startActors, n.serve, n.join, n.serveAdmin} {
 		if err := step(ctx); err != nil {
 			_ = n.Stop(context.WithoutCancel(ctx)) // the start's error says more
 			return nil, fmt.Errorf("troupe: %w", err)
@@ -43,6 +44,8 @@ func (n *Node) openStore(context.Context) error {
 	}
 	return err
 }
+
+func (n *Node) checkStore(ctx context.Context) error { return store.CheckComplete(ctx, n.store) }
 
 // startActors starts all that a command passes. The parts form a ring (commits
 // feed sagas, which call the router), so the sagas get the router by way of n.
