@@ -1,6 +1,7 @@
 package troupe
 
 import (
+	"crypto/tls"
 	"log/slog"
 	"net/http"
 	"time"
@@ -33,6 +34,8 @@ type Config struct {
 
 	// Public is the address of the port for end users. If empty, there is none.
 	Public string
+	// TLS, if set, makes the public port serve HTTPS.
+	TLS *tls.Config
 	// Authenticate says who sent a request to the public port. Without it all
 	// requests are anonymous, so the port must be on loopback, or Open.
 	Authenticate gateway.Authenticate
@@ -44,17 +47,35 @@ type Config struct {
 	// Internal is the address of the port for other nodes and services. If empty,
 	// there is none, unless the node gossips: then it is a free one on gossip's host.
 	Internal string
+	// AdvertiseInternal is where others reach that port, if not where it listens:
+	// on all interfaces, or behind a proxy. Its host may be a DNS name, and port 0
+	// stands for the port listened on. The host defaults to that of AdvertiseGossip
+	// if the port listens on all interfaces.
+	AdvertiseInternal string
+	// InternalTLS, if set, puts mutual TLS on the internal port and on all that the
+	// node sends to other such ports. It holds the node's certificate, which serves
+	// for both, and in RootCAs the authorities whose certificates are let in. A
+	// certificate must name its node's address or, if that is set, ServerName.
+	InternalTLS *tls.Config
 	// Permits limits which commands other services may call there.
 	Permits gateway.Permits
 	// Gossip is the address at which the node finds the service's other nodes. If
 	// empty, it stays alone, unless there are seeds: then it is a free one on loopback.
 	Gossip string
+	// AdvertiseGossip is where other nodes reach that address, on UDP and TCP, if
+	// not where it listens. Port 0 stands for the port listened on.
+	AdvertiseGossip string
 	// Seeds are gossip addresses of other nodes. They may include this node's own,
-	// and those of nodes that are not up yet.
+	// and those of nodes that are not up yet. A DNS name stands for all of its
+	// addresses, and is looked up again and again.
 	Seeds []string
+	// GossipKeys, if set, encrypt and authenticate gossip. Each has 16, 24 or 32
+	// random bytes. The node sends with the first and accepts all, so that a key
+	// can be replaced in rolling restarts.
+	GossipKeys [][]byte
 	// TrustedNetwork states that only the service's own nodes and trusted services
-	// can reach Internal and Gossip. Neither takes credentials, so without this
-	// both must be on loopback.
+	// can reach Internal and Gossip. Without this, Internal needs InternalTLS
+	// and Gossip needs GossipKeys to be reachable from beyond loopback.
 	TrustedNetwork bool
 
 	// Peers holds, for each context that sagas call in other services, the base

@@ -2,6 +2,7 @@ package troupe
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
 	"net/http"
 	"net/netip"
@@ -11,15 +12,16 @@ import (
 )
 
 func (n *Node) listen(ctx context.Context) (err error) {
-	open := func(name string, address netip.AddrPort) (port *gateway.Port) {
+	open := func(name string, address netip.AddrPort, secure *tls.Config) (port *gateway.Port) {
 		if address.IsValid() && err == nil {
-			if port, err = gateway.Listen(ctx, address); err != nil {
+			if port, err = gateway.Listen(ctx, address, secure); err != nil {
 				err = fmt.Errorf("the %s port: %w", name, err)
 			}
 		}
 		return port
 	}
-	n.public, n.internal = open("public", n.settings.public), open("internal", n.settings.internal)
+	s := n.settings
+	n.public, n.internal = open("public", s.public, s.TLS), open("internal", s.internal, s.InternalTLS)
 	return err
 }
 

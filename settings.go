@@ -32,6 +32,7 @@ func settle(config Config) (*settings, error) {
 	s := &settings{Config: config}
 	s.Logger = cmp.Or(s.Logger, slog.Default())
 	s.settleNumbers()
+	s.settleTLS()
 	s.settleAddresses()
 	s.settleAdmin()
 	s.settlePeers()

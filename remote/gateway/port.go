@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"log/slog"
@@ -9,6 +10,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -28,7 +30,7 @@ const (
 	writeTimeout = 2*readTimeout + partition.MaxWait
 )
 
-// Port is a listener that serves HTTP/1.1 and unencrypted HTTP/2.
+// Port is a listener that serves HTTP/1.1 and HTTP/2.
 type Port struct {
 	listener net.Listener
 	server   *http.Server
@@ -39,11 +41,21 @@ type Port struct {
 	unused sync.Map
 }
 
-// Listen opens a port. Connections queue until [Port.Serve].
-func Listen(ctx context.Context, address netip.AddrPort) (*Port, error) {
+// Listen opens a port. It takes only TLS if secure is set, and otherwise none.
+// Connections queue until [Port.Serve].
+func Listen(ctx context.Context, address netip.AddrPort, secure *tls.Config) (*Port, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address.String())
 	if err != nil {
 		return nil, err
+	}
+	if secure != nil {
+		secure = secure.Clone()
+		for _, protocol := range []string{"h2", "http/1.1"} {
+			if !slices.Contains(secure.NextProtos, protocol) {
+				secure.NextProtos = append(slices.Clip(secure.NextProtos), protocol)
+			}
+		}
+		listener = tls.NewListener(listener, secure)
 	}
 	return &Port{listener: listener}, nil
 }
@@ -71,6 +83,7 @@ func (p *Port) Serve(handler http.Handler, http2 *http.HTTP2Config, logger *slog
 		},
 	}
 	p.server.Protocols.SetHTTP1(true)
+	p.server.Protocols.SetHTTP2(true)
 	p.server.Protocols.SetUnencryptedHTTP2(true)
 	p.stopped = make(chan struct{})
 	go func() {

@@ -1,0 +1,48 @@
+package troupe
+
+import (
+	"cmp"
+	"crypto/tls"
+	"net"
+	"net/http"
+	"time"
+)
+
+func hasCertificate(config *tls.Config) bool {
+	return len(config.Certificates) > 0 || config.GetCertificate != nil || config.GetConfigForClient != nil
+}
+
+// settleTLS replaces InternalTLS with a copy that makes each end verify the other.
+func (s *settings) settleTLS() {
+	if s.TLS != nil && !hasCertificate(s.TLS) {
+		s.fault("TLS", "has no certificate")
+	}
+	if s.InternalTLS == nil {
+		return
+	}
+	mutual := s.InternalTLS.Clone()
+	mutual.ClientAuth = tls.RequireAndVerifyClientCert
+	mutual.ClientCAs, mutual.RootCAs = cmp.Or(mutual.ClientCAs, mutual.RootCAs), cmp.Or(mutual.RootCAs, mutual.ClientCAs)
+	if mutual.RootCAs == nil {
+		s.fault("InternalTLS", "needs RootCAs, or any certificate from a public authority would open the port")
+	}
+	if len(mutual.Certificates) == 0 && (mutual.GetCertificate == nil || mutual.GetClientCertificate == nil) {
+		s.fault("InternalTLS", "needs Certificates, or both GetCertificate and GetClientCertificate")
+	}
+	if mutual.InsecureSkipVerify || mutual.GetConfigForClient != nil {
+		s.fault("InternalTLS", "may set neither InsecureSkipVerify nor GetConfigForClient, which bypass the check of peers")
+	}
+	s.InternalTLS = mutual
+}
+
+// peerClient returns the scheme of the other nodes' internal ports, and a client
+// that they let in. The caller keeps it, and closes its idle connections at the end.
+func (s *settings) peerClient() (scheme string, client *http.Client) {
+	if scheme = "http"; s.InternalTLS != nil {
+		scheme = "https"
+	}
+	return scheme, &http.Client{Transport: &http.Transport{
+		DialContext: (&net.Dialer{Timeout: s.Timeouts.CallConnect}).DialContext, IdleConnTimeout: time.Minute,
+		TLSClientConfig: s.InternalTLS.Clone(), TLSHandshakeTimeout: s.Timeouts.CallConnect,
+	}}
+}
