@@ -2,13 +2,30 @@ package troupe
 
 import (
 	"context"
+	"crypto/tls"
 	"net/http"
 
 	"github.com/troupe/troupe/remote/gateway"
 )
 
-// Admin describes the port for operators.
-type Admin struct{}
+// Admin describes the port for operators, who may read and steer all tenants.
+type Admin struct {
+	// Address is where it listens. If empty, there is no such port.
+	Address string
+	// Token, if set, is the bearer token that each request needs.
+	Token string
+	// Authenticate may be set instead. Only a principal that is Privileged is let
+	// in, and its Operator is logged with what it does.
+	Authenticate gateway.Authenticate
+	// Open states that anyone who reaches the port may use it. Without this, Token
+	// or Authenticate, the port must be on loopback.
+	Open bool
+	// TLS, if set, makes the port serve HTTPS only.
+	TLS *tls.Config
+	// Console, if set, is served at "/", beside the API under "/api/". It gets
+	// requests without credentials too, so it must serve only static files.
+	Console http.Handler
+}
 
 // adminPort is a node's side of the admin API.
 type adminPort struct{ port *gateway.Port }

@@ -1,0 +1,28 @@
+// Package admin is the API for operators: its JSON types, its handler and its
+// client. Any node answers for the whole cluster.
+//
+//	GET  /api/service                                    Service
+//	GET  /api/cluster                                    Cluster
+//	GET  /api/stats                                      Stats
+//	GET  /api/subscriptions                              Page of Subscription
+//	GET  /api/parked?FILTER&PAGING                       Page of Parked
+//	POST /api/parked/resume                              Selection -> Changes
+//	POST /api/parked/skip                                Selection -> Changes
+//	GET  /api/timers?PAGING                              Page of Timer, the earliest first
+//	GET  /api/aggregates/{context}/{name}/{id}           Aggregate
+//	GET  /api/aggregates/{context}/{name}/{id}/history   Page of Record, the oldest first; takes PAGING
+//	GET  /api/aggregates/{context}/{name}/{id}/caused    Tree; takes one of requestId, commandId and version
+//	GET  /api/caused?correlationId=&since=               Tree
+//	GET  /api/projections                                Page of Projection
+//	POST /api/projections/{context}/{name}/rebuild       Projection
+//	GET  /api/backup                                     an archive of the embedded store
+//
+// PAGING is limit (100 by default, at most 1,000) and after, which is the next of
+// the page before. FILTER is any of subscription, code, aggregate ("context/name"),
+// tenant and id. The routes of an aggregate take tenant too. Both routes of a tree
+// take within, a duration such as "10m": see [Cause].
+//
+// Times are RFC 3339, and lengths of time are seconds. A list is never null. An
+// error is a problem, as on the public port, whose detail names the cause.
+// Credentials go in "Authorization: Bearer".
+package admin

@@ -1,0 +1,119 @@
+package admin
+
+import (
+	"time"
+
+	"github.com/troupe/troupe/domain"
+)
+
+// Page is a part of a list.
+type Page[T any] struct {
+	Items []T `json:"items"`
+	// Next asks for the following page. It is empty on the last one. A page of a
+	// filtered list may be short, or empty, and still have a next.
+	Next string `json:"next,omitzero"`
+}
+
+// Paging picks a page.
+type Paging struct {
+	// After is the Next of the page before, or empty.
+	After string
+	// Limit is the most items to return: 100 if 0, and at most [MaxPage].
+	Limit int
+}
+
+// MaxPage is the most items that a page, or the list of a [Selection], can have.
+const MaxPage = 1000
+
+// Subscription says how far a saga, a projection or the index of timers is behind.
+// It goes by saved progress, so under load a healthy one is about a second behind.
+type Subscription struct {
+	Declared
+	// Lag is how many records of the logs it has not passed, and LagSeconds the age of the oldest.
+	Lag        uint64  `json:"lag"`
+	LagSeconds float64 `json:"lagSeconds"`
+	// Parked counts its parked aggregates, whose commits are no part of the lag.
+	// MoreParked says that there were too many to count them all.
+	Parked     int  `json:"parked"`
+	MoreParked bool `json:"moreParked,omitzero"`
+}
+
+// Parked is an aggregate whose commits a subscription holds back, because one kept failing.
+type Parked struct {
+	Subscription string     `json:"subscription"`
+	Ref          domain.Ref `json:"ref"`
+	// Version is the earliest one that is not handled.
+	Version int64     `json:"version"`
+	Code    string    `json:"code"`
+	Reason  string    `json:"reason"`
+	Since   time.Time `json:"since"`
+	// Retries counts the slow retries so far. NextRetry is absent if there is no other.
+	Retries   int       `json:"retries"`
+	NextRetry time.Time `json:"nextRetry,omitzero"`
+	// Awaits, if set, is a called context whose return resumes the aggregate.
+	Awaits string `json:"awaits,omitzero"`
+	// Resuming says that the held commits are being handled, or about to be.
+	Resuming bool `json:"resuming,omitzero"`
+}
+
+// Filter picks parked aggregates. An empty field matches all.
+type Filter struct {
+	// Subscription may leave out a projection's revision.
+	Subscription string `json:"subscription,omitzero"`
+	Code         string `json:"code,omitzero"`
+	// Aggregate is "context/name".
+	Aggregate string `json:"aggregate,omitzero"`
+	Tenant    string `json:"tenant,omitzero"`
+	ID        string `json:"id,omitzero"`
+}
+
+// Selection is what to resume or skip. It has either Refs or All, and its filter narrows both.
+type Selection struct {
+	Filter
+	// Refs lists aggregates. One without a tenant is in the default tenant.
+	Refs []domain.Ref `json:"refs,omitempty"`
+	// All takes all that the filter matches. After is the Next of the answer before.
+	All   bool   `json:"all,omitzero"`
+	After string `json:"after,omitzero"`
+}
+
+// Changes is what a resume or a skip did. It is no error if that is nothing.
+type Changes struct {
+	// Changed counts the parking records that were marked as resuming, or removed.
+	Changed int       `json:"changed"`
+	Refused []Refusal `json:"refused"`
+	// Next, if set, says that a selection of all has further matches. Send it again
+	// with this as its After. A [Client] does that itself.
+	Next string `json:"next,omitzero"`
+}
+
+// Refusal says why nothing was done for an aggregate.
+type Refusal struct {
+	Subscription string     `json:"subscription,omitzero"`
+	Ref          domain.Ref `json:"ref"`
+	Reason       string     `json:"reason"`
+}
+
+// Timer is a setting that has not fired yet.
+type Timer struct {
+	Ref domain.Ref `json:"ref"`
+	// Name is the timer's name and, after a "/", its key if it has one.
+	Name string    `json:"name"`
+	Due  time.Time `json:"due"`
+	// Version is the one that set it.
+	Version int64 `json:"version"`
+}
+
+// Projection says how far a projection has come.
+type Projection struct {
+	// Name is "context/name".
+	Name string `json:"name"`
+	// Served is the revision whose rows are read, and Latest the highest one.
+	Served int `json:"served"`
+	Latest int `json:"latest"`
+	// Rebuilding says that new rows are being built beside those that are served.
+	Rebuilding bool `json:"rebuilding"`
+	// Done is how many of the log's Total records the newest rows reflect.
+	Done  uint64 `json:"done"`
+	Total uint64 `json:"total"`
+}
