@@ -15,7 +15,7 @@
 //	GET  /api/caused?correlationId=&since=               Tree
 //	GET  /api/projections                                Page of Projection
 //	POST /api/projections/{context}/{name}/rebuild       Projection
-//	GET  /api/backup                                     an archive of the embedded store
+//	GET  /api/backup                                     a gzipped tar archive of the embedded store
 //
 // PAGING is limit (100 by default, at most 1,000) and after, which is the next of
 // the page before. FILTER is any of subscription, code, aggregate ("context/name"),

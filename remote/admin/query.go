@@ -9,7 +9,7 @@ import (
 	"github.com/troupe/troupe/domain"
 )
 
-const typeArchive = "application/x-tar"
+const typeArchive = "application/gzip"
 
 // parameter ties a name in a query to a field, for client and handler alike.
 type parameter struct {

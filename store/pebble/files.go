@@ -19,6 +19,8 @@ import (
 // table, it tries again for ever while writes and Open hang. This way the disk
 // stays as a crash would have left it, which Pebble can recover from, and
 // nothing is acknowledged because [Store.awaitSync] finds the store broken.
+//
+// The files of a backup's checkpoint are exempt: their faults fail only the backup.
 type failStop struct {
 	vfs.FS
 	store *Store
@@ -45,6 +47,9 @@ func (f failStop) guard(name string, open func() (vfs.File, error)) (vfs.File, e
 }
 
 func (f failStop) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	if f.store.isScratch(name) {
+		return asScratch(f.FS.Create(name, category))
+	}
 	// Pebble points a marker at a new manifest before that one's name is synced, so
 	// a crash could keep the marker alone, and the store would never open again.
 	if strings.HasPrefix(f.PathBase(name), "marker.") {
@@ -58,6 +63,9 @@ func (f failStop) ReuseForWrite(old, name string, category vfs.DiskWriteCategory
 }
 
 func (f failStop) OpenDir(name string) (vfs.File, error) {
+	if f.store.isScratch(name) {
+		return asScratch(f.FS.OpenDir(name))
+	}
 	dir, err := f.FS.OpenDir(name)
 	if err != nil {
 		return nil, err

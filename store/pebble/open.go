@@ -42,10 +42,11 @@ type label struct {
 // Open opens the store in dir, and makes one if there is none. It refuses a
 // store that is in use, unreadable or of a newer format, and leaves it as it is.
 func Open(dir string, options Options) (*Store, error) {
-	s := &Store{limits: defaultLimits, logger: cmp.Or(options.Logger, slog.Default())}
-	if err := s.open(cmp.Or(options.FS, vfs.Default), dir, options.Partitions); err != nil {
+	s := &Store{limits: defaultLimits, logger: cmp.Or(options.Logger, slog.Default()), files: cmp.Or(options.FS, vfs.Default), dir: dir}
+	if err := s.open(s.files, dir, options.Partitions); err != nil {
 		return nil, fmt.Errorf("open the store in %s: %w", dir, err)
 	}
+	s.sweepScratch()
 	return s, nil
 }
 
@@ -76,6 +77,9 @@ func (s *Store) open(files vfs.FS, dir string, partitions int) (err error) {
 }
 
 func (s *Store) create(files vfs.FS, dir string) (err error) {
+	if _, err := files.Stat(files.PathJoin(dir, stagingDir)); err == nil {
+		return errors.New("it holds an unfinished restore; empty the directory, and restore again")
+	}
 	options := s.engineOptions(files)
 	options.ErrorIfNotPristine = true
 	if s.db, err = pebble.Open(files.PathJoin(dir, engineDir), options); err != nil {

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/troupe/troupe/store"
 )
@@ -38,6 +39,10 @@ type Store struct {
 	hasher hasher
 	limits limits
 	logger *slog.Logger
+	files  vfs.FS
+	dir    string
+
+	backingUp sync.Mutex
 
 	// life is shared by calls and taken by Close, since a closed Pebble panics.
 	life   sync.RWMutex

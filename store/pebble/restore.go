@@ -1,0 +1,149 @@
+package pebble
+
+import (
+	"archive/tar"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+// stagingDir is where a restore unpacks. It lies in the store's directory, which may
+// be a mount point, and keeps [Open] from making a new store there after a crash.
+const stagingDir = "restore.tmp"
+
+var archivedName = regexp.MustCompile(`^(troupe\.json|pebble/\w[\w.-]*)$`)
+
+// Restore makes the store of an archive from [Store.Backup] in dir, which must be
+// empty or absent. It refuses an archive that is cut short or damaged, or holds
+// anything but a store. After an error, dir is as it was.
+func Restore(archive io.Reader, dir string) error {
+	if err := inDirectory(filepath.Clean(dir), func() error { return restore(archive, dir) }); err != nil {
+		return fmt.Errorf("restore into %s: %w", dir, err)
+	}
+	return nil
+}
+
+// inDirectory makes dir and its parents for fill, and removes those again if that fails.
+func inDirectory(dir string, fill func() error) error {
+	parent := filepath.Dir(dir)
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
+		return fill()
+	}
+	return inDirectory(parent, func() error {
+		if err := os.Mkdir(dir, 0o750); err != nil {
+			return err
+		}
+		err := syncDir(vfs.Default, parent)
+		if err == nil {
+			err = fill()
+		}
+		if err != nil {
+			_ = os.Remove(dir) // the first error says more
+		}
+		return err
+	})
+}
+
+func restore(archive io.Reader, dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if entry.Name() != "lost+found" { // a new volume has it
+			return fmt.Errorf("the directory is not empty: it holds %s", entry.Name())
+		}
+	}
+	staging := filepath.Join(dir, stagingDir)
+	if err := os.Mkdir(staging, 0o750); err != nil {
+		return err
+	}
+	defer os.RemoveAll(staging)
+	if err := unpack(archive, staging); err != nil {
+		return err
+	}
+	if _, err := readLabel(vfs.Default, staging); err != nil {
+		return fmt.Errorf("the archive holds no store that this build can use: %w", err)
+	}
+	s, err := Open(staging, Options{Logger: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		return fmt.Errorf("the archive holds no store that this build can use: %w", errors.Unwrap(err))
+	}
+	if err := s.Close(); err != nil {
+		return err
+	}
+	return moveUp(staging, dir, engineDir, labelFile)
+}
+
+// moveUp moves all or none, in order. The label comes last, as in a new store.
+func moveUp(from, to string, names ...string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	moved := filepath.Join(to, names[0])
+	if err := os.Rename(filepath.Join(from, names[0]), moved); err != nil {
+		return err
+	}
+	err := syncDir(vfs.Default, to)
+	if err == nil {
+		err = moveUp(from, to, names[1:]...)
+	}
+	if err != nil {
+		_ = os.RemoveAll(moved) // the first error says more
+	}
+	return err
+}
+
+func unpack(from io.Reader, dir string) error {
+	unzipped, err := gzip.NewReader(from)
+	if err != nil {
+		return fmt.Errorf("this is no backup, which is a gzipped tar archive: %w", err)
+	}
+	if err := os.Mkdir(filepath.Join(dir, engineDir), 0o750); err != nil {
+		return err
+	}
+	for archive := tar.NewReader(unzipped); err == nil; {
+		var header *tar.Header
+		switch header, err = archive.Next(); {
+		case err != nil:
+		case header.Typeflag != tar.TypeReg || !archivedName.MatchString(header.Name):
+			return fmt.Errorf("the archive holds %.200q, which is no file of a store", header.Name)
+		default:
+			err = writeFile(filepath.Join(dir, filepath.FromSlash(header.Name)), archive)
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		_, err = io.CopyN(io.Discard, unzipped, 1<<20) // the checksum of it all is at the very end
+	}
+	switch _, ofDisk := errors.AsType[*fs.PathError](err); {
+	case errors.Is(err, io.EOF):
+		return syncDir(vfs.Default, filepath.Join(dir, engineDir))
+	case ofDisk:
+		return err
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("the archive is cut short")
+	case err == nil:
+		return errors.New("the archive is damaged: it goes on after its end")
+	default:
+		return fmt.Errorf("the archive is damaged: %w", err)
+	}
+}
+
+func writeFile(path string, from io.Reader) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // the name was checked
+	if err != nil {
+		return err
+	}
+	if _, err = io.Copy(file, from); err == nil {
+		err = file.Sync()
+	}
+	return errors.Join(err, file.Close())
+}
