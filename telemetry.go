@@ -2,13 +2,13 @@ package troupe
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/troupe/troupe/internal/telemetry"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 )
@@ -24,19 +24,39 @@ type Telemetry struct {
 	MeterProvider  metric.MeterProvider
 }
 
-// instruments wraps the parts of a node that telemetry watches.
-type instruments struct{ prometheus *telemetry.Prometheus }
+// instruments wraps the parts of a node that telemetry watches. With no layers,
+// each part stays as it is.
+type instruments struct {
+	layers     []telemetry.Layer // the innermost first
+	prometheus *telemetry.Prometheus
+}
 
-type (
-	routeFunc  = func(context.Context, *partition.Command) partition.Outcome
-	acceptFunc = func(*partition.Command, func(partition.Outcome)) error
-)
+type routeFunc = telemetry.Route
 
 func (n *Node) instrument(context.Context) (err error) {
-	if s := n.settings; s.Telemetry.Prometheus {
-		n.instruments.prometheus, err = telemetry.NewPrometheus(s.Service, s.Logger)
+	s, i := n.settings, &n.instruments
+	if s.Telemetry.Prometheus {
+		if i.prometheus, err = telemetry.NewPrometheus(s.Service, s.Logger); err == nil {
+			err = n.measure(i.prometheus.Provider())
+		}
+	}
+	if provider := s.Telemetry.MeterProvider; provider != nil && err == nil {
+		err = n.measure(provider)
+	}
+	// It is the outermost, so that a measurement can name its span as an exemplar.
+	if provider := s.Telemetry.TracerProvider; provider != nil {
+		i.layers = append(i.layers, telemetry.NewTracer(provider, s.catalog))
 	}
 	return err
+}
+
+func (n *Node) measure(provider metric.MeterProvider) error {
+	meter, err := telemetry.NewMeter(provider, n.settings.catalog)
+	if err != nil {
+		return fmt.Errorf("the metrics: %w", err)
+	}
+	n.instruments.layers = append(n.instruments.layers, meter)
+	return nil
 }
 
 // metrics returns the Prometheus endpoint, or nil if it is off.
@@ -47,10 +67,31 @@ func (i instruments) metrics() http.Handler {
 	return i.prometheus
 }
 
-func (instruments) store(s store.Store) store.Store     { return s }
-func (instruments) route(next routeFunc) routeFunc      { return next }
-func (instruments) accept(next acceptFunc) acceptFunc   { return next }
-func (instruments) caller(next saga.Caller) saga.Caller { return next }
-func (instruments) handler(h http.Handler) http.Handler { return h }
-func (instruments) watch() saga.Watch                   { return nil }
-func (instruments) close()                              {}
+func wrap[T any](i instruments, part T, by func(telemetry.Layer, T) T) T {
+	for _, layer := range i.layers {
+		part = by(layer, part)
+	}
+	return part
+}
+
+func (i instruments) handler(h http.Handler) http.Handler { return wrap(i, h, telemetry.Layer.Handler) }
+func (i instruments) route(r routeFunc) routeFunc         { return wrap(i, r, telemetry.Layer.Route) }
+func (i instruments) store(s store.Store) store.Store     { return wrap(i, s, telemetry.Layer.Store) }
+func (i instruments) caller(c saga.Caller) saga.Caller    { return wrap(i, c, telemetry.Layer.Caller) }
+
+func (i instruments) accept(a telemetry.Accept) telemetry.Accept {
+	return wrap(i, a, telemetry.Layer.Accept)
+}
+
+func (i instruments) watch() (watch saga.Watch) {
+	for _, layer := range i.layers {
+		watch = append(watch, layer)
+	}
+	return watch
+}
+
+func (i instruments) close() {
+	if i.prometheus != nil {
+		i.prometheus.Close()
+	}
+}

@@ -130,3 +130,13 @@ var (
 	// ErrWaitTimeout: the caller's time ran out.
 	ErrWaitTimeout = Code{"wow.wait.timeout", http.StatusGatewayTimeout, RetrySameRequest}
 )
+
+// ServedCodes lists troupe's own codes, with which any service may answer.
+func ServedCodes() []Code {
+	return []Code{
+		ErrRequestMalformed, ErrUnauthenticated, ErrForbidden, ErrCommandForbidden,
+		ErrMalformed, ErrUnhandled, ErrRequestIDReused, ErrFailed, ErrUndeclaredEvent,
+		ErrNotFound, ErrExists, ErrVersionMismatch, ErrInvalid, ErrRefused,
+		ErrBusy, ErrContended, ErrClosing, ErrStorageUnavailable, ErrUnknown,
+	}
+}

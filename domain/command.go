@@ -29,6 +29,8 @@ type Contract struct {
 	IDProperty string
 	// Routes are the ways to send the command over HTTP.
 	Routes []Route
+	// Rejections are those that the command is declared to meet: see [Rejects].
+	Rejections []Code
 }
 
 // Route is an HTTP method and a path, in which "{id}" stands for the aggregate's id.
@@ -72,6 +74,12 @@ func Internal(c *Contract) { c.Internal = true }
 // NamedBy makes a command name its aggregate in the given member of its body.
 func NamedBy(property string) CommandOption {
 	return func(c *Contract) { c.IDProperty = property }
+}
+
+// Rejects names rejections that a command may meet, so that the manifest, the
+// OpenAPI document and metrics know of them. It limits nothing.
+func Rejects(codes ...Code) CommandOption {
+	return func(c *Contract) { c.Rejections = append(c.Rejections, codes...) }
 }
 
 // Command is a declared command with a body of type C.

@@ -69,15 +69,6 @@ type manifestError struct {
 	RetryAfter int    `json:"retryAfter,omitzero"`
 }
 
-// servedCodes are those with which any service may answer.
-var servedCodes = []Code{
-	ErrRequestMalformed, ErrUnauthenticated, ErrForbidden, ErrCommandForbidden,
-	ErrMalformed, ErrUnhandled, ErrRequestIDReused, ErrFailed, ErrUndeclaredEvent,
-	ErrNotFound, ErrExists, ErrVersionMismatch, ErrInvalid, ErrRefused,
-	ErrBusy, ErrContended, ErrClosing, ErrStorageUnavailable, ErrUnknown,
-	ErrWaitInvalid, ErrWaitTimeout, ErrParked, ErrQueryInvalid, ErrQueryBusy, ErrMinVersionNotReached,
-}
-
 // NewManifest describes a service that runs the given aggregates.
 func NewManifest(service string, aggregates []Definition) *Manifest {
 	defs, contexts := schemas{}, map[string][]manifestAggregate{}
@@ -86,7 +77,7 @@ func NewManifest(service string, aggregates []Definition) *Manifest {
 		contexts[context] = append(contexts[context], describe(aggregate, defs))
 	}
 	var codes []manifestError
-	for _, code := range servedCodes {
+	for _, code := range ServedCodes() {
 		codes = append(codes, manifestError{code.name, code.status, code.retry, int(code.Withf("").RetryAfter.Seconds())})
 	}
 	m := &Manifest{manifestDocument{Format: manifestFormat, Errors: codes, Schemas: defs}}

@@ -40,14 +40,19 @@ func (e *Engine) handle(ctx context.Context, s *Saga, commit *store.Record, afre
 	if err != nil {
 		return Unrecoverable(err)
 	}
+	attempt := Attempt{Context: s.context, Name: s.name, Commit: commit, Trace: origin.Trace}
+	return e.config.Watch.around(ctx, attempt, func(ctx context.Context) error { return e.runHandlers(ctx, s, commit, &origin, afresh) })
+}
+
+func (e *Engine) runHandlers(ctx context.Context, s *Saga, commit *store.Record, origin *domain.Origin, afresh generations) error {
 	h := &handling{
-		engine: e, saga: s, tenant: commit.Ref.Tenant, origin: causedBy(commit, &origin), generations: afresh,
+		engine: e, saga: s, tenant: commit.Ref.Tenant, origin: causedBy(commit, origin), generations: afresh,
 		called: map[string]bool{}, rejected: map[*domain.Error]*callError{},
 	}
-	h.origin.Depth, h.origin.Wait = origin.Depth+1, wait.Beyond(origin.Wait, s.hop())
+	h.origin.Depth, h.origin.Trace, h.origin.Wait = origin.Depth+1, origin.Trace, wait.Beyond(origin.Wait, s.hop())
 	// With the command's id, a version that is made anew after a restore is another commit.
 	seed := partition.DeriveID(s.context, s.name, h.origin.CausationID, commit.CommandID)
-	err = s.react(e.config.Catalog, commit, func(r *reaction, index int, event any) error {
+	err := s.react(e.config.Catalog, commit, func(r *reaction, index int, event any) error {
 		run := &Run{
 			Source: commit.Ref, Version: commit.Version, Time: time.UnixMilli(commit.Time).UTC(), Index: index,
 			ID: seed + "-" + strconv.Itoa(index), seed: seed, handling: h,
@@ -62,19 +67,20 @@ func (e *Engine) handle(ctx context.Context, s *Saga, commit *store.Record, afre
 	case errors.Is(err, errLoop):
 		return Unrecoverable(fmt.Errorf("%w: %s", errLoop, e.traceBack(ctx, commit)))
 	case err == nil && h.origin.Wait != nil:
-		e.config.Waits.Signal(h.origin.Wait, h.relay.report(s.hop(), commit, &origin, h.origin.Wait))
+		e.config.Waits.Signal(h.origin.Wait, h.relay.report(s.hop(), commit, origin, h.origin.Wait))
 	}
 	return err
 }
 
 var errEnded = errors.New("the handler has returned, so its run makes no more calls")
 
-// causedBy returns the origin of a command that a commit causes, at depth 0.
+// causedBy returns the origin of a command that a commit causes, at depth 0
+// and in no trace: a timer may fire long after its commit's trace has ended.
 func causedBy(commit *store.Record, origin *domain.Origin) domain.Origin {
 	return domain.Origin{
 		Owner: origin.Owner, Space: origin.Space, Operator: origin.Operator,
 		CorrelationID: cmp.Or(origin.CorrelationID, commit.CommandID), CausationID: causationID(commit),
-		Facts: domain.PropagatedFacts(origin.Facts), Trace: origin.Trace,
+		Facts: domain.PropagatedFacts(origin.Facts),
 	}
 }
 

@@ -21,7 +21,7 @@ import (
 // The cells are only an index: whether a setting fires is up to the owner.
 
 const (
-	timersContext = "wow"
+	timersContext, timersName = "wow", "timers"
 	// maxFiring bounds the due timers of one session that are being handled, and
 	// firingsInFlight their commands on a node, which leaves room for all others.
 	maxFiring, firingsInFlight = 64, 256
@@ -95,7 +95,7 @@ func (e *Engine) addTimers() {
 	own := newTarget(e, timersContext, true, min(firingsInFlight, e.config.CallsInFlight))
 	e.targets[timersContext] = own
 	e.consumers = append(e.consumers, &consumer{
-		subscription: &subscription{context: timersContext, name: "timers"}, deferred: true,
+		subscription: &subscription{context: timersContext, name: timersName}, deferred: true,
 		attempt: func(ctx context.Context, commit *store.Record, _ generations) error { return fire(ctx, own, commit) },
 	})
 }
@@ -109,9 +109,12 @@ func fire(ctx context.Context, own *target, commit *store.Record) error {
 	}
 	cmd := change.Firing(commit)
 	cmd.Origin = new(causedBy(commit, &origin))
-	if err := own.call(ctx, nil, cmd).Err; err != nil && !err.Decided() {
-		contract := &domain.Contract{Kind: domain.Kind{Context: timersContext, Name: "timer"}, Name: change.Slot}
-		return &callError{request: domain.Request{Contract: contract}, target: commit.Ref, err: err, local: true}
-	}
-	return nil
+	attempt := Attempt{Context: timersContext, Name: timersName, Commit: commit, Trace: origin.Trace, Timer: true}
+	return own.engine.config.Watch.around(ctx, attempt, func(ctx context.Context) error {
+		if err := own.call(ctx, nil, cmd).Err; err != nil && !err.Decided() {
+			contract := &domain.Contract{Kind: domain.Kind{Context: timersContext, Name: "timer"}, Name: change.Slot}
+			return &callError{request: domain.Request{Contract: contract}, target: commit.Ref, err: err, local: true}
+		}
+		return nil
+	})
 }

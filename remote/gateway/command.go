@@ -15,15 +15,15 @@ import (
 func (x *exchange) serveCommand(ref domain.Ref, byID bool, name string) {
 	cmd := &partition.Command{Ref: ref, Name: name, ID: x.commandID, Origin: x.origin}
 	contract := x.Catalog.Contract(ref.Kind, name)
-	if contract != nil {
-		if _, routed := contract.RouteFor(byID); !routed || contract.Internal && !x.internal {
-			contract = nil
-		}
+	var route domain.Route
+	if contract != nil && (x.internal || !contract.Internal) {
+		route, _ = contract.RouteFor(byID)
 	}
-	if contract == nil {
+	if route.Path == "" {
 		x.refuseUnknown(cmd)
 		return
 	}
+	x.r.Pattern = route.Path
 	if !x.allow(http.MethodPost) {
 		return
 	}

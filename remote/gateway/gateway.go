@@ -113,6 +113,7 @@ func (x *exchange) serveHealth() bool {
 // route serves /context/aggregate[/id]/command, /context/aggregate/id/state
 // and /context/views/projection[/key].
 // It reads the path itself, since an id may hold what a ServeMux would clean away.
+// Like one, it leaves the route in the request's Pattern, for telemetry.
 func (x *exchange) route() {
 	if x.r.URL.Path == wire.PathManifest && (x.internal || x.PublishManifest) {
 		if x.allow(http.MethodGet) {

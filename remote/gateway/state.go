@@ -30,6 +30,7 @@ func (x *exchange) serveState(ref domain.Ref) {
 		x.notFound()
 		return
 	}
+	x.r.Pattern = "/{context}/{aggregate}/{id}/state"
 	if !x.allow(http.MethodGet) {
 		return
 	}

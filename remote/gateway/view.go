@@ -24,6 +24,9 @@ type Views interface {
 // serveView answers with the row under a key, which may hold slashes, or with a
 // page of rows if the path has none.
 func (x *exchange) serveView(contextName, name string, key []string) {
+	if x.r.Pattern = "/{context}/views/{projection}"; len(key) > 0 {
+		x.r.Pattern = "/{context}/views/{projection}/{key}"
+	}
 	if !x.allow(http.MethodGet) {
 		return
 	}

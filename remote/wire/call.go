@@ -98,8 +98,8 @@ func DecodeCall(value, service string) (Call, error) {
 	return decoded, nil
 }
 
-// maxTraceHeader bounds what a client can have stored and sent on with each call.
-const maxTraceHeader = 1024
+// MaxTraceHeader bounds what a client can have stored and sent on with each call.
+const MaxTraceHeader = 1024
 
 var (
 	traceParent    = regexp.MustCompile(`^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$`)
@@ -115,7 +115,7 @@ func ReadTrace(header http.Header) domain.Trace {
 	}
 	short := func(name string) string {
 		value := strings.Join(header.Values(name), ",")
-		if len(value) > maxTraceHeader || !utf8.ValidString(value) {
+		if len(value) > MaxTraceHeader || !utf8.ValidString(value) {
 			return ""
 		}
 		return value
