@@ -49,8 +49,8 @@ type Config struct {
 	Internal string
 	// AdvertiseInternal is where others reach that port, if not where it listens:
 	// on all interfaces, or behind a proxy. Its host may be a DNS name, and port 0
-	// stands for the port listened on. The host defaults to that of AdvertiseGossip
-	// if the port listens on all interfaces.
+	// stands for the port listened on. A port on all interfaces defaults to the
+	// host that gossip advertises.
 	AdvertiseInternal string
 	// InternalTLS, if set, puts mutual TLS on the internal port and on all that the
 	// node sends to other such ports. It holds the node's certificate, which serves
@@ -62,8 +62,8 @@ type Config struct {
 	// Gossip is the address at which the node finds the service's other nodes. If
 	// empty, it stays alone, unless there are seeds: then it is a free one on loopback.
 	Gossip string
-	// AdvertiseGossip is where other nodes reach that address, on UDP and TCP, if
-	// not where it listens. Port 0 stands for the port listened on.
+	// AdvertiseGossip is the IP address and port at which other nodes reach that, on
+	// UDP and TCP, if not where it listens. Port 0 stands for the port listened on.
 	AdvertiseGossip string
 	// Seeds are gossip addresses of other nodes. They may include this node's own,
 	// and those of nodes that are not up yet. A DNS name stands for all of its
@@ -84,7 +84,7 @@ type Config struct {
 	Resolver caller.EndpointResolver
 	// CallTimeouts overrides Timeouts.Call for some contexts.
 	CallTimeouts map[string]time.Duration
-	// HTTPClient, if set, makes the calls to other services.
+	// HTTPClient, if set, makes the calls to other services, with its own TLS config.
 	HTTPClient *http.Client
 
 	Admin     Admin
@@ -127,15 +127,18 @@ type Timeouts struct {
 	// Grace is how long after a forward's or a call's deadline its answer still
 	// counts, instead of leaving the outcome unknown: 2 s.
 	Grace time.Duration
-	// Connect bounds opening the channel to a peer, and how long a silent one is kept: 5 s.
+	// Connect bounds opening the channel to a peer: 5 s.
 	Connect time.Duration
+	// Silence is how long a peer may answer nothing, not even a ping, before others
+	// stand in for it and the commands that it has are unknown: 2 s.
+	Silence time.Duration
 	// Call is the time that a saga's call has to commit: 10 s. CallConnect bounds
 	// getting its connection: 2 s.
 	Call, CallConnect time.Duration
 	// Drain is how long commands in flight get when the node stops: 10 s.
 	Drain time.Duration
 	// Probe is how often gossip checks on a peer: 1 s. A dead node is dropped after
-	// about five. Commands step past it at once, but its sagas wait for that.
+	// about five. Others stand in for it long before.
 	Probe time.Duration
 	// Poll is how often the node looks for what other nodes wrote to its
 	// partitions as stand-ins, and for what their operators did: 250 ms.

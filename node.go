@@ -2,6 +2,7 @@ package troupe
 
 import (
 	"context"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -34,9 +35,11 @@ type Node struct {
 	signals          *signal.Sender
 	sagas            *saga.Engine
 	host             *partition.Host
+	duty             *cluster.Duty
 	router           *partition.Router
 	waits            *wait.Waits
 	channels         *channel.Server
+	handler          http.Handler
 	cluster          *cluster.Cluster
 	admin            adminPort
 
@@ -87,6 +90,13 @@ func (n *Node) admit(ctx context.Context, cmd *partition.Command) *domain.Error 
 	return nil
 }
 
+// Handler returns what the public port serves, for a server of the program's own;
+// the node then needs no such port. Under a prefix it needs [http.StripPrefix], and
+// middleware that wraps the response must have Unwrap, or events are not streamed.
+//
+// Without Authenticate or Open it answers only on loopback, as the port would.
+func (n *Node) Handler() http.Handler { return n.handler }
+
 // Addresses says where a node listens. One is empty if the node has no such port.
 type Addresses struct {
 	Public, Internal, Gossip, Admin string
@@ -109,7 +119,7 @@ func (n *Node) Addresses() (addresses Addresses) {
 	return addresses
 }
 
-// Members lists the internal addresses of the nodes that this one takes for
+// Members lists the advertised internal addresses of the nodes that this one takes for
 // alive, itself included. It is empty if the node does not gossip.
 func (n *Node) Members() []string {
 	if view := n.view.Load(); view != nil {

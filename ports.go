@@ -6,10 +6,14 @@ import (
 	"fmt"
 	"net/http"
 	"net/netip"
+	"time"
 
 	"github.com/troupe/troupe/remote/channel"
 	"github.com/troupe/troupe/remote/gateway"
 )
+
+// userSilence is how long an end user's HTTP/2 connection may show no life.
+const userSilence = time.Minute
 
 func (n *Node) listen(ctx context.Context) (err error) {
 	open := func(name string, address netip.AddrPort, secure *tls.Config) (port *gateway.Port) {
@@ -38,15 +42,28 @@ func (n *Node) serve(context.Context) error {
 		return err
 	}
 	ports := gateway.New(config)
-	serve := func(port *gateway.Port, handler http.Handler, trustsLoopback bool) {
-		if handler = n.instruments.handler(handler); trustsLoopback {
-			handler = gateway.LocalOnly(handler)
-		}
-		if port != nil {
-			port.Serve(handler, channel.Liveness(s.Timeouts.Connect), s.Logger)
-		}
+	common := func(handler http.Handler) http.Handler {
+		return n.instruments.handler(handler)
 	}
-	serve(n.internal, ports.Internal(), !s.TrustedNetwork)
-	serve(n.public, ports.Public(), s.Authenticate == nil && !s.Open)
+	public, internal := common(ports.Public()), common(ports.Internal())
+
+	if s.anonymous() {
+		public = gateway.LoopbackOnly(public)
+	} else {
+		public = gateway.NoForgery(public)
+	}
+	if s.InternalTLS == nil && !s.internalExposed() {
+		internal = gateway.LocalOnly(internal)
+	} else {
+		internal = gateway.NoForgery(internal)
+	}
+
+	n.handler = gateway.Mounted(public)
+	if n.public != nil {
+		n.public.Serve(public, channel.Liveness(userSilence), s.Logger)
+	}
+	if n.internal != nil {
+		n.internal.Serve(internal, channel.Liveness(max(s.Timeouts.Connect, s.Timeouts.Silence)), s.Logger)
+	}
 	return nil
 }

@@ -6,10 +6,9 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"net"
 	"net/netip"
+	"net/url"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/troupe/troupe/partition"
@@ -24,7 +23,13 @@ type settings struct {
 	catalog *partition.Catalog
 	// An address that is not valid is not listened on.
 	public, internal, gossip netip.AddrPort
-	faults                   []error
+	// advertised is where others reach the last two. A port may be 0, and the host empty if it is not known.
+	advertised struct {
+		host   string
+		port   uint16
+		gossip netip.AddrPort
+	}
+	faults []error
 }
 
 // settle reports all of a config's faults at once.
@@ -75,6 +80,7 @@ func (s *settings) settleNumbers() {
 	positive(s, "Timeouts.Forward", &timeouts.Forward, 10*time.Second)
 	positive(s, "Timeouts.Grace", &timeouts.Grace, 2*time.Second)
 	positive(s, "Timeouts.Connect", &timeouts.Connect, 5*time.Second)
+	positive(s, "Timeouts.Silence", &timeouts.Silence, 2*time.Second)
 	positive(s, "Timeouts.Call", &timeouts.Call, 10*time.Second)
 	positive(s, "Timeouts.CallConnect", &timeouts.CallConnect, 2*time.Second)
 	positive(s, "Timeouts.Drain", &timeouts.Drain, 10*time.Second)
@@ -92,62 +98,6 @@ func (s *settings) settleNumbers() {
 	positive(s, "Subscriptions.StopTimeout", &policy.StopTimeout, 10*time.Second)
 }
 
-func (s *settings) settleAddresses() {
-	if s.Gossip == "" && len(s.Seeds) > 0 {
-		s.Gossip = ":0"
-	}
-	s.public, s.internal, s.gossip = s.address("Public", s.Public), s.address("Internal", s.Internal), s.address("Gossip", s.Gossip)
-	if exposed(s.public) && s.Authenticate == nil && !s.Open {
-		s.fault("Public", "%s is beyond loopback; set Authenticate, or state that it is Open", s.public)
-	}
-	const untrusted = "%s is beyond loopback and takes no credentials; state that the network is trusted with TrustedNetwork"
-	if exposed(s.internal) && !s.TrustedNetwork {
-		s.fault("Internal", untrusted, s.internal)
-	}
-	if exposed(s.gossip) && !s.TrustedNetwork {
-		s.fault("Gossip", untrusted, s.gossip)
-	}
-	if s.gossip.IsValid() && s.Internal == "" {
-		s.internal = netip.AddrPortFrom(s.gossip.Addr(), 0)
-	}
-	switch {
-	case !s.gossip.IsValid() || !s.internal.IsValid():
-	case s.internal.Addr().IsUnspecified() || s.gossip.Addr().IsUnspecified():
-		s.fault("Internal and Gossip", "other nodes are told these addresses, so they must name one interface, not all")
-	case exposed(s.gossip) && !exposed(s.internal):
-		s.fault("Internal", "%s is on loopback, where the nodes that Gossip finds cannot reach it", s.internal)
-	}
-	for _, seed := range s.Seeds {
-		if host, _, err := splitAddress(seed); err != nil || host == "" {
-			s.fault("Seeds", "%q is not host:port", seed)
-		}
-	}
-}
-
-func exposed(address netip.AddrPort) bool { return address.IsValid() && !address.Addr().IsLoopback() }
-
-func (s *settings) address(field, text string) netip.AddrPort {
-	if text == "" {
-		return netip.AddrPort{}
-	}
-	host, port, err := splitAddress(text)
-	if host == "" || host == "localhost" {
-		host = "127.0.0.1"
-	}
-	ip, notIP := netip.ParseAddr(host)
-	if err != nil || notIP != nil {
-		s.fault(field, "%q is not an IP address or localhost, with a port", text)
-		return netip.AddrPort{}
-	}
-	return netip.AddrPortFrom(ip.Unmap(), port)
-}
-
-func splitAddress(text string) (host string, port uint16, err error) {
-	host, digits, err := net.SplitHostPort(text)
-	number, notPort := strconv.ParseUint(digits, 10, 16)
-	return host, uint16(number), errors.Join(err, notPort)
-}
-
 func (s *settings) settlePeers() {
 	if s.Resolver == nil {
 		var err error
@@ -156,6 +106,14 @@ func (s *settings) settlePeers() {
 		}
 	} else if len(s.Peers) > 0 {
 		s.fault("Peers", "cannot be set beside Resolver")
+	}
+	for _, context := range slices.Sorted(maps.Keys(s.Peers)) {
+		for _, text := range s.Peers[context] {
+			if peer, err := url.Parse(text); err == nil && peer.Scheme == "http" && s.InternalTLS != nil && !s.TrustedNetwork {
+				s.fault("Peers", "calls to %q would bypass InternalTLS; give it https URLs, or state TrustedNetwork", context)
+				break
+			}
+		}
 	}
 	s.CallTimeouts = maps.Clone(s.CallTimeouts)
 	for _, context := range slices.Sorted(maps.Keys(s.CallTimeouts)) {

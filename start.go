@@ -55,17 +55,17 @@ func (n *Node) startActors(ctx context.Context) (err error) {
 	n.route = n.instruments.route(func(ctx context.Context, cmd *partition.Command) partition.Outcome { return n.router.Route(ctx, cmd) })
 	dialer, err := channel.NewDialer(channel.Config{
 		System: system, Logger: s.Logger, Service: s.Service, Cluster: n.store.Info().ID,
-		Slots: s.Limits.SlotsPerPeer, Grace: s.Timeouts.Grace, ConnectTimeout: s.Timeouts.Connect,
+		Slots: s.Limits.SlotsPerPeer, Grace: s.Timeouts.Grace, ConnectTimeout: s.Timeouts.Connect, Silence: s.Timeouts.Silence, TLS: s.InternalTLS,
 	})
 	if err != nil {
 		return err
 	}
 	n.caller = caller.New(caller.Config{
-		Service: s.Service, Resolver: s.Resolver, Client: s.HTTPClient, IdleConnections: s.Limits.CallsPerContext,
+		Service: s.Service, Resolver: s.Resolver, Client: s.HTTPClient, TLS: s.InternalTLS, IdleConnections: s.Limits.CallsPerContext,
 		Timeout: s.Timeouts.Call, Timeouts: s.CallTimeouts, Grace: s.Timeouts.Grace, ConnectTimeout: s.Timeouts.CallConnect,
 	})
-	n.signals = signal.NewSender(s.Service, s.Logger)
-	n.waits = wait.New(wait.Config{Service: s.Service, Address: n.signalAddress(), Route: n.route, Send: n.signals.Send})
+	n.signals = signal.NewSender(s.Service, s.InternalTLS, s.Logger)
+	n.waits = wait.New(wait.Config{Service: s.Service, Address: n.advertisedAddress(), Route: n.route, Send: n.signals.Send})
 	if n.sagas, err = saga.StartEngine(ctx, saga.EngineConfig{
 		Sagas: s.Sagas, Projections: s.Projections, Policy: s.Subscriptions, PollInterval: s.Timeouts.Poll,
 		System: system, Catalog: s.catalog, Store: n.store, Logger: s.Logger,
@@ -82,19 +82,12 @@ func (n *Node) startActors(ctx context.Context) (err error) {
 	}); err != nil {
 		return err
 	}
+	n.duty = cluster.NewDuty(s.Timeouts.Probe, n.sagas.Own)
 	n.router = partition.NewRouter(partition.RouterConfig{
-		System: system, Host: n.host, Logger: s.Logger, Dial: dialer.Dial,
+		System: system, Host: n.host, Logger: s.Logger, Dial: dialer.Dial, OnOutage: n.duty.StandIn,
 		ForwardTimeout: s.Timeouts.Forward, ForwardsPerPeer: s.Limits.ForwardsPerPeer, ForwardBytesPerPeer: s.Limits.CommandBytes,
 	})
 	return nil
-}
-
-// signalAddress is where other nodes can reach this one, if that is known.
-func (n *Node) signalAddress() string {
-	if n.settings.internal.Addr().IsUnspecified() {
-		return ""
-	}
-	return n.Addresses().Internal
 }
 
 func (n *Node) join(ctx context.Context) (err error) {
@@ -105,11 +98,12 @@ func (n *Node) join(ctx context.Context) (err error) {
 	}
 	info := n.store.Info()
 	n.cluster, err = cluster.Join(ctx, cluster.Config{
-		Identity: cluster.Identity{Service: s.Service, Address: n.Addresses().Internal, StoreID: info.ID, Partitions: info.Partitions},
-		Bind:     s.gossip, Seeds: s.Seeds, ProbeInterval: s.Timeouts.Probe, Logger: s.Logger,
+		Identity: cluster.Identity{Service: s.Service, Address: n.advertisedAddress(), StoreID: info.ID, Partitions: info.Partitions},
+		Bind:     s.gossip, Advertise: s.advertised.gossip, Keys: s.GossipKeys, Seeds: s.Seeds,
+		ProbeInterval: s.Timeouts.Probe, Logger: s.Logger,
 		OnChange: func(view cluster.View) {
 			n.router.Update(view)
-			n.sagas.Own(view.Owns)
+			n.duty.Follow(view)
 			n.view.Store(&view)
 		},
 	})

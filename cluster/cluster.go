@@ -6,6 +6,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -13,13 +14,16 @@ import (
 	"fmt"
 	"log"
 	"log/slog"
+	"net"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/hashicorp/memberlist"
+	"golang.org/x/time/rate"
 
 	"github.com/troupe/troupe/actor"
 )
@@ -29,9 +33,15 @@ type Config struct {
 	Identity
 	// Bind is where gossip listens, on UDP and TCP. Port 0 picks a free one.
 	Bind netip.AddrPort
+	// Advertise, if valid, is where the others reach Bind. Port 0 stands for Bind's.
+	Advertise netip.AddrPort
+	// Keys, if any, encrypt gossip: the first what is sent, and any what is received.
+	Keys [][]byte
 	// Seeds are gossip addresses of other nodes. They may include this node's
-	// own, and those of nodes that are not up yet.
+	// own, and those of nodes that are not up yet. A name stands for all its addresses.
 	Seeds []string
+	// Lookup finds those, as [net.Resolver.LookupHost] does, which is the default.
+	Lookup func(ctx context.Context, host string) ([]string, error)
 	// ProbeInterval is how often a node checks on one peer, and sets the pace of
 	// all gossip. A dead node is dropped after about five. Lowering it finds
 	// deaths sooner, and mistakes more pauses for them.
@@ -50,6 +60,8 @@ type Cluster struct {
 	list    *memberlist.Memberlist
 	roster  *roster
 	tasks   *actor.Tasks
+	// lonely keeps a node that finds no seed from flooding the log.
+	lonely rate.Sometimes
 	// ending keeps Close out of a leave, since memberlist panics at one after its shutdown.
 	ending sync.Mutex
 }
@@ -61,27 +73,32 @@ const (
 	// resyncProbes is how many pass between exchanges of the whole list with one peer.
 	// Until then a node that missed some gossip, as after a restart, routes by half a view.
 	resyncProbes = 5
-	// joinPatience is how long a start waits for seeds that neither answer nor refuse.
+	// joinPatience is how long a round of joins waits for seeds that neither answer nor refuse.
 	joinPatience = time.Second
+	// freePortTries allows for ports that are free for TCP only.
+	freePortTries = 10
 )
 
 // Join starts gossiping and contacts the seeds. It fails if those that answer
 // all belong to another cluster; seeds that do not answer are tried again later.
 func Join(ctx context.Context, config Config) (*Cluster, error) {
-	return joinWith(ctx, config, memberlist.Create)
+	return joinWith(ctx, config, func(*memberlist.Config) {})
 }
 
 // joinWith lets tests put a faulty network under memberlist.
-func joinWith(ctx context.Context, config Config, create func(*memberlist.Config) (*memberlist.Memberlist, error)) (*Cluster, error) {
+func joinWith(ctx context.Context, config Config, adjust func(*memberlist.Config)) (*Cluster, error) {
 	meta, err := json.Marshal(metadata{config.Identity, Protocol})
 	if err != nil || len(meta) > memberlist.MetaMaxSize {
 		return nil, fmt.Errorf("the service's name and address exceed the %d bytes that gossip carries", memberlist.MetaMaxSize)
 	}
+	if config.Lookup == nil {
+		config.Lookup = net.DefaultResolver.LookupHost
+	}
 	c := &Cluster{config: config, bootID: rand.Text(), roster: newRoster(config.Identity, meta, config.Logger), tasks: actor.NewTasks()}
-	if c.list, err = create(c.memberlistConfig()); err != nil {
+	c.lonely.Interval = time.Minute
+	if err := c.listen(adjust); err != nil {
 		return nil, fmt.Errorf("gossip on %s: %w", config.Bind, err)
 	}
-	c.address = c.roster.gossipAddress(c.bootID)
 
 	patience, cancel := context.WithTimeout(ctx, joinPatience)
 	refusal := c.join(patience)
@@ -92,16 +109,50 @@ func joinWith(ctx context.Context, config Config, create func(*memberlist.Config
 	}
 	config.OnChange(view)
 	c.tasks.Go(func(ctx context.Context) { c.watch(ctx, view) })
-	c.tasks.Every(rejoinProbes*config.ProbeInterval, func(ctx context.Context) { _ = c.join(ctx) }) // the roster logs refusals
+	c.tasks.Every(rejoinProbes*config.ProbeInterval, func(ctx context.Context) {
+		ctx, cancel := context.WithTimeout(ctx, joinPatience)
+		defer cancel()
+		_ = c.join(ctx) // the roster logs refusals
+	})
 	return c, nil
+}
+
+// listen opens the port itself, since memberlist would advertise a free port that it picked, whatever it is told.
+func (c *Cluster) listen(adjust func(*memberlist.Config)) (err error) {
+	list, bind := c.memberlistConfig(), c.config.Bind
+	if keys := c.config.Keys; len(keys) > 0 {
+		if list.Keyring, err = memberlist.NewKeyring(keys, keys[0]); err != nil {
+			return err
+		}
+	}
+	var transport *memberlist.NetTransport
+	for range freePortTries {
+		transport, err = memberlist.NewNetTransport(&memberlist.NetTransportConfig{
+			BindAddrs: []string{bind.Addr().String()}, BindPort: int(bind.Port()), Logger: list.Logger,
+		})
+		if err == nil || bind.Port() != 0 {
+			break
+		}
+	}
+	if err != nil {
+		return err
+	}
+	port := transport.GetAutoBindPort()
+	c.address = net.JoinHostPort(bind.Addr().String(), strconv.Itoa(port))
+	list.Transport = transport
+	list.AdvertiseAddr = cmp.Or(c.config.Advertise.Addr(), bind.Addr()).String()
+	list.AdvertisePort = cmp.Or(int(c.config.Advertise.Port()), port)
+	adjust(list)
+	if c.list, err = memberlist.Create(list); err != nil {
+		return errors.Join(err, transport.Shutdown())
+	}
+	return nil
 }
 
 func (c *Cluster) memberlistConfig() *memberlist.Config {
 	list := memberlist.DefaultLANConfig()
 	// A boot id as the name lets a restarted node in at once, on any address.
 	list.Name = c.bootID
-	list.BindAddr, list.BindPort = c.config.Bind.Addr().String(), int(c.config.Bind.Port())
-	list.AdvertisePort = list.BindPort
 	list.ProbeInterval = c.config.ProbeInterval
 	list.ProbeTimeout = c.config.ProbeInterval / 2
 	list.GossipInterval = min(c.config.ProbeInterval/10, 100*time.Millisecond)
@@ -112,34 +163,8 @@ func (c *Cluster) memberlistConfig() *memberlist.Config {
 	return list
 }
 
-// Address returns where this node gossips.
+// Address returns where this node listens for gossip.
 func (c *Cluster) Address() string { return c.address }
-
-// join contacts, all at once, the seeds and former peers that are not members.
-// Memberlist forgets a dead node, so without this a long split would never heal.
-// It returns the refusal of one that belongs to another cluster.
-func (c *Cluster) join(ctx context.Context) (refusal error) {
-	missing := c.roster.missing(c.config.Seeds)
-	results := make(chan error, len(missing))
-	for _, address := range missing {
-		c.tasks.Go(func(context.Context) {
-			_, err := c.list.Join([]string{address})
-			results <- err
-		})
-	}
-	for range missing {
-		select {
-		case err := <-results:
-			// Memberlist keeps only the text of a delegate's error.
-			if _, reason, refused := strings.Cut(fmt.Sprint(err), ErrMismatch.Error()); refused {
-				refusal = fmt.Errorf("a seed is %w%s", ErrMismatch, strings.TrimSpace(reason))
-			}
-		case <-ctx.Done():
-			return refusal
-		}
-	}
-	return refusal
-}
 
 func (c *Cluster) watch(ctx context.Context, last View) {
 	for {

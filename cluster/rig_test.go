@@ -10,7 +10,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
@@ -83,7 +82,7 @@ func (r *rig) tryStart(name string, options ...option) (n *node, err error) {
 	for _, option := range options {
 		option(&config)
 	}
-	if n.Cluster, err = joinWith(r.t.Context(), config, n.createCuttable); err == nil {
+	if n.Cluster, err = joinWith(r.t.Context(), config, n.makeCuttable); err == nil {
 		r.t.Cleanup(func() { require.NoError(r.t, n.Close()) })
 	}
 	return n, err
@@ -146,21 +145,10 @@ func (n *node) members() []string {
 	return n.view.Members()
 }
 
-func (n *node) createCuttable(config *memberlist.Config) (*memberlist.Memberlist, error) {
-	transport, err := memberlist.NewNetTransport(&memberlist.NetTransportConfig{
-		BindAddrs: []string{config.BindAddr}, BindPort: config.BindPort, Logger: config.Logger,
-	})
-	if errors.Is(err, syscall.EADDRINUSE) && config.BindPort == 0 {
-		return n.createCuttable(config) // the port was free for TCP only
-	}
-	if err != nil {
-		return nil, err
-	}
-	config.AdvertisePort = transport.GetAutoBindPort()
-	config.Transport = cuttable{transport, &n.cut}
+func (n *node) makeCuttable(config *memberlist.Config) {
+	config.Transport = cuttable{config.Transport, &n.cut}
 	// A dead node is soon forgotten, as it is after a long split.
 	config.GossipToTheDeadTime = 0
-	return memberlist.Create(config)
 }
 
 // cuttable is a real transport that can be kept from sending.

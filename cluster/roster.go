@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"log/slog"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -48,24 +47,22 @@ func (r *roster) view() View {
 	return NewView(r.identity.Address, addresses)
 }
 
-func (r *roster) gossipAddress(bootID string) string {
+// isAt reports whether a member gossips at the address.
+func (r *roster) isAt(address string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.members[bootID].gossip
+	for _, m := range r.members {
+		if m.gossip == address {
+			return true
+		}
+	}
+	return false
 }
 
-// missing lists the seeds and former peers at whose address no member is.
-func (r *roster) missing(seeds []string) []string {
+func (r *roster) formerPeers() []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	wanted := map[string]bool{}
-	for _, address := range slices.Concat(seeds, r.former) {
-		wanted[address] = true
-	}
-	for _, m := range r.members {
-		delete(wanted, m.gossip)
-	}
-	return slices.Collect(maps.Keys(wanted))
+	return slices.Clone(r.former)
 }
 
 func (r *roster) change(apply func()) {

@@ -37,6 +37,14 @@ type Channel interface {
 	// is closed, and then takes nothing.
 	Reserve(ctx context.Context) (Stream, error)
 
+	// TryReserve returns a slot if the channel is usable and one is free, and
+	// otherwise nil. It stands for Connect and Reserve where neither would wait.
+	TryReserve() Stream
+
+	// OnLoss has lost called each time a connection ends, before the forwards on it
+	// do. Lost must not block. OnLoss is called at most once, before any other method.
+	OnLoss(lost func(cause error))
+
 	// Grace is how long after a forward's deadline its reply still counts.
 	Grace() time.Duration
 
@@ -61,6 +69,8 @@ type minimal struct{ Forwarder }
 
 func (minimal) Connect(context.Context) error             { return nil }
 func (m minimal) Reserve(context.Context) (Stream, error) { return m, nil }
+func (m minimal) TryReserve() Stream                      { return m }
+func (minimal) OnLoss(func(error))                        {}
 func (minimal) Grace() time.Duration                      { return 0 }
 func (minimal) Close(context.Context)                     {}
 func (minimal) Release()                                  {}

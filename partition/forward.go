@@ -19,10 +19,16 @@ func (r *Router) forward(ctx context.Context, p *peer, cmd *Command, budget *tim
 	}
 	defer p.inFlight.Release(len(cmd.Body))
 
-	err := connect(ctx, p.channel, cmd.Deadline)
+	stream := p.channel.TryReserve()
+	var err error
+	if stream == nil {
+		err = connect(ctx, p.channel, cmd.Deadline)
+	}
 	start := time.Now()
 	if ctx.Err() != nil || !start.Before(cmd.Deadline) {
-		if err != nil {
+		if stream != nil {
+			stream.Release()
+		} else if err != nil {
 			r.probe(p) // or commands with short waits would never learn that the peer is down
 		}
 		return notRun(ctx, cmd), true
@@ -33,7 +39,13 @@ func (r *Router) forward(ctx context.Context, p *peer, cmd *Command, budget *tim
 	}
 
 	deadline := start.Add(min(*budget, cmd.Deadline.Sub(start)))
-	outcome, err = send(ctx, p.channel, cmd, deadline)
+	if stream == nil {
+		stream, err = reserve(ctx, p, deadline)
+	}
+	if err == nil {
+		cmd.accept()
+		outcome, err = stream.Forward(ctx, cmd, deadline)
+	}
 	switch {
 	case err == nil && outcome.Err != nil && outcome.Err.Is(domain.ErrWaitTimeout):
 		return notRun(ctx, cmd), true // the peer withdrew it
@@ -54,20 +66,20 @@ func connect(ctx context.Context, channel Channel, deadline time.Time) error {
 	return channel.Connect(ctx)
 }
 
-// send reserves a slot and forwards on it, if one comes before the deadline.
-func send(ctx context.Context, channel Channel, cmd *Command, deadline time.Time) (Outcome, error) {
+// reserve queues for a slot until the deadline.
+func reserve(ctx context.Context, p *peer, deadline time.Time) (Stream, error) {
 	queueing, cancel := context.WithDeadline(ctx, deadline)
-	stream, err := channel.Reserve(queueing)
-	cancel()
+	defer cancel()
+	stream, err := p.channel.Reserve(queueing)
 	if err != nil {
-		return Outcome{}, ErrUnsent
+		return nil, ErrUnsent
 	}
-	if ctx.Err() != nil || !time.Now().Before(deadline) {
+	// A lost connection frees all its slots, and their next holders must not wait for a new one.
+	if ctx.Err() != nil || !time.Now().Before(deadline) || p.down.Load() {
 		stream.Release()
-		return Outcome{}, ErrUnsent
+		return nil, ErrUnsent
 	}
-	cmd.accept()
-	return stream.Forward(ctx, cmd, deadline)
+	return stream, nil
 }
 
 // notRun is the outcome of a command that ran nowhere because its time was up.

@@ -6,8 +6,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
 	"github.com/troupe/troupe/actor"
 )
 
@@ -27,6 +25,9 @@ type RouterConfig struct {
 	Logger *slog.Logger
 	// Dial returns a channel to a peer, which is not connected yet.
 	Dial func(address string) Channel
+	// OnOutage, if set, is told when a peer has been out of reach for more than a
+	// moment. What it returns is called when the peer is back, or has left the routes.
+	OnOutage func(address string) (over func())
 
 	// ForwardTimeout is the time that one command may spend with peers, all
 	// candidates together, apart from connecting.
@@ -56,18 +57,6 @@ type Router struct {
 type switchboard struct {
 	*Router
 	peers map[string]*peer
-}
-
-// peer is another node, as one router sees it.
-type peer struct {
-	address  string
-	channel  Channel
-	inFlight *actor.Limit // closed when the peer leaves the routes
-	// down says that the last connect failed. Commands step past the peer, and
-	// one background connect keeps trying.
-	down atomic.Bool
-	// probing says that a background connect waits to see whether the peer is down.
-	probing atomic.Bool
 }
 
 // NewRouter returns a router that runs everything on its own host until it is given routes.
@@ -165,47 +154,4 @@ func (s *switchboard) retire(peers map[string]*peer) {
 			p.channel.Close(ctx)
 		})
 	}
-}
-
-// open connects to a new peer before any command needs it.
-func (r *Router) open(address string) *peer {
-	p := &peer{
-		address: address, channel: r.config.Dial(address),
-		inFlight: actor.NewLimit(r.config.ForwardsPerPeer, r.config.ForwardBytesPerPeer),
-	}
-	r.probe(p)
-	return p
-}
-
-// probe sees a connect through to its end, which no command may have time for.
-func (r *Router) probe(p *peer) {
-	if p.probing.Swap(true) {
-		return
-	}
-	r.tasks.Go(func(ctx context.Context) {
-		defer p.probing.Store(false)
-		if err := p.channel.Connect(ctx); err != nil {
-			r.markDown(p, err)
-		}
-	})
-}
-
-// markDown lets commands step past a peer until a connect to it succeeds.
-func (r *Router) markDown(p *peer, cause error) {
-	if p.inFlight.Closed() || p.down.Swap(true) {
-		return
-	}
-	r.tasks.Go(func(ctx context.Context) {
-		r.config.Logger.Warn("peer cannot be reached; others stand in for it", "peer", p.address, "error", cause)
-		pauses := &backoff.ExponentialBackOff{
-			InitialInterval: 20 * time.Millisecond, MaxInterval: time.Second, Multiplier: 2, RandomizationFactor: 0.2,
-		}
-		for actor.Sleep(ctx, pauses.NextBackOff()) && !p.inFlight.Closed() {
-			if p.channel.Connect(ctx) == nil {
-				p.down.Store(false)
-				r.config.Logger.Info("peer can be reached again", "peer", p.address)
-				return
-			}
-		}
-	})
 }

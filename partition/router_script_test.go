@@ -187,6 +187,9 @@ type scriptedChannel struct {
 	mu    sync.Mutex
 	steps map[string]step
 	calls []string
+	lost  func(error)
+	// open says that a slot can be had without waiting.
+	open bool
 }
 
 // script replaces the steps, by method, and forgets the calls so far.
@@ -219,6 +222,15 @@ func (s *scriptedChannel) Connect(ctx context.Context) error { return s.call(ctx
 func (s *scriptedChannel) Close(ctx context.Context)         { _ = s.call(ctx, "close") }
 func (s *scriptedChannel) Release()                          { _ = s.call(context.Background(), "release") }
 func (*scriptedChannel) Grace() time.Duration                { return forwardGrace }
+
+func (s *scriptedChannel) OnLoss(lost func(error)) { s.lost = lost }
+
+func (s *scriptedChannel) TryReserve() partition.Stream {
+	if s.open {
+		return s
+	}
+	return nil
+}
 
 func (s *scriptedChannel) Reserve(ctx context.Context) (partition.Stream, error) {
 	return s, s.call(ctx, "reserve")

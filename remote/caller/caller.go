@@ -8,6 +8,7 @@ package caller
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"net/http"
 	"sync"
 	"time"
@@ -26,6 +27,8 @@ type Config struct {
 	Resolver EndpointResolver
 	// Client may be nil. Its redirects are not followed.
 	Client *http.Client
+	// TLS, if set, is for https on the caller's own client.
+	TLS *tls.Config
 
 	// Timeout is how long a target has to commit, unless Timeouts has another for
 	// its context. The answer may take Grace longer.
@@ -51,7 +54,7 @@ type Caller struct {
 func New(config Config) *Caller {
 	return &Caller{
 		config: config, targets: map[string]*target{},
-		sender: attempt.NewSender(config.Client, config.ConnectTimeout, config.IdleConnections),
+		sender: attempt.NewSender(config.Client, config.TLS, config.ConnectTimeout, config.IdleConnections),
 	}
 }
 
@@ -102,13 +105,10 @@ func (c *Caller) offer(ctx context.Context, t *target, cmd *partition.Command, r
 	urls, cause := c.resolve(ctx, t)
 	var standingDown *wait.Report
 	for _, url := range urls {
-		answer, err := c.sender.Send(ctx, url, request, timeout)
+		answer, err := t.Send(ctx, url, request, timeout)
 		if err != nil && err.Is(domain.ErrPeerUnavailable) {
 			cause = err.Unwrap()
 			continue
-		}
-		if err != nil && ctx.Err() == nil && attempt.TimedOut(err) {
-			t.avoid(url)
 		}
 		report := attempt.Report(cmd, answer, err)
 		if report.Err == nil || !isStandingDown(report.Err) {
@@ -139,7 +139,7 @@ func (c *Caller) resolve(ctx context.Context, t *target) (urls []string, err err
 	if err != nil {
 		return nil, err
 	}
-	return t.order(urls), nil
+	return t.Order(urls), nil
 }
 
 // Probe reports whether some instance of the context seems to take commands.

@@ -18,7 +18,7 @@ func FetchManifest(ctx context.Context, client *http.Client, baseURL, service st
 	if err != nil {
 		return nil, err
 	}
-	sender := attempt.NewSender(client, partition.DefaultWait, 1)
+	sender := attempt.NewSender(client, nil, partition.DefaultWait, 1)
 	defer sender.Close()
 	call := wire.Call{CommandID: "manifest", Tenant: domain.DefaultTenant}
 	answer, failure := sender.Send(ctx, base, &attempt.Request{

@@ -75,12 +75,12 @@ func TestCallsRotateAndStepPastInstancesThatDidNotTakeThem(t *testing.T) {
 		closing := webtest.NewStandIn(webtest.Problem(503, "wow.node.closing", "same-request"))
 		s := salesInBubble(t, map[string]http.Handler{"a": a, "b": b, "closing": closing},
 			[]string{"http://refusing", "http://a", "http://closing", "http://b"}, nil)
-		for range 8 {
+		for range 9 {
 			require.Nil(t, s.trigger().err)
 		}
-		assert.Len(t, a.Seen(), 4)
-		assert.Len(t, b.Seen(), 4)
-		assert.Len(t, closing.Seen(), 2)
+		assert.Len(t, a.Seen(), 3)
+		assert.Len(t, b.Seen(), 6, "it follows the closing one")
+		assert.Len(t, closing.Seen(), 3)
 	})
 }
 

@@ -1,7 +1,9 @@
 package channel
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -16,6 +18,7 @@ import (
 
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/internal/attempt"
 )
 
 // Config is what the channels of one node share.
@@ -30,13 +33,18 @@ type Config struct {
 	// Grace is how long after a forward's deadline its reply still counts.
 	Grace time.Duration
 	// ConnectTimeout bounds opening a stream. A fifth of it is for the TCP dial.
-	// A connection that shows no life for that long is dropped.
 	ConnectTimeout time.Duration
+	// Silence is how long a peer may show no life before its connection, open or
+	// opening, is dropped. It defaults to ConnectTimeout.
+	Silence time.Duration
+	// TLS, if set, secures the connections.
+	TLS *tls.Config
 }
 
 // Dialer makes channels.
 type Dialer struct {
 	config    Config
+	scheme    string
 	transport *http.Transport
 	// replyChannels is not global, since a channel cannot leave the synctest
 	// bubble in which it was made. It is a pointer, since the runtime holds on to
@@ -59,15 +67,18 @@ func NewDialer(config Config) (*Dialer, error) {
 	if faults != nil {
 		return nil, errors.Join(faults...)
 	}
+	silence := cmp.Or(config.Silence, config.ConnectTimeout)
 	transport := &http.Transport{
 		Protocols:          new(http.Protocols),
 		DialContext:        (&net.Dialer{Timeout: config.ConnectTimeout / 5}).DialContext,
 		DisableCompression: true,
-		HTTP2:              Liveness(config.ConnectTimeout),
+		HTTP2:              Liveness(silence),
+		TLSClientConfig:    config.TLS.Clone(), TLSHandshakeTimeout: silence,
 	}
-	transport.Protocols.SetUnencryptedHTTP2(true)
+	transport.Protocols.SetHTTP2(config.TLS != nil)
+	transport.Protocols.SetUnencryptedHTTP2(config.TLS == nil)
 	return &Dialer{
-		config: config, transport: transport,
+		config: config, scheme: attempt.Scheme(config.TLS), transport: transport,
 		replyChannels: &sync.Pool{New: func() any { return make(chan reply, 1) }},
 	}, nil
 }
@@ -75,8 +86,11 @@ func NewDialer(config Config) (*Dialer, error) {
 // Liveness returns the settings with which either end of an HTTP/2 connection
 // drops it when the other has been silent, or has not read, for timeout. By
 // default a dead connection would be used for ever.
+//
+// Pings are answered by the connection's reader, whatever commands do. They go
+// out early, to leave a busy peer most of the time for its answer.
 func Liveness(timeout time.Duration) *http.HTTP2Config {
-	return &http.HTTP2Config{SendPingTimeout: timeout / 2, PingTimeout: timeout / 2, WriteByteTimeout: timeout}
+	return &http.HTTP2Config{SendPingTimeout: timeout / 4, PingTimeout: timeout - timeout/4, WriteByteTimeout: timeout}
 }
 
 // Channel is the way to one peer. It implements [partition.Channel].
@@ -92,6 +106,7 @@ type Channel struct {
 	lastID  atomic.Uint64
 	// connected mirrors whether the link has a connection.
 	connected atomic.Bool
+	lost      func(cause error)
 	// forwards counts those that the link was told of and has not ended.
 	forwards *actor.Limit
 	// openings ends when the channel starts to close; connections when it has.
@@ -103,7 +118,7 @@ type Channel struct {
 // Dial returns a channel to the internal port at address. It connects on first use.
 func (d *Dialer) Dial(address string) partition.Channel {
 	c := &Channel{
-		Dialer: d, address: address,
+		Dialer: d, address: address, lost: func(error) {},
 		slots:    semaphore.NewWeighted(int64(d.config.Slots)),
 		forwards: actor.NewLimit(actor.MaxLimitCount, 0),
 		openings: actor.NewTasks(), connections: actor.NewTasks(),
@@ -127,12 +142,12 @@ func (c *Channel) Connect(ctx context.Context) error {
 	if c.connected.Load() {
 		return nil
 	}
-	attempt, err := actor.Ask(ctx, c.link, (*link).connect)
+	try, err := actor.Ask(ctx, c.link, (*link).connect)
 	if err == nil {
-		err = actor.Await(ctx, attempt.done)
+		err = actor.Await(ctx, try.done)
 	}
 	if err == nil {
-		err = attempt.err
+		err = try.err
 	}
 	if err != nil {
 		return unsent(err)
@@ -155,6 +170,17 @@ func (c *Channel) Reserve(ctx context.Context) (partition.Stream, error) {
 	}
 	return &slot{channel: c}, nil
 }
+
+// TryReserve implements [partition.Channel].
+func (c *Channel) TryReserve() partition.Stream {
+	if c.connected.Load() && c.slots.TryAcquire(1) {
+		return &slot{channel: c}
+	}
+	return nil
+}
+
+// OnLoss implements [partition.Channel].
+func (c *Channel) OnLoss(lost func(cause error)) { c.lost = lost }
 
 // Grace implements [partition.Channel].
 func (c *Channel) Grace() time.Duration { return c.config.Grace }

@@ -31,7 +31,7 @@ type connection struct {
 func (c *Channel) dial(ctx context.Context) (*connection, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.config.ConnectTimeout)
 	defer cancel()
-	client, err := c.transport.NewClientConn(ctx, "http", c.address)
+	client, err := c.transport.NewClientConn(ctx, c.scheme, c.address)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func (c *Channel) dial(ctx context.Context) (*connection, error) {
 }
 
 func (c *Channel) handshake(ctx context.Context, conn *connection) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+c.address+wire.PathChannel, conn.outbox)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.scheme+"://"+c.address+wire.PathChannel, conn.outbox)
 	if err != nil {
 		return err
 	}

@@ -120,6 +120,7 @@ func (l *link) drop(conn *connection, cause error) {
 	if conn == nil || conn != l.connection {
 		return
 	}
+	l.lost(cause)
 	l.connection = nil
 	l.connected.Store(false)
 	l.expiry.Stop()

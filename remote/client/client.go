@@ -7,10 +7,10 @@ package client
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
-	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -34,7 +34,10 @@ const (
 // Config is what a [Client] is made from.
 type Config struct {
 	// URLs are the base URLs of the service's nodes, or of a balancer before them.
+	// Requests take turns, and keep away from a node that has stopped answering.
 	URLs []string
+	// TLS, if set, is for https URLs: a private authority, or a certificate of the client's own.
+	TLS *tls.Config
 	// HTTPClient may be nil. Its redirects are not followed.
 	HTTPClient *http.Client
 	// Header is sent with each request, and may hold credentials.
@@ -46,12 +49,16 @@ type Client struct {
 	urls   []string
 	header http.Header
 	sender *attempt.Sender
-	turn   atomic.Uint64
+	pool   *attempt.Pool
 }
 
 // New returns a client. It connects on first use.
 func New(config Config) (*Client, error) {
-	c := &Client{header: http.Header{}, sender: attempt.NewSender(config.HTTPClient, connectTimeout, idleConnections)}
+	c := &Client{header: http.Header{}, sender: attempt.NewSender(config.HTTPClient, config.TLS, connectTimeout, idleConnections)}
+	c.pool = c.sender.NewPool()
+	if config.TLS != nil && config.HTTPClient != nil {
+		return nil, errors.New("a client takes TLS or an HTTPClient, which has a TLS config of its own")
+	}
 	if len(config.URLs) == 0 {
 		return nil, errors.New("a client needs the URL of a service")
 	}
@@ -103,12 +110,14 @@ func (c *Client) repeat(ctx context.Context, r *attempt.Request, longest time.Du
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	pauses := backoff.ExponentialBackOff{InitialInterval: 10 * time.Millisecond, MaxInterval: time.Second, Multiplier: 2, RandomizationFactor: 0.5}
-	for turn := c.turn.Add(1); ; turn++ {
+	var url string
+	for {
 		// The server gives up a little before the client, so that it can still say how far it got.
 		left := time.Until(deadline)
 		timeout := min(left-min(left/10, grace), longest)
 		r.Header.Set(wire.HeaderWaitTimeout, wire.FormatWaitTimeout(timeout))
-		err := judge(c.sender.Send(ctx, c.urls[turn%uint64(len(c.urls))], r, timeout+grace))
+		url = c.pool.Next(c.urls, url)
+		err := judge(c.pool.Send(ctx, url, r, timeout+grace))
 		if err == nil {
 			return
 		}

@@ -9,14 +9,11 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/wire"
 )
@@ -125,25 +122,4 @@ func (p *Port) Close(ctx context.Context) {
 	// anew. That keeps the server in memory for minutes, and must not keep the node.
 	p.handler.Store(nil)
 	p.server.ErrorLog.SetOutput(io.Discard)
-}
-
-// LocalOnly guards a handler that trusts whoever reaches its loopback port. It
-// keeps out web pages: those on other origins, and those whose name was rebound
-// to loopback.
-func LocalOnly(next http.Handler) http.Handler {
-	sameOrigin := http.NewCrossOriginProtection()
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		host := (&url.URL{Host: strings.ToLower(r.Host)}).Hostname()
-		_, notAddress := netip.ParseAddr(host)
-		// The check lets safe methods pass, but a page has no business reading states either.
-		asPost := &http.Request{Method: http.MethodPost, Host: r.Host, URL: r.URL, Header: r.Header}
-		switch {
-		case notAddress != nil && host != "localhost" && !strings.HasSuffix(host, ".localhost"):
-			wire.WriteError(w, domain.ErrForbidden.Withf("this port is on loopback and takes no credentials, so it answers only to localhost or an IP address"))
-		case sameOrigin.Check(asPost) != nil:
-			wire.WriteError(w, domain.ErrForbidden.Withf("this port takes no requests from web pages of other origins"))
-		default:
-			next.ServeHTTP(w, r)
-		}
-	})
 }

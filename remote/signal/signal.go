@@ -3,6 +3,7 @@ package signal
 
 import (
 	"context"
+	"crypto/tls"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -27,6 +28,7 @@ const (
 // during one post go with the next. They need no slot of a channel.
 type Sender struct {
 	service string
+	scheme  string
 	logger  *slog.Logger
 	sender  *attempt.Sender
 	tasks   *actor.Tasks
@@ -41,10 +43,10 @@ type queue struct {
 	bytes   int
 }
 
-// NewSender returns a sender that posts in the name of a service.
-func NewSender(service string, logger *slog.Logger) *Sender {
+// NewSender returns a sender that posts in the name of a service, over TLS if secure is set.
+func NewSender(service string, secure *tls.Config, logger *slog.Logger) *Sender {
 	return &Sender{
-		service: service, logger: logger, sender: attempt.NewSender(nil, timeout, 1),
+		service: service, scheme: attempt.Scheme(secure), logger: logger, sender: attempt.NewSender(nil, secure, timeout, 1),
 		tasks: actor.NewTasks(), posting: actor.NewLimit(maxNodes, 0), queues: map[string]*queue{},
 	}
 }
@@ -73,7 +75,7 @@ func (s *Sender) post(ctx context.Context, address string) {
 	header := http.Header{"Content-Type": {wire.TypeJSON}, wire.HeaderService: {s.service}}
 	for body := s.take(address); body != nil; body = s.take(address) {
 		request := &attempt.Request{Method: http.MethodPost, Target: wire.PathSignals, Header: header, Body: body}
-		if answer, err := s.sender.Send(ctx, "http://"+address, request, timeout); err != nil || answer.Status != http.StatusNoContent {
+		if answer, err := s.sender.Send(ctx, s.scheme+"://"+address, request, timeout); err != nil || answer.Status != http.StatusNoContent {
 			s.logger.Debug("signals were not delivered", "address", address, "status", answer.Status)
 		}
 	}

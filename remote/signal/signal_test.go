@@ -30,7 +30,7 @@ func TestSignalsThatGatherGoTogetherAndInOrder(t *testing.T) {
 		<-gathered
 		w.WriteHeader(http.StatusNoContent)
 	})
-	sender := signal.NewSender("sales", slog.New(slog.DiscardHandler))
+	sender := signal.NewSender("sales", nil, slog.New(slog.DiscardHandler))
 	var sent, got []string
 	for i := range 1000 { // more than fit into one post
 		sent = append(sent, fmt.Sprint(i))
@@ -55,7 +55,7 @@ func TestSignalThatFailsIsDroppedAndHoldsUpNoOther(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t)
 	node := webtest.Serve(t, webtest.HangUp, webtest.Answer(http.StatusNoContent, ""))
-	sender := signal.NewSender("sales", r.Logger("sender"))
+	sender := signal.NewSender("sales", nil, r.Logger("sender"))
 	sender.Send(address(webtest.Refusing(t)), "refused", report)
 	sender.Send(address(node.URL), "lost", report)
 	r.Await("both to fail", func() bool { return len(r.Logs("not delivered")) == 2 })

@@ -6,7 +6,7 @@ package attempt
 import (
 	"bytes"
 	"context"
-	"errors"
+	"crypto/tls"
 	"fmt"
 	"io"
 	"net"
@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
 )
 
@@ -28,12 +29,14 @@ type Sender struct {
 	client         http.Client
 	owned          *http.Transport // nil with a user's client
 	connectTimeout time.Duration
+	checks         *actor.Tasks // of its pools
 }
 
 // NewSender returns a sender that uses a copy of client or, if that is nil, a
-// client of its own that keeps up to idle connections to each host.
-func NewSender(client *http.Client, connectTimeout time.Duration, idle int) *Sender {
-	s := &Sender{connectTimeout: connectTimeout}
+// client of its own that keeps up to idle connections to each host, and uses
+// secure, which may be nil, for https.
+func NewSender(client *http.Client, secure *tls.Config, connectTimeout time.Duration, idle int) *Sender {
+	s := &Sender{connectTimeout: connectTimeout, checks: actor.NewTasks()}
 	if client != nil {
 		s.client = *client
 	} else {
@@ -41,7 +44,7 @@ func NewSender(client *http.Client, connectTimeout time.Duration, idle int) *Sen
 			MaxIdleConnsPerHost: idle, IdleConnTimeout: time.Minute, ForceAttemptHTTP2: true, DisableCompression: true,
 			// A dial outlives the request that it was for.
 			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
-			TLSHandshakeTimeout: connectTimeout,
+			TLSHandshakeTimeout: connectTimeout, TLSClientConfig: secure.Clone(),
 		}
 		s.client.Transport = s.owned
 	}
@@ -51,6 +54,7 @@ func NewSender(client *http.Client, connectTimeout time.Duration, idle int) *Sen
 
 // Close drops the idle connections of the sender's own client.
 func (s *Sender) Close() {
+	s.checks.Stop()
 	if s.owned != nil {
 		s.owned.CloseIdleConnections()
 	}
@@ -129,9 +133,12 @@ func Unavailable(cause error) *domain.Error {
 	return domain.ErrPeerUnavailable.Withf("the service took no connection").WithCause(cause)
 }
 
-// TimedOut reports whether an attempt failed because the server stayed silent.
-func TimedOut(err *domain.Error) bool {
-	return err.Is(domain.ErrUnknown) && errors.Is(err, context.DeadlineExceeded)
+// Scheme returns that of a port which is reached with the given TLS config, or with none.
+func Scheme(secure *tls.Config) string {
+	if secure == nil {
+		return "http"
+	}
+	return "https"
 }
 
 // BaseURL checks the URL of a service, and trims its trailing slashes.

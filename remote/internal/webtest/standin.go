@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe/remote/wire"
 )
 
 // Seen is a request that reached a [StandIn].
@@ -48,6 +50,9 @@ func Serve(tb testing.TB, answers ...http.HandlerFunc) *StandIn {
 
 // ServeHTTP implements [http.Handler].
 func (s *StandIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == wire.PathHealth {
+		return // whatever it does with requests, it is alive
+	}
 	body, _ := io.ReadAll(r.Body) // a test sees what is missing
 	s.mu.Lock()
 	answer := s.answers[min(len(s.seen), len(s.answers)-1)]

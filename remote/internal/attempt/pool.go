@@ -1,0 +1,163 @@
+package attempt
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+const (
+	// avoidance is how long an instance that stayed silent is tried last, and
+	// briefAvoidance one that refused the connection.
+	avoidance, briefAvoidance = 30 * time.Second, time.Second
+	// While an attempt is overdue, an instance that was not heard for as long gets a
+	// health check. One that shows no life during checkTimeout is frozen or cut off.
+	overdue      = 500 * time.Millisecond
+	checkTimeout = 1500 * time.Millisecond
+)
+
+var errFrozen = errors.New("the instance shows no life")
+
+// Pool spreads attempts over the instances of one service, and tells a frozen
+// instance from a slow command. It is safe for concurrent use.
+type Pool struct {
+	sender *Sender
+
+	mu        sync.Mutex
+	turn      int
+	instances map[string]*instance // by base URL
+}
+
+type instance struct {
+	heard, avoidUntil time.Time
+	checking          bool
+	open              map[*context.CancelCauseFunc]struct{} // the attempts under way
+}
+
+func (i *instance) avoided() bool { return time.Now().Before(i.avoidUntil) }
+
+// NewPool returns a pool that learns of its instances from [Pool.Order].
+func (s *Sender) NewPool() *Pool { return &Pool{sender: s, instances: map[string]*instance{}} }
+
+// Order says in which order to try the instances: each call starts at the next
+// one, and those to avoid come last.
+func (p *Pool) Order(urls []string) []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var first, last []string
+	for _, url := range urls {
+		if url = strings.TrimRight(url, "/"); p.instance(url).avoided() {
+			last = append(last, url)
+		} else {
+			first = append(first, url)
+		}
+	}
+	// Each group turns by itself, or the neighbour of an avoided instance would get its share too.
+	order := make([]string, 0, len(urls))
+	for _, group := range [][]string{first, last} {
+		for i := range group {
+			order = append(order, group[(p.turn+i)%len(group)])
+		}
+	}
+	p.turn++
+	if len(p.instances) > len(order) {
+		maps.DeleteFunc(p.instances, func(url string, i *instance) bool { return len(i.open) == 0 && !slices.Contains(order, url) })
+	}
+	return order
+}
+
+// Next returns the instance to try after one that failed: another, unless that is worse.
+func (p *Pool) Next(urls []string, failed string) string {
+	order := p.Order(urls)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if order[0] == failed && len(order) > 1 && p.instance(failed).avoided() == p.instance(order[1]).avoided() {
+		return order[1]
+	}
+	return order[0]
+}
+
+func (p *Pool) instance(url string) *instance {
+	if p.instances[url] == nil {
+		p.instances[url] = &instance{open: map[*context.CancelCauseFunc]struct{}{}}
+	}
+	return p.instances[url]
+}
+
+// Send is [Sender.Send], but gives up early on a frozen instance if there is another.
+func (p *Pool) Send(ctx context.Context, url string, r *Request, timeout time.Duration) (Answer, *domain.Error) {
+	attempt, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	p.mu.Lock()
+	to, several := p.instance(url), len(p.instances) > 1
+	to.open[&cancel] = struct{}{}
+	p.mu.Unlock()
+	if several {
+		defer time.AfterFunc(overdue, func() { p.watch(attempt) }).Stop()
+	}
+
+	start := time.Now()
+	answer, err := p.sender.Send(attempt, url, r, timeout)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(to.open, &cancel)
+	switch now := time.Now(); {
+	case err == nil:
+		to.heard = now
+	case ctx.Err() != nil:
+	case now.Sub(start) >= timeout, err.Is(domain.ErrPeerUnavailable) && now.Sub(start) >= p.sender.connectTimeout:
+		to.avoidUntil = now.Add(avoidance)
+	case err.Is(domain.ErrPeerUnavailable):
+		to.avoidUntil = now.Add(briefAvoidance)
+	}
+	if err != nil && errors.Is(context.Cause(attempt), errFrozen) {
+		err = err.WithCause(errFrozen) // or it would pass for the caller's own cancellation
+	}
+	return answer, err
+}
+
+// watch checks on all instances until an overdue attempt ends. Its own may only
+// be waiting for a frozen one, which the repeat must not go to.
+func (p *Pool) watch(attempt context.Context) {
+	for ok := true; ok; ok = actor.Sleep(attempt, overdue/5) {
+		p.mu.Lock()
+		for url, i := range p.instances {
+			if !i.checking && time.Since(i.heard) >= overdue {
+				i.checking = p.sender.checks.Go(func(ctx context.Context) { p.check(ctx, url, i) })
+			}
+		}
+		p.mu.Unlock()
+	}
+}
+
+// check takes any answer for life, and a refusal too: a node that stops closes
+// its port before it has answered all.
+func (p *Pool) check(ctx context.Context, url string, i *instance) {
+	start := time.Now()
+	_, err := p.sender.Send(ctx, url, &Request{Method: http.MethodGet, Target: wire.PathHealth, Header: http.Header{}}, checkTimeout)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	i.checking = false
+	if err == nil || time.Since(start) < min(checkTimeout, p.sender.connectTimeout) || i.heard.After(start) {
+		i.heard = time.Now()
+		return
+	}
+	i.avoidUntil = time.Now().Add(avoidance)
+	for _, other := range p.instances {
+		if !other.avoided() {
+			for cancel := range i.open {
+				(*cancel)(errFrozen)
+			}
+			return
+		}
+	}
+}
