@@ -1,0 +1,118 @@
+package load
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/chaos/bank"
+	"github.com/troupe/troupe/internal/chaos/check"
+)
+
+const (
+	// patience is how long a client waits for an attempt. The attempt then runs
+	// on, and its late answer is recorded: that is what a woken node gives.
+	patience = 250 * time.Millisecond
+	// shunning is how long a client then prefers other nodes, so that the rest of
+	// the cluster moves on while one is frozen.
+	shunning = time.Second
+	// retryPause is the mean pause before a repeat.
+	retryPause = 20 * time.Millisecond
+)
+
+// timeouts are drawn from for each attempt. The shortest runs out even with no fault.
+var timeouts = [...]time.Duration{5 * time.Millisecond, 200 * time.Millisecond, time.Second, time.Second, time.Second, 3 * time.Second, 10 * time.Second}
+
+// client makes one request after another.
+type client struct {
+	*Load
+	desk    *desk
+	random  *rand.Rand
+	shunned []time.Time // until when, by node
+}
+
+func (c *client) run(ctx context.Context) {
+	period := time.Second * desks * clientsPerDesk / time.Duration(c.config.Rate)
+	for next := time.Now(); actor.Sleep(ctx, time.Until(next)); {
+		next = time.Now().Add(c.around(period))
+		book := c.desk.take()
+		if earlier, ok := book.recall(c.random); ok && c.percent(8) {
+			c.pursue(ctx, book, earlier)
+		} else if request := c.draw(book); c.pursue(ctx, book, request) && !request.Read {
+			c.commands.Add(1)
+		}
+		book.release()
+	}
+}
+
+func (c *client) percent(chance int) bool { return c.random.IntN(100) < chance }
+
+func (c *client) around(mean time.Duration) time.Duration {
+	return time.Duration(2 * c.random.Float64() * float64(mean))
+}
+
+// draw makes a new request. Balances stay near zero, so that many changes are rejected.
+func (c *client) draw(book *book) bank.Request {
+	request := bank.Request{Change: bank.Change{Op: bank.Op(c.ops.Add(1))}, Read: c.percent(20)}
+	if request.Read {
+		return request
+	}
+	request.By, request.Anonymous = c.random.Int64N(12)-6, c.percent(25)
+	if c.percent(15) {
+		request.Expecting, request.Expected = true, book.version.Load()
+	}
+	return request
+}
+
+// pursue sends a request until it is settled, which it reports, or abandoned.
+func (c *client) pursue(ctx context.Context, book *book, request bank.Request) bool {
+	for {
+		if repeatable(request) && c.percent(3) {
+			c.send(book, request, c.pick()) // a rival to the attempt below
+		}
+		node := c.pick()
+		select {
+		case answer := <-c.send(book, request, node):
+			if answer.Class() == bank.Settled {
+				return true
+			}
+		case <-time.After(patience):
+			c.shunned[node] = time.Now().Add(shunning)
+		}
+		if !actor.Sleep(ctx, c.around(retryPause)) || !repeatable(request) || c.percent(15) {
+			return false
+		}
+	}
+}
+
+// pick chooses a node at random: if it can, one that is up and not shunned.
+func (c *client) pick() (node int) {
+	for range 8 {
+		if node = c.random.IntN(len(c.shunned)); c.config.Cluster.Up(node) && time.Now().After(c.shunned[node]) {
+			break
+		}
+	}
+	return node
+}
+
+// send starts an attempt, which is recorded whether or not anyone waits for its answer.
+func (c *client) send(book *book, request bank.Request, node int) <-chan bank.Answer {
+	answered, timeout := make(chan bank.Answer, 1), timeouts[c.random.IntN(len(timeouts))]
+	if !c.config.Cluster.Up(node) {
+		answered <- bank.Failure(domain.ErrClosing)
+		return answered
+	}
+	book.hold()
+	c.running.Go(func() {
+		defer book.release()
+		attempt := check.Attempt{Request: request, Node: node, Call: time.Since(c.config.Start)}
+		attempt.Answer = c.config.Cluster.Ask(node, book.account, request, timeout)
+		attempt.Return = time.Since(c.config.Start)
+		book.write(attempt)
+		c.config.Watch(attempt, timeout)
+		answered <- attempt.Answer
+	})
+	return answered
+}
