@@ -1,12 +1,45 @@
 package troupe
 
 import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/openapi"
+	"github.com/troupe/troupe/remote/caller"
 	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/wire"
+	"github.com/troupe/troupe/saga"
 )
 
-// describe gives the gateway the documents that describe the service.
-func (s *settings) describe(config *gateway.Config) (err error) {
-	config.Manifest, err = domain.NewManifest(s.Service, s.Aggregates).MarshalJSON()
-	return err
+// OpenAPI returns the OpenAPI 3.1 document of a service's public port, as JSON.
+// It starts nothing, and needs only the config's name and declarations.
+func OpenAPI(config Config) ([]byte, error) {
+	s := &settings{Config: config}
+	s.Resolver = everywhere{}
+	s.settleModel()
+	if err := errors.Join(s.faults...); err != nil {
+		return nil, fmt.Errorf("troupe: bad config:\n%w", err)
+	}
+	return openapi.Document(s.Service, s.Aggregates, saga.Outline(s.Sagas, s.Projections))
+}
+
+// everywhere lets declarations be checked without the addresses of their peers.
+type everywhere struct{ caller.EndpointResolver }
+
+func (everywhere) Reaches(string) bool { return true }
+
+// describe gives the gateway the documents that describe the service. Each is
+// written when it is first asked for, so none can delay or fail a start.
+func (s *settings) describe(config *gateway.Config) error {
+	aggregates, subscriptions := slices.Clone(s.Aggregates), saga.Outline(s.Sagas, s.Projections)
+	config.Documents = map[string]func() ([]byte, error){
+		wire.PathManifest: sync.OnceValues(func() ([]byte, error) {
+			return domain.NewManifest(s.Service, aggregates, subscriptions...).MarshalJSON()
+		}),
+		wire.PathOpenAPI: sync.OnceValues(func() ([]byte, error) { return openapi.Document(s.Service, aggregates, subscriptions) }),
+	}
+	return nil
 }

@@ -3,14 +3,10 @@ package domain
 import (
 	"bytes"
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
-
-	"github.com/troupe/troupe/internal/strictjson"
 )
 
 const manifestFormat = 1
@@ -34,12 +30,11 @@ type manifestDocument struct {
 }
 
 type manifestContext struct {
-	Name       string              `json:"name"`
-	Aggregates []manifestAggregate `json:"aggregates"`
-	// Aggregates do not declare these, so a service's own manifest has them empty.
-	Subscriptions []any `json:"subscriptions"`
-	Published     []any `json:"published"`
-	Errors        []any `json:"errors"`
+	Name          string              `json:"name"`
+	Aggregates    []manifestAggregate `json:"aggregates"`
+	Subscriptions []any               `json:"subscriptions"`
+	Published     []any               `json:"published"`
+	Errors        []any               `json:"errors"`
 }
 
 type manifestAggregate struct {
@@ -60,65 +55,7 @@ type manifestCommand struct {
 	Internal   bool     `json:"internal,omitzero"`
 	Mounted    bool     `json:"mounted,omitzero"`
 	Routes     []Route  `json:"routes"`
-}
-
-type manifestError struct {
-	Code       string `json:"code"`
-	Status     int    `json:"status"`
-	Retry      Retry  `json:"retry"`
-	RetryAfter int    `json:"retryAfter,omitzero"`
-}
-
-// NewManifest describes a service that runs the given aggregates.
-func NewManifest(service string, aggregates []Definition) *Manifest {
-	defs, contexts := schemas{}, map[string][]manifestAggregate{}
-	for _, aggregate := range aggregates {
-		context := aggregate.Kind().Context
-		contexts[context] = append(contexts[context], describe(aggregate, defs))
-	}
-	var codes []manifestError
-	for _, code := range ServedCodes() {
-		codes = append(codes, manifestError{code.name, code.status, code.retry, int(code.Withf("").RetryAfter.Seconds())})
-	}
-	m := &Manifest{manifestDocument{Format: manifestFormat, Errors: codes, Schemas: defs}}
-	m.document.Service.Name = service
-	for _, name := range slices.Sorted(maps.Keys(contexts)) {
-		m.document.Contexts = append(m.document.Contexts, manifestContext{Name: name, Aggregates: contexts[name]})
-	}
-	return m
-}
-
-func describe(aggregate Definition, defs schemas) manifestAggregate {
-	model, _ := aggregate.Model() // a node reports the faults
-	prefix := aggregate.Kind().String() + "."
-	entry := manifestAggregate{
-		Name:     aggregate.Kind().Name,
-		State:    map[string]string{"schema": defs.add(prefix+"state", reflect.TypeOf(model.NewState()).Elem())},
-		Snapshot: map[string]bool{"enabled": false}, // which makes committed the default wait
-	}
-	for _, c := range aggregate.Contracts() {
-		entry.Commands = append(entry.Commands, manifestCommand{
-			Name: c.Name, Schema: defs.add(prefix+"command."+c.Name, model.Deciders[c.Name].Type),
-			Creation: c.Creation, IDProperty: c.IDProperty, Internal: c.Internal, Routes: c.Routes,
-		})
-	}
-	for _, name := range slices.Sorted(maps.Keys(model.Appliers)) {
-		if event := model.Appliers[name]; name == event.Stored { // and no former name
-			entry.Events = append(entry.Events, map[string]string{"name": event.Name, "schema": defs.add(prefix+"event."+name, event.Type)})
-		}
-	}
-	return entry
-}
-
-// schemas holds JSON schemas by name. They say only which values are objects.
-type schemas map[string]map[string]string
-
-func (s schemas) add(name string, t reflect.Type) (reference string) {
-	s[name] = nil
-	if zero, _ := strictjson.Marshal(reflect.New(t).Interface()); bytes.HasPrefix(zero, []byte("{")) {
-		s[name] = map[string]string{"type": "object"}
-	}
-	return "#/$defs/" + name
+	Errors     any      `json:"errors,omitempty"`
 }
 
 // ParseManifest reads a manifest from its JSON.

@@ -34,15 +34,16 @@ func TestManifestDescribesAServiceAndGivesItsContractsBack(t *testing.T) {
 	require.NoError(t, json.Unmarshal(text, &members))
 	assert.Contains(t, string(members["errors"]), `{"code":"wow.command.busy","status":429,"retry":"same-request","retryAfter":1}`)
 	assert.JSONEq(t, `{"format":1,"service":{"name":"depot"},"errors":`+string(members["errors"])+`,
-		"$defs":{"warehouse.stock.state":{},"warehouse.stock.event.moved":{"type":"object"},
-			"warehouse.stock.command.receive":{"type":"object"},"warehouse.stock.command.reserve":{"type":"object"}},
+		"$defs":{"warehouse.stock.state":{"type":"integer","format":"int64"},
+			"warehouse.manifestBody":{"type":"object","properties":{"sku":{"type":"string"}},"required":["sku"]},
+			"warehouse.manifestBody.input":{"type":"object","properties":{"sku":{"type":"string"}},"additionalProperties":false}},
 		"contexts":[{"name":"warehouse","subscriptions":[],"published":[],"errors":[],"aggregates":[{
 			"name":"stock","state":{"schema":"#/$defs/warehouse.stock.state"},"snapshot":{"enabled":false},"queries":[],
-			"events":[{"name":"moved","schema":"#/$defs/warehouse.stock.event.moved"}],
+			"events":[{"name":"moved","schema":"#/$defs/warehouse.manifestBody"}],
 			"commands":[
-				{"name":"receive","aliases":[],"schema":"#/$defs/warehouse.stock.command.receive","creation":"allowed",
+				{"name":"receive","aliases":[],"schema":"#/$defs/warehouse.manifestBody.input","creation":"allowed",
 				 "routes":[{"method":"POST","path":"/warehouse/stock/{id}/receive"},{"method":"POST","path":"/warehouse/stock/receive"}]},
-				{"name":"reserve","aliases":[],"schema":"#/$defs/warehouse.stock.command.reserve","creation":"none","idProperty":"sku",
+				{"name":"reserve","aliases":[],"schema":"#/$defs/warehouse.manifestBody.input","creation":"none","idProperty":"sku",
 				 "internal":true,"routes":[{"method":"POST","path":"/warehouse/stock/reserve"}]}]}]}]}`, string(text))
 
 	manifest, err := domain.ParseManifest(text)

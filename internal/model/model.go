@@ -17,6 +17,9 @@ type Aggregate struct {
 	Timers   map[string]*Lineage // by stored name
 }
 
+// StateType is the user's type of the state.
+func (a *Aggregate) StateType() reflect.Type { return reflect.TypeOf(a.NewState()).Elem() }
+
 // TimerCommand starts the name of the command that a timer fires. The timer's
 // stored name follows.
 const TimerCommand = "wow.timer."
@@ -50,4 +53,15 @@ type Timer struct {
 	Key   string
 	After time.Duration
 	At    time.Time
+}
+
+// Subscription is a saga or, if it has a Row, a projection.
+type Subscription struct {
+	Context, Name string
+	// Events are those that it handles, and Calls the commands that it may call,
+	// each as "context.aggregate.name".
+	Events, Calls []string
+	Row           reflect.Type
+	Revision      int
+	Published     bool
 }

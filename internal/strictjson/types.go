@@ -12,10 +12,8 @@ import (
 )
 
 var (
-	encoders = []reflect.Type{
-		reflect.TypeFor[json.Marshaler](), reflect.TypeFor[json.MarshalerTo](),
-		reflect.TypeFor[encoding.TextMarshaler](), reflect.TypeFor[encoding.TextAppender](),
-	}
+	jsonEncoders = []reflect.Type{reflect.TypeFor[json.Marshaler](), reflect.TypeFor[json.MarshalerTo]()}
+	encoders     = append([]reflect.Type{reflect.TypeFor[encoding.TextMarshaler](), reflect.TypeFor[encoding.TextAppender]()}, jsonEncoders...)
 	jsonDecoders = []reflect.Type{reflect.TypeFor[json.Unmarshaler](), reflect.TypeFor[json.UnmarshalerFrom]()}
 	decoders     = append([]reflect.Type{reflect.TypeFor[encoding.TextUnmarshaler]()}, jsonDecoders...)
 
@@ -32,6 +30,16 @@ func writeNull[T any]() *json.Marshalers {
 
 func implements(t reflect.Type, interfaces []reflect.Type) bool {
 	return slices.ContainsFunc(interfaces, reflect.PointerTo(t).Implements)
+}
+
+// OwnEncoding reports whether t writes or, for input, reads itself: as JSON, or else as text.
+func OwnEncoding(t reflect.Type, input bool) (asJSON, asText bool) {
+	own, ownJSON := encoders, jsonEncoders
+	if input {
+		own, ownJSON = decoders, jsonDecoders
+	}
+	asJSON = implements(t, ownJSON)
+	return asJSON, !asJSON && implements(t, own)
 }
 
 // CheckType reports each part of t that would not come back from its own JSON.

@@ -193,3 +193,11 @@ func TestManifestIsServedToServicesAndOnRequestToAll(t *testing.T) {
 	assert.Equal(t, served.Body, b.public.get("/wow/manifest", nil).Body)
 	b.public.post("/wow/manifest", "", nil).IsProblem(405, "", "none")
 }
+
+func TestOpenAPIDocumentIsServedWhereTheManifestIs(t *testing.T) {
+	t.Parallel()
+	private, published := startBank(t, nil), startBank(t, func(config *troupe.Config) { config.PublishManifest = true })
+	private.public.get("/wow/openapi.json", nil).IsProblem(404, "", "none")
+	served := private.internal.get("/wow/openapi.json", webtest.Call("c1", "")).Is(200, members{"openapi": "3.1.0", "info.title": "bank"})
+	assert.Equal(t, served.Body, published.public.get("/wow/openapi.json", nil).Body)
+}

@@ -31,8 +31,9 @@ type Config struct {
 	// Authenticate may be nil: then all requests are anonymous, in the default tenant.
 	Authenticate Authenticate
 	Permits      Permits
-	// Manifest is served on the internal port, and on the public one if PublishManifest is set.
-	Manifest        []byte
+	// Documents describe the service, by their paths. They are served on the
+	// internal port, and on the public one if PublishManifest is set.
+	Documents       map[string]func() ([]byte, error)
 	PublishManifest bool
 	// Channel serves the channels of this service's other nodes.
 	Channel http.Handler
@@ -115,10 +116,8 @@ func (x *exchange) serveHealth() bool {
 // It reads the path itself, since an id may hold what a ServeMux would clean away.
 // Like one, it leaves the route in the request's Pattern, for telemetry.
 func (x *exchange) route() {
-	if x.r.URL.Path == wire.PathManifest && (x.internal || x.PublishManifest) {
-		if x.allow(http.MethodGet) {
-			wire.Write(x.w, http.StatusOK, wire.TypeJSON, x.Manifest)
-		}
+	if document := x.Documents[x.r.URL.Path]; document != nil && (x.internal || x.PublishManifest) {
+		x.serveDocument(document)
 		return
 	}
 	// RawPath is empty only if decoding the path changed no separator.
@@ -151,6 +150,17 @@ func (x *exchange) route() {
 		x.serveState(ref)
 	} else {
 		x.serveCommand(ref, byID, last)
+	}
+}
+
+func (x *exchange) serveDocument(document func() ([]byte, error)) {
+	if !x.allow(http.MethodGet) {
+		return
+	}
+	if text, err := document(); err != nil {
+		wire.WriteError(x.w, domain.ErrFailed.Withf("the document cannot be written: %v", err))
+	} else {
+		wire.Write(x.w, http.StatusOK, wire.TypeJSON, text)
 	}
 }
 

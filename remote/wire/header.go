@@ -36,6 +36,7 @@ const (
 	PathHealth    = "/healthz"
 	PathReady     = "/readyz"
 	PathManifest  = "/wow/manifest"
+	PathOpenAPI   = "/wow/openapi.json"
 	PathSignals   = "/wow/internal/signals"
 	PathPeerAdmin = "/wow/admin/"
 	PathChannel   = "/wow/internal/channel"

@@ -1,0 +1,112 @@
+package domain
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/troupe/troupe/internal/model"
+	"github.com/troupe/troupe/internal/schema"
+)
+
+type manifestError struct {
+	Code       string `json:"code"`
+	Status     int    `json:"status"`
+	Retry      Retry  `json:"retry"`
+	RetryAfter int    `json:"retryAfter,omitzero"`
+}
+
+func (c Code) listed() manifestError {
+	return manifestError{c.name, c.status, c.retry, int(c.Withf("").RetryAfter.Seconds())}
+}
+
+type manifestSubscription struct {
+	Name      string   `json:"name"`
+	Kind      string   `json:"kind"`
+	Events    []string `json:"events"`
+	Calls     []string `json:"calls,omitempty"`
+	Revision  int      `json:"revision,omitzero"`
+	Schema    string   `json:"schema,omitzero"`
+	Published bool     `json:"published,omitzero"`
+}
+
+// describer writes a service's own manifest.
+type describer struct {
+	schemas  *schema.Set
+	contexts map[string]*manifestContext
+}
+
+// NewManifest describes a service that runs the given aggregates and subscriptions.
+func NewManifest(service string, aggregates []Definition, subscriptions ...model.Subscription) *Manifest {
+	d := describer{schema.NewSet("#/$defs/"), map[string]*manifestContext{}}
+	for _, aggregate := range aggregates {
+		d.addAggregate(aggregate)
+	}
+	for _, subscription := range subscriptions {
+		d.addSubscription(subscription)
+	}
+	var codes []manifestError
+	for _, code := range ServedCodes() {
+		codes = append(codes, code.listed())
+	}
+	m := &Manifest{manifestDocument{Format: manifestFormat, Errors: codes, Schemas: d.schemas.Schemas}}
+	m.document.Service.Name = service
+	for _, name := range slices.Sorted(maps.Keys(d.contexts)) {
+		m.document.Contexts = append(m.document.Contexts, *d.contexts[name])
+	}
+	return m
+}
+
+func (d describer) context(name string) *manifestContext {
+	if d.contexts[name] == nil {
+		d.contexts[name] = &manifestContext{Name: name}
+	}
+	return d.contexts[name]
+}
+
+// reference gives a name to a schema that has none.
+func (d describer) reference(name string, s *schema.Schema) string {
+	if s.Ref != "" {
+		return s.Ref
+	}
+	return d.schemas.Add(name, s)
+}
+
+func (d describer) addAggregate(aggregate Definition) {
+	declared, _ := aggregate.Model() // a node reports the faults
+	kind := aggregate.Kind()
+	context, prefix := d.context(kind.Context), kind.String()+"."
+	entry := manifestAggregate{
+		Name:     kind.Name,
+		State:    map[string]string{"schema": d.reference(prefix+"state", d.schemas.Output(kind.Context, declared.StateType()))},
+		Snapshot: map[string]bool{"enabled": false}, // which makes committed the default wait
+	}
+	for _, c := range aggregate.Contracts() {
+		var rejections []string
+		for _, code := range c.Rejections {
+			rejections = append(rejections, code.name)
+			if listed := any(code.listed()); !slices.Contains(context.Errors, listed) {
+				context.Errors = append(context.Errors, listed)
+			}
+		}
+		entry.Commands = append(entry.Commands, manifestCommand{
+			Name: c.Name, Schema: d.reference(prefix+"command."+c.Name, d.schemas.Input(kind.Context, declared.Deciders[c.Name].Type)),
+			Creation: c.Creation, IDProperty: c.IDProperty, Internal: c.Internal, Routes: c.Routes, Errors: rejections,
+		})
+	}
+	for _, name := range slices.Sorted(maps.Keys(declared.Appliers)) {
+		if event := declared.Appliers[name]; name == event.Stored { // and no former name
+			body := d.reference(prefix+"event."+event.Name, d.schemas.Output(kind.Context, event.Type))
+			entry.Events = append(entry.Events, map[string]string{"name": event.Name, "schema": body})
+		}
+	}
+	context.Aggregates = append(context.Aggregates, entry)
+}
+
+func (d describer) addSubscription(s model.Subscription) {
+	entry := manifestSubscription{Name: s.Name, Kind: "saga", Events: s.Events, Calls: s.Calls, Revision: s.Revision, Published: s.Published}
+	if s.Row != nil {
+		entry.Kind, entry.Schema = "projection", d.reference(s.Context+".views."+s.Name, d.schemas.Output(s.Context, s.Row))
+	}
+	context := d.context(s.Context)
+	context.Subscriptions = append(context.Subscriptions, entry)
+}
