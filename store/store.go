@@ -103,6 +103,20 @@ func NewInfo(partitions int) (Info, error) {
 	return Info{ID: rand.Text(), Partitions: cmp.Or(partitions, DefaultPartitions)}, nil
 }
 
+// Check refuses a stored label that this build cannot read, or that lacks the
+// wanted number of partitions, unless that is 0.
+func (info Info) Check(format, partitions int) error {
+	switch {
+	case format > Format:
+		return fmt.Errorf("it has format %d, and this build reads up to %d; use a newer build", format, Format)
+	case format < 1 || info.ID == "" || info.Partitions < 1 || info.Partitions > MaxPartitions:
+		return errors.New("its label is unreadable: the format, id or partition count is missing or wrong")
+	case partitions != 0 && partitions != info.Partitions:
+		return fmt.Errorf("it has %d partitions, not %d; the count is fixed when a store is made", info.Partitions, partitions)
+	}
+	return nil
+}
+
 // AnyRevision lets a swap replace whatever is there.
 const AnyRevision = math.MaxUint64
 

@@ -1,0 +1,141 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/store"
+)
+
+// Append implements [store.Store].
+func (s *Store) Append(ctx context.Context, appends []store.Append) ([]store.Appended, error) {
+	results, order := make([]store.Appended, len(appends)), make([]int, 0, len(appends))
+	for i := range appends {
+		for j := 0; j < len(appends[i].Records) && results[i].Err == nil; j++ {
+			results[i].Err = checkText(&appends[i].Records[j])
+		}
+		if results[i].Err == nil {
+			order = append(order, i)
+		}
+	}
+	// All nodes lock in the order of the partitions, so none can deadlock.
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(appends[a].Partition, appends[b].Partition) })
+	call := appendCalls.Get().(*appendCall)
+	defer appendCalls.Put(call)
+	for _, i := range order {
+		call.add(s, &appends[i])
+	}
+
+	var starts, tokens []int64
+	if err := s.transact(ctx, beginWrite, s.call("*", "append", call.take(s.lockSpace)...).scan(nil, &starts, &tokens)); err != nil {
+		return nil, err
+	}
+	for n, i := range order {
+		switch a := &appends[i]; {
+		case starts[n] < 0:
+			results[i].Err = store.ErrConflict
+		case len(a.Records) == 0:
+			results[i].Head = store.Head{Position: uint64(starts[n]), Token: uint64(tokens[n])}
+		default:
+			results[i].Head = store.Head{Position: uint64(starts[n]) + uint64(len(a.Records)), Token: a.Token}
+		}
+	}
+	return results, nil
+}
+
+// appendCall gathers the arguments of the function "append", column by column.
+type appendCall struct {
+	// An element for each append.
+	written, partitions       smallints
+	bases, baseTokens, tokens bigints
+	touchedEnds               integers
+	touched                   bigints
+	// For each record.
+	appends                                                              smallints
+	offsets                                                              integers
+	aggregateHashes, versions, times, digests, requestHashes             bigints
+	contexts, aggregates, tenants, ids, commands, commandIDs, requestIDs texts
+	origins, rejections, names, data                                     texts
+	// For each snapshot.
+	snapshotAppends            smallints
+	snapshotOffsets            integers
+	snapshotAggregates, states byteas
+	shapes                     bigints
+}
+
+var appendCalls = sync.Pool{New: func() any { return new(appendCall) }}
+
+// take returns the arguments, and leaves the call empty.
+func (c *appendCall) take(lockSpace int) [][]byte {
+	return [][]byte{
+		integer(lockSpace), c.written.take(),
+		c.partitions.take(), c.bases.take(), c.baseTokens.take(), c.tokens.take(), c.touchedEnds.take(), c.touched.take(),
+		c.appends.take(), c.offsets.take(), c.aggregateHashes.take(), c.versions.take(), c.times.take(), c.digests.take(),
+		c.requestHashes.take(), c.contexts.take(), c.aggregates.take(), c.tenants.take(), c.ids.take(), c.commands.take(), c.commandIDs.take(),
+		c.requestIDs.take(), c.origins.take(), c.rejections.take(), c.names.take(), c.data.take(),
+		c.snapshotAppends.take(), c.snapshotOffsets.take(), c.snapshotAggregates.take(), c.shapes.take(), c.states.take(),
+	}
+}
+
+func (c *appendCall) add(s *Store, a *store.Append) {
+	if len(a.Records) > 0 {
+		c.written.add(a.Partition)
+	}
+	c.partitions.add(a.Partition)
+	c.bases.add(a.Base.Position)
+	c.baseTokens.add(a.Base.Token)
+	c.tokens.add(a.Token)
+	for i := range a.Records {
+		c.addRecord(&a.Records[i], i+1, s.aggregateHash(a.Records[i].Ref))
+	}
+	for _, ref := range a.Reads {
+		c.touched.add(s.aggregateHash(ref))
+	}
+	c.touchedEnds.add(c.touched.count)
+	c.addSnapshots(a.Records)
+}
+
+func (c *appendCall) addRecord(r *store.Record, offset int, hash uint64) {
+	c.touched.add(hash)
+	c.appends.add(c.partitions.count)
+	c.offsets.add(offset)
+	c.aggregateHashes.add(hash)
+	c.versions.add(uint64(r.Version))
+	c.times.add(uint64(r.Time))
+	c.digests.add(r.Digest)
+	if isEarly(r) {
+		c.requestHashes.add(0)
+	} else {
+		c.requestHashes.add(requestHash(hash, r.RequestID))
+	}
+	c.contexts.add(r.Ref.Kind.Context)
+	c.aggregates.add(r.Ref.Kind.Name)
+	c.tenants.add(r.Ref.Tenant)
+	c.ids.add(r.Ref.ID)
+	c.commands.add(r.Command)
+	c.commandIDs.add(r.CommandID)
+	c.requestIDs.add(r.RequestID)
+	c.origins.addJSON(r.Origin)
+	c.rejections.addJSON(r.Rejection)
+	names, data := joinEvents(r.Events)
+	c.names.add(names)
+	c.data.addJSON(data)
+}
+
+// addSnapshots adds the last snapshot of each aggregate.
+func (c *appendCall) addSnapshots(records []store.Record) {
+	saved := map[domain.Ref]bool{}
+	for i := len(records) - 1; i >= 0; i-- {
+		if r := &records[i]; r.Snapshot != nil && r.Snapshot.Data != nil && !saved[r.Ref] {
+			saved[r.Ref] = true
+			c.snapshotAppends.add(c.partitions.count)
+			c.snapshotOffsets.add(i + 1)
+			c.snapshotAggregates.add(r.Ref.AppendKey(nil))
+			c.shapes.add(r.Snapshot.Shape)
+			c.states.add(r.Snapshot.Data)
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/troupe/troupe/store"
+)
+
+// statement is one of a transaction's. Each of its rows is scanned into the
+// targets, and then each is called if it is set.
+type statement struct {
+	sql       string
+	arguments [][]byte
+	targets   []any
+	each      func() error
+}
+
+// A write must see what was committed while it waited for its locks, and a read
+// must see one moment, whatever isolation the database has by default.
+const (
+	beginWrite = "BEGIN ISOLATION LEVEL READ COMMITTED"
+	beginRead  = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+)
+
+// call selects columns from one of the schema's functions.
+func (s *Store) call(columns, function string, arguments ...[]byte) statement {
+	sql := []byte("SELECT " + columns + " FROM " + s.schema + "." + function + "(")
+	for n := range arguments {
+		sql = append(strconv.AppendInt(append(sql, '$'), int64(n+1), 10), ',')
+	}
+	return statement{sql: strings.TrimSuffix(string(sql), ",") + ")", arguments: arguments}
+}
+
+func (st statement) scan(each func() error, targets ...any) statement {
+	st.each, st.targets = each, targets
+	return st
+}
+
+// transact runs statements as one transaction, in one round trip.
+func (s *Store) transact(ctx context.Context, begin string, statements ...statement) error {
+	conn, release, err := s.acquire(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return commit(ctx, conn, append([]statement{{sql: begin}}, statements...))
+}
+
+// commit sends statements with a COMMIT behind them.
+func commit(ctx context.Context, conn *pgx.Conn, statements []statement) (err error) {
+	batch, inBinary := new(pgconn.Batch), []int16{pgx.BinaryFormatCode}
+	for _, st := range statements {
+		formats := inBinary[:min(len(st.arguments), 1)]
+		batch.ExecParams(st.sql, st.arguments, nil, formats, inBinary)
+	}
+	batch.ExecParams("COMMIT", nil, nil, nil, nil)
+
+	link := conn.PgConn()
+	results := link.ExecBatch(ctx, batch)
+	for i := 0; i < len(statements) && err == nil && results.NextResult(); i++ {
+		err = statements[i].read(pgx.RowsFromResultReader(conn.TypeMap(), results.ResultReader()))
+	}
+	err = cmp.Or(results.Close(), err)
+	// Only this status proves that the COMMIT did not run. An error does not: a
+	// pooler that has lost its server reports that as one too.
+	if err != nil && !link.IsClosed() && link.TxStatus() == 'E' {
+		return fmt.Errorf("%w: %w", store.ErrUnavailable, err)
+	}
+	return err
+}
+
+func (st *statement) read(rows pgx.Rows) error {
+	each := st.each
+	if each == nil {
+		each = func() error { return nil }
+	}
+	_, err := pgx.ForEachRow(rows, st.targets, each)
+	return err
+}

@@ -1,0 +1,215 @@
+-- The store's calls are functions, because the server keeps their plans. A pooler
+-- would not let a client keep prepared statements. The end of this file pins the plans.
+
+-- Raises unless the transaction's commit will be on disk before anyone sees it.
+CREATE FUNCTION insist_on_durability() RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF pg_is_in_recovery() THEN
+        RAISE 'the server is a standby, whose data may be stale';
+    ELSIF current_setting('fsync') = 'off' THEN
+        RAISE 'the server runs with fsync off, so it could lose what it has acknowledged';
+    ELSIF current_setting('synchronous_commit') = 'off' THEN
+        PERFORM set_config('synchronous_commit', 'on', true);
+    END IF;
+END $$;
+
+CREATE FUNCTION heads(partitions smallint[])
+RETURNS TABLE (partition smallint, "position" bigint, token bigint) LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN QUERY
+    SELECT p, head.position, head.token
+    FROM unnest(partitions) p,
+         LATERAL (SELECT r.position, r.token FROM records r WHERE r.partition = p ORDER BY r.position DESC LIMIT 1) head;
+END $$;
+
+-- Reports whether a log holds a head, and no later record of some aggregates.
+CREATE FUNCTION is_unchanged(log smallint, base bigint, base_token bigint, aggregates bigint[])
+RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN coalesce((SELECT token FROM records WHERE partition = log AND position = base), CASE base WHEN 0 THEN 0 END)
+               IS NOT DISTINCT FROM base_token
+       AND NOT EXISTS (SELECT FROM records WHERE partition = log AND aggregate_hash = ANY (aggregates) AND position > base AND request_hash = 0)
+       AND NOT EXISTS (SELECT FROM records WHERE partition = log AND aggregate_hash = ANY (aggregates) AND position > base AND request_hash <> 0);
+END $$;
+
+-- Runs appends, which come in the order of their partitions. Append n touches the
+-- aggregates after touched[touched_ends[n - 1]], up to touched[touched_ends[n]].
+-- The result has the head that each went after, with position -1 for a conflict.
+--
+-- The locks make writers to a partition queue instead of failing on the primary key.
+CREATE FUNCTION append(
+    lock_space integer, written smallint[],
+    partitions smallint[], bases bigint[], base_tokens bigint[], tokens bigint[], touched_ends integer[], touched bigint[],
+    appends smallint[], offsets integer[], aggregate_hashes bigint[], versions bigint[], times bigint[], digests bigint[],
+    request_hashes bigint[], contexts text[], aggregates text[], tenants text[], ids text[], commands text[], command_ids text[],
+    request_ids text[], origins text[], rejections text[], names text[], data text[],
+    snapshot_appends smallint[], snapshot_offsets integer[], snapshot_aggregates bytea[], shapes bigint[], states bytea[],
+    OUT starts bigint[], OUT start_tokens bigint[]
+) LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM insist_on_durability();
+    PERFORM pg_advisory_xact_lock(lock_space, p) FROM unnest(written) p;
+
+    SELECT array_agg(CASE
+               WHEN coalesce(head.position, 0) = bases[n] AND coalesce(head.token, 0) = base_tokens[n] THEN bases[n]
+               WHEN is_unchanged(partitions[n], bases[n], base_tokens[n], touched[coalesce(touched_ends[n - 1], 0) + 1:touched_ends[n]]) THEN head.position
+               ELSE -1 END ORDER BY n),
+           array_agg(coalesce(head.token, 0) ORDER BY n)
+    INTO starts, start_tokens
+    FROM generate_series(1, cardinality(partitions)) n
+    LEFT JOIN LATERAL (
+        SELECT position, token FROM records WHERE partition = partitions[n] AND position >= bases[n] ORDER BY position DESC LIMIT 1
+    ) head ON true;
+
+    IF cardinality(appends) > 0 THEN
+        INSERT INTO records
+        SELECT starts[n] + "offset", tokens[n], aggregate_hash, version, unix_ms, digest, request_hash, partitions[n],
+               context, aggregate, tenant, id, command, command_id, request_id, origin, rejection, event_names, event_data
+        FROM (SELECT unnest(appends) AS n, unnest(offsets) AS "offset", unnest(aggregate_hashes) AS aggregate_hash,
+                     unnest(versions) AS version, unnest(times) AS unix_ms, unnest(digests) AS digest,
+                     unnest(request_hashes) AS request_hash, unnest(contexts) AS context, unnest(aggregates) AS aggregate,
+                     unnest(tenants) AS tenant, unnest(ids) AS id, unnest(commands) AS command, unnest(command_ids) AS command_id,
+                     unnest(request_ids) AS request_id, unnest(origins) AS origin, unnest(rejections) AS rejection,
+                     unnest(names) AS event_names, unnest(data) AS event_data) r
+        WHERE starts[n] >= 0;
+    END IF;
+
+    IF cardinality(snapshot_appends) > 0 THEN
+        INSERT INTO snapshots
+        SELECT partitions[n], s.aggregate, starts[n] + "offset", s.shape, s.state
+        FROM unnest(snapshot_appends, snapshot_offsets, snapshot_aggregates, shapes, states) s (n, "offset", aggregate, shape, state)
+        WHERE starts[n] >= 0
+        ON CONFLICT (partition, aggregate) DO UPDATE SET position = excluded.position, shape = excluded.shape, data = excluded.data;
+    END IF;
+END $$;
+
+-- No more than a record weighs on a page. It is known without fetching large values.
+CREATE FUNCTION weight(r records) RETURNS integer LANGUAGE sql IMMUTABLE
+RETURN octet_length(r.event_data) + octet_length(r.origin) + octet_length(r.rejection);
+
+-- This and histories end a page no sooner than one record after it is full.
+CREATE FUNCTION tail(log smallint, first bigint, most bigint, page_bytes integer)
+RETURNS TABLE (query bigint, record records) LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN QUERY
+    SELECT 1::bigint, page.r
+    FROM (SELECT r, sum(weight(r)) OVER (ORDER BY r.position ROWS BETWEEN UNBOUNDED PRECEDING AND 2 PRECEDING) AS before
+          FROM records r WHERE r.partition = log AND r.position >= first ORDER BY r.position LIMIT most) page
+    WHERE coalesce(page.before, 0) <= page_bytes;
+END $$;
+
+CREATE FUNCTION snapshots(partitions smallint[], keys bytea[], shapes bigint[], afters bigint[])
+RETURNS TABLE (query bigint, "position" bigint, data bytea) LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN QUERY
+    SELECT q.n, s.position, s.data
+    FROM unnest(partitions, keys, shapes, afters) WITH ORDINALITY q (partition, key, shape, after, n)
+    JOIN snapshots s ON s.partition = q.partition AND s.aggregate = q.key AND s.shape = q.shape AND s.position > q.after;
+END $$;
+
+-- Returns each aggregate's records beyond a position, and beyond its snapshot.
+CREATE FUNCTION histories(
+    partitions smallint[], keys bytea[], shapes bigint[], afters bigint[],
+    hashes bigint[], contexts text[], aggregates text[], tenants text[], ids text[], limits bigint[], page_bytes integer
+) RETURNS TABLE (query bigint, record records) LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN QUERY
+    SELECT q.n, page.r
+    FROM unnest(partitions, keys, shapes, afters, hashes, contexts, aggregates, tenants, ids, limits)
+         WITH ORDINALITY q (partition, key, shape, after, hash, context, aggregate, tenant, id, most, n)
+    LEFT JOIN snapshots s ON s.partition = q.partition AND s.aggregate = q.key AND s.shape = q.shape,
+    LATERAL (
+        SELECT own.r, sum(own.weight) OVER (ORDER BY own.position ROWS BETWEEN UNBOUNDED PRECEDING AND 2 PRECEDING) AS before
+        FROM ((SELECT r, r.position, weight(r) FROM records r
+               WHERE r.request_hash = 0 AND r.partition = q.partition AND r.aggregate_hash = q.hash AND r.position > greatest(q.after, s.position)
+                 AND (r.context, r.aggregate, r.tenant, r.id) = (q.context, q.aggregate, q.tenant, q.id)
+               ORDER BY r.position LIMIT q.most)
+              UNION ALL
+              (SELECT r, r.position, weight(r) FROM records r
+               WHERE r.request_hash <> 0 AND r.partition = q.partition AND r.aggregate_hash = q.hash AND r.position > greatest(q.after, s.position)
+                 AND (r.context, r.aggregate, r.tenant, r.id) = (q.context, q.aggregate, q.tenant, q.id)
+               ORDER BY r.position LIMIT q.most)) own
+        ORDER BY own.position LIMIT q.most
+    ) page
+    WHERE coalesce(page.before, 0) <= page_bytes;
+END $$;
+
+-- Returns the records that may have decided some request ids. Query n asks for those
+-- after request_ends[n - 1], up to request_ends[n]. The caller compares the names.
+CREATE FUNCTION decided(partitions smallint[], hashes bigint[], request_ends integer[], request_ids text[], request_hashes bigint[])
+RETURNS TABLE (query bigint, record records) LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN QUERY
+    SELECT q.n, found.r
+    FROM unnest(partitions, hashes, 0 || request_ends, request_ends) WITH ORDINALITY q (partition, hash, after, last, n),
+    LATERAL (
+        SELECT r FROM records r
+        WHERE r.request_hash = 0 AND r.partition = q.partition AND r.aggregate_hash = q.hash AND r.request_id = ANY (request_ids[q.after + 1:q.last])
+        UNION ALL
+        SELECT one.r FROM unnest(request_hashes[q.after + 1:q.last]) wanted,
+             LATERAL (SELECT r FROM records r WHERE r.request_hash <> 0 AND r.partition = q.partition AND r.request_hash = wanted OFFSET 0) one
+    ) found
+    WHERE q.last > q.after;
+END $$;
+
+CREATE FUNCTION get_cells(keys text[]) RETURNS SETOF cells LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN QUERY
+    SELECT k.key COLLATE "C", coalesce(c.revision, 0), c.value
+    FROM unnest(keys) WITH ORDINALITY k (key, n) LEFT JOIN cells c ON c.key = k.key ORDER BY k.n;
+END $$;
+
+CREATE FUNCTION list_cells(prefix text, after text, most bigint) RETURNS SETOF cells LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    cell cells;
+BEGIN
+    -- The keys with the prefix come first, if there are any, so the scan needs no upper bound.
+    FOR cell IN SELECT * FROM cells WHERE key >= prefix AND key > after ORDER BY key LIMIT most LOOP
+        EXIT WHEN NOT starts_with(cell.key, prefix);
+        RETURN NEXT cell;
+    END LOOP;
+END $$;
+
+-- Changes cells, all or none, and returns the key of one that does not match, if any.
+-- A revision of -1 matches any. The locks cover cells that do not exist, too.
+CREATE FUNCTION swap(lock_space integer, keys text[], revisions bigint[], "values" bytea[], formers bytea[], OUT conflict text)
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM insist_on_durability();
+    PERFORM pg_advisory_xact_lock(lock_space, bucket)
+    FROM (SELECT DISTINCT -1 - (hashtext(key) & 255) AS bucket FROM unnest(keys) key ORDER BY 1) buckets;
+
+    SELECT new.key INTO conflict
+    FROM unnest(keys, revisions, formers) new (key, revision, former) LEFT JOIN cells c ON c.key = new.key
+    WHERE (new.revision <> -1 OR new.former IS NOT NULL)
+      AND (new.revision NOT IN (-1, coalesce(c.revision, 0)) OR new.former <> coalesce(c.value, ''))
+    LIMIT 1;
+    IF FOUND THEN
+        RETURN;
+    END IF;
+
+    INSERT INTO cells SELECT key, 1, value FROM unnest(keys, "values") new (key, value) WHERE value IS NOT NULL
+    ON CONFLICT (key) DO UPDATE SET revision = cells.revision + 1, value = excluded.value;
+    DELETE FROM cells USING unnest(keys, "values") new (key, value) WHERE new.value IS NULL AND cells.key = new.key;
+END $$;
+
+-- Turns a swap's conflict into an error, which undoes the rest of its transaction.
+CREATE FUNCTION unless_conflict(conflict text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF conflict IS NOT NULL THEN
+        RAISE serialization_failure USING MESSAGE = 'another node has changed the cell ' || conflict;
+    END IF;
+END $$;
+
+-- Every query above is meant as nested loops over indexes. A plan that was made
+-- while the tables were small must not scan them when they are large.
+DO $$
+DECLARE
+    routine regproc;
+BEGIN
+    FOREACH routine IN ARRAY '{heads, append, tail, snapshots, histories, decided, get_cells, list_cells, swap}'::regproc[] LOOP
+        EXECUTE format('ALTER FUNCTION %s SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
+            SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
+            SET enable_memoize = off SET enable_material = off', routine);
+    END LOOP;
+END $$;

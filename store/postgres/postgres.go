@@ -1,0 +1,70 @@
+// Package postgres is the store that several processes can share: a schema in
+// a PostgreSQL database, version 15 or later.
+//
+// It needs nothing of a session, so it works behind PgBouncer in transaction
+// mode. It commits synchronously whatever the server's default is, and refuses a
+// server that runs with fsync off. The view "events" shows the logs to plain SQL.
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/troupe/troupe/store"
+)
+
+// Store implements [store.Store].
+//
+// Each call is one transaction, sent whole in one round trip. So a node that
+// freezes holds no lock, and a lost connection leaves nothing to mend: the pool
+// replaces it. PostgreSQL shows a commit only once it is synced.
+type Store struct {
+	pool     *pgxpool.Pool
+	ownsPool bool
+	schema   string // quoted
+	info     store.Info
+	// seed keys the stored hashes, so that no client can make its ids collide.
+	// lockSpace keeps the store's advisory locks apart from others in the database.
+	seed      uint64
+	lockSpace int
+
+	life   sync.RWMutex // shared by calls, and taken by Close
+	closed bool
+}
+
+// Info implements [store.Store].
+func (s *Store) Info() store.Info { return s.info }
+
+// Close implements [store.Store]. A pool that was passed to [New] stays open.
+func (s *Store) Close() error {
+	s.life.Lock()
+	defer s.life.Unlock()
+	if s.closed = true; s.ownsPool {
+		s.pool.Close()
+	}
+	return nil
+}
+
+var errClosed = errors.New("closed")
+
+// acquire starts a call, which lasts until release.
+func (s *Store) acquire(ctx context.Context) (_ *pgx.Conn, release func(), _ error) {
+	s.life.RLock()
+	conn, err := (*pgxpool.Conn)(nil), errClosed
+	if !s.closed {
+		conn, err = s.pool.Acquire(ctx)
+	}
+	if err != nil {
+		s.life.RUnlock()
+		return nil, nil, fmt.Errorf("%w: %w", store.ErrUnavailable, err)
+	}
+	return conn.Conn(), func() {
+		conn.Release() // which discards a connection that is broken or left in a transaction
+		s.life.RUnlock()
+	}, nil
+}

@@ -1,0 +1,158 @@
+package postgres
+
+import (
+	"context"
+	"slices"
+
+	"github.com/troupe/troupe/store"
+)
+
+// Heads implements [store.Store].
+func (s *Store) Heads(ctx context.Context) ([]store.Head, error) {
+	heads := make([]store.Head, s.info.Partitions)
+	var all smallints
+	for partition := range heads {
+		all.add(partition)
+	}
+	if err := s.transact(ctx, beginRead, s.heads(&all, func(partition int, head store.Head) { heads[partition] = head })); err != nil {
+		return nil, err
+	}
+	return heads, nil
+}
+
+// heads shows the head of each of the partitions that has a record.
+func (s *Store) heads(partitions *smallints, each func(partition int, head store.Head)) statement {
+	var partition int
+	var position, token int64
+	return s.call("*", "heads", partitions.take()).scan(func() error {
+		each(partition, store.Head{Position: uint64(position), Token: uint64(token)})
+		return nil
+	}, &partition, &position, &token)
+}
+
+// Tail implements [store.Store].
+func (s *Store) Tail(ctx context.Context, partition int, from uint64, limit int) (_ []store.Record, head store.Head, _ error) {
+	var own smallints
+	own.add(partition)
+	page := store.Page{Limit: limit}
+	arguments := [][]byte{smallint(partition), bigint(inRange(from)), bigint(uint64(max(limit, 0))), integer(store.PageBytes)}
+	err := s.transact(ctx, beginRead,
+		s.heads(&own, func(_ int, found store.Head) { head = found }),
+		s.records(true, "tail", arguments, func(_ int, r *store.Record) {
+			if !page.Full() {
+				page.Add(r)
+			}
+		}))
+	if err != nil {
+		return nil, store.Head{}, err
+	}
+	return page.Records, head, nil
+}
+
+// inRange keeps a position or a count from turning negative as a bigint.
+func inRange(n uint64) uint64 { return min(n, 1<<62) }
+
+// Load implements [store.Store].
+func (s *Store) Load(ctx context.Context, queries []store.Query) ([]store.History, error) {
+	l := load{Store: s, queries: queries, histories: make([]store.History, len(queries))}
+	var partitions smallints
+	heads := map[int]store.Head{}
+	for _, query := range queries {
+		if _, asked := heads[query.Partition]; !asked {
+			heads[query.Partition] = store.Head{}
+			partitions.add(query.Partition)
+		}
+	}
+	statements := []statement{s.heads(&partitions, func(partition int, head store.Head) { heads[partition] = head })}
+	if err := s.transact(ctx, beginRead, slices.Concat(statements, l.pages(), l.decided())...); err != nil {
+		return nil, err
+	}
+	for i, query := range queries {
+		l.histories[i].Head = heads[query.Partition]
+	}
+	return l.histories, nil
+}
+
+// load makes the statements that fill in the answers to some queries.
+type load struct {
+	*Store
+	queries   []store.Query
+	histories []store.History
+}
+
+// pages reads the snapshots and records.
+func (l *load) pages() []statement {
+	var partitions smallints
+	var keys byteas
+	var shapes, afters, hashes, limits bigints
+	var contexts, aggregates, tenants, ids texts
+	var asking []int
+	var pages []store.Page
+	for i, q := range l.queries {
+		if q.Limit <= 0 {
+			continue
+		}
+		asking, pages = append(asking, i), append(pages, store.Page{Limit: q.Limit})
+		partitions.add(q.Partition)
+		keys.add(q.Ref.AppendKey(nil))
+		shapes.add(q.Shape)
+		afters.add(inRange(q.After))
+		hashes.add(l.aggregateHash(q.Ref))
+		contexts.add(q.Ref.Kind.Context)
+		aggregates.add(q.Ref.Kind.Name)
+		tenants.add(q.Ref.Tenant)
+		ids.add(q.Ref.ID)
+		limits.add(inRange(uint64(q.Limit) + 1)) // one more, to see whether there are more
+	}
+	if asking == nil {
+		return nil
+	}
+	starts := [][]byte{partitions.take(), keys.take(), shapes.take(), afters.take()}
+	names := [][]byte{hashes.take(), contexts.take(), aggregates.take(), tenants.take(), ids.take(), limits.take(), integer(store.PageBytes)}
+	var n int
+	var position uint64
+	var snapshot []byte
+	return []statement{
+		l.call("*", "snapshots", starts...).scan(func() error {
+			history := &l.histories[asking[n-1]]
+			history.Snapshot, history.SnapshotAt = snapshot, position
+			return nil
+		}, &n, &position, &snapshot),
+		l.records(true, "histories", slices.Concat(starts, names), func(n int, r *store.Record) {
+			history, page := &l.histories[asking[n]], &pages[n]
+			if history.More = page.Full(); !history.More {
+				page.Add(r)
+				history.Records = page.Records
+			}
+		}),
+	}
+}
+
+// decided looks up the request ids.
+func (l *load) decided() []statement {
+	var partitions smallints
+	var ends integers
+	var hashes, requestHashes bigints
+	var requestIDs texts
+	sorted := make([][]string, len(l.queries))
+	for i, q := range l.queries {
+		hash := l.aggregateHash(q.Ref)
+		sorted[i] = slices.Compact(slices.Sorted(slices.Values(q.RequestIDs)))
+		for _, id := range sorted[i] {
+			requestIDs.add(id)
+			requestHashes.add(requestHash(hash, id))
+		}
+		partitions.add(q.Partition)
+		hashes.add(hash)
+		ends.add(requestIDs.count)
+	}
+	if requestIDs.count == 0 {
+		return nil
+	}
+	arguments := [][]byte{partitions.take(), hashes.take(), ends.take(), requestIDs.take(), requestHashes.take()}
+	return []statement{l.records(false, "decided", arguments, func(i int, r *store.Record) {
+		if _, wanted := slices.BinarySearch(sorted[i], r.RequestID); wanted && r.Ref == l.queries[i].Ref {
+			l.histories[i].Decided = append(l.histories[i].Decided, *r)
+		}
+	})}
+}

@@ -1,0 +1,60 @@
+-- Format 1. This file and functions.sql run once, in the store's schema.
+
+CREATE TABLE label (
+    format     integer NOT NULL,
+    id         text    NOT NULL,
+    partitions integer NOT NULL
+);
+
+-- The logs. A partition's head is its last row, so an append only inserts.
+-- Several events of one commit are joined by the character 30, which JSON cannot hold.
+CREATE TABLE records (
+    position       bigint   NOT NULL,
+    token          bigint   NOT NULL,
+    aggregate_hash bigint   NOT NULL,
+    version        bigint   NOT NULL,
+    unix_ms        bigint   NOT NULL,
+    digest         bigint   NOT NULL,
+    -- 0 for an early record: one of an aggregate's first few commits. Those are
+    -- searched instead, which spares most records the dearest index.
+    request_hash   bigint   NOT NULL,
+    partition      smallint NOT NULL,
+    context        text     NOT NULL,
+    aggregate      text     NOT NULL,
+    tenant         text     NOT NULL,
+    id             text     NOT NULL,
+    command        text     NOT NULL,
+    command_id     text     NOT NULL,
+    request_id     text     NOT NULL,
+    origin         text     NOT NULL,
+    rejection      text     NOT NULL,
+    event_names    text     NOT NULL,
+    event_data     text     NOT NULL,
+    PRIMARY KEY (partition, position)
+);
+CREATE INDEX early_records ON records (partition, aggregate_hash, position) WHERE request_hash = 0;
+CREATE INDEX later_records ON records (partition, aggregate_hash, position) WHERE request_hash <> 0;
+CREATE INDEX requests ON records (partition, request_hash) WHERE request_hash <> 0;
+
+CREATE TABLE snapshots (
+    partition smallint NOT NULL,
+    aggregate bytea    NOT NULL,
+    position  bigint   NOT NULL,
+    shape     bigint   NOT NULL,
+    data      bytea    NOT NULL,
+    PRIMARY KEY (partition, aggregate)
+) WITH (fillfactor = 70);
+
+CREATE TABLE cells (
+    key      text COLLATE "C" PRIMARY KEY,
+    revision bigint NOT NULL,
+    value    bytea  NOT NULL
+) WITH (fillfactor = 70);
+
+-- For people and their tools: a row for each event.
+CREATE VIEW events AS
+SELECT r.context, r.aggregate, r.tenant, r.id, r.version, e.number, e.name, e.data::json AS data,
+       to_timestamp(r.unix_ms / 1000.0) AS time, r.command, r.command_id, r.request_id,
+       nullif(r.origin, '')::json AS origin, r.partition, r.position
+FROM records r,
+     unnest(string_to_array(r.event_names, chr(30)), string_to_array(r.event_data, chr(30))) WITH ORDINALITY AS e (name, data, number);
