@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -19,6 +20,9 @@ import (
 
 // storeTimeout bounds each call to the store.
 const storeTimeout = 10 * time.Second
+
+// pollPatience is how long a poll may take before the store counts as unreachable.
+const pollPatience = 3 * time.Second
 
 // HostConfig is what a [Host] is made from. Only Observer is optional.
 type HostConfig struct {
@@ -68,6 +72,8 @@ type Host struct {
 	committer *actor.Batcher[*lane]
 	loader    *actor.Batcher[*fetch]
 
+	lastPoll     atomic.Pointer[time.Time] // of the last one that reached the store
+	pollInterval time.Duration
 	storeTrouble rate.Sometimes
 	tasks        *actor.Tasks
 }
@@ -90,6 +96,8 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 		storeTrouble:     rate.Sometimes{Interval: time.Second},
 		tasks:            actor.NewTasks(),
 	}
+	h.pollInterval = config.PollInterval
+	h.lastPoll.Store(new(time.Now()))
 	h.committer = actor.NewBatcher(1, len(heads), (&committer{host: h}).flush)
 	h.loader = actor.NewBatcher(loaders, loadBatch, h.load)
 	for partition, head := range heads {
@@ -114,9 +122,11 @@ func (h *Host) poll(context.Context) {
 	defer cancel()
 	heads, err := h.store.Heads(ctx)
 	if err != nil {
+		h.lastPoll.Store(new(time.Time))
 		h.logTrouble("read the heads", err)
 		return
 	}
+	h.lastPoll.Store(new(time.Now()))
 	for partition, head := range heads {
 		if o := h.owners[partition]; head.Position > o.lane.position.Load() {
 			o.self.Do(func(o *owner) { o.noticeHead(head) })
@@ -125,6 +135,12 @@ func (h *Host) poll(context.Context) {
 			h.observer.Appended(partition, head.Position, nil)
 		}
 	}
+}
+
+// StoreReachable reports whether the store has answered the last poll, and is not
+// long overdue with the next.
+func (h *Host) StoreReachable() bool {
+	return time.Since(*h.lastPoll.Load()) < h.pollInterval+pollPatience
 }
 
 // trim makes quiet partitions give up the memory that busy ones need.
