@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"strings"
 
@@ -11,11 +10,12 @@ import (
 	"github.com/troupe/troupe/examples/shop/sales"
 	"github.com/troupe/troupe/examples/shop/warehouse"
 	"github.com/troupe/troupe/saga"
+	"github.com/troupe/troupe/store/open"
 )
 
 type nodeFlags struct {
 	Service  string            `required:"" enum:"sales,warehouse" help:"Which service this node is part of: ${enum}."`
-	Store    string            `required:"" placeholder:"DIR" help:"Directory of the store."`
+	Store    string            `required:"" placeholder:"DIR|URL" help:"Directory of the store, or a postgres:// URL."`
 	Public   string            `placeholder:"HOST:PORT" help:"Port for end users."`
 	Internal string            `placeholder:"HOST:PORT" help:"Port for other nodes and services."`
 	Gossip   string            `placeholder:"HOST:PORT" help:"Port on which the service's nodes find each other."`
@@ -37,11 +37,14 @@ func service(name string) troupe.Config {
 
 // serve runs the node until ctx ends, and then drains it.
 func (f *nodeFlags) serve(ctx context.Context) error {
-	if strings.Contains(f.Store, "://") {
-		return errors.New("--store takes a directory, not a URL")
+	logs, err := open.Store(ctx, f.Store, open.Options{})
+	if err != nil {
+		return err
 	}
+	defer logs.Close()
+
 	config := service(f.Service)
-	config.Dir, config.Public, config.Internal, config.Gossip, config.Seeds = f.Store, f.Public, f.Internal, f.Gossip, f.Join
+	config.Store, config.Public, config.Internal, config.Gossip, config.Seeds = logs, f.Public, f.Internal, f.Gossip, f.Join
 	config.Peers = map[string][]string{}
 	for name, urls := range f.Peer {
 		config.Peers[name] = strings.Split(urls, ",")
