@@ -3,16 +3,27 @@ package troupe
 import (
 	"context"
 	"crypto/tls"
+	"fmt"
 	"net/http"
+	"strings"
 
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/troupe/troupe/internal/operations"
+	"github.com/troupe/troupe/remote/admin"
+	"github.com/troupe/troupe/remote/channel"
 	"github.com/troupe/troupe/remote/gateway"
 )
+
+// minToken is the length that a token needs beyond loopback, where anyone may guess at it.
+const minToken = 16
 
 // Admin describes the port for operators, who may read and steer all tenants.
 type Admin struct {
 	// Address is where it listens. If empty, there is no such port.
 	Address string
-	// Token, if set, is the bearer token that each request needs.
+	// Token, if set, is the bearer token that each request needs. Beyond loopback
+	// it has at least 16 characters.
 	Token string
 	// Authenticate may be set instead. Only a principal that is Privileged is let
 	// in, and its Operator is logged with what it does.
@@ -27,15 +38,69 @@ type Admin struct {
 	Console http.Handler
 }
 
-// adminPort is a node's side of the admin API.
-type adminPort struct{ port *gateway.Port }
+// adminPort is a node's side of the admin API. It is zero if there is no such port.
+type adminPort struct {
+	port  *gateway.Port
+	peers *http.Client
+}
 
-func (s *settings) settleAdmin() {}
+func (s *settings) settleAdmin() {
+	a := &s.Admin
+	beyond := exposed(s.address("Admin.Address", a.Address))
+	switch token := strings.TrimSpace(a.Token); { // one from a file ends in a newline
+	case a.Token == "":
+	case a.Authenticate != nil:
+		s.fault("Admin.Token", "cannot be set beside Admin.Authenticate")
+	case token == "" || !httpguts.ValidHeaderFieldValue(token):
+		s.fault("Admin.Token", "is blank, or holds a character that no header can")
+	default:
+		if a.Authenticate = admin.Token(token); beyond && len(token) < minToken {
+			s.fault("Admin.Token", "needs at least %d characters beyond loopback", minToken)
+		}
+	}
+	if beyond && a.Authenticate == nil && !a.Open {
+		s.fault("Admin.Address", "%s is beyond loopback; set Admin.Token or Admin.Authenticate, or state that it is Admin.Open", a.Address)
+	}
+	if a.TLS != nil && !hasCertificate(a.TLS) {
+		s.fault("Admin.TLS", "has no certificate")
+	}
+}
 
 // serveAdmin runs last, when all other parts are up.
-func (n *Node) serveAdmin(context.Context) error { return nil }
+func (n *Node) serveAdmin(ctx context.Context) error {
+	s := n.settings
+	if s.Admin.Address == "" {
+		return nil
+	}
+	port, err := gateway.Listen(ctx, s.address("Admin.Address", s.Admin.Address), s.Admin.TLS)
+	if err != nil {
+		return fmt.Errorf("the admin port: %w", err)
+	}
+	scheme, peers := s.peerClient()
+	n.admin = adminPort{port, peers}
+	parts := operations.Config{
+		Service: s.Service, Store: n.store, Host: n.host, Sagas: n.sagas, View: n.view.Load, Logger: s.Logger,
+		Peers: peers, PeerURL: func(member string) string { return scheme + "://" + member },
+	}
+	for _, aggregate := range s.Aggregates {
+		parts.Kinds = append(parts.Kinds, aggregate.Kind())
+	}
+	port.Serve(admin.NewHandler(admin.Config{
+		Operations: operations.New(parts), Access: admin.Access{Authenticate: s.Admin.Authenticate, Open: s.Admin.Open},
+		Metrics: n.instruments.metrics(), Console: s.Admin.Console, Logger: s.Logger,
+	}), channel.Liveness(userSilence), s.Logger)
+	return nil
+}
 
 // peerAdmin serves, under /wow/admin/ on the internal port, what other nodes ask of this one.
-func (n *Node) peerAdmin() http.Handler { return http.NotFoundHandler() }
+func (n *Node) peerAdmin() http.Handler { return operations.PeerHandler(n.host) }
 
-func (a *adminPort) close(context.Context) {}
+// close leaves most of the time to the other ports: a backup would take it all.
+func (a *adminPort) close(ctx context.Context) {
+	if a.port != nil {
+		ctx, cancel := context.WithTimeout(ctx, farewell/4)
+		defer cancel()
+		a.port.Close(ctx)
+		a.peers.CloseIdleConnections()
+	}
+}

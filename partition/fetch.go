@@ -79,8 +79,7 @@ func (h *Host) load(batch []*fetch) {
 	ctx, cancel := h.storeContext()
 	defer cancel()
 	histories, err := h.store.Load(ctx, queries)
-	damaged := errors.Is(err, store.ErrDamaged)
-	if damaged && len(batch) > 1 {
+	if errors.Is(err, store.ErrDamaged) && len(batch) > 1 {
 		// One unreadable record must not fail the other aggregates.
 		for i := range batch {
 			h.load(batch[i : i+1])
@@ -89,10 +88,8 @@ func (h *Host) load(batch []*fetch) {
 	}
 	for i, f := range batch {
 		switch {
-		case damaged:
-			f.err = h.loadFailure(f.query.Ref, err)
 		case err != nil:
-			f.err = h.storageFailure("load", err)
+			f.err = h.readFailure(f.query.Ref, err)
 		case f.purpose.absorb(f, &histories[i]):
 			h.loader.Add(f)
 			continue
@@ -101,6 +98,14 @@ func (h *Host) load(batch []*fetch) {
 		}
 		f.owner.self.Tell(f)
 	}
+}
+
+// readFailure tells an aggregate that is damaged from a store that is unavailable.
+func (h *Host) readFailure(ref domain.Ref, err error) *domain.Error {
+	if errors.Is(err, store.ErrDamaged) {
+		return h.loadFailure(ref, err)
+	}
+	return h.storageFailure("load", err)
 }
 
 // load makes an aggregate's image. Its history is folded on the loader, so that

@@ -36,11 +36,13 @@ type gate struct {
 	stranded, strandedBytes int
 	timer                   *time.Timer
 	due                     time.Time // zero if the timer is not set
+	tally                   tally
 }
 
 func newGate(node *actor.Limit, perAggregate int, withdrew func(key)) *gate {
 	g := &gate{node: node, perAggregate: perAggregate, withdrew: withdrew}
 	g.open.prev, g.open.next = &g.open, &g.open
+	g.tally.Started = time.Now()
 	g.timer = time.AfterFunc(time.Hour, g.sweep)
 	g.timer.Stop()
 	return g
@@ -50,22 +52,11 @@ func newGate(node *actor.Limit, perAggregate int, withdrew func(key)) *gate {
 func (g *gate) admit(j *job) *domain.Error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.inFlight == nil && g.count >= g.perAggregate {
-		g.inFlight = map[key]int{}
-		for open := range g.jobs {
-			g.inFlight[open.key]++
-		}
+	if refusal := g.makeRoom(j); refusal != nil {
+		g.tally.count(j.cmd, Failure(refusal))
+		return refusal
 	}
-	switch {
-	case g.node.Closed():
-		return errClosing()
-	case g.inFlight[j.key] >= g.perAggregate:
-		return domain.ErrBusy.Withf("the aggregate has too many commands in flight")
-	case g.stranded >= maxStrandedJobs || g.strandedBytes >= maxStrandedBytes:
-		return domain.ErrBusy.Withf("the aggregate's partition is not keeping up")
-	case !g.node.Acquire(len(j.cmd.Body)):
-		return domain.ErrBusy.Withf("the node has too many commands in flight")
-	}
+	g.tally.begin(j)
 	g.count++
 	if g.inFlight != nil {
 		g.inFlight[j.key]++
@@ -80,6 +71,7 @@ func (g *gate) admit(j *job) *domain.Error {
 func (g *gate) finish(j *job, outcome Outcome) {
 	g.mu.Lock()
 	g.leave(j)
+	g.tally.end(j, outcome)
 	reply := j.reply
 	j.reply = nil
 	g.mu.Unlock()
@@ -139,12 +131,34 @@ func (g *gate) shut() {
 
 // The methods below need g.mu.
 
+// makeRoom takes the job's share of the node's limit, or says why it cannot.
+func (g *gate) makeRoom(j *job) *domain.Error {
+	if g.inFlight == nil && g.count >= g.perAggregate {
+		g.inFlight = map[key]int{}
+		for open := range g.jobs {
+			g.inFlight[open.key]++
+		}
+	}
+	switch {
+	case g.node.Closed():
+		return errClosing()
+	case g.inFlight[j.key] >= g.perAggregate:
+		return domain.ErrBusy.Withf("the aggregate has too many commands in flight")
+	case g.stranded >= maxStrandedJobs || g.strandedBytes >= maxStrandedBytes:
+		return domain.ErrBusy.Withf("the aggregate's partition is not keeping up")
+	case !g.node.Acquire(len(j.cmd.Body)):
+		return domain.ErrBusy.Withf("the node has too many commands in flight")
+	}
+	return nil
+}
+
 // expire withdraws a queued job and answers it with ifQueued. A claimed job
 // runs on, and is answered with ifClaimed unless that is nil.
 func (g *gate) expire(j *job, ifQueued, ifClaimed *domain.Error) {
 	err := ifClaimed
 	if j.withdraw() {
 		g.leave(j)
+		g.tally.end(j, Failure(ifQueued))
 		g.stranded++
 		g.strandedBytes += len(j.cmd.Body)
 		g.withdrew(j.key)

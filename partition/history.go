@@ -30,7 +30,7 @@ func (h *Host) History(ctx context.Context, ref domain.Ref, from uint64, limit i
 			history.Next = record.Head.Position - 1
 			return false, nil
 		}
-		commit, err := commitOf(record)
+		commit, err := CommitOf(record)
 		history.Commits, size = append(history.Commits, commit), size+record.Size()
 		return true, err
 	})
@@ -40,8 +40,8 @@ func (h *Host) History(ctx context.Context, ref domain.Ref, from uint64, limit i
 	return history, nil
 }
 
-// commitOf describes a record to users.
-func commitOf(record *store.Record) (domain.Commit, error) {
+// CommitOf describes a record to users.
+func CommitOf(record *store.Record) (domain.Commit, error) {
 	origin, err := DecodeOrigin(record.Origin)
 	origin.Wait = nil // it says nothing of the cause, and names a node
 	commit := domain.Commit{

@@ -2,6 +2,7 @@ package partition
 
 import (
 	"sync/atomic"
+	"time"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/strictjson"
@@ -28,6 +29,7 @@ type job struct {
 	// Guarded by the gate's mutex.
 	reply      func(Outcome) // nil once answered
 	prev, next *job          // nil once the job has left the gate
+	sampledAt  time.Duration // since the tally started; 0 unless the job is timed
 
 	// Owned by the owner actor once the job is told to it.
 	behind    *job   // in its resident's queue

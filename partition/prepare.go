@@ -37,6 +37,14 @@ func CheckClientRequestID(id string) *domain.Error {
 // sagas and both HTTP ports all pass through here.
 func (h *Host) prepare(cmd *Command) (*handler, *domain.Error) {
 	h.complete(cmd)
+	handler, refusal := h.check(cmd)
+	if refusal != nil {
+		h.turnAway(cmd, refusal)
+	}
+	return handler, refusal
+}
+
+func (h *Host) check(cmd *Command) (*handler, *domain.Error) {
 	handler, refusal := h.catalog.handler(cmd.Ref.Kind, cmd.Name)
 	if refusal != nil {
 		return nil, refusal

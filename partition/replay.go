@@ -28,8 +28,8 @@ func (h *Host) Replay(ctx context.Context, read *Command, moment Moment) Outcome
 	if refusal != nil {
 		return Failure(refusal)
 	}
-	if !h.replays.Acquire(0) {
-		return Failure(domain.ErrQueryBusy.Withf("the node is replaying too many past states"))
+	if refusal := h.admitReplay(); refusal != nil {
+		return Failure(refusal)
 	}
 	defer h.replays.Release(0)
 
@@ -44,4 +44,12 @@ func (h *Host) Replay(ctx context.Context, read *Command, moment Moment) Outcome
 		return Failure(refusal)
 	}
 	return past.read(read.Ref, read.owner())
+}
+
+// admitReplay takes a place in h.replays, unless it refuses.
+func (h *Host) admitReplay() *domain.Error {
+	if !h.replays.Acquire(0) {
+		return domain.ErrQueryBusy.Withf("the node is replaying too many past states")
+	}
+	return nil
 }

@@ -61,11 +61,10 @@ func (o *owner) await(ctx context.Context, cmd *Command, handler *handler, key k
 		j = new(job)
 	}
 	j.cmd, j.handler, j.key, j.reply = cmd, handler, key, w.reply
-	refusal := j.unpack()
-	if refusal == nil {
-		refusal = o.submit(j)
+	if refusal := j.unpack(); refusal != nil {
+		return o.host.turnAway(cmd, refusal)
 	}
-	if refusal != nil {
+	if refusal := o.submit(j); refusal != nil {
 		return Failure(refusal)
 	}
 	cmd.accept()

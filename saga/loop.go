@@ -25,6 +25,9 @@ var (
 	causationSyntax = regexp.MustCompile(`^([^./]+)\.([^/]+)/([^/]+)/([^/]+)@([0-9]+)$`)
 )
 
+// CausationID is how the origins of the commands that a commit causes name it.
+func CausationID(commit *store.Record) string { return causationID(commit) }
+
 func causationID(commit *store.Record) string {
 	return commit.Ref.String() + "@" + strconv.FormatInt(commit.Version, 10)
 }

@@ -17,6 +17,18 @@ var (
 	ErrResuming  = errors.New("the aggregate is being resumed")
 )
 
+// RefusalError names an aggregate for which nothing was changed. The error of
+// [Engine.Resume] or [Engine.Skip] joins one for each.
+type RefusalError struct {
+	Ref domain.Ref
+	Why error
+}
+
+func (e *RefusalError) Error() string { return e.Ref.String() + ": " + e.Why.Error() }
+
+// Unwrap returns [ErrNotParked] or [ErrResuming].
+func (e *RefusalError) Unwrap() error { return e.Why }
+
 // doorbellKey is the cell that whoever changes a subscription from outside swaps
 // too. So a node needs to poll one cell, however many subscriptions it runs.
 const doorbellKey = "doorbell"
@@ -104,7 +116,7 @@ func (e *Engine) changeParked(ctx context.Context, key string, refs []domain.Ref
 			refusal = change(stored, p)
 		}
 		if refusal != nil {
-			refused = append(refused, fmt.Errorf("%s: %w", ref, refusal))
+			refused = append(refused, &RefusalError{ref, refusal})
 		}
 	}
 	if cells := stored.changes(stored.checkpoint); cells != nil {

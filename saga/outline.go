@@ -19,7 +19,9 @@ func Outline(sagas []*Saga, projections []AnyProjection) (outlines []model.Subsc
 	}
 	for _, declared := range projections {
 		p := declared.erased()
-		supersedes := func(other AnyProjection) bool { return other.erased().hop() == p.hop() && other.erased().revision > p.revision }
+		supersedes := func(other AnyProjection) bool {
+			return other.erased().hop() == p.hop() && other.erased().revision > p.revision
+		}
 		if !slices.ContainsFunc(projections, supersedes) {
 			outline := p.outline()
 			outline.Row, outline.Published = p.row.Type, p.published

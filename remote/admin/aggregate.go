@@ -12,7 +12,7 @@ import (
 func ParseKind(text string) (domain.Kind, error) {
 	context, name, _ := strings.Cut(strings.Replace(text, ".", "/", 1), "/")
 	if domain.CheckName("context", context) != nil || domain.CheckName("aggregate", name) != nil {
-		return domain.Kind{}, domain.ErrQueryInvalid.Withf("%.200q is no kind of aggregate, such as sales/order", text)
+		return domain.Kind{}, invalid("%.200q is no kind of aggregate, such as sales/order", text)
 	}
 	return domain.Kind{Context: context, Name: name}, nil
 }
@@ -93,8 +93,8 @@ type Cause struct {
 type Tree struct {
 	// CorrelationID finds the rest of the chain in other services, with From as Since.
 	CorrelationID string `json:"correlationId"`
-	// Roots is the request's own record or, for a correlation id, each record
-	// whose cause is not in the tree.
+	// Roots starts with the request's own record. If that began the chain, or for a
+	// correlation id, it also has each record whose cause is in another service.
 	Roots []Effect `json:"roots"`
 	// All that was decided between From and Until is in the tree.
 	From  time.Time `json:"from"`

@@ -145,7 +145,7 @@ func (c *Client) Projections(ctx context.Context) ([]Projection, error) {
 func (c *Client) Rebuild(ctx context.Context, projection string) (Projection, error) {
 	name, err := ParseKind(projection)
 	if err != nil {
-		return Projection{}, domain.ErrQueryInvalid.Withf("%.200q is no name of a projection, such as sales/sold", projection)
+		return Projection{}, invalid("%.200q is no name of a projection, such as sales/sold", projection)
 	}
 	return call[Projection](ctx, c, http.MethodPost, "/api/projections/"+name.Context+"/"+name.Name+"/rebuild", nil)
 }
@@ -169,11 +169,8 @@ func (c *Client) Backup(ctx context.Context, to io.Writer) (int64, error) {
 }
 
 func getOf[T any](ctx context.Context, c *Client, ref domain.Ref, part string, query parameters) (none T, err error) {
-	if _, err := ParseKind(ref.Kind.String()); err != nil {
+	if err := settleRef(&ref); err != nil {
 		return none, err
-	}
-	if err := domain.CheckID(ref.ID); err != nil {
-		return none, domain.ErrQueryInvalid.Withf("the id %v", err)
 	}
 	path := strings.Join([]string{"/api/aggregates", ref.Kind.Context, ref.Kind.Name, url.PathEscape(ref.ID)}, "/")
 	return get[T](ctx, c, path+part, append(query, text("tenant", &ref.Tenant)))

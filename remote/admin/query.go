@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"time"
-
-	"github.com/troupe/troupe/domain"
 )
 
 const typeArchive = "application/gzip"
@@ -80,16 +78,16 @@ func (ps parameters) encode() string {
 func (ps parameters) decode(raw string) error {
 	query, err := url.ParseQuery(raw)
 	if err != nil {
-		return domain.ErrQueryInvalid.Withf("the query is malformed: %v", err)
+		return invalid("the query is malformed: %v", err)
 	}
 	for name, values := range query {
 		switch i := slices.IndexFunc(ps, func(p parameter) bool { return p.name == name }); {
 		case i < 0:
-			return domain.ErrQueryInvalid.Withf("this route has no parameter %.200q", name)
+			return invalid("this route has no parameter %.200q", name)
 		case len(values) > 1:
-			return domain.ErrQueryInvalid.Withf("the parameter %s is repeated", name)
+			return invalid("the parameter %s is repeated", name)
 		case values[0] != "" && !ps[i].set(values[0]):
-			return domain.ErrQueryInvalid.Withf("the parameter %s must be %s, not %.200q", name, ps[i].wants, values[0])
+			return invalid("the parameter %s must be %s, not %.200q", name, ps[i].wants, values[0])
 		}
 	}
 	return nil

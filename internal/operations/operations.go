@@ -1,0 +1,147 @@
+// Package operations does the work of the admin API. All but the counters comes
+// from the store that the nodes share, so any node answers for the whole cluster.
+package operations
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/cluster"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/admin"
+	"github.com/troupe/troupe/saga"
+	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/pebble"
+)
+
+// Config is the parts of a node that operators look into.
+type Config struct {
+	Service string
+	Kinds   []domain.Kind
+	Store   store.Store
+	Host    *partition.Host
+	Sagas   *saga.Engine
+	// View returns nil if the node does not gossip.
+	View func() *cluster.View
+	// Peers makes requests to other nodes, at the base URL that PeerURL gives for a member.
+	Peers   *http.Client
+	PeerURL func(member string) string
+	Logger  *slog.Logger
+}
+
+// Node implements [admin.Operations].
+type Node struct {
+	config   Config
+	searches *actor.Limit
+}
+
+// New returns the operations of a node.
+func New(config Config) *Node { return &Node{config, actor.NewLimit(maxSearches, 0)} }
+
+// embedded is the store that troupe backs up itself.
+type embedded interface {
+	Backup(ctx context.Context, to io.Writer) error
+}
+
+// Service implements [admin.Operations].
+func (n *Node) Service(context.Context) (admin.Service, error) {
+	info := n.config.Store.Info()
+	_, canBackUp := n.config.Store.(embedded)
+	return admin.Service{
+		Name: n.config.Service, StoreID: info.ID, Partitions: info.Partitions, CanBackUp: canBackUp, Aggregates: n.config.Kinds,
+		Subscriptions: convert(n.config.Sagas.Subscriptions(), func(s saga.Subscription) admin.Declared { return admin.Declared(s) }),
+	}, nil
+}
+
+// Backup implements [admin.Operations].
+func (n *Node) Backup(ctx context.Context, to io.Writer) error {
+	own, ok := n.config.Store.(embedded)
+	if !ok {
+		return domain.ErrRefused.Withf("the store is not the embedded one; back it up with its database's own tools, such as pg_dump")
+	}
+	err := own.Backup(ctx, to)
+	if errors.Is(err, pebble.ErrBackupRunning) {
+		return domain.ErrQueryBusy.Withf("%v", err)
+	}
+	return err
+}
+
+// Projections implements [admin.Operations].
+func (n *Node) Projections(ctx context.Context) (admin.Page[admin.Projection], error) {
+	all, err := n.config.Sagas.Projections(ctx)
+	return admin.Page[admin.Projection]{Items: convert(all, func(p saga.ProjectionStatus) admin.Projection {
+		return admin.Projection{Name: p.Name, Served: p.Served, Latest: p.Latest, Rebuilding: p.Latest > p.Served, Done: p.Done, Total: p.Total}
+	})}, err
+}
+
+// Rebuild implements [admin.Operations].
+func (n *Node) Rebuild(ctx context.Context, name string) (admin.Projection, error) {
+	if _, err := n.projection(ctx, name); err != nil {
+		return admin.Projection{}, err
+	}
+	return admin.Projection{}, domain.ErrRefused.Withf("a projection is rebuilt by declaring it at a higher revision")
+}
+
+func (n *Node) projection(ctx context.Context, name string) (admin.Projection, error) {
+	all, err := n.Projections(ctx)
+	if err != nil {
+		return admin.Projection{}, err
+	}
+	i := slices.IndexFunc(all.Items, func(p admin.Projection) bool { return p.Name == name })
+	if i < 0 {
+		return admin.Projection{}, errUndeclared("projection", name, convert(all.Items, func(p admin.Projection) string { return p.Name }))
+	}
+	return all.Items[i], nil
+}
+
+func (n *Node) checkKind(kind domain.Kind) error {
+	if !slices.Contains(n.config.Kinds, kind) {
+		return errUndeclared("aggregate", kindName(kind), convert(n.config.Kinds, kindName))
+	}
+	return nil
+}
+
+func kindName(kind domain.Kind) string { return kind.Context + "/" + kind.Name }
+
+func errUndeclared(what, name string, declared []string) error {
+	if len(declared) == 0 {
+		declared = []string{"none"}
+	}
+	return domain.ErrQueryInvalid.Withf("this node has no %s %.200q; it has %s", what, name, strings.Join(declared, ", "))
+}
+
+func (n *Node) partitionOf(ref domain.Ref) int {
+	return partition.Of(ref, n.config.Store.Info().Partitions)
+}
+
+// A cursor is a key, in a form that is safe in a URL and a shell.
+func encodeCursor(key string) string { return base64.RawURLEncoding.EncodeToString([]byte(key)) }
+
+func decodeCursor(cursor string) (key string, err error) {
+	data, err := base64.RawURLEncoding.DecodeString(cursor)
+	if err != nil || !utf8.Valid(data) || slices.Contains(data, 0) {
+		return "", errBadCursor()
+	}
+	return string(data), nil
+}
+
+func errBadCursor() error {
+	return domain.ErrQueryInvalid.Withf("after must be the next of the page before")
+}
+
+func convert[A, B any](from []A, one func(A) B) []B {
+	to := make([]B, len(from))
+	for i := range from {
+		to[i] = one(from[i])
+	}
+	return to
+}

@@ -1,0 +1,178 @@
+package operations
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/remote/admin"
+	"github.com/troupe/troupe/saga"
+)
+
+// Subscriptions implements [admin.Operations].
+func (n *Node) Subscriptions(ctx context.Context) (admin.Page[admin.Subscription], error) {
+	lags, err := n.config.Sagas.Lags(ctx)
+	return admin.Page[admin.Subscription]{Items: convert(lags, func(lag saga.Lag) admin.Subscription {
+		s := admin.Subscription{Declared: admin.Declared(lag.Subscription), Lag: lag.Records, Parked: lag.Parked, MoreParked: lag.MoreParked}
+		if !lag.Oldest.IsZero() {
+			s.LagSeconds = max(time.Since(lag.Oldest), 0).Round(time.Millisecond).Seconds()
+		}
+		return s
+	})}, err
+}
+
+// Timers implements [admin.Operations].
+func (n *Node) Timers(ctx context.Context, paging admin.Paging) (page admin.Page[admin.Timer], err error) {
+	after, err := decodeCursor(paging.After)
+	if err != nil {
+		return page, err
+	}
+	timers, next, err := n.config.Sagas.Timers(ctx, after, paging.Limit)
+	return admin.Page[admin.Timer]{Next: encodeCursor(next), Items: convert(timers, func(t saga.PendingTimer) admin.Timer {
+		return admin.Timer{Ref: t.Ref, Name: t.Slot, Due: t.Due, Version: t.Version}
+	})}, err
+}
+
+// Parked implements [admin.Operations].
+func (n *Node) Parked(ctx context.Context, filter admin.Filter, paging admin.Paging) (page admin.Page[admin.Parked], err error) {
+	query, err := n.parkedQuery(filter)
+	if err != nil {
+		return page, err
+	}
+	if query.After, err = decodeCursor(paging.After); err != nil {
+		return page, err
+	}
+	query.Limit = paging.Limit
+	parked, next, err := n.config.Sagas.FindParked(ctx, query)
+	return admin.Page[admin.Parked]{Items: convert(parked, parkedOf), Next: encodeCursor(next)}, err
+}
+
+func parkedOf(p saga.Parked) admin.Parked { return admin.Parked(p) }
+
+// parkedQuery refuses a name that is not declared, which would read as "nothing is parked".
+func (n *Node) parkedQuery(f admin.Filter) (query saga.ParkedQuery, err error) {
+	declared := convert(n.config.Sagas.Subscriptions(), func(s saga.Subscription) string { return s.Name })
+	meant := slices.DeleteFunc(slices.Clone(declared), func(name string) bool {
+		return f.Subscription != "" && name != f.Subscription && !strings.HasPrefix(name, f.Subscription+"@")
+	})
+	if f.Subscription != "" && len(meant) == 0 {
+		return query, errUndeclared("subscription", f.Subscription, declared)
+	}
+	if kind, _ := admin.ParseKind(f.Aggregate); f.Aggregate != "" {
+		err = n.checkKind(kind)
+	}
+	if len(meant) == 1 {
+		query.Subscription = meant[0]
+	}
+	fits := func(want, have string) bool { return want == "" || want == have }
+	query.Match = func(p *saga.Parked) bool {
+		return slices.Contains(meant, p.Subscription) && fits(f.Code, p.Code) &&
+			fits(f.Aggregate, kindName(p.Ref.Kind)) && fits(f.Tenant, p.Ref.Tenant) && fits(f.ID, p.Ref.ID)
+	}
+	return query, err
+}
+
+// Resume implements [admin.Operations].
+func (n *Node) Resume(ctx context.Context, selection admin.Selection) (admin.Changes, error) {
+	changes, _, err := n.change(ctx, selection, n.config.Sagas.Resume)
+	return changes, err
+}
+
+// Skip implements [admin.Operations]. It logs each aggregate, since nothing else
+// remembers which commits were never handled.
+func (n *Node) Skip(ctx context.Context, selection admin.Selection) (admin.Changes, error) {
+	changes, skipped, err := n.change(ctx, selection, n.config.Sagas.Skip)
+	for _, p := range skipped {
+		n.config.Logger.Warn("skipped the held commits of an aggregate", "subscription", p.Subscription, "aggregate", p.Ref, "version", p.Version, "code", p.Code)
+	}
+	return changes, err
+}
+
+type action func(ctx context.Context, subscription string, refs ...domain.Ref) error
+
+// change acts on a selection, and returns the records that it certainly changed too.
+func (n *Node) change(ctx context.Context, selection admin.Selection, act action) (changes admin.Changes, changed []admin.Parked, err error) {
+	picked, changes, err := n.pick(ctx, selection)
+	if err != nil {
+		return changes, nil, err
+	}
+	bySubscription := map[string][]admin.Parked{}
+	for _, p := range picked {
+		bySubscription[p.Subscription] = append(bySubscription[p.Subscription], p)
+	}
+	for _, name := range slices.Sorted(maps.Keys(bySubscription)) {
+		group := bySubscription[name]
+		refused, err := refusalsIn(act(ctx, name, convert(group, func(p admin.Parked) domain.Ref { return p.Ref })...))
+		if err != nil {
+			return changes, changed, err
+		}
+		for _, p := range group {
+			if why := refused[p.Ref]; why != nil {
+				changes.Refused = append(changes.Refused, admin.Refusal{Subscription: name, Ref: p.Ref, Reason: why.Error()})
+			} else {
+				changed, changes.Changed = append(changed, p), changes.Changed+1
+			}
+		}
+	}
+	return changes, changed, nil
+}
+
+// pick finds the records of a selection, and begins the answer.
+func (n *Node) pick(ctx context.Context, selection admin.Selection) (picked []admin.Parked, changes admin.Changes, err error) {
+	if selection.All {
+		page, err := n.Parked(ctx, selection.Filter, admin.Paging{After: selection.After, Limit: admin.MaxPage})
+		return page.Items, admin.Changes{Next: page.Next}, err
+	}
+	query, err := n.parkedQuery(selection.Filter)
+	if err != nil {
+		return nil, changes, err
+	}
+	refs := distinct(selection.Refs)
+	parked, err := n.config.Sagas.ParkedOf(ctx, refs...)
+	why := map[domain.Ref]string{}
+	for _, ref := range refs {
+		why[ref] = saga.ErrNotParked.Error()
+	}
+	for _, p := range parked {
+		if query.Match(&p) {
+			picked, why[p.Ref] = append(picked, parkedOf(p)), ""
+		} else if why[p.Ref] != "" {
+			why[p.Ref] = "the aggregate is parked by " + p.Subscription + " with " + p.Code + ", which the filter leaves out"
+		}
+	}
+	for _, ref := range refs {
+		if why[ref] != "" {
+			changes.Refused = append(changes.Refused, admin.Refusal{Subscription: selection.Subscription, Ref: ref, Reason: why[ref]})
+		}
+	}
+	return picked, changes, err
+}
+
+func distinct(refs []domain.Ref) []domain.Ref {
+	seen := map[domain.Ref]bool{}
+	return slices.DeleteFunc(slices.Clone(refs), func(ref domain.Ref) (again bool) {
+		again, seen[ref] = seen[ref], true
+		return again
+	})
+}
+
+// refusalsIn takes apart the error of a resume or a skip.
+func refusalsIn(err error) (refused map[domain.Ref]error, rest error) {
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok {
+		return nil, err
+	}
+	refused = map[domain.Ref]error{}
+	for _, part := range joined.Unwrap() {
+		if refusal, ok := errors.AsType[*saga.RefusalError](part); ok {
+			refused[refusal.Ref] = refusal.Why
+		} else {
+			rest = errors.Join(rest, part)
+		}
+	}
+	return refused, rest
+}

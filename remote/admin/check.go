@@ -1,0 +1,108 @@
+package admin
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/partition"
+)
+
+// Each settle fills in the defaults of a request's part, and refuses what is wrong with it.
+
+const (
+	defaultPage     = 100
+	defaultLookBack = time.Hour
+)
+
+func invalid(format string, args ...any) error { return domain.ErrQueryInvalid.Withf(format, args...) }
+
+func (p *Paging) settle() error {
+	if p.Limit = cmp.Or(p.Limit, defaultPage); p.Limit < 1 || p.Limit > MaxPage {
+		return invalid("a page has 1 to %d items, not %d", MaxPage, p.Limit)
+	}
+	return nil
+}
+
+func settleRef(ref *domain.Ref) error {
+	ref.Tenant = cmp.Or(ref.Tenant, domain.DefaultTenant)
+	if _, err := ParseKind(ref.Kind.Context + "/" + ref.Kind.Name); err != nil {
+		return err
+	}
+	if err := domain.CheckID(ref.Tenant); err != nil {
+		return invalid("the tenant id %v", err)
+	}
+	if err := domain.CheckID(ref.ID); err != nil {
+		return invalid("the aggregate id %v", err)
+	}
+	return nil
+}
+
+func (f *Filter) settle() error {
+	if f.Aggregate == "" {
+		return nil
+	}
+	kind, err := ParseKind(f.Aggregate)
+	f.Aggregate = kind.Context + "/" + kind.Name
+	return err
+}
+
+func (s *Selection) settle() error {
+	switch {
+	case s.All == (len(s.Refs) > 0):
+		return invalid("a selection has either refs or all")
+	case len(s.Refs) > MaxPage:
+		return invalid("a selection has at most %d refs, not %d", MaxPage, len(s.Refs))
+	}
+	for i := range s.Refs {
+		if err := settleRef(&s.Refs[i]); err != nil {
+			return err
+		}
+	}
+	return s.Filter.settle()
+}
+
+// String describes the selection in a line.
+func (s Selection) String() string {
+	const named = 10
+	var words []string
+	if s.All {
+		words = append(words, "all")
+	}
+	for _, ref := range s.Refs[:min(len(s.Refs), named)] {
+		words = append(words, ref.String())
+	}
+	if len(s.Refs) > named {
+		words = append(words, fmt.Sprintf("and %d more", len(s.Refs)-named))
+	}
+	for _, p := range s.parameters() {
+		if p.value != "" {
+			words = append(words, fmt.Sprintf("%s=%.200s", p.name, p.value))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func (c *Cause) settle() error {
+	picks := 0
+	for _, given := range []bool{c.RequestID != "", c.CommandID != "", c.Version != 0, c.CorrelationID != ""} {
+		if given {
+			picks++
+		}
+	}
+	switch ofAggregate := c.Ref != (domain.Ref{}); {
+	case picks != 1 || ofAggregate == (c.CorrelationID != ""):
+		return invalid("name either an aggregate with one of requestId, commandId and version, or a correlationId")
+	case ofAggregate && !c.Since.IsZero():
+		return invalid("since goes only with a correlationId")
+	case c.Version < 0 || c.Within < 0:
+		return invalid("neither version nor within may be negative")
+	case c.Version == 0 && partition.CheckRequestID(c.RequestID+c.CommandID+c.CorrelationID) != nil:
+		return invalid("an id has 1 to 256 characters, with no control character and no padding")
+	case !ofAggregate && c.Since.IsZero():
+		c.Since = time.Now().Add(-defaultLookBack)
+	}
+	return nil
+}

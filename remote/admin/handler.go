@@ -1,0 +1,164 @@
+package admin
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+const (
+	// answerTimeout bounds each request but a backup.
+	answerTimeout = 30 * time.Second
+	maxSelection  = 2 << 20
+)
+
+// Operations is what a node does for the routes. Its methods are as those of
+// [Client], and get arguments that are checked and complete. Only a
+// [*domain.Error] is shown to the operator; any other error is logged.
+type Operations interface {
+	Service(ctx context.Context) (Service, error)
+	Cluster(ctx context.Context) (Cluster, error)
+	Stats(ctx context.Context) (Stats, error)
+	Subscriptions(ctx context.Context) (Page[Subscription], error)
+	Parked(ctx context.Context, filter Filter, paging Paging) (Page[Parked], error)
+	Resume(ctx context.Context, selection Selection) (Changes, error)
+	Skip(ctx context.Context, selection Selection) (Changes, error)
+	Timers(ctx context.Context, paging Paging) (Page[Timer], error)
+	Aggregate(ctx context.Context, ref domain.Ref) (Aggregate, error)
+	History(ctx context.Context, ref domain.Ref, paging Paging) (Page[Record], error)
+	Caused(ctx context.Context, cause Cause) (Tree, error)
+	Projections(ctx context.Context) (Page[Projection], error)
+	Rebuild(ctx context.Context, projection string) (Projection, error)
+	Backup(ctx context.Context, to io.Writer) error
+}
+
+// Config is what the admin port's handler is made from.
+type Config struct {
+	Operations Operations
+	Access     Access
+	// Metrics and Console may be nil. The console is served without credentials.
+	Metrics, Console http.Handler
+	Logger           *slog.Logger
+}
+
+// route answers with a value for JSON, or with nil if it has answered itself.
+type route struct {
+	method, path string
+	answer       func(*exchange) (any, error)
+}
+
+var routes = []route{
+	{http.MethodGet, "/api/service", plain(Operations.Service)},
+	{http.MethodGet, "/api/cluster", plain(Operations.Cluster)},
+	{http.MethodGet, "/api/stats", plain(Operations.Stats)},
+	{http.MethodGet, "/api/subscriptions", plain(Operations.Subscriptions)},
+	{http.MethodGet, "/api/parked", (*exchange).parked},
+	{http.MethodPost, "/api/parked/resume", change("resume", Operations.Resume)},
+	{http.MethodPost, "/api/parked/skip", change("skip", Operations.Skip)},
+	{http.MethodGet, "/api/timers", (*exchange).timers},
+	{http.MethodGet, "/api/aggregates/{context}/{name}/{id}", (*exchange).aggregate},
+	{http.MethodGet, "/api/aggregates/{context}/{name}/{id}/history", (*exchange).history},
+	{http.MethodGet, "/api/aggregates/{context}/{name}/{id}/caused", (*exchange).caused},
+	{http.MethodGet, "/api/caused", (*exchange).correlated},
+	{http.MethodGet, "/api/projections", plain(Operations.Projections)},
+	{http.MethodPost, "/api/projections/{context}/{name}/rebuild", (*exchange).rebuild},
+	{http.MethodGet, "/api/backup", (*exchange).backup},
+}
+
+// NewHandler returns the handler of the admin port.
+func NewHandler(config Config) http.Handler {
+	mux := http.NewServeMux()
+	for _, r := range routes {
+		mux.Handle(r.path, config.serve(r))
+	}
+	mux.Handle("/metrics", config.serve(route{http.MethodGet, "", (*exchange).metrics}))
+	unknown := func(w http.ResponseWriter, _ *http.Request) {
+		wire.WriteStatus(w, http.StatusNotFound, "the admin port has no such route; see /api/service, or set Admin.Console")
+	}
+	mux.HandleFunc("/api/", unknown)
+	if config.Console != nil {
+		mux.Handle("/", config.Console)
+	} else {
+		mux.HandleFunc("/", unknown)
+	}
+	return config.Access.guard(mux)
+}
+
+// exchange is one request of an operator who has been let in.
+type exchange struct {
+	*Config
+	w        http.ResponseWriter
+	r        *http.Request
+	ctx      context.Context //nolint:containedctx // the request's, with the answer's deadline
+	operator string
+}
+
+func (c *Config) serve(route route) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		operator, refusal := c.Access.admit(r)
+		switch {
+		case refusal != nil:
+			if refusal.Is(domain.ErrUnauthenticated) {
+				w.Header().Set("WWW-Authenticate", "Bearer")
+			}
+			wire.WriteError(w, refusal)
+		case r.Method != route.method:
+			w.Header().Set("Allow", route.method)
+			wire.WriteStatus(w, http.StatusMethodNotAllowed, "this route takes "+route.method)
+		default:
+			ctx, cancel := context.WithTimeout(r.Context(), answerTimeout)
+			defer cancel()
+			x := &exchange{c, w, r, ctx, operator}
+			x.reply(route.answer(x))
+		}
+	}
+}
+
+func (x *exchange) reply(answer any, err error) {
+	var body []byte
+	if err == nil && answer != nil {
+		body, err = json.Marshal(answer, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+	}
+	switch shown, ok := errors.AsType[*domain.Error](err); {
+	case err == nil && answer == nil:
+	case err == nil:
+		wire.Write(x.w, http.StatusOK, wire.TypeJSON, body)
+	case x.ctx.Err() != nil:
+		wire.WriteError(x.w, domain.ErrWaitTimeout.Withf("there was no answer within %s", answerTimeout))
+	case ok:
+		wire.WriteError(x.w, shown)
+	default:
+		x.Logger.Error("an operator's request failed", "route", x.r.Pattern, "error", err)
+		wire.WriteError(x.w, domain.ErrStorageUnavailable.Withf("the store failed; the node's log says how"))
+	}
+}
+
+// audit logs an action, whatever came of it.
+func (x *exchange) audit(action string, err error, facts ...any) {
+	if err != nil {
+		facts = append(facts, "error", err)
+	}
+	x.Logger.With("action", action, "operator", x.operator, "from", x.r.RemoteAddr).Info("an operator acted", facts...)
+}
+
+func (x *exchange) readSelection() (selection Selection, err error) {
+	body, err := io.ReadAll(http.MaxBytesReader(x.w, x.r.Body, maxSelection))
+	if err == nil {
+		err = json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), &selection, json.RejectUnknownMembers(true))
+	}
+	if err != nil {
+		return selection, domain.ErrRequestMalformed.Withf("the body is no selection: %.300v", err)
+	}
+	return selection, selection.settle()
+}

@@ -1,0 +1,151 @@
+package admin
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+// stallTimeout is how long a backup waits for a client that takes nothing.
+const stallTimeout = time.Minute
+
+func (x *exchange) query(ps ...parameter) error { return parameters(ps).decode(x.r.URL.RawQuery) }
+
+// ref reads the aggregate in the path, and the query with its tenant.
+func (x *exchange) ref(ps ...parameter) (ref domain.Ref, err error) {
+	ref.Kind, ref.ID = domain.Kind{Context: x.r.PathValue("context"), Name: x.r.PathValue("name")}, x.r.PathValue("id")
+	err = cmp.Or(x.query(append(ps, text("tenant", &ref.Tenant))...), settleRef(&ref))
+	return ref, err
+}
+
+func plain[T any](read func(Operations, context.Context) (T, error)) func(*exchange) (any, error) {
+	return func(x *exchange) (any, error) {
+		if err := x.query(); err != nil {
+			return nil, err
+		}
+		return read(x.Operations, x.ctx)
+	}
+}
+
+func (x *exchange) parked() (any, error) {
+	var filter Filter
+	var paging Paging
+	if err := cmp.Or(x.query(append(filter.parameters(), paging.parameters()...)...), filter.settle(), paging.settle()); err != nil {
+		return nil, err
+	}
+	return x.Operations.Parked(x.ctx, filter, paging)
+}
+
+func change(action string, act func(Operations, context.Context, Selection) (Changes, error)) func(*exchange) (any, error) {
+	return func(x *exchange) (any, error) {
+		selection, err := x.readSelection()
+		if err = cmp.Or(x.query(), err); err != nil {
+			return nil, err
+		}
+		changes, err := act(x.Operations, x.ctx, selection)
+		x.audit(action, err, "selection", selection.String(), "changed", changes.Changed, "refused", len(changes.Refused))
+		return changes, err
+	}
+}
+
+func (x *exchange) timers() (any, error) {
+	var paging Paging
+	if err := cmp.Or(x.query(paging.parameters()...), paging.settle()); err != nil {
+		return nil, err
+	}
+	return x.Operations.Timers(x.ctx, paging)
+}
+
+func (x *exchange) aggregate() (any, error) {
+	ref, err := x.ref()
+	if err != nil {
+		return nil, err
+	}
+	return x.Operations.Aggregate(x.ctx, ref)
+}
+
+func (x *exchange) history() (any, error) {
+	var paging Paging
+	ref, err := x.ref(paging.parameters()...)
+	if err = cmp.Or(err, paging.settle()); err != nil {
+		return nil, err
+	}
+	return x.Operations.History(x.ctx, ref, paging)
+}
+
+func (x *exchange) caused() (_ any, err error) {
+	var cause Cause
+	cause.Ref, err = x.ref(cause.parameters()...)
+	if err = cmp.Or(err, cause.settle()); err != nil {
+		return nil, err
+	}
+	return x.Operations.Caused(x.ctx, cause)
+}
+
+func (x *exchange) correlated() (any, error) {
+	var cause Cause
+	if err := cmp.Or(x.query(cause.parameters()...), cause.settle()); err != nil {
+		return nil, err
+	}
+	return x.Operations.Caused(x.ctx, cause)
+}
+
+func (x *exchange) rebuild() (any, error) {
+	if err := x.query(); err != nil {
+		return nil, err
+	}
+	name := x.r.PathValue("context") + "/" + x.r.PathValue("name")
+	status, err := x.Operations.Rebuild(x.ctx, name)
+	x.audit("rebuild", err, "projection", name)
+	return status, err
+}
+
+func (x *exchange) metrics() (any, error) {
+	if x.Metrics == nil {
+		wire.WriteStatus(x.w, http.StatusNotFound, "this node serves no metrics; set Telemetry.Prometheus")
+	} else {
+		x.Metrics.ServeHTTP(x.w, x.r)
+	}
+	return nil, nil
+}
+
+func (x *exchange) backup() (any, error) {
+	if err := x.query(); err != nil {
+		return nil, err
+	}
+	sent := &download{w: x.w}
+	buffered := bufio.NewWriterSize(sent, 256<<10)
+	err := x.Operations.Backup(x.r.Context(), buffered)
+	if err == nil {
+		err = buffered.Flush()
+	}
+	x.audit("backup", err, "bytes", sent.size)
+	if err != nil && sent.begun {
+		panic(http.ErrAbortHandler) // the only way left to tell the client
+	}
+	return nil, err
+}
+
+// download is an answer that may take any time, as long as it moves.
+type download struct {
+	w     http.ResponseWriter
+	begun bool
+	size  int
+}
+
+func (d *download) Write(data []byte) (int, error) {
+	if !d.begun {
+		d.begun = true
+		d.w.Header().Set("Content-Type", typeArchive)
+		d.w.Header().Set("Content-Disposition", `attachment; filename="troupe-`+time.Now().UTC().Format("20060102-150405")+`.tar.gz"`)
+	}
+	_ = http.NewResponseController(d.w).SetWriteDeadline(time.Now().Add(stallTimeout)) // net/http's own writer supports it
+	n, err := d.w.Write(data)
+	d.size += n
+	return n, err
+}
