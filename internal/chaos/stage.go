@@ -1,0 +1,51 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/troupe/troupe/internal/chaos/fleet"
+	"github.com/troupe/troupe/internal/chaos/proxy"
+	"github.com/troupe/troupe/internal/pgtest"
+)
+
+// stage is a running cluster on a database server of its own.
+type stage struct {
+	server *pgtest.Server
+	// database is the URL that passes no proxy.
+	database string
+	fleet    *fleet.Fleet
+	dir      string
+}
+
+// onStage sets up a stage, plays on it and takes it down. Network may be nil.
+// The nodes' logs are kept if the play fails, or a node did.
+func onStage(ctx context.Context, nodes int, network *proxy.Network, play func(*stage) error) (err error) {
+	if nodes < 2 {
+		return fmt.Errorf("a cluster needs at least 2 nodes, not %d", nodes)
+	}
+	s := new(stage)
+	if s.server, err = pgtest.Start(ctx); err != nil {
+		return err
+	}
+	defer s.server.Close()
+	if s.database, err = s.server.NewDatabase(ctx); err != nil {
+		return err
+	}
+	if s.dir, err = os.MkdirTemp("", "troupe-chaos-"); err != nil {
+		return err
+	}
+	if s.fleet, err = fleet.Launch(ctx, fleet.Config{Nodes: nodes, Database: s.database, Dir: s.dir, Network: network}); err == nil {
+		defer s.fleet.Close()
+		err = play(s)
+		err = errors.Join(errors.Join(s.fleet.Violations()...), err)
+	}
+	if err != nil {
+		return fmt.Errorf("%w\nthe nodes' logs are in %s", err, s.dir)
+	}
+	return os.RemoveAll(s.dir)
+}
