@@ -89,7 +89,7 @@ func StartEngine(ctx context.Context, config EngineConfig) (*Engine, error) {
 		}
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("store where the subscriptions start: %w", err), e.Stop(context.WithoutCancel(ctx)))
+		return nil, errors.Join(fmt.Errorf("start the subscriptions: %w", err), e.Stop(context.WithoutCancel(ctx)))
 	}
 	for partition := range e.runners {
 		for _, c := range e.consumers {

@@ -39,7 +39,7 @@ type progress struct {
 	parked     map[domain.Ref]*parking
 	// changed holds, by key, the cells to write with the next save. A nil one is to be removed.
 	changed map[string]any
-	dirty   bool // beyond has grown
+	dirty   bool // the fence is to be swapped even if nothing else is, as when beyond has grown
 }
 
 // storedCheckpoint is the value of a checkpoint's cell.

@@ -18,7 +18,7 @@ const maxRevision = 999_999_999
 // kept in the node's store. Each tenant has rows of its own.
 type Projection[R any] struct{ projection }
 
-// AnyProjection is a [Projection] with any type of row.
+// AnyProjection is a [Projection] with any type of row, or a [SQLProjection].
 type AnyProjection interface {
 	erased() *projection
 }
@@ -27,6 +27,25 @@ type projection struct {
 	subscription
 	row       model.Codec
 	published bool
+	// drafter says how a node applies its commits, or why that node cannot.
+	drafter func(*projector) (drafter, error)
+}
+
+func newProjection(context, name string) projection {
+	p := projection{subscription: newSubscription(context, name)}
+	p.revision, p.fromStart = 1, true
+	return p
+}
+
+// at returns the projection at a revision.
+func (p *projection) at(revision int) projection {
+	revised := *p
+	revised.revision = revision
+	if revision < 1 || revision > maxRevision {
+		revised.revision = 1
+		revised.faults = slices.Concat(p.faults, []error{fmt.Errorf("a revision is from 1 to %d, not %d", maxRevision, revision)})
+	}
+	return revised
 }
 
 func (p *projection) erased() *projection { return p }
@@ -37,8 +56,8 @@ type ProjectionRule[R any] func(*Projection[R])
 // NewProjection declares a projection at revision 1. A new one starts at the
 // beginning of the log.
 func NewProjection[R any](context, name string, rules ...ProjectionRule[R]) *Projection[R] {
-	p := &Projection[R]{projection{subscription: newSubscription(context, name), row: model.CodecFor[R]()}}
-	p.revision, p.fromStart = 1, true
+	p := &Projection[R]{newProjection(context, name)}
+	p.row, p.drafter = model.CodecFor[R](), func(pr *projector) (drafter, error) { return pr.draftRows, nil }
 	p.faults = append(p.faults, strictjson.CheckType(reflect.TypeFor[R]()))
 	for _, rule := range rules {
 		rule(p)
@@ -66,13 +85,7 @@ func Project[R, E any](event domain.Event[E], project func(rows *Rows[R], event 
 // anew from the log, beside those of the old one, which are served until the new
 // ones have caught up. Declare both to keep the old rows current meanwhile.
 func (p *Projection[R]) WithRevision(revision int) *Projection[R] {
-	revised := *p
-	revised.revision = revision
-	if revision < 1 || revision > maxRevision {
-		revised.revision = 1
-		revised.faults = slices.Concat(p.faults, []error{fmt.Errorf("a revision is from 1 to %d, not %d", maxRevision, revision)})
-	}
-	return &revised
+	return &Projection[R]{p.at(revision)}
 }
 
 // Published returns the projection with its rows served over HTTP, to everyone

@@ -3,6 +3,7 @@ package saga
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -11,12 +12,8 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-const (
-	// maxParts bounds the partitions in one batch.
-	maxParts = 32
-	// maxGuesses is how often a batch is run on guesses before it is run carefully.
-	maxGuesses = 3
-)
+// maxParts bounds the partitions in one batch.
+const maxParts = 32
 
 // projector applies one projection's commits to its rows. It joins the work of
 // all the node's partitions into batches, so they never race each other for a row.
@@ -28,7 +25,18 @@ type projector struct {
 	*projection
 	engine *Engine
 	view   *view
+	draft  drafter
 	parts  *actor.Batcher[*part]
+}
+
+// drafter applies each track's commits up to the first that fails, and notes how
+// far it came. It may stop sooner, unless whole is set.
+type drafter func(ctx context.Context, batch []*work, whole bool) (draft, error)
+
+// draft is what a batch has changed, before it is stored: see [store.Transaction].
+type draft interface {
+	Commit(ctx context.Context, progress []store.Cell) error
+	Rollback()
 }
 
 // part is one session's share of a batch. The session saves nothing else meanwhile.
@@ -47,10 +55,13 @@ type work struct {
 	failed  *failure // of the commit after those applied
 }
 
-func newProjector(e *Engine, v *view, p *projection) *projector {
-	pr := &projector{projection: p, engine: e, view: v}
+func newProjector(e *Engine, v *view, p *projection) (pr *projector, err error) {
+	pr = &projector{projection: p, engine: e, view: v}
+	if pr.draft, err = p.drafter(pr); err != nil {
+		return nil, fmt.Errorf("projection %s: %w", p, err)
+	}
 	pr.parts = actor.NewBatcher(1, maxParts, pr.project)
-	return pr
+	return pr, nil
 }
 
 // project is the work of the batcher.
@@ -71,7 +82,7 @@ func (pr *projector) project(batch []*part) {
 
 // store returns the parts whose commits it has stored.
 func (pr *projector) store(ctx context.Context, parts []*part) ([]*part, error) {
-	w, err := pr.run(ctx, parts)
+	changes, err := pr.run(ctx, parts, false)
 	if err != nil {
 		return nil, err
 	}
@@ -79,15 +90,17 @@ func (pr *projector) store(ctx context.Context, parts []*part) ([]*part, error) 
 	parts = slices.DeleteFunc(parts, func(p *part) bool { return !p.settle(ctx) })
 	for stale, pause := len(parts) < count, time.Millisecond; ; stale, pause = true, min(2*pause, 100*time.Millisecond) {
 		if stale {
-			if w, parts, err = pr.rerun(ctx, parts); err != nil {
+			changes.Rollback()
+			if changes, parts, err = pr.rerun(ctx, parts); err != nil {
 				return nil, err
 			}
 		}
-		cells := w.cells()
+		var progress []store.Cell
 		for _, p := range parts {
-			cells = append(cells, p.progress...)
+			progress = append(progress, p.progress...)
 		}
-		if err := w.store.Swap(ctx, cells); !errors.Is(err, store.ErrConflict) {
+		err := changes.Commit(ctx, progress)
+		if changes.Rollback(); !errors.Is(err, store.ErrConflict) {
 			return parts, err
 		}
 		if !actor.Sleep(ctx, rand.N(pause)) { //nolint:gosec // jitter
@@ -106,6 +119,8 @@ func (p *part) settle(ctx context.Context) bool {
 		for _, w := range p.work {
 			r.session.attempted(w.track, w.applied, w.failed)
 			w.commits = w.commits[:w.applied]
+			// The cause may be that another node has applied the commit, which the fence will show.
+			r.session.dirty = r.session.dirty || w.failed != nil
 		}
 		p.progress = r.session.swap()
 		return true
@@ -115,7 +130,7 @@ func (p *part) settle(ctx context.Context) bool {
 
 // rerun applies again what the sessions count as applied, to the rows as they are
 // now. It leaves out each part that another node has overtaken, or that now fails.
-func (pr *projector) rerun(ctx context.Context, parts []*part) (*workspace, []*part, error) {
+func (pr *projector) rerun(ctx context.Context, parts []*part) (draft, []*part, error) {
 	keys := make([]string, len(parts))
 	for i, p := range parts {
 		keys[i] = p.session.cells
@@ -131,47 +146,24 @@ func (pr *projector) rerun(ctx context.Context, parts []*part) (*workspace, []*p
 		}
 	}
 	for {
-		w, err := pr.run(ctx, current)
+		changes, err := pr.run(ctx, current, true)
 		count := len(current)
 		current = slices.DeleteFunc(current, func(p *part) bool {
 			return slices.ContainsFunc(p.work, func(w *work) bool { return w.failed != nil })
 		})
 		if err != nil || len(current) == count {
-			return w, current, err
+			return changes, current, err
 		}
+		changes.Rollback()
 	}
 }
 
-// run applies each track's commits up to the first that fails.
-func (pr *projector) run(ctx context.Context, parts []*part) (*workspace, error) {
-	w := &workspace{projection: pr.projection, ctx: ctx, store: pr.engine.config.Store, stored: map[string]store.Cell{}}
-	for range maxGuesses {
-		w.begin(false)
-		clean := pr.applyAll(w, parts) && w.close() == nil
-		if guessedRight := w.read(w.guessed); guessedRight && clean {
-			return w, w.storeErr
-		} else if guessedRight {
-			break
-		}
-	}
-	w.begin(true)
-	pr.applyAll(w, parts)
-	return w, w.storeErr
-}
-
-func (pr *projector) applyAll(w *workspace, parts []*part) (clean bool) {
-	clean = true
+func (pr *projector) run(ctx context.Context, parts []*part, whole bool) (draft, error) {
+	var batch []*work
 	for _, p := range parts {
-		for _, work := range p.work {
-			for work.applied, work.failed = 0, nil; work.applied < len(work.commits); work.applied++ {
-				if err := w.apply(pr.engine.config.Catalog, work.commits[work.applied]); err != nil {
-					work.failed, clean = classify(err), false
-					break
-				}
-			}
-		}
+		batch = append(batch, p.work...)
 	}
-	return clean
+	return pr.draft(ctx, batch, whole)
 }
 
 // gather returns the session's commits that can be attempted now, or nil.

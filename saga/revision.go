@@ -51,7 +51,11 @@ func (e *Engine) addProjections(ctx context.Context) error {
 		if served := int(v.served.Load()); p.revision == served || p.revision > served && p == v.latest {
 			own := p.subscription
 			own.fromStart = own.fromStart || p.revision > served // or it would replace the rows with none
-			e.consumers = append(e.consumers, &consumer{subscription: &own, projector: newProjector(e, v, p)})
+			projector, err := newProjector(e, v, p)
+			if err != nil {
+				return err
+			}
+			e.consumers = append(e.consumers, &consumer{subscription: &own, projector: projector})
 		} else if p == v.latest {
 			e.config.Logger.Warn("a newer revision of the projection is served, and this node cannot keep it up", "projection", p.String(), "served", served)
 		}

@@ -21,7 +21,7 @@ type subscription struct {
 	faults        []error
 }
 
-// reaction is a handler with its types erased. Its scope is a [*Run] or a [*workspace].
+// reaction is a handler with its types erased. Its scope is a [*Run], a [*workspace] or a [*writing].
 type reaction struct {
 	kind   domain.Kind
 	event  *model.Lineage

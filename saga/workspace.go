@@ -16,6 +16,8 @@ const (
 	rowSpace = "row/"
 	// maxRowKey and maxRow are sizes in bytes.
 	maxRowKey, maxRow = 512, 1 << 20
+	// maxGuesses is how often a batch is run on guesses before it is run carefully.
+	maxGuesses = 3
 )
 
 // rowsKey starts the key of each row of a projection's revision in a tenant.
@@ -55,6 +57,37 @@ type rowID struct{ tenant, key string }
 type openRow struct {
 	cell  string
 	value any // nil if absent
+}
+
+// draftRows is the [drafter] of a [Projection].
+func (pr *projector) draftRows(ctx context.Context, batch []*work, _ bool) (draft, error) {
+	config := &pr.engine.config
+	w := &workspace{projection: pr.projection, ctx: ctx, store: config.Store, stored: map[string]store.Cell{}}
+	for range maxGuesses {
+		w.begin(false)
+		clean := w.applyAll(config.Catalog, batch) && w.close() == nil
+		if guessedRight := w.read(w.guessed); guessedRight && clean {
+			return w, w.storeErr
+		} else if guessedRight {
+			break
+		}
+	}
+	w.begin(true)
+	w.applyAll(config.Catalog, batch)
+	return w, w.storeErr
+}
+
+func (w *workspace) applyAll(catalog *partition.Catalog, batch []*work) (clean bool) {
+	clean = true
+	for _, work := range batch {
+		for work.applied, work.failed = 0, nil; work.applied < len(work.commits); work.applied++ {
+			if err := w.apply(catalog, work.commits[work.applied]); err != nil {
+				work.failed, clean = classify(err), false
+				break
+			}
+		}
+	}
+	return clean
 }
 
 func (w *workspace) begin(careful bool) {
@@ -149,12 +182,14 @@ func (w *workspace) close() error {
 	return err
 }
 
-// cells returns the swap of all rows that the run has touched. Those that it only
-// read are in it too, so that it fails if another node has changed one.
-func (w *workspace) cells() []store.Cell {
-	cells := make([]store.Cell, 0, len(w.written))
+// Commit swaps all rows that the run has touched. Those that it only read are
+// swapped too, so that it fails if another node has changed one.
+func (w *workspace) Commit(ctx context.Context, cells []store.Cell) error {
 	for key, data := range w.written {
 		cells = append(cells, store.Cell{Key: key, Value: data, Revision: w.stored[key].Revision, Was: w.stored[key].Value})
 	}
-	return cells
+	return w.store.Swap(ctx, cells)
 }
+
+// Rollback has nothing to undo.
+func (w *workspace) Rollback() {}

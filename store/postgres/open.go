@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/troupe/troupe/store"
 )
@@ -78,6 +79,7 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 func New(ctx context.Context, pool *pgxpool.Pool, options Options) (*Store, error) {
 	options.Schema = cmp.Or(options.Schema, "troupe")
 	s := &Store{pool: pool, schema: pgx.Identifier{options.Schema}.Sanitize()}
+	s.transactions = semaphore.NewWeighted(max(int64(pool.Config().MaxConns)/2, 1))
 	err := pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: beginWrite + ";" + frozenClientGuard}, func(tx pgx.Tx) error {
 		return s.open(ctx, tx, options)
 	})

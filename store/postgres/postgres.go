@@ -14,13 +14,14 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/troupe/troupe/store"
 )
 
 // Store implements [store.Store].
 //
-// Each call is one transaction, sent whole in one round trip. So a node that
+// Each of its calls is one transaction, sent whole in one round trip. So a node that
 // freezes holds no lock, and a lost connection leaves nothing to mend: the pool
 // replaces it. PostgreSQL shows a commit only once it is synced.
 type Store struct {
@@ -32,6 +33,8 @@ type Store struct {
 	// lockSpace keeps the store's advisory locks apart from others in the database.
 	seed      uint64
 	lockSpace int
+
+	transactions *semaphore.Weighted // of [Store.Begin]
 
 	life   sync.RWMutex // shared by calls, and taken by Close
 	closed bool

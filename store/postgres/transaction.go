@@ -1,0 +1,106 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/zeebo/xxh3"
+
+	"github.com/troupe/troupe/store"
+)
+
+// rollbackPatience bounds a rollback. Dropping the connection does as well.
+const rollbackPatience = time.Second
+
+// Begin implements [store.Transactor].
+//
+// Batches of two nodes would take the same rows in different orders, and
+// deadlock. So they take turns instead. A constraint is checked at once, where the
+// commit that breaks it can be told from the rest of its batch.
+func (s *Store) Begin(ctx context.Context, name string) (store.Transaction[pgx.Tx], error) {
+	// Transactions that wait for their turn must leave connections for commands.
+	if err := s.transactions.Acquire(ctx, 1); err != nil {
+		return nil, fmt.Errorf("%w: %w", store.ErrUnavailable, err)
+	}
+	conn, release, err := s.acquire(ctx)
+	if err != nil {
+		s.transactions.Release(1)
+		return nil, err
+	}
+	t := &transaction{store: s, conn: conn, release: sync.OnceFunc(func() {
+		release()
+		s.transactions.Release(1)
+	})}
+	t.tx, err = conn.BeginTx(ctx, pgx.TxOptions{BeginQuery: fmt.Sprintf(
+		"%s; %s; SET CONSTRAINTS ALL IMMEDIATE; SELECT pg_advisory_xact_lock('%d'::bigint)",
+		beginWrite, frozenClientGuard, int64(xxh3.HashStringSeed(name, s.seed)))})
+	if err != nil {
+		t.release()
+		return nil, fmt.Errorf("%w: %w", store.ErrUnavailable, err)
+	}
+	return t, nil
+}
+
+type transaction struct {
+	store   *Store
+	conn    *pgx.Conn // nil once ended
+	tx      pgx.Tx
+	release func()
+}
+
+func (t *transaction) Try(statements func(pgx.Tx) error) (failed, err error) {
+	failed = statements(lent{t.tx})
+	switch link := t.conn.PgConn(); {
+	case errors.Is(failed, context.DeadlineExceeded): // which closes the connection too
+	case link.IsClosed() || isPassing(failed):
+		return nil, fmt.Errorf("%w: %w", store.ErrUnavailable, cmp.Or(failed, pgconn.ErrConnClosed))
+	case link.IsBusy():
+		failed = cmp.Or(failed, errors.New("the handler left the rows of a query open"))
+	case link.TxStatus() == 'E':
+		failed = cmp.Or(failed, errors.New("a statement failed, and the handler did not return its error"))
+	case link.TxStatus() == 'I':
+		failed = errNotYours
+	}
+	return failed, nil
+}
+
+// isPassing reports whether the server blames a race, its resources or its own
+// end for an error, and not the statement.
+func isPassing(err error) bool {
+	answer, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && (answer.Code == "25006" || strings.HasPrefix(answer.Code, "08") || strings.HasPrefix(answer.Code, "40") ||
+		strings.HasPrefix(answer.Code, "53") || strings.HasPrefix(answer.Code, "57P"))
+}
+
+func (t *transaction) Commit(ctx context.Context, cells []store.Cell) error {
+	err := commit(ctx, t.conn, []statement{t.store.swap(t.store.schema+".unless_conflict(conflict)", cells).scan(nil, nil)})
+	if answer, ok := errors.AsType[*pgconn.PgError](err); ok && answer.Code == "40001" {
+		return fmt.Errorf("%w: %s", store.ErrConflict, answer.Message)
+	}
+	return err
+}
+
+func (t *transaction) Rollback() {
+	if t.conn != nil && t.conn.PgConn().TxStatus() != 'I' {
+		ctx, cancel := context.WithTimeout(context.Background(), rollbackPatience)
+		defer cancel()
+		_ = t.tx.Rollback(ctx) // if it fails, the connection is dropped
+	}
+	t.conn = nil
+	t.release()
+}
+
+var errNotYours = errors.New("a handler may not end the transaction: it commits with the projection's progress")
+
+// lent is a transaction as a handler gets it.
+type lent struct{ pgx.Tx }
+
+func (lent) Commit(context.Context) error   { return errNotYours }
+func (lent) Rollback(context.Context) error { return errNotYours }
