@@ -1,0 +1,191 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/remote/admin"
+)
+
+// aggregate is the arguments that name one.
+type aggregate struct {
+	Aggregate string `arg:"" help:"The kind of aggregate, such as sales/order."`
+	ID        string `arg:"" help:"Its id."`
+	Tenant    string `help:"Its tenant, unless that is the default one."`
+}
+
+func (a aggregate) ref() (domain.Ref, error) {
+	kind, err := admin.ParseKind(a.Aggregate)
+	return domain.Ref{Kind: kind, Tenant: a.Tenant, ID: a.ID}, err
+}
+
+type stateCommand struct {
+	aggregate
+	adminPort
+}
+
+func (*stateCommand) Help() string {
+	return `Examples:
+
+	troupe state sales/order 536365
+	troupe state sales/order 536365 --json | jq .state.status`
+}
+
+func (c *stateCommand) Run(ctx context.Context, t *terminal, client *admin.Client) error {
+	ref, err := c.ref()
+	if err != nil {
+		return err
+	}
+	found, err := client.Aggregate(ctx, ref)
+	if err != nil {
+		return err
+	}
+	if t.json {
+		t.JSON(found)
+	} else {
+		t.showAggregate(&found)
+	}
+	if found.Unreadable != "" {
+		return fmt.Errorf("the state cannot be loaded: %s", found.Unreadable)
+	}
+	return nil
+}
+
+func (t *terminal) showAggregate(a *admin.Aggregate) {
+	t.Table([][]any{
+		{"Aggregate", named(a.Ref)},
+		{"Version", a.Version},
+		{"Created", moment(a.FirstTime)},
+		{"Changed", moment(a.LastTime)},
+		{"Owner", a.Owner},
+		{"Partition", fmt.Sprintf("%d, on %s", a.Partition, a.Node)},
+		{"Not yet passed by", strings.Join(a.Behind, ", ")},
+	})
+	if state := jsontext.Value(a.State); len(state) > 0 && state.Indent(jsontext.WithIndent("  ")) == nil {
+		t.Linef("")
+		for line := range strings.SplitSeq(string(state), "\n") {
+			t.Linef("%s", line)
+		}
+	}
+	if len(a.Timers) > 0 {
+		t.Linef("")
+		t.listTimers(a.Timers)
+	}
+	if len(a.Parked) > 0 {
+		t.Linef("")
+		t.listParked(a.Parked)
+	}
+}
+
+type historyCommand struct {
+	aggregate
+	limit
+	adminPort
+}
+
+func (*historyCommand) Help() string {
+	return `Rejections are listed too. With --json, each record has its events' bodies and its origin.
+
+Example:
+
+	troupe history sales/order 536365`
+}
+
+func (c *historyCommand) Run(ctx context.Context, t *terminal, client *admin.Client) error {
+	ref, err := c.ref()
+	if err != nil {
+		return err
+	}
+	fetch := func(paging admin.Paging) (admin.Page[admin.Record], error) { return client.History(ctx, ref, paging) }
+	return listPages(t, c.limit, fetch, func(records []admin.Record) {
+		list(t, records, []any{"VERSION", "TIME", "COMMAND", "REQUEST ID", "OUTCOME"}, func(r admin.Record) []any {
+			return []any{r.Version, moment(r.Time), r.Command, r.RequestID, outcome(&r)}
+		})
+	})
+}
+
+// outcome says what became of a command, with its events or its rejection.
+func outcome(r *admin.Record) string {
+	var details []string
+	for _, event := range r.Events {
+		details = append(details, event.Name)
+	}
+	if r.Rejection != nil {
+		details = append(details, r.Rejection.Error())
+	}
+	return strings.TrimSuffix(string(r.Outcome)+": "+strings.Join(details, ", "), ": ")
+}
+
+type causedCommand struct {
+	Aggregate string `arg:"" optional:"" help:"The kind of aggregate that the request went to, such as sales/order."`
+	ID        string `arg:"" optional:"" help:"Its id."`
+	Tenant    string `help:"Its tenant, unless that is the default one."`
+
+	RequestID     string        `xor:"cause" placeholder:"ID" help:"The request with this request id."`
+	CommandID     string        `xor:"cause" placeholder:"ID" help:"The request with this command id."`
+	At            int64         `xor:"cause" placeholder:"VERSION" help:"The request that made this version."`
+	CorrelationID string        `xor:"cause" placeholder:"ID" help:"Instead of an aggregate's request, a chain that began anywhere."`
+	Since         time.Time     `placeholder:"TIME" help:"With a correlation id, where the search starts, in RFC 3339: an hour ago by default."`
+	Within        time.Duration `placeholder:"DURATION" help:"How long after its start the search ends."`
+	adminPort
+}
+
+func (*causedCommand) Help() string {
+	return `It shows what was decided in one service. Ask the others with the correlation id that it prints.
+
+Examples:
+
+	troupe caused sales/order 536365 --request-id place-0
+	troupe caused --admin http://localhost:9081 --correlation-id 5hq3wzrtcmv7a2ke-1 --since 2027-01-02T06:00:00Z`
+}
+
+func (c *causedCommand) Validate() error {
+	byRequest := c.ID != "" && (c.RequestID != "" || c.CommandID != "" || c.At != 0)
+	if !byRequest && (c.CorrelationID == "" || c.Aggregate != "") {
+		return errors.New("name an aggregate with --request-id, --command-id or --at, or else give only --correlation-id")
+	}
+	return nil
+}
+
+func (c *causedCommand) Run(ctx context.Context, t *terminal, client *admin.Client) (err error) {
+	cause := admin.Cause{
+		RequestID: c.RequestID, CommandID: c.CommandID, Version: c.At, CorrelationID: c.CorrelationID, Since: c.Since, Within: c.Within,
+	}
+	if c.CorrelationID == "" {
+		if cause.Ref, err = (aggregate{c.Aggregate, c.ID, c.Tenant}).ref(); err != nil {
+			return err
+		}
+	}
+	tree, err := client.Caused(ctx, cause)
+	if err != nil {
+		return err
+	}
+	if t.json {
+		t.JSON(tree)
+	} else {
+		t.Table(appendEffects([][]any{{"COMMAND", "AGGREGATE", "VERSION", "TIME", "OUTCOME"}}, tree.Roots, ""))
+		t.Linef("In other services: troupe caused --correlation-id %s --since %s", tree.CorrelationID, moment(tree.From))
+	}
+	if tree.CutShort != "" {
+		t.Notef("The search ended at %s: %s", moment(tree.Until), tree.CutShort)
+	}
+	return nil
+}
+
+func appendEffects(rows [][]any, effects []admin.Effect, indent string) [][]any {
+	for i := range effects {
+		e := &effects[i]
+		rows = append(rows, []any{indent + e.Command, named(e.Ref), e.Version, moment(e.Time), outcome(&e.Record)})
+		for _, p := range e.Parked {
+			rows = append(rows, []any{indent + "  (" + p.Subscription + ")", named(p.Ref), p.Version, moment(p.Since), "parked: " + p.Reason})
+		}
+		rows = appendEffects(rows, e.Caused, indent+"  ")
+	}
+	return rows
+}

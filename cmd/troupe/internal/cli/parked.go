@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/remote/admin"
+)
+
+// filter is the flags that pick among parked aggregates.
+type filter struct {
+	Subscription string `placeholder:"CONTEXT/NAME" help:"Only for this saga or projection."`
+	Code         string `help:"Only those that were parked with this code."`
+	Tenant       string `help:"Only in this tenant."`
+}
+
+func (f filter) of(aggregate string) admin.Filter {
+	return admin.Filter{Subscription: f.Subscription, Code: f.Code, Tenant: f.Tenant, Aggregate: aggregate}
+}
+
+type parkedCommand struct {
+	Aggregate string `arg:"" optional:"" help:"Only this kind of aggregate, such as sales/order."`
+	ID        string `arg:"" optional:"" help:"Only the one with this id."`
+	filter
+	limit
+	adminPort
+}
+
+func (*parkedCommand) Help() string {
+	return `Examples:
+
+	troupe parked
+	troupe parked sales/order --subscription sales/fulfil`
+}
+
+func (c *parkedCommand) Run(ctx context.Context, t *terminal, client *admin.Client) error {
+	only := c.of(c.Aggregate)
+	only.ID = c.ID
+	return listPages(t, c.limit, func(paging admin.Paging) (admin.Page[admin.Parked], error) { return client.Parked(ctx, only, paging) }, t.listParked)
+}
+
+func (t *terminal) listParked(parked []admin.Parked) {
+	list(t, parked, []any{"SUBSCRIPTION", "AGGREGATE", "VERSION", "SINCE", "NEXT TRY", "CODE", "REASON"}, func(p admin.Parked) []any {
+		next := moment(p.NextRetry)
+		switch {
+		case p.Resuming:
+			next = "resuming"
+		case p.Awaits != "":
+			next = "when " + p.Awaits + " is back"
+		}
+		return []any{p.Subscription, named(p.Ref), p.Version, moment(p.Since), next, p.Code, p.Reason}
+	})
+}
+
+// selection is the arguments that say what to resume or skip.
+type selection struct {
+	Aggregate string   `arg:"" optional:"" help:"The kind of aggregate, such as sales/order."`
+	IDs       []string `arg:"" optional:"" name:"id" sep:"none" help:"The aggregates' ids."`
+	All       bool     `help:"All parked aggregates that the other arguments allow."`
+	filter
+	adminPort
+}
+
+func (s *selection) Validate() error {
+	if s.All == (len(s.IDs) > 0) {
+		return errors.New("name a kind of aggregate and ids, or else give --all")
+	}
+	return nil
+}
+
+// change applies a resume or a skip, and fails unless it did all that was asked.
+func (s *selection) change(ctx context.Context, t *terminal, done string, apply func(context.Context, admin.Selection) (admin.Changes, error)) error {
+	chosen := admin.Selection{Filter: s.of(s.Aggregate), All: s.All}
+	for _, id := range s.IDs {
+		kind, err := admin.ParseKind(s.Aggregate)
+		if err != nil {
+			return err
+		}
+		chosen.Refs = append(chosen.Refs, domain.Ref{Kind: kind, Tenant: s.Tenant, ID: id})
+	}
+	changes, err := apply(ctx, chosen)
+	if err == nil || changes.Changed > 0 {
+		t.show(changes, "%s: %d.", done, changes.Changed)
+	}
+	for _, refusal := range changes.Refused {
+		t.Notef("%s: %s", named(refusal.Ref), refusal.Reason)
+	}
+	if err == nil && len(changes.Refused) > 0 {
+		err = fmt.Errorf("nothing was done for %d", len(changes.Refused))
+	}
+	return err
+}
+
+type resumeCommand struct{ selection }
+
+func (*resumeCommand) Help() string {
+	return `It returns once the wish is stored. An aggregate whose commit fails again is parked again.
+
+Examples:
+
+	troupe resume sales/order 536365 536366
+	troupe resume --all --subscription sales/fulfil`
+}
+
+func (c *resumeCommand) Run(ctx context.Context, t *terminal, client *admin.Client) error {
+	return c.change(ctx, t, "Resuming", client.Resume)
+}
+
+type skipCommand struct{ selection }
+
+func (*skipCommand) Help() string {
+	return `This cannot be undone. See what would be skipped with "troupe parked" and the same arguments.
+
+Examples:
+
+	troupe skip sales/order 536365
+	troupe skip sales/order --all --code wow.command.malformed`
+}
+
+func (c *skipCommand) Run(ctx context.Context, t *terminal, client *admin.Client) error {
+	return c.change(ctx, t, "Skipped", client.Skip)
+}
+
+type timersCommand struct {
+	limit
+	adminPort
+}
+
+func (*timersCommand) Help() string {
+	return `Example:
+
+	troupe timers --limit 20`
+}
+
+func (c *timersCommand) Run(ctx context.Context, t *terminal, client *admin.Client) error {
+	return listPages(t, c.limit, func(paging admin.Paging) (admin.Page[admin.Timer], error) { return client.Timers(ctx, paging) }, t.listTimers)
+}
+
+func (t *terminal) listTimers(timers []admin.Timer) {
+	list(t, timers, []any{"DUE", "TIMER", "AGGREGATE", "SET AT VERSION"}, func(timer admin.Timer) []any {
+		return []any{moment(timer.Due), timer.Name, named(timer.Ref), timer.Version}
+	})
+}

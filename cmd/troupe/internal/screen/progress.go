@@ -1,0 +1,54 @@
+package screen
+
+import (
+	"io"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+)
+
+// IsTerminal reports whether a stream goes to a terminal.
+func IsTerminal(stream io.Writer) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// Progress shows how far a step has come, if notes go to a terminal. A total of
+// -1 is unknown. The bar stays until another step starts or [Screen.EndProgress].
+func (s *Screen) Progress(step string, done, total int64) {
+	if total == 0 || !s.watched {
+		return
+	}
+	if s.bar == nil || s.step != step {
+		s.EndProgress()
+		s.startBar(step, total)
+	}
+	_ = s.bar.Set64(done) // it fails only for a file that has grown past its total
+}
+
+func (s *Screen) startBar(step string, total int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.step, s.bar = step, progressbar.NewOptions64(total,
+		progressbar.OptionSetWriter(s.notes), progressbar.OptionSetDescription(step), progressbar.OptionSetWidth(30),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetSpinnerChangeInterval(0))
+}
+
+// EndProgress takes the bar away.
+func (s *Screen) EndProgress() {
+	s.clearBar()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.bar = nil
+}
+
+// clearBar makes room for a line. The next progress draws the bar again below it.
+func (s *Screen) clearBar() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.bar != nil {
+		_ = s.bar.Clear() // the bar is only a courtesy
+	}
+}

@@ -1,0 +1,117 @@
+package send
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/admin"
+)
+
+// target is the aggregate that a line is for.
+type target struct {
+	Aggregate string `json:"aggregate"`
+	ID        string `json:"id"`
+}
+
+// command is what a line says.
+type command struct {
+	target
+	Name      string         `json:"command"`
+	RequestID string         `json:"requestId"`
+	Body      jsontext.Value `json:"body"`
+
+	kind   domain.Kind
+	digest uint64 // of the body
+}
+
+// parse reads a line. Beside an error it still returns as much of the target as
+// can be made out, so that the aggregate's later lines can be held back.
+func parse(l line) (command, error) {
+	var c command
+	err := decode(l, &c)
+	if err != nil {
+		c = command{} // its target is filled up to the first fault in the syntax
+		_ = json.Unmarshal(l.text, &c.target, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	}
+	if fault := c.checkTarget(); fault != nil {
+		return command{}, cmp.Or(err, fault)
+	}
+	if err == nil {
+		err = c.check()
+	}
+	return c, err
+}
+
+func decode(l line, c *command) error {
+	switch {
+	case bytes.IndexByte(l.text, 0) >= 0:
+		return errors.New("it has NUL bytes, like UTF-32 or UTF-16 without a byte order mark; save the file as UTF-8")
+	case bytes.Contains(l.text, []byte("}\r{")):
+		return errors.New("it has several commands with only a carriage return between them; end lines with LF or CRLF")
+	case l.overlong:
+		return fmt.Errorf("it is longer than %d bytes", maxLine)
+	case !utf8.Valid(l.text):
+		return errors.New("it is not UTF-8; save the file in that encoding")
+	case l.text[0] != '{':
+		return errors.New("it is not a JSON object; the file needs one whole object on each line")
+	}
+	return strictjson.Unmarshal(l.text, c)
+}
+
+func (c *command) checkTarget() (err error) {
+	if c.Aggregate == "" || c.ID == "" {
+		return errors.New(`it needs an "aggregate" and an "id"`)
+	}
+	if c.kind, err = admin.ParseKind(c.Aggregate); err != nil {
+		return fmt.Errorf(`its aggregate %.200q is not of the form "context/name"`, c.Aggregate)
+	}
+	c.Aggregate = c.kind.Context + "/" + c.kind.Name // however it was spelt
+	if err := domain.CheckID(c.ID); err != nil {
+		return fmt.Errorf("its id %w", err)
+	}
+	return nil
+}
+
+func (c *command) check() (err error) {
+	if c.Name == "" {
+		return errors.New(`it needs a "command"`)
+	}
+	if err := (&domain.Contract{Kind: c.kind, Name: c.Name}).Check(); err != nil {
+		return err
+	}
+	if c.Body == nil {
+		c.Body = jsontext.Value("{}")
+	}
+	if len(c.Body) > partition.MaxBody {
+		return fmt.Errorf("its body has %d bytes, and the limit is %d", len(c.Body), partition.MaxBody)
+	}
+	if c.digest, err = strictjson.Digest(c.Body); err != nil {
+		return fmt.Errorf("its body: %w", err)
+	}
+	return nil
+}
+
+func (c *command) request(options ...domain.CommandOption) domain.Request {
+	return domain.NewCommand[struct{}](c.kind, c.Name, options...).To(c.ID, struct{}{}).WithJSON(c.Body).WithRequestID(c.RequestID)
+}
+
+// idProperty returns a member of the body that holds the aggregate's id, or "".
+func (c *command) idProperty() string {
+	var members map[string]any
+	_ = json.Unmarshal(c.Body, &members) // a number beyond a float's range only ends the search
+	for name, value := range members {
+		if value == c.ID {
+			return name
+		}
+	}
+	return ""
+}

@@ -1,0 +1,65 @@
+package send
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxLine leaves ample room around the largest body that a service takes.
+const maxLine = 1 << 20
+
+// line is a line of the input that is not blank.
+type line struct {
+	number int
+	// text is only the line's start if it is overlong, and is valid until the next line is read.
+	text     []byte
+	overlong bool
+	// offset is about how many bytes of the input are read with this line.
+	offset int64
+}
+
+// lines yields the lines of a text in UTF-8 or, after a byte order mark, UTF-16.
+// An error is the last thing that it yields.
+func lines(input io.Reader) iter.Seq2[line, error] {
+	return func(yield func(line, error) bool) {
+		counted := &countingReader{Reader: input}
+		reader := bufio.NewReaderSize(transform.NewReader(counted, unicode.BOMOverride(transform.Nop)), maxLine)
+		for number := 1; ; number++ {
+			text, err := reader.ReadSlice('\n')
+			overlong := errors.Is(err, bufio.ErrBufferFull)
+			if overlong {
+				text = bytes.Clone(text)
+			}
+			for errors.Is(err, bufio.ErrBufferFull) {
+				_, err = reader.ReadSlice('\n')
+			}
+			if err != nil && !errors.Is(err, io.EOF) {
+				yield(line{}, fmt.Errorf("line %d cannot be read: %w", number, err))
+				return
+			}
+			// Files that were joined have a mark where each began.
+			text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\uFEFF")))
+			if (len(text) > 0 || overlong) && !yield(line{number, text, overlong, counted.bytes}, nil) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+type countingReader struct {
+	io.Reader
+	bytes int64
+}
+
+func (r *countingReader) Read(into []byte) (int, error) {
+	n, err := r.Reader.Read(into)
+	r.bytes += int64(n)
+	return n, err
+}

@@ -1,0 +1,159 @@
+package stores
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/troupe/troupe/store"
+)
+
+// appendBytes is the size at which the pages of several partitions make one append.
+const appendBytes = 8 << 20
+
+var errWritten = errors.New("something else is writing to the target")
+
+// Copied is what [Copy] did. Its report is that of the target.
+type Copied struct {
+	Report
+	// Found is how many of the records were in the target already.
+	Found int64 `json:"found"`
+}
+
+// Copy makes an empty store the same as that of a stopped service, or finishes
+// doing so, and verifies it. Snapshots, which are a cache, stay behind.
+//
+// It keeps no progress of its own, so it can be killed at any point: the target's
+// heads say how far each log has come, and cells are compared. The target has the
+// cell [store.IncompleteKey] before it gets anything else and until it is
+// verified, and nothing is written to a target that has data and lacks that cell.
+func Copy(ctx context.Context, from, to store.Store, progress Progress) (*Copied, error) {
+	c := &copier{from: from, to: to, progress: progress}
+	finished, err := c.claim(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found := countRecords(c.reached)
+	if !finished {
+		if err := c.fill(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := c.compare(ctx); err != nil {
+		if finished && errors.Is(err, errDiffer) {
+			return nil, fmt.Errorf("the target holds other data, and was left as it is (%w)", err)
+		}
+		return nil, err
+	}
+	report, err := verifyContent(ctx, to, progress)
+	if err != nil {
+		return nil, fmt.Errorf("the target: %w", err)
+	}
+	if report.FaultCount > 0 {
+		return nil, fmt.Errorf("the target equals the source, and has %d faults; the first: %s", report.FaultCount, report.Faults[0])
+	}
+	if !finished {
+		report.Cells-- // the mark
+		err = to.Swap(ctx, []store.Cell{{Key: store.IncompleteKey, Revision: store.AnyRevision}})
+	}
+	return &Copied{*report, found}, err
+}
+
+type copier struct {
+	from, to store.Store
+	progress Progress
+	// goal holds the source's heads as the copy began, and reached the target's.
+	goal, reached []store.Head
+}
+
+// claim marks an empty target. Finished says that the target has data and no
+// mark, and so is either the result of an earlier run or another's.
+func (c *copier) claim(ctx context.Context) (finished bool, err error) {
+	source, target := c.from.Info(), c.to.Info()
+	if source.ID == target.ID {
+		return false, errors.New("the source and the target are the same store, or one is a backup of the other")
+	}
+	if source.Partitions != target.Partitions {
+		return false, fmt.Errorf("the source has %d partitions, and the target %d", source.Partitions, target.Partitions)
+	}
+	if err := store.CheckComplete(ctx, c.from); err != nil {
+		return false, fmt.Errorf("the source: %w", err)
+	}
+	if c.goal, err = c.from.Heads(ctx); err != nil {
+		return false, fmt.Errorf("the source: %w", err)
+	}
+	var headsErr error
+	c.reached, headsErr = c.to.Heads(ctx)
+	cells, cellsErr := c.to.Cells(ctx, "", "", 1)
+	mark, markErr := c.to.Get(ctx, []string{store.IncompleteKey})
+	switch err := errors.Join(headsErr, cellsErr, markErr); {
+	case err != nil:
+		return false, fmt.Errorf("the target: %w", err)
+	case string(mark[0].Value) == source.ID:
+		return false, nil
+	case mark[0].Value != nil:
+		return false, fmt.Errorf("the target is an unfinished copy of another store, %q", mark[0].Value)
+	case len(cells) > 0 || countRecords(c.reached) > 0:
+		return true, nil
+	}
+	return false, c.to.Swap(ctx, []store.Cell{{Key: store.IncompleteKey, Value: []byte(source.ID)}})
+}
+
+// fill brings a marked target up to the source, which may have grown since an earlier run.
+func (c *copier) fill(ctx context.Context) error {
+	if err := c.compareLogs(ctx, "checking what is there"); errors.Is(err, errDiffer) {
+		return fmt.Errorf("the source no longer has what was copied before, so copy it to an empty target (%w)", err)
+	} else if err != nil {
+		return err
+	}
+	done := &meter{c.progress, "copying", countRecords(c.reached), countRecords(c.goal)}
+	for done.done < done.total {
+		appends, err := c.gather(ctx)
+		if err == nil {
+			err = c.append(ctx, appends, done)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return c.diffCells(ctx, func(cells []store.Cell) error { return c.to.Swap(ctx, cells) })
+}
+
+// gather reads the next page of as many unfinished logs as fit one append.
+func (c *copier) gather(ctx context.Context) (appends []store.Append, err error) {
+	for p, size := 0, 0; p < len(c.goal) && size < appendBytes; p++ {
+		if c.reached[p].Position == c.goal[p].Position {
+			continue
+		}
+		records, err := readLog(ctx, c.from, p, c.reached[p].Position, c.goal[p].Position)
+		if err != nil {
+			return nil, fmt.Errorf("the source: partition %d: %w", p, err)
+		}
+		for i := range records {
+			size += records[i].Size()
+		}
+		token := rand.Uint64() //nolint:gosec // unique, not secret
+		appends = append(appends, store.Append{Partition: p, Base: c.reached[p], Token: token, Records: records})
+	}
+	return appends, nil
+}
+
+func (c *copier) append(ctx context.Context, appends []store.Append, done *meter) error {
+	results, err := c.to.Append(ctx, appends)
+	if err != nil {
+		return fmt.Errorf("the target: %w", err)
+	}
+	for i, result := range results {
+		a := &appends[i]
+		if errors.Is(result.Err, store.ErrConflict) || result.Err == nil && result.Head.Position != a.Base.Position+uint64(len(a.Records)) {
+			return errWritten
+		}
+		if result.Err != nil {
+			return fmt.Errorf("the target: partition %d: %w", a.Partition, result.Err)
+		}
+		c.reached[a.Partition] = result.Head
+		done.add(len(a.Records))
+	}
+	return nil
+}

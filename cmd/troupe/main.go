@@ -1,0 +1,19 @@
+// Troupe operates services that run on troupe: it sends them commands in bulk,
+// looks into and frees what is stuck, and checks, copies and restores their stores.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/troupe/troupe/cmd/troupe/internal/cli"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	os.Exit(cli.Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) //nolint:forbidigo // this process is troupe's own
+}
