@@ -86,10 +86,12 @@ func TestOpenAPIOfFaultyDeclarationsNamesTheFaults(t *testing.T) {
 
 func TestManifestListsSubscriptionsAndRejections(t *testing.T) {
 	t.Parallel()
-	bank := rig.New(t).Service("bank", 1, func(config *troupe.Config) {
+	r := rig.New(t)
+	depot := r.Service("depot", 1, nil)
+	bank := r.Service("bank", 1, func(config *troupe.Config) {
 		declared := describedBank()
 		config.Aggregates, config.Sagas, config.Projections = declared.Aggregates, declared.Sagas, declared.Projections
-		config.Peers = map[string][]string{"depot": {"http://127.0.0.1:1"}} // it is never called
+		config.Peers = map[string][]string{"depot": depot.InternalURLs()}
 	})
 	manifest, err := caller.FetchManifest(t.Context(), nil, bank.InternalURLs()[0], "depot")
 	require.NoError(t, err)

@@ -47,14 +47,17 @@ func contractOf(catalog *partition.Catalog, cmd *partition.Command) *domain.Cont
 	return undeclared
 }
 
-func kindOf(catalog *partition.Catalog, cmd *partition.Command) domain.Kind {
+func aggregateOf(catalog *partition.Catalog, cmd *partition.Command) string {
 	if catalog.Has(cmd.Ref.Kind) {
-		return cmd.Ref.Kind
+		return cmd.Ref.Kind.String()
 	}
-	return undeclared.Kind
+	return other
 }
 
 func commandLabels(contract *domain.Contract) []attribute.KeyValue {
+	if contract == undeclared {
+		return []attribute.KeyValue{keyAggregate.String(other), keyCommand.String(other)}
+	}
 	return []attribute.KeyValue{keyAggregate.String(contract.Kind.String()), keyCommand.String(contract.Name)}
 }
 

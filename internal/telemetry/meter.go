@@ -81,7 +81,7 @@ func (m *Meter) Route(next Route) Route {
 		start := time.Now()
 		outcome := next(ctx, cmd)
 		if cmd.IsRead() {
-			record(ctx, m.reads, start, keyAggregate.String(kindOf(m.catalog, cmd).String()), keyOutcome.String(outcomeOf(false, outcome.Err)))
+			record(ctx, m.reads, start, keyAggregate.String(aggregateOf(m.catalog, cmd)), keyOutcome.String(outcomeOf(false, outcome.Err)))
 		} else {
 			m.commands.add(ctx, start, contractOf(m.catalog, cmd), outcome.Duplicate, outcome.Err)
 		}

@@ -87,7 +87,7 @@ func (t *Tracer) Accept(next Accept) Accept {
 
 func (t *Tracer) subject(cmd *partition.Command) string {
 	if cmd.IsRead() {
-		return kindOf(t.catalog, cmd).String()
+		return aggregateOf(t.catalog, cmd)
 	}
 	return contractOf(t.catalog, cmd).String()
 }
