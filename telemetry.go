@@ -75,9 +75,12 @@ func wrap[T any](i instruments, part T, by func(telemetry.Layer, T) T) T {
 }
 
 func (i instruments) handler(h http.Handler) http.Handler { return wrap(i, h, telemetry.Layer.Handler) }
-func (i instruments) route(r routeFunc) routeFunc         { return wrap(i, r, telemetry.Layer.Route) }
-func (i instruments) store(s store.Store) store.Store     { return wrap(i, s, telemetry.Layer.Store) }
-func (i instruments) caller(c saga.Caller) saga.Caller    { return wrap(i, c, telemetry.Layer.Caller) }
+
+func (i instruments) route(r routeFunc) routeFunc { return wrap(i, r, telemetry.Layer.Route) }
+
+func (i instruments) store(s store.Store) store.Store { return wrap(i, s, telemetry.Layer.Store) }
+
+func (i instruments) caller(c saga.Caller) saga.Caller { return wrap(i, c, telemetry.Layer.Caller) }
 
 func (i instruments) accept(a telemetry.Accept) telemetry.Accept {
 	return wrap(i, a, telemetry.Layer.Accept)

@@ -52,7 +52,9 @@ func (s *spans) configure(config *troupe.Config) { config.Telemetry.TracerProvid
 // await returns the first span of a name to end.
 func (s *spans) await(name string) sdk.ReadOnlySpan {
 	s.rig.T.Helper()
-	find := func() int { return slices.IndexFunc(s.Ended(), func(span sdk.ReadOnlySpan) bool { return span.Name() == name }) }
+	find := func() int {
+		return slices.IndexFunc(s.Ended(), func(span sdk.ReadOnlySpan) bool { return span.Name() == name })
+	}
 	s.rig.Await("the span "+name, func() bool { return find() >= 0 })
 	return s.Ended()[find()]
 }
