@@ -43,7 +43,7 @@ func (n *Node) serve(context.Context) error {
 	}
 	ports := gateway.New(config)
 	common := func(handler http.Handler) http.Handler {
-		return n.instruments.handler(handler)
+		return gateway.ReadyWithStore(n.instruments.handler(handler), n.host.StoreReachable)
 	}
 	public, internal := common(ports.Public()), common(ports.Internal())
 

@@ -1,6 +1,10 @@
 package cluster
 
 import (
+	"bytes"
+	"context"
+	"errors"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,6 +53,47 @@ func TestSeedsMayBeDownOrTheNodeItself(t *testing.T) {
 	a := r.start("a", at(first), seeds(first, second))
 	r.agree(a)
 	r.agree(a, r.start("b", at(second)))
+}
+
+func TestSeedNameStandsForAllItsAddressesAndIsLookedUpAgain(t *testing.T) {
+	r := newRig(t, quickProbes)
+	a, b := r.start("a"), r.start("b")
+	var known atomic.Bool
+	c := r.start("c", func(c *Config) {
+		host := c.Bind.Addr().String()
+		for _, n := range []*node{a, b} {
+			c.Seeds = append(c.Seeds, strings.Replace(n.Address(), host, "shop.invalid", 1))
+		}
+		c.Lookup = func(_ context.Context, name string) ([]string, error) {
+			if name != "shop.invalid" || !known.Load() {
+				return nil, errors.New("no such host")
+			}
+			return []string{c.Bind.Addr().Next().String(), host}, nil // nobody is at the first
+		}
+	})
+	r.agree(c)
+	known.Store(true)
+	r.agree(a, b, c)
+}
+
+func TestOthersAreToldTheAdvertisedAddress(t *testing.T) {
+	r := newRig(t, noProbes)
+	a, gone := r.start("a"), r.start("gone")
+	require.NoError(t, gone.Close())
+	b := r.start("b", seeds(a), func(c *Config) { c.Advertise = netip.MustParseAddrPort(gone.Address()) })
+	r.agree(a, b)
+	assert.True(t, a.roster.isAt(gone.Address()))
+	assert.False(t, a.roster.isAt(b.Address()))
+}
+
+func TestOnlyNodesThatKnowEachOthersKeysJoin(t *testing.T) {
+	r := newRig(t, noProbes)
+	old, fresh, wrong := bytes.Repeat([]byte{1}, 32), bytes.Repeat([]byte{2}, 16), bytes.Repeat([]byte{3}, 32)
+	keys := func(keys ...[]byte) option { return func(c *Config) { c.Keys = keys } }
+	a := r.start("a", keys(old, fresh))
+	r.agree(r.start("keyless", seeds(a)))
+	r.agree(r.start("wrong", seeds(a), keys(wrong)))
+	r.agree(a, r.start("b", seeds(a), keys(fresh, old)))
 }
 
 func TestRestartOnTheSameAddressNeedsNoSeeds(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -43,6 +44,7 @@ type trio struct {
 	router      *partition.Router
 	owner, next *scriptedChannel
 	start       time.Time
+	outages     atomic.Int32 // that are not over
 }
 
 func withTrio(t *testing.T, test func(*trio)) {
@@ -73,7 +75,11 @@ func (c *trio) startHost(name string) *partition.Host {
 func (c *trio) startRouter(host *partition.Host, channels map[string]partition.Channel) *partition.Router {
 	router := partition.NewRouter(partition.RouterConfig{
 		System: actor.NewSystem(c.Logger("router")), Host: host, Logger: c.Logger("router"),
-		Dial:           func(address string) partition.Channel { return channels[address] },
+		Dial: func(address string) partition.Channel { return channels[address] },
+		OnOutage: func(string) func() {
+			c.outages.Add(1)
+			return func() { c.outages.Add(-1) }
+		},
 		ForwardTimeout: forwardTimeout, ForwardsPerPeer: forwardsPerPeer, ForwardBytesPerPeer: 1 << 20,
 	})
 	c.T.Cleanup(func() { router.Stop(context.Background()) })

@@ -60,6 +60,43 @@ func TestCommandsStepPastAPeerUntilItCanBeReachedAgain(t *testing.T) {
 	})
 }
 
+func TestNoCommandWaitsForTheConnectAfterALoss(t *testing.T) {
+	withTrio(t, func(c *trio) {
+		c.owner.on("reserve", after(time.Second, nil))
+		queued := c.routing("queued", longWait)
+		c.owner.on("connect", after(time.Minute, nil))
+		c.owner.lost(errStreamBroke)
+
+		c.requireCommitted(c.route("new", longWait), "new", "next")
+		assert.Zero(c.T, time.Since(c.start))
+		c.requireCommitted(<-queued, "queued", "next")
+		assert.EqualValues(c.T, 1, c.outages.Load())
+
+		<-time.After(time.Minute)
+		c.owner.script(nil)
+		c.requireCommitted(c.route("back", longWait), "back", "owner")
+		assert.Zero(c.T, c.outages.Load())
+	})
+}
+
+func TestConnectionThatIsReplacedAtOnceIsNoOutage(t *testing.T) {
+	withTrio(t, func(c *trio) {
+		c.owner.lost(errStreamBroke)
+		<-time.After(time.Second)
+		c.requireCommitted(c.route("a", longWait), "a", "owner")
+		assert.Empty(c.T, c.Logs("level=WARN"))
+	})
+}
+
+func TestForwardThatNeedNotWaitSkipsConnectAndReserve(t *testing.T) {
+	withTrio(t, func(c *trio) {
+		c.owner.script(nil)
+		c.owner.open = true
+		c.requireCommitted(c.route("a", longWait), "a", "owner")
+		assert.Equal(c.T, []string{"forward", "reply"}, c.owner.called())
+	})
+}
+
 func TestPeerIsFoundDownEvenIfNoCommandOutlastsAConnect(t *testing.T) {
 	withTrio(t, func(c *trio) {
 		c.owner.on("connect", after(2*shortWait, errNoRoute))

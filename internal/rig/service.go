@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -33,6 +34,8 @@ type Node struct {
 	*troupe.Node
 	// Name is the service's, with the node's index: "bank-0".
 	Name string
+	// Address is the one that the other nodes know it by.
+	Address string
 	// Store is this node's own view of the service's store.
 	Store     *Store
 	Aggregate *domain.Aggregate[Count]
@@ -43,7 +46,8 @@ type Node struct {
 
 // Service starts a cluster on a store in memory, and returns once its nodes all
 // see each other. Configure, if not nil, may change each node's config. Gossip is
-// fast, but so slow to suspect that a crashed node stays listed.
+// fast, but so slow to suspect that a crashed node stays listed. No load on the machine
+// makes a node pass for frozen.
 func (r *Rig) Service(name string, nodes int, configure func(*troupe.Config)) *Service {
 	r.T.Helper()
 	s := &Service{Rig: r, Counter: NewCounter(name), Store: memory.New(), name: name, configure: configure}
@@ -62,7 +66,7 @@ func (s *Service) Start(configure func(*troupe.Config)) *Node {
 	config := troupe.Config{
 		Aggregates: []domain.Definition{n.Aggregate}, Store: n.Store, Logger: s.Logger(n.Name),
 		Public: ":0", Internal: ":0", Gossip: ":0",
-		Timeouts: troupe.Timeouts{Probe: time.Hour, Poll: 20 * time.Millisecond},
+		Timeouts: troupe.Timeouts{Probe: time.Hour, Silence: Patience, Poll: 20 * time.Millisecond},
 	}
 	for _, other := range s.Live() {
 		if seed := other.Addresses().Gossip; seed != "" {
@@ -78,6 +82,7 @@ func (s *Service) Start(configure func(*troupe.Config)) *Node {
 	if n.Node, err = troupe.Start(s.T.Context(), config); err != nil {
 		s.T.Fatal(err)
 	}
+	n.Address = cmp.Or(config.AdvertiseInternal, n.Addresses().Internal)
 	s.Nodes = append(s.Nodes, n)
 	s.T.Cleanup(n.Crash)
 	return n
@@ -104,7 +109,7 @@ func (s *Service) AwaitAgreement() {
 	gossiping := slices.DeleteFunc(s.Live(), func(n *Node) bool { return n.Addresses().Gossip == "" })
 	var members []string
 	for _, n := range gossiping {
-		members = append(members, n.Addresses().Internal)
+		members = append(members, n.Address)
 	}
 	slices.Sort(members)
 	s.Await("the nodes to agree on their members", func() bool {
@@ -121,7 +126,7 @@ func (s *Service) Partition(id string) int {
 func (s *Service) Order(id string, nodes ...*Node) (order []*Node) {
 	byAddress := map[string]*Node{}
 	for _, n := range nodes {
-		byAddress[n.Addresses().Internal] = n
+		byAddress[n.Address] = n
 	}
 	for _, address := range cluster.NewView("", slices.Collect(maps.Keys(byAddress))).Order(s.Partition(id)) {
 		order = append(order, byAddress[address])

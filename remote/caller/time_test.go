@@ -1,6 +1,7 @@
 package caller_test
 
 import (
+	"context"
 	"net/http"
 	"testing"
 	"testing/synctest"
@@ -104,6 +105,41 @@ func TestSilentInstanceCostsOneCallAndIsThenAvoided(t *testing.T) {
 			require.Nil(t, s.trigger().err)
 		}
 		assert.Len(t, silent.Seen(), 2)
+	})
+}
+
+func TestFrozenInstanceCostsACallTwoSecondsIfThereIsAnother(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		live := webtest.NewStandIn(webtest.Committed())
+		s := salesInBubble(t, map[string]http.Handler{"frozen": webtest.Frozen, "live": live}, []string{"http://frozen", "http://live"}, nil)
+		got := s.trigger()
+		requireCode(t, "wow.command.unknown", got.err)
+		require.NotErrorIs(t, got.err, context.Canceled)
+		assert.Equal(t, 2*time.Second, got.took)
+		assert.Empty(t, live.Seen(), "what may have arrived is not sent again")
+
+		require.Nil(t, s.next().err)
+		for range 4 {
+			require.Nil(t, s.trigger().err)
+		}
+	})
+}
+
+func TestCallWaitsOnIfAllInstancesSeemFrozen(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := salesInBubble(t, map[string]http.Handler{"a": webtest.Frozen, "b": webtest.Frozen}, []string{"http://a", "http://b"}, nil)
+		assert.Equal(t, 12*time.Second, s.trigger().took)
+	})
+}
+
+func TestInstanceThatTakesNoConnectionInTimeIsAvoided(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := salesInBubble(t, map[string]http.Handler{"hole": nil, "live": webtest.NewStandIn(webtest.Committed())}, []string{"http://hole", "http://live"}, nil)
+		for _, took := range []time.Duration{2 * time.Second, 0, 0, 0} {
+			got := s.trigger()
+			require.Nil(t, got.err)
+			assert.Equal(t, took, got.took)
+		}
 	})
 }
 

@@ -2,6 +2,8 @@ package channel_test
 
 import (
 	"context"
+	"crypto/tls"
+	"io"
 	"net/http"
 	"testing"
 	"testing/synctest"
@@ -68,6 +70,25 @@ func TestConnectTakesItsTimeoutAtMostIfTheStreamIsNeverAccepted(t *testing.T) {
 		assert.Equal(f.T, f.config.ConnectTimeout, time.Since(start))
 		f.awaitNoSocket(p)
 	})
+}
+
+func TestConnectToAFrozenPeerEndsAfterTheSilence(t *testing.T) {
+	t.Parallel()
+	for name, secure := range map[string]*tls.Config{"plain": nil, "TLS": {}} {
+		t.Run(name, func(t *testing.T) {
+			inBubble(t, func(f *fixture) {
+				f.config.Silence, f.config.TLS = 2*time.Second, secure
+				listener := f.listen(anyPort)
+				go func() { // as the kernel does for a stopped process
+					conn, _ := listener.Accept()
+					_, _ = io.Copy(io.Discard, conn)
+				}()
+				start := time.Now()
+				require.ErrorIs(f.T, f.dial(listener.Addr().String()).Connect(context.Background()), partition.ErrUnsent)
+				assert.Equal(f.T, f.config.Silence, time.Since(start))
+			})
+		})
+	}
 }
 
 func TestOpeningOutlivesTheCallerThatStartedIt(t *testing.T) {

@@ -169,6 +169,35 @@ func TestBothEndsDropASilentlyDeadConnection(t *testing.T) {
 	assert.EqualValues(t, 2, p.opened.Load())
 }
 
+func TestSlowCommandIsNoSilence(t *testing.T) {
+	inBubble(t, func(f *fixture) {
+		f.config.Silence = time.Second
+		p := f.peer()
+		forward := f.send(f.dial(p.address), command("slow"), time.Hour)
+		slow := p.expect("slow")
+		<-time.After(time.Minute)
+		slow.answer(1)
+		f.requireVersion(1, forward)
+	})
+}
+
+func TestLossIsToldBeforeItsForwardsEnd(t *testing.T) {
+	inBubble(t, func(f *fixture) {
+		p := f.peer()
+		c, freeAtLoss := f.dial(p.address), make(chan int, 1)
+		c.OnLoss(func(error) { freeAtLoss <- channel.FreeSlots(c) })
+		require.Nil(f.T, c.TryReserve(), "there is no connection yet")
+		written := f.send(c, command("written"), ample)
+		p.expect("written")
+		c.TryReserve().Release()
+
+		p.cut()
+		f.requireSent(written)
+		assert.Equal(f.T, slots-1, <-freeAtLoss)
+		assert.Nil(f.T, c.TryReserve())
+	})
+}
+
 func TestIdleConnectionIsKept(t *testing.T) {
 	inBubble(t, func(f *fixture) {
 		p := f.peer()

@@ -2,6 +2,7 @@ package client_test
 
 import (
 	"context"
+	"crypto/tls"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -146,6 +147,42 @@ func TestClientReportsUnknownUntilARequestIsSettled(t *testing.T) {
 	}
 }
 
+func TestClientLosesTwoSecondsToAFrozenNodeWhereverItStarts(t *testing.T) {
+	t.Parallel()
+	// A live node whose owner is the frozen one gives up on it at about the same time.
+	unknown := func(w http.ResponseWriter, r *http.Request) {
+		time.Sleep(2 * time.Second)
+		webtest.Problem(503, "wow.command.unknown", "same-request")(w, r)
+	}
+	for first, answers := range [][]http.HandlerFunc{{webtest.Committed()}, {unknown, webtest.Committed()}} {
+		synctest.Test(t, func(t *testing.T) {
+			urls := []string{"http://frozen", "http://live"}
+			network := webtest.Network(t, map[string]http.Handler{"frozen": webtest.Frozen, "live": webtest.NewStandIn(answers...)})
+			c := newClient(t, client.Config{URLs: []string{urls[first], urls[1-first]}, HTTPClient: network})
+			start := time.Now()
+			for range 5 {
+				_, err := c.Send(t.Context(), addOne)
+				require.NoError(t, err)
+			}
+			assert.WithinDuration(t, start.Add(2*time.Second), time.Now(), 20*time.Millisecond)
+		})
+	}
+}
+
+func TestClientWaitsForASlowCommandOnALiveNode(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		slow := webtest.NewStandIn(func(w http.ResponseWriter, r *http.Request) {
+			time.Sleep(9 * time.Second)
+			webtest.Committed()(w, r)
+		})
+		network := webtest.Network(t, map[string]http.Handler{"a": slow, "b": slow})
+		_, err := newClient(t, client.Config{URLs: []string{"http://a", "http://b"}, HTTPClient: network}).Send(t.Context(), addOne)
+		require.NoError(t, err)
+		assert.Len(t, slow.Seen(), 1)
+	})
+}
+
 func TestClientLetsTheServerTimeOutFirst(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
@@ -206,9 +243,10 @@ func TestClientSendsNothingThatCannotSucceed(t *testing.T) {
 func TestClientRefusesABadConfig(t *testing.T) {
 	t.Parallel()
 	for fault, config := range map[string]client.Config{
-		"needs the URL":       {},
-		"not an http or http": {URLs: []string{"localhost:8080"}},
-		"cannot be sent":      {URLs: []string{"http://a"}, Header: http.Header{"Authorization": {"token\n"}}},
+		"needs the URL":        {},
+		"not an http or http":  {URLs: []string{"localhost:8080"}},
+		"TLS or an HTTPClient": {URLs: []string{"https://a"}, TLS: &tls.Config{}, HTTPClient: http.DefaultClient},
+		"cannot be sent":       {URLs: []string{"http://a"}, Header: http.Header{"Authorization": {"token\n"}}},
 	} {
 		_, err := client.New(config)
 		assert.ErrorContains(t, err, fault)

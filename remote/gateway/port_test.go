@@ -37,6 +37,11 @@ func servePipes(t *testing.T, handler http.Handler) *webtest.Listener {
 // askStuckNode writes the start of a request to a public port whose commands never commit.
 func askStuckNode(t *testing.T, text string) *bufio.Reader {
 	t.Helper()
+	return ask(t, servePipes(t, stuckNode(t)), text)
+}
+
+func stuckNode(t *testing.T) http.Handler {
+	t.Helper()
 	catalog, err := partition.NewCatalog([]domain.Definition{rig.New(t).Aggregate(rig.NewCounter("bank"), "")})
 	require.NoError(t, err)
 	waits := wait.New(wait.Config{Route: func(ctx context.Context, cmd *partition.Command) partition.Outcome {
@@ -46,7 +51,12 @@ func askStuckNode(t *testing.T, text string) *bufio.Reader {
 		<-ctx.Done()
 		return partition.Failure(domain.ErrWaitTimeout.Withf("stuck"))
 	}})
-	conn, err := servePipes(t, gateway.New(gateway.Config{Catalog: catalog, Waits: waits, Ready: func() bool { return true }}).Public()).Dial(t.Context())
+	return gateway.New(gateway.Config{Catalog: catalog, Waits: waits, Ready: func() bool { return true }}).Public()
+}
+
+func ask(t *testing.T, listener *webtest.Listener, text string) *bufio.Reader {
+	t.Helper()
+	conn, err := listener.Dial(t.Context())
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
 	_, err = io.WriteString(conn, text)

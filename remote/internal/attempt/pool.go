@@ -153,7 +153,7 @@ func (p *Pool) check(ctx context.Context, url string, i *instance) {
 	}
 	i.avoidUntil = time.Now().Add(avoidance)
 	for _, other := range p.instances {
-		if !other.avoided() {
+		if !other.avoided() && other.heard.After(start.Add(-overdue)) { // else the trouble may be here
 			for cancel := range i.open {
 				(*cancel)(errFrozen)
 			}

@@ -118,6 +118,12 @@ func HangUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 // Silence answers nothing for as long as the client stays.
 func Silence(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 
+// Frozen is a server that answers nothing, not even a health check.
+var Frozen = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	_, _ = io.Copy(io.Discard, r.Body) // or net/http would not see the client go
+	Silence(w, r)
+})
+
 // Halfway starts a successful answer, and leaves the rest to then.
 func Halfway(then http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
