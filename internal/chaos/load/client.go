@@ -29,12 +29,13 @@ var timeouts = [...]time.Duration{5 * time.Millisecond, 200 * time.Millisecond, 
 type client struct {
 	*Load
 	desk    *desk
+	lone    bool
 	random  *rand.Rand
 	shunned []time.Time // until when, by node
 }
 
 func (c *client) run(ctx context.Context) {
-	period := time.Second * desks * clientsPerDesk / time.Duration(c.config.Rate)
+	period := time.Second * clients / time.Duration(c.config.Rate)
 	for next := time.Now(); actor.Sleep(ctx, time.Until(next)); {
 		next = time.Now().Add(c.around(period))
 		book := c.desk.take()
@@ -42,8 +43,29 @@ func (c *client) run(ctx context.Context) {
 			c.pursue(ctx, book, earlier)
 		} else if request := c.draw(book); c.pursue(ctx, book, request) && !request.Read {
 			c.commands.Add(1)
+			if c.lone {
+				c.probe(ctx, book)
+			}
 		}
 		book.release()
+	}
+}
+
+// probe follows a change at once with a request that leaves no record. Only the
+// check of the head keeps a node that missed the change from answering it wrongly.
+func (c *client) probe(ctx context.Context, book *book) {
+	const tooMuch = 1 << 30
+	request := bank.Request{Change: bank.Change{Op: bank.Op(c.ops.Add(1))}}
+	switch c.random.IntN(3) {
+	case 0:
+		request.Read = true
+	case 1:
+		request.Anonymous = true
+	default:
+		request.Anonymous, request.By = true, -tooMuch
+	}
+	if c.pursue(ctx, book, request) && !request.Read {
+		c.commands.Add(1)
 	}
 }
 
@@ -55,7 +77,7 @@ func (c *client) around(mean time.Duration) time.Duration {
 
 // draw makes a new request. Balances stay near zero, so that many changes are rejected.
 func (c *client) draw(book *book) bank.Request {
-	request := bank.Request{Change: bank.Change{Op: bank.Op(c.ops.Add(1))}, Read: c.percent(20)}
+	request := bank.Request{Change: bank.Change{Op: bank.Op(c.ops.Add(1))}, Read: c.percent(15)}
 	if request.Read {
 		return request
 	}

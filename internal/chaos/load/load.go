@@ -12,10 +12,12 @@ import (
 	"github.com/troupe/troupe/internal/chaos/check"
 )
 
+// The clients of a desk work on one account at a time. At a shared desk they race.
+// A lone client gives a stale owner no write by which to notice that it is stale.
 const (
-	// The clients of a desk share one hot account at a time.
-	desks          = 48
-	clientsPerDesk = 4
+	sharedDesks, clientsPerSharedDesk = 24, 5
+	loneDesks                         = 72
+	clients                           = sharedDesks*clientsPerSharedDesk + loneDesks
 )
 
 // Cluster is the nodes that clients talk to.
@@ -45,7 +47,7 @@ type Load struct {
 	running  sync.WaitGroup // the clients and their attempts
 	ops      atomic.Uint64
 	commands atomic.Int64
-	desks    [desks]desk
+	desks    [sharedDesks + loneDesks]desk
 }
 
 // Start starts the clients.
@@ -55,9 +57,13 @@ func Start(ctx context.Context, config Config) *Load {
 	for i := range l.desks {
 		l.desks[i].number, l.desks[i].archive = i, config.Archive
 	}
-	for i := range desks * clientsPerDesk {
+	for i := range clients {
+		desk := i
+		if i >= loneDesks {
+			desk = loneDesks + i%sharedDesks
+		}
 		c := &client{
-			Load: l, desk: &l.desks[i%desks], shunned: make([]time.Time, config.Cluster.Size()),
+			Load: l, desk: &l.desks[desk], lone: i < loneDesks, shunned: make([]time.Time, config.Cluster.Size()),
 			random: rand.New(rand.NewPCG(config.Seed, uint64(i+1))), //nolint:gosec // nothing is secret
 		}
 		l.running.Go(func() { c.run(ctx) })
