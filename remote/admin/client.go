@@ -50,10 +50,11 @@ func NewClient(url string, options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !httpguts.ValidHeaderFieldValue(options.Token) {
+	token := strings.TrimSpace(options.Token) // one from a file ends in a newline
+	if !httpguts.ValidHeaderFieldValue(token) {
 		return nil, errors.New("the token holds a character that no header can")
 	}
-	return &Client{url: base, token: options.Token, http: http.Client{
+	return &Client{url: base, token: token, http: http.Client{
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{
 			DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext, IdleConnTimeout: time.Minute,
