@@ -1,0 +1,106 @@
+// Package table measures troupe beside its peers, a row for each.
+package table
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/troupe/troupe/bench/load"
+	"github.com/troupe/troupe/bench/ours"
+	"github.com/troupe/troupe/bench/peer"
+)
+
+// Row is one comparison.
+type Row struct {
+	Name string
+	// about is its caption in the chart.
+	about        string
+	troupe, peer load.Side
+	goal         float64
+	// hot sends all commands to one aggregate.
+	hot bool
+	// lone has one caller, and compares median latencies instead of throughputs.
+	lone bool
+}
+
+// Rows are all comparisons.
+var Rows = []Row{
+	{Name: "embedded", about: "Pebble, against an actor each", troupe: ours.OnPebble, peer: peer.ActorsOnPebble, goal: 4},
+	{Name: "embedded-hot", about: "the same, on one aggregate", troupe: ours.OnPebble, peer: peer.ActorsOnPebble, goal: 25, hot: true},
+	{Name: "postgres", about: "against a read and an insert", troupe: ours.OnPostgres, peer: peer.Pgx, goal: 5},
+	{Name: "postgres-hot", about: "one aggregate, against an actor", troupe: ours.OnPostgres, peer: peer.ActorsOnPostgres, goal: 20, hot: true},
+	{Name: "channel", about: "against an HTTP/2 request each", troupe: ours.Channel, peer: peer.RequestEach, goal: 6},
+	{Name: "cluster", about: "3 nodes, against protoactor-go", troupe: ours.Cluster, peer: peer.Grains, goal: 2},
+	{Name: "saga", about: "two steps, against DBOS", troupe: ours.Sagas, peer: peer.DBOS, goal: 15},
+	{Name: "gateway", about: "durable, against a bare echo", troupe: ours.OverHTTP1, peer: peer.Echo, goal: 0.7},
+	{Name: "latency", about: "a lone caller, against one sync", troupe: ours.OnPebble, peer: peer.SyncedWrite, goal: 0.75, lone: true},
+}
+
+// Runner measures rows.
+type Runner struct {
+	Out    io.Writer
+	Stores *load.Stores
+	Trial  load.Trial
+	Rounds int
+	// Only is "troupe" or "peer" to leave the other side out. There is no ratio then.
+	Only string
+}
+
+// Outcome is a row's medians.
+type Outcome struct {
+	Row
+	// Troupe and Peer are speeds: commands a second, or for a lone caller the inverse of its median latency.
+	Troupe, Peer float64
+	// Ratio is the median of the rounds' ratios.
+	Ratio float64
+}
+
+type round struct{ troupe, peer float64 }
+
+// Run lets a row's sides take turns.
+func (r Runner) Run(ctx context.Context, row Row) (_ Outcome, err error) {
+	load.Heading(r.Out, fmt.Sprintf("%s (goal: %g)", row.Name, row.goal))
+	rounds := make([]round, r.Rounds)
+	for i := range rounds {
+		if rounds[i].troupe, err = r.speed(ctx, row, "troupe", row.troupe); err != nil {
+			return Outcome{}, err
+		}
+		if rounds[i].peer, err = r.speed(ctx, row, "peer", row.peer); err != nil {
+			return Outcome{}, err
+		}
+	}
+	outcome := Outcome{
+		Row:    row,
+		Troupe: load.Median(rounds, func(r round) float64 { return r.troupe }),
+		Peer:   load.Median(rounds, func(r round) float64 { return r.peer }),
+	}
+	if r.Only == "" {
+		outcome.Ratio = load.Median(rounds, func(r round) float64 { return r.troupe / r.peer })
+		fmt.Fprintf(r.Out, "ratio %s %.2f\n", row.Name, outcome.Ratio)
+	}
+	return outcome, nil
+}
+
+func (r Runner) speed(ctx context.Context, row Row, role string, side load.Side) (float64, error) {
+	if r.Only != "" && r.Only != role {
+		return 0, nil
+	}
+	trial := r.Trial
+	trial.Profiles.Name = row.Name + "-" + role
+	if row.hot {
+		trial.Accounts = 1
+	}
+	if row.lone {
+		trial.Callers = 1
+	}
+	result, err := side.Measure(ctx, r.Stores, trial)
+	if err != nil {
+		return 0, err
+	}
+	result.Print(r.Out, side.Name)
+	if row.lone {
+		return 1 / result.P50.Seconds(), nil
+	}
+	return result.PerSecond, nil
+}
