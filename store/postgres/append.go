@@ -56,7 +56,7 @@ type appendCall struct {
 	// For each record.
 	appends                                                              smallints
 	offsets                                                              integers
-	aggregateHashes, versions, times, digests, requestHashes             bigints
+	aggregateKeys, requestKeys, versions, times, digests                 bigints
 	contexts, aggregates, tenants, ids, commands, commandIDs, requestIDs texts
 	origins, rejections, names, data                                     texts
 	// For each snapshot.
@@ -73,8 +73,8 @@ func (c *appendCall) take(lockSpace int) [][]byte {
 	return [][]byte{
 		integer(lockSpace), c.written.take(),
 		c.partitions.take(), c.bases.take(), c.baseTokens.take(), c.tokens.take(), c.touchedEnds.take(), c.touched.take(),
-		c.appends.take(), c.offsets.take(), c.aggregateHashes.take(), c.versions.take(), c.times.take(), c.digests.take(),
-		c.requestHashes.take(), c.contexts.take(), c.aggregates.take(), c.tenants.take(), c.ids.take(), c.commands.take(), c.commandIDs.take(),
+		c.appends.take(), c.offsets.take(), c.aggregateKeys.take(), c.requestKeys.take(), c.versions.take(), c.times.take(),
+		c.digests.take(), c.contexts.take(), c.aggregates.take(), c.tenants.take(), c.ids.take(), c.commands.take(), c.commandIDs.take(),
 		c.requestIDs.take(), c.origins.take(), c.rejections.take(), c.names.take(), c.data.take(),
 		c.snapshotAppends.take(), c.snapshotOffsets.take(), c.snapshotAggregates.take(), c.shapes.take(), c.states.take(),
 	}
@@ -89,27 +89,28 @@ func (c *appendCall) add(s *Store, a *store.Append) {
 	c.baseTokens.add(a.Base.Token)
 	c.tokens.add(a.Token)
 	for i := range a.Records {
-		c.addRecord(&a.Records[i], i+1, s.aggregateHash(a.Records[i].Ref))
+		c.addRecord(a.Partition, i+1, s.aggregateKey(a.Partition, a.Records[i].Ref), &a.Records[i])
 	}
 	for _, ref := range a.Reads {
-		c.touched.add(s.aggregateHash(ref))
+		c.touched.add(s.aggregateKey(a.Partition, ref))
 	}
 	c.touchedEnds.add(c.touched.count)
 	c.addSnapshots(a.Records)
 }
 
-func (c *appendCall) addRecord(r *store.Record, offset int, hash uint64) {
-	c.touched.add(hash)
+func (c *appendCall) addRecord(partition, offset int, key uint64, r *store.Record) {
+	c.touched.add(key)
 	c.appends.add(c.partitions.count)
 	c.offsets.add(offset)
-	c.aggregateHashes.add(hash)
 	c.versions.add(uint64(r.Version))
 	c.times.add(uint64(r.Time))
 	c.digests.add(r.Digest)
 	if isEarly(r) {
-		c.requestHashes.add(0)
+		c.aggregateKeys.add(key)
+		c.requestKeys.addNull()
 	} else {
-		c.requestHashes.add(requestHash(hash, r.RequestID))
+		c.aggregateKeys.add(key + 1)
+		c.requestKeys.add(requestKey(partition, key, r.RequestID))
 	}
 	c.contexts.add(r.Ref.Kind.Context)
 	c.aggregates.add(r.Ref.Kind.Name)

@@ -32,6 +32,8 @@ func (a *array) next(size int) []byte {
 	return binary.BigEndian.AppendUint32(a.encoded, uint32(size))
 }
 
+func (a *array) addNull() { a.encoded = a.next(-1) }
+
 // take returns the array, which is valid until the next element starts a new one.
 func (a *array) take(elementType uint32) []byte {
 	if a.count == 0 {
@@ -66,7 +68,7 @@ func (a *texts) addJSON(data []byte) { a.encoded = append(a.next(len(data)), dat
 // add adds NULL for nil.
 func (a *byteas) add(value []byte) {
 	if value == nil {
-		a.encoded = a.next(-1)
+		a.addNull()
 	} else {
 		a.encoded = append(a.next(len(value)), value...)
 	}

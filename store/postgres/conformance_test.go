@@ -3,6 +3,7 @@ package postgres_test
 import (
 	"context"
 	"crypto/rand"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -49,7 +50,7 @@ func subject(server *pgtest.Server, url string) storetest.Open {
 		}
 		subject := storetest.Subject{
 			Store: open(), Reopen: open,
-			HoldSync: func() (<-chan struct{}, func()) { return holdCommit(t, server.URL(), options.Schema, "true") },
+			HoldSync: func() (<-chan struct{}, func()) { return holdCommit(t, server.URL(), options.Schema, anyRow) },
 		}
 		if strings.Contains(t.Name(), "crash") { // a crash is too slow for each run of a property
 			subject.Crash = func() store.Store {
@@ -62,6 +63,9 @@ func subject(server *pgtest.Server, url string) storetest.Open {
 	}
 }
 
+// anyRow is the one condition that covers cells as well as records.
+const anyRow = "true"
+
 // holdCommit makes each transaction that has inserted a row for which a condition
 // holds wait in its COMMIT, until release is called. Held is closed once one does.
 func holdCommit(t *testing.T, url, schema, condition string) (held <-chan struct{}, release func()) {
@@ -71,7 +75,7 @@ func holdCommit(t *testing.T, url, schema, condition string) (held <-chan struct
 	_, err = conn.Exec(ctx, `SET search_path = `+pgx.Identifier{schema}.Sanitize()+`;
 		CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN NULL; END';
 		CREATE CONSTRAINT TRIGGER hold AFTER INSERT ON records INITIALLY DEFERRED FOR EACH ROW WHEN (`+condition+`) EXECUTE FUNCTION hold();
-		CREATE CONSTRAINT TRIGGER hold AFTER INSERT ON cells INITIALLY DEFERRED FOR EACH ROW WHEN (`+onlyIfTrue(condition)+`) EXECUTE FUNCTION hold();
+		CREATE CONSTRAINT TRIGGER hold AFTER INSERT ON cells INITIALLY DEFERRED FOR EACH ROW WHEN (`+strconv.FormatBool(condition == anyRow)+`) EXECUTE FUNCTION hold();
 		SELECT pg_advisory_lock(1)`)
 	require.NoError(t, err)
 
@@ -79,7 +83,8 @@ func holdCommit(t *testing.T, url, schema, condition string) (held <-chan struct
 	watcher.Go(func(watching context.Context) {
 		// The server tells nobody of a wait, so it has to be asked.
 		for found := false; actor.Sleep(watching, time.Millisecond); {
-			if conn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_locks WHERE objid = 1 AND mode = 'ShareLock' AND NOT granted)").Scan(&found) != nil || found {
+			if conn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_locks WHERE objid = 1 AND mode = 'ShareLock' AND NOT granted"+
+				" AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))").Scan(&found) != nil || found {
 				close(waiting)
 				return
 			}
@@ -93,12 +98,4 @@ func holdCommit(t *testing.T, url, schema, condition string) (held <-chan struct
 		require.NoError(t, err)
 		require.NoError(t, conn.Close(ctx))
 	}
-}
-
-// onlyIfTrue leaves cells alone if a condition is about records.
-func onlyIfTrue(condition string) string {
-	if condition == "true" {
-		return "true"
-	}
-	return "false"
 }

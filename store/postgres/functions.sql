@@ -28,8 +28,8 @@ RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN coalesce((SELECT token FROM records WHERE partition = log AND position = base), CASE base WHEN 0 THEN 0 END)
                IS NOT DISTINCT FROM base_token
-       AND NOT EXISTS (SELECT FROM records WHERE partition = log AND aggregate_hash = ANY (aggregates) AND position > base AND request_hash = 0)
-       AND NOT EXISTS (SELECT FROM records WHERE partition = log AND aggregate_hash = ANY (aggregates) AND position > base AND request_hash <> 0);
+       AND NOT EXISTS (SELECT FROM records
+                       WHERE aggregate_key = ANY (aggregates || ARRAY(SELECT unnest(aggregates) + 1)) AND position + 0 > base);
 END $$;
 
 -- Runs appends, which come in the order of their partitions. Append n touches the
@@ -40,8 +40,8 @@ END $$;
 CREATE FUNCTION append(
     lock_space integer, written smallint[],
     partitions smallint[], bases bigint[], base_tokens bigint[], tokens bigint[], touched_ends integer[], touched bigint[],
-    appends smallint[], offsets integer[], aggregate_hashes bigint[], versions bigint[], times bigint[], digests bigint[],
-    request_hashes bigint[], contexts text[], aggregates text[], tenants text[], ids text[], commands text[], command_ids text[],
+    appends smallint[], offsets integer[], aggregate_keys bigint[], request_keys bigint[], versions bigint[], times bigint[],
+    digests bigint[], contexts text[], aggregates text[], tenants text[], ids text[], commands text[], command_ids text[],
     request_ids text[], origins text[], rejections text[], names text[], data text[],
     snapshot_appends smallint[], snapshot_offsets integer[], snapshot_aggregates bytea[], shapes bigint[], states bytea[],
     OUT starts bigint[], OUT start_tokens bigint[]
@@ -63,11 +63,11 @@ BEGIN
 
     IF cardinality(appends) > 0 THEN
         INSERT INTO records
-        SELECT starts[n] + "offset", tokens[n], aggregate_hash, version, unix_ms, digest, request_hash, partitions[n],
+        SELECT starts[n] + "offset", tokens[n], aggregate_key, request_key, version, unix_ms, digest, partitions[n],
                context, aggregate, tenant, id, command, command_id, request_id, origin, rejection, event_names, event_data
-        FROM (SELECT unnest(appends) AS n, unnest(offsets) AS "offset", unnest(aggregate_hashes) AS aggregate_hash,
-                     unnest(versions) AS version, unnest(times) AS unix_ms, unnest(digests) AS digest,
-                     unnest(request_hashes) AS request_hash, unnest(contexts) AS context, unnest(aggregates) AS aggregate,
+        FROM (SELECT unnest(appends) AS n, unnest(offsets) AS "offset", unnest(aggregate_keys) AS aggregate_key,
+                     unnest(request_keys) AS request_key, unnest(versions) AS version, unnest(times) AS unix_ms,
+                     unnest(digests) AS digest, unnest(contexts) AS context, unnest(aggregates) AS aggregate,
                      unnest(tenants) AS tenant, unnest(ids) AS id, unnest(commands) AS command, unnest(command_ids) AS command_id,
                      unnest(request_ids) AS request_id, unnest(origins) AS origin, unnest(rejections) AS rejection,
                      unnest(names) AS event_names, unnest(data) AS event_data) r
@@ -98,37 +98,35 @@ BEGIN
     WHERE coalesce(page.before, 0) <= page_bytes;
 END $$;
 
-CREATE FUNCTION snapshots(partitions smallint[], keys bytea[], shapes bigint[], afters bigint[])
+CREATE FUNCTION snapshots(partitions smallint[], names bytea[], shapes bigint[], afters bigint[])
 RETURNS TABLE (query bigint, "position" bigint, data bytea) LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
-    SELECT q.n, s.position, s.data
-    FROM unnest(partitions, keys, shapes, afters) WITH ORDINALITY q (partition, key, shape, after, n)
-    JOIN snapshots s ON s.partition = q.partition AND s.aggregate = q.key AND s.shape = q.shape AND s.position > q.after;
+    SELECT q.n, found.*
+    FROM unnest(partitions, names, shapes, afters) WITH ORDINALITY q (partition, name, shape, after, n),
+         LATERAL (SELECT s.position, s.data FROM snapshots s
+                  WHERE s.partition = q.partition AND s.aggregate = q.name AND s.shape = q.shape AND s.position > q.after LIMIT 1) found;
 END $$;
 
 -- Returns each aggregate's records beyond a position, and beyond its snapshot.
 CREATE FUNCTION histories(
-    partitions smallint[], keys bytea[], shapes bigint[], afters bigint[],
-    hashes bigint[], contexts text[], aggregates text[], tenants text[], ids text[], limits bigint[], page_bytes integer
+    partitions smallint[], names bytea[], shapes bigint[], afters bigint[],
+    keys bigint[], contexts text[], aggregates text[], tenants text[], ids text[], limits bigint[], page_bytes integer
 ) RETURNS TABLE (query bigint, record records) LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
     SELECT q.n, page.r
-    FROM unnest(partitions, keys, shapes, afters, hashes, contexts, aggregates, tenants, ids, limits)
-         WITH ORDINALITY q (partition, key, shape, after, hash, context, aggregate, tenant, id, most, n)
-    LEFT JOIN snapshots s ON s.partition = q.partition AND s.aggregate = q.key AND s.shape = q.shape,
+    FROM unnest(partitions, names, shapes, afters, keys, contexts, aggregates, tenants, ids, limits)
+         WITH ORDINALITY q (partition, name, shape, after, key, context, aggregate, tenant, id, most, n),
+    LATERAL (SELECT greatest(q.after, (SELECT s.position FROM snapshots s
+                                       WHERE s.partition = q.partition AND s.aggregate = q.name AND s.shape = q.shape)) AS after OFFSET 0) start,
     LATERAL (
         SELECT own.r, sum(own.weight) OVER (ORDER BY own.position ROWS BETWEEN UNBOUNDED PRECEDING AND 2 PRECEDING) AS before
-        FROM ((SELECT r, r.position, weight(r) FROM records r
-               WHERE r.request_hash = 0 AND r.partition = q.partition AND r.aggregate_hash = q.hash AND r.position > greatest(q.after, s.position)
-                 AND (r.context, r.aggregate, r.tenant, r.id) = (q.context, q.aggregate, q.tenant, q.id)
-               ORDER BY r.position LIMIT q.most)
-              UNION ALL
-              (SELECT r, r.position, weight(r) FROM records r
-               WHERE r.request_hash <> 0 AND r.partition = q.partition AND r.aggregate_hash = q.hash AND r.position > greatest(q.after, s.position)
-                 AND (r.context, r.aggregate, r.tenant, r.id) = (q.context, q.aggregate, q.tenant, q.id)
-               ORDER BY r.position LIMIT q.most)) own
+        FROM (VALUES (q.key), (q.key + 1)) half (key),
+             LATERAL (SELECT r, r.position, weight(r) FROM records r
+                      WHERE r.aggregate_key = half.key AND r.position + 0 > start.after
+                        AND (r.context, r.aggregate, r.tenant, r.id) = (q.context, q.aggregate, q.tenant, q.id)
+                      ORDER BY r.position + 0 LIMIT q.most) own
         ORDER BY own.position LIMIT q.most
     ) page
     WHERE coalesce(page.before, 0) <= page_bytes;
@@ -136,18 +134,16 @@ END $$;
 
 -- Returns the records that may have decided some request ids. Query n asks for those
 -- after request_ends[n - 1], up to request_ends[n]. The caller compares the names.
-CREATE FUNCTION decided(partitions smallint[], hashes bigint[], request_ends integer[], request_ids text[], request_hashes bigint[])
+CREATE FUNCTION decided(keys bigint[], request_ends integer[], request_ids text[], request_keys bigint[])
 RETURNS TABLE (query bigint, record records) LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
     SELECT q.n, found.r
-    FROM unnest(partitions, hashes, 0 || request_ends, request_ends) WITH ORDINALITY q (partition, hash, after, last, n),
+    FROM unnest(keys, 0 || request_ends, request_ends) WITH ORDINALITY q (key, after, last, n),
     LATERAL (
-        SELECT r FROM records r
-        WHERE r.request_hash = 0 AND r.partition = q.partition AND r.aggregate_hash = q.hash AND r.request_id = ANY (request_ids[q.after + 1:q.last])
+        (SELECT r FROM records r WHERE r.aggregate_key = q.key AND r.request_id = ANY (request_ids[q.after + 1:q.last]) OFFSET 0)
         UNION ALL
-        SELECT one.r FROM unnest(request_hashes[q.after + 1:q.last]) wanted,
-             LATERAL (SELECT r FROM records r WHERE r.request_hash <> 0 AND r.partition = q.partition AND r.request_hash = wanted OFFSET 0) one
+        (SELECT r FROM records r WHERE r.request_key = ANY (request_keys[q.after + 1:q.last]) OFFSET 0)
     ) found
     WHERE q.last > q.after;
 END $$;
@@ -155,8 +151,9 @@ END $$;
 CREATE FUNCTION get_cells(keys text[]) RETURNS SETOF cells LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
-    SELECT k.key COLLATE "C", coalesce(c.revision, 0), c.value
-    FROM unnest(keys) WITH ORDINALITY k (key, n) LEFT JOIN cells c ON c.key = k.key ORDER BY k.n;
+    SELECT k.key, coalesce(c.revision, 0), c.value
+    FROM unnest(keys) WITH ORDINALITY k (key, n) LEFT JOIN LATERAL (SELECT * FROM cells WHERE key = k.key LIMIT 1) c ON true
+    ORDER BY k.n;
 END $$;
 
 CREATE FUNCTION list_cells(prefix text, after text, most bigint) RETURNS SETOF cells LANGUAGE plpgsql STABLE AS $$
@@ -180,7 +177,8 @@ BEGIN
     FROM (SELECT DISTINCT -1 - (hashtext(key) & 255) AS bucket FROM unnest(keys) key ORDER BY 1) buckets;
 
     SELECT new.key INTO conflict
-    FROM unnest(keys, revisions, formers) new (key, revision, former) LEFT JOIN cells c ON c.key = new.key
+    FROM unnest(keys, revisions, formers) new (key, revision, former)
+    LEFT JOIN LATERAL (SELECT * FROM cells WHERE key = new.key LIMIT 1) c ON true
     WHERE (new.revision <> -1 OR new.former IS NOT NULL)
       AND (new.revision NOT IN (-1, coalesce(c.revision, 0)) OR new.former <> coalesce(c.value, ''))
     LIMIT 1;
@@ -190,7 +188,7 @@ BEGIN
 
     INSERT INTO cells SELECT key, 1, value FROM unnest(keys, "values") new (key, value) WHERE value IS NOT NULL
     ON CONFLICT (key) DO UPDATE SET revision = cells.revision + 1, value = excluded.value;
-    DELETE FROM cells USING unnest(keys, "values") new (key, value) WHERE new.value IS NULL AND cells.key = new.key;
+    DELETE FROM cells WHERE key = ANY (ARRAY(SELECT key FROM unnest(keys, "values") new (key, value) WHERE value IS NULL));
 END $$;
 
 -- Turns a swap's conflict into an error, which undoes the rest of its transaction.
@@ -201,15 +199,14 @@ BEGIN
     END IF;
 END $$;
 
--- Every query above is meant as nested loops over indexes. A plan that was made
--- while the tables were small must not scan them when they are large.
+-- A plan that was made while the tables were small must not scan them when they are large.
+-- So each query above can use one index only, and its joins are lateral.
 DO $$
 DECLARE
     routine regproc;
 BEGIN
     FOREACH routine IN ARRAY '{heads, append, tail, snapshots, histories, decided, get_cells, list_cells, swap}'::regproc[] LOOP
         EXECUTE format('ALTER FUNCTION %s SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
-            SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
-            SET enable_memoize = off SET enable_material = off', routine);
+            SET enable_seqscan = off SET enable_bitmapscan = off SET enable_memoize = off', routine);
     END LOOP;
 END $$;

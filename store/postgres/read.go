@@ -83,8 +83,8 @@ type load struct {
 // pages reads the snapshots and records.
 func (l *load) pages() []statement {
 	var partitions smallints
-	var keys byteas
-	var shapes, afters, hashes, limits bigints
+	var names byteas
+	var shapes, afters, keys, limits bigints
 	var contexts, aggregates, tenants, ids texts
 	var asking []int
 	var pages []store.Page
@@ -94,10 +94,10 @@ func (l *load) pages() []statement {
 		}
 		asking, pages = append(asking, i), append(pages, store.Page{Limit: q.Limit})
 		partitions.add(q.Partition)
-		keys.add(q.Ref.AppendKey(nil))
+		names.add(q.Ref.AppendKey(nil))
 		shapes.add(q.Shape)
 		afters.add(inRange(q.After))
-		hashes.add(l.aggregateHash(q.Ref))
+		keys.add(l.aggregateKey(q.Partition, q.Ref))
 		contexts.add(q.Ref.Kind.Context)
 		aggregates.add(q.Ref.Kind.Name)
 		tenants.add(q.Ref.Tenant)
@@ -107,8 +107,8 @@ func (l *load) pages() []statement {
 	if asking == nil {
 		return nil
 	}
-	starts := [][]byte{partitions.take(), keys.take(), shapes.take(), afters.take()}
-	names := [][]byte{hashes.take(), contexts.take(), aggregates.take(), tenants.take(), ids.take(), limits.take(), integer(store.PageBytes)}
+	starts := [][]byte{partitions.take(), names.take(), shapes.take(), afters.take()}
+	rest := [][]byte{keys.take(), contexts.take(), aggregates.take(), tenants.take(), ids.take(), limits.take(), integer(store.PageBytes)}
 	var n int
 	var position uint64
 	var snapshot []byte
@@ -118,7 +118,7 @@ func (l *load) pages() []statement {
 			history.Snapshot, history.SnapshotAt = snapshot, position
 			return nil
 		}, &n, &position, &snapshot),
-		l.records(true, "histories", slices.Concat(starts, names), func(n int, r *store.Record) {
+		l.records(true, "histories", slices.Concat(starts, rest), func(n int, r *store.Record) {
 			history, page := &l.histories[asking[n]], &pages[n]
 			if history.More = page.Full(); !history.More {
 				page.Add(r)
@@ -130,26 +130,24 @@ func (l *load) pages() []statement {
 
 // decided looks up the request ids.
 func (l *load) decided() []statement {
-	var partitions smallints
 	var ends integers
-	var hashes, requestHashes bigints
+	var keys, requestKeys bigints
 	var requestIDs texts
 	sorted := make([][]string, len(l.queries))
 	for i, q := range l.queries {
-		hash := l.aggregateHash(q.Ref)
+		key := l.aggregateKey(q.Partition, q.Ref)
 		sorted[i] = slices.Compact(slices.Sorted(slices.Values(q.RequestIDs)))
 		for _, id := range sorted[i] {
 			requestIDs.add(id)
-			requestHashes.add(requestHash(hash, id))
+			requestKeys.add(requestKey(q.Partition, key, id))
 		}
-		partitions.add(q.Partition)
-		hashes.add(hash)
+		keys.add(key)
 		ends.add(requestIDs.count)
 	}
 	if requestIDs.count == 0 {
 		return nil
 	}
-	arguments := [][]byte{partitions.take(), hashes.take(), ends.take(), requestIDs.take(), requestHashes.take()}
+	arguments := [][]byte{keys.take(), ends.take(), requestIDs.take(), requestKeys.take()}
 	return []statement{l.records(false, "decided", arguments, func(i int, r *store.Record) {
 		if _, wanted := slices.BinarySearch(sorted[i], r.RequestID); wanted && r.Ref == l.queries[i].Ref {
 			l.histories[i].Decided = append(l.histories[i].Decided, *r)

@@ -16,19 +16,21 @@ import (
 const (
 	// separator joins the events of a commit in a column.
 	separator = "\x1e"
-	// earlyVersions is the version up to which a commit is early: see tables.sql.
+	// earlyVersions is how many of an aggregate's commits have no request key: see tables.sql.
 	// Reads do not depend on it.
 	earlyVersions = 64
 )
 
-func (s *Store) aggregateHash(ref domain.Ref) uint64 {
+// key is a partition followed by a hash, and even. Two aggregates may share one.
+func key(partition int, hash uint64) uint64 { return uint64(partition)<<51 | hash>>13&^1 }
+
+func (s *Store) aggregateKey(partition int, ref domain.Ref) uint64 {
 	var buffer [192]byte
-	return xxh3.HashSeed(ref.AppendKey(buffer[:0]), s.seed)
+	return key(partition, xxh3.HashSeed(ref.AppendKey(buffer[:0]), s.seed))
 }
 
-// requestHash is never 0.
-func requestHash(aggregateHash uint64, requestID string) uint64 {
-	return xxh3.HashStringSeed(requestID, aggregateHash) | 1
+func requestKey(partition int, aggregateKey uint64, requestID string) uint64 {
+	return key(partition, xxh3.HashStringSeed(requestID, aggregateKey))
 }
 
 func isEarly(r *store.Record) bool { return len(r.Events) > 0 && r.Version <= earlyVersions }

@@ -11,13 +11,14 @@ CREATE TABLE label (
 CREATE TABLE records (
     position       bigint   NOT NULL,
     token          bigint   NOT NULL,
-    aggregate_hash bigint   NOT NULL,
+    -- Both keys are the partition followed by a hash. An aggregate's first few commits
+    -- have an even aggregate key and no request key, and its other records the next
+    -- odd one. Searching those few spares most records the dearest index.
+    aggregate_key  bigint   NOT NULL,
+    request_key    bigint,
     version        bigint   NOT NULL,
     unix_ms        bigint   NOT NULL,
     digest         bigint   NOT NULL,
-    -- 0 for an early record: one of an aggregate's first few commits. Those are
-    -- searched instead, which spares most records the dearest index.
-    request_hash   bigint   NOT NULL,
     partition      smallint NOT NULL,
     context        text     NOT NULL,
     aggregate      text     NOT NULL,
@@ -32,9 +33,9 @@ CREATE TABLE records (
     event_data     text     NOT NULL,
     PRIMARY KEY (partition, position)
 );
-CREATE INDEX early_records ON records (partition, aggregate_hash, position) WHERE request_hash = 0;
-CREATE INDEX later_records ON records (partition, aggregate_hash, position) WHERE request_hash <> 0;
-CREATE INDEX requests ON records (partition, request_hash) WHERE request_hash <> 0;
+-- With a plain position, the planner could answer the same queries by the primary key, and would on a small table.
+CREATE INDEX by_aggregate ON records (aggregate_key, (position + 0));
+CREATE INDEX by_request ON records (request_key) WHERE request_key IS NOT NULL;
 
 CREATE TABLE snapshots (
     partition smallint NOT NULL,

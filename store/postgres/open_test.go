@@ -1,0 +1,130 @@
+package postgres_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/troupe/troupe/internal/pgtest"
+	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/postgres"
+)
+
+func open(t *testing.T, url string) *postgres.Store {
+	t.Helper()
+	s, err := postgres.Open(t.Context(), url, postgres.Options{})
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, s.Close()) })
+	return s
+}
+
+func exec(t *testing.T, url, statements string) {
+	t.Helper()
+	require.NoError(t, pgtest.Exec(t.Context(), url, statements))
+}
+
+// column returns the one column of a query's rows.
+func column[T any](t *testing.T, url, query string) []T {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), url)
+	require.NoError(t, err)
+	defer conn.Close(t.Context())
+	rows, _ := conn.Query(t.Context(), query)
+	values, err := pgx.CollectRows(rows, pgx.RowTo[T])
+	require.NoError(t, err)
+	return values
+}
+
+func TestNodesThatStartAtOnceMakeOneStore(t *testing.T) {
+	url, infos := pgtest.Database(t), make([]store.Info, 12)
+	var starts errgroup.Group
+	for i := range infos {
+		starts.Go(func() error {
+			s, err := postgres.Open(t.Context(), url, postgres.Options{})
+			if err != nil {
+				return err
+			}
+			infos[i] = s.Info()
+			return s.Close()
+		})
+	}
+
+	require.NoError(t, starts.Wait())
+	for _, info := range infos {
+		require.Equal(t, infos[0], info)
+	}
+}
+
+func TestOpenRefusesWithTheCauseAndChangesNothing(t *testing.T) {
+	url := pgtest.Database(t)
+	open(t, url)
+	exec(t, url, `CREATE SCHEMA newer; CREATE TABLE newer.label AS SELECT 99 AS format, 'x' AS id, 1 AS partitions;
+		CREATE SCHEMA taken; CREATE TABLE taken.cells ()`)
+	const tables = "SELECT schemaname || tablename FROM pg_tables ORDER BY 1"
+	before := column[string](t, url, tables)
+
+	for cause, options := range map[string]postgres.Options{
+		"it has 64 partitions, not 8":      {Partitions: 8},
+		"use a newer build":                {Schema: "newer"},
+		`relation "cells" already exists`:  {Schema: "taken"},
+		"there is none":                    {Schema: "absent", MustExist: true},
+		"at most 63 bytes":                 {Schema: strings.Repeat("x", 64)},
+		"a store has 1 to 4096 partitions": {Schema: "negative", Partitions: -1},
+	} {
+		_, err := postgres.Open(t.Context(), url, options)
+		require.ErrorContains(t, err, cause)
+	}
+	require.Equal(t, before, column[string](t, url, tables))
+}
+
+func TestErrorsShowNoPassword(t *testing.T) {
+	for _, url := range []string{"postgres://ann:hunter2@127.0.0.1:1/db", "postgres://ann:hunter2@127.0.0.1:port/db", "postgres://127.0.0.1:1/db?password=hunter2&sslmode=no"} {
+		_, err := postgres.Open(t.Context(), url, postgres.Options{})
+		require.Error(t, err)
+		require.NotContains(t, err.Error(), "hunter2")
+	}
+}
+
+func TestSchemaInTheURLKeepsServicesApart(t *testing.T) {
+	url, separator := pgtest.Database(t), "?"
+	if strings.Contains(url, "?") {
+		separator = "&"
+	}
+
+	require.NotEqual(t, open(t, url).Info().ID, open(t, url+separator+"schema=sales").Info().ID)
+	require.Equal(t, []string{"sales", "troupe"}, column[string](t, url, "SELECT schemaname::text FROM pg_tables WHERE tablename = 'label' ORDER BY 1"))
+}
+
+func TestCallersPoolStaysOpen(t *testing.T) {
+	pool, err := pgxpool.New(t.Context(), pgtest.Database(t))
+	require.NoError(t, err)
+	defer pool.Close()
+	s, err := postgres.New(t.Context(), pool, postgres.Options{})
+	require.NoError(t, err)
+
+	require.NoError(t, s.Close())
+
+	_, err = s.Heads(t.Context())
+	require.ErrorIs(t, err, store.ErrUnavailable)
+	require.NoError(t, pool.Ping(t.Context()))
+}
+
+func TestServerThatDoesNotSyncIsRefused(t *testing.T) {
+	server := pgtest.Own(t)
+	running := open(t, server.URL())
+	exec(t, server.URL(), "ALTER SYSTEM SET fsync = off")
+	require.NoError(t, server.Restart(t.Context()))
+
+	_, err := postgres.Open(t.Context(), server.URL(), postgres.Options{})
+	require.ErrorContains(t, err, "fsync off")
+
+	_, _ = running.Heads(t.Context()) // this may meet a connection from before the restart
+	_, err = running.Append(t.Context(), []store.Append{{Records: []store.Record{record("a", 1)}}})
+	require.ErrorIs(t, err, store.ErrUnavailable)
+	require.ErrorContains(t, err, "fsync off")
+	require.ErrorIs(t, running.Swap(t.Context(), []store.Cell{{Key: "key", Value: []byte{}}}), store.ErrUnavailable)
+}
