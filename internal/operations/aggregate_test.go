@@ -41,7 +41,9 @@ func TestAggregateIsShownWhileItsOwnerIsBlocked(t *testing.T) {
 	f := newFixture(t, 1, nil)
 	f.Nodes[0].Must(step("a", ""))
 	release := f.Hold("stuck")
-	sent := rig.Go(func() (domain.Result, error) { return f.Nodes[0].Send(t.Context(), bank.Add.To("a", rig.Step{By: 1, Tag: "stuck"})) })
+	sent := rig.Go(func() (domain.Result, error) {
+		return f.Nodes[0].Send(t.Context(), bank.Add.To("a", rig.Step{By: 1, Tag: "stuck"}))
+	})
 	f.AwaitDecision("stuck")
 	require.EqualValues(t, 1, must(f.client(0).Aggregate(t.Context(), bank.Kind.Ref("a"))).Version)
 	release()

@@ -88,7 +88,9 @@ func TestEachCommandIsCountedOnceInTheCluster(t *testing.T) {
 	require.EqualValues(t, 4, samples, "one in 16 of the 60 that were admitted")
 
 	release := f.Hold("slow")
-	slow := rig.Go(func() (domain.Result, error) { return f.Nodes[0].Send(ctx, bank.Add.To("a", rig.Step{By: 1, Tag: "slow"})) })
+	slow := rig.Go(func() (domain.Result, error) {
+		return f.Nodes[0].Send(ctx, bank.Add.To("a", rig.Step{By: 1, Tag: "slow"}))
+	})
 	f.AwaitDecision("slow")
 	for _, n := range f.Nodes {
 		_, err := n.Send(ctx, step("a", ""))
