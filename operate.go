@@ -30,3 +30,9 @@ func (n *Node) Skip(ctx context.Context, subscription string, refs ...domain.Ref
 func (n *Node) Projections(ctx context.Context) ([]saga.ProjectionStatus, error) {
 	return n.sagas.Projections(ctx)
 }
+
+// Rebuild has the rows of the projection "context/name" built anew from the whole
+// log, by all nodes, while the old ones are served. It returns once that wish is stored.
+func (n *Node) Rebuild(ctx context.Context, projection string) error {
+	return n.sagas.Rebuild(ctx, projection)
+}

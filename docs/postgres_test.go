@@ -11,7 +11,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/pgtest"
 	"github.com/troupe/troupe/saga"
-	"github.com/troupe/troupe/store/open"
+	stores "github.com/troupe/troupe/store/open"
 )
 
 var statements = saga.NewSQLProjection("bank", "statements",
@@ -22,7 +22,7 @@ var statements = saga.NewSQLProjection("bank", "statements",
 )
 
 func serveFrom(ctx context.Context, location string, config troupe.Config, use func(*troupe.Node)) error {
-	logs, err := open.Store(ctx, location, open.Options{})
+	logs, err := stores.Store(ctx, location, stores.Options{})
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func TestStatementsAreWrittenToTheServicesOwnTable(t *testing.T) {
 	config := troupe.Config{Aggregates: []domain.Definition{accounts}, Projections: []saga.AnyProjection{statements}}
 
 	require.NoError(t, serveFrom(ctx, url, config, func(node *troupe.Node) {
-		_, err := node.Send(ctx, deposit.To("ann", Amount{100}))
+		_, err := node.Send(ctx, open.To("ann", Amount{100}))
 		require.NoError(t, err)
 		_, err = node.Send(ctx, send.To("ann", Transfer{"bob", Amount{30}}).WaitFor(domain.Handled("bank", "statements")))
 		require.NoError(t, err)

@@ -42,96 +42,68 @@ type EngineConfig struct {
 
 // Engine runs the subscriptions of one node, in the partitions that the node owns.
 type Engine struct {
-	config    EngineConfig
-	consumers []*consumer
-	runners   [][]*runner // by partition, then as the consumers
-	targets   map[string]*target
-	views     map[domain.Hop]*view
-	tasks     *actor.Tasks
+	config     EngineConfig
+	partitions int
+	crew
+	targets map[string]*target
+	views   map[domain.Hop]*view
+	tasks   *actor.Tasks
 
 	bellMu sync.Mutex
 	bell   uint64 // the revision of the doorbell that was last answered
-}
-
-// consumer is a subscription with what its commits are for.
-type consumer struct {
-	*subscription
-	// A saga's or a timer's attempts run one by one, each on a goroutine of its
-	// own. A projection's run in batches, in its projector.
-	attempt   func(ctx context.Context, commit *store.Record, afresh generations) error
-	projector *projector
-	// deferred says that a commit is handled when its timers are due, instead of when it is read.
-	deferred bool
-}
-
-// isServed is false for a revision of a projection whose rows nobody reads.
-func (c *consumer) isServed() bool {
-	return c.projector == nil || c.projector.view.served.Load() == int64(c.revision)
 }
 
 // StartEngine stores where each new subscription starts, which must be done before
 // the node takes a command. Nothing is handled until [Engine.Own].
 func StartEngine(ctx context.Context, config EngineConfig) (*Engine, error) {
 	e := &Engine{
-		config: config, runners: make([][]*runner, config.Store.Info().Partitions),
+		config: config, partitions: config.Store.Info().Partitions,
 		targets: map[string]*target{}, views: map[domain.Hop]*view{}, tasks: actor.NewTasks(),
 	}
+	var steady []*consumer
 	for _, s := range config.Sagas {
-		e.addSaga(s)
+		steady = append(steady, e.sagaConsumer(s))
 	}
 	if config.Catalog.HasTimers() {
-		e.addTimers()
+		steady = append(steady, e.timersConsumer())
 	}
-	err := e.addProjections(ctx)
-	for _, c := range e.consumers {
+	err := e.openViews(ctx)
+	for _, c := range steady {
 		if err == nil {
 			err = enrol(ctx, config.Store, c.subscription)
 		}
+		e.hire(c)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start the subscriptions: %w", err), e.Stop(context.WithoutCancel(ctx)))
 	}
-	for partition := range e.runners {
-		for _, c := range e.consumers {
-			e.runners[partition] = append(e.runners[partition], newRunner(e, c, partition))
-		}
-	}
 	for _, v := range e.views {
-		e.tasks.Go(v.rebuild)
+		e.tasks.Go(v.tend)
 	}
-	if len(e.consumers) > 0 {
+	if len(e.consumers()) > 0 {
 		e.tasks.Every(config.PollInterval, e.answerDoorbell)
 	}
 	return e, nil
 }
 
-func (e *Engine) addSaga(s *Saga) {
-	e.consumers = append(e.consumers, &consumer{
-		subscription: &s.subscription,
-		attempt: func(ctx context.Context, commit *store.Record, afresh generations) error {
-			return e.handle(ctx, s, commit, afresh)
-		},
-	})
+func (e *Engine) sagaConsumer(s *Saga) *consumer {
 	for _, contract := range s.calls {
 		context := contract.Kind.Context
 		e.targets[context] = newTarget(e, context, e.config.Catalog.Serves(context), e.config.CallsInFlight)
 	}
-}
-
-// Own makes the engine run in the partitions that owns picks, and wind down in the others.
-func (e *Engine) Own(owns func(partition int) bool) {
-	for partition, runners := range e.runners {
-		owned := owns(partition)
-		for _, r := range runners {
-			r.self.Do(func(r *runner) { r.own(owned) })
-		}
+	return &consumer{
+		subscription: &s.subscription,
+		attempt: func(ctx context.Context, commit *store.Record, afresh generations) error {
+			return e.handle(ctx, s, commit, afresh)
+		},
 	}
 }
 
 // Appended implements [partition.Observer].
 func (e *Engine) Appended(partition int, head uint64, records []store.Record) {
 	var news *appended
-	for _, r := range e.runners[partition] {
+	for _, c := range e.consumers() {
+		r := c.runners[partition]
 		if !r.listening.Load() || head <= r.read.Load() {
 			continue
 		}
@@ -146,6 +118,7 @@ func (e *Engine) Appended(partition int, head uint64, records []store.Record) {
 // If ctx ends first, handlers are cancelled and what is unsaved is handled again
 // by the next owner.
 func (e *Engine) Stop(ctx context.Context) error {
+	e.close()
 	stop := (*runner).stop
 	if ctx.Err() != nil {
 		stop = (*runner).abort
@@ -161,7 +134,7 @@ func (e *Engine) Stop(ctx context.Context) error {
 		}
 	}
 	stopped := []<-chan struct{}{e.tasks.Stop()}
-	for _, c := range e.consumers {
+	for _, c := range e.consumers() {
 		if c.projector != nil {
 			stopped = append(stopped, c.projector.parts.Close())
 		}
@@ -172,14 +145,4 @@ func (e *Engine) Stop(ctx context.Context) error {
 		}
 	}
 	return errors.Join(unsaved, stuck)
-}
-
-func (e *Engine) eachRunner(yield func(*runner) bool) {
-	for _, runners := range e.runners {
-		for _, r := range runners {
-			if !yield(r) {
-				return
-			}
-		}
-	}
 }

@@ -53,7 +53,7 @@ func (e *Engine) findCommit(ctx context.Context, id string) *store.Record {
 	ref := domain.Ref{Kind: domain.Kind{Context: parts[1], Name: parts[2]}}
 	ref.Tenant, _ = url.PathUnescape(parts[3]) // if not, nothing is found
 	ref.ID, _ = url.PathUnescape(parts[4])
-	query := store.Query{Partition: partition.Of(ref, len(e.runners)), Ref: ref, Limit: logPage}
+	query := store.Query{Partition: partition.Of(ref, e.partitions), Ref: ref, Limit: logPage}
 	for record, err := range store.Records(ctx, e.config.Store, query) {
 		if err == nil && len(record.Events) > 0 && causationID(record) == id {
 			return record

@@ -84,20 +84,21 @@ func (e *Engine) Skip(ctx context.Context, subscription string, refs ...domain.R
 // operate changes parking records as the subscription itself would, behind its
 // fences. What it can change it does, and it reports the rest.
 func (e *Engine) operate(ctx context.Context, name string, refs []domain.Ref, change func(*progress, *parking) error) error {
-	i := slices.IndexFunc(e.consumers, func(c *consumer) bool { return c.String() == name })
+	consumers := e.consumers()
+	i := slices.IndexFunc(consumers, func(c *consumer) bool { return c.String() == name })
 	if i < 0 {
 		return fmt.Errorf("this node has no subscription %q", name)
 	}
 	byPartition := map[int][]domain.Ref{}
 	for _, ref := range refs {
-		at := partition.Of(ref, len(e.runners))
+		at := partition.Of(ref, e.partitions)
 		byPartition[at] = append(byPartition[at], ref)
 	}
 	var faults []error
 	for at, refs := range byPartition {
-		refused, err := e.changeParked(ctx, e.runners[at][i].cells, refs, change)
+		refused, err := e.changeParked(ctx, consumers[i].runners[at].cells, refs, change)
 		for errors.Is(err, store.ErrConflict) && ctx.Err() == nil {
-			refused, err = e.changeParked(ctx, e.runners[at][i].cells, refs, change)
+			refused, err = e.changeParked(ctx, consumers[i].runners[at].cells, refs, change)
 		}
 		faults = append(append(faults, refused...), err)
 	}
@@ -126,7 +127,7 @@ func (e *Engine) changeParked(ctx context.Context, key string, refs []domain.Ref
 }
 
 // answerDoorbell looks whether the doorbell has rung. If so, it shows the runners
-// their stored fences and the views their stored revisions. If a read fails, the
+// their stored fences and the views their stored editions. If a read fails, the
 // next poll tries again.
 func (e *Engine) answerDoorbell(ctx context.Context) {
 	e.bellMu.Lock()
@@ -138,22 +139,21 @@ func (e *Engine) answerDoorbell(ctx context.Context) {
 		return
 	}
 	for _, v := range e.views {
-		if _, err := v.refresh(ctx); err != nil {
+		if v.refresh(ctx) != nil {
 			return
 		}
 	}
 	var keys []string
-	for r := range e.eachRunner {
+	runners := slices.Collect(e.eachRunner)
+	for _, r := range runners {
 		keys = append(keys, r.cells)
 	}
 	fences, err := e.config.Store.Get(ctx, keys)
 	if err != nil {
 		return
 	}
-	for r := range e.eachRunner {
-		revision := fences[0].Revision
-		r.self.Do(func(r *runner) { r.noticeFence(revision) })
-		fences = fences[1:]
+	for i, r := range runners {
+		r.self.Do(func(r *runner) { r.noticeFence(fences[i].Revision) })
 	}
 	e.bell = bell[0].Revision
 }

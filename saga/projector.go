@@ -3,7 +3,6 @@ package saga
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -22,11 +21,11 @@ const maxParts = 32
 // as it is after exactly the commits that were applied. If another node changed
 // one of the rows first, the same commits are applied again to what it wrote.
 type projector struct {
-	*projection
-	engine *Engine
-	view   *view
-	draft  drafter
-	parts  *actor.Batcher[*part]
+	projection // at the edition that it builds
+	engine     *Engine
+	view       *view
+	draft      drafter
+	parts      *actor.Batcher[*part]
 }
 
 // drafter applies each track's commits up to the first that fails, and notes how
@@ -53,15 +52,6 @@ type work struct {
 	commits []*store.Record
 	applied int
 	failed  *failure // of the commit after those applied
-}
-
-func newProjector(e *Engine, v *view, p *projection) (pr *projector, err error) {
-	pr = &projector{projection: p, engine: e, view: v}
-	if pr.draft, err = p.drafter(pr); err != nil {
-		return nil, fmt.Errorf("projection %s: %w", p, err)
-	}
-	pr.parts = actor.NewBatcher(1, maxParts, pr.project)
-	return pr, nil
 }
 
 // project is the work of the batcher.

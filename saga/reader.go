@@ -8,7 +8,6 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/strictjson"
-	"github.com/troupe/troupe/store"
 )
 
 // defaultPage and maxPage are numbers of rows.
@@ -26,13 +25,13 @@ func (e *Engine) Row(ctx context.Context, context, name, tenant, key string) ([]
 		return nil, domain.ErrQueryInvalid.Withf("%v", err)
 	}
 	var row []byte
-	refusal := e.readServed(context, name, tenant, func(v *view, prefix string) (store.Cell, error) {
+	refusal := e.readServed(context, name, tenant, func(v *view, prefix string) error {
 		cells, err := e.config.Store.Get(ctx, []string{prefix + key, v.key()})
 		if err != nil {
-			return store.Cell{}, err
+			return err
 		}
 		row = cells[0].Value
-		return cells[1], nil
+		return v.note(cells[1])
 	})
 	return row, refusal
 }
@@ -45,10 +44,10 @@ func (e *Engine) Rows(ctx context.Context, context, name, tenant string, r domai
 	if bounds := r.Prefix + "/" + r.After; r.Limit < 0 || r.Limit > maxPage || !utf8.ValidString(bounds) || strings.IndexByte(bounds, 0) >= 0 {
 		return page, domain.ErrQueryInvalid.Withf("a page has 1 to %d rows, and its prefix and start are UTF-8 without NUL", maxPage)
 	}
-	refusal = e.readServed(context, name, tenant, func(v *view, prefix string) (store.Cell, error) {
+	refusal = e.readServed(context, name, tenant, func(v *view, prefix string) error {
 		cells, err := e.config.Store.Cells(ctx, prefix+r.Prefix, prefix+r.After, r.Limit+1)
 		if err != nil {
-			return store.Cell{}, err
+			return err
 		}
 		page = domain.Page[[]byte]{}
 		for i, cell := range cells {
@@ -63,10 +62,10 @@ func (e *Engine) Rows(ctx context.Context, context, name, tenant string, r domai
 	return page, refusal
 }
 
-// readServed reads the rows of the revision that is served. Read also returns the
-// cell that names it, from no earlier than the rows. If that has changed, those
+// readServed reads the rows of the edition that is served. Read also has the view
+// note the cell that names it, from no earlier than the rows. If that has changed, those
 // rows may be half removed, and it is called again.
-func (e *Engine) readServed(context, name, tenant string, read func(v *view, prefix string) (store.Cell, error)) *domain.Error {
+func (e *Engine) readServed(context, name, tenant string, read func(v *view, prefix string) error) *domain.Error {
 	v := e.views[domain.Handled(context, name)]
 	if v == nil {
 		return domain.ErrQueryInvalid.Withf("this node has no projection %s/%s", context, name)
@@ -75,16 +74,12 @@ func (e *Engine) readServed(context, name, tenant string, read func(v *view, pre
 		return domain.ErrQueryInvalid.Withf("the tenant id %v", err)
 	}
 	for {
-		revision := int(v.served.Load())
-		cell, err := read(v, rowsKey(v.at(revision), tenant))
-		var served int
-		if err == nil {
-			served, err = v.note(cell)
-		}
+		served := v.served()
+		err := read(v, rowsKey(v.at(served), tenant))
 		if err != nil {
 			return domain.ErrStorageUnavailable.Withf("the store is unavailable").WithCause(err)
 		}
-		if served <= revision {
+		if v.served() == served {
 			return nil
 		}
 	}

@@ -1,6 +1,7 @@
 package saga
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,10 +16,20 @@ import (
 // subscription is what the declarations of sagas and projections share.
 type subscription struct {
 	context, name string
-	revision      int // from 1 for a projection, and 0 for all else
-	fromStart     bool
-	reactions     []reaction
-	faults        []error
+	edition
+	fromStart bool
+	reactions []reaction
+	faults    []error
+}
+
+// edition tells apart the sets of rows that a projection has over time. It is zero for all else.
+type edition struct {
+	revision int // as declared, from 1
+	rebuild  int // how often an operator has had that revision built anew
+}
+
+func (e edition) before(other edition) bool {
+	return cmp.Or(cmp.Compare(e.revision, other.revision), cmp.Compare(e.rebuild, other.rebuild)) < 0
 }
 
 // reaction is a handler with its types erased. Its scope is a [*Run], a [*workspace] or a [*writing].
@@ -34,20 +45,23 @@ func newSubscription(context, name string) subscription {
 	return s
 }
 
-// String returns "context/name", followed for a projection by "@" and its revision.
+// String returns "context/name", followed for a projection by "@" and its edition.
 func (s *subscription) String() string {
 	if s.revision == 0 {
 		return s.context + "/" + s.name
 	}
-	return fmt.Sprintf("%s/%s@%d", s.context, s.name, s.revision)
+	if s.rebuild == 0 {
+		return fmt.Sprintf("%s/%s@%d", s.context, s.name, s.revision)
+	}
+	return fmt.Sprintf("%s/%s@%d.%d", s.context, s.name, s.revision, s.rebuild)
 }
 
-// key is the name in the keys of cells, where revisions must sort.
+// key is the name in the keys of cells, where editions must sort.
 func (s *subscription) key() string {
 	if s.revision == 0 {
 		return s.String()
 	}
-	return fmt.Sprintf("%s/%s@%09d", s.context, s.name, s.revision)
+	return fmt.Sprintf("%s/%s@%09d.%06d", s.context, s.name, s.revision, s.rebuild)
 }
 
 func (s *subscription) hop() domain.Hop { return domain.Handled(s.context, s.name) }

@@ -43,7 +43,7 @@ func cellsOf(c *consumer) string { return strings.TrimSuffix(progressKey(c.subsc
 
 // surveyed lists the consumers in the order of their cells.
 func (e *Engine) surveyed() []*consumer {
-	return slices.SortedFunc(slices.Values(e.consumers), func(a, b *consumer) int { return strings.Compare(cellsOf(a), cellsOf(b)) })
+	return slices.SortedFunc(slices.Values(e.consumers()), func(a, b *consumer) int { return strings.Compare(cellsOf(a), cellsOf(b)) })
 }
 
 // Subscriptions lists those that the node runs.
@@ -119,7 +119,7 @@ func (e *Engine) Behind(ctx context.Context, ref domain.Ref, position uint64) (n
 	following := slices.DeleteFunc(e.surveyed(), func(c *consumer) bool { return !c.follows(ref.Kind) })
 	keys := make([]string, len(following))
 	for i, c := range following {
-		keys[i] = progressKey(c.subscription, partition.Of(ref, len(e.runners)))
+		keys[i] = progressKey(c.subscription, partition.Of(ref, e.partitions))
 	}
 	checkpoints, err := e.checkpoints(ctx, keys)
 	for i, checkpoint := range checkpoints {

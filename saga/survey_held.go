@@ -75,7 +75,7 @@ func (e *Engine) ParkedOf(ctx context.Context, refs ...domain.Ref) (found []Park
 	var keys []string
 	for _, c := range e.surveyed() {
 		for _, ref := range refs {
-			keys = append(keys, progressKey(c.subscription, partition.Of(ref, len(e.runners)))+ref.String())
+			keys = append(keys, progressKey(c.subscription, partition.Of(ref, e.partitions))+ref.String())
 		}
 	}
 	cells, err := e.config.Store.Get(ctx, keys)
@@ -109,7 +109,7 @@ func (e *Engine) Timers(ctx context.Context, after string, limit int) (found []P
 	}
 	// Without their partition, the keys of all partitions have one order.
 	var first []store.Cell
-	for at := range e.runners {
+	for at := range e.partitions {
 		cells, err := e.config.Store.Cells(ctx, timersKey(at), timersKey(at)+after, limit+1)
 		if err != nil {
 			return nil, "", err

@@ -91,13 +91,13 @@ func (s *session) refillTimers(t *track, p *parking) {
 	})
 }
 
-func (e *Engine) addTimers() {
+func (e *Engine) timersConsumer() *consumer {
 	own := newTarget(e, timersContext, true, min(firingsInFlight, e.config.CallsInFlight))
 	e.targets[timersContext] = own
-	e.consumers = append(e.consumers, &consumer{
+	return &consumer{
 		subscription: &subscription{context: timersContext, name: timersName}, deferred: true,
 		attempt: func(ctx context.Context, commit *store.Record, _ generations) error { return fire(ctx, own, commit) },
-	})
+	}
 }
 
 // fire sends the command of a timer that is due. A rejection is an outcome too.

@@ -81,7 +81,7 @@ func (e *Engine) endWait(c *consumer, commit *store.Record, err *domain.Error) {
 
 // Follower implements [wait.Subscriptions].
 func (e *Engine) Follower(hop domain.Hop, kind domain.Kind) (whole domain.Hop, projected, ok bool) {
-	for _, c := range e.consumers {
+	for _, c := range e.consumers() {
 		if c.name == hop.Subscription && c.context == cmp.Or(hop.Context, c.context) && c.follows(kind) {
 			return c.hop(), c.projector != nil, true
 		}
@@ -93,9 +93,9 @@ func (e *Engine) Follower(hop domain.Hop, kind domain.Kind) (whole domain.Hop, p
 func (e *Engine) Passed(ctx context.Context, hop domain.Hop, ref domain.Ref, position uint64) (bool, *domain.Error) {
 	served := subscription{context: hop.Context, name: hop.Subscription}
 	if v := e.views[hop]; v != nil {
-		served.revision = int(v.served.Load())
+		served.edition = v.served()
 	}
-	stored, err := peekProgress(ctx, e.config.Store, progressKey(&served, partition.Of(ref, len(e.runners))), ref)
+	stored, err := peekProgress(ctx, e.config.Store, progressKey(&served, partition.Of(ref, e.partitions)), ref)
 	if err != nil {
 		return false, nil // the wait asks again
 	}

@@ -62,7 +62,7 @@ type openRow struct {
 // draftRows is the [drafter] of a [Projection].
 func (pr *projector) draftRows(ctx context.Context, batch []*work, _ bool) (draft, error) {
 	config := &pr.engine.config
-	w := &workspace{projection: pr.projection, ctx: ctx, store: config.Store, stored: map[string]store.Cell{}}
+	w := &workspace{projection: &pr.projection, ctx: ctx, store: config.Store, stored: map[string]store.Cell{}}
 	for range maxGuesses {
 		w.begin(false)
 		clean := w.applyAll(config.Catalog, batch) && w.close() == nil

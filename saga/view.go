@@ -1,0 +1,158 @@
+package saga
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/troupe/troupe/store"
+)
+
+// view is a projection through all its editions. One cell says which edition's
+// rows are served. That only ever rises, so that an old node which restarts
+// during an upgrade cannot undo it.
+type view struct {
+	engine *Engine
+	// declared holds this node's revisions, and latest the highest of them.
+	declared []*projection
+	latest   *projection
+	state    atomic.Pointer[viewState]
+	changed  chan struct{}
+}
+
+// viewState is the value of that cell.
+type viewState struct {
+	Revision int `json:"revision"`
+	Rebuild  int `json:"rebuild,omitzero"`
+	// Rebuilding says that an operator has asked for the next rebuild of that revision.
+	Rebuilding bool `json:"rebuilding,omitzero"`
+
+	cell uint64 // its revision
+}
+
+func (s *viewState) served() edition { return edition{s.Revision, s.Rebuild} }
+
+func (v *view) served() edition { return v.state.Load().served() }
+
+func (v *view) key() string { return "projection/" + v.latest.context + "/" + v.latest.name }
+
+func (v *view) at(e edition) *subscription {
+	return &subscription{context: v.latest.context, name: v.latest.name, edition: e}
+}
+
+// goal is the edition that this node would have served.
+func (v *view) goal(state *viewState) edition {
+	switch {
+	case state.Revision != v.latest.revision:
+		return v.latest.edition
+	case state.Rebuilding:
+		return edition{state.Revision, state.Rebuild + 1}
+	default:
+		return state.served()
+	}
+}
+
+// openViews starts the editions that are served or still to be. A projection that
+// is new serves its first one at once.
+func (e *Engine) openViews(ctx context.Context) error {
+	for _, declared := range e.config.Projections {
+		p := declared.erased()
+		if e.views[p.hop()] == nil {
+			e.views[p.hop()] = &view{engine: e, changed: make(chan struct{}, 1)}
+		}
+		v := e.views[p.hop()]
+		v.declared = append(v.declared, p)
+		v.latest = slices.MaxFunc(v.declared, func(a, b *projection) int { return cmp.Compare(a.revision, b.revision) })
+	}
+	for _, v := range e.views {
+		err := e.config.Store.Swap(ctx, []store.Cell{newCell(v.key(), viewState{Revision: v.latest.revision}, 0)})
+		if err == nil || errors.Is(err, store.ErrConflict) {
+			err = v.refresh(ctx)
+		}
+		if err == nil {
+			err = v.staff(ctx)
+		}
+		if err != nil {
+			return fmt.Errorf("projection %s: %w", v.latest, err)
+		}
+		if served := v.served().revision; served > v.latest.revision {
+			e.config.Logger.Warn("a newer revision of the projection is served, and this node cannot keep it up", "projection", v.latest.String(), "served", served)
+		}
+	}
+	return nil
+}
+
+// refresh reads which edition is served.
+func (v *view) refresh(ctx context.Context) error {
+	cells, err := v.engine.config.Store.Get(ctx, []string{v.key()})
+	if err != nil {
+		return err
+	}
+	return v.note(cells[0])
+}
+
+// note takes in the view's cell, unless a later one is known.
+func (v *view) note(cell store.Cell) error {
+	for known := v.state.Load(); known == nil || known.cell < cell.Revision; known = v.state.Load() {
+		state, err := decodeCell[viewState](cell)
+		if err != nil {
+			return err
+		}
+		if state.cell = cell.Revision; v.state.CompareAndSwap(known, &state) {
+			select {
+			case v.changed <- struct{}{}:
+			default:
+			}
+		}
+	}
+	return nil
+}
+
+// change replaces the view's state on all nodes, if it is still the known one.
+func (v *view) change(ctx context.Context, known *viewState, next viewState) error {
+	err := v.engine.config.Store.Swap(ctx, []store.Cell{newCell(v.key(), next, known.cell), ringDoorbell()})
+	return cmp.Or(v.refresh(ctx), err)
+}
+
+// staff makes the node run the served edition and the goal, as far as it declares
+// their revisions, and none from before.
+func (v *view) staff(ctx context.Context) error {
+	e, state := v.engine, v.state.Load()
+	wanted := slices.Compact([]edition{state.served(), v.goal(state)})
+	for _, c := range e.consumers() {
+		if c.projector != nil && c.projector.view == v {
+			if wanted = slices.DeleteFunc(wanted, func(w edition) bool { return w == c.edition }); c.before(state.served()) {
+				e.dismiss(c)
+			}
+		}
+	}
+	for _, w := range wanted {
+		if i := slices.IndexFunc(v.declared, func(p *projection) bool { return p.revision == w.revision }); i >= 0 && !w.before(state.served()) {
+			if err := v.start(ctx, v.declared[i], w); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (v *view) start(ctx context.Context, declared *projection, at edition) (err error) {
+	pr := &projector{projection: *declared, engine: v.engine, view: v}
+	pr.edition = at
+	pr.fromStart = pr.fromStart || v.served().before(at) // or it would replace the rows with none
+	if pr.draft, err = pr.drafter(pr); err != nil {
+		return err
+	}
+	if err := enrol(ctx, v.engine.config.Store, &pr.subscription); err != nil {
+		return err
+	}
+	// An edition that was replaced and swept meanwhile has just been enrolled anew.
+	if err := v.refresh(ctx); err != nil || at.before(v.served()) {
+		return err
+	}
+	v.engine.hire(&consumer{subscription: &pr.subscription, projector: pr})
+	return nil
+}
