@@ -1,0 +1,67 @@
+// @ts-check
+// Opens the view that the URL names.
+/** @import {View} from "../types/view.js" */
+/** @import {Content} from "./lib/dom.js" */
+/** @import {Icon} from "./parts/icon.js" */
+
+import { h } from "./lib/dom.js";
+import { Monitor } from "./lib/monitor.js";
+import { current } from "./lib/route.js";
+import { show } from "./lib/screen.js";
+import { feedback } from "./parts/feedback.js";
+import { frame, signIn } from "./parts/frame.js";
+import { empty, loaded } from "./parts/states.js";
+import { aggregate } from "./views/aggregate.js";
+import { overview } from "./views/overview.js";
+import { parked } from "./views/parked.js";
+import { projections } from "./views/projections.js";
+import { request } from "./views/request.js";
+import { timers } from "./views/timers.js";
+
+/** @type {{path: string, title: string, icon: Icon, view: View}[]} */
+const menu = [
+  { path: "", title: "Overview", icon: "pulse", view: overview },
+  { path: "parked", title: "Parked", icon: "pause", view: parked },
+  { path: "timers", title: "Timers", icon: "clock", view: timers },
+  { path: "projections", title: "Projections", icon: "table", view: projections },
+  { path: "aggregate", title: "Aggregates", icon: "box", view: aggregate },
+  { path: "request", title: "Requests", icon: "tree", view: request },
+];
+
+/** @type {{title: string, view: View}} */
+const unknown = { title: "Not found", view: () => () => empty("box", "There is no such view", "Pick one from the menu.") };
+
+const session = new AbortController();
+const monitor = new Monitor(session.signal);
+let visit = new AbortController();
+
+function open() {
+  visit.abort();
+  visit = new AbortController();
+  const signal = AbortSignal.any([session.signal, visit.signal]);
+  const { view: path, query } = current();
+  const { title, view } = menu.find((entry) => entry.path === path) ?? unknown;
+  const key = location.hash;
+  /** @type {(() => Content) | undefined} */
+  let draw;
+
+  show(() => {
+    if (monitor.service.failure?.status === 401) {
+      session.abort();
+      return signIn();
+    }
+    document.title = [query.id, title, monitor.service.value?.name, "troupe"].filter(Boolean).join(" · ");
+    const content = loaded(monitor.service, (service) => {
+      draw ??= view({ query, signal, service, monitor });
+      return h("div.view", { key }, draw());
+    });
+    return [frame(menu, path, monitor, content), feedback()];
+  });
+}
+
+addEventListener("hashchange", () => {
+  open();
+  scrollTo(0, 0);
+  document.querySelector("main")?.focus({ preventScroll: true });
+});
+open();

@@ -1,0 +1,56 @@
+// @ts-check
+// One decided command, as the timeline and the tree of a request show it.
+/** @import {Decision} from "../../types/api.js" */
+/** @import {Content} from "../lib/dom.js" */
+
+import { h } from "../lib/dom.js";
+import { instant } from "../lib/format.js";
+import { badge, facts, json } from "./basics.js";
+
+const tones = /** @type {const} */ ({ committed: "good", rejected: "bad", unchanged: "plain" });
+
+/**
+ * @param {Decision} decision
+ * @param {{subject?: Content, aside: Content, notices?: Content, caused?: Content}} around
+ */
+export function decisionItem(decision, { subject, aside, notices, caused }) {
+  const { command, outcome, version, rejection } = decision;
+  return h(
+    "li.decision",
+    { key: decision.commandId, class: tones[outcome] },
+    h(
+      "div.own",
+      {},
+      h(
+        "header",
+        {},
+        h("strong", {}, command),
+        subject,
+        badge(tones[outcome], outcome === "committed" ? `version ${version}` : outcome),
+        h("span.aside", {}, aside),
+      ),
+      rejection && h("p.reason", {}, rejection.message),
+      details(decision),
+      notices,
+    ),
+    caused,
+  );
+}
+
+/** @param {Decision} decision */
+function details({ events, rejection, time, requestId, commandId, origin }) {
+  return h(
+    "details",
+    {},
+    h("summary", {}, events.map((event) => event.name).join(", ") || (rejection?.code ?? "no events")),
+    events.map((event) => h("figure", {}, events.length > 1 && h("figcaption", {}, event.name), json(event.data))),
+    rejection?.details !== undefined && h("figure", {}, json(rejection.details)),
+    facts({
+      Time: instant(new Date(time)),
+      Operator: origin.operator?.id,
+      "Request id": requestId,
+      "Command id": commandId !== requestId && commandId,
+      "Caused by": origin.causationId,
+    }),
+  );
+}

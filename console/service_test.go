@@ -1,0 +1,124 @@
+package console_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/console"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/saga"
+	"github.com/troupe/troupe/store/memory"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+type Bill struct {
+	Status string          `json:"status"`
+	Note   string          `json:"note"`
+	Serial uint64          `json:"serial"`
+	Amount json.RawMessage `json:"amount,omitempty"`
+}
+
+type none struct{}
+
+var (
+	bill = domain.Kind{Context: "billing", Name: "bill"}
+
+	issue  = domain.NewCommand[Bill](bill, "issue", domain.Creates)
+	settle = domain.NewCommand[none](bill, "settle")
+
+	issued  = domain.NewEvent[Bill](bill, "issued")
+	settled = domain.NewEvent[none](bill, "settled")
+
+	reminder   = domain.NewTimer[none](bill, "reminder")
+	errSettled = domain.NewRejection(bill, "settled-already")
+
+	bills = domain.NewAggregate(bill,
+		domain.Handle(issue, func(_ Bill, c Bill) (domain.Events, error) {
+			return issued.Of(c).And(reminder.Set(36*time.Hour, none{})), nil
+		}),
+		domain.Handle(settle, func(b Bill, _ none) (domain.Events, error) {
+			if b.Status == "settled" {
+				return nil, errSettled.Withf("it was settled with the note %s", b.Note)
+			}
+			return settled.Of(none{}), nil
+		}),
+		domain.OnTimer(reminder, func(Bill, none) (domain.Events, error) { return nil, nil }),
+		domain.Apply(issued, func(b *Bill, e Bill) { *b = e; b.Status = "open" }),
+		domain.Apply(settled, func(b *Bill, _ none) { b.Status = "settled" }),
+	)
+)
+
+// billing is a service whose saga settles each bill. While the bank is down, it parks the bill with its note as the reason.
+type billing struct {
+	t      *testing.T
+	config troupe.Config
+	node   *troupe.Node
+
+	bankIsDown atomic.Bool
+	// projected counts the runs of the projection's function.
+	projected atomic.Int64
+}
+
+func startBilling(t *testing.T, token string) (*billing, *browser) {
+	t.Helper()
+	findChromium(t)
+	t.Parallel()
+	s := &billing{t: t}
+	collect := saga.New("billing", "collect", saga.Calls(settle), saga.On(issued, func(ctx context.Context, run *saga.Run, e Bill) error {
+		if s.bankIsDown.Load() {
+			return saga.Unrecoverable(errors.New(e.Note))
+		}
+		_, err := run.Call(ctx, settle.To(run.Source.ID, none{}))
+		return err
+	}))
+	notes := saga.NewProjection("billing", "notes", saga.Project(issued, func(rows *saga.Rows[string], e Bill) error {
+		s.projected.Add(1)
+		rows.Put(rows.Source.ID, e.Note)
+		return nil
+	}))
+	s.config = troupe.Config{
+		Aggregates: []domain.Definition{bills}, Sagas: []*saga.Saga{collect}, Projections: []saga.AnyProjection{notes},
+		Store: memory.New(), Gossip: ":0", Logger: rig.New(t).Logger("billing"),
+		Admin:         troupe.Admin{Address: ":0", Token: token, Console: console.Handler()},
+		Subscriptions: saga.Policy{SaveInterval: 50 * time.Millisecond},
+	}
+	s.node = s.addNode()
+	s.config.Seeds = []string{s.node.Addresses().Gossip}
+	return s, newBrowser(t, "http://"+s.node.Addresses().Admin)
+}
+
+func (s *billing) addNode() *troupe.Node {
+	s.t.Helper()
+	node, err := troupe.Start(s.t.Context(), s.config)
+	require.NoError(s.t, err)
+	s.t.Cleanup(func() { require.NoError(s.t, node.Stop(context.WithoutCancel(s.t.Context()))) })
+	return node
+}
+
+// issue returns once the saga has settled the bill.
+func (s *billing) issue(request domain.Request) {
+	s.t.Helper()
+	_, err := s.node.Send(s.t.Context(), request.WaitFor(domain.Handled("billing", "collect")))
+	require.NoError(s.t, err)
+}
+
+// park returns once the saga has parked the bills, and leaves the bank well again.
+func (s *billing) park(requests ...domain.Request) {
+	s.t.Helper()
+	s.bankIsDown.Store(true)
+	defer s.bankIsDown.Store(false)
+	for _, request := range requests {
+		_, err := s.node.Send(s.t.Context(), request.WaitFor(domain.Handled("billing", "collect")))
+		require.ErrorIs(s.t, err, domain.ErrParked)
+	}
+}
