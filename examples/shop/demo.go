@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/examples/shop/sales"
 	"github.com/troupe/troupe/examples/shop/stock"
@@ -25,30 +25,15 @@ const (
 
 // demo runs both services in this process, stops a node of each while orders
 // are in flight, and audits the books.
-func demo(ctx context.Context, out io.Writer, trade trade) (err error) {
-	dir, err := os.MkdirTemp("", "troupe-shop-")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-
-	warehouses, err := startFleet(ctx, "warehouse", dir, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, warehouses.stop(ctx)) }()
-	shops, err := startFleet(ctx, "sales", dir, map[string][]string{"warehouse": warehouses.internalURLs()})
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, shops.stop(ctx)) }()
-	fmt.Fprintf(out, "sales and warehouse are up, with %d nodes each\n", demoNodes)
-
-	err = forEach(ctx, trade.deliveries, func(ctx context.Context, sku string, quantity int64) error {
-		_, err := warehouses.client.Send(ctx, stock.Receive.To(sku, stock.Receipt{Quantity: quantity}))
-		return err
+func demo(ctx context.Context, out io.Writer, trade trade) error {
+	return withFleets(ctx, func(*troupe.Config) {}, func(shops, warehouses *fleet) error {
+		fmt.Fprintf(out, "sales and warehouse are up, with %d nodes each\n", demoNodes)
+		return tradeAndAudit(ctx, out, trade, shops, warehouses)
 	})
-	if err != nil {
+}
+
+func tradeAndAudit(ctx context.Context, out io.Writer, trade trade, shops, warehouses *fleet) error {
+	if err := deliver(ctx, trade, warehouses); err != nil {
 		return err
 	}
 	fmt.Fprintf(out, "stocked %d SKUs\n", len(trade.deliveries))
@@ -65,6 +50,14 @@ func demo(ctx context.Context, out io.Writer, trade trade) (err error) {
 	fmt.Fprintf(out, "books balance: %d confirmed, %d cancelled, %d rejected, in %.1f s\n",
 		books[sales.Confirmed], books[sales.Cancelled], books[rejected], took.Seconds())
 	return nil
+}
+
+// deliver gives the warehouse the stock for a trade.
+func deliver(ctx context.Context, trade trade, warehouses *fleet) error {
+	return forEach(ctx, trade.deliveries, func(ctx context.Context, sku string, quantity int64) error {
+		_, err := warehouses.client.Send(ctx, stock.Receive.To(sku, stock.Receipt{Quantity: quantity}))
+		return err
+	})
 }
 
 // placeOrders places each order and waits until its saga has ended it.

@@ -23,14 +23,41 @@ type fleet struct {
 	client *client.Client
 }
 
-func startFleet(ctx context.Context, name, dir string, peers map[string][]string) (_ *fleet, err error) {
+// withFleets runs both services on stores that last until use has returned. Each
+// service's config goes through adjust first.
+func withFleets(ctx context.Context, adjust func(*troupe.Config), use func(shops, warehouses *fleet) error) (err error) {
+	dir, err := os.MkdirTemp("", "troupe-shop-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+
+	config := service("warehouse")
+	adjust(&config)
+	warehouses, err := startFleet(ctx, "warehouse", dir, config)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, warehouses.stop(ctx)) }()
+
+	config = service("sales")
+	config.Peers = map[string][]string{"warehouse": warehouses.internalURLs()}
+	adjust(&config)
+	shops, err := startFleet(ctx, "sales", dir, config)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, shops.stop(ctx)) }()
+	return use(shops, warehouses)
+}
+
+func startFleet(ctx context.Context, name, dir string, config troupe.Config) (_ *fleet, err error) {
 	f := &fleet{name: name}
-	config := service(name)
 	config.Logger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))
 	if f.store, err = pebble.Open(filepath.Join(dir, name), pebble.Options{Logger: config.Logger}); err != nil {
 		return nil, err
 	}
-	config.Store, config.Peers, config.Public, config.Gossip = f.store, peers, ":0", ":0"
+	config.Store, config.Public, config.Gossip = f.store, ":0", ":0"
 	var urls []string
 	for range demoNodes {
 		node, err := troupe.Start(ctx, config)

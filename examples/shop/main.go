@@ -1,13 +1,15 @@
 // Shop is a small but whole user of troupe: a sales service, whose saga fulfils
 // orders from a warehouse service. It de-duplicates nothing itself.
 //
-// With no arguments it runs a demo. With --service it is one node of one service.
+// With no arguments it runs a demo, and with --live one that goes on until it is
+// interrupted. With --service it is one node of one service.
 package main
 
 import (
 	"context"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -20,12 +22,16 @@ func main() {
 
 	var node nodeFlags
 	parser := kong.Must(&node, kong.Name("shop"), kong.UsageOnError(),
-		kong.Description("Runs one node of the shop. With no arguments, runs a demo of the whole shop."))
-	if len(os.Args) == 1 {
+		kong.Description("Runs one node of the shop. With no arguments, runs a demo of the whole shop. "+
+			"With --live alone, keeps the whole shop trading, with its consoles open."))
+	switch args := os.Args[1:]; {
+	case len(args) == 0:
 		parser.FatalIfErrorf(demo(ctx, os.Stdout, generateTrade(demoOrders, demoSKUs)))
-		return
+	case slices.Equal(args, []string{"--live"}):
+		parser.FatalIfErrorf(live(ctx, os.Stdout, generateTrade(demoOrders, demoSKUs)))
+	default:
+		_, err := parser.Parse(args)
+		parser.FatalIfErrorf(err)
+		parser.FatalIfErrorf(node.serve(ctx))
 	}
-	_, err := parser.Parse(os.Args[1:])
-	parser.FatalIfErrorf(err)
-	parser.FatalIfErrorf(node.serve(ctx))
 }

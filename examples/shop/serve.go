@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/console"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/examples/shop/sales"
 	"github.com/troupe/troupe/examples/shop/warehouse"
@@ -19,6 +20,7 @@ type nodeFlags struct {
 	Public   string            `placeholder:"HOST:PORT" help:"Port for end users."`
 	Internal string            `placeholder:"HOST:PORT" help:"Port for other nodes and services."`
 	Gossip   string            `placeholder:"HOST:PORT" help:"Port on which the service's nodes find each other."`
+	Admin    string            `placeholder:"HOST:PORT" help:"Port for operators, with the console."`
 	Join     []string          `placeholder:"HOST:PORT" help:"Gossip ports of the service's nodes."`
 	Peer     map[string]string `placeholder:"CONTEXT=URL,..." help:"Internal ports of a context that this service calls."`
 }
@@ -45,6 +47,7 @@ func (f *nodeFlags) serve(ctx context.Context) error {
 
 	config := service(f.Service)
 	config.Store, config.Public, config.Internal, config.Gossip, config.Seeds = logs, f.Public, f.Internal, f.Gossip, f.Join
+	config.Admin = troupe.Admin{Address: f.Admin, Console: console.Handler()}
 	config.Peers = map[string][]string{}
 	for name, urls := range f.Peer {
 		config.Peers[name] = strings.Split(urls, ",")
@@ -54,7 +57,7 @@ func (f *nodeFlags) serve(ctx context.Context) error {
 		return err
 	}
 	at := node.Addresses()
-	slog.Info("ready", "service", f.Service, "public", at.Public, "internal", at.Internal, "gossip", at.Gossip)
+	slog.Info("ready", "service", f.Service, "public", at.Public, "internal", at.Internal, "gossip", at.Gossip, "admin", at.Admin)
 	<-ctx.Done()
 	if err := node.Stop(context.WithoutCancel(ctx)); err != nil {
 		slog.Warn("the drain was cut short; nothing acknowledged is lost", "error", err)

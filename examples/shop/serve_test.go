@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,12 +18,12 @@ import (
 	"github.com/troupe/troupe/remote/client"
 )
 
-var readyLine = regexp.MustCompile(`ready .*public=(\S+)`)
+var readyLine = regexp.MustCompile(`ready .*public=(\S+) .*admin=(\S+)`)
 
-// startWarehouse runs the shop as a process, and returns once it takes commands.
+// startWarehouse runs the shop as a process, and returns once it takes commands and shows its console.
 func startWarehouse(t *testing.T, binary, dir string) (*exec.Cmd, *client.Client) {
 	t.Helper()
-	process := exec.CommandContext(t.Context(), binary, "--service", "warehouse", "--store", dir, "--public", ":0")
+	process := exec.CommandContext(t.Context(), binary, "--service", "warehouse", "--store", dir, "--public", ":0", "--admin", ":0")
 	log, err := process.StderrPipe()
 	require.NoError(t, err)
 	require.NoError(t, process.Start())
@@ -31,7 +32,13 @@ func startWarehouse(t *testing.T, binary, dir string) (*exec.Cmd, *client.Client
 	require.Regexp(t, readyLine, line)
 	go io.Copy(io.Discard, log) //nolint:errcheck // it ends with the process
 
-	c, err := client.New(client.Config{URLs: []string{"http://" + readyLine.FindStringSubmatch(line)[1]}})
+	ports := readyLine.FindStringSubmatch(line)
+	page, err := http.Head("http://" + ports[2]) //nolint:noctx // the process ends with the test
+	require.NoError(t, err)
+	require.NoError(t, page.Body.Close())
+	assert.Contains(t, page.Header.Get("Content-Type"), "text/html")
+
+	c, err := client.New(client.Config{URLs: []string{"http://" + ports[1]}})
 	require.NoError(t, err)
 	t.Cleanup(c.Close)
 	return process, c

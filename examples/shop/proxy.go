@@ -1,0 +1,49 @@
+package main
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"time"
+
+	"github.com/troupe/troupe/remote/wire"
+)
+
+// faultyProxy stands between sales and the warehouse. Now and then it picks a
+// call, and refuses it as often as the saga tries it. So that order is parked
+// half reserved, and since the fault has then passed, a resume completes it.
+type faultyProxy struct {
+	next     http.RoundTripper
+	attempts int
+	interval time.Duration
+
+	mu        sync.Mutex
+	lastFault time.Time
+	refusals  map[string]int // how many are left, by request id
+}
+
+const proxyProblem = `{"detail": "the proxy in front of the warehouse refused the call: its certificate is being renewed"}`
+
+func (p *faultyProxy) RoundTrip(r *http.Request) (*http.Response, error) {
+	if !p.refuses(r.Header.Get(wire.HeaderRequestID)) {
+		return p.next.RoundTrip(r)
+	}
+	answer := httptest.NewRecorder()
+	wire.Write(answer, http.StatusForbidden, wire.TypeProblem, []byte(proxyProblem))
+	return answer.Result(), r.Body.Close()
+}
+
+func (p *faultyProxy) refuses(requestID string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if requestID != "" && time.Since(p.lastFault) > p.interval {
+		p.lastFault, p.refusals[requestID] = time.Now(), p.attempts
+	}
+	left := p.refusals[requestID]
+	if left > 1 {
+		p.refusals[requestID]--
+	} else {
+		delete(p.refusals, requestID)
+	}
+	return left > 0
+}
