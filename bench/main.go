@@ -143,7 +143,7 @@ func (c *wideCommand) Run(ctx context.Context, out io.Writer, stores *load.Store
 	runner := wide.Runner{Out: out, Stores: stores, Trial: c.Load.trial(), Size: c.Size}
 	for _, section := range wide.Sections {
 		if chosen(c.Sections, section.Name) && ctx.Err() == nil {
-			failures = errors.Join(failures, noted(out, section.Name, section.Run(runner, ctx)))
+			failures = errors.Join(failures, noted(out, section.Name, section.Run(ctx, runner)))
 		}
 	}
 	return errors.Join(failures, ctx.Err())

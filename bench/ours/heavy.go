@@ -3,6 +3,7 @@ package ours
 import (
 	"context"
 	"crypto/sha256"
+	"runtime"
 	"slices"
 
 	"github.com/troupe/troupe"
@@ -45,11 +46,14 @@ func openLargeStates(ctx context.Context, site load.Site) (load.System, error) {
 
 // StartSlow starts a node whose decide function hashes a number of bytes for each command.
 // That is work, which unlike a wait on the clock is not done while another goroutine has the core.
+// It then yields, so that an owner keeps a core about as long as with a mailbox of cheap commands.
+// Otherwise 64 owners would take 10 ms each, and a generator in the process could not keep its schedule.
 func StartSlow(ctx context.Context, site load.Site, bytes int) (*Bank, error) {
 	work := make([]byte, bytes)
 	return Start(ctx, site, troupe.Config{Aggregates: []domain.Definition{domain.NewAggregate(kind,
 		domain.Handle(pay, func(a Account, c load.Payment) (domain.Events, error) {
 			sha256.Sum256(work)
+			runtime.Gosched()
 			return accept(a, c)
 		}),
 		domain.Apply(paid, credit),

@@ -51,14 +51,14 @@ var (
 	}
 )
 
-func (s store) committer(r Runner, ctx context.Context) error {
+func (s store) committer(ctx context.Context, r Runner) error {
 	if s.storage == load.Database {
 		return r.ceilings(ctx, s.side, committerRole)
 	}
 	return r.ceilings(ctx, s.side, committerRole, logWriterRole)
 }
 
-func (r Runner) channelCeilings(ctx context.Context) error {
+func channelCeilings(ctx context.Context, r Runner) error {
 	if err := r.ceilings(ctx, ours.Channel, channelRoles...); err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ func firstCommand(ctx context.Context, bank *ours.Bank, h history) error {
 }
 
 // coldLoad times the first use of an aggregate with a long history and of one with a short one.
-func (r Runner) coldLoad(ctx context.Context) error {
+func coldLoad(ctx context.Context, r Runner) error {
 	long, short, other := history{"long", r.sized(100_000)}, history{"short", 100}, history{"other", 100}
 	tries := max(2, r.sized(25))
 	r.title("the first use of an aggregate, the median of %d newly opened stores", tries)

@@ -24,7 +24,7 @@ func onNode(ctx context.Context, site load.Site, use func(*ours.Bank) error, pro
 }
 
 // rebuild builds a projection over a million events, and over a quarter of that to compare the memory.
-func (r Runner) rebuild(ctx context.Context) error {
+func rebuild(ctx context.Context, r Runner) error {
 	r.title("a projection built from the log of %s aggregates, the median of 3 times", load.Number(r.Trial.Accounts))
 	var rate, heap [2]float64
 	for i, events := range []int{r.sized(250_000), r.sized(1_000_000)} {

@@ -35,10 +35,10 @@ type overloaded struct {
 	Resident []mebibytes
 }
 
-func (r Runner) overload(ctx context.Context) error {
+func overload(ctx context.Context, r Runner) error {
 	r.title("an open loop at %d times capacity for %s, on Pebble", overloadFactor, floodTime(r.Trial))
-	fmt.Fprintf(r.Out, "  (each decision hashes %d KiB, which lowers capacity so far that a generator on the same cores can offer that;\n"+
-		"  the generator's own work counts against the goodput)\n", hashedBytes>>10)
+	fmt.Fprintf(r.Out, "  (each decision hashes %d KiB and yields, which lowers capacity so far that a generator on the same\n"+
+		"  cores can offer that; the generator's own work counts against the goodput)\n", hashedBytes>>10)
 	return r.Stores.With(ctx, load.Directory, func(location string) error {
 		trial := overloadTrial{r.Trial, location}
 		trial.Profiles = r.profiles("overload")
@@ -118,14 +118,14 @@ type flood struct {
 	unexpected                   atomic.Pointer[error]
 }
 
-// offer stops on time even if it has fallen behind, and notes what it did offer. The goodput
+// offer catches up whenever it has fallen behind, and notes the rate that it reached. The goodput
 // leaves out the first quarter, in which the node's queues fill.
 func (f *flood) offer(ctx context.Context, perSecond float64, duration time.Duration, o *overloaded) {
 	var senders sync.WaitGroup
 	var early int64
 	var steady time.Time
 	began, sent := time.Now(), 0
-	for ; time.Since(began) < duration; sent++ {
+	for ; sent <= int(perSecond*duration.Seconds()); sent++ {
 		due, caller := began.Add(time.Duration(float64(sent)/perSecond*float64(time.Second))), sent
 		if wait := time.Until(due); wait > 0 {
 			time.Sleep(max(wait, time.Millisecond))

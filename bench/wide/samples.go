@@ -55,8 +55,9 @@ func (s samples) total(stack *regexp.Regexp) time.Duration {
 }
 
 var (
-	plumbing     = regexp.MustCompile(`^(runtime|sync|internal/sync)\.`)
-	majorVersion = regexp.MustCompile(`/v\d+\.`)
+	plumbing = regexp.MustCompile(`^(runtime|sync|internal/sync)\.`)
+	// clutter is type arguments, and the major version in a module's path.
+	clutter = regexp.MustCompile(`\[.*\]|/v\d+`)
 )
 
 // bySite adds up the samples by the innermost function that is not the runtime's own.
@@ -66,8 +67,7 @@ func (s samples) bySite() map[string]float64 {
 		site := "the Go runtime"
 		for _, function := range sample.stack {
 			if !plumbing.MatchString(function) {
-				name, _, _ := strings.Cut(function, "[") // type arguments are long, and hold slashes
-				site = path.Base(majorVersion.ReplaceAllString(name, "."))
+				site = path.Base(clutter.ReplaceAllString(function, ""))
 			}
 		}
 		sites[site] += sample.nanoseconds

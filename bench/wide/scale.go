@@ -17,7 +17,7 @@ const commitsEach = 10
 
 // scale fills a store of a million aggregates and one of a tenth of that. Each is
 // then opened twice: after the process that filled it has ended with no stop, and after a stop.
-func (r Runner) scale(ctx context.Context) error {
+func scale(ctx context.Context, r Runner) error {
 	var rates [2]float64
 	for i, accounts := range []int{r.sized(100_000), r.sized(1_000_000)} {
 		load.Heading(r.Out, fmt.Sprintf("%s aggregates, %s commits", load.Number(accounts), load.Number(commitsEach*accounts)))

@@ -41,8 +41,8 @@ var (
 	keyChoices = sweep{"keys", []variation{{"uniform", load.Shape{}}, {"Zipf, with a skew of 1.1", load.Shape{Zipf: true}}}}
 )
 
-func onStore(s store, sweep sweep) func(Runner, context.Context) error {
-	return func(r Runner, ctx context.Context) error {
+func onStore(s store, sweep sweep) func(context.Context, Runner) error {
+	return func(ctx context.Context, r Runner) error {
 		title := sweep.name + " on " + s.name
 		load.Heading(r.Out, title)
 		for _, v := range sweep.cases {
@@ -66,7 +66,7 @@ func (r Runner) line(ctx context.Context, title string, side load.Side, v variat
 	return err
 }
 
-func (r Runner) interfaces(ctx context.Context) error {
+func interfaces(ctx context.Context, r Runner) error {
 	load.Heading(r.Out, "interfaces, on Pebble")
 	err := r.line(ctx, "interfaces", ours.OnPebble, variation{label: "the Go call"})
 	for _, side := range []load.Side{
@@ -80,7 +80,7 @@ func (r Runner) interfaces(ctx context.Context) error {
 }
 
 // stateSizes has a tenth of the usual aggregates on both lines, so that the large ones fit the default cache.
-func (r Runner) stateSizes(ctx context.Context) error {
+func stateSizes(ctx context.Context, r Runner) error {
 	fewer := load.Shape{Accounts: max(1, r.Trial.Accounts/10)}
 	load.Heading(r.Out, "states of "+load.Number(fewer.Accounts)+" aggregates, on Pebble")
 	if err := r.line(ctx, "state", ours.OnPebble, variation{"one number", fewer}); err != nil {

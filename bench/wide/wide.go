@@ -13,27 +13,27 @@ import (
 // Section is one part of the benchmark.
 type Section struct {
 	Name string
-	Run  func(Runner, context.Context) error
+	Run  func(context.Context, Runner) error
 }
 
 // Sections are all parts.
 var Sections = []Section{
-	{"interfaces", Runner.interfaces},
+	{"interfaces", interfaces},
 	{"callers", onStore(pebble, callerCounts)},
 	{"callers-postgres", onStore(postgres, callerCounts)},
 	{"bodies", onStore(pebble, bodySizes)},
 	{"bodies-postgres", onStore(postgres, bodySizes)},
 	{"keys", onStore(pebble, keyChoices)},
-	{"state", Runner.stateSizes},
+	{"state", stateSizes},
 	{"idle", pebble.idle},
 	{"idle-postgres", postgres.idle},
-	{"overload", Runner.overload},
+	{"overload", overload},
 	{"ceilings", pebble.committer},
 	{"ceilings-postgres", postgres.committer},
-	{"ceilings-channel", Runner.channelCeilings},
-	{"rebuild", Runner.rebuild},
-	{"cold-load", Runner.coldLoad},
-	{"scale", Runner.scale},
+	{"ceilings-channel", channelCeilings},
+	{"rebuild", rebuild},
+	{"cold-load", coldLoad},
+	{"scale", scale},
 }
 
 // Runner runs sections.
