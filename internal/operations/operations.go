@@ -78,9 +78,7 @@ func (n *Node) Backup(ctx context.Context, to io.Writer) error {
 // Projections implements [admin.Operations].
 func (n *Node) Projections(ctx context.Context) (admin.Page[admin.Projection], error) {
 	all, err := n.config.Sagas.Projections(ctx)
-	return admin.Page[admin.Projection]{Items: convert(all, func(p saga.ProjectionStatus) admin.Projection {
-		return admin.Projection{Name: p.Name, Served: p.Served, Latest: p.Latest, Rebuilding: p.Latest > p.Served, Done: p.Done, Total: p.Total}
-	})}, err
+	return admin.Page[admin.Projection]{Items: convert(all, func(p saga.ProjectionStatus) admin.Projection { return admin.Projection(p) })}, err
 }
 
 // Rebuild implements [admin.Operations].
@@ -88,7 +86,10 @@ func (n *Node) Rebuild(ctx context.Context, name string) (admin.Projection, erro
 	if _, err := n.projection(ctx, name); err != nil {
 		return admin.Projection{}, err
 	}
-	return admin.Projection{}, domain.ErrRefused.Withf("a projection is rebuilt by declaring it at a higher revision")
+	if err := n.config.Sagas.Rebuild(ctx, name); err != nil {
+		return admin.Projection{}, err
+	}
+	return n.projection(ctx, name)
 }
 
 func (n *Node) projection(ctx context.Context, name string) (admin.Projection, error) {

@@ -1,8 +1,10 @@
 package operations_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/remote/admin"
+	"github.com/troupe/troupe/saga"
 )
 
 func TestOperatorSeesWhyAnAggregateIsStuckAndFreesItOnAnyNode(t *testing.T) {
@@ -143,4 +146,40 @@ func TestTimersAreListedInTheOrderInWhichTheyAreDue(t *testing.T) {
 	}
 	require.Equal(t, want, names)
 	require.Equal(t, []admin.Timer{timers[0], timers[19]}, must(c.Aggregate(ctx, alarm.Ref("a1"))).Timers)
+}
+
+func TestRebuildBringsBackWhatWasSkipped(t *testing.T) {
+	var mended atomic.Bool
+	fragile := saga.NewProjection("bank", "fragile", saga.Project(bank.Added, func(rows *saga.Rows[rig.Step], step rig.Step) error {
+		if !mended.Load() {
+			return saga.Unrecoverable(errors.New("not yet"))
+		}
+		rows.Put(rows.Source.ID, step)
+		return nil
+	}))
+	f, ctx := newFixture(t, 2, func(c *troupe.Config) { c.Projections = []saga.AnyProjection{fragile} }), t.Context()
+	c, all := f.client(0), admin.Selection{Filter: admin.Filter{Subscription: "bank/fragile"}, All: true}
+	awaitParkedBy := func(name string) {
+		f.Await("a parked aggregate", func() bool {
+			parked := must(c.Parked(ctx, all.Filter, admin.Paging{})).Items
+			return len(parked) == 1 && parked[0].Subscription == name
+		})
+	}
+	f.Nodes[0].Must(step("a", ""))
+	awaitParkedBy("bank/fragile@1")
+	require.Equal(t, 1, must(c.Skip(ctx, all)).Changed)
+
+	require.True(t, must(f.client(1).Rebuild(ctx, "bank/fragile")).Rebuilding)
+	require.Len(t, f.Logs("action=rebuild", "projection=bank/fragile"), 1)
+	awaitParkedBy("bank/fragile@1.1")
+	_, err := c.Rebuild(ctx, "bank/fragile")
+	require.ErrorContains(t, err, "being rebuilt already")
+
+	mended.Store(true)
+	require.Equal(t, 1, must(c.Resume(ctx, all)).Changed)
+	done := []admin.Projection{{Name: "bank/fragile", Served: 1, Latest: 1, Done: 1, Total: 1}}
+	f.Await("the rebuild to end", func() bool { return slices.Equal(must(c.Projections(ctx)), done) })
+	_, found, err := troupe.View(f.Nodes[0].Node, fragile).Get(ctx, "a")
+	require.NoError(t, err)
+	require.True(t, found)
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/troupe/troupe/domain"
 )
 
-// Service is what the node that answers has declared. It does not change while that runs.
+// Service is what the node that answers has declared. Only a rebuild changes it: see [Declared].
 type Service struct {
 	Name string `json:"name"`
 	// StoreID tells this service's store from any other.
@@ -21,7 +21,7 @@ type Service struct {
 // Declared names a subscription.
 type Declared struct {
 	// Name is "context/name" for a saga, "context/name@revision" for a projection,
-	// and "wow/timers" for timers.
+	// and "wow/timers" for timers. Each rebuild of a revision adds ".1", ".2" and so on.
 	Name string `json:"name"`
 	// Kind is "saga", "projection" or "timers".
 	Kind string `json:"kind"`

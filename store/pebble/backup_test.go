@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -68,7 +69,11 @@ func TestBackupHoldsNothingWhoseSyncFailed(t *testing.T) {
 	s := d.open(t, ledgerPartitions, tinyLimits)
 	defer s.Close()
 	syncing, fail := make(chan struct{}, 1), make(chan struct{})
+	failOnceBackingUp := sync.OnceFunc(func() { close(fail) })
 	d.intercept(func(op errorfs.Op) error {
+		if strings.Contains(op.Path, scratchPrefix) {
+			failOnceBackingUp()
+		}
 		if !isSync(op) || !strings.HasSuffix(op.Path, ".log") {
 			return nil
 		}
@@ -76,13 +81,11 @@ func TestBackupHoldsNothingWhoseSyncFailed(t *testing.T) {
 		<-fail
 		return errorfs.ErrInjected
 	})
-	written, backedUp := make(chan error), make(chan error)
+	written := make(chan error)
 	go func() { written <- new(ledger).write(t, s, 10) }()
 	<-syncing
-	go func() { backedUp <- s.Backup(t.Context(), io.Discard) }()
-	close(fail)
+	require.ErrorIs(t, s.Backup(t.Context(), io.Discard), errorfs.ErrInjected)
 	require.Error(t, <-written)
-	require.Error(t, <-backedUp)
 }
 
 func TestFullDiskFailsOnlyTheBackup(t *testing.T) {
