@@ -1,0 +1,72 @@
+package cluster
+
+import (
+	"cmp"
+	"errors"
+	"log"
+	"log/slog"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/memberlist"
+)
+
+// freePortTries allows for ports that are free for TCP only.
+const freePortTries = 10
+
+// listen opens the port itself, since memberlist would advertise a free port that it picked, whatever it is told.
+func (c *Cluster) listen(adjust func(*memberlist.Config)) (err error) {
+	list, bind := c.memberlistConfig(), c.config.Bind
+	if keys := c.config.Keys; len(keys) > 0 {
+		if list.Keyring, err = memberlist.NewKeyring(keys, keys[0]); err != nil {
+			return err
+		}
+	}
+	var transport *memberlist.NetTransport
+	for range freePortTries {
+		transport, err = memberlist.NewNetTransport(&memberlist.NetTransportConfig{
+			BindAddrs: []string{bind.Addr().String()}, BindPort: int(bind.Port()), Logger: list.Logger,
+		})
+		if err == nil || bind.Port() != 0 {
+			break
+		}
+	}
+	if err != nil {
+		return err
+	}
+	port := transport.GetAutoBindPort()
+	c.address = net.JoinHostPort(bind.Addr().String(), strconv.Itoa(port))
+	list.Transport = transport
+	list.AdvertiseAddr = cmp.Or(c.config.Advertise.Addr(), bind.Addr()).String()
+	list.AdvertisePort = cmp.Or(int(c.config.Advertise.Port()), port)
+	adjust(list)
+	if c.list, err = memberlist.Create(list); err != nil {
+		return errors.Join(err, transport.Shutdown())
+	}
+	return nil
+}
+
+func (c *Cluster) memberlistConfig() *memberlist.Config {
+	list := memberlist.DefaultLANConfig()
+	// A boot id as the name lets a restarted node in at once, on any address.
+	list.Name = c.bootID
+	list.ProbeInterval = c.config.ProbeInterval
+	list.ProbeTimeout = c.config.ProbeInterval / 2
+	list.GossipInterval = min(c.config.ProbeInterval/10, 100*time.Millisecond)
+	list.PushPullInterval = resyncProbes * c.config.ProbeInterval
+	list.TCPTimeout = 3 * time.Second
+	list.Delegate, list.Events, list.Alive, list.Merge = c.roster, c.roster, c.roster, c.roster
+	list.Logger = log.New(gossipLog{c.config.Logger}, "", 0)
+	return list
+}
+
+// gossipLog passes on memberlist's lines. Even its errors are routine, such as
+// a peer that died, and what matters of them is logged as a change of members.
+type gossipLog struct{ logger *slog.Logger }
+
+func (l gossipLog) Write(line []byte) (int, error) {
+	l.logger.Debug("gossip", "message", strings.TrimSpace(string(line)))
+	return len(line), nil
+}
