@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -54,6 +55,9 @@ func (in *injector) inject(ctx context.Context, f schedule.Fault) error {
 		rules = oneWay(proxy.Channel, f.Peers, split)
 	case schedule.ChannelTwoWay:
 		rules = twoWay(proxy.Channel, f.Peers, split)
+	case schedule.ChannelDown:
+		all := slices.Concat(victim, f.Peers)
+		rules = []proxy.Rule{{Planes: proxy.Channel, From: all, To: all, Effect: proxy.Effect{Reset: true}}}
 	case schedule.GossipOneWay:
 		rules = oneWay(proxy.Gossip, f.Peers, split)
 	case schedule.GossipTwoWay:

@@ -19,6 +19,7 @@ const (
 	Restart         Kind = "restart"
 	ChannelOneWay   Kind = "channel-one-way"
 	ChannelTwoWay   Kind = "channel-two-way"
+	ChannelDown     Kind = "channel-down"
 	GossipOneWay    Kind = "gossip-one-way"
 	GossipTwoWay    Kind = "gossip-two-way"
 	Isolate         Kind = "isolate"
@@ -41,7 +42,8 @@ type card struct {
 // freezes and splits outlast the five seconds in which gossip drops a node.
 var deck = []card{
 	{Kill, 0, 3}, {Freeze, 0.2, 7}, {Restart, 0, 1},
-	{ChannelOneWay, 1, 5}, {ChannelTwoWay, 1, 5}, {GossipOneWay, 2, 9}, {GossipTwoWay, 2, 9}, {Isolate, 2, 9},
+	{ChannelOneWay, 1, 5}, {ChannelTwoWay, 1, 5}, {ChannelDown, 2, 4},
+	{GossipOneWay, 2, 9}, {GossipTwoWay, 2, 9}, {Isolate, 2, 9},
 	{SlowPeers, 1, 3}, {SlowDatabase, 1, 3}, {CutDatabase, 0.1, 2}, {LoseCommit, 0.2, 1}, {LoseProgress, 0.2, 1},
 	{RestartDatabase, 0, 0}, {CrashDatabase, 0, 0.5},
 }
@@ -73,7 +75,7 @@ func (f Fault) String() string {
 		manner = "reset"
 	}
 	switch f.Kind {
-	case RestartDatabase, CrashDatabase:
+	case ChannelDown, RestartDatabase, CrashDatabase:
 		return text
 	case ChannelOneWay, GossipOneWay:
 		return fmt.Sprintf("%s  node %d %s %v, %s", text, f.Node, way, f.Peers, manner)
