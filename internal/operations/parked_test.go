@@ -159,11 +159,12 @@ func TestRebuildBringsBackWhatWasSkipped(t *testing.T) {
 	}))
 	f, ctx := newFixture(t, 2, func(c *troupe.Config) { c.Projections = []saga.AnyProjection{fragile} }), t.Context()
 	c, all := f.client(0), admin.Selection{Filter: admin.Filter{Subscription: "bank/fragile"}, All: true}
+	// The other node learns of a rebuild by a poll, which the rig does not notice.
 	awaitParkedBy := func(name string) {
-		f.Await("a parked aggregate", func() bool {
+		require.Eventually(t, func() bool {
 			parked := must(c.Parked(ctx, all.Filter, admin.Paging{})).Items
 			return len(parked) == 1 && parked[0].Subscription == name
-		})
+		}, rig.Patience, time.Millisecond)
 	}
 	f.Nodes[0].Must(step("a", ""))
 	awaitParkedBy("bank/fragile@1")
