@@ -28,6 +28,7 @@ type Telemetry struct {
 // each part stays as it is.
 type instruments struct {
 	layers     []telemetry.Layer // the innermost first
+	gauges     []metric.Registration
 	prometheus *telemetry.Prometheus
 }
 
@@ -55,8 +56,21 @@ func (n *Node) measure(provider metric.MeterProvider) error {
 	if err != nil {
 		return fmt.Errorf("the metrics: %w", err)
 	}
-	n.instruments.layers = append(n.instruments.layers, meter)
+	gauges, err := telemetry.Gauge(provider, n.levels)
+	if err != nil {
+		return fmt.Errorf("the gauges: %w", err)
+	}
+	i := &n.instruments
+	i.layers, i.gauges = append(i.layers, meter), append(i.gauges, gauges)
 	return nil
+}
+
+func (n *Node) levels(ctx context.Context) (_ telemetry.Levels, running bool) {
+	if !n.ready.Load() {
+		return telemetry.Levels{}, false
+	}
+	lags, _ := n.sagas.Lags(ctx) // the host logs a store that fails, and the other gauges still hold
+	return telemetry.Levels{Members: max(len(n.Members()), 1), InFlight: n.host.Stats().InFlight, Lags: lags}, true
 }
 
 // metrics returns the Prometheus endpoint, or nil if it is off.
@@ -94,6 +108,9 @@ func (i instruments) watch() (watch saga.Watch) {
 }
 
 func (i instruments) close() {
+	for _, gauges := range i.gauges {
+		_ = gauges.Unregister() // at worst they stay, and show nothing
+	}
 	if i.prometheus != nil {
 		i.prometheus.Close()
 	}

@@ -104,8 +104,11 @@ func (d describer) addAggregate(aggregate Definition) {
 
 func (d describer) addSubscription(s model.Subscription) {
 	entry := manifestSubscription{Name: s.Name, Kind: "saga", Events: s.Events, Calls: s.Calls, Revision: s.Revision, Published: s.Published}
+	if s.Revision > 0 {
+		entry.Kind = "projection"
+	}
 	if s.Row != nil {
-		entry.Kind, entry.Schema = "projection", d.reference(s.Context+".views."+s.Name, d.schemas.Output(s.Context, s.Row))
+		entry.Schema = d.reference(s.Context+".views."+s.Name, d.schemas.Output(s.Context, s.Row))
 	}
 	context := d.context(s.Context)
 	context.Subscriptions = append(context.Subscriptions, entry)

@@ -55,13 +55,14 @@ type Timer struct {
 	At    time.Time
 }
 
-// Subscription is a saga or, if it has a Row, a projection.
+// Subscription is a saga or, if it has a Revision, a projection.
 type Subscription struct {
 	Context, Name string
 	// Events are those that it handles, and Calls the commands that it may call,
 	// each as "context.aggregate.name".
 	Events, Calls []string
-	Row           reflect.Type
 	Revision      int
-	Published     bool
+	// Row is nil unless troupe keeps the rows.
+	Row       reflect.Type
+	Published bool
 }
