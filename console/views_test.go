@@ -87,12 +87,17 @@ func TestTimersAreListedAsTheyAreSet(t *testing.T) {
 	b.sees("tbody", "B-1", "reminder", "in 1 d")
 }
 
-func TestAProjectionShowsItsProgress(t *testing.T) {
+func TestAProjectionIsRebuilt(t *testing.T) {
 	s, b := startBilling(t, "")
 	s.issue(issue.To("B-1", Bill{}))
 
 	b.open("projections")
 	b.sees("tbody", "billing/notes", "Serving", "2 of 2 records")
+	before := s.projected.Load()
+	b.click("tbody button")
+	b.click("dialog .danger")
+	b.sees("output", "Rebuilding billing/notes.")
+	assert.Eventually(t, func() bool { return s.projected.Load() > before }, rig.Patience, 25*time.Millisecond)
 }
 
 func TestEveryViewFitsANarrowScreen(t *testing.T) {

@@ -90,7 +90,7 @@ export function parked({ query, signal, service, monitor }) {
     search(
       "parked",
       "Filter",
-      choice("Subscription", "subscription", query, ["", ...service.subscriptions.map((s) => s.name)]),
+      choice("Subscription", "subscription", query, ["", ...service.subscriptions.map((s) => s.name.split("@")[0])]),
       field("Aggregate id", "id", query, { placeholder: "Any" }),
       field("Code", "code", query, { placeholder: "Any" }),
     ),
