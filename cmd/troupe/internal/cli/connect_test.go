@@ -43,7 +43,7 @@ func TestSendRepeatsALineWhoseAnswerWasLost(t *testing.T) {
 		pass.ServeHTTP(w, r)
 	})
 	proxy.Start()
-	require.Equal(t, "duplicate committed", outcomes(results(t, proxy.URL, 0, []string{add("ann", "a", 5), add("ann", "b", -5)})))
+	require.Equal(t, "duplicate, committed", outcomes(results(t, proxy.URL, 0, []string{add("ann", "a", 5), add("ann", "b", -5)})))
 	require.Zero(t, node.Total("ann"))
 }
 
@@ -60,7 +60,7 @@ func TestSendDoesNotWaitForOtherAggregates(t *testing.T) {
 		}
 	})
 	proxy.Start()
-	require.Equal(t, "committed committed", outcomes(results(t, proxy.URL, 0, []string{add("ann", "a", 1), add("bob", "a", 1)})))
+	require.Equal(t, "committed, committed", outcomes(results(t, proxy.URL, 0, []string{add("ann", "a", 1), add("bob", "a", 1)})))
 }
 
 func TestSendPassesBodiesAndCredentialsOverTLS(t *testing.T) {

@@ -90,6 +90,8 @@ func (c *sendCommand) Run(ctx context.Context, t *terminal) error {
 		return fmt.Errorf("%d of %d lines failed or were not sent; it is safe to send all again", undecided, summary.Lines)
 	case summary.Counts[send.Rejected] > 0:
 		return errRejected
+	case summary.Lines == 0:
+		t.Notef("troupe: the input holds no commands")
 	}
 	return nil
 }

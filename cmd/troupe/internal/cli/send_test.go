@@ -26,11 +26,12 @@ func results(t *testing.T, url string, code int, lines []string, flags ...string
 	return all[:len(all)-1] // without the summary
 }
 
-func outcomes(results []send.Result) (text string) {
+func outcomes(results []send.Result) string {
+	var names []string
 	for _, r := range results {
-		text += " " + string(r.Outcome)
+		names = append(names, string(r.Outcome))
 	}
-	return strings.TrimSpace(text)
+	return strings.Join(names, ", ")
 }
 
 func oneNode(t *testing.T) *rig.Node {
@@ -99,10 +100,10 @@ func TestSendReadsFilesAsTheyAreSaved(t *testing.T) {
 func TestBatchIDsOutlastAnEditOfOtherLines(t *testing.T) {
 	node := oneNode(t)
 	first := results(t, publicURL(node), 1, []string{"oops", add("ann", "", 1), add("bob", "", 1), add("ann", "", 1)}, "--batch", "may")
-	require.Equal(t, "failed committed committed committed", outcomes(first))
+	require.Equal(t, "failed, committed, committed, committed", outcomes(first))
 	require.Equal(t, "batch-5e5a7d5ce808d10151ddf6b6753ff5b9-2", first[3].RequestID, "if this changes, files that were sent are decided again")
 	mended := []string{add("ann", "", 7), add("ann", "", 1), add("ann", "", 1), add("bob", "", 1)}
-	require.Equal(t, "committed duplicate duplicate duplicate", outcomes(results(t, publicURL(node), 0, mended, "--batch", "may")))
+	require.Equal(t, "committed, duplicate, duplicate, duplicate", outcomes(results(t, publicURL(node), 0, mended, "--batch", "may")))
 }
 
 func TestSendNamesABadLineAndHoldsBackItsAggregate(t *testing.T) {
@@ -129,12 +130,12 @@ func TestSendNamesABadLineAndHoldsBackItsAggregate(t *testing.T) {
 		id := fmt.Sprint("c", i)
 		lines := []string{add(id, "first", 1), strings.Replace(line, `"ID"`, `"`+id+`"`, 1), add("other", id, 1), add(id, "last", 1)}
 		got := results(t, publicURL(node), 1, lines)
-		require.Equal(t, "committed failed committed unsent", outcomes(got), cause)
+		require.Equal(t, "committed, failed, committed, unsent", outcomes(got), cause)
 		require.Contains(t, got[1].Reason, cause)
 		require.Equal(t, "it must follow line 2, which failed", got[3].Reason)
 
 		lines[1] = add(id, "r", 1)
-		require.Equal(t, "duplicate committed duplicate committed", outcomes(results(t, publicURL(node), 0, lines)))
+		require.Equal(t, "duplicate, committed, duplicate, committed", outcomes(results(t, publicURL(node), 0, lines)))
 	}
 	for line, cause := range map[string]string{
 		"[":                                   "one whole object on each line",
@@ -153,10 +154,10 @@ func TestSendHoldsBackAnAggregateBeyondItsWindow(t *testing.T) {
 		lines = append(lines, "oops")
 	}
 	got := results(t, publicURL(oneNode(t)), 1, append(lines, add("ann", "a", 1), add("bob", "a", 1)))
-	require.Equal(t, "failed unsent committed", outcomes(got[10_000:]))
+	require.Equal(t, "failed, unsent, committed", outcomes(got[10_000:]))
 }
 
 func TestSendFindsTheRouteOfACommandThatNamesItsAggregate(t *testing.T) {
 	const line = `{"aggregate":"bank/clock","id":"hall","command":"wind","requestId":"a","body":{"name":"%s","after":3600000000000}}`
-	require.Equal(t, "committed failed", outcomes(results(t, publicURL(oneNode(t)), 1, []string{fmt.Sprintf(line, "hall"), fmt.Sprintf(line, "attic")})))
+	require.Equal(t, "committed, failed", outcomes(results(t, publicURL(oneNode(t)), 1, []string{fmt.Sprintf(line, "hall"), fmt.Sprintf(line, "attic")})))
 }

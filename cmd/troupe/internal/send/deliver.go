@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/troupe/troupe/domain"
 )
@@ -63,9 +64,9 @@ func (r *run) request(ctx context.Context, c *command) (domain.Result, *domain.E
 }
 
 func explain(failure *domain.Error) string {
-	text := failure.Message
+	parts := []string{failure.Message}
 	for _, violation := range failure.Violations {
-		text += fmt.Sprintf("; %s: %s", violation.Path, violation.Message)
+		parts = append(parts, violation.Path+": "+violation.Message)
 	}
-	return text
+	return strings.Join(parts, "; ")
 }

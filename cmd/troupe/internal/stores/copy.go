@@ -117,7 +117,18 @@ func (c *copier) fill(ctx context.Context) error {
 			return err
 		}
 	}
-	return c.diffCells(ctx, func(cells []store.Cell) error { return c.to.Swap(ctx, cells) })
+	return c.diffCells(ctx, func(cells []store.Cell) error { return c.swapIfMarked(ctx, cells) })
+}
+
+// swapIfMarked keeps a second run from undoing the work of nodes that started
+// when the first had finished.
+func (c *copier) swapIfMarked(ctx context.Context, cells []store.Cell) error {
+	id := []byte(c.from.Info().ID)
+	err := c.to.Swap(ctx, append(cells, store.Cell{Key: store.IncompleteKey, Value: id, Was: id, Revision: store.AnyRevision}))
+	if errors.Is(err, store.ErrConflict) {
+		return errWritten
+	}
+	return err
 }
 
 // gather reads the next page of as many unfinished logs as fit one append.

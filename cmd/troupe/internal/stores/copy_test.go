@@ -24,7 +24,7 @@ func setCell(t *testing.T, s store.Store, key string, value []byte) {
 func source(t *testing.T) store.Store {
 	t.Helper()
 	s := memory.New()
-	put(t, s, commit("ann", 1), rejection("ann", 1, "refused"), commit("cat", 1))
+	put(t, s, commit("ann", 1), rejection("ann", 1, "refused"), rejection("cat", 0, "early"), commit("cat", 1))
 	setCell(t, s, "doorbell", []byte{})
 	for i := range cellPage + 1 {
 		setCell(t, s, fmt.Sprint("row/", i), fmt.Append(nil, i))
@@ -144,7 +144,7 @@ func TestCopyRefusesAndWritesNothing(t *testing.T) {
 		"a source that went another way": {"no longer has what was copied", func(t *testing.T, from, to store.Store) store.Store {
 			begun(t, from, to)
 			other := restored{memory.New(), from.Info()}
-			put(t, other, commit("ann", 1), rejection("ann", 1, "another"), commit("ann", 2), commit("cat", 1))
+			put(t, other, commit("ann", 1), rejection("ann", 1, "another"), commit("ann", 2), rejection("cat", 0, "early"), commit("cat", 1))
 			return other
 		}},
 	} {
@@ -183,4 +183,15 @@ func TestCopyKeepsTheMarkUnlessTheResultIsRight(t *testing.T) {
 		return records, nil
 	}}, unwatched, "the stores differ in partition")
 	refused(from, misread{Store: memory.New(), history: func(h *store.History) { h.Decided = nil }}, unwatched, "is not in the index")
+}
+
+func TestCopyLeavesCellsAloneOnceAnotherRunHasFinished(t *testing.T) {
+	from, to := source(t), memory.New()
+	overtake := sync.OnceFunc(func() {
+		require.NoError(t, killedAt(t, from, to, 0, false))
+		setCell(t, to, "row/1", []byte("newer"))
+	})
+	_, err := Copy(t.Context(), from, to, func(string, int64, int64) { overtake() })
+	require.ErrorIs(t, err, errWritten)
+	require.Contains(t, content(t, to), []byte("newer"))
 }

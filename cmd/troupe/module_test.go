@@ -1,0 +1,69 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+const module = "github.com/troupe/troupe"
+
+// shell runs programs in a directory, with additions to the environment.
+type shell struct {
+	t   *testing.T
+	dir string
+	env []string
+}
+
+func (s shell) run(program string, args ...string) string {
+	s.t.Helper()
+	var notes strings.Builder
+	command := exec.CommandContext(s.t.Context(), program, args...)
+	command.Dir, command.Env, command.Stderr = s.dir, append(os.Environ(), s.env...), &notes
+	out, err := command.Output()
+	require.NoError(s.t, err, "%s %s\n%s", program, args, &notes)
+	return strings.TrimSpace(string(out))
+}
+
+func TestToolsRunFromAModuleThatDependsOnAClone(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
+	clone := t.TempDir()
+	checkout := shell{t, "../..", []string{"GIT_DIR=" + clone, "GIT_WORK_TREE=.", "GIT_CONFIG_GLOBAL=" + os.DevNull}}
+	checkout.run("git", "init", "--quiet")
+	checkout.run("git", "add", "--all")
+	checkout.run("git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "--quiet", "--message", "The working tree")
+
+	// The clone is fetched into a module cache of the test's own, and all else comes from the usual one.
+	offline := shell{t, t.TempDir(), []string{"GOWORK=off", "GOPROXY=off", "GOSUMDB=off"}}
+	user := shell{t, offline.dir, []string{
+		"GOPRIVATE=" + module, "GIT_CONFIG_COUNT=1",
+		"GIT_CONFIG_KEY_0=url.file://" + clone + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
+		"GIT_ALLOW_PROTOCOL=file", "GOWORK=off", "GOSUMDB=off", "GOFLAGS=-modcacherw", "GOMODCACHE=" + t.TempDir(),
+		"GOPROXY=file://" + filepath.Join(offline.run("go", "env", "GOMODCACHE"), "cache", "download"),
+	}}
+	user.run("go", "mod", "init", "example.com/mine")
+	user.run("go", "get", "-tool", module+"/cmd/troupe@HEAD", module+"/examples/shop@HEAD")
+
+	// What was fetched is built against the usual cache, whose packages are compiled already.
+	offline.run("go", "mod", "edit", "-replace", module+"="+user.run("go", "list", "-m", "-f", "{{.Dir}}", module))
+	require.Contains(t, offline.run("go", "tool", "troupe", "--help"), "Usage: troupe <command>")
+	require.Contains(t, offline.run("go", "tool", "shop", "--help"), "Usage: shop")
+}
+
+func TestTheReadmesProgramLinksOnlyWhatItUses(t *testing.T) {
+	linked := func(program string) string {
+		return shell{t: t, dir: "../.."}.run("go", "list", "-deps", program) + "\n"
+	}
+	const pgx = "github.com/jackc/pgx/"
+	require.Contains(t, linked("./cmd/troupe"), pgx)
+	bank := linked("./examples/bank")
+	require.Contains(t, bank, module+"/store/pebble\n")
+	require.NotContains(t, bank, pgx)
+	require.NotContains(t, bank, module+"/console")
+}
