@@ -98,7 +98,7 @@ func TestSendStopsWhenNothingIsDecided(t *testing.T) {
 			_, err = io.WriteString(feed, add("ann", "a", 1)+"\n")
 		}
 	}()
-	stopped := runWith(t.Context(), endless, "send", "-", "--url", proxy.URL, "--timeout", "100ms").ended(t, 1)
+	stopped := runWith(rig.New(t).Within(rig.Patience), endless, "send", "-", "--url", proxy.URL, "--timeout", "100ms").ended(t, 1)
 	require.Contains(t, stopped.notes, "the service has decided nothing for 100ms")
 	require.Contains(t, stopped.out, "failed     1 ")
 }

@@ -40,7 +40,7 @@ func (r *run) deliver(ctx context.Context, j *job) {
 		r.decided.Add(1)
 	case failure.Status == http.StatusUnauthorized:
 		r.stop(errors.New("the service wants other credentials; give --token or --header"))
-	case ctx.Err() != nil && r.decided.Load() == decidedBefore:
+	case failure.Retry == domain.RetrySameRequest && r.decided.Load() == decidedBefore: // the client gives up on these only for time
 		r.stop(fmt.Errorf("the service has decided nothing for %s", r.Patience))
 	}
 }
