@@ -1,0 +1,58 @@
+// Package config starts a node with settings from a TOML file and the
+// environment, which docs/configuration.md lists. The file is laid over what the
+// program has set in code, and the environment over the file.
+//
+// It links the PostgreSQL store, so that a deployment can choose it.
+package config
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/store/open"
+)
+
+// Node is a running node, with the store that its settings named.
+type Node struct {
+	*troupe.Node
+	closeStore func() error
+}
+
+// Start is [Load] and then [troupe.Start]. If it fails, nothing is left open.
+func Start(ctx context.Context, file string, base troupe.Config) (*Node, error) {
+	config, closeStore, err := Load(ctx, file, base)
+	if err != nil {
+		return nil, err
+	}
+	node, err := troupe.Start(ctx, config)
+	if err != nil {
+		return nil, errors.Join(err, closeStore())
+	}
+	return &Node{node, closeStore}, nil
+}
+
+// Stop is [troupe.Node.Stop], and then closes the store, unless that is the program's own.
+func (n *Node) Stop(ctx context.Context) error { return errors.Join(n.Node.Stop(ctx), n.closeStore()) }
+
+// Load returns a copy of base with the settings laid over it, for a program that
+// starts the node itself. The file must exist, unless its name is empty. An error
+// lists all faults, each with its key and source, and shows no secret.
+//
+// A store that is a database is opened here: call closeStore once the node has stopped.
+func Load(ctx context.Context, file string, base troupe.Config) (config troupe.Config, closeStore func() error, err error) {
+	d, err := resolve(file, os.Environ(), base)
+	if err != nil {
+		return troupe.Config{}, nil, fmt.Errorf("troupe: bad settings:\n%w", err)
+	}
+	if d.database.text == "" {
+		return d.Config, func() error { return nil }, nil // a node opens and closes its own directory
+	}
+	if d.Store, err = open.Store(ctx, d.database.text, open.Options{Logger: d.Logger}); err != nil {
+		return troupe.Config{}, nil, fmt.Errorf("troupe: %s: %w", d.database.origin, err)
+	}
+	return d.Config, sync.OnceValue(d.Store.Close), nil
+}
