@@ -1,29 +1,40 @@
 LINT_VERSION := v2.15.0
 LINT := $(CURDIR)/.bin/golangci-lint-$(LINT_VERSION)
+# The peers and the outside OpenAPI tools have modules of their own, and so stay out of users' builds.
+MODULES := . bench internal/openapi/interop
 # The race detector needs a C compiler; without one the tests run plain.
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
 # Property tests draw the same cases each time. RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
 
-.PHONY: run test bench lint
+.PHONY: run demo test chaos bench bench-wide lint dist
 
 run: ## Run the shop's demo: two services, six nodes, and an audit.
 	go run ./examples/shop
 
-test: ## Run all tests.
-	go test $(RACE) -timeout 8m ./...
-	go -C bench test $(RACE) ./...
+demo: ## Keep the shop running under load, with its consoles open to use.
+	go run ./examples/shop --live
 
-bench: ## Measure troupe beside its peers. Try ARGS="--help".
+test: ## Run all tests. Those that need a program which is not installed are skipped, and named at the end.
+	for module in $(MODULES); do go -C $$module test $(RACE) -timeout 12m ./... || exit; done
+	@go test $(RACE) -v -run '^TestProgramsAreInstalled$$' ./internal/pgtest ./console | sed -n 's/.*\(SKIPPED: \)/\1/p'
+
+chaos: ## Run a cluster under faults, and check its history. Try ARGS="--help".
+	go run ./internal/chaos $(ARGS)
+
+bench: ## Measure troupe beside its peers. Try ARGS="table --help".
 	go -C bench run . $(ARGS)
 
-lint: $(LINT) ## Check formatting, then vet and lint both modules.
+bench-wide: ## Time every interface, and other shapes and sizes of load. Try ARGS="--help".
+	go -C bench run . wide $(ARGS)
+
+lint: $(LINT) ## Check formatting, then vet and lint all modules.
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
-	go vet ./...
-	go -C bench vet ./...
-	$(LINT) run ./...
-	cd bench && $(LINT) run ./...
+	for module in $(MODULES); do (cd $$module && go mod tidy -diff && go vet ./... && $(LINT) run ./...) || exit; done
+
+dist: ## Build dist/troupe, which needs nothing else to run.
+	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o dist/troupe ./cmd/troupe
 
 $(LINT):
 	GOBIN=$(dir $@) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

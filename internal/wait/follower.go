@@ -101,8 +101,9 @@ func (f *follower) start(ctx context.Context) (<-chan struct{}, <-chan partition
 		routing, detach := ctx, func() bool { return false }
 		if outlives && ctx.Err() == nil {
 			var cancel context.CancelFunc
-			routing, cancel = context.WithCancel(node)
+			routing, cancel = context.WithCancel(context.WithoutCancel(ctx)) // which keeps the caller's trace
 			defer cancel()
+			defer context.AfterFunc(node, cancel)()
 			detach = context.AfterFunc(ctx, cancel)
 		}
 		f.cmd.Accepted = sync.OnceFunc(func() {
