@@ -97,6 +97,7 @@ func TestSendReadsFilesAsTheyAreSaved(t *testing.T) {
 	require.Contains(t, sendText(t.Context(), publicURL(node), clean, "--batch", "june").ended(t, 0).out, "committed  2 ")
 }
 
+//nolint:dupword // lines may have the same outcome
 func TestBatchIDsOutlastAnEditOfOtherLines(t *testing.T) {
 	node := oneNode(t)
 	first := results(t, publicURL(node), 1, []string{"oops", add("ann", "", 1), add("bob", "", 1), add("ann", "", 1)}, "--batch", "may")
