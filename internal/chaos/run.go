@@ -33,7 +33,7 @@ type runCommand struct {
 	Faults   int           `default:"200"     help:"The least number of faults."`
 	Commands int64         `default:"1000000" help:"The least number of commands. Faults go on until it is reached."`
 	Pace     time.Duration `default:"1.2s"    help:"The mean time between faults. Their lengths scale with it."`
-	Rate     int           `default:"16000"   help:"The most requests a second."`
+	Crowd    int           `default:"1000"    help:"How many clients crowd on the hottest accounts."`
 	Outage   time.Duration `default:"15s"     help:"How long the database is down after the last fault."`
 }
 
@@ -50,8 +50,8 @@ type run struct {
 }
 
 func (c runCommand) Run(ctx context.Context, out io.Writer) error {
-	if c.Pace <= 0 || c.Rate <= 0 || c.Outage <= 0 {
-		return errors.New("the pace, the rate and the outage must be positive")
+	if c.Pace <= 0 || c.Outage <= 0 {
+		return errors.New("the pace and the outage must be positive")
 	}
 	c.Seed = cmp.Or(c.Seed, rand.Uint64N(1e9)+1) //nolint:gosec // nothing is secret
 	fmt.Fprintf(out, "seed %d\n", c.Seed)
@@ -81,7 +81,7 @@ func (r *run) play(ctx context.Context, network *proxy.Network) error {
 	archive := load.NewArchive(file)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	r.clients = load.Start(ctx, load.Config{Cluster: r.fleet, Seed: r.Seed, Rate: r.Rate, Archive: archive, Start: r.start, Watch: r.outage.watch})
+	r.clients = load.Start(ctx, load.Config{Cluster: r.fleet, Seed: r.Seed, Crowd: r.Crowd, Archive: archive, Start: r.start, Watch: r.outage.watch})
 
 	if err := r.injectFaults(ctx, &injector{stage: r.stage, network: network, nodeTurns: make([]sync.Mutex, r.Nodes)}); err != nil {
 		return err

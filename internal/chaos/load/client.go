@@ -12,18 +12,19 @@ import (
 )
 
 const (
-	// patience is how long a client waits for an attempt. The attempt then runs
-	// on, and its late answer is recorded: that is what a woken node gives.
-	patience = 250 * time.Millisecond
-	// shunning is how long a client then prefers other nodes, so that the rest of
-	// the cluster moves on while one is frozen.
+	// shunning is how long a client prefers other nodes after one has kept it
+	// waiting, so that the rest of the cluster moves on while that is frozen.
 	shunning = time.Second
-	// retryPause is the mean pause before a repeat.
-	retryPause = 20 * time.Millisecond
+	// usualTimeout is what a node gets for most attempts.
+	usualTimeout = 2 * time.Second
+	// period is the mean time between a client's requests, if answers come sooner.
+	period = 40 * time.Millisecond
+	// The mean pause after an attempt that did not settle doubles from the first to the longest.
+	firstPause, longestPause = 10 * time.Millisecond, 160 * time.Millisecond
 )
 
-// timeouts are drawn from for each attempt. The shortest runs out even with no fault.
-var timeouts = [...]time.Duration{5 * time.Millisecond, 200 * time.Millisecond, time.Second, time.Second, time.Second, 3 * time.Second, 10 * time.Second}
+// The shortest of these runs out even with no fault.
+var otherTimeouts = [...]time.Duration{5 * time.Millisecond, 200 * time.Millisecond, 10 * time.Second}
 
 // client makes one request after another.
 type client struct {
@@ -32,20 +33,17 @@ type client struct {
 	lone    bool
 	random  *rand.Rand
 	shunned []time.Time // until when, by node
+	pause   time.Duration
 }
 
 func (c *client) run(ctx context.Context) {
-	period := time.Second * clients / time.Duration(c.config.Rate)
 	for next := time.Now(); actor.Sleep(ctx, time.Until(next)); {
 		next = time.Now().Add(c.around(period))
 		book := c.desk.take()
 		if earlier, ok := book.recall(c.random); ok && c.percent(8) {
 			c.pursue(ctx, book, earlier)
-		} else if request := c.draw(book); c.pursue(ctx, book, request) && !request.Read {
-			c.commands.Add(1)
-			if c.lone {
-				c.probe(ctx, book)
-			}
+		} else if request := c.draw(book); c.pursue(ctx, book, request) && !request.Read && c.lone {
+			c.probe(ctx, book)
 		}
 		book.release()
 	}
@@ -64,9 +62,7 @@ func (c *client) probe(ctx context.Context, book *book) {
 	default:
 		request.Anonymous, request.By = true, -tooMuch
 	}
-	if c.pursue(ctx, book, request) && !request.Read {
-		c.commands.Add(1)
-	}
+	c.pursue(ctx, book, request)
 }
 
 func (c *client) percent(chance int) bool { return c.random.IntN(100) < chance }
@@ -98,12 +94,14 @@ func (c *client) pursue(ctx context.Context, book *book, request bank.Request) b
 		select {
 		case answer := <-c.send(book, request, node):
 			if answer.Class() == bank.Settled {
+				c.pause = 0
 				return true
 			}
-		case <-time.After(patience):
+		case <-time.After(c.patience()):
 			c.shunned[node] = time.Now().Add(shunning)
 		}
-		if !actor.Sleep(ctx, c.around(retryPause)) || !repeatable(request) || c.percent(15) {
+		c.pause = min(max(2*c.pause, firstPause), longestPause)
+		if !actor.Sleep(ctx, c.around(c.pause)) || !repeatable(request) || c.percent(15) {
 			return false
 		}
 	}
@@ -121,7 +119,10 @@ func (c *client) pick() (node int) {
 
 // send starts an attempt, which is recorded whether or not anyone waits for its answer.
 func (c *client) send(book *book, request bank.Request, node int) <-chan bank.Answer {
-	answered, timeout := make(chan bank.Answer, 1), timeouts[c.random.IntN(len(timeouts))]
+	answered, timeout := make(chan bank.Answer, 1), usualTimeout
+	if c.percent(15) {
+		timeout = otherTimeouts[c.random.IntN(len(otherTimeouts))]
+	}
 	if !c.config.Cluster.Up(node) {
 		answered <- bank.Failure(domain.ErrClosing)
 		return answered
@@ -133,6 +134,7 @@ func (c *client) send(book *book, request bank.Request, node int) <-chan bank.An
 		attempt.Answer = c.config.Cluster.Ask(node, book.account, request, timeout)
 		attempt.Return = time.Since(c.config.Start)
 		book.write(attempt)
+		c.count(attempt)
 		c.config.Watch(attempt, timeout)
 		answered <- attempt.Answer
 	})

@@ -12,12 +12,13 @@ import (
 	"github.com/troupe/troupe/internal/chaos/check"
 )
 
-// The clients of a desk work on one account at a time. At a shared desk they race.
-// A lone client gives a stale owner no write by which to notice that it is stale.
+// The clients of a desk work on one account at a time. A lone client gives a stale
+// owner no write by which to notice that it is stale. At a shared desk a few race,
+// and the crowd brings the volume, in few partitions so that the others stay quiet.
 const (
-	sharedDesks, clientsPerSharedDesk = 24, 5
 	loneDesks                         = 72
-	clients                           = sharedDesks*clientsPerSharedDesk + loneDesks
+	sharedDesks, clientsPerSharedDesk = 16, 4
+	crowdedDesks                      = 8
 )
 
 // Cluster is the nodes that clients talk to.
@@ -31,8 +32,8 @@ type Cluster interface {
 type Config struct {
 	Cluster Cluster
 	Seed    uint64
-	// Rate is the most requests a second of all clients together.
-	Rate    int
+	// Crowd is the number of clients at the crowded desks.
+	Crowd   int
 	Archive *Archive
 	// Start is the time that attempts count from.
 	Start time.Time
@@ -47,31 +48,53 @@ type Load struct {
 	running  sync.WaitGroup // the clients and their attempts
 	ops      atomic.Uint64
 	commands atomic.Int64
-	desks    [sharedDesks + loneDesks]desk
+	latency  atomic.Int64 // a moving average of the settled attempts
+	desks    [loneDesks + sharedDesks + crowdedDesks]desk
 }
 
 // Start starts the clients.
 func Start(ctx context.Context, config Config) *Load {
 	l := &Load{config: config}
 	ctx, l.stop = context.WithCancel(ctx)
+	var clients uint64
 	for i := range l.desks {
 		l.desks[i].number, l.desks[i].archive = i, config.Archive
-	}
-	for i := range clients {
-		desk := i
-		if i >= loneDesks {
-			desk = loneDesks + i%sharedDesks
+		seats := config.Crowd / crowdedDesks
+		if i < loneDesks {
+			seats = 1
+		} else if i < loneDesks+sharedDesks {
+			seats = clientsPerSharedDesk
 		}
-		c := &client{
-			Load: l, desk: &l.desks[desk], lone: i < loneDesks, shunned: make([]time.Time, config.Cluster.Size()),
-			random: rand.New(rand.NewPCG(config.Seed, uint64(i+1))), //nolint:gosec // nothing is secret
+		for range seats {
+			clients++
+			c := &client{
+				Load: l, desk: &l.desks[i], lone: seats == 1, shunned: make([]time.Time, config.Cluster.Size()),
+				random: rand.New(rand.NewPCG(config.Seed, clients)), //nolint:gosec // nothing is secret
+			}
+			l.running.Go(func() { c.run(ctx) })
 		}
-		l.running.Go(func() { c.run(ctx) })
 	}
 	return l
 }
 
-// Commands counts those whose outcome a client has learnt, each once. Reads are none.
+func (l *Load) count(a check.Attempt) {
+	if a.Answer.Class() != bank.Settled {
+		return
+	}
+	l.latency.Add((int64(a.Return-a.Call) - l.latency.Load()) / 256)
+	if !a.Request.Read && !a.Answer.Duplicate {
+		l.commands.Add(1)
+	}
+}
+
+// patience is how long a client waits for an attempt. The attempt then runs on,
+// and its late answer is recorded: that is what a woken node gives. Patience
+// grows on a slow machine, which repeats would otherwise swamp.
+func (l *Load) patience() time.Duration {
+	return min(max(4*time.Duration(l.latency.Load()), 200*time.Millisecond), 3*time.Second)
+}
+
+// Commands counts those that were answered with a decision. Reads and duplicates are none.
 func (l *Load) Commands() int64 { return l.commands.Load() }
 
 // Stop ends the clients. The channel is closed when every attempt has returned and is in the archive.
