@@ -48,7 +48,9 @@ func StartSteady(cluster Cluster, period time.Duration) *Steady {
 	var accounts [store.DefaultPartitions]string
 	for i := 0; slices.Contains(accounts[:], ""); i++ {
 		id := strconv.Itoa(i)
-		accounts[partition.Of(bank.AccountKind.Ref(id), len(accounts))] = id
+		if p := partition.Of(bank.AccountKind.Ref(id), len(accounts)); accounts[p] == "" {
+			accounts[p] = id
+		}
 	}
 	s.tasks.Every(period, func(context.Context) {
 		for p, account := range accounts {

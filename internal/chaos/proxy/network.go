@@ -42,7 +42,7 @@ type Effect struct {
 	// dialled or dials, and leaves alone those that it accepted.
 	Reset bool
 	// Delay holds up each packet, and each read of a connection.
-	Delay time.Duration
+	Delay  time.Duration
 	Losses []*Loss
 }
 

@@ -41,11 +41,22 @@ type card struct {
 // deck is dealt whole before it is shuffled again. At the usual pace, the longer
 // freezes and splits outlast the five seconds in which gossip drops a node.
 var deck = []card{
-	{Kill, 0, 3}, {Freeze, 0.2, 7}, {Restart, 0, 1},
-	{ChannelOneWay, 1, 5}, {ChannelTwoWay, 1, 5}, {ChannelDown, 2, 4},
-	{GossipOneWay, 2, 9}, {GossipTwoWay, 2, 9}, {Isolate, 2, 9},
-	{SlowPeers, 1, 3}, {SlowDatabase, 1, 3}, {CutDatabase, 0.1, 2}, {LoseCommit, 0.2, 1}, {LoseProgress, 0.2, 1},
-	{RestartDatabase, 0, 0}, {CrashDatabase, 0, 0.5},
+	{Kill, 0, 3},
+	{Freeze, 0.2, 7},
+	{Restart, 0, 1},
+	{ChannelOneWay, 1, 5},
+	{ChannelTwoWay, 1, 5},
+	{ChannelDown, 2, 4},
+	{GossipOneWay, 2, 9},
+	{GossipTwoWay, 2, 9},
+	{Isolate, 2, 9},
+	{SlowPeers, 1, 3},
+	{SlowDatabase, 1, 3},
+	{CutDatabase, 0.1, 2},
+	{LoseCommit, 0.2, 1},
+	{LoseProgress, 0.2, 1},
+	{RestartDatabase, 0, 0},
+	{CrashDatabase, 0, 0.5},
 }
 
 // Round is how many faults it takes for every kind to have come once.
