@@ -13,6 +13,7 @@ type Codec struct {
 	is     func(value any) bool
 	make   func() any
 	encode func(any) ([]byte, error)
+	decode func([]byte, any) error
 }
 
 // CodecFor returns the codec of T.
@@ -24,6 +25,7 @@ func CodecFor[T any]() Codec {
 		is:     func(value any) bool { pointer, _ := value.(*T); return pointer != nil },
 		make:   func() any { return new(T) },
 		encode: strictjson.EncoderFor(t),
+		decode: strictjson.DecoderFor(t),
 	}
 }
 
@@ -45,7 +47,7 @@ func (c *Codec) Decode(data []byte, source any) (any, error) {
 		return source, nil
 	}
 	value := c.make()
-	if err := strictjson.Unmarshal(data, value); err != nil {
+	if err := c.decode(data, value); err != nil {
 		return nil, err
 	}
 	return value, nil

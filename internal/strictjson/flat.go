@@ -6,8 +6,6 @@ import (
 	"reflect"
 	"regexp"
 	"strconv"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // EncoderFor returns what [Marshal] does for pointers to t, byte for byte.
@@ -28,7 +26,7 @@ func EncoderFor(t reflect.Type) func(pointer any) ([]byte, error) {
 			switch field := value.Field(i); {
 			case field.Kind() == reflect.String:
 				var err error
-				if out, err = jsontext.AppendQuote(out, field.String()); err != nil {
+				if out, err = AppendString(out, field.String()); err != nil {
 					return Marshal(pointer) // whose error names the property
 				}
 			case field.CanInt():
@@ -40,6 +38,45 @@ func EncoderFor(t reflect.Type) func(pointer any) ([]byte, error) {
 			}
 		}
 		return bytes.Clone(append(out, '}')), nil
+	}
+}
+
+// DecoderFor returns what [Unmarshal] does for pointers to zero values of t. It
+// takes a shortcut for what [EncoderFor] does, if the members come in their order.
+func DecoderFor(t reflect.Type) func(data []byte, pointer any) error {
+	members, ok := plainMembers(t)
+	if !ok {
+		return Unmarshal
+	}
+	return func(data []byte, pointer any) error {
+		c, value := NewCursor(data), reflect.ValueOf(pointer).Elem()
+		for i := 0; i < len(members) && !c.lost; i++ {
+			c.Expect(members[i][:1])
+			c.Expect(members[i][1:])
+			readField(&c, value.Field(i))
+		}
+		if c.Expect("}"); c.Done() {
+			return nil
+		}
+		value.SetZero()
+		return Unmarshal(data, pointer)
+	}
+}
+
+func readField(c *Cursor, field reflect.Value) {
+	switch {
+	case field.Kind() == reflect.String:
+		field.SetString(string(c.Text()))
+	case field.CanInt():
+		number := c.Int()
+		c.lost = c.lost || field.OverflowInt(number)
+		field.SetInt(number)
+	case field.CanUint():
+		number := c.Uint()
+		c.lost = c.lost || field.OverflowUint(number)
+		field.SetUint(number)
+	default:
+		field.SetBool(c.Bool())
 	}
 }
 

@@ -2,10 +2,12 @@ package strictjson_test
 
 import (
 	"reflect"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
@@ -49,6 +51,45 @@ func TestEncoderForEqualsMarshal(t *testing.T) {
 			require.Equal(t, string(want), string(got))
 		}
 	})
+}
+
+// mangle replaces a few bytes with what JSON's syntax turns on.
+func mangle(t *rapid.T, data []byte) []byte {
+	pieces := rapid.SampledFrom([]string{"", " ", "\n", "\x0b", "0", "9", "99999999999999999999", "-", ".5", "e1", `"`, `\`, ",", ":", "}", "null", "true", "\xff", "é"})
+	for range rapid.IntRange(0, 2).Draw(t, "changes") {
+		at := rapid.IntRange(0, len(data)).Draw(t, "at")
+		data = slices.Replace(data, at, min(at+rapid.IntRange(0, 1).Draw(t, "removed"), len(data)), []byte(pieces.Draw(t, "piece"))...)
+	}
+	return data
+}
+
+func TestDecoderForEqualsUnmarshal(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		for range 10 {
+			pointer := drawFlat(t)
+			flat := pointer.Type().Elem()
+			decode := strictjson.DecoderFor(flat)
+			encoded, _ := strictjson.Marshal(pointer.Interface())
+			for range 20 {
+				data, want, got := mangle(t, slices.Clone(encoded)), reflect.New(flat).Interface(), reflect.New(flat).Interface()
+				require.Equal(t, strictjson.Unmarshal(data, want), decode(data, got), "%q", data)
+				require.Equal(t, want, got, "%q", data)
+			}
+		}
+	})
+}
+
+func TestAppendStringEqualsTheLibrarysForAnyByteAnywhere(t *testing.T) {
+	for at := range 18 {
+		for c := range 256 {
+			text := []byte("plain text, twice over")
+			text[at] = byte(c)
+			want, wantErr := jsontext.AppendQuote(nil, text)
+			got, err := strictjson.AppendString(nil, string(text))
+			require.Equal(t, wantErr, err)
+			require.Equal(t, want, got)
+		}
+	}
 }
 
 func TestFlatValueEqualsItsDecodedCopy(t *testing.T) {

@@ -1,10 +1,8 @@
 package wire
 
 import (
-	"cmp"
 	"errors"
 	"net/http"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,6 +17,7 @@ const (
 	failed    = "failed"
 )
 
+// result is a command result as it is read. [EncodeResult] writes the same members.
 type result struct {
 	Format          int                       `json:"format"`
 	CommandID       string                    `json:"commandId"`
@@ -59,41 +58,6 @@ type resultError struct {
 	Extensions jsontext.Value     `json:"extensions"`
 	// Status is troupe's addition: a signal has no problem around it to say it.
 	Status int `json:"status,omitzero"`
-}
-
-func toResult(report *wait.Report) *result {
-	kind := report.Ref.Kind
-	r := &result{
-		Format: format, CommandID: report.CommandID, RequestID: report.RequestID, CorrelationID: report.CorrelationID,
-		Ref: ref{kind, report.Ref.Tenant, nullable(report.Ref.ID)}, Hop: toHop(report.Hop),
-		Function: function{"command", kind.Context, kind.Name, report.Command},
-		Status:   succeeded, Duplicate: report.Duplicate, Derived: report.Derived, SignalTime: time.Now().UnixMilli(),
-		ChainEnded: len(report.Pending) > 0, Pending: mapAll(report.Pending, toHop),
-	}
-	switch name := report.Hop.Subscription; name {
-	case "":
-	case wait.Snapshot:
-		r.Function.Kind = "snapshot"
-	default:
-		r.Function = function{"saga", report.Hop.Context, name, cmp.Or(report.Command, name)}
-		if report.Projected {
-			r.Function.Kind = "project"
-		}
-	}
-	if report.Version > 0 {
-		r.Version = &report.Version
-	}
-	if err := report.Err; err != nil {
-		r.Status = failed
-		if err.Rejected {
-			r.Status = rejected
-		}
-		r.Error = &resultError{err.Code, err.Message, err.Violations, jsontext.Value("{}"), err.Status}
-		if details := jsontext.Value(err.Details); details.Kind() == '{' && details.IsValid() {
-			r.Error.Extensions = details
-		}
-	}
-	return r
 }
 
 // report checks a result that was read. A status that it does not know counts
@@ -144,9 +108,6 @@ func statusOr(status int, isRejection bool) int {
 		return http.StatusInternalServerError
 	}
 }
-
-// EncodeResult writes a report as a command result.
-func EncodeResult(report *wait.Report) []byte { return marshal(toResult(report)) }
 
 // DecodeResult reads a command result.
 func DecodeResult(data []byte) (wait.Report, error) {

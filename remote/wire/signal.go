@@ -22,7 +22,9 @@ type signal struct {
 }
 
 // Encode writes one signal.
-func (s *Signal) Encode() []byte { return marshal(&signal{format, s.WaitID, toResult(&s.Report)}) }
+func (s *Signal) Encode() []byte {
+	return writer(nil).number(`{"format":`, format).text(`,"waitId":`, s.WaitID).raw(`,"result":`).result(&s.Report).raw("}")
+}
 
 // DecodeSignals reads one signal, or an array of them.
 func DecodeSignals(data []byte) ([]Signal, error) {
