@@ -48,11 +48,11 @@ func Load(ctx context.Context, file string, base troupe.Config) (config troupe.C
 	if err != nil {
 		return troupe.Config{}, nil, fmt.Errorf("troupe: bad settings:\n%w", err)
 	}
-	if d.database.text == "" {
+	if d.database == "" {
 		return d.Config, func() error { return nil }, nil // a node opens and closes its own directory
 	}
-	if d.Store, err = open.Store(ctx, d.database.text, open.Options{Logger: d.Logger}); err != nil {
-		return troupe.Config{}, nil, fmt.Errorf("troupe: %s: %w", d.database.origin, err)
+	if d.Store, err = open.Store(ctx, d.database, open.Options{Logger: d.Logger}); err != nil {
+		return troupe.Config{}, nil, fmt.Errorf("troupe: %s: %w", d.databaseOrigin, err)
 	}
 	return d.Config, sync.OnceValue(d.Store.Close), nil
 }

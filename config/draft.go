@@ -13,14 +13,11 @@ import (
 // they change with the program's own.
 type draft struct {
 	troupe.Config
-	// database is the store's URL, if it is one.
-	database                         traced
+	// database is the store's URL, if it is one, and databaseOrigin where that came from.
+	database, databaseOrigin         string
 	publicTLS, internalTLS, adminTLS keyPair
 	faults                           []error
 }
-
-// traced is a text that is used after all keys are read, with where to lay the blame.
-type traced struct{ text, origin string }
 
 // resolve reports all faults at once.
 func resolve(file string, environment []string, base troupe.Config) (*draft, error) {
@@ -33,9 +30,9 @@ func resolve(file string, environment []string, base troupe.Config) (*draft, err
 			d.fault(settings[name].origin, err)
 		}
 	}
-	d.pair(&d.TLS, d.publicTLS)
-	d.pair(&d.InternalTLS, d.internalTLS)
-	d.pair(&d.Admin.TLS, d.adminTLS)
+	d.pair(&d.TLS, d.publicTLS, settings, "public")
+	d.pair(&d.InternalTLS, d.internalTLS, settings, "internal")
+	d.pair(&d.Admin.TLS, d.adminTLS, settings, "admin")
 	d.checkTimeoutsHavePeers(settings)
 	return d, errors.Join(d.faults...)
 }

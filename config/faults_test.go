@@ -56,7 +56,10 @@ func TestAFaultNamesItsCause(t *testing.T) {
 		"limits.cache-bytes = '1,5GiB'":        "must be a size",
 		"public.address = 8080":                `"8080": must be an address`,
 		"public.open = 'yes'":                  "must be true or false",
-		"service = 7":                          "must be text",
+		"service = 'a b'":                      "must be letters",
+		"gossip.seeds = [':7200']":             "item 1 must be a host and a port",
+		"admin.address = 'node-1:80'":          "must be an address",
+		"store = 7":                            "must be text",
 		"permits.sales = []":                   "is empty",
 		"TROUPE_STORE=":                        "is empty",
 		"TROUPE_ADMIN_TOKEN= ":                 "is empty",
@@ -73,6 +76,7 @@ func TestAFaultNamesItsCause(t *testing.T) {
 	} {
 		assert.Contains(t, fault(t, given), wanted)
 	}
+	assert.NotContains(t, fault(t, "admin.tls = {cert-file = 'none', key-file = 'a.key'}"), "needs both")
 	_, err := resolve("missing.toml", nil, troupe.Config{})
 	assert.ErrorIs(t, err, os.ErrNotExist)
 }

@@ -25,7 +25,7 @@ type key struct {
 func (d *draft) keys() []key {
 	limits, timeouts, policy := &d.Limits, &d.Timeouts, &d.Subscriptions
 	return slices.Concat([]key{
-		field("service", text, &d.Service),
+		field("service", serviceName, &d.Service),
 		field("snapshot-interval", count, &d.SnapshotInterval),
 		field("trusted-network", boolean, &d.TrustedNetwork),
 
@@ -34,13 +34,13 @@ func (d *draft) keys() []key {
 		field("public.publish-manifest", boolean, &d.PublishManifest),
 
 		field("internal.address", address, &d.Internal),
-		field("internal.advertise", address, &d.AdvertiseInternal),
+		field("internal.advertise", hostAndPort, &d.AdvertiseInternal),
 		assign("internal.tls.server-name", text, func(_ setting, name string) { own(&d.InternalTLS).ServerName = name }),
 		fromFile(assign("internal.tls.ca-file", authorities, d.trust)),
 
 		field("gossip.address", address, &d.Gossip),
 		field("gossip.advertise", address, &d.AdvertiseGossip),
-		field("gossip.seeds", listOf(address), &d.Seeds),
+		field("gossip.seeds", listOf(hostAndPort), &d.Seeds),
 
 		field("admin.address", address, &d.Admin.Address),
 		field("admin.open", boolean, &d.Admin.Open),

@@ -15,6 +15,7 @@ import (
 
 	"github.com/troupe/troupe/remote/caller"
 	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/wire"
 )
 
 // kind is a type of value. It parses what TOML gives, and text, which is all that
@@ -48,10 +49,14 @@ var (
 		d, err := time.ParseDuration(value)
 		return d, err == nil && d > 0
 	})
-	address = scalar("address", `an address, such as ":8080" or "10.0.0.1:8080"`, func(value string) (string, bool) {
-		_, port, err := net.SplitHostPort(value)
-		_, notPort := strconv.ParseUint(port, 10, 16)
-		return value, value == "" || err == nil && notPort == nil && !strings.ContainsAny(value, "/@")
+	address = addressOf(`an address, such as ":8080" or "10.0.0.1:8080"`, func(host string) bool {
+		return host == "" || host == "localhost" || net.ParseIP(strings.Split(host, "%")[0]) != nil
+	})
+	hostAndPort = addressOf(`a host and a port, such as "localhost:7200"`, func(host string) bool {
+		return host != "" && !strings.ContainsAny(host, "/@")
+	})
+	serviceName = scalar("text", "letters, digits, dots, dashes and underscores", func(value string) (string, bool) {
+		return value, wire.IsServiceName(value)
 	})
 	baseURL = scalar("URL", "an http or https URL with no query", func(value string) (string, bool) {
 		_, err := caller.Static(map[string][]string{"": {value}})
@@ -65,6 +70,14 @@ var (
 		return key, err == nil && (len(key) == 16 || len(key) == 24 || len(key) == 32)
 	})
 )
+
+func addressOf(wanted string, isHost func(string) bool) kind[string] {
+	return scalar("address", wanted, func(value string) (string, bool) {
+		host, port, err := net.SplitHostPort(value)
+		_, notPort := strconv.ParseUint(port, 10, 16)
+		return value, value == "" || err == nil && notPort == nil && isHost(host)
+	})
+}
 
 // textual is a kind that TOML must give as a string.
 func textual[T any](name string, parse func(string) (T, error)) kind[T] {

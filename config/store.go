@@ -24,7 +24,7 @@ var location = textual("location", func(value string) (string, error) {
 func (d *draft) locateStore(s setting, location string) {
 	d.Store, d.Dir = nil, ""
 	if strings.Contains(location, "://") {
-		d.database = traced{location, s.origin}
+		d.database, d.databaseOrigin = location, s.origin
 	} else {
 		d.Dir = s.path(location)
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // keyPair is the PEM of a port's certificate and private key, which may come from different sources.
-type keyPair struct{ certificate, key traced }
+type keyPair struct{ certificate, key string }
 
 var authorities = textual("PEM", func(pem string) (*x509.CertPool, error) {
 	pool := x509.NewCertPool()
@@ -20,26 +20,23 @@ var authorities = textual("PEM", func(pem string) (*x509.CertPool, error) {
 })
 
 func (p *keyPair) keys(port pattern) []key {
-	half := func(name pattern, to *traced) key {
-		return fromFile(assign(port+name, text, func(s setting, pem string) { *to = traced{pem, s.origin} }))
-	}
-	private := half(".tls.key-file", &p.key)
+	private := fromFile(field(port+".tls.key-file", text, &p.key))
 	private.secret = true
-	return []key{half(".tls.cert-file", &p.certificate), private}
+	return []key{fromFile(field(port+".tls.cert-file", text, &p.certificate)), private}
 }
 
 // pair puts a certificate in place of any that the program has set.
-func (d *draft) pair(config **tls.Config, p keyPair) {
-	if p == (keyPair{}) {
+func (d *draft) pair(config **tls.Config, p keyPair, settings layer, port string) {
+	public, private := settings[port+".tls.cert"].origin, settings[port+".tls.key"].origin
+	if (public == "") != (private == "") {
+		d.fault(cmp.Or(public, private), errors.New("needs both a cert-file and a key-file"))
+	}
+	if p.certificate == "" || p.key == "" { // not set, or its fault is already told
 		return
 	}
-	if p.certificate.text == "" || p.key.text == "" {
-		d.fault(cmp.Or(p.certificate.origin, p.key.origin), errors.New("needs both a cert-file and a key-file"))
-		return
-	}
-	certificate, err := tls.X509KeyPair([]byte(p.certificate.text), []byte(p.key.text))
+	certificate, err := tls.X509KeyPair([]byte(p.certificate), []byte(p.key))
 	if err != nil {
-		d.fault(p.certificate.origin, fmt.Errorf("is no pair with %s: %w", p.key.origin, err))
+		d.fault(public, fmt.Errorf("is no pair with %s: %w", private, err))
 		return
 	}
 	c := own(config)
