@@ -13,7 +13,7 @@ import (
 	"sync"
 
 	"github.com/troupe/troupe"
-	"github.com/troupe/troupe/store/open"
+	"github.com/troupe/troupe/store/anystore"
 )
 
 // Node is a running node, with the store that its settings named.
@@ -51,7 +51,7 @@ func Load(ctx context.Context, file string, base troupe.Config) (config troupe.C
 	if d.database == "" {
 		return d.Config, func() error { return nil }, nil // a node opens and closes its own directory
 	}
-	if d.Store, err = open.Store(ctx, d.database, open.Options{Logger: d.Logger}); err != nil {
+	if d.Store, err = anystore.Open(ctx, d.database, anystore.Options{Logger: d.Logger}); err != nil {
 		return troupe.Config{}, nil, fmt.Errorf("troupe: %s: %w", d.databaseOrigin, err)
 	}
 	return d.Config, sync.OnceValue(d.Store.Close), nil

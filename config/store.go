@@ -1,31 +1,24 @@
 package config
 
-import (
-	"errors"
-	"regexp"
-	"strings"
-)
+import "github.com/troupe/troupe/store/anystore"
 
-var (
-	// In a databaseURL an @ can only end the user's part, so no piece of a password is taken for a host, and shown as one.
-	databaseURL = regexp.MustCompile(`^postgres(ql)?://([^@/?#]*@)?[^@]*$`)
-	// What meansDatabase must not become an empty store, in a directory that is named after a password.
-	meansDatabase = regexp.MustCompile(`(?i)://|^\W*postgres(ql)?:|:.*@|\b(host|dbname|user|password)\s*=`)
-)
+// place is where a store is.
+type place struct {
+	location   string
+	isDatabase bool
+}
 
-var location = textual("location", func(value string) (string, error) {
-	if meansDatabase.MatchString(value) && !databaseURL.MatchString(value) {
-		return "", errors.New("must be a directory or a postgres:// URL, with any @, /, ? and # in its password percent-encoded")
-	}
-	return text.parse(value)
+var location = textual("location", func(value string) (place, error) {
+	isDatabase, err := anystore.IsDatabase(value)
+	return place{value, isDatabase}, err
 })
 
 // locateStore overrides both ways in which the program may have chosen a store.
-func (d *draft) locateStore(s setting, location string) {
+func (d *draft) locateStore(s setting, at place) {
 	d.Store, d.Dir = nil, ""
-	if strings.Contains(location, "://") {
-		d.database, d.databaseOrigin = location, s.origin
+	if at.isDatabase {
+		d.database, d.databaseOrigin = at.location, s.origin
 	} else {
-		d.Dir = s.path(location)
+		d.Dir = s.path(at.location)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/pgtest"
 	"github.com/troupe/troupe/saga"
-	stores "github.com/troupe/troupe/store/open"
+	"github.com/troupe/troupe/store/anystore"
 )
 
 var statements = saga.NewSQLProjection("bank", "statements",
@@ -22,7 +22,7 @@ var statements = saga.NewSQLProjection("bank", "statements",
 )
 
 func serveFrom(ctx context.Context, location string, config troupe.Config, use func(*troupe.Node)) error {
-	logs, err := stores.Store(ctx, location, stores.Options{})
+	logs, err := anystore.Open(ctx, location, anystore.Options{})
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/troupe/troupe/examples/shop/sales"
 	"github.com/troupe/troupe/examples/shop/warehouse"
 	"github.com/troupe/troupe/saga"
-	"github.com/troupe/troupe/store/open"
+	"github.com/troupe/troupe/store/anystore"
 )
 
 type nodeFlags struct {
@@ -39,7 +39,7 @@ func service(name string) troupe.Config {
 
 // serve runs the node until ctx ends, and then drains it.
 func (f *nodeFlags) serve(ctx context.Context) error {
-	logs, err := open.Store(ctx, f.Store, open.Options{})
+	logs, err := anystore.Open(ctx, f.Store, anystore.Options{})
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/saga"
-	"github.com/troupe/troupe/store/open"
+	"github.com/troupe/troupe/store/anystore"
 )
 
 type none struct{}
@@ -45,7 +45,7 @@ func main() {
 
 func idle(ctx context.Context, location string) error {
 	slog.SetLogLoggerLevel(slog.LevelWarn)
-	store, err := open.Store(ctx, location, open.Options{})
+	store, err := anystore.Open(ctx, location, anystore.Options{})
 	if err != nil {
 		return err
 	}

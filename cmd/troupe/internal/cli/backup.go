@@ -8,10 +8,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/troupe/troupe/cmd/troupe/internal/screen"
 	"github.com/troupe/troupe/remote/admin"
+	"github.com/troupe/troupe/store/anystore"
 	"github.com/troupe/troupe/store/pebble"
 )
 
@@ -82,7 +82,7 @@ func (*restoreCommand) Help() string {
 }
 
 func (c *restoreCommand) Run(ctx context.Context, t *terminal) error {
-	if strings.Contains(c.Dir, "://") {
+	if isDatabase, err := anystore.IsDatabase(c.Dir); isDatabase || err != nil {
 		return errors.New("a backup is restored into a directory; troupe copy takes it from there to a database")
 	}
 	archive, size, err := t.open(c.File)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/troupe/troupe/cmd/troupe/internal/stores"
 	"github.com/troupe/troupe/store"
-	"github.com/troupe/troupe/store/open"
+	"github.com/troupe/troupe/store/anystore"
 )
 
 type verifyCommand struct {
@@ -26,7 +26,7 @@ Examples:
 }
 
 func (c *verifyCommand) Run(ctx context.Context, t *terminal) (err error) {
-	s, err := t.openStore(ctx, c.Store, open.Options{MustExist: true})
+	s, err := t.openStore(ctx, c.Store, anystore.Options{MustExist: true})
 	if err != nil {
 		return err
 	}
@@ -56,12 +56,12 @@ Example:
 }
 
 func (c *copyCommand) Run(ctx context.Context, t *terminal) (err error) {
-	from, err := t.openStore(ctx, c.From, open.Options{MustExist: true})
+	from, err := t.openStore(ctx, c.From, anystore.Options{MustExist: true})
 	if err != nil {
 		return fmt.Errorf("the source: %w", err)
 	}
 	defer func() { err = errors.Join(err, from.Close()) }()
-	to, err := t.openStore(ctx, c.To, open.Options{Partitions: from.Info().Partitions})
+	to, err := t.openStore(ctx, c.To, anystore.Options{Partitions: from.Info().Partitions})
 	if err != nil {
 		return fmt.Errorf("the target: %w", err)
 	}
@@ -80,9 +80,9 @@ func (c *copyCommand) Run(ctx context.Context, t *terminal) (err error) {
 	return nil
 }
 
-func (t *terminal) openStore(ctx context.Context, location string, options open.Options) (store.Store, error) {
+func (t *terminal) openStore(ctx context.Context, location string, options anystore.Options) (store.Store, error) {
 	options.Logger = slog.New(slog.NewTextHandler(logNotes{t}, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	return open.Store(ctx, location, options)
+	return anystore.Open(ctx, location, options)
 }
 
 // logNotes makes a note of each line of a log.

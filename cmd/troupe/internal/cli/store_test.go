@@ -18,12 +18,12 @@ import (
 	"github.com/troupe/troupe/internal/pgtest"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/store"
-	"github.com/troupe/troupe/store/open"
+	"github.com/troupe/troupe/store/anystore"
 )
 
 func openStore(t *testing.T, location string) store.Store {
 	t.Helper()
-	s, err := open.Store(t.Context(), location, open.Options{Partitions: 8, Logger: rig.New(t).Logger("store")})
+	s, err := anystore.Open(t.Context(), location, anystore.Options{Partitions: 8, Logger: rig.New(t).Logger("store")})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, s.Close()) })
 	return s

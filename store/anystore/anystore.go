@@ -1,0 +1,76 @@
+// Package anystore opens a store by its location, so that a service can move from
+// a directory to PostgreSQL by changing one setting. It links both stores.
+package anystore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/pebble"
+	"github.com/troupe/troupe/store/postgres"
+)
+
+// Options tune [Open]. The zero value is right for most.
+type Options struct {
+	// Partitions is the count for a new store. If set, an existing store must have it.
+	Partitions int
+	// MustExist refuses to make a new store.
+	MustExist bool
+	// Logger is [slog.Default] if nil.
+	Logger *slog.Logger
+}
+
+var (
+	// In a databaseURL an @ can only end the user's part, so no piece of a password is taken for a host, and shown as one.
+	databaseURL = regexp.MustCompile(`^postgres(ql)?://([^@/?#]*@)?[^@]*$`)
+	// What meansDatabase must not become an empty store, in a directory that is named after a password.
+	meansDatabase = regexp.MustCompile(`(?i)://|^\W*postgres(ql)?:|:.*@|\b(host|dbname|user|password)\s*=`)
+)
+
+// IsDatabase reports whether a location is a URL that starts with postgres:// or
+// postgresql://, and not a directory. It refuses one that is neither, such as a
+// mistyped URL, in words that follow the location's name and never quote it.
+func IsDatabase(location string) (bool, error) {
+	switch {
+	case location == "":
+		return false, errors.New("is empty")
+	case databaseURL.MatchString(location):
+		return true, nil
+	case meansDatabase.MatchString(location):
+		return false, errors.New("must be a directory or a postgres:// URL, with any @, /, ? and # in its password percent-encoded")
+	}
+	return false, nil
+}
+
+// Open opens the store at a location: a URL for [postgres.Open], or a directory. The caller closes it.
+func Open(ctx context.Context, location string, options Options) (store.Store, error) {
+	switch isDatabase, err := IsDatabase(location); {
+	case err != nil:
+		return nil, fmt.Errorf("open the store: its location %w", err)
+	case isDatabase:
+		return orNil(postgres.Open(ctx, location, postgres.Options{Partitions: options.Partitions, MustExist: options.MustExist}))
+	default:
+		return directory(location, options)
+	}
+}
+
+func directory(dir string, options Options) (store.Store, error) {
+	if _, err := os.Stat(filepath.Join(dir, "troupe.json")); err != nil && options.MustExist {
+		return nil, fmt.Errorf("open the store in %s: there is none: %w", dir, err)
+	}
+	return orNil(pebble.Open(dir, pebble.Options{Partitions: options.Partitions, Logger: options.Logger}))
+}
+
+// orNil keeps a nil pointer out of the interface.
+func orNil(s store.Store, err error) (store.Store, error) {
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
