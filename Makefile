@@ -34,7 +34,7 @@ lint: $(LINT) ## Check formatting, then vet and lint all modules.
 	for module in $(MODULES); do (cd $$module && go mod tidy -diff && go vet ./... && $(LINT) run ./...) || exit; done
 
 dist: ## Build dist/troupe, which needs nothing else to run.
-	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o dist/troupe ./cmd/troupe
+	CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags='-s -w' -o dist/troupe ./cmd/troupe
 
 $(LINT):
 	GOBIN=$(dir $@) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
