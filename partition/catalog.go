@@ -19,13 +19,17 @@ type Catalog struct {
 	hasTimers bool
 }
 
+// loggedInFull is how many failures of a sort are logged before that is paced.
+const loggedInFull = 20
+
 // kind is one declared aggregate, indexed.
 type kind struct {
 	*model.Aggregate
-	name       string
-	shape      uint64
-	noSnapshot rate.Sometimes // paces the warning
-	handlers   map[string]*handler
+	name  string
+	shape uint64
+	// These pace the log, which a client that keeps retrying could otherwise flood.
+	noSnapshot, failed, unloadable rate.Sometimes
+	handlers                       map[string]*handler
 }
 
 // handler is how one command is decided. That of a read has only its kind.
@@ -51,7 +55,9 @@ func NewCatalog(definitions []domain.Definition) (*Catalog, error) {
 		if catalog.kinds[name] != nil {
 			faults = append(faults, fmt.Errorf("aggregate %s is declared twice", name))
 		}
-		k := &kind{Aggregate: aggregate, name: name.String(), shape: max(xxh3.HashString(aggregate.Shape), 1), noSnapshot: rate.Sometimes{Interval: time.Hour}}
+		k := &kind{Aggregate: aggregate, name: name.String(), shape: max(xxh3.HashString(aggregate.Shape), 1)}
+		k.noSnapshot.Interval = time.Hour
+		k.failed.First, k.failed.Interval, k.unloadable.First, k.unloadable.Interval = loggedInFull, time.Second, loggedInFull, time.Second
 		k.handlers = map[string]*handler{"": {kind: k}}
 		for _, contract := range definition.Contracts() {
 			k.handlers[contract.Name] = &handler{k, contract, aggregate.Deciders[contract.Name]}

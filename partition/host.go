@@ -191,7 +191,9 @@ func (h *Host) storageFailure(action string, err error) *domain.Error {
 }
 
 func (h *Host) loadFailure(ref domain.Ref, err error) *domain.Error {
-	h.logger.Error("aggregate cannot be loaded", "aggregate", ref, "error", Explain(err))
+	h.catalog.kinds[ref.Kind].unloadable.Do(func() {
+		h.logger.Error("aggregate cannot be loaded", "aggregate", ref, "error", Explain(err))
+	})
 	return domain.ErrFailed.Withf("this node cannot replay the events of %s %q", ref.Kind.Name, ref.ID).WithCause(err)
 }
 

@@ -93,7 +93,9 @@ func (o *owner) run(r *resident, j *job) {
 	}
 	d := decision{job: j, resident: r}
 	if err := d.decide(&r.image, now); err != nil {
-		o.host.logger.Error("command failed", "aggregate", r.ref, "command", j.cmd.Name, "error", Explain(err))
+		r.kind.failed.Do(func() {
+			o.host.logger.Error("command failed", "aggregate", r.ref, "command", j.cmd.Name, "error", Explain(err))
+		})
 		if errors.Is(err, errSpoiled) {
 			r.unload()
 		}
