@@ -82,6 +82,7 @@ func StartEngine(ctx context.Context, config EngineConfig) (*Engine, error) {
 	}
 	if len(e.consumers()) > 0 {
 		e.tasks.Every(config.PollInterval, e.answerDoorbell)
+		e.tasks.Every(config.PollInterval, e.noticeRewinds)
 	}
 	return e, nil
 }

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -17,7 +18,21 @@ import (
 // link relays connections to a database, and can lose the clients' ends of them.
 type link struct {
 	url     string
-	clients sync.Map
+	clients sync.Map // of *client
+}
+
+// client is a connection to the link.
+type client struct {
+	net.Conn
+	silenced atomic.Bool
+}
+
+func (c *client) Read(p []byte) (int, error) {
+	for {
+		if n, err := c.Conn.Read(p); err != nil || !c.silenced.Load() {
+			return n, err
+		}
+	}
 }
 
 // cancelRequest starts the message with which pgx asks to cancel what it has given up on.
@@ -32,7 +47,8 @@ func newLink(t *testing.T, database string) *link {
 	target.Host = listener.Addr().String()
 	l.url = target.String()
 	tasks.Go(func(context.Context) {
-		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			client := &client{Conn: conn}
 			l.clients.Store(client, nil)
 			tasks.Go(func(ctx context.Context) { relay(ctx, tasks, client, server) })
 		}
@@ -59,6 +75,13 @@ func relay(ctx context.Context, tasks *actor.Tasks, client net.Conn, address str
 	defer server.Close()
 	tasks.Go(func(context.Context) { _, _ = io.Copy(client, server) })
 	_, _ = io.Copy(server, io.MultiReader(bytes.NewReader(start), client))
+}
+
+// silenceClients drops all that the present connections send. New ones work.
+func (l *link) silenceClients() {
+	for c := range l.clients.Range {
+		c.(*client).silenced.Store(true)
+	}
 }
 
 func (l *link) cutClients() {

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"net"
 	"strings"
 	"time"
 
@@ -37,6 +38,7 @@ var (
 const (
 	defaultConnections    = 8
 	defaultConnectTimeout = 5 * time.Second
+	defaultPingTimeout    = time.Second
 	maxIdentifier         = 63 // bytes; the server would cut a longer one short
 	// frozenClientGuard ends a transaction, with its locks, whose client has gone silent.
 	frozenClientGuard = "SET LOCAL idle_in_transaction_session_timeout = '5s'"
@@ -57,7 +59,7 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	delete(conn.RuntimeParams, "schema")
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "troupe")
 	conn.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe // so that no statement is left prepared in a session
-	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, defaultConnectTimeout)
+	boundSilences(config)
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = defaultConnections
 	}
@@ -72,6 +74,20 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	}
 	s.ownsPool = true
 	return s, nil
+}
+
+// boundSilences keeps a server that has vanished without a word, as in a failover,
+// from holding the pool's connections for long.
+func boundSilences(config *pgxpool.Config) {
+	conn := config.ConnConfig
+	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, defaultConnectTimeout)
+	conn.DialFunc = (&net.Dialer{Timeout: conn.ConnectTimeout}).DialContext // for requests to cancel, too
+	config.PingTimeout = cmp.Or(config.PingTimeout, defaultPingTimeout)
+	config.BeforeClose = func(broken *pgx.Conn) {
+		if broken.IsClosed() { // pgx would keep its place for 15 s, waiting for the server to hang up
+			_ = broken.PgConn().Conn().Close()
+		}
+	}
 }
 
 // New is [Open] on a pool of the caller's. Commands wait while the pool has no
