@@ -1,0 +1,133 @@
+package postgres_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe/internal/pgtest"
+	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/store"
+)
+
+// databaseWith returns a database in which a setting has another default.
+func databaseWith(t *testing.T, setting string) string {
+	url := pgtest.Database(t)
+	exec(t, url, "ALTER DATABASE "+column[string](t, url, "SELECT current_database()::text")[0]+" SET "+setting)
+	return url
+}
+
+// awaitWaiters returns once that many of the database's sessions wait for a lock.
+func awaitWaiters(t *testing.T, url string, count int64) {
+	const waiters = "SELECT count(*) FROM pg_stat_activity, pg_sleep(0.005) WHERE datname = current_database() AND wait_event_type = 'Lock'"
+	for waiting := int64(0); waiting < count; {
+		waiting = column[int64](t, url, waiters)[0]
+	}
+}
+
+// atCommit runs PL/pgSQL in the COMMIT of each transaction that has added a record or a cell.
+func atCommit(t *testing.T, url, statement string) {
+	exec(t, url, `CREATE FUNCTION at_commit() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN `+statement+`; RETURN NULL; END $$;
+		CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT ON troupe.records INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION at_commit();
+		CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT ON troupe.cells INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION at_commit()`)
+}
+
+func firstOf(id string) []store.Append {
+	return []store.Append{{Token: 1, Records: []store.Record{record(id, 1)}}}
+}
+
+var newCell = []store.Cell{{Key: "key", Value: []byte("value")}}
+
+func TestCommitsAreSynchronousWhateverTheDefault(t *testing.T) {
+	url := databaseWith(t, "synchronous_commit = off")
+	s := open(t, url)
+	exec(t, url, "CREATE TABLE levels (level text)")
+	atCommit(t, url, "INSERT INTO public.levels VALUES (current_setting('synchronous_commit'))")
+
+	appendAll(t, s, firstOf("a")...)
+	require.NoError(t, s.Swap(t.Context(), newCell))
+
+	require.Equal(t, []string{"on", "on"}, column[string](t, url, "SELECT level FROM levels"))
+}
+
+// A pooler that has lost its server during the COMMIT answers in the same way.
+func TestErrorFromTheCommitItselfLeavesItInDoubt(t *testing.T) {
+	url := pgtest.Database(t)
+	s := open(t, url)
+	atCommit(t, url, "RAISE 'no word from the server'")
+
+	_, err := s.Append(t.Context(), firstOf("a"))
+
+	require.ErrorContains(t, err, "no word from the server")
+	require.NotErrorIs(t, err, store.ErrUnavailable)
+}
+
+func TestWritersSeeWhatWasCommittedWhileTheyQueued(t *testing.T) {
+	url := databaseWith(t, "default_transaction_isolation = 'repeatable read'")
+	s := open(t, url)
+	start := func(id string) (appended func() ([]store.Appended, error), swapped func() (bool, error)) {
+		return rig.Go(func() ([]store.Appended, error) { return s.Append(t.Context(), firstOf(id)) }),
+			rig.Go(func() (bool, error) { return true, s.Swap(t.Context(), newCell) })
+	}
+	_, release := holdCommit(t, url, "troupe", anyRow)
+	firstAppend, firstSwap := start("a")
+	awaitWaiters(t, url, 2)
+	secondAppend, secondSwap := start("b")
+	awaitWaiters(t, url, 4)
+	release()
+
+	for i, appended := range []func() ([]store.Appended, error){firstAppend, secondAppend} {
+		results, err := appended()
+		require.NoError(t, err)
+		require.Equal(t, []store.Appended{{Head: store.Head{Position: uint64(i + 1), Token: 1}}}, results)
+	}
+	_, err := firstSwap()
+	require.NoError(t, err)
+	_, err = secondSwap()
+	require.ErrorIs(t, err, store.ErrConflict)
+	require.ErrorIs(t, appendAll(t, s, firstOf("a")...)[0].Err, store.ErrConflict)
+}
+
+func TestLoadSeesOneMoment(t *testing.T) {
+	url := pgtest.Database(t)
+	s := open(t, url)
+	obstacle, err := pgx.Connect(t.Context(), url)
+	require.NoError(t, err)
+	defer obstacle.Close(context.WithoutCancel(t.Context()))
+	_, err = obstacle.Exec(t.Context(), "BEGIN; LOCK troupe.snapshots") // which a load reads after the heads
+	require.NoError(t, err)
+
+	loaded := rig.Go(func() ([]store.History, error) {
+		return s.Load(t.Context(), []store.Query{{Ref: record("a", 1).Ref, Limit: 1}})
+	})
+	awaitWaiters(t, url, 1)
+	appendAll(t, s, firstOf("a")...)
+	require.NoError(t, obstacle.Close(t.Context()))
+
+	histories, err := loaded()
+	require.NoError(t, err)
+	require.Zero(t, histories[0].Head)
+	require.Empty(t, histories[0].Records)
+}
+
+func TestTransactionWhoseProgressIsStaleLeavesNoRow(t *testing.T) {
+	url := pgtest.Database(t)
+	s := open(t, url)
+	exec(t, url, ledgerTables)
+	tx, err := s.Begin(t.Context(), "ledger")
+	require.NoError(t, err)
+	defer tx.Rollback()
+	failed, err := tx.Try(func(tx pgx.Tx) error {
+		_, err := tx.Exec(t.Context(), "UPDATE total SET sum = 1")
+		return err
+	})
+	require.NoError(t, failed)
+	require.NoError(t, err)
+	require.NoError(t, s.Swap(t.Context(), newCell))
+
+	require.ErrorIs(t, tx.Commit(t.Context(), newCell), store.ErrConflict)
+
+	require.Equal(t, []int64{0}, column[int64](t, url, "SELECT sum FROM total"))
+}
