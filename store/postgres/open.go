@@ -42,6 +42,7 @@ const (
 	maxIdentifier         = 63 // bytes; the server would cut a longer one short
 	// frozenClientGuard ends a transaction, with its locks, whose client has gone silent.
 	frozenClientGuard = "SET LOCAL idle_in_transaction_session_timeout = '5s'"
+	idleLimit         = 5 * time.Second // as in the guard
 )
 
 // Open opens the store in the database that a URL names, and makes one if there

@@ -21,8 +21,8 @@ import (
 
 // Store implements [store.Store].
 //
-// Each of its calls is one transaction, sent whole in one round trip. So a node that
-// freezes holds no lock, and a lost connection leaves nothing to mend: the pool
+// Each of its calls is one transaction, sent whole in one round trip. So no lock
+// waits for a node to act, and a lost connection leaves nothing to mend: the pool
 // replaces it. PostgreSQL shows a commit only once it is synced.
 type Store struct {
 	pool     *pgxpool.Pool

@@ -56,9 +56,12 @@ type transaction struct {
 }
 
 func (t *transaction) Try(statements func(pgx.Tx) error) (failed, err error) {
+	start := time.Now()
 	failed = statements(lent{t.tx})
 	switch link := t.conn.PgConn(); {
 	case errors.Is(failed, context.DeadlineExceeded): // which closes the connection too
+	case time.Since(start) >= idleLimit && !t.answers(): // or the same commit would end every batch, for ever
+		failed = errors.Join(errIdled, failed)
 	case link.IsClosed() || isPassing(failed):
 		return nil, fmt.Errorf("%w: %w", store.ErrUnavailable, cmp.Or(failed, pgconn.ErrConnClosed))
 	case link.IsBusy():
@@ -69,6 +72,14 @@ func (t *transaction) Try(statements func(pgx.Tx) error) (failed, err error) {
 		failed = errNotYours
 	}
 	return failed, nil
+}
+
+var errIdled = errors.New("the handler took 5 s or more and lost its transaction, as one does that leaves it idle so long")
+
+func (t *transaction) answers() bool {
+	ctx, cancel := context.WithTimeout(context.Background(), idleLimit)
+	defer cancel()
+	return t.conn.PgConn().IsBusy() || t.conn.Ping(ctx) == nil
 }
 
 // isPassing reports whether the server blames a race, its resources or its own

@@ -145,6 +145,25 @@ func TestLostConnectionUsesUpNoAttempt(t *testing.T) {
 	require.Equal(t, []int64{1}, column[int64](t, url, "SELECT sum FROM total"))
 }
 
+func TestHandlerThatIdlesUntilItsTransactionIsEndedIsParked(t *testing.T) {
+	t.Parallel()
+	url := pgtest.Database(t)
+	exec(t, url, ledgerTables)
+	bank := service(t, open(t, url), ledger(func(_ context.Context, tx pgx.Tx, step rig.Step) error {
+		if step.Tag == "idle" {
+			_, _ = tx.Conn().PgConn().Conn().Read(make([]byte, 1)) // until the server gives up
+		}
+		return nil
+	}))
+	node := bank.Start(func(c *troupe.Config) { c.Store, c.Subscriptions.Attempts = bank.Store, 1 })
+
+	_, err := node.Send(t.Context(), add("a", 10, "idle").WaitFor(inLedger))
+
+	require.ErrorIs(t, err, domain.ErrParked)
+	node.Must(add("b", 1, "quick").WaitFor(inLedger))
+	require.Equal(t, []int64{1}, column[int64](t, url, "SELECT sum FROM total"))
+}
+
 func TestStoreWithoutTablesIsRefusedAtStart(t *testing.T) {
 	aggregate := rig.New(t).Aggregate(counter, "node")
 
