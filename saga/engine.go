@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/troupe/troupe/actor"
@@ -48,6 +49,9 @@ type Engine struct {
 	targets map[string]*target
 	views   map[domain.Hop]*view
 	tasks   *actor.Tasks
+
+	// maybeRewound says that a head was behind a runner, which mostly means that the news was late.
+	maybeRewound atomic.Bool
 
 	bellMu sync.Mutex
 	bell   uint64 // the revision of the doorbell that was last answered
@@ -105,7 +109,13 @@ func (e *Engine) Appended(partition int, head uint64, records []store.Record) {
 	var news *appended
 	for _, c := range e.consumers() {
 		r := c.runners[partition]
-		if !r.listening.Load() || head <= r.read.Load() {
+		if !r.listening.Load() {
+			continue
+		}
+		if read := r.read.Load(); head <= read {
+			if head < read {
+				e.maybeRewound.Store(true)
+			}
 			continue
 		}
 		if news == nil {

@@ -12,15 +12,15 @@ var errRewound = errors.New("the log has lost records that were read, as after a
 //
 // If the log has grown past that point again, the session's next save conflicts instead.
 func (e *Engine) noticeRewinds(ctx context.Context) {
+	if !e.maybeRewound.Swap(false) {
+		return
+	}
 	// These come first, so that no log that only grows can seem to be behind them.
 	read := map[*runner]uint64{}
 	for r := range e.eachRunner {
-		if position := r.read.Load(); position > 0 && r.listening.Load() {
-			read[r] = position
+		if r.listening.Load() {
+			read[r] = r.read.Load()
 		}
-	}
-	if len(read) == 0 {
-		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
