@@ -1,0 +1,20 @@
+package docs_test
+
+import (
+	"context"
+	"log"
+
+	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/console"
+)
+
+func Example_console() {
+	ctx := context.Background()
+	var config troupe.Config
+	config.Admin = troupe.Admin{Address: "localhost:8081", Console: console.Handler()}
+	node, err := troupe.Start(ctx, config)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer node.Stop(ctx)
+}
