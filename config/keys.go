@@ -48,7 +48,7 @@ func (d *draft) keys() []key {
 
 		entry(peerURL, filled(listOf(baseURL)), &d.Peers),
 		entry(peerTimeout, duration, &d.CallTimeouts),
-		entry(permit, filled(listOf(commandPattern)), &d.Permits), // an empty list would permit everything
+		entry(permit, listOf(commandPattern), &d.Permits),
 
 		field("limits.commands", count, &limits.Commands),
 		field("limits.commands-per-aggregate", count, &limits.CommandsPerAggregate),
@@ -78,9 +78,9 @@ func (d *draft) keys() []key {
 		field("subscriptions.save-interval", duration, &policy.SaveInterval),
 		field("subscriptions.stop-timeout", duration, &policy.StopTimeout),
 	},
-		secret(assign("store", location, d.locateStore)),
-		secret(field("gossip.keys", filled(listOf(gossipKey)), &d.GossipKeys)),
-		secret(field("admin.token", text, &d.Admin.Token)),
+		confidential(assign("store", location, d.locateStore)),
+		confidential(field("gossip.keys", filled(listOf(gossipKey)), &d.GossipKeys)),
+		confidential(field("admin.token", text, &d.Admin.Token)),
 		d.publicTLS.keys("public"), d.internalTLS.keys("internal"), d.adminTLS.keys("admin"),
 	)
 }
@@ -113,8 +113,8 @@ func fromFile(k key) key {
 	return k
 }
 
-// secret returns the key, and its twin that reads the value from a file.
-func secret(k key) []key {
+// confidential returns the key, and its twin that reads the value from a file.
+func confidential(k key) []key {
 	k.secret = true
 	twin := fromFile(k)
 	twin.pattern += fileSuffix

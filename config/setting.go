@@ -7,11 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/troupe/troupe/internal/secret"
 )
 
 // maxFile bounds each file that is read.
@@ -43,9 +44,6 @@ func (l layer) add(s setting) error {
 	return nil
 }
 
-// mayHoldSecret matches a URL's password or query, and PEM, under whichever key they were put.
-var mayHoldSecret = regexp.MustCompile(`[@?=\n]|://[^/]*:\d*[^\d/]`)
-
 func (s setting) apply() (err error) {
 	shown := fmt.Sprint(s.value)
 	if s.inFile {
@@ -54,7 +52,7 @@ func (s setting) apply() (err error) {
 	if err == nil {
 		err = s.set(s)
 	}
-	if err != nil && !s.secret && shown != "" && !mayHoldSecret.MatchString(shown) {
+	if err != nil && !s.secret && shown != "" && !secret.MayBeIn(shown) { // one may be under the wrong key
 		err = fmt.Errorf("%.100q: %w", shown, err)
 	}
 	return err

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/secret"
 )
 
 // maxAnswer bounds the body of an answer, which may hold a large state.
@@ -145,6 +147,9 @@ func Scheme(secure *tls.Config) string {
 func BaseURL(text string) (string, error) {
 	parsed, err := url.Parse(text)
 	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Hostname() == "" || strings.ContainsAny(text, "?#") {
+		if secret.MayBeIn(text) {
+			return "", errors.New("the URL, which is not shown as it may hold a secret, is not an http or https URL without a query")
+		}
 		return "", fmt.Errorf("%q is not an http or https URL", text)
 	}
 	return strings.TrimRight(text, "/"), nil
