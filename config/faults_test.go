@@ -60,7 +60,6 @@ func TestAFaultNamesItsCause(t *testing.T) {
 		"gossip.seeds = [':7200']":             "item 1 must be a host and a port",
 		"admin.address = 'node-1:80'":          "must be an address",
 		"store = 7":                            "must be text",
-		"permits.sales = []":                   "is empty",
 		"TROUPE_STORE=":                        "is empty",
 		"TROUPE_ADMIN_TOKEN= ":                 "is empty",
 		"TROUPE_GOSSIP_KEYS=":                  "is empty",

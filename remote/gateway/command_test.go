@@ -184,6 +184,7 @@ func TestPermitsLimitWhatAServiceMayCall(t *testing.T) {
 		}
 	}
 	assert.Len(t, gateway.Permits{"no name": {"a[b", "", "wow.*"}}.Check(), 4)
+	assert.Len(t, gateway.Permits{"sales": {}, "*": nil}.Check(), 2)
 }
 
 func TestManifestIsServedToServicesAndOnRequestToAll(t *testing.T) {

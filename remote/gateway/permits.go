@@ -14,19 +14,23 @@ import (
 
 // Permits lists, by calling service, the commands that it may call on the
 // internal port. A pattern is a command's name, or "context.aggregate.command",
-// with * for any text. A service that has no pattern may call every command;
-// the entry "*", if there is one, holds for all services that have none.
+// with * for any text. A service that has no entry falls under the entry "*",
+// and without that may call every command.
 //
 // A service's name is a claim, so permits prevent mistakes, not attacks.
 type Permits map[string][]string
 
 var permitPattern = regexp.MustCompile(`^[\w.*-]+$`)
 
-// Check reports each name and pattern that can match nothing.
+// Check reports each name and pattern that can match nothing, and each empty list,
+// which reads as "none" and would permit all.
 func (p Permits) Check() (faults []error) {
 	for _, service := range slices.Sorted(maps.Keys(p)) {
 		if service != "*" && !wire.IsServiceName(service) {
 			faults = append(faults, fmt.Errorf("%q is no service name", service))
+		}
+		if len(p[service]) == 0 {
+			faults = append(faults, fmt.Errorf(`%q has an empty list; give it "*" for all commands, or a name that no command has for none`, service))
 		}
 		for _, pattern := range p[service] {
 			if !permitPattern.MatchString(pattern) {
