@@ -11,6 +11,8 @@ import (
 	"net/url"
 	"strings"
 
+	"golang.org/x/time/rate"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
@@ -42,10 +44,15 @@ type Config struct {
 }
 
 // Gateway serves both ports.
-type Gateway struct{ config Config }
+type Gateway struct {
+	config Config
+	panics rate.Sometimes // of Authenticate, in the log
+}
 
 // New returns a gateway.
-func New(config Config) *Gateway { return &Gateway{config} }
+func New(config Config) *Gateway {
+	return &Gateway{config, rate.Sometimes{Interval: faultInterval}}
+}
 
 // exchange is one request and its answer.
 type exchange struct {
@@ -53,6 +60,7 @@ type exchange struct {
 	w        http.ResponseWriter
 	r        *http.Request
 	internal bool
+	panics   *rate.Sometimes // on the public port
 
 	// Who asks, as the port has found out.
 	service   string // of a call
@@ -64,7 +72,7 @@ type exchange struct {
 // Public returns the handler of the public port.
 func (g *Gateway) Public() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		x := exchange{Config: &g.config, w: w, r: r}
+		x := exchange{Config: &g.config, w: w, r: r, panics: &g.panics}
 		if x.withinLimits() && !x.serveHealth() && x.admit(x.identifyUser) {
 			x.route()
 		}

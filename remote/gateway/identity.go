@@ -94,7 +94,7 @@ func (x *exchange) authenticate() (principal Principal, refusal *domain.Error) {
 		return nil
 	})
 	if panicked != nil {
-		x.Logger.Error("Authenticate panicked", "error", partition.Explain(panicked))
+		x.panics.Do(func() { x.Logger.Error("Authenticate panicked", "error", partition.Explain(panicked)) })
 		refusal = domain.ErrFailed.Withf("the request could not be authenticated")
 	}
 	return principal, refusal

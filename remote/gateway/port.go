@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"io"
+	"log"
 	"log/slog"
 	"net"
 	"net/http"
@@ -13,6 +14,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/wire"
@@ -70,7 +73,7 @@ func (p *Port) Serve(handler http.Handler, http2 *http.HTTP2Config, logger *slog
 		Handler: http.HandlerFunc(p.serveHTTP), Protocols: new(http.Protocols), HTTP2: http2,
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 8 * maxHeaders, // well beyond the limit, so that the gateway gets to explain it
-		ErrorLog:       slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
+		ErrorLog:       log.New(&errorLog{logger, rate.Sometimes{Interval: faultInterval}}, "", 0),
 		ConnState: func(conn net.Conn, state http.ConnState) {
 			if state == http.StateNew {
 				p.unused.Store(conn, nil)
