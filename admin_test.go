@@ -118,7 +118,7 @@ func TestAdminLetsInOnlyThePrivilegedAndLogsTheirNames(t *testing.T) {
 	requireAdminStatus(t, http.StatusForbidden, at.Admin, "POST /api/parked/skip", "User", "bob")
 	requireAdminStatus(t, http.StatusOK, at.Admin, "POST /api/parked/skip", "User", "ann")
 	require.Len(t, s.Logs("an operator acted"), 1)
-	require.Len(t, s.Logs("action=skip", "operator=ann", "selection=all"), 1)
+	require.Len(t, s.Logs("action=skip", "operator=ann", "all=true"), 1)
 }
 
 func TestAdminServesTLSAndAsksPeersUnderMutualTLS(t *testing.T) {

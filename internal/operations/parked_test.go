@@ -40,11 +40,11 @@ func TestOperatorSeesWhyAnAggregateIsStuckAndFreesItOnAnyNode(t *testing.T) {
 	require.Equal(t, stuck.Parked, must(c.Caused(ctx, admin.Cause{Ref: ref, Version: 1})).Roots[0].Parked)
 
 	order[0].Must(bank.Add.To("stock", rig.Step{By: 7}))
-	require.Equal(t, admin.Changes{Changed: 1}, must(c.Resume(ctx, admin.Selection{Refs: []domain.Ref{ref, ref}})))
+	require.Equal(t, admin.Changes{Changed: 1}, must(c.Resume(ctx, admin.Selection{Filter: admin.Filter{ID: "order"}, Refs: []domain.Ref{ref, ref}})))
 	f.awaitRest(c, 0)
 	require.EqualValues(t, 2, order[0].Total("stock"))
 	require.EqualValues(t, 1, order[0].Total("note"))
-	require.Len(t, f.Logs("an operator acted", "action=resume", "bank.counter/(0)/order", "changed=1", "from=127.0.0.1"), 1)
+	require.Len(t, f.Logs("an operator acted", "action=resume", `bank.counter/(0)/order" filter.id=order changed=1`, "from=127.0.0.1"), 1)
 }
 
 func TestParkedAreFilteredPagedAndChangedInBulk(t *testing.T) {

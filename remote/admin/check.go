@@ -64,25 +64,26 @@ func (s *Selection) settle() error {
 	return s.Filter.settle()
 }
 
-// String describes the selection in a line.
-func (s Selection) String() string {
+// facts describes the selection to a log: what it names, and each part of its filter.
+func (s *Selection) facts() []any {
 	const named = 10
-	var words []string
-	if s.All {
-		words = append(words, "all")
-	}
-	for _, ref := range s.Refs[:min(len(s.Refs), named)] {
-		words = append(words, ref.String())
-	}
-	if len(s.Refs) > named {
-		words = append(words, fmt.Sprintf("and %d more", len(s.Refs)-named))
+	facts := []any{"all", true}
+	if !s.All {
+		var refs []string
+		for _, ref := range s.Refs[:min(len(s.Refs), named)] {
+			refs = append(refs, ref.String())
+		}
+		if len(s.Refs) > named {
+			refs = append(refs, fmt.Sprintf("and %d more", len(s.Refs)-named))
+		}
+		facts = []any{"refs", strings.Join(refs, ", ")}
 	}
 	for _, p := range s.parameters() {
 		if p.value != "" {
-			words = append(words, fmt.Sprintf("%s=%.200s", p.name, p.value))
+			facts = append(facts, "filter."+p.name, fmt.Sprintf("%.200s", p.value))
 		}
 	}
-	return strings.Join(words, " ")
+	return facts
 }
 
 func (c *Cause) settle() error {

@@ -48,7 +48,7 @@ func change(action string, act func(Operations, context.Context, Selection) (Cha
 			return nil, err
 		}
 		changes, err := act(x.Operations, x.ctx, selection)
-		x.audit(action, err, "selection", selection.String(), "changed", changes.Changed, "refused", len(changes.Refused))
+		x.audit(action, err, append(selection.facts(), "changed", changes.Changed, "refused", len(changes.Refused))...)
 		return changes, err
 	}
 }
