@@ -35,5 +35,5 @@ func serve(w http.ResponseWriter, r *http.Request, name string) {
 	w.Header().Set("Content-Security-Policy", policy)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-cache") // an upgrade must not mix old modules with new ones
-	http.ServeFileFS(w, r, files, name) //nolint:gosec // no name leads out of the embedded files
+	http.ServeFileFS(w, r, files, name)         //nolint:gosec // no name leads out of the embedded files
 }
