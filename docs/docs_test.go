@@ -24,6 +24,9 @@ func read(t *testing.T, extension string) map[string]string {
 	t.Helper()
 	project, files := os.DirFS(".."), map[string]string{}
 	require.NoError(t, fs.WalkDir(project, ".", func(name string, _ fs.DirEntry, err error) error {
+		if path.Base(name) == "node_modules" {
+			return fs.SkipDir
+		}
 		if err == nil && path.Ext(name) == extension {
 			var text []byte
 			text, err = fs.ReadFile(project, name)
