@@ -86,7 +86,7 @@ type tables[T any] struct {
 // cost every commit a round trip, and would not survive a handler's timeout.
 func (t *tables[T]) draft(ctx context.Context, batch []*work, whole bool) (draft, error) {
 	// Or the same partitions would always come first, while time lasts.
-	rand.Shuffle(len(batch), func(i, j int) { batch[i], batch[j] = batch[j], batch[i] })
+	rand.Shuffle(len(batch), func(i, j int) { batch[i], batch[j] = batch[j], batch[i] }) //nolint:gosec // fairness
 	for _, w := range batch {
 		w.applied, w.failed = 0, nil
 	}

@@ -58,6 +58,7 @@ type (
 func (a *smallints) add(value int) {
 	a.encoded = binary.BigEndian.AppendUint16(a.next(2), uint16(value))
 }
+
 func (a *integers) add(value int) {
 	a.encoded = binary.BigEndian.AppendUint32(a.next(4), uint32(value))
 }

@@ -26,7 +26,7 @@ type statement struct {
 // must see one moment, whatever isolation the database has by default.
 const (
 	beginWrite = "BEGIN ISOLATION LEVEL READ COMMITTED"
-	beginRead  = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+	beginRead  = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY"
 )
 
 // call selects columns from one of the schema's functions.
