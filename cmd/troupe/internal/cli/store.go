@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 
 	"github.com/troupe/troupe/cmd/troupe/internal/stores"
 	"github.com/troupe/troupe/store"
@@ -45,6 +46,8 @@ func (c *verifyCommand) Run(ctx context.Context, t *terminal) (err error) {
 type copyCommand struct {
 	From string `arg:"" help:"The store of a stopped service: a directory or a postgres:// URL."`
 	To   string `arg:"" help:"Where to make the copy: a new directory, or the URL of a database without a store."`
+
+	WithoutTables bool `help:"Copy the progress of SQL projections, whose tables you move or rebuild yourself."`
 }
 
 func (*copyCommand) Help() string {
@@ -61,6 +64,9 @@ func (c *copyCommand) Run(ctx context.Context, t *terminal) (err error) {
 		return fmt.Errorf("the source: %w", err)
 	}
 	defer func() { err = errors.Join(err, from.Close()) }()
+	if err := c.checkTables(ctx, from); err != nil {
+		return err
+	}
 	to, err := t.openStore(ctx, c.To, anystore.Options{Partitions: from.Info().Partitions})
 	if err != nil {
 		return fmt.Errorf("the target: %w", err)
@@ -78,6 +84,19 @@ func (c *copyCommand) Run(ctx context.Context, t *terminal) (err error) {
 		t.Linef("The target equals the source. Records copied now: %d. There before: %d.", copied.Records-copied.Found, copied.Found)
 	}
 	return nil
+}
+
+// checkTables keeps a SQL projection from going on, unnoticed, into tables that lack all it wrote before.
+func (c *copyCommand) checkTables(ctx context.Context, from store.Store) error {
+	if isDatabase, _ := anystore.IsDatabase(c.From); !isDatabase || c.WithoutTables { // it has been opened
+		return nil
+	}
+	names, err := stores.RowlessProjections(ctx, from)
+	if err != nil || len(names) == 0 {
+		return err
+	}
+	return fmt.Errorf("these projections have no rows in the store, so they may write tables of yours, which are not copied: %s; "+
+		"move those tables too or raise the projections' revisions, and give --without-tables", strings.Join(names, ", "))
 }
 
 func (t *terminal) openStore(ctx context.Context, location string, options anystore.Options) (store.Store, error) {

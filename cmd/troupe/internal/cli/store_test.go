@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/troupe/troupe/cmd/troupe/internal/stores"
 	"github.com/troupe/troupe/internal/pgtest"
 	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/anystore"
 )
@@ -165,4 +167,17 @@ func TestAFailedBackupLeavesNoFile(t *testing.T) {
 	made, err := os.ReadDir(files)
 	require.NoError(t, err)
 	require.Empty(t, made)
+}
+
+func TestCopyLeavesNoTablesBehindUnasked(t *testing.T) {
+	database, dir := pgtest.Database(t), filepath.Join(t.TempDir(), "copy")
+	ledger := saga.NewSQLProjection("bank", "ledger", saga.Write(counter.Added, func(context.Context, pgx.Tx, saga.Source, rig.Step) error { return nil }))
+	node := newBank(t).start(openStore(t, database), rig.Alone, func(c *troupe.Config) { c.Projections = append(c.Projections, ledger) })
+	node.Must(counter.Add.To("ann", rig.Step{By: 1}))
+	awaitRow(t, node, "", 1)
+	node.Leave()
+
+	require.Contains(t, run(t, 1, "copy", database, dir).notes, "which are not copied: bank/ledger;")
+	require.NoDirExists(t, dir)
+	run(t, 0, "copy", database, dir, "--without-tables")
 }

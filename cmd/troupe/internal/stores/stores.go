@@ -58,11 +58,11 @@ func readLog(ctx context.Context, s store.Store, partition int, after, end uint6
 	return records, nil
 }
 
-// cellPages yields all of a store's cells. An error is the last thing that it yields.
-func cellPages(ctx context.Context, s store.Store) iter.Seq2[[]store.Cell, error] {
+// cellPages yields a store's cells whose keys have a prefix. An error is the last thing that it yields.
+func cellPages(ctx context.Context, s store.Store, prefix string) iter.Seq2[[]store.Cell, error] {
 	return func(yield func([]store.Cell, error) bool) {
 		for after := ""; ; {
-			cells, err := s.Cells(ctx, "", after, cellPage)
+			cells, err := s.Cells(ctx, prefix, after, cellPage)
 			if err = cmp.Or(context.Cause(ctx), err); err != nil {
 				yield(nil, fmt.Errorf("the cells after %q cannot be read: %w", after, err))
 				return
