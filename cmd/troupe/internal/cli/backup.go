@@ -16,7 +16,7 @@ import (
 )
 
 type backupCommand struct {
-	File string `arg:"" help:"The archive to make, or - for standard output."`
+	File string `arg:"" help:"The gzipped tar archive to make, or - for standard output."`
 	adminPort
 }
 
@@ -25,8 +25,8 @@ func (*backupCommand) Help() string {
 
 Examples:
 
-	troupe backup sales-monday.tar
-	set -o pipefail; troupe backup - | zstd > sales-monday.tar.zst`
+	troupe backup monday.tar.gz
+	set -o pipefail; troupe backup - | gpg --symmetric > monday.tar.gz.gpg`
 }
 
 func (c *backupCommand) Run(ctx context.Context, t *terminal, client *admin.Client) error {
@@ -77,8 +77,8 @@ type restoreCommand struct {
 func (*restoreCommand) Help() string {
 	return `Examples:
 
-	troupe restore sales-monday.tar ./troupe-data
-	zstdcat sales-monday.tar.zst | troupe restore - ./troupe-data`
+	troupe restore monday.tar.gz ./troupe-data
+	gpg --decrypt monday.tar.gz.gpg | troupe restore - ./troupe-data`
 }
 
 func (c *restoreCommand) Run(ctx context.Context, t *terminal) error {

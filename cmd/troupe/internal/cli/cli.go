@@ -68,6 +68,9 @@ type grammar struct {
 // errRejected is no failure, and has been reported.
 var errRejected = errors.New("some lines were rejected")
 
+// usageError is a fault in the command line that shows only once it is used.
+type usageError struct{ error }
+
 // Run runs a command line, and returns its exit code.
 func Run(ctx context.Context, args []string, in io.Reader, out, notes io.Writer) int {
 	var flags grammar
@@ -97,6 +100,9 @@ func Run(ctx context.Context, args []string, in io.Reader, out, notes io.Writer)
 		return exitOK
 	case errors.Is(err, errRejected):
 		return exitRejected
+	case errors.As(err, new(usageError)):
+		t.fail(err)
+		return exitUsage
 	default:
 		t.fail(err)
 		return exitFailed
@@ -104,7 +110,7 @@ func Run(ctx context.Context, args []string, in io.Reader, out, notes io.Writer)
 }
 
 // password finds one in a URL, however malformed, or among a database's parameters.
-var password = regexp.MustCompile(`(://[^:/\s]*:)\S*(@)|(password=)[^&\s]*`)
+var password = regexp.MustCompile(`(://[^:/\s]*:)\S*(@)|(password\s*=\s*)(?:'[^']*'|[^&\s]*)`)
 
 // fail reports an error, which may quote an argument that was out of place.
 func (t *terminal) fail(err error) {

@@ -63,3 +63,13 @@ func TestTextCannotControlTheTerminal(t *testing.T) {
 	requirePlain(t, asJSON)
 	require.Equal(t, hostile, decode[send.Result](t, asJSON.out)[0].Reason)
 }
+
+func TestABadURLIsAWrongCommandLineAndShowsNoPassword(t *testing.T) {
+	for _, args := range [][]string{
+		{"send", "--url", "ann:hunter2@localhost:1", "-"},
+		{"members", "--admin", "ann:hunter2@localhost:1"},
+		{"verify", "dir", "host=localhost password = 'my hunter2'"},
+	} {
+		require.NotContains(t, run(t, 2, args...).notes, "hunter2")
+	}
+}

@@ -45,7 +45,7 @@ func (f *adminPort) ProvideClient(t *terminal) (*admin.Client, error) {
 	}
 	client, err := admin.NewClient(f.Admin, admin.Options{Token: f.Token, TLS: config})
 	if err != nil {
-		return nil, fmt.Errorf("--admin: %w", err)
+		return nil, usageError{fmt.Errorf("--admin: %w", err)}
 	}
 	t.hangUp = client.Close
 	return client, nil

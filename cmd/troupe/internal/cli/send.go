@@ -71,7 +71,7 @@ func (c *sendCommand) Run(ctx context.Context, t *terminal) error {
 		URLs: c.URL, Header: c.headers(), HTTPClient: &http.Client{Transport: &telltale{RoundTripper: transport, terminal: t}},
 	})
 	if err != nil {
-		return err
+		return usageError{err}
 	}
 
 	summary, stopped := send.Lines(ctx, input, send.Options{
