@@ -36,9 +36,12 @@ func findChromium(t *testing.T) string {
 		}
 	}
 	require.Empty(t, os.Getenv("CI"), "there is no Chromium on PATH, and CI must run the browser tests")
-	t.Skip("there is no Chromium on PATH")
+	t.Skip("SKIPPED: all tests in a browser, since there is no Chromium on PATH")
 	return ""
 }
+
+// `make test` shows what this says when it skips.
+func TestProgramsAreInstalled(t *testing.T) { require.FileExists(t, findChromium(t)) }
 
 // newBrowser starts a browser for the console at url. The test fails if the page
 // throws, breaks its policy or logs anything but the failed requests that it expects.

@@ -14,8 +14,12 @@ import (
 //
 // The time from the connect's end on is taken from budget.
 func (r *Router) forward(ctx context.Context, p *peer, cmd *Command, budget *time.Duration) (outcome Outcome, final bool) {
+	host := r.config.Host
 	if !p.inFlight.Acquire(len(cmd.Body)) {
-		return Failure(domain.ErrBusy.Withf("too many commands are on their way to the owner")), !p.inFlight.Closed()
+		if p.inFlight.Closed() {
+			return Outcome{}, false
+		}
+		return host.turnAway(cmd, domain.ErrBusy.Withf("too many commands are on their way to the owner")), true
 	}
 	defer p.inFlight.Release(len(cmd.Body))
 
@@ -31,7 +35,7 @@ func (r *Router) forward(ctx context.Context, p *peer, cmd *Command, budget *tim
 		} else if err != nil {
 			r.probe(p) // or commands with short waits would never learn that the peer is down
 		}
-		return notRun(ctx, cmd), true
+		return host.turnAway(cmd, notRun(ctx, cmd)), true
 	}
 	if err != nil {
 		r.markDown(p, err)
@@ -48,14 +52,14 @@ func (r *Router) forward(ctx context.Context, p *peer, cmd *Command, budget *tim
 	}
 	switch {
 	case err == nil && outcome.Err != nil && outcome.Err.Is(domain.ErrWaitTimeout):
-		return notRun(ctx, cmd), true // the peer withdrew it
+		return Failure(notRun(ctx, cmd)), true // the peer withdrew it, and has counted it
 	case err == nil && (outcome.Err == nil || !outcome.Err.Is(domain.ErrClosing)):
 		return outcome, true
 	case err != nil && !errors.Is(err, ErrUnsent) && !cmd.IsRead(): // a read can run twice
 		return unknown(ctx), true
 	}
 	if *budget = time.Until(deadline); *budget <= 0 || ctx.Err() != nil {
-		return notRun(ctx, cmd), true
+		return host.turnAway(cmd, notRun(ctx, cmd)), true
 	}
 	return Outcome{}, false
 }
@@ -82,12 +86,12 @@ func reserve(ctx context.Context, p *peer, deadline time.Time) (Stream, error) {
 	return stream, nil
 }
 
-// notRun is the outcome of a command that ran nowhere because its time was up.
-func notRun(ctx context.Context, cmd *Command) Outcome {
+// notRun is the error of a command that ran nowhere because its time was up.
+func notRun(ctx context.Context, cmd *Command) *domain.Error {
 	if ctx.Err() != nil || !time.Now().Before(cmd.Deadline) {
-		return Failure(errNotInTime().WithCause(ctx.Err()))
+		return errNotInTime().WithCause(ctx.Err())
 	}
-	return Failure(domain.ErrBusy.Withf("the owner did not take the command in time"))
+	return domain.ErrBusy.Withf("the owner did not take the command in time")
 }
 
 // unknown is the outcome of a command that a peer may have run. It leaves out

@@ -78,7 +78,7 @@ func (r *Router) Route(ctx context.Context, cmd *Command) Outcome {
 		return Failure(refusal)
 	}
 	if ctx.Err() != nil {
-		return Failure(errNotInTime().WithCause(ctx.Err()))
+		return host.turnAway(cmd, errNotInTime().WithCause(ctx.Err()))
 	}
 	owner, key := host.locate(cmd.Ref)
 	budget := r.config.ForwardTimeout
@@ -86,7 +86,7 @@ func (r *Router) Route(ctx context.Context, cmd *Command) Outcome {
 	if cmd.Accepted != nil && len(candidates) > 0 {
 		// The owner would refuse a malformed body only after it was called accepted.
 		if refusal := (&job{cmd: cmd, handler: handler}).unpack(); refusal != nil {
-			return Failure(refusal)
+			return host.turnAway(cmd, refusal)
 		}
 	}
 	for _, candidate := range candidates {

@@ -5,10 +5,16 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/store"
 )
+
+// loggedParkings is how many of a subscription are logged before that is paced.
+const loggedParkings = 100
 
 // consumer is a subscription with what its commits are for.
 type consumer struct {
@@ -21,6 +27,8 @@ type consumer struct {
 	deferred bool
 
 	runners []*runner // by partition
+	// These pace the log, since one cause hits all partitions, or thousands of aggregates.
+	outages, overruns, parkings rate.Sometimes
 }
 
 // isServed is false for an edition of a projection whose rows nobody reads.
@@ -64,6 +72,7 @@ func (e *Engine) hire(c *consumer) {
 	if c.projector != nil {
 		c.projector.parts = actor.NewBatcher(1, maxParts, c.projector.project)
 	}
+	c.outages.Interval, c.overruns.Interval, c.parkings.Interval, c.parkings.First = time.Second, time.Second, time.Second, loggedParkings
 	for partition := range e.partitions {
 		c.runners = append(c.runners, newRunner(e, c, partition))
 	}

@@ -79,7 +79,7 @@ var errEnded = errors.New("the handler has returned, so its run makes no more ca
 func causedBy(commit *store.Record, origin *domain.Origin) domain.Origin {
 	return domain.Origin{
 		Owner: origin.Owner, Space: origin.Space, Operator: origin.Operator,
-		CorrelationID: cmp.Or(origin.CorrelationID, commit.CommandID), CausationID: causationID(commit),
+		CorrelationID: cmp.Or(origin.CorrelationID, commit.CommandID), CausationID: CausationID(commit),
 		Facts: domain.PropagatedFacts(origin.Facts),
 	}
 }

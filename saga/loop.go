@@ -26,9 +26,7 @@ var (
 )
 
 // CausationID is how the origins of the commands that a commit causes name it.
-func CausationID(commit *store.Record) string { return causationID(commit) }
-
-func causationID(commit *store.Record) string {
+func CausationID(commit *store.Record) string {
 	return commit.Ref.String() + "@" + strconv.FormatInt(commit.Version, 10)
 }
 
@@ -36,7 +34,7 @@ func causationID(commit *store.Record) string {
 func (e *Engine) traceBack(ctx context.Context, commit *store.Record) string {
 	var chain []string
 	for commit != nil && len(chain) < tracedCommits {
-		chain = append(chain, causationID(commit)+" by "+commit.Command)
+		chain = append(chain, CausationID(commit)+" by "+commit.Command)
 		origin, _ := partition.DecodeOrigin(commit.Origin) // an unreadable one ends the chain
 		if commit = e.findCommit(ctx, origin.CausationID); commit == nil && origin.CausationID != "" {
 			chain = append(chain, origin.CausationID)
@@ -55,7 +53,7 @@ func (e *Engine) findCommit(ctx context.Context, id string) *store.Record {
 	ref.ID, _ = url.PathUnescape(parts[4])
 	query := store.Query{Partition: partition.Of(ref, e.partitions), Ref: ref, Limit: logPage}
 	for record, err := range store.Records(ctx, e.config.Store, query) {
-		if err == nil && len(record.Events) > 0 && causationID(record) == id {
+		if err == nil && len(record.Events) > 0 && CausationID(record) == id {
 			return record
 		}
 	}

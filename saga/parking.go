@@ -71,7 +71,9 @@ func (s *session) park(t *track, f *failure) {
 	} else if p.NextRetry.IsZero() {
 		p.NextRetry = s.nextSlowRetry(p)
 	}
-	s.logger.Warn("parked an aggregate", "aggregate", t.ref, "version", p.Version, "reason", cmp.Or(f.explained, f.reason))
+	s.consumer.parkings.Do(func() {
+		s.logger.Warn("parked an aggregate", "aggregate", t.ref, "version", p.Version, "reason", cmp.Or(f.explained, f.reason))
+	})
 
 	delete(s.tracks, t.ref)
 	for _, q := range t.queue {

@@ -142,7 +142,7 @@ func (r *runner) endSession(err error) {
 func (r *runner) storeFailed(err error) {
 	r.failures++
 	if r.failures == 1 && !r.stopping {
-		r.logger.Warn("the subscription pauses until the store works again", "partition", r.partition, "error", err)
+		r.consumer.outages.Do(func() { r.logger.Warn("the subscription pauses until the store works again", "error", err) })
 	}
 }
 

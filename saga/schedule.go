@@ -11,12 +11,12 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-func (s *session) timersKey() string { return fmt.Sprintf("timer/%04d/", s.partition) }
+func timersKey(partition int) string { return fmt.Sprintf("timer/%04d/", partition) }
 
 // index brings the cells up to date with a commit.
 func (s *session) index(commit *store.Record) {
 	key := func(slot string, setting partition.TimerSetting) string {
-		return fmt.Sprintf("%s%020d/%s@%d/%s", s.timersKey(), setting.Due, commit.Ref, setting.Version, slot)
+		return fmt.Sprintf("%s%020d/%s@%d/%s", timersKey(s.partition), setting.Due, commit.Ref, setting.Version, slot)
 	}
 	for i, event := range commit.Events {
 		if event.Name != partition.TimerEvent {
@@ -54,7 +54,7 @@ func (s *session) readDue() {
 	}
 	s.readingDue = true
 	var cells []store.Cell
-	prefix, limit := s.timersKey(), maxFiring+len(s.firing)
+	prefix, limit := timersKey(s.partition), maxFiring+len(s.firing)
 	s.useStore(func(ctx context.Context, in store.Store) (err error) {
 		cells, err = in.Cells(ctx, prefix, "", limit)
 		return err

@@ -178,7 +178,9 @@ func (s *session) windDown() {
 // giveUpOnHandlers lets the session end, which cancels them.
 func (s *session) giveUpOnHandlers() {
 	if s.handlers > 0 {
-		s.logger.Warn("handlers outlasted the stop timeout", "partition", s.partition, "handlers", s.handlers)
+		s.consumer.overruns.Do(func() {
+			s.logger.Warn("handlers outlasted the stop timeout", "partition", s.partition, "handlers", s.handlers)
+		})
 		s.handlers = 0
 		clear(s.tracks)
 		s.saveNow()

@@ -2,7 +2,6 @@ package saga
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -134,6 +133,3 @@ func (e *Engine) Timers(ctx context.Context, after string, limit int) (found []P
 	}
 	return found, next, nil
 }
-
-// timersKey is what the keys of a partition's timers start with.
-func timersKey(partition int) string { return fmt.Sprintf("timer/%04d/", partition) }

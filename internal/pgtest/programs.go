@@ -32,11 +32,8 @@ func serverPrograms() (dir string, err error) {
 
 func bouncerProgram() (string, error) { return find("pgbouncer", "/usr/sbin/pgbouncer") }
 
-// owner makes a process run as the user who owns a server's files.
-type owner = *syscall.SysProcAttr
-
 // handOver gives a directory to nobody if we are root, as whom the servers refuse to run.
-func handOver(dir string) (owner, error) {
+func handOver(dir string) (*syscall.Credential, error) {
 	if os.Geteuid() != 0 {
 		return nil, nil
 	}
@@ -49,5 +46,5 @@ func handOver(dir string) (owner, error) {
 	if err := errors.Join(badUser, badGroup); err != nil {
 		return nil, err
 	}
-	return &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}, os.Chown(dir, uid, gid)
+	return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}, os.Chown(dir, uid, gid)
 }

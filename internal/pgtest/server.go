@@ -13,20 +13,21 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"syscall"
 )
 
 // Server is a PostgreSQL server on loopback that trusts all comers.
 type Server struct {
 	bin, dir string
 	port     int
-	owner    owner
+	owner    *syscall.Credential // nil if that is our own user
 	// The janitor ends the server and removes its files when its input is closed,
 	// which happens however this process ends.
 	janitor  *exec.Cmd
 	lifeline io.Closer
 }
 
-const janitorScript = `trap '' INT TERM; read -r _; cd "$2" || exit
+const janitorScript = `read -r _; cd "$2" || exit
 [ -f bouncer.pid ] && kill -KILL "$(cat bouncer.pid)"
 "$1/pg_ctl" -D data -m immediate stop; cd / && rm -rf "$2"`
 
@@ -60,6 +61,7 @@ func (s *Server) hireJanitor(ctx context.Context) (err error) {
 		return err
 	}
 	s.janitor = s.command(ctx, "sh", "-c", janitorScript, "janitor", s.bin, s.dir)
+	s.janitor.SysProcAttr = &syscall.SysProcAttr{Credential: s.owner, Setpgid: true} // so that it outlives a signal to our group
 	if s.lifeline, err = s.janitor.StdinPipe(); err != nil {
 		return err
 	}
@@ -109,7 +111,7 @@ func (s *Server) control(ctx context.Context, args ...string) error {
 
 func (s *Server) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...) //nolint:gosec // an installed program
-	cmd.Dir, cmd.SysProcAttr = s.dir, s.owner
+	cmd.Dir, cmd.SysProcAttr = s.dir, &syscall.SysProcAttr{Credential: s.owner}
 	return cmd
 }
 

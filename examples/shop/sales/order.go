@@ -58,9 +58,9 @@ var (
 	order = domain.Kind{Context: "sales", Name: "order"}
 
 	// PlaceOrder starts an order, which [Fulfil] then confirms or cancels.
-	PlaceOrder   = domain.NewCommand[Basket](order, "place-order", domain.Creates)
-	confirmOrder = domain.NewCommand[struct{}](order, "confirm-order", domain.Internal)
-	cancelOrder  = domain.NewCommand[cancellation](order, "cancel-order", domain.Internal)
+	PlaceOrder   = domain.NewCommand[Basket](order, "place-order", domain.Creates, domain.Rejects(ErrBadLines))
+	confirmOrder = domain.NewCommand[struct{}](order, "confirm-order", domain.Internal, domain.Rejects(errEnded))
+	cancelOrder  = domain.NewCommand[cancellation](order, "cancel-order", domain.Internal, domain.Rejects(errEnded))
 
 	placed    = domain.NewEvent[Basket](order, "order-placed")
 	confirmed = domain.NewEvent[sale](order, "order-confirmed")

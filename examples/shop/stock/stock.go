@@ -9,9 +9,9 @@ var Kind = domain.Kind{Context: "warehouse", Name: "stock"}
 
 // The commands.
 var (
-	Receive = domain.NewCommand[Receipt](Kind, "receive-stock", domain.MayCreate)
-	Reserve = domain.NewCommand[Reservation](Kind, "reserve-stock", domain.Internal, domain.NamedBy("sku"))
-	Release = domain.NewCommand[Hold](Kind, "release-stock", domain.Internal)
+	Receive = domain.NewCommand[Receipt](Kind, "receive-stock", domain.MayCreate, domain.Rejects(ErrBadQuantity))
+	Reserve = domain.NewCommand[Reservation](Kind, "reserve-stock", domain.Internal, domain.NamedBy("sku"), domain.Rejects(ErrBadQuantity, ErrShort))
+	Release = domain.NewCommand[Hold](Kind, "release-stock", domain.Internal, domain.Rejects(ErrBadQuantity))
 )
 
 // The rejections.
