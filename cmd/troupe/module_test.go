@@ -1,9 +1,9 @@
 package main
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -39,19 +39,20 @@ func TestToolsRunFromAModuleThatDependsOnAClone(t *testing.T) {
 	checkout.run("git", "add", "--all")
 	checkout.run("git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "--quiet", "--message", "The working tree")
 
-	// The clone is fetched into a module cache of the test's own, and all else comes from the usual one.
-	offline := shell{t, t.TempDir(), []string{"GOWORK=off", "GOPROXY=off", "GOSUMDB=off"}}
-	user := shell{t, offline.dir, []string{
+	// Only the clone is fetched, into a module cache of the test's own.
+	fetcher := shell{t, t.TempDir(), []string{
 		"GOPRIVATE=" + module, "GIT_CONFIG_COUNT=1",
 		"GIT_CONFIG_KEY_0=url.file://" + clone + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
-		"GIT_ALLOW_PROTOCOL=file", "GOWORK=off", "GOSUMDB=off", "GOFLAGS=-modcacherw", "GOMODCACHE=" + t.TempDir(),
-		"GOPROXY=file://" + filepath.Join(offline.run("go", "env", "GOMODCACHE"), "cache", "download"),
+		"GIT_ALLOW_PROTOCOL=file", "GOWORK=off", "GOPROXY=off", "GOFLAGS=-modcacherw", "GOMODCACHE=" + t.TempDir(),
 	}}
-	user.run("go", "mod", "init", "example.com/mine")
-	user.run("go", "get", "-tool", module+"/cmd/troupe@HEAD", module+"/examples/shop@HEAD")
+	var fetched struct{ Version, Dir string }
+	require.NoError(t, json.Unmarshal([]byte(fetcher.run("go", "mod", "download", "-json", module+"@HEAD")), &fetched))
 
-	// What was fetched is built against the usual cache, whose packages are compiled already.
-	offline.run("go", "mod", "edit", "-replace", module+"="+user.run("go", "list", "-m", "-f", "{{.Dir}}", module))
+	// It is built, unoptimised, against the usual cache, whose packages are compiled already.
+	offline := shell{t, fetcher.dir, []string{"GOWORK=off", "GOPROXY=off", "GOSUMDB=off", "GOFLAGS='-gcflags=" + module + "/...=-N -l -dwarf=false'"}}
+	offline.run("go", "mod", "init", "example.com/mine")
+	offline.run("go", "mod", "edit", "-require", module+"@"+fetched.Version, "-replace", module+"="+fetched.Dir)
+	offline.run("go", "get", "-tool", module+"/cmd/troupe@"+fetched.Version, module+"/examples/shop@"+fetched.Version)
 	require.Contains(t, offline.run("go", "tool", "troupe", "--help"), "Usage: troupe <command>")
 	require.Contains(t, offline.run("go", "tool", "shop", "--help"), "Usage: shop")
 }
