@@ -10,7 +10,6 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/remote/gateway"
-	"github.com/troupe/troupe/remote/wire"
 )
 
 // Access says who may use the port.
@@ -63,14 +62,12 @@ func (a Access) guard(next http.Handler) http.Handler {
 	if a.Authenticate == nil && !a.Open {
 		return gateway.LocalOnly(unframed)
 	}
-	sameOrigin := http.NewCrossOriginProtection()
+	api := gateway.SameOrigin(unframed)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// A link may lead to the console. The check lets safe methods pass, but a backup is costly.
-		asPost := &http.Request{Method: http.MethodPost, Host: r.Host, URL: r.URL, Header: r.Header}
-		if strings.HasPrefix(r.URL.Path, "/api/") && sameOrigin.Check(asPost) != nil {
-			wire.WriteError(w, domain.ErrForbidden.Withf("this port takes no requests from web pages of other origins"))
-			return
+		if strings.HasPrefix(r.URL.Path, "/api/") {
+			api.ServeHTTP(w, r)
+		} else {
+			unframed(w, r) // a link may lead to the console
 		}
-		unframed(w, r)
 	})
 }

@@ -15,20 +15,28 @@ import (
 // keeps out web pages: those on other origins, and those whose name was rebound
 // to loopback.
 func LocalOnly(next http.Handler) http.Handler {
-	sameOrigin := http.NewCrossOriginProtection()
+	next = SameOrigin(next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		host := (&url.URL{Host: strings.ToLower(r.Host)}).Hostname()
 		_, notAddress := netip.ParseAddr(host)
-		// The check lets safe methods pass, but a page has no business reading states either.
-		asPost := &http.Request{Method: http.MethodPost, Host: r.Host, URL: r.URL, Header: r.Header}
-		switch {
-		case notAddress != nil && host != "localhost" && !strings.HasSuffix(host, ".localhost"):
+		if notAddress != nil && host != "localhost" && !strings.HasSuffix(host, ".localhost") {
 			wire.WriteError(w, domain.ErrForbidden.Withf("this port is on loopback and takes no credentials, so it answers only to localhost or an IP address"))
-		case sameOrigin.Check(asPost) != nil:
-			wire.WriteError(w, domain.ErrForbidden.Withf("this port takes no requests from web pages of other origins"))
-		default:
-			next.ServeHTTP(w, r)
+			return
 		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// SameOrigin refuses every request from a web page of another origin.
+func SameOrigin(next http.Handler) http.Handler {
+	protection := http.NewCrossOriginProtection()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// The check lets safe methods pass, but a page has no business reading a state or a backup either.
+		if protection.Check(&http.Request{Method: http.MethodPost, Host: r.Host, URL: r.URL, Header: r.Header}) != nil {
+			wire.WriteError(w, domain.ErrForbidden.Withf("this port takes no requests from web pages of other origins"))
+			return
+		}
+		next.ServeHTTP(w, r)
 	})
 }
 
