@@ -13,7 +13,7 @@ import (
 
 func TestEitherLocationMakesAStoreOnlyIfAllowed(t *testing.T) {
 	for name, locate := range map[string]func(testing.TB) string{
-		"directory": func(tb testing.TB) string { return filepath.Join(tb.TempDir(), "data") },
+		"directory": func(testing.TB) string { return filepath.Join(t.TempDir(), "data") },
 		"postgres":  pgtest.Database,
 	} {
 		t.Run(name, func(t *testing.T) {
