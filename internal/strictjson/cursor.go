@@ -1,9 +1,14 @@
 package strictjson
 
-import "math"
+import (
+	"bytes"
+	"math"
 
-// Cursor reads JSON whose layout is known in advance, as far as that has only
-// plain strings, integers and booleans. It is a shortcut and no parser: it accepts
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Cursor reads JSON whose layout is known in advance, as far as its strings
+// are plain. It is a shortcut and no parser: it accepts
 // nothing invalid, and whoever it does not serve turns to one.
 type Cursor struct {
 	rest []byte
@@ -49,6 +54,25 @@ func (c *Cursor) Text() []byte {
 	text := c.rest[:n]
 	c.rest = c.rest[n+1:]
 	return text
+}
+
+// Value returns any valid value, as a part of the data. The decoder is only borrowed.
+func (c *Cursor) Value(d *ValueDecoder) []byte {
+	d.data = *bytes.NewBuffer(c.rest) // which a decoder reads in place
+	d.decoder.Reset(&d.data, jsontext.AllowDuplicateNames(true))
+	value, err := d.decoder.ReadValue()
+	if c.lost = c.lost || err != nil; c.lost {
+		return nil
+	}
+	c.rest = c.rest[d.decoder.InputOffset():]
+	return value
+}
+
+// ValueDecoder is what [Cursor.Value] works with. It leaves repeated names to
+// whoever decodes the value. The zero value is ready.
+type ValueDecoder struct {
+	decoder jsontext.Decoder
+	data    bytes.Buffer
 }
 
 // Bool reads a boolean.

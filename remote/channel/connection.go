@@ -79,12 +79,11 @@ func (c *Channel) handshake(ctx context.Context, conn *connection) error {
 // anything else, so the stream's window stays open.
 func (conn *connection) read(self *actor.Ref[link]) {
 	defer conn.close()
-	var parser lineParser
 	var goodbye, garbled bool
 	err := readLines(conn.replies, func(lines []byte) {
 		batch := make(replies, 0, bytes.Count(lines, []byte("\n")))
 		for line := range bytes.Lines(lines) {
-			r := parser.decodeReply(line)
+			r := decodeReply(line)
 			if errors.Is(r.err, errPeerClosed) {
 				goodbye = true
 				continue

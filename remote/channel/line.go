@@ -9,27 +9,20 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/valyala/fastjson"
 
+	"github.com/troupe/troupe/internal/strictjson"
 	"github.com/troupe/troupe/partition"
 )
 
-// A line is one JSON object: the flat members of its envelope and then, last,
-// an optional "body". The body passes through as the bytes that it is, since
-// fastjson can neither point to a value's text nor write it back faithfully.
-// Readers take the members in any order, and ignore those that they do not know.
-const bodyMember = `,"body":`
-
-const (
-	maxLine = partition.MaxMessage
-	// keepParserBelow is the size beyond which an envelope gets a parser of its
-	// own, since a parser never lets go of its largest buffer.
-	keepParserBelow = 8 << 10
-)
+// A line is one JSON object: the members of its envelope and then, last, an
+// optional "body", which passes through as the bytes that it is. Readers take the
+// members in any order, and ignore those that they do not know. They are quickest
+// with a line that is laid out as this node would write it.
+const maxLine = partition.MaxMessage
 
 var errBadLine = errors.New("the line is not a JSON object")
 
-// lineWriter builds one line. Everything that is text goes through jsontext.
+// lineWriter builds one line. Each method is given a member's name with the syntax around it.
 type lineWriter struct {
 	line []byte
 	err  error
@@ -39,37 +32,27 @@ func startLine(buffer []byte, id uint64) lineWriter {
 	return lineWriter{line: strconv.AppendUint(append(buffer[:0], `{"id":`...), id, 10)}
 }
 
-func (w *lineWriter) name(name string) {
-	w.line = append(append(append(w.line, ',', '"'), name...), '"', ':')
-}
-
-func (w *lineWriter) text(name, value string) {
-	if value == "" {
-		return
-	}
-	w.name(name)
+func (w *lineWriter) text(member, value string) {
 	var err error
-	if w.line, err = jsontext.AppendQuote(w.line, value); err != nil {
+	if w.line, err = strictjson.AppendString(append(w.line, member...), value); err != nil {
 		w.err = err
 	}
 }
 
-func (w *lineWriter) number(name string, value int64) {
-	w.name(name)
-	w.line = strconv.AppendInt(w.line, value, 10)
+func (w *lineWriter) number(member string, value int64) {
+	w.line = strconv.AppendInt(append(w.line, member...), value, 10)
 }
 
-func (w *lineWriter) flag(name string, set bool) {
+func (w *lineWriter) flag(member string, set bool) {
 	if set {
-		w.name(name)
-		w.line = append(w.line, "true"...)
+		w.line = append(append(w.line, member...), "true"...)
 	}
 }
 
 // end adds the body, which is valid JSON or empty, and returns the line.
 func (w *lineWriter) end(body []byte) ([]byte, error) {
 	if len(body) > 0 {
-		w.line = append(append(w.line, bodyMember...), body...)
+		w.line = append(append(w.line, `,"body":`...), body...)
 		// In valid JSON a line break can only be spacing.
 		for rest := w.line[len(w.line)-len(body):]; ; {
 			i := bytes.IndexByte(rest, '\n')
@@ -86,64 +69,20 @@ func (w *lineWriter) end(body []byte) ([]byte, error) {
 	return w.line, w.err
 }
 
-// lineParser splits lines. What it returns is valid until its next call.
-type lineParser struct{ parser fastjson.Parser }
+// lineParser decodes the lines of one stream.
+type lineParser struct{ values strictjson.ValueDecoder }
 
-// parse may change line.
-func (p *lineParser) parse(line []byte) (envelope *fastjson.Object, body []byte, err error) {
-	line = bytes.TrimRight(line, " \r\n")
-	text, body, ok := cutBody(line)
-	if !ok {
-		if text, body, err = extractBody(line); err != nil {
-			return nil, nil, errBadLine
-		}
+// decodeAnyLayout is the slow way. The id is 0 unless the line is a JSON object that has one.
+func decodeAnyLayout(line []byte, into any) (id uint64, _ error) {
+	var head *struct {
+		ID uint64 `json:"id"`
 	}
-	parser := &p.parser
-	if len(text) > keepParserBelow {
-		parser = new(fastjson.Parser)
+	lenient := jsontext.AllowDuplicateNames(true) // whoever decodes the body minds those
+	if json.Unmarshal(line, &head, lenient) != nil || head == nil {
+		return 0, errBadLine
 	}
-	value, err := parser.ParseBytes(text)
-	if err != nil || value.Type() != fastjson.TypeObject {
-		return nil, nil, errBadLine
-	}
-	return value.GetObject(), body, nil
+	return head.ID, json.Unmarshal(line, into, lenient)
 }
-
-// cutBody splits, in place, a valid line that is laid out as a [lineWriter]
-// does it. It leaves any other as it was.
-func cutBody(line []byte) (envelope, body []byte, ok bool) {
-	i := bytes.Index(line, []byte(bodyMember))
-	if i < 0 {
-		return line, nil, !bytes.Contains(line, []byte(`"body"`)) && isJSON(line)
-	}
-	envelope = line[:i+1]
-	body, ok = bytes.CutSuffix(line[i+len(bodyMember):], []byte("}"))
-	line[i] = '}'
-	if ok && isJSON(envelope) && isJSON(body) {
-		return envelope, body, true
-	}
-	line[i] = ','
-	return nil, nil, false
-}
-
-// extractBody splits a valid line of any layout, slowly.
-func extractBody(line []byte) (envelope, body []byte, err error) {
-	var members map[string]jsontext.Value
-	if err = json.Unmarshal(line, &members); err != nil || members == nil {
-		return nil, nil, errBadLine
-	}
-	body = members["body"]
-	delete(members, "body")
-	envelope, err = json.Marshal(members)
-	return envelope, body, err
-}
-
-// isJSON guards fastjson's Parse, which takes much that is not JSON. So does its
-// Validate, which also needs quadratic time for deeply nested faults.
-func isJSON(text []byte) bool { return jsontext.Value(text).IsValid(skipNameCheck) }
-
-// skipNameCheck leaves repeated names to whoever decodes the body.
-var skipNameCheck = jsontext.AllowDuplicateNames(true)
 
 // readLines calls take with all the whole lines that each read completes, and
 // returns why the stream ended.

@@ -16,34 +16,33 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/valyala/fastjson"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/partition"
 )
 
-// notJSON holds values that fastjson's Parse takes.
+// notJSON holds values that lax parsers take.
 var notJSON = []string{`1.0.1`, `+1`, `01`, `NaN`, `"a\c"`, "\"raw\x01control\"", "\"raw\ttab\\\\\"", `"\ud800"`, "\"\xff\""}
 
-func TestWhatOnlyFastjsonTakesForJSONIsABadLine(t *testing.T) {
+// ownStart is a forward as a node lays it out, up to its body.
+const ownStart = `{"id":1,"context":"a","aggregate":"b","tenant":"c","aggregateId":"d","command":"e","commandId":"f","requestId":"g","digest":-1,"nanosLeft":5`
+
+func TestWhatOnlyLaxParsersTakeForJSONIsABadLine(t *testing.T) {
 	t.Parallel()
 	for _, value := range notJSON {
-		for _, member := range []string{"extra", "body"} {
-			line := `{"id":1,"status":"refused","` + member + `":` + value + "}\n"
-			_, err := fastjson.Parse(line)
-			require.NoError(t, err, line)
-
+		for _, start := range []string{`{"id":1,"status":"refused","extra":`, `{"id":1,"status":"refused","body":`, ownStart + `,"body":`} {
+			line := start + value + "}\n"
 			id, _, err := new(lineParser).decodeForward([]byte(line), time.Now())
 			require.ErrorIs(t, err, errBadLine, line)
 			assert.Zero(t, id, line)
-			assert.Equal(t, reply{err: errBadLine}, new(lineParser).decodeReply([]byte(line)), line)
+			assert.Equal(t, reply{err: errBadLine}, decodeReply([]byte(line)), line)
 		}
 	}
 }
 
 func TestDeeplyNestedLineIsRefusedWithoutHoldingUpTheReader(t *testing.T) {
 	t.Parallel()
-	_, _, err := new(lineParser).parse([]byte(`{"id":1,"extra":` + strings.Repeat("[", maxLine-20) + "}"))
+	_, _, err := new(lineParser).decodeForward([]byte(ownStart+`,"body":`+strings.Repeat("[", maxLine-200)+"}"), time.Now())
 	require.ErrorIs(t, err, errBadLine)
 }
 
@@ -74,6 +73,7 @@ func TestBodyIsFoundWhereverItStands(t *testing.T) {
 		`{"body":[1],"id":1}`,
 		`{"id":1, "body" : [1] }`,
 		`{"id":1,"body":[1],"extra":{}}`,
+		ownStart + `,"body":[1],"extra":{}}`,
 		`{"id":1,"extra":{"a":1,"body":2},"body":[1]}`,
 	} {
 		id, cmd, err := new(lineParser).decodeForward([]byte(line), time.Now())
@@ -107,7 +107,7 @@ func TestDecodedValuesAliasNeitherTheParserNorTheLine(t *testing.T) {
 		for _, outcome := range outcomesOf(text) {
 			line, err = encodeOutcome(nil, 1, outcome)
 			require.NoError(t, err)
-			outcomes = append(outcomes, parser.decodeReply(line).outcome)
+			outcomes = append(outcomes, decodeReply(line).outcome)
 			clear(line)
 		}
 		return cmd, outcomes
@@ -121,11 +121,6 @@ func TestDecodedValuesAliasNeitherTheParserNorTheLine(t *testing.T) {
 func TestLargeMessageIsNotKept(t *testing.T) {
 	t.Parallel()
 	large := strings.Repeat("x", keepBufferBelow+1)
-	var parser lineParser
-	envelope, _, err := parser.parse([]byte(`{"id":1,"extra":"` + large + `"}`))
-	require.NoError(t, err)
-	parsed := weak.Make(unsafe.SliceData(envelope.Get("extra").GetStringBytes()))
-
 	buffer := []byte(large)
 	encoded := weak.Make(unsafe.SliceData(buffer))
 	recycle(new(buffer))
@@ -134,14 +129,12 @@ func TestLargeMessageIsNotKept(t *testing.T) {
 	box.put([]byte(large))
 	queued := weak.Make(unsafe.SliceData(box.pending.Bytes()))
 	box.end()
-	_, err = io.Copy(io.Discard, box)
+	_, err := io.Copy(io.Discard, box)
 	require.NoError(t, err)
 
 	runtime.GC() // one leaves a pool's contents alive
-	assert.Nil(t, parsed.Value(), "by the parser")
 	assert.Nil(t, encoded.Value(), "by the pool")
 	assert.Nil(t, queued.Value(), "by the outbox")
-	runtime.KeepAlive(&parser)
 	runtime.KeepAlive(box)
 }
 
@@ -169,7 +162,7 @@ func FuzzTextComesThroughExactly(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		refusal := encodeRefusal(nil, 1, statusRefused, errors.New(text))
-		require.ErrorIs(t, new(lineParser).decodeReply(refusal).err, partition.ErrUnsent)
+		require.ErrorIs(t, decodeReply(refusal).err, partition.ErrUnsent)
 
 		sent := &partition.Command{Ref: domain.Ref{Tenant: text, ID: text}, RequestID: text, Origin: &domain.Origin{Owner: text}}
 		line, err := encodeForward(nil, 1, sent, 0)
@@ -199,7 +192,8 @@ func addLines(f *testing.F, lines ...string) {
 
 func FuzzDecodeForward(f *testing.F) {
 	addLines(f,
-		`{"id":1,"context":"bank","aggregateId":"\u00e9","nanosLeft":5,"expected":0,"origin":"{\"depth\":1}","body":{"a":1,"body":2}}`,
+		`{"id":1,"context":"bank","aggregateId":"\u00e9","nanosLeft":5,"expected":0,"origin":{"depth":1},"body":{"a":1,"body":2}}`,
+		ownStart+`,"anonymous":true,"expected":3,"origin":{"depth":1},"body":{"a":1}}`,
 		`{"body":[],"anonymous":true,"digest":-1,"id":2,"extra":{"a":1,"body":2}}`)
 	f.Fuzz(func(t *testing.T, line string) {
 		id, cmd, err := new(lineParser).decodeForward([]byte(line), time.Time{})
@@ -229,7 +223,7 @@ func FuzzDecodeReply(f *testing.F) {
 		`{"id":1,"status":"error","body":{"code":"wow.command.busy","status":429,"retryAfter":1000000000}}`,
 		`{"id":1,"status":"refused","reason":"no"}`, `{"id":0,"status":"closed"}`)
 	f.Fuzz(func(t *testing.T, line string) {
-		r := new(lineParser).decodeReply([]byte(line))
+		r := decodeReply([]byte(line))
 		if r.err != nil {
 			require.Zero(t, r.outcome)
 		}

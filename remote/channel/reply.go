@@ -1,0 +1,145 @@
+package channel
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/partition"
+)
+
+// The statuses of a reply.
+const (
+	statusDone  = "done"  // a success; for a read, the body is a stateBody
+	statusError = "error" // the body is a domain.Error
+	// statusRefused says that the command did not run and will not.
+	statusRefused = "refused"
+	// statusClosed, with no id, is the server's last line. It refuses every
+	// forward that has had no reply.
+	statusClosed = "closed"
+)
+
+type stateBody struct {
+	Lifetime domain.Lifetime `json:"lifetime"`
+	Value    jsontext.Value  `json:"value"`
+}
+
+func encodeOutcome(buffer []byte, id uint64, outcome partition.Outcome) ([]byte, error) {
+	w := startLine(buffer, id)
+	status := statusDone
+	var body []byte
+	if outcome.Err != nil {
+		status = statusError
+		body, w.err = strictjson.Marshal(outcome.Err)
+	} else if outcome.State != nil {
+		body, w.err = json.Marshal(stateBody{outcome.State.Lifetime, outcome.State.Value})
+	}
+	w.text(`,"status":`, status)
+	w.number(`,"version":`, outcome.Version)
+	w.number(`,"position":`, int64(outcome.Position))
+	w.flag(`,"duplicate":`, outcome.Duplicate)
+	return w.end(body)
+}
+
+func encodeRefusal(buffer []byte, id uint64, status string, reason error) []byte {
+	w := startLine(buffer, id)
+	w.text(`,"status":`, status)
+	w.text(`,"reason":`, fmt.Sprintf("%.500s", reason))
+	line, _ := w.end(nil) // a reason that is not UTF-8 is written with replacements
+	return line
+}
+
+// reply is how a forward ended.
+type reply struct {
+	id      uint64
+	outcome partition.Outcome
+	err     error
+}
+
+var errPeerClosed = fmt.Errorf("%w: the peer has closed", partition.ErrUnsent)
+
+// replyLine is a reply as it travels.
+type replyLine struct {
+	Status    string         `json:"status"`
+	Reason    string         `json:"reason"`
+	Version   int64          `json:"version"`
+	Position  uint64         `json:"position"`
+	Duplicate bool           `json:"duplicate"`
+	Body      jsontext.Value `json:"body"`
+}
+
+// decodeReply copies a reply out of a line. Its id is 0 if it answers no forward.
+func decodeReply(line []byte) (r reply) {
+	if r, ok := decodeSuccess(line); ok {
+		return r
+	}
+	var l replyLine
+	if r.id, r.err = decodeAnyLayout(line, &l); r.err == nil {
+		r.outcome, r.err = l.outcome()
+	}
+	if r.err != nil {
+		r.outcome = partition.Outcome{}
+	}
+	return r
+}
+
+// decodeSuccess takes the usual reply to a command.
+func decodeSuccess(line []byte) (r reply, ok bool) {
+	c := strictjson.NewCursor(line)
+	c.Expect(`{"id":`)
+	r.id = c.Uint()
+	c.Expect(`,"status":"` + statusDone + `","version":`)
+	r.outcome.Version = c.Int()
+	c.Expect(`,"position":`)
+	r.outcome.Position = c.Uint()
+	r.outcome.Duplicate = c.Accept(`,"duplicate":true`)
+	c.Expect("}")
+	return r, c.Done()
+}
+
+func (l *replyLine) outcome() (outcome partition.Outcome, err error) {
+	outcome = partition.Outcome{Version: l.Version, Position: l.Position, Duplicate: l.Duplicate}
+	switch l.Status {
+	case statusDone:
+		if l.Body != nil {
+			outcome.State, err = decodeState(l.Body)
+		}
+	case statusError:
+		outcome.Err, err = decodeError(l.Body)
+	case statusRefused:
+		err = fmt.Errorf("%w: the peer refused it: %s", partition.ErrUnsent, l.Reason)
+	case statusClosed:
+		err = errPeerClosed
+	default:
+		err = errors.New("the reply has neither an outcome nor a refusal")
+	}
+	return outcome, err
+}
+
+func decodeState(body []byte) (*partition.State, error) {
+	var state stateBody
+	if err := json.Unmarshal(body, &state); err != nil {
+		return nil, err
+	}
+	if state.Value == nil {
+		return nil, errors.New("the reply's state has no value")
+	}
+	return &partition.State{Value: state.Value, Lifetime: state.Lifetime}, nil
+}
+
+// decodeError takes only an error that a gateway could answer with.
+func decodeError(body []byte) (*domain.Error, error) {
+	var e domain.Error
+	if err := strictjson.UnmarshalKnown(body, &e); err != nil {
+		return nil, err
+	}
+	if e.Code == "" || e.Status < http.StatusBadRequest || e.Status > 599 {
+		return nil, errors.New("the reply's error lacks a code or an error status")
+	}
+	return &e, nil
+}
