@@ -49,7 +49,7 @@ func TestDeeplyNestedLineIsRefusedWithoutHoldingUpTheReader(t *testing.T) {
 func TestBodySurvivesAsTheValueThatItIs(t *testing.T) {
 	t.Parallel()
 	for body, want := range map[string]string{
-		"{\n\t\"a\": \"x\\ny\"\r\n}\n":       "{ \t\"a\": \"x\\ny\"\r } ",
+		"{\n\t\"a\": \"x\\ny\"\r\n}\n":       "{ \t\"a\": \"x\\ny\"\r }",
 		`{"a":1,"body":{"b":2,"body":"}"}}`:  "",
 		`{"price":1.10,"huge":1e400,"":-0}`:  "",
 		`"\u0014\ud83d\ude00\/,\"body\":1}"`: "",
