@@ -3,11 +3,15 @@ package channel
 import (
 	"bytes"
 	"io"
+	"runtime"
 	"sync"
 )
 
 // keepBufferBelow is the size of a buffer beyond which it is not used again.
 const keepBufferBelow = 256 << 10
+
+// fullWrite is a size of write that is not worth waiting to add to.
+const fullWrite = 16 << 10
 
 var lineBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
@@ -59,18 +63,33 @@ func (o *outbox) waiting() int {
 func (o *outbox) Read(p []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if o.pending.Len() < fullWrite {
+		o.await()
+		// Let those who are about to put do so. The scheduler favours a goroutine that
+		// was just woken, so each line would get a system call of its own.
+		o.mu.Unlock()
+		runtime.Gosched()
+		o.mu.Lock()
+	}
+	if o.pending.Len() == 0 { // and so it has ended
+		return 0, io.EOF
+	}
+	n, err := o.pending.Read(p)
+	o.taken += uint64(n)
+	return n, err
+}
+
+// await needs o.mu, and returns when there is a line or will be none.
+func (o *outbox) await() {
 	for o.pending.Len() == 0 {
 		if o.pending.Cap() > keepBufferBelow {
 			o.pending = bytes.Buffer{}
 		}
 		if o.ended {
-			return 0, io.EOF
+			return
 		}
 		o.filled.Wait()
 	}
-	n, err := o.pending.Read(p)
-	o.taken += uint64(n)
-	return n, err
 }
 
 // touched reports whether the line at offset was read, even in part.
