@@ -7,25 +7,38 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/codec"
 )
 
-// log is one partition.
+// slabBytes is the size from which a slab takes no further record.
+const slabBytes = 64 << 10
+
+// log is one partition. Its records are kept encoded, since the collector would
+// otherwise follow a dozen pointers in each, again and again.
 type log struct {
 	mu         sync.Mutex
 	head       store.Head
-	records    []*store.Record // the record at position p is records[p-1]
-	aggregates map[domain.Ref]*aggregate
+	slabs      [][]byte
+	places     []place               // that of position p is places[p-1]
+	aggregates map[string]*aggregate // by the key of their ref
 }
+
+type place struct{ slab, offset uint32 }
 
 // aggregate indexes the records of one aggregate.
 type aggregate struct {
-	records []*store.Record
+	positions []uint64
 	// requests covers the first len(requests) records. It is brought up to date
 	// when asked, since most aggregates never are.
-	requests map[string]*store.Record
+	requests map[string]uint64
 
 	snapshot   *store.Snapshot
 	snapshotAt uint64
+}
+
+func (l *log) aggregate(ref domain.Ref) *aggregate {
+	var buffer [192]byte
+	return l.aggregates[string(ref.AppendKey(buffer[:0]))]
 }
 
 func (l *log) append(a *store.Append) store.Appended {
@@ -35,33 +48,49 @@ func (l *log) append(a *store.Append) store.Appended {
 		return store.Appended{Err: store.ErrConflict}
 	}
 	if l.aggregates == nil {
-		l.aggregates = map[domain.Ref]*aggregate{}
+		l.aggregates = map[string]*aggregate{}
 	}
-	records := detach(slices.Clone(a.Records))
-	for i := range records {
-		record := &records[i]
+	for i := range a.Records {
+		record := &a.Records[i]
 		l.head = store.Head{Position: l.head.Position + 1, Token: a.Token}
-		record.Head = l.head
-		l.records = append(l.records, record)
-		index := l.aggregates[record.Ref]
+		l.keep(record)
+		index := l.aggregate(record.Ref)
 		if index == nil {
 			index = &aggregate{}
-			l.aggregates[record.Ref] = index
+			l.aggregates[string(record.Ref.AppendKey(nil))] = index
 		}
-		index.records = append(index.records, record)
+		index.positions = append(index.positions, l.head.Position)
 		if record.Snapshot != nil {
-			index.snapshot, index.snapshotAt, record.Snapshot = new(*record.Snapshot), record.Head.Position, nil
+			index.snapshot, index.snapshotAt = new(*record.Snapshot), l.head.Position
 		}
 	}
 	return store.Appended{Head: l.head}
 }
 
+// keep stores the record that the head is at. The first slab grows as needed, so that a small store stays small.
+func (l *log) keep(record *store.Record) {
+	if len(l.slabs) == 0 {
+		l.slabs = append(l.slabs, nil)
+	} else if len(l.slabs[len(l.slabs)-1]) >= slabBytes {
+		l.slabs = append(l.slabs, make([]byte, 0, slabBytes+slabBytes/8))
+	}
+	last := len(l.slabs) - 1
+	l.places = append(l.places, place{uint32(last), uint32(len(l.slabs[last]))})
+	l.slabs[last] = codec.AppendRecord(l.slabs[last], 0, l.head, record)
+}
+
+func (l *log) record(position uint64, withEvents bool) *store.Record {
+	at := l.places[position-1]
+	_, record, _ := (&codec.Decoder{Data: l.slabs[at.slab][at.offset:]}).Record(withEvents) // nothing damages memory
+	return &record
+}
+
 func (l *log) conflicts(a *store.Append) bool {
-	if base := a.Base.Position; base > l.head.Position || base == 0 && a.Base.Token != 0 || base > 0 && l.records[base-1].Head != a.Base {
+	if base := a.Base.Position; base > l.head.Position || base == 0 && a.Base.Token != 0 || base > 0 && l.record(base, false).Head != a.Base {
 		return true
 	}
 	for ref := range a.Touches {
-		if index := l.aggregates[ref]; index != nil && index.records[len(index.records)-1].Head.Position > a.Base.Position {
+		if index := l.aggregate(ref); index != nil && index.positions[len(index.positions)-1] > a.Base.Position {
 			return true
 		}
 	}
@@ -72,32 +101,34 @@ func (l *log) load(query *store.Query) store.History {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	history := store.History{Head: l.head}
-	index := l.aggregates[query.Ref]
+	index := l.aggregate(query.Ref)
 	if index == nil {
 		return history
 	}
 	if snapshot := index.snapshot; snapshot != nil && snapshot.Shape == query.Shape && index.snapshotAt > query.After && query.Limit > 0 {
 		history.Snapshot, history.SnapshotAt = snapshot.Data, index.snapshotAt
 	}
-	after := max(query.After, history.SnapshotAt)
-	from := sort.Search(len(index.records), func(i int) bool { return index.records[i].Head.Position > after })
-	history.Records = page(index.records[from:], query.Limit)
-	history.More = query.Limit > 0 && from+len(history.Records) < len(index.records)
+	after, page := max(query.After, history.SnapshotAt), store.Page{Limit: query.Limit}
+	next := sort.Search(len(index.positions), func(i int) bool { return index.positions[i] > after })
+	for ; next < len(index.positions) && !page.Full(); next++ {
+		page.Add(l.record(index.positions[next], true))
+	}
+	history.Records, history.More = page.Records, query.Limit > 0 && next < len(index.positions)
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(query.RequestIDs))) {
-		if first := index.decided(id); first != nil {
-			history.Decided = append(history.Decided, *first)
-			history.Decided[len(history.Decided)-1].Events = nil
+		if position := l.decided(index, id); position > 0 {
+			history.Decided = append(history.Decided, *l.record(position, false))
 		}
 	}
 	return history
 }
 
-func (a *aggregate) decided(requestID string) *store.Record {
+// decided returns the position of the record with a request id, or 0.
+func (l *log) decided(a *aggregate, requestID string) uint64 {
 	if a.requests == nil {
-		a.requests = map[string]*store.Record{}
+		a.requests = map[string]uint64{}
 	}
-	for _, record := range a.records[len(a.requests):] {
-		a.requests[record.RequestID] = record
+	for _, position := range a.positions[len(a.requests):] {
+		a.requests[l.record(position, false).RequestID] = position
 	}
 	return a.requests[requestID]
 }
@@ -105,29 +136,9 @@ func (a *aggregate) decided(requestID string) *store.Record {
 func (l *log) tail(from uint64, limit int) ([]store.Record, store.Head) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return page(l.records[min(max(from, 1)-1, l.head.Position):], limit), l.head
-}
-
-func page(records []*store.Record, limit int) []store.Record {
 	page := store.Page{Limit: limit}
-	for i := 0; i < len(records) && !page.Full(); i++ {
-		page.Add(records[i])
+	for position := max(from, 1); position <= l.head.Position && !page.Full(); position++ {
+		page.Add(l.record(position, true))
 	}
-	return detach(page.Records)
-}
-
-// detach gives records lists of events that they share with nobody, in one allocation.
-func detach(records []store.Record) []store.Record {
-	count := 0
-	for i := range records {
-		count += len(records[i].Events)
-	}
-	events := make([]store.Event, count)
-	for i := range records {
-		n := copy(events, records[i].Events)
-		if records[i].Events = nil; n > 0 {
-			records[i].Events, events = events[:n:n], events[n:]
-		}
-	}
-	return records
+	return page.Records, l.head
 }

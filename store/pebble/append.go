@@ -8,6 +8,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/codec"
 )
 
 // pageBytes is the size at which a page is full. It bounds what must be read to
@@ -121,7 +122,7 @@ func (w *writer) journal(h hasher, a *store.Append, head *store.Head) {
 	for i := range a.Records {
 		*head = store.Head{Position: head.Position + 1, Token: a.Token}
 		w.recents[a.Partition].add(h, &a.Records[i], w.end+uint64(len(w.value)))
-		if w.value = appendRecord(w.value, a.Partition, *head, &a.Records[i]); len(w.value) >= pageBytes {
+		if w.value = codec.AppendRecord(w.value, a.Partition, *head, &a.Records[i]); len(w.value) >= pageBytes {
 			w.endPage()
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/codec"
 )
 
 // Cells implements [store.Store].
@@ -24,9 +25,9 @@ func (s *Store) Cells(_ context.Context, prefix, after string, limit int) (cells
 			return err
 		}
 		for ok := iter.SeekGE(cellKey(after + "\x00")); ok && err == nil && len(cells) < limit; ok = iter.Next() {
-			value := decoder{data: iter.Value()}
-			cell := store.Cell{Key: string(iter.Key()[1:]), Revision: value.uvarint()}
-			cell.Value, err = bytes.Clone(value.data), value.err
+			value := codec.Decoder{Data: iter.Value()}
+			cell := store.Cell{Key: string(iter.Key()[1:]), Revision: value.Uvarint()}
+			cell.Value, err = bytes.Clone(value.Data), value.Err
 			cells = append(cells, cell)
 		}
 		return errors.Join(err, iter.Close())
@@ -134,7 +135,7 @@ func seekCell(iter *pebble.Iterator, key string) (store.Cell, error) {
 	if !iter.SeekPrefixGE(cellKey(key)) {
 		return store.Cell{Key: key}, iter.Error()
 	}
-	value := decoder{data: iter.Value()}
-	revision := value.uvarint()
-	return store.Cell{Key: key, Value: value.data, Revision: revision}, cmp.Or(iter.Error(), value.err)
+	value := codec.Decoder{Data: iter.Value()}
+	revision := value.Uvarint()
+	return store.Cell{Key: key, Value: value.Data, Revision: revision}, cmp.Or(iter.Error(), value.Err)
 }

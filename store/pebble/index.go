@@ -10,6 +10,7 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/codec"
 )
 
 // limits shape the index. They can change without changing the format, except
@@ -157,6 +158,6 @@ func appendPlace(to []byte, p, previous place) []byte {
 	return binary.LittleEndian.AppendUint32(to, p.request)
 }
 
-func (d *decoder) place(previous place) place {
-	return place{previous.position + d.uvarint(), previous.offset + d.uvarint(), d.fixed32()}
+func readPlace(d *codec.Decoder, previous place) place {
+	return place{previous.position + d.Uvarint(), previous.offset + d.Uvarint(), d.Fixed32()}
 }

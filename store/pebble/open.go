@@ -53,16 +53,13 @@ func Open(dir string, options Options) (*Store, error) {
 func (s *Store) open(files vfs.FS, dir string, partitions int) (err error) {
 	s.life.Lock() // a breakdown waits to close what is still being opened
 	defer s.life.Unlock()
-	s.info, err = readLabel(files, dir)
+	s.info, err = readLabel(files, dir, partitions)
 	isNew := errors.Is(err, fs.ErrNotExist)
 	if isNew {
 		s.info, err = store.NewInfo(partitions)
 	}
 	if err != nil {
 		return err
-	}
-	if partitions != 0 && partitions != s.info.Partitions {
-		return fmt.Errorf("it has %d partitions, not %d; the count is fixed when a store is made", s.info.Partitions, partitions)
 	}
 
 	if isNew {
@@ -155,7 +152,7 @@ func explainOpen(err error) error {
 	}
 }
 
-func readLabel(files vfs.FS, dir string) (store.Info, error) {
+func readLabel(files vfs.FS, dir string, partitions int) (store.Info, error) {
 	file, err := files.Open(files.PathJoin(dir, labelFile))
 	if err != nil {
 		return store.Info{}, fmt.Errorf("it is unreadable: %w", err)
@@ -163,15 +160,11 @@ func readLabel(files vfs.FS, dir string) (store.Info, error) {
 	defer file.Close()
 	var found label
 	err = json.NewDecoder(file).Decode(&found)
-	switch {
-	case found.Format > store.Format:
-		return store.Info{}, fmt.Errorf("it has format %d, and this build reads up to %d; use a newer build", found.Format, store.Format)
-	case err != nil:
+	if err != nil && found.Format <= store.Format { // a newer format may have another shape
 		return store.Info{}, fmt.Errorf("its %s is unreadable: %w", labelFile, err)
-	case found.Format < 1 || found.ID == "" || found.Partitions < 1 || found.Partitions > store.MaxPartitions:
-		return store.Info{}, fmt.Errorf("its %s is unreadable: the format, id or partition count is missing or wrong", labelFile)
 	}
-	return store.Info{ID: found.ID, Partitions: found.Partitions}, nil
+	info := store.Info{ID: found.ID, Partitions: found.Partitions}
+	return info, info.Check(found.Format, partitions)
 }
 
 // writeLabel is the last step of making a store, and is atomic.

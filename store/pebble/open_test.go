@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/codec"
 )
 
 // onDisk makes a store in a real directory, with records in a table and in the log.
@@ -77,7 +78,7 @@ func TestUnfitStoreIsRefusedAndLeftUntouched(t *testing.T) {
 	}{
 		"newer format":     {spoil: overwrite(labelFile, `{"format":2,"id":{}}`), want: "it has format 2, and this build reads up to 1"},
 		"garbled label":    {spoil: overwrite(labelFile, `{"form`), want: "its troupe.json is unreadable"},
-		"empty label":      {spoil: overwrite(labelFile, `{}`), want: "its troupe.json is unreadable"},
+		"empty label":      {spoil: overwrite(labelFile, `{}`), want: "its label is unreadable"},
 		"missing label":    {spoil: with(labelFile, os.Remove), want: "its troupe.json is missing"},
 		"missing data":     {spoil: with(engineDir, os.RemoveAll), want: "it is unreadable"},
 		"missing table":    {spoil: with("pebble/*.sst", os.Remove), want: "it is unreadable"},
@@ -113,7 +114,7 @@ func TestJournalWithAHoleIsRefused(t *testing.T) {
 
 	_, err := Open(dir, Options{Logger: quiet})
 
-	require.ErrorIs(t, err, errDamaged)
+	require.ErrorIs(t, err, codec.ErrDamaged)
 }
 
 func TestStoreInUseByThisProcessIsRefusedUnderAnyPath(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/codec"
 )
 
 // Load implements [store.Store].
@@ -42,7 +43,7 @@ func (s *Store) Tail(_ context.Context, partition int, from uint64, limit int) (
 				}
 				record, err := r.record(v, at, true)
 				if err == nil && at.position != from+uint64(len(page.Records)) {
-					err = fmt.Errorf("partition %d has a gap before position %d: %w", partition, at.position, errDamaged)
+					err = fmt.Errorf("partition %d has a gap before position %d: %w", partition, at.position, codec.ErrDamaged)
 				}
 				if err != nil {
 					return err
@@ -113,7 +114,7 @@ func (r *reader) lookUp(v *view, query *store.Query, history *store.History) err
 		wanted[id], tags[uint32(request.Lo)] = true, true
 		r.key = requestKey(r.key, v.partition, aggregate, request)
 		if value, found := r.get(r.key); found {
-			candidates = append(candidates, value.place(place{}))
+			candidates = append(candidates, readPlace(&value, place{}))
 		}
 	}
 	for at := range r.history(v, aggregate, 0, true) {
@@ -141,7 +142,7 @@ func (r *reader) lookUp(v *view, query *store.Query, history *store.History) err
 func (r *reader) recordOf(v *view, query *store.Query, at place, withEvents bool) (store.Record, error) {
 	record, err := r.record(v, at, withEvents)
 	if err == nil && record.Ref != query.Ref {
-		err = fmt.Errorf("position %d belongs to another aggregate: %w", at.position, errDamaged)
+		err = fmt.Errorf("position %d belongs to another aggregate: %w", at.position, codec.ErrDamaged)
 	}
 	return record, err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/codec"
 )
 
 // view is one partition at one moment. Its index may go beyond its head, to
@@ -62,11 +63,11 @@ func (r *reader) found(ok bool) bool {
 	return ok && r.err == nil
 }
 
-func (r *reader) get(key []byte) (value decoder, found bool) {
+func (r *reader) get(key []byte) (value codec.Decoder, found bool) {
 	if !r.found(r.index.SeekPrefixGE(key)) {
 		return value, false
 	}
-	return decoder{data: r.index.Value()}, true
+	return codec.Decoder{Data: r.index.Value()}, true
 }
 
 // lastNumber returns the number in the last key that is like the given one and before it, or 0.
@@ -79,8 +80,8 @@ func (r *reader) lastNumber(before []byte) (number uint64) {
 
 // segments yields the value of each key from first on that is like it and
 // belongs to one of the view's segments.
-func (r *reader) segments(v *view, first []byte) func(yield func(*decoder) bool) {
-	return func(yield func(*decoder) bool) {
+func (r *reader) segments(v *view, first []byte) func(yield func(*codec.Decoder) bool) {
+	return func(yield func(*codec.Decoder) bool) {
 		if from, _ := numberIn(first, first); from > v.sealed {
 			return
 		}
@@ -88,9 +89,9 @@ func (r *reader) segments(v *view, first []byte) func(yield func(*decoder) bool)
 			if last, alike := numberIn(r.index.Key(), first); !alike || last > v.sealed {
 				return
 			}
-			value := decoder{data: r.index.Value()}
+			value := codec.Decoder{Data: r.index.Value()}
 			more := yield(&value)
-			if r.err = cmp.Or(r.err, value.err); !more {
+			if r.err = cmp.Or(r.err, value.Err); !more {
 				return
 			}
 		}
@@ -101,8 +102,8 @@ func (r *reader) segments(v *view, first []byte) func(yield func(*decoder) bool)
 func (r *reader) log(v *view, from uint64) func(yield func(place) bool) {
 	return func(yield func(place) bool) {
 		for segment := range r.segments(v, positionKey(nil, v.partition, from)) {
-			for p := (place{position: segment.uvarint()}); segment.more(); p.position++ {
-				if p.offset += segment.uvarint(); p.position >= from && !yield(p) {
+			for p := (place{position: segment.Uvarint()}); segment.More(); p.position++ {
+				if p.offset += segment.Uvarint(); p.position >= from && !yield(p) {
 					return
 				}
 			}
@@ -120,11 +121,11 @@ func (r *reader) log(v *view, from uint64) func(yield func(place) bool) {
 func (r *reader) history(v *view, aggregate hash, after uint64, scannedOnly bool) func(yield func(place) bool) {
 	return func(yield func(place) bool) {
 		for segment := range r.segments(v, aggregateKey(nil, v.partition, aggregate, after+1)) {
-			if segment.uvarint() == keyedRequests && scannedOnly {
+			if segment.Uvarint() == keyedRequests && scannedOnly {
 				break
 			}
-			for p := (place{}); segment.more(); {
-				if p = segment.place(p); p.position > after && !yield(p) {
+			for p := (place{}); segment.More(); {
+				if p = readPlace(segment, p); p.position > after && !yield(p) {
 					return
 				}
 			}
@@ -139,9 +140,9 @@ func (r *reader) record(v *view, at place, withEvents bool) (store.Record, error
 	if err != nil {
 		return store.Record{}, err
 	}
-	partition, record, err := page.record(withEvents)
+	partition, record, err := page.Record(withEvents)
 	if err != nil || partition != v.partition || record.Head.Position != at.position {
-		return store.Record{}, fmt.Errorf("partition %d, position %d: %w", v.partition, at.position, errDamaged)
+		return store.Record{}, fmt.Errorf("partition %d, position %d: %w", v.partition, at.position, codec.ErrDamaged)
 	}
 	return record, nil
 }
@@ -152,11 +153,11 @@ func (r *reader) headAt(v *view, position uint64) (store.Head, error) {
 		record, err := r.record(v, at, false)
 		return record.Head, err
 	}
-	return store.Head{}, fmt.Errorf("partition %d lacks position %d: %w", v.partition, position, errDamaged)
+	return store.Head{}, fmt.Errorf("partition %d lacks position %d: %w", v.partition, position, codec.ErrDamaged)
 }
 
 // journalAt returns the rest of the page that holds an offset.
-func (r *reader) journalAt(offset uint64) (decoder, error) {
+func (r *reader) journalAt(offset uint64) (codec.Decoder, error) {
 	holds := func() bool { return offset < r.pageEnd && r.pageEnd-offset <= uint64(len(r.page)) }
 	if !holds() {
 		r.key, r.page = journalKey(r.key, offset+1), nil
@@ -165,8 +166,8 @@ func (r *reader) journalAt(offset uint64) (decoder, error) {
 			r.page = r.journal.Value()
 		}
 		if !holds() {
-			return decoder{}, fmt.Errorf("offset %d of the journal: %w", offset, cmp.Or(r.journal.Error(), errDamaged))
+			return codec.Decoder{}, fmt.Errorf("offset %d of the journal: %w", offset, cmp.Or(r.journal.Error(), codec.ErrDamaged))
 		}
 	}
-	return decoder{data: r.page[uint64(len(r.page))-(r.pageEnd-offset):]}, nil
+	return codec.Decoder{Data: r.page[uint64(len(r.page))-(r.pageEnd-offset):]}, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/codec"
 )
 
 // rebuild makes all that the store keeps in memory.
@@ -36,22 +37,22 @@ func (s *Store) rebuild(r *reader) error {
 func (s *Store) indexRecent(r *reader) error {
 	var offset uint64
 	if floor, found := r.get([]byte{floorSpace}); found {
-		offset = floor.uvarint()
+		offset = floor.Uvarint()
 	}
 	for offset < s.writer.end {
 		page, err := r.journalAt(offset)
 		if err != nil {
 			return err
 		}
-		size := len(page.data)
-		partition, record, err := page.record(false)
+		size := len(page.Data)
+		partition, record, err := page.Record(false)
 		if err != nil || partition >= len(s.heads) || record.Head.Position > s.writer.recents[partition].last()+1 {
-			return fmt.Errorf("offset %d of the journal: %w", offset, errDamaged)
+			return fmt.Errorf("offset %d of the journal: %w", offset, codec.ErrDamaged)
 		}
 		if index := &s.writer.recents[partition]; record.Head.Position > index.sealed {
 			index.add(s.hasher, &record, offset)
 		}
-		offset += uint64(size - len(page.data))
+		offset += uint64(size - len(page.Data))
 	}
 	return nil
 }

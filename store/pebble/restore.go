@@ -70,7 +70,7 @@ func restore(archive io.Reader, dir string) error {
 	if err := unpack(archive, staging); err != nil {
 		return err
 	}
-	if _, err := readLabel(vfs.Default, staging); err != nil {
+	if _, err := readLabel(vfs.Default, staging, 0); err != nil {
 		return fmt.Errorf("the archive holds no store that this build can use: %w", err)
 	}
 	s, err := Open(staging, Options{Logger: slog.New(slog.DiscardHandler)})

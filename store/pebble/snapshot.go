@@ -44,10 +44,10 @@ func (r *reader) snapshot(v *view, aggregate hash, query *store.Query, history *
 	}
 	r.key = snapshotKey(r.key, v.partition, aggregate)
 	value, found := r.get(r.key)
-	if !found || value.fixed64() != query.Shape {
+	if !found || value.Fixed64() != query.Shape {
 		return
 	}
-	if position := value.uvarint(); position > query.After && position <= v.head.Position {
-		history.Snapshot, history.SnapshotAt = bytes.Clone(value.data), position
+	if position := value.Uvarint(); position > query.After && position <= v.head.Position {
+		history.Snapshot, history.SnapshotAt = bytes.Clone(value.Data), position
 	}
 }

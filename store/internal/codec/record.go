@@ -1,0 +1,75 @@
+// Package codec is the binary form of records, which the Pebble store keeps on disk
+// and the memory store out of the collector's sight.
+package codec
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+
+	"github.com/troupe/troupe/store"
+)
+
+// ErrDamaged is the error of data that cannot be decoded.
+var ErrDamaged = fmt.Errorf("%w: a stored value makes no sense", store.ErrDamaged)
+
+// AppendRecord encodes a record behind a four-byte length. Within it, numbers
+// and the lengths of fields are varints, and hashes have eight bytes.
+func AppendRecord(page []byte, partition int, head store.Head, r *store.Record) []byte {
+	start := len(page)
+	page = binary.LittleEndian.AppendUint32(page, 0)
+	for _, number := range [...]uint64{uint64(partition), head.Position, uint64(r.Version), uint64(r.Time)} {
+		page = binary.AppendUvarint(page, number)
+	}
+	page = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(page, head.Token), r.Digest)
+	for _, text := range texts(r) {
+		page = appendField(page, *text)
+	}
+	page = appendField(appendField(page, r.Origin), r.Rejection)
+	for _, event := range r.Events {
+		page = appendField(appendField(page, event.Name), event.Data)
+	}
+	binary.LittleEndian.PutUint32(page[start:], uint32(len(page)-start-4))
+	return page
+}
+
+const textCount = 7
+
+func texts(r *store.Record) [textCount]*string {
+	return [...]*string{&r.Ref.Kind.Context, &r.Ref.Kind.Name, &r.Ref.Tenant, &r.Ref.ID, &r.Command, &r.CommandID, &r.RequestID}
+}
+
+func appendField[T string | []byte](to []byte, field T) []byte {
+	return append(binary.AppendUvarint(to, uint64(len(field))), field...)
+}
+
+// Record copies out the next record. Its texts share one allocation, and its JSON another.
+func (d *Decoder) Record(withEvents bool) (partition int, r store.Record, err error) {
+	fields := Decoder{Data: d.take(uint64(d.Fixed32()))}
+	partition, r.Head.Position = int(fields.Uvarint()), fields.Uvarint()
+	r.Version, r.Time = int64(fields.Uvarint()), int64(fields.Uvarint())
+	r.Head.Token, r.Digest = fields.Fixed64(), fields.Fixed64()
+
+	var spans [textCount][2]int
+	start := fields.Data
+	for i := range spans {
+		size := len(fields.field())
+		end := len(start) - len(fields.Data)
+		spans[i] = [2]int{end - size, end}
+	}
+	all := string(start[:len(start)-len(fields.Data)])
+	for i, text := range texts(&r) {
+		*text = all[spans[i][0]:spans[i][1]]
+	}
+
+	if !withEvents {
+		r.Origin, r.Rejection = bytes.Clone(fields.field()), bytes.Clone(fields.field())
+		return partition, r, fields.Err
+	}
+	fields.Data = bytes.Clone(fields.Data)
+	r.Origin, r.Rejection = fields.field(), fields.field()
+	for fields.More() {
+		r.Events = append(r.Events, store.Event{Name: string(fields.field()), Data: fields.field()})
+	}
+	return partition, r, fields.Err
+}
