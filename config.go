@@ -116,7 +116,8 @@ type Limits struct {
 	// CallsPerContext bounds sagas' calls to one context, and further ones wait: 512.
 	CallsPerContext int
 	// CacheBytes is the budget for aggregates in memory, as estimated from their
-	// JSON: 256 MiB. An aggregate that was evicted is loaded again on its next command.
+	// JSON: 128 MiB, which holds about a million small ones. The collector's
+	// headroom doubles that. One that was evicted is loaded again on its next command.
 	CacheBytes int64
 }
 

@@ -1,7 +1,6 @@
 package troupe_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"runtime"
@@ -101,13 +100,7 @@ func TestTheCacheEvictsBeyondItsBudgetAndLosesNothing(t *testing.T) {
 			}
 			sending.Wait()
 
-			var loads atomic.Int64
-			n.Store.Intercept(func(_ context.Context, method string, call func() error) error {
-				if method == "Load" {
-					loads.Add(1)
-				}
-				return call()
-			})
+			loads := countLoads(n)
 			for _, id := range ids {
 				assert.EqualValues(t, 80, n.Total(id))
 				assert.EqualValues(t, 80, s.Log(id)[79].Version)

@@ -72,7 +72,7 @@ func (s *settings) settleNumbers() {
 	positive(s, "Limits.ForwardsPerPeer", &limits.ForwardsPerPeer, 1024)
 	positive(s, "Limits.SlotsPerPeer", &limits.SlotsPerPeer, 512)
 	positive(s, "Limits.CallsPerContext", &limits.CallsPerContext, 512)
-	positive(s, "Limits.CacheBytes", &limits.CacheBytes, 256<<20)
+	positive(s, "Limits.CacheBytes", &limits.CacheBytes, 128<<20)
 	if limits.CommandBytes > 0 && limits.CommandBytes < partition.MaxMessage {
 		s.fault("Limits.CommandBytes", "must be at least %d, or the largest command would be busy for ever", partition.MaxMessage)
 	}

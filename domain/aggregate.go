@@ -37,7 +37,7 @@ type Rule[S any] func(*Aggregate[S])
 // declaration are reported, all at once, when a node starts with it.
 func NewAggregate[S any](kind Kind, rules ...Rule[S]) *Aggregate[S] {
 	a := &Aggregate[S]{kind: kind, model: model.Aggregate{
-		NewState: func() any { return new(S) },
+		State:    model.CodecFor[S](),
 		Deciders: map[string]*model.Decider{},
 		Appliers: map[string]*model.Applier{},
 		Timers:   map[string]*model.Lineage{},

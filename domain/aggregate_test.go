@@ -15,7 +15,7 @@ func decideNothing[S, C any](S, C) (domain.Events, error) { return nil, nil }
 func TestModelRunsTheDeclaredFunctions(t *testing.T) {
 	model, err := domain.NewAggregate(walletKind, domain.Handle(spend, decideSpend), domain.Apply(spent, applySpent)).Model()
 	require.NoError(t, err)
-	require.Equal(t, &Wallet{}, model.NewState())
+	require.Equal(t, &Wallet{}, model.State.New())
 	wallet := &Wallet{Balance: 10}
 
 	events, err := model.Deciders["spend"].Decide(wallet, &Money{3})

@@ -77,7 +77,7 @@ func (d describer) addAggregate(aggregate Definition) {
 	context, prefix := d.context(kind.Context), kind.String()+"."
 	entry := manifestAggregate{
 		Name:     kind.Name,
-		State:    map[string]string{"schema": d.reference(prefix+"state", d.schemas.Output(kind.Context, declared.StateType()))},
+		State:    map[string]string{"schema": d.reference(prefix+"state", d.schemas.Output(kind.Context, declared.State.Type))},
 		Snapshot: map[string]bool{"enabled": false}, // which makes committed the default wait
 	}
 	for _, c := range aggregate.Contracts() {

@@ -24,8 +24,9 @@ type catchUp struct {
 	from store.Head
 	// ownToken marks the records of the lane's last append, if that succeeded.
 	ownToken uint64
-	// spoiled are the residents whose images hold a decision that failed.
-	spoiled []*resident
+	// spoiled are the aggregates whose images hold a decision that failed. One may
+	// be shelved, and be another resident, before this message is delivered.
+	spoiled []key
 }
 
 // Deliver stops the owner from deciding, and reads the tail in the background.
@@ -55,8 +56,10 @@ const (
 func (o *owner) caughtUp(c *catchUp, tail []store.Record, head store.Head, err error) {
 	pending, _ := o.lane.take(nil)
 	void := voids{}
-	for _, r := range c.spoiled {
-		void[r] = untrusted
+	for _, spoiled := range c.spoiled {
+		if r := o.cache.suspect(spoiled); r != nil {
+			void[r] = untrusted
+		}
 	}
 	if news, complete := since(c.from, tail, head); err == nil && complete {
 		o.absorb(news, c.ownToken, pending, void)
@@ -64,6 +67,7 @@ func (o *owner) caughtUp(c *catchUp, tail []store.Record, head store.Head, err e
 		if err != nil {
 			head = c.from
 		}
+		o.cache.shelf.clear()
 		for _, r := range o.cache.all {
 			void[r], r.touched = untrusted, head.Position
 		}
@@ -116,9 +120,12 @@ func (o *owner) absorb(news []store.Record, ownToken uint64, pending []decision,
 	}
 	for i := range news {
 		record := &news[i]
+		if record.Head.Token == ownToken {
+			continue
+		}
 		_, key := o.host.locate(record.Ref)
-		r := o.cache.byKey[key]
-		if r == nil || record.Head.Token == ownToken {
+		r := o.cache.suspect(key)
+		if r == nil {
 			continue
 		}
 		r.touched = record.Head.Position
@@ -169,7 +176,7 @@ func (o *owner) requeue(pending []decision, void voids) (kept []decision) {
 // noticeHead tells the owner of a head that polling found. If that is news,
 // another node has written to the partition.
 func (o *owner) noticeHead(head store.Head) {
-	if len(o.cache.all) == 0 {
+	if o.cache.empty() {
 		o.lane.skipTo(head)
 	} else if o.lane.isIdle() {
 		o.lane.push(decision{})

@@ -112,7 +112,7 @@ func (c *committer) fail(l *lane, batch []decision, err error) {
 		if d.basis != recorded {
 			continue
 		}
-		void.spoiled = append(void.spoiled, d.resident)
+		void.spoiled = append(void.spoiled, d.job.key)
 		if !errors.Is(err, store.ErrUnavailable) {
 			d.outcome = Failure(inDoubt)
 		}

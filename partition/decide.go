@@ -93,7 +93,7 @@ func (d *decision) decide(m *image, now time.Time) error {
 		if err != nil {
 			return d.reject(err)
 		}
-		d.events, sources, err = m.encode(events, sources, now)
+		d.events, sources, err = m.encodeEvents(events, sources, now)
 		return err
 	})
 	if err == nil && (len(d.events) > 0 || !cmd.Anonymous) {
@@ -151,9 +151,9 @@ func (d *decision) reject(err error) error {
 	return nil
 }
 
-// encode returns the stored form of events, and appends to sources what each that
+// encodeEvents returns the stored form of events, and appends to sources what each that
 // changes no timer was made from.
-func (m *image) encode(events domain.Events, sources []any, now time.Time) (encoded []store.Event, _ []any, err error) {
+func (m *image) encodeEvents(events domain.Events, sources []any, now time.Time) (encoded []store.Event, _ []any, err error) {
 	size := 0
 	if len(events) > 0 {
 		encoded = make([]store.Event, 0, len(events))

@@ -115,7 +115,7 @@ type load struct{ image *image }
 func (l *load) absorb(f *fetch, history *store.History) bool {
 	host := f.owner.host
 	if l.image == nil {
-		l.image = newImage(f.resident.kind, int(host.memory.budget/filterShare))
+		l.image = new(host.memory.newImage(f.resident.kind))
 	}
 	f.query.Shape = 0 // only the first page may start from a snapshot
 	if history.Snapshot != nil {

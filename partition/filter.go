@@ -98,9 +98,9 @@ func (f *requestFilter) fingerprint(id string) uint32 {
 	return max(uint32(xxh3.HashStringSeed(id, f.seed)), 1)
 }
 
-// encode returns the seed and the fingerprints of a complete filter.
-func (f *requestFilter) encode() []byte {
-	data := binary.LittleEndian.AppendUint64(make([]byte, 0, 8+4*f.count), f.seed)
+// encode appends the seed and the fingerprints of a complete filter.
+func (f *requestFilter) encode(to []byte) []byte {
+	data := binary.LittleEndian.AppendUint64(to, f.seed)
 	for _, mark := range f.slots {
 		if mark != 0 {
 			data = binary.LittleEndian.AppendUint32(data, mark)

@@ -39,8 +39,8 @@ type image struct {
 	measured, growth int
 }
 
-func newImage(k *kind, filterBytes int) *image {
-	return &image{kind: k, state: k.NewState(), requests: newRequestFilter(filterBytes)}
+func newImage(k *kind, filterBytes int) image {
+	return image{kind: k, state: k.State.New(), requests: newRequestFilter(filterBytes)}
 }
 
 // fold adds a record that was read from the store.

@@ -16,7 +16,7 @@ import (
 // It decides ahead: an image already holds the decisions that are still in the
 // lane. That is safe because of three rules.
 //
-//   - Every image is the fold of its aggregate's records up to the lane's head,
+//   - Every image, shelved or not, is the fold of its aggregate's records up to the lane's head,
 //     followed by its decisions in the lane. One that was loaded from beyond
 //     that head waits until the head has caught up.
 //   - An outcome leaves only through the lane, which has the store check that

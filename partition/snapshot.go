@@ -1,11 +1,10 @@
 package partition
 
 import (
+	"encoding/binary"
 	"errors"
 
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
 )
 
@@ -18,48 +17,18 @@ const (
 	// maxSavedFilter is the size up to which a snapshot holds the request filter.
 	// An aggregate that is loaded without it has request ids looked up, until a [backfill].
 	maxSavedFilter = 4 << 10
+	// maxShelved is the size of an encoded image beyond which it is not worth shelving.
+	maxShelved = 2 << 10
 )
-
-// snapshot is an image as it is stored.
-type snapshot struct {
-	Version     int64                   `json:"version"`
-	FirstTime   int64                   `json:"firstTime"`
-	LastTime    int64                   `json:"lastTime"`
-	FirstOrigin jsontext.Value          `json:"firstOrigin,omitzero"`
-	LastOrigin  jsontext.Value          `json:"lastOrigin,omitzero"`
-	Timers      map[string]TimerSetting `json:"timers,omitempty"`
-	Requests    []byte                  `json:"requests,omitzero"`
-	State       jsontext.Value          `json:"state"`
-}
 
 // snapshotDue reports whether enough records have passed since the last snapshot.
 func (m *image) snapshotDue(interval int) bool {
 	return m.unsaved >= interval && m.unsaved*replayCost >= m.measured+len(m.timers)*timerOverhead
 }
 
-// snapshot encodes the image. A state that would not come back exactly gets no
-// snapshot, since an aggregate must be the same however it was loaded.
 func (m *image) snapshot() (*store.Snapshot, error) {
 	m.unsaved = 0
-	s := snapshot{Version: m.version, FirstTime: m.firstTime, LastTime: m.lastTime, Timers: m.timers}
-	if len(m.firstOrigin) > 0 {
-		s.FirstOrigin = m.firstOrigin
-	}
-	if len(m.lastOrigin) > 0 {
-		s.LastOrigin = m.lastOrigin
-	}
-	if m.requests.complete() && m.requests.size() <= maxSavedFilter {
-		s.Requests = m.requests.encode()
-	}
-	var data []byte
-	err := Guard(func() (err error) {
-		s.State, err = strictjson.MarshalExact(m.state)
-		m.measured, m.growth = len(s.State), 0
-		if err == nil {
-			data, err = strictjson.Marshal(&s)
-		}
-		return err
-	})
+	data, err := m.encode(nil)
 	if err == nil && len(data) > maxSnapshot {
 		err = errors.New("the state is too large")
 	}
@@ -69,18 +38,61 @@ func (m *image) snapshot() (*store.Snapshot, error) {
 	return &store.Snapshot{Shape: m.kind.shape, Data: data}, nil
 }
 
-// restore makes a new image the one that a snapshot holds.
+// shelve appends the image's form on a [shelf], if it has one. It needs its whole
+// filter there: its position does not say how far a backfill would have to read.
+func (m *image) shelve(to []byte) (_ []byte, ok bool) {
+	if !m.requests.complete() || m.requests.count == 0 || m.measured+m.requests.size()+len(m.timers)*timerOverhead > maxShelved {
+		return to, false
+	}
+	to, err := m.encode(binary.AppendUvarint(to, m.position))
+	return to, err == nil && len(to) <= maxShelved
+}
+
+// unshelve makes a new image the one that was shelved.
+func (m *image) unshelve(data []byte) error {
+	position, n := binary.Uvarint(data)
+	return m.restore(data[n:], position)
+}
+
+// encode appends the image. It fails for a state that would not come back exactly,
+// since an aggregate must be the same however it was loaded.
+func (m *image) encode(to []byte) ([]byte, error) {
+	var state []byte
+	err := Guard(func() (err error) {
+		state, err = m.kind.State.EncodeExact(m.state)
+		return err
+	})
+	if m.measured, m.growth = len(state), 0; err != nil {
+		return to, err
+	}
+	for _, number := range [...]int64{m.version, m.firstTime, m.lastTime - m.firstTime, int64(m.unsaved), int64(len(m.timers))} {
+		to = binary.AppendUvarint(to, uint64(number))
+	}
+	for slot, setting := range m.timers {
+		to = binary.AppendUvarint(binary.AppendUvarint(codec.AppendField(to, slot), uint64(setting.Due)), uint64(setting.Version))
+	}
+	to = codec.AppendField(codec.AppendField(codec.AppendField(to, m.firstOrigin), m.lastOrigin), state)
+	if m.requests.complete() && m.requests.size() <= maxSavedFilter {
+		to = m.requests.encode(to)
+	}
+	return to, nil
+}
+
+// restore makes a new image the one that was encoded, as of a position. It keeps nothing of data.
 func (m *image) restore(data []byte, position uint64) error {
-	var s snapshot
-	if err := strictjson.Unmarshal(data, &s); err != nil {
+	d := codec.Decoder{Data: data}
+	m.position, m.version, m.firstTime = position, int64(d.Uvarint()), int64(d.Uvarint())
+	m.lastTime, m.unsaved = m.firstTime+int64(d.Uvarint()), int(d.Uvarint())
+	for timers := d.Uvarint(); timers > 0 && d.Err == nil; timers-- {
+		m.setTimer(string(d.Field()), TimerSetting{Due: int64(d.Uvarint()), Version: int64(d.Uvarint())})
+	}
+	m.firstOrigin, m.lastOrigin = append([]byte(nil), d.Field()...), append([]byte(nil), d.Field()...)
+	state := d.Field()
+	creator, err := DecodeOrigin(m.firstOrigin)
+	if err = errors.Join(d.Err, err); err != nil {
 		return err
 	}
-	creator, err := DecodeOrigin(s.FirstOrigin)
-	if err != nil {
-		return err
-	}
-	m.position, m.version, m.owner, m.timers, m.measured = position, s.Version, creator.Owner, s.Timers, len(s.State)
-	m.firstTime, m.lastTime, m.firstOrigin, m.lastOrigin = s.FirstTime, s.LastTime, s.FirstOrigin, s.LastOrigin
-	m.requests.restore(s.Requests, position)
-	return Guard(func() error { return strictjson.Unmarshal(s.State, m.state) })
+	m.owner, m.measured = creator.Owner, len(state)
+	m.requests.restore(d.Data, position)
+	return Guard(func() error { return m.kind.State.DecodeInto(state, m.state) })
 }

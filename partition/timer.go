@@ -80,12 +80,16 @@ func (m *image) changeTimer(data []byte) error {
 	change, err := DecodeTimerChange(data)
 	delete(m.timers, change.Slot)
 	if change.Timer != "" {
-		if m.timers == nil {
-			m.timers = map[string]TimerSetting{}
-		}
-		m.timers[change.Slot] = TimerSetting{change.Due, m.version + 1}
+		m.setTimer(change.Slot, TimerSetting{change.Due, m.version + 1})
 	}
 	return err
+}
+
+func (m *image) setTimer(slot string, setting TimerSetting) {
+	if m.timers == nil {
+		m.timers = map[string]TimerSetting{}
+	}
+	m.timers[slot] = setting
 }
 
 // lastChanges drops each change to a timer that a later one of the same command replaces.

@@ -29,6 +29,9 @@ func CodecFor[T any]() Codec {
 	}
 }
 
+// New returns a pointer to a zero value.
+func (c *Codec) New() any { return c.make() }
+
 // Holds reports whether value points to the codec's type.
 func (c *Codec) Holds(value any) bool { return c.is(value) }
 
@@ -37,6 +40,17 @@ func (c *Codec) Flat() bool { return c.flat }
 
 // Encode returns the JSON of a value that the codec holds.
 func (c *Codec) Encode(value any) ([]byte, error) { return c.encode(value) }
+
+// EncodeExact is Encode for a value that must come back just as it is, and fails if it would not.
+func (c *Codec) EncodeExact(value any) ([]byte, error) {
+	if c.flat {
+		return c.encode(value)
+	}
+	return strictjson.MarshalExact(value)
+}
+
+// DecodeInto fills in a value from [Codec.New].
+func (c *Codec) DecodeInto(data []byte, value any) error { return c.decode(data, value) }
 
 // Decode returns the value that data encodes. Handlers only ever see such
 // values, so they act alike on every node, live and in replay. If the value

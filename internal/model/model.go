@@ -9,16 +9,13 @@ import (
 
 // Aggregate is a declared aggregate. A state is a pointer to the user's type.
 type Aggregate struct {
-	NewState func() any
+	State Codec
 	// Shape describes all that a snapshot of the state depends on.
 	Shape    string
 	Deciders map[string]*Decider // by command name
 	Appliers map[string]*Applier // by each stored name of their event
 	Timers   map[string]*Lineage // by stored name
 }
-
-// StateType is the user's type of the state.
-func (a *Aggregate) StateType() reflect.Type { return reflect.TypeOf(a.NewState()).Elem() }
 
 // TimerCommand starts the name of the command that a timer fires. The timer's
 // stored name follows.

@@ -86,7 +86,7 @@ func Document(service string, aggregates []domain.Definition, subscriptions []mo
 				b.addCommand(contract, declared.Deciders[contract.Name].Type)
 			}
 		}
-		b.addState(aggregate.Kind(), declared.StateType())
+		b.addState(aggregate.Kind(), declared.State.Type)
 	}
 	for _, subscription := range subscriptions {
 		if subscription.Published {

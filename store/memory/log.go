@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
-	"github.com/troupe/troupe/store/internal/codec"
 )
 
 // slabBytes is the size from which a slab takes no further record.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
-	"github.com/troupe/troupe/store/internal/codec"
 )
 
 // pageBytes is the size at which a page is full. It bounds what must be read to

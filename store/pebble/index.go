@@ -9,8 +9,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
-	"github.com/troupe/troupe/store/internal/codec"
 )
 
 // limits shape the index. They can change without changing the format, except

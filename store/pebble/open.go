@@ -116,7 +116,7 @@ func (s *Store) engineOptions(files vfs.FS) *pebble.Options {
 		}},
 		// This format marks how far its log was synced, so it can tell damage from a torn end.
 		FormatMajorVersion: pebble.FormatValueSeparation,
-		CacheSize:          128 << 20,
+		CacheSize:          64 << 20,
 		// Small, so that the log files are soon reused, which makes a sync quicker.
 		MemTableSize:                8 << 20,
 		MemTableStopWritesThreshold: 4,

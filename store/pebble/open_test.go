@@ -10,8 +10,8 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/stretchr/testify/require"
 
+	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
-	"github.com/troupe/troupe/store/internal/codec"
 )
 
 // onDisk makes a store in a real directory, with records in a table and in the log.

@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
-	"github.com/troupe/troupe/store/internal/codec"
 )
 
 // Load implements [store.Store].

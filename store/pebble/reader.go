@@ -7,8 +7,8 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
-	"github.com/troupe/troupe/store/internal/codec"
 )
 
 // view is one partition at one moment. Its index may go beyond its head, to

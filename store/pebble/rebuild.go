@@ -8,8 +8,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
-	"github.com/troupe/troupe/store/internal/codec"
 )
 
 // rebuild makes all that the store keeps in memory.

@@ -23,11 +23,11 @@ func AppendRecord(page []byte, partition int, head store.Head, r *store.Record) 
 	}
 	page = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(page, head.Token), r.Digest)
 	for _, text := range texts(r) {
-		page = appendField(page, *text)
+		page = AppendField(page, *text)
 	}
-	page = appendField(appendField(page, r.Origin), r.Rejection)
+	page = AppendField(AppendField(page, r.Origin), r.Rejection)
 	for _, event := range r.Events {
-		page = appendField(appendField(page, event.Name), event.Data)
+		page = AppendField(AppendField(page, event.Name), event.Data)
 	}
 	binary.LittleEndian.PutUint32(page[start:], uint32(len(page)-start-4))
 	return page
@@ -39,7 +39,8 @@ func texts(r *store.Record) [textCount]*string {
 	return [...]*string{&r.Ref.Kind.Context, &r.Ref.Kind.Name, &r.Ref.Tenant, &r.Ref.ID, &r.Command, &r.CommandID, &r.RequestID}
 }
 
-func appendField[T string | []byte](to []byte, field T) []byte {
+// AppendField encodes text or bytes behind their length.
+func AppendField[T string | []byte](to []byte, field T) []byte {
 	return append(binary.AppendUvarint(to, uint64(len(field))), field...)
 }
 
@@ -53,7 +54,7 @@ func (d *Decoder) Record(withEvents bool) (partition int, r store.Record, err er
 	var spans [textCount][2]int
 	start := fields.Data
 	for i := range spans {
-		size := len(fields.field())
+		size := len(fields.Field())
 		end := len(start) - len(fields.Data)
 		spans[i] = [2]int{end - size, end}
 	}
@@ -63,13 +64,13 @@ func (d *Decoder) Record(withEvents bool) (partition int, r store.Record, err er
 	}
 
 	if !withEvents {
-		r.Origin, r.Rejection = bytes.Clone(fields.field()), bytes.Clone(fields.field())
+		r.Origin, r.Rejection = bytes.Clone(fields.Field()), bytes.Clone(fields.Field())
 		return partition, r, fields.Err
 	}
 	fields.Data = bytes.Clone(fields.Data)
-	r.Origin, r.Rejection = fields.field(), fields.field()
+	r.Origin, r.Rejection = fields.Field(), fields.Field()
 	for fields.More() {
-		r.Events = append(r.Events, store.Event{Name: string(fields.field()), Data: fields.field()})
+		r.Events = append(r.Events, store.Event{Name: string(fields.Field()), Data: fields.Field()})
 	}
 	return partition, r, fields.Err
 }

@@ -49,8 +49,8 @@ func (d *Decoder) Uvarint() uint64 {
 	return value
 }
 
-// field is nil if it is empty.
-func (d *Decoder) field() []byte {
+// Field reads what [AppendField] wrote, as a part of Data. It is nil if that is empty.
+func (d *Decoder) Field() []byte {
 	if field := d.take(d.Uvarint()); len(field) > 0 {
 		return slices.Clip(field)
 	}
