@@ -40,7 +40,11 @@ func (f failStop) attempt(write func() error) bool {
 
 func (f failStop) guard(name string, open func() (vfs.File, error)) (vfs.File, error) {
 	var file vfs.File
-	if !f.attempt(func() (err error) { file, err = open(); return err }) {
+	if !f.attempt(func() (err error) {
+		file, err = open()
+		file, err = padIfLog(name, file, err)
+		return err
+	}) {
 		return vfs.NewMem().Create(f.PathBase(name), vfs.WriteCategoryUnspecified)
 	}
 	return &failStopFile{file, f}, nil
