@@ -109,7 +109,7 @@ func TestFailedDecisionDoesNotSurviveOnTheShelf(t *testing.T) {
 		// The owner is held while the append fails, so it evicts before it hears of that.
 		release := s.Hold("held")
 		send("held", rig.Step{By: 1, Tag: "held"})
-		for i := range 30 {
+		for i := range 14 { // just too many, so that the shelf itself is not thinned
 			send(fmt.Sprint("crowd-", i), rig.Step{By: 1})
 		}
 		n.Store.Intercept(nil)

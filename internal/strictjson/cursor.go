@@ -25,7 +25,7 @@ func (c *Cursor) Done() bool {
 }
 
 func (c *Cursor) skipSpace() {
-	for len(c.rest) > 0 && (c.rest[0] == ' ' || c.rest[0] == '\n' || c.rest[0] == '\r' || c.rest[0] == '\t') {
+	for len(c.rest) > 0 && c.rest[0] <= ' ' && (c.rest[0] == ' ' || c.rest[0] == '\n' || c.rest[0] == '\r' || c.rest[0] == '\t') {
 		c.rest = c.rest[1:]
 	}
 }
@@ -45,15 +45,15 @@ func (c *Cursor) Expect(text string) { c.lost = !c.Accept(text) || c.lost }
 
 // Text returns the content of a string, as a part of the data.
 func (c *Cursor) Text() []byte {
-	c.Expect(`"`)
-	n := plainPrefix(c.rest)
-	if n == len(c.rest) || c.rest[n] != '"' {
-		c.lost = true
-		return nil
+	if c.skipSpace(); len(c.rest) > 0 && c.rest[0] == '"' {
+		if end := 1 + plainPrefix(c.rest[1:]); end < len(c.rest) && c.rest[end] == '"' {
+			text := c.rest[1:end]
+			c.rest = c.rest[end+1:]
+			return text
+		}
 	}
-	text := c.rest[:n]
-	c.rest = c.rest[n+1:]
-	return text
+	c.lost = true
+	return nil
 }
 
 // Value returns any valid value, as a part of the data. The decoder is only borrowed.

@@ -36,28 +36,19 @@ func (f *follower) run(ctx context.Context) Report {
 	if len(rest) > 0 {
 		defer f.waits.inboxes.Delete(f.attach(box))
 	}
-	accepted, outcomes := f.start(ctx)
-	outcome, routed := partition.Outcome{}, false
-	select {
-	case <-accepted:
-	case outcome = <-outcomes:
-		routed = true
-		if !isClosed(accepted) {
-			return ReportOf(f.cmd, outcome)
+	var outcome partition.Outcome
+	if f.listener == nil && f.hops[0].Stage != domain.StageAccepted {
+		outcome = f.waits.config.Route(ctx, f.cmd) // nobody is to hear of it sooner
+	} else if await, refused := f.accept(ctx); refused {
+		return ReportOf(f.cmd, await())
+	} else {
+		if len(own) > 0 && own[0].Stage == domain.StageAccepted {
+			if f.reach(ReportOf(f.cmd, partition.Outcome{}).at(own[0])) {
+				return f.last
+			}
+			own = own[1:]
 		}
-	}
-	if f.listener != nil {
-		f.listener.Accepted()
-	}
-	if len(own) > 0 && own[0].Stage == domain.StageAccepted {
-		if f.reach(ReportOf(f.cmd, partition.Outcome{}).at(own[0])) {
-			return f.last
-		}
-		own = own[1:]
-	}
-
-	if !routed {
-		outcome = <-outcomes
+		outcome = await()
 	}
 	committed := ReportOf(f.cmd, outcome)
 	if committed.Err != nil {
@@ -74,6 +65,21 @@ func (f *follower) run(ctx context.Context) Report {
 		return f.last
 	}
 	return f.followSagas(ctx, box, outcome.Position)
+}
+
+// accept returns once the command is accepted or refused, with a way to await its outcome.
+func (f *follower) accept(ctx context.Context) (await func() partition.Outcome, refused bool) {
+	accepted, outcomes := f.start(ctx)
+	await = func() partition.Outcome { return <-outcomes }
+	select {
+	case <-accepted:
+	case outcome := <-outcomes:
+		await, refused = func() partition.Outcome { return outcome }, !isClosed(accepted)
+	}
+	if f.listener != nil && !refused {
+		f.listener.Accepted()
+	}
+	return await, refused
 }
 
 // attach makes the command carry the wait, and returns the wait's id.

@@ -52,6 +52,15 @@ CREATE TABLE cells (
     value    bytea  NOT NULL
 ) WITH (fillfactor = 70);
 
+-- The default compression takes ten times as long as all else about a large event.
+DO $$
+BEGIN
+    ALTER TABLE records ALTER event_data SET COMPRESSION lz4;
+    ALTER TABLE snapshots ALTER data SET COMPRESSION lz4;
+    ALTER TABLE cells ALTER value SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN -- the server was built without it
+END $$;
+
 -- For people and their tools: a row for each event.
 CREATE VIEW events AS
 SELECT r.context, r.aggregate, r.tenant, r.id, r.version, e.number, e.name, e.data::json AS data,
