@@ -18,6 +18,7 @@ demo: ## Keep the shop running under load, with its consoles open to use.
 
 test: ## Run all tests. Those that need a program which is not installed are skipped, and named at the end.
 	for module in $(MODULES); do go -C $$module test $(RACE) -timeout 12m ./... || exit; done
+	go test -run '^TestAllocationsOf' .
 	@go test $(RACE) -v -run '^TestProgramsAreInstalled$$' ./internal/pgtest ./console | sed -n 's/.*\(SKIPPED: \)/\1/p'
 
 chaos: ## Run a cluster under faults, and check its history. Try ARGS="--help".

@@ -94,6 +94,21 @@ func Ask[A, R any](ctx context.Context, ref *Ref[A], f func(actor *A) R) (R, err
 	}
 }
 
+// Receive waits for a value until ctx ends. If ctx cannot end, it spares the
+// select, which costs more than a plain receive.
+func Receive[T any](ctx context.Context, from <-chan T) (value T, received bool) {
+	done := ctx.Done()
+	if done == nil {
+		return <-from, true
+	}
+	select {
+	case value = <-from:
+		return value, true
+	case <-done:
+		return value, false
+	}
+}
+
 // Await waits until done is closed or ctx ends. If both hold, done wins.
 func Await(ctx context.Context, done <-chan struct{}) error {
 	select {

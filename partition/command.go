@@ -32,6 +32,8 @@ type Command struct {
 	// Deadline is when the client stops waiting. A command that is still queued
 	// then is withdrawn. It is set to the default wait if zero.
 	Deadline time.Time
+	// Punctual has the sender answered then even if a peer has the command, with no grace.
+	Punctual bool
 	// Accepted, if set, is called on the sender's goroutine when the command has
 	// been admitted here or is about to go to a peer; more than once if that peer
 	// turns out to be gone.

@@ -89,6 +89,11 @@ func (r *Router) Route(ctx context.Context, cmd *Command) Outcome {
 			return host.turnAway(cmd, refusal)
 		}
 	}
+	if cmd.Punctual && len(candidates) > 0 { // the gate sees to it here, with no timer for each command
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, cmd.Deadline)
+		defer cancel()
+	}
 	for _, candidate := range candidates {
 		if candidate.down.Load() {
 			continue

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
 )
 
@@ -68,16 +69,15 @@ func (o *owner) await(ctx context.Context, cmd *Command, handler *handler, key k
 		return Failure(refusal)
 	}
 	cmd.accept()
-	select {
-	case outcome := <-w.outcome:
-		if outcome.Err == nil {
-			*j, w.job = job{}, j
-		}
-		return outcome
-	case <-ctx.Done():
+	outcome, answered := actor.Receive(ctx, w.outcome)
+	if !answered {
 		o.gate.abandon(j, errGaveUp(ctx))
 		return <-w.outcome
 	}
+	if outcome.Err == nil {
+		*j, w.job = job{}, j
+	}
+	return outcome
 }
 
 func (o *owner) submit(j *job) *domain.Error {

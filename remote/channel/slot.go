@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/partition"
 )
 
@@ -50,16 +51,15 @@ func (s *slot) Forward(ctx context.Context, cmd *partition.Command, deadline tim
 	}
 	s.reply = c.replyChannels.Get().(chan reply)
 	c.link.Tell(s)
-	select {
-	case r := <-s.reply:
-		c.replyChannels.Put(s.reply)
-		if cmd.IsRead() && r.err == nil && r.outcome.Err == nil && r.outcome.State == nil {
-			return partition.Outcome{}, errNoState
-		}
-		return r.outcome, r.err
-	case <-ctx.Done():
+	r, answered := actor.Receive(ctx, s.reply)
+	if !answered {
 		return partition.Outcome{}, fmt.Errorf("gave up on a forward that may run: %w", ctx.Err())
 	}
+	c.replyChannels.Put(s.reply)
+	if cmd.IsRead() && r.err == nil && r.outcome.Err == nil && r.outcome.State == nil {
+		return partition.Outcome{}, errNoState
+	}
+	return r.outcome, r.err
 }
 
 func (s *slot) prepare(ctx context.Context, cmd *partition.Command, deadline time.Time) (err error) {

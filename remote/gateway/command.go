@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"cmp"
-	"context"
 	"net/http"
 	"time"
 
@@ -44,9 +43,8 @@ func (x *exchange) serveCommand(ref domain.Ref, byID bool, name string) {
 		return
 	}
 
-	cmd.Deadline = time.Now().Add(timeout)
-	ctx, cancel := context.WithDeadline(x.r.Context(), cmd.Deadline)
-	defer cancel()
+	cmd.Deadline, cmd.Punctual = time.Now().Add(timeout), true
+	ctx := x.r.Context()
 	switch {
 	case x.internal:
 		report := wait.ReportOf(cmd, x.Route(ctx, cmd))

@@ -30,11 +30,16 @@ func marshal(v any) []byte {
 	return data
 }
 
+// measuredByServer is a size of answer up to which net/http adds the length itself, more cheaply.
+const measuredByServer = 1 << 10
+
 // Write sends an answer.
 func Write(w http.ResponseWriter, status int, mediaType string, body []byte) {
 	header := w.Header()
 	header["Content-Type"] = []string{mediaType}
-	header["Content-Length"] = []string{strconv.Itoa(len(body))}
+	if len(body) > measuredByServer {
+		header["Content-Length"] = []string{strconv.Itoa(len(body))}
+	}
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // a client that is gone needs no answer
 }
