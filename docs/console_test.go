@@ -16,5 +16,5 @@ func Example_console() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer node.Stop(ctx)
+	defer func() { _ = node.Stop(ctx) }()
 }
