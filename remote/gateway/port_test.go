@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/internal/wait"
@@ -48,7 +49,11 @@ func stuckNode(t *testing.T) http.Handler {
 		if cmd.ID = "c1"; cmd.Accepted != nil {
 			cmd.Accepted()
 		}
-		<-ctx.Done()
+		patience := time.Hour
+		if cmd.Punctual {
+			patience = time.Until(cmd.Deadline)
+		}
+		actor.Sleep(ctx, patience)
 		return partition.Failure(domain.ErrWaitTimeout.Withf("stuck"))
 	}})
 	return gateway.New(gateway.Config{Catalog: catalog, Waits: waits, Ready: func() bool { return true }}).Public()
