@@ -97,9 +97,13 @@ func (c *cache) trim(settled uint64) {
 			return
 		}
 		c.hand = (c.hand + 1) % len(c.all)
-		if r := c.all[c.hand]; r.used || r == c.latest || !r.idle(settled) {
+		switch r := c.all[c.hand]; {
+		case r.image.mayBeOverrated(): // finding out costs less than a load
+			_ = Guard(func() error { r.image.measure(); return nil }) // it keeps its last size then
+			c.resize(r, r.image.size())
+		case r.used || r == c.latest || !r.idle(settled):
 			r.used = false
-		} else {
+		default:
 			c.shelve(r)
 			c.evict(r)
 		}

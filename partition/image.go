@@ -104,11 +104,21 @@ func (m *image) commit(at int64, origin []byte, events []store.Event, sources []
 	}
 	// Measuring only when the state may have doubled keeps the cost per event constant.
 	if m.growth > max(m.measured, minRemeasure) {
-		encoded, _ := strictjson.Marshal(m.state) // a state that cannot be encoded fails its reads
-		m.measured, m.growth = len(encoded), 0
+		m.measure()
 	}
 	return nil
 }
+
+// measure runs users' code.
+func (m *image) measure() {
+	m.growth = 0
+	encoded, _ := strictjson.Marshal(m.state) // a state that cannot be encoded fails its reads
+	m.measured = len(encoded)
+}
+
+// mayBeOverrated reports whether much of the image's size is a guess: that its
+// state has grown by as much as the events since it was measured.
+func (m *image) mayBeOverrated() bool { return m.growth > max(m.measured/8, minRemeasure) }
 
 // hiddenFrom reports whether the aggregate belongs to another owner.
 func (m *image) hiddenFrom(owner string) bool {
