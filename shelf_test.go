@@ -3,6 +3,7 @@ package troupe_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -92,7 +93,7 @@ func TestFailedDecisionDoesNotSurviveOnTheShelf(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := crowded(t)
 		n := s.Start(nil)
-		n.Must(s.Add.To("c", rig.Step{By: 1}))
+		n.Must(s.Add.To("c", rig.Step{By: 1, Text: strings.Repeat("x", 2000)})) // so that evicting it makes room
 		fail := make(chan struct{})
 		n.Store.Intercept(func(_ context.Context, method string, call func() error) error {
 			if method != "Append" {
@@ -109,7 +110,7 @@ func TestFailedDecisionDoesNotSurviveOnTheShelf(t *testing.T) {
 		// The owner is held while the append fails, so it evicts before it hears of that.
 		release := s.Hold("held")
 		send("held", rig.Step{By: 1, Tag: "held"})
-		for i := range 14 { // just too many, so that the shelf itself is not thinned
+		for i := range 12 { // just too many, so that the shelf itself is not thinned
 			send(fmt.Sprint("crowd-", i), rig.Step{By: 1})
 		}
 		n.Store.Intercept(nil)
