@@ -94,9 +94,23 @@ func (b *browser) open(view string) {
 	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(b.url+"/#/"+view))
 }
 
+// click waits until an element can be hit, and clicks it in the same turn of the
+// page. A mouse's events come later, when a poll may have moved or replaced it.
 func (b *browser) click(selector string) {
 	b.t.Helper()
-	b.do(chromedp.Click(chromedp.CSS(selector)))
+	hit := chromedp.Evaluate[bool](fmt.Sprintf(`(target => {
+		if (!target || target.disabled) return false;
+		target.scrollIntoView({block: "center", inline: "center"});
+		const box = target.getClientRects()[0];
+		if (!box || !target.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2))) return false;
+		target.focus();
+		target.click();
+		return true;
+	})(document.querySelector(%q))`, selector))
+	require.Eventually(b.t, func() bool {
+		clicked, err := chromedp.Run(b.tab, hit)
+		return err == nil && clicked
+	}, rig.Patience, 25*time.Millisecond, "nothing to click at %s", selector)
 }
 
 func (b *browser) typeInto(field, text string) {

@@ -74,8 +74,9 @@ func TestARequestIsFoundWithWhatItCaused(t *testing.T) {
 	b.sees(".decisions .decisions", "settle", "B-1", "version 2")
 
 	b.click(".card > footer a")
-	b.do(chromedp.Reload())
-	assert.Contains(t, evaluate[string](b, "location.hash"), "correlationId=")
+	shared := evaluate[string](b, `location.hash.slice("#/".length)`)
+	assert.Contains(t, shared, "correlationId=")
+	b.open(shared)
 	b.sees(".card", "2 commands")
 }
 
