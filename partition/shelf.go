@@ -15,7 +15,7 @@ const (
 
 // shelf holds the encoded images of aggregates that are not resident. One with a
 // small state takes a fifth of the memory here, with no pointer for the collector
-// to follow, and comes back a hundred times sooner than from the store.
+// to follow, and comes back without a read of the store.
 //
 // A bucket is a run of entries, each a key and a field, and they are dropped a bucket at a time.
 type shelf struct {
