@@ -38,6 +38,8 @@ type Command struct {
 	// been admitted here or is about to go to a peer; more than once if that peer
 	// turns out to be gone.
 	Accepted func()
+
+	reconciled bool // see [Command.reconcileID]
 }
 
 // IsRead reports whether the command only asks for the state.

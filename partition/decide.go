@@ -12,12 +12,6 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-const (
-	// maxCommit and maxRejection bound, in bytes of JSON, what one command stores.
-	maxCommit    = 4 << 20
-	maxRejection = 32 << 10
-)
-
 // decision is an outcome that waits for the store to confirm what it rests on.
 // One with no job is a barrier: it only tells the owner when all decisions
 // before it are settled, and makes the lane notice other writers.
@@ -113,7 +107,8 @@ var errSpoiled = errors.New("its events could not be applied")
 func (d *decision) apply(m *image, sources []any) error {
 	m.note(d.job.cmd.Name, d.job.cmd.RequestID)
 	if len(d.events) > 0 {
-		if err := Guard(func() error { return m.commit(d.time, d.job.origin, d.events, sources) }); err != nil {
+		commit := func() error { return m.commit(d.time, d.job.origin, d.events, sources) }
+		if err := Guard(func() error { return m.withinLimit(commit) }); err != nil {
 			return errors.Join(errSpoiled, err)
 		}
 	}
@@ -154,6 +149,9 @@ func (d *decision) reject(err error) error {
 // encodeEvents returns the stored form of events, and appends to sources what each that
 // changes no timer was made from.
 func (m *image) encodeEvents(events domain.Events, sources []any, now time.Time) (encoded []store.Event, _ []any, err error) {
+	if len(events) > maxEvents {
+		return nil, nil, plainError{domain.ErrFailed.Withf("the command has %d events, and the limit is %d", len(events), maxEvents)}
+	}
 	size := 0
 	if len(events) > 0 {
 		encoded = make([]store.Event, 0, len(events))

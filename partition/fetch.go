@@ -119,7 +119,7 @@ func (l *load) absorb(f *fetch, history *store.History) bool {
 	}
 	f.query.Shape = 0 // only the first page may start from a snapshot
 	if history.Snapshot != nil {
-		if err := l.image.restore(history.Snapshot, history.SnapshotAt); err != nil {
+		if err := l.image.fromSnapshot(history.Snapshot, history.SnapshotAt); err != nil {
 			host.logger.Warn("a snapshot is unreadable, and its aggregate is replayed whole", "aggregate", f.query.Ref, "error", err)
 			l.image = nil
 			return true

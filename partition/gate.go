@@ -125,7 +125,7 @@ func (g *gate) shut() {
 	defer g.mu.Unlock()
 	g.timer.Stop()
 	for j := range g.jobs {
-		g.expire(j, errClosing(), domain.ErrUnknown.Withf("the node stopped before the command's outcome was known"))
+		g.expire(j, Stopping(), domain.ErrUnknown.Withf("the node stopped before the command's outcome was known"))
 	}
 }
 
@@ -141,7 +141,7 @@ func (g *gate) makeRoom(j *job) *domain.Error {
 	}
 	switch {
 	case g.node.Closed():
-		return errClosing()
+		return Stopping()
 	case g.inFlight[j.key] >= g.perAggregate:
 		return domain.ErrBusy.Withf("the aggregate has too many commands in flight")
 	case g.stranded >= maxStrandedJobs || g.strandedBytes >= maxStrandedBytes:
@@ -203,7 +203,8 @@ func (g *gate) sweepBy(t time.Time) {
 	}
 }
 
-func errClosing() *domain.Error { return domain.ErrClosing.Withf("the node is stopping") }
+// Stopping returns the error with which any part of a node that is stopping refuses work.
+func Stopping() *domain.Error { return domain.ErrClosing.Withf("the node is stopping") }
 
 func errNotInTime() *domain.Error {
 	return domain.ErrWaitTimeout.Withf("the wait ran out before the command was decided")

@@ -22,11 +22,12 @@ func (c *Command) FromRequest(request domain.Request) *domain.Error {
 }
 
 // reconcileID makes Ref and a valid body name the same aggregate, whichever of
-// the two named it.
+// the two named it. It reads the body once, however often it is called.
 func (c *Command) reconcileID(property string) *domain.Error {
-	if property == "" {
+	if property == "" || c.reconciled {
 		return nil
 	}
+	c.reconciled = true
 	switch named := fastjson.GetString(c.Body, property); {
 	case named == "" && c.Ref.ID == "" && fastjson.Exists(c.Body, property):
 		return domain.ErrMalformed.Withf("property %q of the body names the aggregate, and is blank or no string", property)

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
 )
@@ -23,9 +25,11 @@ const (
 
 // snapshotDue reports whether enough records have passed since the last snapshot.
 func (m *image) snapshotDue(interval int) bool {
-	return m.unsaved >= interval && m.unsaved*replayCost >= m.measured+len(m.timers)*timerOverhead
+	return m.unsaved >= interval && m.unsaved*replayCost >= m.bulk()
 }
 
+// snapshot returns the encoded image, followed by eight bytes of its XXH3 hash. A snapshot
+// that had lost its end would otherwise pass for one with fewer request ids.
 func (m *image) snapshot() (*store.Snapshot, error) {
 	m.unsaved = 0
 	data, err := m.encode(nil)
@@ -35,13 +39,22 @@ func (m *image) snapshot() (*store.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &store.Snapshot{Shape: m.kind.shape, Data: data}, nil
+	return &store.Snapshot{Shape: m.kind.shape, Data: binary.LittleEndian.AppendUint64(data, xxh3.Hash(data))}, nil
+}
+
+// fromSnapshot makes a new image the one that a snapshot at a position holds.
+func (m *image) fromSnapshot(data []byte, position uint64) error {
+	end := len(data) - 8
+	if end < 0 || binary.LittleEndian.Uint64(data[end:]) != xxh3.Hash(data[:end]) {
+		return errors.New("its checksum is wrong")
+	}
+	return m.restore(data[:end], position)
 }
 
 // shelve appends the image's form on a [shelf], if it has one. It needs its whole
 // filter there: its position does not say how far a backfill would have to read.
 func (m *image) shelve(to []byte) (_ []byte, ok bool) {
-	if !m.requests.complete() || m.requests.count == 0 || m.measured+m.requests.size()+len(m.timers)*timerOverhead > maxShelved {
+	if !m.requests.complete() || m.requests.count == 0 || m.bulk()+m.requests.size() > maxShelved {
 		return to, false
 	}
 	to, err := m.encode(binary.AppendUvarint(to, m.position))
@@ -50,8 +63,9 @@ func (m *image) shelve(to []byte) (_ []byte, ok bool) {
 
 // unshelve makes a new image the one that was shelved.
 func (m *image) unshelve(data []byte) error {
-	position, n := binary.Uvarint(data)
-	return m.restore(data[n:], position)
+	d := codec.Decoder{Data: data}
+	position := d.Uvarint()
+	return m.restore(d.Data, position)
 }
 
 // encode appends the image. It fails for a state that would not come back exactly,
