@@ -85,7 +85,7 @@ func (s *Store) addFile(archive *tar.Writer, name, from string) error {
 	defer file.Close()
 	info, err := file.Stat()
 	if err == nil {
-		err = archive.WriteHeader(&tar.Header{Name: name, Size: info.Size(), Mode: 0o600, ModTime: info.ModTime()})
+		err = archive.WriteHeader(&tar.Header{Name: name, Size: info.Size(), Mode: fileMode, ModTime: info.ModTime()})
 	}
 	if err == nil {
 		_, err = io.Copy(archive, file)

@@ -30,7 +30,7 @@ func (s *Store) Cells(_ context.Context, prefix, after string, limit int) (cells
 			cell.Value, err = bytes.Clone(value.Data), value.Err
 			cells = append(cells, cell)
 		}
-		return errors.Join(err, iter.Close())
+		return s.explainRead(cmp.Or(err, iter.Close()))
 	})
 	if err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func (s *Store) Get(_ context.Context, keys []string) ([]store.Cell, error) {
 			cells[i], err = seekCell(iter, keys[i])
 			cells[i].Value = bytes.Clone(cells[i].Value)
 		}
-		return cmp.Or(err, iter.Close())
+		return s.explainRead(cmp.Or(err, iter.Close()))
 	})
 	if err != nil {
 		return nil, err
@@ -127,7 +127,7 @@ func (s *Store) stage(batch *pebble.Batch, cells []store.Cell) error {
 			_ = batch.Delete(cellKey(cell.Key), nil)
 		}
 	}
-	return cmp.Or(err, iter.Close())
+	return s.explainRead(cmp.Or(err, iter.Close()))
 }
 
 // seekCell returns a cell whose value is valid until the iterator moves.

@@ -1,11 +1,6 @@
 package pebble
 
 import (
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"path/filepath"
 	"strings"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -27,27 +22,32 @@ type failStop struct {
 }
 
 // attempt runs a write unless the store is broken, and reports whether it took effect.
-func (f failStop) attempt(write func() error) bool {
-	if f.store.fault() != nil {
+func (s *Store) attempt(write func() error) bool {
+	if s.fault() != nil {
 		return false
 	}
 	err := write()
 	if err != nil {
-		_ = f.store.breakDown(err)
+		_ = s.breakDown(err)
 	}
 	return err == nil
 }
 
 func (f failStop) guard(name string, open func() (vfs.File, error)) (vfs.File, error) {
 	var file vfs.File
-	if !f.attempt(func() (err error) {
-		file, err = open()
-		file, err = padIfLog(name, file, err)
+	if !f.store.attempt(func() (err error) {
+		if file, err = open(); err == nil && isLog(name) {
+			file, err = pad(file)
+		}
 		return err
 	}) {
 		return vfs.NewMem().Create(f.PathBase(name), vfs.WriteCategoryUnspecified)
 	}
-	return &failStopFile{file, f}, nil
+	guarded := &failStopFile{File: file, store: f.store, name: f.PathBase(name)}
+	if isLog(guarded.name) || isManifest(guarded.name) {
+		guarded.written = &receipt{}
+	}
+	return guarded, nil
 }
 
 func (f failStop) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
@@ -57,12 +57,13 @@ func (f failStop) Create(name string, category vfs.DiskWriteCategory) (vfs.File,
 	// Pebble points a marker at a new manifest before that one's name is synced, so
 	// a crash could keep the marker alone, and the store would never open again.
 	if strings.HasPrefix(f.PathBase(name), "marker.") {
-		f.attempt(func() error { return syncDir(f.FS, f.PathDir(name)) })
+		f.store.attempt(func() error { return syncDir(f.FS, f.PathDir(name)) })
 	}
 	return f.guard(name, func() (vfs.File, error) { return f.FS.Create(name, category) })
 }
 
 func (f failStop) ReuseForWrite(old, name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	f.withdrawReceipt(old)
 	return f.guard(name, func() (vfs.File, error) { return f.FS.ReuseForWrite(old, name, category) })
 }
 
@@ -74,71 +75,64 @@ func (f failStop) OpenDir(name string) (vfs.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &failStopFile{dir, f}, nil
+	return &failStopFile{File: dir, store: f.store}, nil
 }
 
 func (f failStop) Rename(old, name string) error {
-	f.attempt(func() error { return f.FS.Rename(old, name) })
+	f.store.attempt(func() error { return f.FS.Rename(old, name) })
 	return nil
 }
 
 // Remove may fail, which only leaves a file behind. But once writes are dropped,
 // what Pebble takes for obsolete is the only copy.
 func (f failStop) Remove(name string) (err error) {
-	f.attempt(func() error { err = f.FS.Remove(name); return nil })
+	if isLog(name) {
+		f.withdrawReceipt(name)
+		f.store.receipts.save()
+	}
+	f.store.attempt(func() error { err = f.FS.Remove(name); return nil })
 	return err
+}
+
+func (f failStop) withdrawReceipt(path string) {
+	f.store.receipts.withdraw(func(name string) bool { return name == f.PathBase(path) })
 }
 
 type failStopFile struct {
 	vfs.File
-	files failStop
+	store   *Store
+	name    string
+	written *receipt // nil unless the file is a log or a manifest
 }
 
 func (f *failStopFile) Write(data []byte) (int, error) {
-	f.files.attempt(func() error { _, err := f.File.Write(data); return err })
+	if f.written != nil {
+		_, _ = f.written.Write(data)
+	}
+	f.store.attempt(func() error { _, err := f.File.Write(data); return err })
 	return len(data), nil
 }
 
-func (f *failStopFile) Sync() error {
-	f.files.attempt(f.File.Sync)
-	return nil
-}
+func (f *failStopFile) Sync() error     { return f.sync(f.File.Sync) }
+func (f *failStopFile) SyncData() error { return f.sync(f.File.SyncData) }
 
-func (f *failStopFile) SyncData() error {
-	f.files.attempt(f.File.SyncData)
+func (f *failStopFile) sync(sync func() error) error {
+	if f.store.attempt(sync) && f.written != nil {
+		f.store.receipts.issue(f.name, *f.written)
+		if isManifest(f.name) { // no append waits for this
+			f.store.receipts.save()
+		}
+	}
 	return nil
 }
 
 func (f *failStopFile) SyncTo(length int64) (full bool, _ error) {
-	f.files.attempt(func() (err error) { full, err = f.File.SyncTo(length); return err })
+	f.store.attempt(func() (err error) { full, err = f.File.SyncTo(length); return err })
 	return full, nil
 }
 
 func (f *failStopFile) Close() error {
 	err := f.File.Close()
-	f.files.attempt(func() error { return err })
+	f.store.attempt(func() error { return err })
 	return nil
-}
-
-var errLocked = errors.New("it is locked, most likely by another process or node")
-
-// Lock names a failure to lock, which otherwise reads "resource temporarily unavailable".
-func (f failStop) Lock(name string) (io.Closer, error) {
-	// The system's lock keeps out only other processes. Within this one Pebble
-	// compares paths, so each directory must have just one.
-	if f.FS == vfs.Default {
-		dir, err := filepath.Abs(filepath.Dir(name))
-		if err == nil {
-			dir, err = filepath.EvalSymlinks(dir)
-		}
-		if err != nil {
-			return nil, err
-		}
-		name = filepath.Join(dir, filepath.Base(name))
-	}
-	lock, err := f.FS.Lock(name)
-	if _, cannotOpen := errors.AsType[*fs.PathError](err); err != nil && !cannotOpen {
-		return nil, fmt.Errorf("%w: %w", errLocked, err)
-	}
-	return lock, err
 }

@@ -12,6 +12,7 @@ import (
 //	'a' partition, aggregate, position    → where that aggregate's records of one segment are
 //	'c' key                               → a cell's revision and value
 //	'f'                                   → the offset below which all records are in a segment
+//	'l'                                   → a copy of the label
 //	'p' partition, position               → where all records of one segment are
 //	'r' partition, aggregate, request id  → where the record that decided it is
 //	's' partition, aggregate              → a snapshot's shape, position and data
@@ -24,6 +25,7 @@ const (
 	aggregateSpace = 'a'
 	cellSpace      = 'c'
 	floorSpace     = 'f'
+	labelSpace     = 'l'
 	positionSpace  = 'p'
 	requestSpace   = 'r'
 	snapshotSpace  = 's'

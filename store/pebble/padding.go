@@ -1,10 +1,6 @@
 package pebble
 
-import (
-	"strings"
-
-	"github.com/cockroachdb/pebble/v2/vfs"
-)
+import "github.com/cockroachdb/pebble/v2/vfs"
 
 // padding is how far a log is filled with zeros ahead of its writes.
 const padding = 128 << 10
@@ -18,11 +14,10 @@ type paddedLog struct {
 	written, size int64
 }
 
-// padIfLog takes what opening a file has returned.
-func padIfLog(name string, file vfs.File, err error) (vfs.File, error) {
-	if err != nil || !strings.HasSuffix(name, ".log") {
-		return file, err
-	}
+var zeros [padding]byte
+
+// pad closes the file if it fails.
+func pad(file vfs.File) (vfs.File, error) {
 	info, err := file.Stat()
 	if err != nil {
 		_ = file.Close()
@@ -35,7 +30,7 @@ func (l *paddedLog) Write(data []byte) (int, error) {
 	n, err := l.File.Write(data)
 	// Large writes would each outgrow the padding anyway.
 	if l.written += int64(n); err == nil && l.written > l.size && n < padding/16 {
-		_, err = l.WriteAt(make([]byte, padding), l.written)
+		_, err = l.WriteAt(zeros[:], l.written)
 		l.size = l.written + padding
 	}
 	return n, err

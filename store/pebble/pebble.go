@@ -42,12 +42,15 @@ type Store struct {
 	files  vfs.FS
 	dir    string
 
+	receipts *receipts
+
 	backingUp sync.Mutex
 
 	// life is shared by calls and taken by Close, since a closed Pebble panics.
-	life   sync.RWMutex
-	closed bool
-	broken atomic.Pointer[error]
+	life     sync.RWMutex
+	closed   bool
+	broken   atomic.Pointer[error]
+	panicked atomic.Bool
 
 	// appending[p] is held from the check of an append to p until its sync has ended.
 	appending []sync.Mutex
@@ -82,30 +85,43 @@ func (s *Store) Heads(context.Context) (heads []store.Head, err error) {
 func (s *Store) Close() error {
 	s.life.Lock()
 	defer s.life.Unlock()
-	err := s.closeEngine()
+	var err error
+	if !s.closed && s.fault() == nil {
+		err = s.contain(s.flush)
+	}
+	err = cmp.Or(err, s.closeEngine())
 	return cmp.Or(s.fault(), err)
+}
+
+// flush moves all that is in the logs to tables, so that the next start has none to replay or check.
+func (s *Store) flush() error {
+	if err := s.db.Flush(); err != nil {
+		return err
+	}
+	s.receipts.withdraw(isLog)
+	s.receipts.save()
+	return nil
 }
 
 // closeEngine needs life.
 func (s *Store) closeEngine() (err error) {
 	// After a panic Pebble may still hold its own locks, and closing it would hang.
-	if s.closed || errors.Is(s.fault(), errPanicked) {
+	if s.closed || s.panicked.Load() {
 		return nil
 	}
 	s.closed = true
 	if s.db != nil {
-		err = s.db.Close()
+		err = s.contain(s.db.Close)
 	}
+	s.receipts.end() // before another may open the store
 	if s.lock != nil {
 		err = errors.Join(err, s.lock.Close())
 	}
 	return err
 }
 
-var errPanicked = errors.New("pebble panicked")
-
 // use runs one call on the open database.
-func (s *Store) use(call func() error) (err error) {
+func (s *Store) use(call func() error) error {
 	s.life.RLock()
 	defer s.life.RUnlock()
 	if cause := s.fault(); cause != nil {
@@ -114,12 +130,32 @@ func (s *Store) use(call func() error) (err error) {
 	if s.closed {
 		return fmt.Errorf("%w: closed", store.ErrUnavailable)
 	}
+	return s.contain(call)
+}
+
+// contain turns a panic into a broken store.
+func (s *Store) contain(call func() error) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			err = s.breakDown(fmt.Errorf("%w: %v", errPanicked, value))
+			s.panicked.Store(true)
+			err = s.breakDown(fmt.Errorf("pebble panicked: %v", value))
 		}
 	}()
 	return call()
+}
+
+// explainRead marks the error of a read that has met damage. A broken store drops
+// the files that it is given, so there a read's error proves none.
+func (s *Store) explainRead(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case s.fault() != nil:
+		return s.fault()
+	case pebble.IsCorruptionError(err):
+		return fmt.Errorf("%w: %w", store.ErrDamaged, err)
+	}
+	return err
 }
 
 // apply shows a batch to readers and starts its sync, so that the next batch can share it.
@@ -150,21 +186,4 @@ func (s *Store) breakDown(cause error) error {
 		go s.Close() // stops Pebble's background work, which can only fail now
 	}
 	return cause
-}
-
-// engineLog gives Pebble our logger, and turns what it would exit for into a broken store.
-type engineLog struct{ store *Store }
-
-func (l engineLog) Infof(format string, args ...any) {
-	l.store.logger.Debug("pebble", "message", fmt.Sprintf(format, args...))
-}
-
-func (l engineLog) Errorf(format string, args ...any) {
-	if l.store.fault() == nil { // what follows from a fault would only bury it
-		l.store.logger.Error("pebble", "message", fmt.Sprintf(format, args...))
-	}
-}
-
-func (l engineLog) Fatalf(format string, args ...any) {
-	_ = l.store.breakDown(fmt.Errorf(format, args...))
 }

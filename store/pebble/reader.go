@@ -51,10 +51,7 @@ func (s *Store) read(use func(*reader) error) error {
 	r := &reader{hasher: s.hasher, index: index, journal: journal}
 	err = use(r)
 	// The reader's own error comes first: what followed from it means nothing.
-	if err = cmp.Or(r.err, err, index.Close(), journal.Close()); pebble.IsCorruptionError(err) {
-		err = fmt.Errorf("%w: %w", store.ErrDamaged, err)
-	}
-	return err
+	return s.explainRead(cmp.Or(r.err, err, index.Close(), journal.Close()))
 }
 
 // found notes the error, if any, behind a seek's result.

@@ -46,7 +46,7 @@ func (s *Store) indexRecent(r *reader) error {
 		}
 		size := len(page.Data)
 		partition, record, err := page.Record(false)
-		if err != nil || partition >= len(s.heads) || record.Head.Position > s.writer.recents[partition].last()+1 {
+		if err != nil || uint(partition) >= uint(len(s.heads)) || record.Head.Position > s.writer.recents[partition].last()+1 {
 			return fmt.Errorf("offset %d of the journal: %w", offset, codec.ErrDamaged)
 		}
 		if index := &s.writer.recents[partition]; record.Head.Position > index.sealed {

@@ -2,6 +2,7 @@ package pebble
 
 import (
 	"archive/tar"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -11,8 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-
-	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 // stagingDir is where a restore unpacks. It lies in the store's directory, which may
@@ -38,10 +37,10 @@ func inDirectory(dir string, fill func() error) error {
 		return fill()
 	}
 	return inDirectory(parent, func() error {
-		if err := os.Mkdir(dir, 0o750); err != nil {
+		if err := os.Mkdir(dir, dirMode); err != nil {
 			return err
 		}
-		err := syncDir(vfs.Default, parent)
+		err := syncDir(local, parent)
 		if err == nil {
 			err = fill()
 		}
@@ -53,24 +52,19 @@ func inDirectory(dir string, fill func() error) error {
 }
 
 func restore(archive io.Reader, dir string) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
+	names, err := local.List(dir)
+	if err := cmp.Or(err, checkEmpty(names)); err != nil {
 		return err
 	}
-	for _, entry := range entries {
-		if entry.Name() != "lost+found" { // a new volume has it
-			return fmt.Errorf("the directory is not empty: it holds %s", entry.Name())
-		}
-	}
 	staging := filepath.Join(dir, stagingDir)
-	if err := os.Mkdir(staging, 0o750); err != nil {
+	if err := os.Mkdir(staging, dirMode); err != nil {
 		return err
 	}
 	defer os.RemoveAll(staging)
 	if err := unpack(archive, staging); err != nil {
 		return err
 	}
-	if _, err := readLabel(vfs.Default, staging, 0); err != nil {
+	if _, err := readLabel(local, staging, 0); err != nil {
 		return fmt.Errorf("the archive holds no store that this build can use: %w", err)
 	}
 	s, err := Open(staging, Options{Logger: slog.New(slog.DiscardHandler)})
@@ -92,7 +86,7 @@ func moveUp(from, to string, names ...string) error {
 	if err := os.Rename(filepath.Join(from, names[0]), moved); err != nil {
 		return err
 	}
-	err := syncDir(vfs.Default, to)
+	err := syncDir(local, to)
 	if err == nil {
 		err = moveUp(from, to, names[1:]...)
 	}
@@ -107,7 +101,7 @@ func unpack(from io.Reader, dir string) error {
 	if err != nil {
 		return fmt.Errorf("this is no backup, which is a gzipped tar archive: %w", err)
 	}
-	if err := os.Mkdir(filepath.Join(dir, engineDir), 0o750); err != nil {
+	if err := os.Mkdir(filepath.Join(dir, engineDir), dirMode); err != nil {
 		return err
 	}
 	for archive := tar.NewReader(unzipped); err == nil; {
@@ -125,7 +119,7 @@ func unpack(from io.Reader, dir string) error {
 	}
 	switch _, ofDisk := errors.AsType[*fs.PathError](err); {
 	case errors.Is(err, io.EOF):
-		return syncDir(vfs.Default, filepath.Join(dir, engineDir))
+		return syncDir(local, filepath.Join(dir, engineDir))
 	case ofDisk:
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF):
@@ -138,7 +132,7 @@ func unpack(from io.Reader, dir string) error {
 }
 
 func writeFile(path string, from io.Reader) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // the name was checked
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode) //nolint:gosec // the name was checked
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,66 @@
+package pebble
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/troupe/troupe/store"
+)
+
+// labelFile says what a store is. It is a plain file, so that a store can be refused
+// without opening, and so changing, it.
+const labelFile = "troupe.json"
+
+type label struct {
+	Format     int    `json:"format"`
+	ID         string `json:"id"`
+	Partitions int    `json:"partitions"`
+}
+
+func (s *Store) label() []byte {
+	encoded, _ := json.Marshal(label{store.Format, s.info.ID, s.info.Partitions}) // it has only numbers and text
+	return encoded
+}
+
+func readLabel(files vfs.FS, dir string, partitions int) (store.Info, error) {
+	content, err := readFile(files, files.PathJoin(dir, labelFile))
+	if err != nil {
+		return store.Info{}, fmt.Errorf("it is unreadable: %w", err)
+	}
+	var found label
+	err = json.Unmarshal(content, &found)
+	if err != nil && found.Format <= store.Format { // a newer format may have another shape
+		return store.Info{}, fmt.Errorf("its %s is unreadable: %w", labelFile, err)
+	}
+	info := store.Info{ID: found.ID, Partitions: found.Partitions}
+	return info, info.Check(found.Format, partitions)
+}
+
+var errWrongLabel = errors.New("its " + labelFile + " is damaged, or belongs to another store")
+
+// checkLabel compares the label with its copy among the data. The id seeds the index's
+// hashes, so under a wrong one every aggregate would seem to be new. A store has no
+// copy only if its making was cut short.
+func (s *Store) checkLabel() (copied bool, err error) {
+	err = s.read(func(r *reader) error {
+		value, found := r.get([]byte{labelSpace})
+		if copied = found; !found {
+			if r.found(r.index.First()) {
+				return fmt.Errorf("%w: it lacks the copy of its %s", store.ErrDamaged, labelFile)
+			}
+			return nil
+		}
+		var kept label
+		if json.Unmarshal(value.Data, &kept) != nil || kept.ID != s.info.ID || kept.Partitions != s.info.Partitions {
+			return fmt.Errorf("%w: the data was stored under %.200s", errWrongLabel, value.Data)
+		}
+		return nil
+	})
+	return copied, err
+}
+
+func (s *Store) copyLabel() error { return s.db.Set([]byte{labelSpace}, s.label(), pebble.Sync) }
