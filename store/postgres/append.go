@@ -30,7 +30,7 @@ func (s *Store) Append(ctx context.Context, appends []store.Append) ([]store.App
 	}
 
 	var starts, tokens []int64
-	if err := s.transact(ctx, beginWrite, s.call("*", "append", call.take(s.lockSpace)...).scan(nil, &starts, &tokens)); err != nil {
+	if err := s.transact(ctx, beginWrite, s.call("*", "append", call.take(s.info.ID)...).scan(nil, &starts, &tokens)); err != nil {
 		return nil, err
 	}
 	for n, i := range order {
@@ -41,6 +41,7 @@ func (s *Store) Append(ctx context.Context, appends []store.Append) ([]store.App
 			results[i].Head = store.Head{Position: uint64(starts[n]), Token: uint64(tokens[n])}
 		default:
 			results[i].Head = store.Head{Position: uint64(starts[n]) + uint64(len(a.Records)), Token: a.Token}
+			s.confirmed[a.Partition].Store(results[i].Head.Position)
 		}
 	}
 	return results, nil
@@ -49,34 +50,36 @@ func (s *Store) Append(ctx context.Context, appends []store.Append) ([]store.App
 // appendCall gathers the arguments of the function "append", column by column.
 type appendCall struct {
 	// An element for each append.
-	written, partitions       smallints
+	partitions                smallints
 	bases, baseTokens, tokens bigints
-	touchedEnds               integers
+	written, touchedEnds      integers
 	touched                   bigints
 	// For each record.
 	appends                                                              smallints
 	offsets                                                              integers
-	aggregateKeys, requestKeys, versions, times, digests                 bigints
+	aggregateKeys, requestKeys, versions, times, digests, checksums      bigints
 	contexts, aggregates, tenants, ids, commands, commandIDs, requestIDs texts
 	origins, rejections, names, data                                     texts
 	// For each snapshot.
 	snapshotAppends            smallints
 	snapshotOffsets            integers
 	snapshotAggregates, states byteas
-	shapes                     bigints
+	shapes, snapshotChecksums  bigints
 }
 
 var appendCalls = sync.Pool{New: func() any { return new(appendCall) }}
 
 // take returns the arguments, and leaves the call empty.
-func (c *appendCall) take(lockSpace int) [][]byte {
+func (c *appendCall) take(storeID string) [][]byte {
 	return [][]byte{
-		integer(lockSpace), c.written.take(),
+		text(storeID), c.written.take(),
 		c.partitions.take(), c.bases.take(), c.baseTokens.take(), c.tokens.take(), c.touchedEnds.take(), c.touched.take(),
 		c.appends.take(), c.offsets.take(), c.aggregateKeys.take(), c.requestKeys.take(), c.versions.take(), c.times.take(),
-		c.digests.take(), c.contexts.take(), c.aggregates.take(), c.tenants.take(), c.ids.take(), c.commands.take(), c.commandIDs.take(),
+		c.digests.take(), c.checksums.take(),
+		c.contexts.take(), c.aggregates.take(), c.tenants.take(), c.ids.take(), c.commands.take(), c.commandIDs.take(),
 		c.requestIDs.take(), c.origins.take(), c.rejections.take(), c.names.take(), c.data.take(),
-		c.snapshotAppends.take(), c.snapshotOffsets.take(), c.snapshotAggregates.take(), c.shapes.take(), c.states.take(),
+		c.snapshotAppends.take(), c.snapshotOffsets.take(), c.snapshotAggregates.take(), c.shapes.take(),
+		c.snapshotChecksums.take(), c.states.take(),
 	}
 }
 
@@ -89,7 +92,7 @@ func (c *appendCall) add(s *Store, a *store.Append) {
 	c.baseTokens.add(a.Base.Token)
 	c.tokens.add(a.Token)
 	for i := range a.Records {
-		c.addRecord(a.Partition, i+1, s.aggregateKey(a.Partition, a.Records[i].Ref), &a.Records[i])
+		c.addRecord(a, i, s.aggregateKey(a.Partition, a.Records[i].Ref))
 	}
 	for _, ref := range a.Reads {
 		c.touched.add(s.aggregateKey(a.Partition, ref))
@@ -98,10 +101,11 @@ func (c *appendCall) add(s *Store, a *store.Append) {
 	c.addSnapshots(a.Records)
 }
 
-func (c *appendCall) addRecord(partition, offset int, key uint64, r *store.Record) {
+func (c *appendCall) addRecord(a *store.Append, index int, key uint64) {
+	r := &a.Records[index]
 	c.touched.add(key)
 	c.appends.add(c.partitions.count)
-	c.offsets.add(offset)
+	c.offsets.add(index + 1)
 	c.versions.add(uint64(r.Version))
 	c.times.add(uint64(r.Time))
 	c.digests.add(r.Digest)
@@ -110,7 +114,7 @@ func (c *appendCall) addRecord(partition, offset int, key uint64, r *store.Recor
 		c.requestKeys.addNull()
 	} else {
 		c.aggregateKeys.add(key + 1)
-		c.requestKeys.add(requestKey(partition, key, r.RequestID))
+		c.requestKeys.add(requestKey(a.Partition, key, r.RequestID))
 	}
 	c.contexts.add(r.Ref.Kind.Context)
 	c.aggregates.add(r.Ref.Kind.Name)
@@ -124,6 +128,7 @@ func (c *appendCall) addRecord(partition, offset int, key uint64, r *store.Recor
 	names, data := joinEvents(r.Events)
 	c.names.add(names)
 	c.data.addJSON(data)
+	c.checksums.add(uint64(sumOutcome(r, a.Token))<<32 | uint64(sumEvents(names, data)))
 }
 
 // addSnapshots adds the last snapshot of each aggregate.
@@ -134,8 +139,10 @@ func (c *appendCall) addSnapshots(records []store.Record) {
 			saved[r.Ref] = true
 			c.snapshotAppends.add(c.partitions.count)
 			c.snapshotOffsets.add(i + 1)
-			c.snapshotAggregates.add(r.Ref.AppendKey(nil))
+			name := r.Ref.AppendKey(nil)
+			c.snapshotAggregates.add(name)
 			c.shapes.add(r.Snapshot.Shape)
+			c.snapshotChecksums.add(sumNamed(string(name), r.Snapshot.Data))
 			c.states.add(r.Snapshot.Data)
 		}
 	}

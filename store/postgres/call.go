@@ -3,6 +3,7 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -53,6 +54,21 @@ func (s *Store) transact(ctx context.Context, begin string, statements ...statem
 	return commit(ctx, conn, append([]statement{{sql: begin}}, statements...))
 }
 
+const (
+	dataCorrupted, indexCorrupted = "XX001", "XX002"
+	// unconfirmedMark is on a connection whose last COMMIT did not wait for the synchronous standbys.
+	unconfirmedMark = "troupe.unconfirmed"
+)
+
+var errUnconfirmed = errors.New("the wait for the synchronous standby was cancelled, so a failover could lose the commit")
+
+// markUnconfirmed sees each notice. The server reports such a COMMIT as a success, with a warning.
+func markUnconfirmed(link *pgconn.PgConn, notice *pgconn.Notice) {
+	if notice.Routine == "SyncRepWaitForLSN" && notice.SeverityUnlocalized == "WARNING" {
+		link.CustomData()[unconfirmedMark] = true
+	}
+}
+
 // commit sends statements with a COMMIT behind them.
 func commit(ctx context.Context, conn *pgx.Conn, statements []statement) (err error) {
 	batch, inBinary := new(pgconn.Batch), []int16{pgx.BinaryFormatCode}
@@ -63,11 +79,18 @@ func commit(ctx context.Context, conn *pgx.Conn, statements []statement) (err er
 	batch.ExecParams("COMMIT", nil, nil, nil, nil)
 
 	link := conn.PgConn()
+	delete(link.CustomData(), unconfirmedMark)
 	results := link.ExecBatch(ctx, batch)
 	for i := 0; i < len(statements) && err == nil && results.NextResult(); i++ {
 		err = statements[i].read(pgx.RowsFromResultReader(conn.TypeMap(), results.ResultReader()))
 	}
 	err = cmp.Or(results.Close(), err)
+	if _, marked := link.CustomData()[unconfirmedMark]; marked && err == nil {
+		return errUnconfirmed
+	}
+	if answer, ok := errors.AsType[*pgconn.PgError](err); ok && (answer.Code == dataCorrupted || answer.Code == indexCorrupted) {
+		err = fmt.Errorf("%w: %w", store.ErrDamaged, err)
+	}
 	// Only this status proves that the COMMIT did not run. An error does not: a
 	// pooler that has lost its server reports that as one too.
 	if err != nil && !link.IsClosed() && link.TxStatus() == 'E' {

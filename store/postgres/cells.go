@@ -9,7 +9,7 @@ import (
 
 // Cells implements [store.Store].
 func (s *Store) Cells(ctx context.Context, prefix, after string, limit int) ([]store.Cell, error) {
-	return s.readCells(ctx, "list_cells", text(prefix), text(after), bigint(uint64(max(limit, 0))))
+	return s.readCells(ctx, "list_cells", text(s.info.ID), text(prefix), text(after), bigint(uint64(max(limit, 0))))
 }
 
 // Get implements [store.Store].
@@ -18,15 +18,19 @@ func (s *Store) Get(ctx context.Context, keys []string) ([]store.Cell, error) {
 	for _, key := range keys {
 		wanted.add(key)
 	}
-	return s.readCells(ctx, "get_cells", wanted.take())
+	return s.readCells(ctx, "get_cells", text(s.info.ID), wanted.take())
 }
 
 func (s *Store) readCells(ctx context.Context, function string, arguments ...[]byte) (cells []store.Cell, _ error) {
 	var cell store.Cell
+	var checksum int64
 	err := s.transact(ctx, beginRead, s.call("*", function, arguments...).scan(func() error {
+		if cell.Value != nil && uint64(checksum) != sumNamed(cell.Key, cell.Value) {
+			return fmt.Errorf("%w: the cell %q does not match its checksum", store.ErrDamaged, cell.Key)
+		}
 		cells = append(cells, cell)
 		return nil
-	}, &cell.Key, &cell.Revision, &cell.Value))
+	}, &cell.Key, &cell.Revision, &checksum, &cell.Value))
 	if err != nil {
 		return nil, err
 	}
@@ -44,13 +48,14 @@ func (s *Store) Swap(ctx context.Context, cells []store.Cell) error {
 
 func (s *Store) swap(columns string, cells []store.Cell) statement {
 	var keys texts
-	var revisions bigints
+	var revisions, checksums bigints
 	var values, formers byteas
 	for _, cell := range cells {
 		keys.add(cell.Key)
 		revisions.add(cell.Revision) // AnyRevision is -1 there
+		checksums.add(sumNamed(cell.Key, cell.Value))
 		values.add(cell.Value)
 		formers.add(cell.Was)
 	}
-	return s.call(columns, "swap", integer(s.lockSpace), keys.take(), revisions.take(), values.take(), formers.take())
+	return s.call(columns, "swap", text(s.info.ID), keys.take(), revisions.take(), checksums.take(), values.take(), formers.take())
 }

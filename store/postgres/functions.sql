@@ -1,21 +1,18 @@
 -- The store's calls are functions, because the server keeps their plans. A pooler
 -- would not let a client keep prepared statements. The end of this file pins the plans.
 
--- Raises unless the transaction's commit will be on disk before anyone sees it.
-CREATE FUNCTION insist_on_durability() RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    IF pg_is_in_recovery() THEN
-        RAISE 'the server is a standby, whose data may be stale';
-    ELSIF current_setting('fsync') = 'off' THEN
-        RAISE 'the server runs with fsync off, so it could lose what it has acknowledged';
-    ELSIF current_setting('synchronous_commit') = 'off' THEN
-        PERFORM set_config('synchronous_commit', 'on', true);
-    END IF;
-END $$;
-
-CREATE FUNCTION heads(partitions smallint[])
+-- Returns the heads of those of some logs that have a record. The caller knows that
+-- the synchronous standbys have each log up to the position in confirmed.
+CREATE FUNCTION heads(store text, partitions smallint[], confirmed bigint[])
 RETURNS TABLE (partition smallint, "position" bigint, token bigint) LANGUAGE plpgsql STABLE AS $$
 BEGIN
+    PERFORM admit(store);
+    IF current_setting('synchronous_standby_names') <> '' THEN
+        PERFORM await_standbys()
+        FROM unnest(partitions, confirmed) q (partition, confirmed),
+             LATERAL (SELECT FROM records r WHERE r.partition = q.partition AND r.position > q.confirmed LIMIT 1) news
+        LIMIT 1;
+    END IF;
     RETURN QUERY
     SELECT p, head.position, head.token
     FROM unnest(partitions) p,
@@ -38,17 +35,19 @@ END $$;
 --
 -- The locks make writers to a partition queue instead of failing on the primary key.
 CREATE FUNCTION append(
-    lock_space integer, written smallint[],
+    store text, written integer[],
     partitions smallint[], bases bigint[], base_tokens bigint[], tokens bigint[], touched_ends integer[], touched bigint[],
     appends smallint[], offsets integer[], aggregate_keys bigint[], request_keys bigint[], versions bigint[], times bigint[],
-    digests bigint[], contexts text[], aggregates text[], tenants text[], ids text[], commands text[], command_ids text[],
+    digests bigint[], checksums bigint[],
+    contexts text[], aggregates text[], tenants text[], ids text[], commands text[], command_ids text[],
     request_ids text[], origins text[], rejections text[], names text[], data text[],
-    snapshot_appends smallint[], snapshot_offsets integer[], snapshot_aggregates bytea[], shapes bigint[], states bytea[],
+    snapshot_appends smallint[], snapshot_offsets integer[], snapshot_aggregates bytea[], shapes bigint[],
+    snapshot_checksums bigint[], states bytea[],
     OUT starts bigint[], OUT start_tokens bigint[]
 ) LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM insist_on_durability();
-    PERFORM pg_advisory_xact_lock(lock_space, p) FROM unnest(written) p;
+    PERFORM admit(store);
+    PERFORM take_locks(store, written);
 
     SELECT array_agg(CASE
                WHEN coalesce(head.position, 0) = bases[n] AND coalesce(head.token, 0) = base_tokens[n] THEN bases[n]
@@ -63,11 +62,12 @@ BEGIN
 
     IF cardinality(appends) > 0 THEN
         INSERT INTO records
-        SELECT starts[n] + "offset", tokens[n], aggregate_key, request_key, version, unix_ms, digest, partitions[n],
+        SELECT starts[n] + "offset", tokens[n], aggregate_key, request_key, version, unix_ms, digest, checksum, partitions[n],
                context, aggregate, tenant, id, command, command_id, request_id, origin, rejection, event_names, event_data
         FROM (SELECT unnest(appends) AS n, unnest(offsets) AS "offset", unnest(aggregate_keys) AS aggregate_key,
                      unnest(request_keys) AS request_key, unnest(versions) AS version, unnest(times) AS unix_ms,
-                     unnest(digests) AS digest, unnest(contexts) AS context, unnest(aggregates) AS aggregate,
+                     unnest(digests) AS digest, unnest(checksums) AS checksum,
+                     unnest(contexts) AS context, unnest(aggregates) AS aggregate,
                      unnest(tenants) AS tenant, unnest(ids) AS id, unnest(commands) AS command, unnest(command_ids) AS command_id,
                      unnest(request_ids) AS request_id, unnest(origins) AS origin, unnest(rejections) AS rejection,
                      unnest(names) AS event_names, unnest(data) AS event_data) r
@@ -76,10 +76,12 @@ BEGIN
 
     IF cardinality(snapshot_appends) > 0 THEN
         INSERT INTO snapshots
-        SELECT partitions[n], s.aggregate, starts[n] + "offset", s.shape, s.state
-        FROM unnest(snapshot_appends, snapshot_offsets, snapshot_aggregates, shapes, states) s (n, "offset", aggregate, shape, state)
+        SELECT partitions[n], s.aggregate, starts[n] + "offset", s.shape, s.checksum, s.state
+        FROM unnest(snapshot_appends, snapshot_offsets, snapshot_aggregates, shapes, snapshot_checksums, states)
+             s (n, "offset", aggregate, shape, checksum, state)
         WHERE starts[n] >= 0
-        ON CONFLICT (partition, aggregate) DO UPDATE SET position = excluded.position, shape = excluded.shape, data = excluded.data;
+        ON CONFLICT (partition, aggregate) DO UPDATE
+        SET position = excluded.position, shape = excluded.shape, checksum = excluded.checksum, data = excluded.data;
     END IF;
 END $$;
 
@@ -99,12 +101,12 @@ BEGIN
 END $$;
 
 CREATE FUNCTION snapshots(partitions smallint[], names bytea[], shapes bigint[], afters bigint[])
-RETURNS TABLE (query bigint, "position" bigint, data bytea) LANGUAGE plpgsql STABLE AS $$
+RETURNS TABLE (query bigint, "position" bigint, checksum bigint, data bytea) LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
     SELECT q.n, found.*
     FROM unnest(partitions, names, shapes, afters) WITH ORDINALITY q (partition, name, shape, after, n),
-         LATERAL (SELECT s.position, s.data FROM snapshots s
+         LATERAL (SELECT s.position, s.checksum, s.data FROM snapshots s
                   WHERE s.partition = q.partition AND s.aggregate = q.name AND s.shape = q.shape AND s.position > q.after LIMIT 1) found;
 END $$;
 
@@ -148,18 +150,20 @@ BEGIN
     WHERE q.last > q.after;
 END $$;
 
-CREATE FUNCTION get_cells(keys text[]) RETURNS SETOF cells LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION get_cells(store text, keys text[]) RETURNS SETOF cells LANGUAGE plpgsql STABLE AS $$
 BEGIN
+    PERFORM admit(store);
     RETURN QUERY
-    SELECT k.key, coalesce(c.revision, 0), c.value
+    SELECT k.key, coalesce(c.revision, 0), coalesce(c.checksum, 0), c.value
     FROM unnest(keys) WITH ORDINALITY k (key, n) LEFT JOIN LATERAL (SELECT * FROM cells WHERE key = k.key LIMIT 1) c ON true
     ORDER BY k.n;
 END $$;
 
-CREATE FUNCTION list_cells(prefix text, after text, most bigint) RETURNS SETOF cells LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION list_cells(store text, prefix text, after text, most bigint) RETURNS SETOF cells LANGUAGE plpgsql STABLE AS $$
 DECLARE
     cell cells;
 BEGIN
+    PERFORM admit(store);
     -- The keys with the prefix come first, if there are any, so the scan needs no upper bound.
     FOR cell IN SELECT * FROM cells WHERE key >= prefix AND key > after ORDER BY key LIMIT most LOOP
         EXIT WHEN NOT starts_with(cell.key, prefix);
@@ -168,13 +172,13 @@ BEGIN
 END $$;
 
 -- Changes cells, all or none, and returns the key of one that does not match, if any.
--- A revision of -1 matches any. The locks cover cells that do not exist, too.
-CREATE FUNCTION swap(lock_space integer, keys text[], revisions bigint[], "values" bytea[], formers bytea[], OUT conflict text)
-LANGUAGE plpgsql AS $$
+-- A revision of -1 matches any. The locks, numbered below those of partitions, cover cells that do not exist too.
+CREATE FUNCTION swap(
+    store text, keys text[], revisions bigint[], checksums bigint[], "values" bytea[], formers bytea[], OUT conflict text
+) LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM insist_on_durability();
-    PERFORM pg_advisory_xact_lock(lock_space, bucket)
-    FROM (SELECT DISTINCT -1 - (hashtext(key) & 255) AS bucket FROM unnest(keys) key ORDER BY 1) buckets;
+    PERFORM admit(store);
+    PERFORM take_locks(store, ARRAY(SELECT DISTINCT -1 - (hashtext(key) & 255) FROM unnest(keys) key ORDER BY 1));
 
     SELECT new.key INTO conflict
     FROM unnest(keys, revisions, formers) new (key, revision, former)
@@ -186,8 +190,9 @@ BEGIN
         RETURN;
     END IF;
 
-    INSERT INTO cells SELECT key, 1, value FROM unnest(keys, "values") new (key, value) WHERE value IS NOT NULL
-    ON CONFLICT (key) DO UPDATE SET revision = cells.revision + 1, value = excluded.value;
+    INSERT INTO cells
+    SELECT key, 1, checksum, value FROM unnest(keys, checksums, "values") new (key, checksum, value) WHERE value IS NOT NULL
+    ON CONFLICT (key) DO UPDATE SET revision = cells.revision + 1, checksum = excluded.checksum, value = excluded.value;
     DELETE FROM cells WHERE key = ANY (ARRAY(SELECT key FROM unnest(keys, "values") new (key, value) WHERE value IS NULL));
 END $$;
 

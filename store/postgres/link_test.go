@@ -25,13 +25,21 @@ type link struct {
 type client struct {
 	net.Conn
 	silenced atomic.Bool
+	// vanishing silences it just before its next COMMIT.
+	vanishing atomic.Bool
 }
 
 func (c *client) Read(p []byte) (int, error) {
 	for {
-		if n, err := c.Conn.Read(p); err != nil || !c.silenced.Load() {
-			return n, err
+		n, err := c.Conn.Read(p)
+		if err == nil && c.silenced.Load() {
+			continue
 		}
+		if end := bytes.Index(p[:n], []byte("COMMIT\x00")); end >= 0 && c.vanishing.Load() {
+			c.silenced.Store(true)
+			n = end
+		}
+		return n, err
 	}
 }
 
@@ -81,6 +89,13 @@ func relay(ctx context.Context, tasks *actor.Tasks, client net.Conn, address str
 func (l *link) silenceClients() {
 	for c := range l.clients.Range {
 		c.(*client).silenced.Store(true)
+	}
+}
+
+// loseLastBytes silences each of the present connections when it has sent all of a call but its end.
+func (l *link) loseLastBytes() {
+	for c := range l.clients.Range {
+		c.(*client).vanishing.Store(true)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -18,7 +19,7 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// Options tune [Open] and [New]. The zero value is right for most.
+// Options tune [Open] and [OpenConfig]. The zero value is right for most.
 type Options struct {
 	// Schema holds the store's tables: "troupe" by default. Each service needs its own.
 	Schema string
@@ -31,15 +32,14 @@ type Options struct {
 var (
 	//go:embed tables.sql
 	tables string
+	//go:embed guards.sql
+	guards string
 	//go:embed functions.sql
 	functions string
 )
 
 const (
-	defaultConnections    = 8
-	defaultConnectTimeout = 5 * time.Second
-	defaultPingTimeout    = time.Second
-	maxIdentifier         = 63 // bytes; the server would cut a longer one short
+	maxIdentifier = 63 // bytes; the server would cut a longer one short
 	// frozenClientGuard ends a transaction, with its locks, whose client has gone silent.
 	frozenClientGuard = "SET LOCAL idle_in_transaction_session_timeout = '5s'"
 	idleLimit         = 5 * time.Second // as in the guard
@@ -55,56 +55,32 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the store: %w", err)
 	}
-	conn := config.ConnConfig
-	options.Schema = cmp.Or(options.Schema, conn.RuntimeParams["schema"])
-	delete(conn.RuntimeParams, "schema")
-	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "troupe")
-	conn.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe // so that no statement is left prepared in a session
-	boundSilences(config)
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = defaultConnections
 	}
-	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
+	// The dialer's timeout bounds requests to cancel, which the connect timeout does not.
+	config.ConnConfig.DialFunc = (&net.Dialer{Timeout: cmp.Or(config.ConnConfig.ConnectTimeout, defaultConnectTimeout)}).DialContext
+	return OpenConfig(ctx, config, options)
+}
+
+// OpenConfig is [Open] for what no URL can say, such as a tracer or a password that
+// changes. The config must come from [pgxpool.ParseConfig], and is not changed.
+func OpenConfig(ctx context.Context, config *pgxpool.Config, options Options) (*Store, error) {
+	options.Schema = cmp.Or(options.Schema, config.ConnConfig.RuntimeParams["schema"], "troupe")
+	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), adapted(config))
 	if err != nil {
 		return nil, fmt.Errorf("open the store: %w", err)
 	}
-	s, err := New(ctx, pool, options)
-	if err != nil {
-		pool.Close()
-		return nil, err
-	}
-	s.ownsPool = true
-	return s, nil
-}
-
-// boundSilences keeps a server that has vanished without a word, as in a failover,
-// from holding the pool's connections for long.
-func boundSilences(config *pgxpool.Config) {
-	conn := config.ConnConfig
-	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, defaultConnectTimeout)
-	conn.DialFunc = (&net.Dialer{Timeout: conn.ConnectTimeout}).DialContext // for requests to cancel, too
-	config.PingTimeout = cmp.Or(config.PingTimeout, defaultPingTimeout)
-	config.BeforeClose = func(broken *pgx.Conn) {
-		if broken.IsClosed() { // pgx would keep its place for 15 s, waiting for the server to hang up
-			_ = broken.PgConn().Conn().Close()
-		}
-	}
-}
-
-// New is [Open] on a pool of the caller's. Commands wait while the pool has no
-// connection to spare, so it should have a few more than its other users need.
-func New(ctx context.Context, pool *pgxpool.Pool, options Options) (*Store, error) {
-	options.Schema = cmp.Or(options.Schema, "troupe")
 	s := &Store{pool: pool, schema: pgx.Identifier{options.Schema}.Sanitize()}
-	s.transactions = semaphore.NewWeighted(max(int64(pool.Config().MaxConns)/2, 1))
-	err := pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: beginWrite + ";" + frozenClientGuard}, func(tx pgx.Tx) error {
+	s.transactions = semaphore.NewWeighted(max(int64(config.MaxConns)/2, 1))
+	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: beginWrite + ";" + frozenClientGuard}, func(tx pgx.Tx) error {
 		return s.open(ctx, tx, options)
 	})
 	if err != nil {
+		pool.Close()
 		return nil, fmt.Errorf("open the store in the schema %q: %w", options.Schema, err)
 	}
-	s.seed = xxh3.HashString(s.info.ID)
-	s.lockSpace = int(s.seed >> 33)
+	s.seed, s.confirmed = xxh3.HashString(s.info.ID), make([]atomic.Uint64, s.info.Partitions)
 	return s, nil
 }
 
@@ -136,7 +112,7 @@ func (s *Store) open(ctx context.Context, tx pgx.Tx, options Options) (err error
 		err = s.create(ctx, tx, options.Partitions, hasSchema)
 	}
 	if err == nil {
-		_, err = tx.Exec(ctx, "SELECT "+s.schema+".insist_on_durability()")
+		_, err = tx.Exec(ctx, "SELECT "+s.schema+".get_cells($1, '{}')", s.info.ID) // which checks the server, as each call does
 	}
 	return err
 }
@@ -153,7 +129,7 @@ func (s *Store) create(ctx context.Context, tx pgx.Tx, partitions int, hasSchema
 	if s.info, err = store.NewInfo(partitions); err != nil {
 		return err
 	}
-	script := "SET LOCAL search_path = " + s.schema + ", pg_temp;\n" + tables + functions
+	script := "SET LOCAL search_path = " + s.schema + ", pg_temp;\n" + tables + guards + functions
 	if !hasSchema { // IF NOT EXISTS would need the right to make schemas even so
 		script = "CREATE SCHEMA " + s.schema + ";\n" + script
 	}

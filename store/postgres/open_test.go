@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
@@ -99,18 +100,40 @@ func TestSchemaInTheURLKeepsServicesApart(t *testing.T) {
 	require.Equal(t, []string{"sales", "troupe"}, column[string](t, url, "SELECT schemaname::text FROM pg_tables WHERE tablename = 'label' ORDER BY 1"))
 }
 
-func TestCallersPoolStaysOpen(t *testing.T) {
-	pool, err := pgxpool.New(t.Context(), pgtest.Database(t))
+func TestCallersConfigKeepsItsHooks(t *testing.T) {
+	url := pgtest.Database(t)
+	config, err := pgxpool.ParseConfig(url)
 	require.NoError(t, err)
-	defer pool.Close()
-	s, err := postgres.New(t.Context(), pool, postgres.Options{})
+	var notices []string
+	config.ConnConfig.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) { notices = append(notices, notice.Message) }
+	s, err := postgres.OpenConfig(t.Context(), config, postgres.Options{})
 	require.NoError(t, err)
+	defer s.Close()
+	atCommit(t, url, "RAISE WARNING 'heard'")
 
-	require.NoError(t, s.Close())
+	require.NoError(t, s.Swap(t.Context(), newCell))
 
-	_, err = s.Heads(t.Context())
-	require.ErrorIs(t, err, store.ErrUnavailable)
-	require.NoError(t, pool.Ping(t.Context()))
+	require.Equal(t, []string{"heard"}, notices)
+}
+
+func TestTextIsStoredAsItIsWhateverTheDefaultEncodingOfClients(t *testing.T) {
+	url := databaseWith(t, "client_encoding = LATIN1")
+
+	appendAll(t, open(t, url), firstOf("é")...)
+
+	require.Equal(t, []int32{1}, column[int32](t, url, "SELECT length(id) FROM troupe.records"))
+}
+
+func TestStoreThatWasReplacedByAnotherIsLeftAlone(t *testing.T) {
+	url := pgtest.Database(t)
+	former := open(t, url)
+	exec(t, url, "DROP SCHEMA troupe CASCADE")
+	open(t, url)
+
+	for _, err := range everyCall(t.Context(), former) {
+		require.ErrorIs(t, err, store.ErrUnavailable)
+		require.ErrorContains(t, err, "another store")
+	}
 }
 
 func TestServerThatDoesNotSyncIsRefused(t *testing.T) {

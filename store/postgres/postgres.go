@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -21,18 +22,19 @@ import (
 
 // Store implements [store.Store].
 //
-// Each of its calls is one transaction, sent whole in one round trip. So no lock
-// waits for a node to act, and a lost connection leaves nothing to mend: the pool
-// replaces it. PostgreSQL shows a commit only once it is synced.
+// Each of its calls is one transaction, sent whole in one round trip. So a lost
+// connection leaves nothing to mend: the pool replaces it, as it does one whose
+// call the server has refused.
 type Store struct {
-	pool     *pgxpool.Pool
-	ownsPool bool
-	schema   string // quoted
-	info     store.Info
+	pool   *pgxpool.Pool
+	schema string // quoted
+	info   store.Info
 	// seed keys the stored hashes, so that no client can make its ids collide.
-	// lockSpace keeps the store's advisory locks apart from others in the database.
-	seed      uint64
-	lockSpace int
+	seed uint64
+	// confirmed holds, by partition, a position up to which the synchronous standbys have
+	// the log. The server shows a commit whose wait for them was cut short, so a read that
+	// finds a later record waits for them itself. One of this node's own records never does.
+	confirmed []atomic.Uint64
 
 	transactions *semaphore.Weighted // of [Store.Begin]
 
@@ -43,13 +45,12 @@ type Store struct {
 // Info implements [store.Store].
 func (s *Store) Info() store.Info { return s.info }
 
-// Close implements [store.Store]. A pool that was passed to [New] stays open.
+// Close implements [store.Store].
 func (s *Store) Close() error {
 	s.life.Lock()
 	defer s.life.Unlock()
-	if s.closed = true; s.ownsPool {
-		s.pool.Close()
-	}
+	s.closed = true
+	s.pool.Close()
 	return nil
 }
 

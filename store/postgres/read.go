@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/troupe/troupe/store"
@@ -9,44 +10,64 @@ import (
 
 // Heads implements [store.Store].
 func (s *Store) Heads(ctx context.Context) ([]store.Head, error) {
-	heads := make([]store.Head, s.info.Partitions)
-	var all smallints
-	for partition := range heads {
-		all.add(partition)
+	all := make([]int, s.info.Partitions)
+	for partition := range all {
+		all[partition] = partition
 	}
-	if err := s.transact(ctx, beginRead, s.heads(&all, func(partition int, head store.Head) { heads[partition] = head })); err != nil {
+	found, err := s.readLogs(ctx, all)
+	if err != nil {
 		return nil, err
+	}
+	heads := make([]store.Head, len(all))
+	for partition, head := range found {
+		heads[partition] = head
 	}
 	return heads, nil
 }
 
-// heads shows the head of each of the partitions that has a record.
-func (s *Store) heads(partitions *smallints, each func(partition int, head store.Head)) statement {
+// readLogs runs statements that read some partitions, and returns their heads as of the
+// same moment. It returns only once the synchronous standbys have those: see [Store.confirmed].
+func (s *Store) readLogs(ctx context.Context, partitions []int, statements ...statement) (map[int]store.Head, error) {
+	var wanted smallints
+	var confirmed bigints
+	for _, partition := range partitions {
+		wanted.add(partition)
+		confirmed.add(s.confirmed[partition].Load())
+	}
+	heads := make(map[int]store.Head, len(partitions))
 	var partition int
 	var position, token int64
-	return s.call("*", "heads", partitions.take()).scan(func() error {
-		each(partition, store.Head{Position: uint64(position), Token: uint64(token)})
+	readHeads := s.call("*", "heads", text(s.info.ID), wanted.take(), confirmed.take()).scan(func() error {
+		heads[partition] = store.Head{Position: uint64(position), Token: uint64(token)}
 		return nil
 	}, &partition, &position, &token)
+	if err := s.transact(ctx, beginRead, append([]statement{readHeads}, statements...)...); err != nil {
+		return nil, err
+	}
+	for _, partition := range partitions {
+		s.confirmed[partition].Store(heads[partition].Position)
+	}
+	return heads, nil
 }
 
 // Tail implements [store.Store].
-func (s *Store) Tail(ctx context.Context, partition int, from uint64, limit int) (_ []store.Record, head store.Head, _ error) {
-	var own smallints
-	own.add(partition)
+func (s *Store) Tail(ctx context.Context, partition int, from uint64, limit int) ([]store.Record, store.Head, error) {
 	page := store.Page{Limit: limit}
 	arguments := [][]byte{smallint(partition), bigint(inRange(from)), bigint(uint64(max(limit, 0))), integer(store.PageBytes)}
-	err := s.transact(ctx, beginRead,
-		s.heads(&own, func(_ int, found store.Head) { head = found }),
-		s.records(true, "tail", arguments, func(_ int, r *store.Record) {
-			if !page.Full() {
-				page.Add(r)
-			}
-		}))
+	heads, err := s.readLogs(ctx, []int{partition}, s.records(true, "tail", arguments, func(_ int, r *store.Record) {
+		if !page.Full() {
+			page.Add(r)
+		}
+	}))
 	if err != nil {
 		return nil, store.Head{}, err
 	}
-	return page.Records, head, nil
+	for i := range page.Records {
+		if position := max(from, 1) + uint64(i); page.Records[i].Head.Position != position {
+			return nil, store.Head{}, fmt.Errorf("%w: the log lacks position %d", store.ErrDamaged, position)
+		}
+	}
+	return page.Records, heads[partition], nil
 }
 
 // inRange keeps a position or a count from turning negative as a bigint.
@@ -55,17 +76,21 @@ func inRange(n uint64) uint64 { return min(n, 1<<62) }
 // Load implements [store.Store].
 func (s *Store) Load(ctx context.Context, queries []store.Query) ([]store.History, error) {
 	l := load{Store: s, queries: queries, histories: make([]store.History, len(queries))}
-	var partitions smallints
-	heads := map[int]store.Head{}
-	for _, query := range queries {
-		if _, asked := heads[query.Partition]; !asked {
-			heads[query.Partition] = store.Head{}
-			partitions.add(query.Partition)
-		}
+	partitions := make([]int, len(queries))
+	for i := range queries {
+		partitions[i] = queries[i].Partition
 	}
-	statements := []statement{s.heads(&partitions, func(partition int, head store.Head) { heads[partition] = head })}
-	if err := s.transact(ctx, beginRead, slices.Concat(statements, l.pages(), l.decided())...); err != nil {
+	slices.Sort(partitions)
+	heads, err := s.readLogs(ctx, slices.Compact(partitions), slices.Concat(l.pages(), l.decided())...)
+	if err != nil {
 		return nil, err
+	}
+	if l.badSnapshots != nil { // a snapshot is only a cache
+		queries = slices.Clone(queries)
+		for _, i := range l.badSnapshots {
+			queries[i].Shape = 0
+		}
+		return s.Load(ctx, queries)
 	}
 	for i, query := range queries {
 		l.histories[i].Head = heads[query.Partition]
@@ -78,6 +103,8 @@ type load struct {
 	*Store
 	queries   []store.Query
 	histories []store.History
+	// badSnapshots lists the queries whose snapshot does not match its checksum.
+	badSnapshots []int
 }
 
 // pages reads the snapshots and records.
@@ -111,13 +138,17 @@ func (l *load) pages() []statement {
 	rest := [][]byte{keys.take(), contexts.take(), aggregates.take(), tenants.take(), ids.take(), limits.take(), integer(store.PageBytes)}
 	var n int
 	var position uint64
+	var checksum int64
 	var snapshot []byte
 	return []statement{
 		l.call("*", "snapshots", starts...).scan(func() error {
-			history := &l.histories[asking[n-1]]
-			history.Snapshot, history.SnapshotAt = snapshot, position
+			i := asking[n-1]
+			l.histories[i].Snapshot, l.histories[i].SnapshotAt = snapshot, position
+			if q := &l.queries[i]; q.Shape != 0 && uint64(checksum) != sumNamed(string(q.Ref.AppendKey(nil)), snapshot) {
+				l.badSnapshots = append(l.badSnapshots, i)
+			}
 			return nil
-		}, &n, &position, &snapshot),
+		}, &n, &position, &checksum, &snapshot),
 		l.records(true, "histories", slices.Concat(starts, rest), func(n int, r *store.Record) {
 			history, page := &l.histories[asking[n]], &pages[n]
 			if history.More = page.Full(); !history.More {

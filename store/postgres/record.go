@@ -70,6 +70,7 @@ func joinEvents(events []store.Event) (names string, data []byte) {
 // The columns that a [recordRow] scans, without the events and with them.
 const (
 	outcomeColumns = `query, (record).position, (record).token, (record).version, (record).unix_ms, (record).digest,
+		(record).checksum,
 		(record).context, (record).aggregate, (record).tenant, (record).id, (record).command, (record).command_id, (record).request_id,
 		(record).origin, (record).rejection`
 	recordColumns = outcomeColumns + ", (record).event_names, (record).event_data"
@@ -77,11 +78,11 @@ const (
 
 // recordRow is one row of a function that returns records.
 type recordRow struct {
-	query         int // from 1
-	fields        store.Record
-	token, digest int64
-	names         string
-	data          []byte
+	query                   int // from 1
+	fields                  store.Record
+	token, digest, checksum int64
+	names                   string
+	data                    []byte
 }
 
 // records calls a function that returns records, and shows each with the index of
@@ -90,14 +91,14 @@ func (s *Store) records(withEvents bool, function string, arguments [][]byte, ea
 	row := new(recordRow)
 	r := &row.fields
 	columns, targets := outcomeColumns, []any{
-		&row.query, &r.Head.Position, &row.token, &r.Version, &r.Time, &row.digest,
+		&row.query, &r.Head.Position, &row.token, &r.Version, &r.Time, &row.digest, &row.checksum,
 		&r.Ref.Kind.Context, &r.Ref.Kind.Name, &r.Ref.Tenant, &r.Ref.ID, &r.Command, &r.CommandID, &r.RequestID, &r.Origin, &r.Rejection,
 	}
 	if withEvents {
 		columns, targets = recordColumns, append(targets, &row.names, &row.data)
 	}
 	return s.call(columns, function, arguments...).scan(func() error {
-		if err := row.decode(); err != nil {
+		if err := row.decode(withEvents); err != nil {
 			return err
 		}
 		each(row.query-1, r)
@@ -105,9 +106,12 @@ func (s *Store) records(withEvents bool, function string, arguments [][]byte, ea
 	}, targets...)
 }
 
-func (row *recordRow) decode() error {
+func (row *recordRow) decode(withEvents bool) error {
 	r := &row.fields
 	r.Head.Token, r.Digest, r.Events = uint64(row.token), uint64(row.digest), nil
+	if uint32(row.checksum>>32) != sumOutcome(r, r.Head.Token) || withEvents && uint32(row.checksum) != sumEvents(row.names, row.data) {
+		return fmt.Errorf("%w: the record at position %d does not match its checksum", store.ErrDamaged, r.Head.Position)
+	}
 	if len(r.Origin) == 0 {
 		r.Origin = nil
 	}

@@ -19,12 +19,16 @@ func databaseWith(t *testing.T, setting string) string {
 	return url
 }
 
-// awaitWaiters returns once that many of the database's sessions wait for a lock.
-func awaitWaiters(t *testing.T, url string, count int64) {
-	const waiters = "SELECT count(*) FROM pg_stat_activity, pg_sleep(0.005) WHERE datname = current_database() AND wait_event_type = 'Lock'"
-	for waiting := int64(0); waiting < count; {
-		waiting = column[int64](t, url, waiters)[0]
+// awaitSessions returns once a condition holds for that many of the database's sessions.
+func awaitSessions(t *testing.T, url, condition string, count int64) {
+	query := "SELECT count(*) FROM pg_stat_activity, pg_sleep(0.005) WHERE datname = current_database() AND " + condition
+	for found := int64(0); found < count; {
+		found = column[int64](t, url, query)[0]
 	}
+}
+
+func awaitWaiters(t *testing.T, url string, count int64) {
+	awaitSessions(t, url, "wait_event_type = 'Lock'", count)
 }
 
 // atCommit runs PL/pgSQL in the COMMIT of each transaction that has added a record or a cell.

@@ -1,4 +1,4 @@
--- Format 1. This file and functions.sql run once, in the store's schema.
+-- Format 1. This file, guards.sql and functions.sql run once, in the store's schema.
 
 CREATE TABLE label (
     format     integer NOT NULL,
@@ -19,6 +19,7 @@ CREATE TABLE records (
     version        bigint   NOT NULL,
     unix_ms        bigint   NOT NULL,
     digest         bigint   NOT NULL,
+    checksum       bigint   NOT NULL,
     partition      smallint NOT NULL,
     context        text     NOT NULL,
     aggregate      text     NOT NULL,
@@ -42,6 +43,7 @@ CREATE TABLE snapshots (
     aggregate bytea    NOT NULL,
     position  bigint   NOT NULL,
     shape     bigint   NOT NULL,
+    checksum  bigint   NOT NULL,
     data      bytea    NOT NULL,
     PRIMARY KEY (partition, aggregate)
 ) WITH (fillfactor = 70);
@@ -49,6 +51,7 @@ CREATE TABLE snapshots (
 CREATE TABLE cells (
     key      text COLLATE "C" PRIMARY KEY,
     revision bigint NOT NULL,
+    checksum bigint NOT NULL,
     value    bytea  NOT NULL
 ) WITH (fillfactor = 70);
 

@@ -39,8 +39,8 @@ func (s *Store) Begin(ctx context.Context, name string) (store.Transaction[pgx.T
 		s.transactions.Release(1)
 	})}
 	t.tx, err = conn.BeginTx(ctx, pgx.TxOptions{BeginQuery: fmt.Sprintf(
-		"%s; %s; SET CONSTRAINTS ALL IMMEDIATE; SELECT pg_advisory_xact_lock('%d'::bigint)",
-		beginWrite, frozenClientGuard, int64(xxh3.HashStringSeed(name, s.seed)))})
+		"%s; %s; SET CONSTRAINTS ALL IMMEDIATE; SELECT %s.take_turn('%d', '5 s')",
+		beginWrite, frozenClientGuard, s.schema, int64(xxh3.HashStringSeed(name, s.seed)))})
 	if err != nil {
 		t.release()
 		return nil, fmt.Errorf("%w: %w", store.ErrUnavailable, err)

@@ -1,0 +1,53 @@
+-- What keeps the calls in functions.sql safe and live, whatever happens to the server or to a node.
+
+-- Raises unless the schema holds the caller's store, and a commit will be on disk before anyone sees it.
+CREATE FUNCTION admit(store text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF pg_is_in_recovery() THEN
+        RAISE 'the server is a standby, whose data may be stale';
+    ELSIF current_setting('fsync') = 'off' THEN
+        RAISE 'the server runs with fsync off, so it could lose what it has acknowledged';
+    ELSIF NOT EXISTS (SELECT FROM label WHERE id = store) THEN
+        RAISE 'the schema holds another store than the one that was opened';
+    END IF;
+    IF current_setting('synchronous_commit') = 'off' THEN
+        PERFORM set_config('synchronous_commit', 'on', true);
+    END IF;
+    IF current_setting('synchronous_standby_names') <> '' THEN
+        PERFORM set_config('client_min_messages', 'warning', true); -- a cancelled wait for the standby is only a warning
+    END IF;
+END $$;
+
+-- Makes the transaction's COMMIT wait until the synchronous standbys have all that it has read.
+-- It needs something in the write-ahead log for that, and this changes no table.
+CREATE FUNCTION await_standbys() RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM pg_logical_emit_message(true, 'troupe', ''::text);
+END $$;
+
+-- Takes an advisory lock, and ends the session of a holder whose node has been silent for longer
+-- than patience. No timeout of the server's covers a client that stops in the middle of its messages.
+CREATE FUNCTION take_turn(key bigint, patience interval) RETURNS void LANGUAGE plpgsql SET lock_timeout = '400ms' AS $$
+BEGIN
+    LOOP
+        BEGIN
+            PERFORM pg_advisory_xact_lock(key);
+            RETURN;
+        EXCEPTION WHEN lock_not_available THEN
+            PERFORM pg_stat_clear_snapshot();
+            PERFORM pg_terminate_backend(pid)
+            FROM pg_locks l JOIN pg_stat_activity holder USING (pid)
+            WHERE l.locktype = 'advisory' AND l.granted AND l.objsubid = 1 AND l.classid::bigint << 32 | l.objid::bigint = key
+              AND holder.datname = current_database() AND holder.usename = current_user
+              AND holder.wait_event_type = 'Client' AND holder.state_change < clock_timestamp() - patience;
+        END;
+    END LOOP;
+END $$;
+
+-- Takes some of a store's locks, in the order given. Their holders have sent their whole call.
+CREATE FUNCTION take_locks(store text, numbers integer[]) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM take_turn(hashtextextended(store, 0) # n, '1 s') FROM unnest(numbers) n
+    WHERE NOT pg_try_advisory_xact_lock(hashtextextended(store, 0) # n);
+END $$;
+
