@@ -8,10 +8,10 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/openapi"
+	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/remote/caller"
 	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/wire"
-	"github.com/troupe/troupe/saga"
 )
 
 // OpenAPI returns the OpenAPI 3.1 document of a service's public port, as JSON.
@@ -23,7 +23,7 @@ func OpenAPI(config Config) ([]byte, error) {
 	if err := errors.Join(s.faults...); err != nil {
 		return nil, fmt.Errorf("troupe: bad config:\n%w", err)
 	}
-	return openapi.Document(s.Service, s.Aggregates, saga.Outline(s.Sagas, s.Projections))
+	return openapi.Document(s.Service, s.Aggregates, subscription.Outline(s.Sagas, s.Projections))
 }
 
 // everywhere lets declarations be checked without the addresses of their peers.
@@ -34,7 +34,7 @@ func (everywhere) Reaches(string) bool { return true }
 // describe gives the gateway the documents that describe the service. Each is
 // written when it is first asked for, so none can delay or fail a start.
 func (s *settings) describe(config *gateway.Config) error {
-	aggregates, subscriptions := slices.Clone(s.Aggregates), saga.Outline(s.Sagas, s.Projections)
+	aggregates, subscriptions := slices.Clone(s.Aggregates), subscription.Outline(s.Sagas, s.Projections)
 	config.Documents = map[string]func() ([]byte, error){
 		wire.PathManifest: sync.OnceValues(func() ([]byte, error) {
 			return domain.NewManifest(s.Service, aggregates, subscriptions...).MarshalJSON()

@@ -9,13 +9,13 @@ import (
 
 	"github.com/troupe/troupe/cluster"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/caller"
 	"github.com/troupe/troupe/remote/channel"
 	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/signal"
-	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 )
 
@@ -33,7 +33,7 @@ type Node struct {
 	public, internal *gateway.Port
 	caller           *caller.Caller
 	signals          *signal.Sender
-	sagas            *saga.Engine
+	sagas            *subscription.Engine
 	host             *partition.Host
 	duty             *cluster.Duty
 	router           *partition.Router

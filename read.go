@@ -7,7 +7,6 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/strictjson"
 	"github.com/troupe/troupe/partition"
-	"github.com/troupe/troupe/saga"
 )
 
 // State reads the latest state of an aggregate in the default tenant. It
@@ -42,9 +41,4 @@ func (n *Node) History(ctx context.Context, ref domain.Ref, from uint64, limit i
 		return history, refusal
 	}
 	return history, nil
-}
-
-// View returns the way to read the rows of one of the node's projections.
-func View[R any](n *Node, projection *saga.Projection[R]) saga.View[R] {
-	return saga.NewView(n.sagas, projection)
 }

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/caller"
 	"github.com/troupe/troupe/remote/wire"
-	"github.com/troupe/troupe/saga"
 )
 
 // settings is a [Config] with its defaults filled in, checked and parsed.
@@ -129,7 +129,7 @@ func (s *settings) settlePeers() {
 func (s *settings) settleModel() {
 	var err error
 	s.catalog, err = partition.NewCatalog(s.Aggregates)
-	s.faults = append(append(s.faults, err), saga.Check(s.Sagas, s.Projections, s.catalog, s.Resolver.Reaches)...)
+	s.faults = append(append(s.faults, err), subscription.Check(s.Sagas, s.Projections, s.catalog, s.Resolver.Reaches)...)
 	if s.Service != "" && !wire.IsServiceName(s.Service) {
 		s.fault("Service", "%q must be letters, digits, dots, dashes and underscores", s.Service)
 	}

@@ -6,12 +6,12 @@ import (
 
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/cluster"
+	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/caller"
 	"github.com/troupe/troupe/remote/channel"
 	"github.com/troupe/troupe/remote/signal"
-	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/pebble"
 )
@@ -66,7 +66,7 @@ func (n *Node) startActors(ctx context.Context) (err error) {
 	})
 	n.signals = signal.NewSender(s.Service, s.InternalTLS, s.Logger)
 	n.waits = wait.New(wait.Config{Service: s.Service, Address: n.advertisedAddress(), Route: n.route, Send: n.signals.Send})
-	if n.sagas, err = saga.StartEngine(ctx, saga.EngineConfig{
+	if n.sagas, err = subscription.Start(ctx, subscription.Config{
 		Sagas: s.Sagas, Projections: s.Projections, Policy: s.Subscriptions, PollInterval: s.Timeouts.Poll,
 		System: system, Catalog: s.catalog, Store: n.store, Logger: s.Logger,
 		Route: n.route, CallTimeout: s.Timeouts.Call, Caller: n.instruments.caller(n.caller), CallsInFlight: s.Limits.CallsPerContext, Waits: n.waits,

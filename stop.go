@@ -26,7 +26,7 @@ func (n *Node) Stop(ctx context.Context) error {
 		if n.cluster != nil && ctx.Err() == nil {
 			leaving.Go(n.cluster.Leave)
 		}
-		err := errors.Join(n.stopSagas(ctx), n.drain(ctx))
+		err := errors.Join(n.stopSubscriptions(ctx), n.drain(ctx))
 		leaving.Wait()
 		if err = errors.Join(err, n.disconnect(ctx), n.closeStore(ctx)); err != nil {
 			n.stopErr = fmt.Errorf("troupe: stop: %w", err)
@@ -35,8 +35,8 @@ func (n *Node) Stop(ctx context.Context) error {
 	return n.stopErr
 }
 
-// stopSagas comes first, since running handlers still need the router.
-func (n *Node) stopSagas(ctx context.Context) error {
+// stopSubscriptions comes first, since running handlers still need the router.
+func (n *Node) stopSubscriptions(ctx context.Context) error {
 	if n.sagas == nil {
 		return nil
 	}

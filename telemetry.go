@@ -8,8 +8,8 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/internal/telemetry"
-	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 )
 
@@ -94,13 +94,15 @@ func (i instruments) route(r routeFunc) routeFunc { return wrap(i, r, telemetry.
 
 func (i instruments) store(s store.Store) store.Store { return wrap(i, s, telemetry.Layer.Store) }
 
-func (i instruments) caller(c saga.Caller) saga.Caller { return wrap(i, c, telemetry.Layer.Caller) }
+func (i instruments) caller(c subscription.Caller) subscription.Caller {
+	return wrap(i, c, telemetry.Layer.Caller)
+}
 
 func (i instruments) accept(a telemetry.Accept) telemetry.Accept {
 	return wrap(i, a, telemetry.Layer.Accept)
 }
 
-func (i instruments) watch() (watch saga.Watch) {
+func (i instruments) watch() (watch subscription.Watch) {
 	for _, layer := range i.layers {
 		watch = append(watch, layer)
 	}

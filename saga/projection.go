@@ -5,50 +5,45 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"time"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/model"
 	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/internal/subscription/spec"
 )
 
 const maxRevision = 999_999_999
 
 // Projection is a declared projection: rows of type R under keys of its choice,
 // kept in the node's store. Each tenant has rows of its own.
-type Projection[R any] struct{ projection }
+type Projection[R any] struct{ spec spec.Projection }
 
 // AnyProjection is a [Projection] with any type of row, or a [SQLProjection].
 type AnyProjection interface {
-	erased() *projection
+	// Spec is the runtime's view of the projection.
+	Spec() *spec.Projection
 }
 
-type projection struct {
-	subscription
-	row       model.Codec
-	published bool
-	// drafter says how a node applies its commits, or why that node cannot.
-	drafter func(*projector) (drafter, error)
-}
+// Spec implements [AnyProjection].
+func (p *Projection[R]) Spec() *spec.Projection { return &p.spec }
 
-func newProjection(context, name string) projection {
-	p := projection{subscription: newSubscription(context, name)}
-	p.revision, p.fromStart = 1, true
+// String returns "context/name@revision", as in [Parked].
+func (p *Projection[R]) String() string { return p.spec.NameAt(p.spec.Revision) }
+
+func newProjection(context, name string) spec.Projection {
+	p := spec.Projection{Subscription: spec.NewSubscription(context, name)}
+	p.Revision, p.FromStart = 1, true
 	return p
 }
 
-// at returns the projection at a revision.
-func (p *projection) at(revision int) projection {
-	revised := *p
-	revised.revision = revision
+func revised(p spec.Projection, revision int) spec.Projection {
 	if revision < 1 || revision > maxRevision {
-		revised.revision = 1
-		revised.faults = slices.Concat(p.faults, []error{fmt.Errorf("a revision is from 1 to %d, not %d", maxRevision, revision)})
+		p.Faults = slices.Concat(p.Faults, []error{fmt.Errorf("a revision is from 1 to %d, not %d", maxRevision, revision)})
+		return p
 	}
-	return revised
+	p.Revision = revision
+	return p
 }
-
-func (p *projection) erased() *projection { return p }
 
 // ProjectionRule is one part of a projection's declaration: see [Project].
 type ProjectionRule[R any] func(*Projection[R])
@@ -57,8 +52,8 @@ type ProjectionRule[R any] func(*Projection[R])
 // beginning of the log.
 func NewProjection[R any](context, name string, rules ...ProjectionRule[R]) *Projection[R] {
 	p := &Projection[R]{newProjection(context, name)}
-	p.row, p.drafter = model.CodecFor[R](), func(pr *projector) (drafter, error) { return pr.draftRows, nil }
-	p.faults = append(p.faults, strictjson.CheckType(reflect.TypeFor[R]()))
+	p.spec.Row = model.CodecFor[R]()
+	p.spec.Faults = append(p.spec.Faults, strictjson.CheckType(reflect.TypeFor[R]()))
 	for _, rule := range rules {
 		rule(p)
 	}
@@ -71,13 +66,15 @@ func NewProjection[R any](context, name string, rules ...ProjectionRule[R]) *Pro
 // It must be pure and quick. It runs for many commits in a batch, and may run
 // several times for one, at first on rows that seem to be absent; only the run on
 // the true rows counts. An error or a panic undoes the commit's changes, and is
-// retried and parked like a saga's.
+// retried and parked like a saga's. One that has not returned after 15 to 30 s is
+// left behind, and its aggregate is parked.
 func Project[R, E any](event domain.Event[E], project func(rows *Rows[R], event E) error) ProjectionRule[R] {
 	return func(p *Projection[R]) {
-		p.on(reaction{event.Kind(), event.Model(), func(_ context.Context, scope, body any) error {
-			w := scope.(*workspace)
-			return project(&Rows[R]{w.commit.Ref, w.commit.Version, time.UnixMilli(w.commit.Time).UTC(), w}, *body.(*E))
-		}}, project != nil)
+		p.spec.On(reactionTo(event, func(_ context.Context, d spec.Delivery, body E) error {
+			rows := &Rows[R]{causeOf(d), d.Scope.(spec.Rows)}
+			defer func() { rows.lent = nil }()
+			return project(rows, body)
+		}), project != nil)
 	}
 }
 
@@ -85,14 +82,14 @@ func Project[R, E any](event domain.Event[E], project func(rows *Rows[R], event 
 // anew from the log, beside those of the old one, which are served until the new
 // ones have caught up. Declare both to keep the old rows current meanwhile.
 func (p *Projection[R]) WithRevision(revision int) *Projection[R] {
-	return &Projection[R]{p.at(revision)}
+	return &Projection[R]{revised(p.spec, revision)}
 }
 
 // Published returns the projection with its rows served over HTTP, to everyone
 // within their tenant.
 func (p *Projection[R]) Published() *Projection[R] {
 	published := *p
-	published.published = true
+	published.spec.Published = true
 	return &published
 }
 
@@ -100,40 +97,43 @@ func (p *Projection[R]) Published() *Projection[R] {
 // are already in the log. A later revision is built from the whole log all the same.
 func (p *Projection[R]) FromEnd() *Projection[R] {
 	late := *p
-	late.fromStart = false
+	late.spec.FromStart = false
 	return &late
 }
 
 // Rows is a projection's rows in the tenant of one commit, for the time of one
 // call to a [Project] function. A key is 1 to 512 bytes of UTF-8 without NUL.
 type Rows[R any] struct {
-	// Source is the aggregate that made the commit, at Version and Time.
-	Source  domain.Ref
-	Version int64
-	Time    time.Time
+	Cause
+	lent spec.Rows // nil once that call has returned
+}
 
-	workspace *workspace
+func (r *Rows[R]) open(key string) *any {
+	if r.lent == nil {
+		panic("the rows were kept beyond the call that they were given to")
+	}
+	return r.lent.Open(key)
 }
 
 // Get returns a row. What it points to must not be changed.
 func (r *Rows[R]) Get(key string) (row R, found bool) {
-	if open := r.workspace.row(key); open.value != nil {
-		return *open.value.(*R), true
+	if value := *r.open(key); value != nil {
+		return *value.(*R), true
 	}
 	return row, false
 }
 
 // Put stores a row.
-func (r *Rows[R]) Put(key string, row R) { r.workspace.row(key).value = &row }
+func (r *Rows[R]) Put(key string, row R) { *r.open(key) = &row }
 
 // Update changes a row, which starts from the zero R if there is none.
 func (r *Rows[R]) Update(key string, change func(row *R)) {
-	open := r.workspace.row(key)
-	if open.value == nil {
-		open.value = new(R)
+	place := r.open(key)
+	if *place == nil {
+		*place = new(R)
 	}
-	change(open.value.(*R))
+	change((*place).(*R))
 }
 
 // Delete removes a row, if there is one.
-func (r *Rows[R]) Delete(key string) { r.workspace.row(key).value = nil }
+func (r *Rows[R]) Delete(key string) { *r.open(key) = nil }

@@ -112,7 +112,7 @@ func TestRowsAreListedByPrefixInPagesWithinTheirTenant(t *testing.T) {
 
 		type page = domain.Page[int64]
 		type rows = []domain.Row[int64]
-		list := func(view saga.View[int64], r domain.Range) page {
+		list := func(view troupe.RowReader[int64], r domain.Range) page {
 			listed, err := view.List(t.Context(), r)
 			require.NoError(t, err)
 			return listed

@@ -3,18 +3,13 @@ package saga
 import (
 	"context"
 	"errors"
-	"fmt"
+	"strconv"
 	"sync"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/partition"
 )
-
-// maxAtOnce bounds the calls of one [Run.CallAll] that are under way together.
-const maxAtOnce = 64
 
 // Run is one handling of one event by a saga. It is safe for concurrent use,
 // until the handler returns.
@@ -23,10 +18,7 @@ const maxAtOnce = 64
 // the handler makes of it, and further calls are not sent. So a saga never
 // takes "no answer" for "no", and compensates for what may yet succeed.
 type Run struct {
-	// Source is the aggregate that made the commit, at Version and Time.
-	Source  domain.Ref
-	Version int64
-	Time    time.Time
+	Cause
 	// Index is the event's place in its commit. If several events of one commit
 	// lead to the same call, it can be the key that tells them apart.
 	Index int
@@ -35,10 +27,18 @@ type Run struct {
 	ID string
 
 	seed         string // of its calls' ids
-	handling     *handling
+	saga         *Saga
+	handling     spec.Handling
 	compensating bool
 	mu           sync.Mutex
 	then         []domain.Request
+	concluded    bool
+}
+
+func (s *Saga) newRun(d spec.Delivery) *Run {
+	handling := d.Scope.(spec.Handling)
+	seed := handling.Seed()
+	return &Run{Cause: causeOf(d), Index: d.Index, ID: seed + "-" + strconv.Itoa(d.Index), seed: seed, saga: s, handling: handling}
 }
 
 // Outcome is how the target decided a call.
@@ -52,27 +52,26 @@ type Outcome struct {
 // error wraps a [*domain.Error] that is [domain.Error.Decided]; match it with
 // [errors.Is]. Return any other error.
 func (r *Run) Call(ctx context.Context, request domain.Request) (domain.Result, error) {
-	outcome, err := r.handling.call(ctx, r.seed, request)
-	if outcome.Rejection != nil {
-		err = r.handling.rejectedCall(outcome.Rejection)
+	outcomes, err := r.handling.Call(ctx, r.seed, request)
+	if err != nil {
+		return domain.Result{}, err
 	}
-	return outcome.Result, err
+	if rejection := outcomes[0].Rejection; rejection != nil {
+		err = r.handling.Rejected(rejection)
+	}
+	return outcomes[0].Result, err
 }
 
 // CallAll sends commands concurrently, in no particular order. Unless it fails,
 // all were decided, and the outcomes are in the order of the requests.
 func (r *Run) CallAll(ctx context.Context, requests ...domain.Request) ([]Outcome, error) {
-	outcomes := make([]Outcome, len(requests))
-	var calls errgroup.Group
-	calls.SetLimit(maxAtOnce)
-	for i, request := range requests {
-		calls.Go(func() (err error) {
-			outcomes[i], err = r.handling.call(ctx, r.seed, request)
-			return err
-		})
-	}
-	if err := calls.Wait(); err != nil {
+	decided, err := r.handling.Call(ctx, r.seed, requests...)
+	if err != nil {
 		return nil, err
+	}
+	outcomes := make([]Outcome, len(decided))
+	for i, outcome := range decided {
+		outcomes[i] = Outcome(outcome)
 	}
 	return outcomes, nil
 }
@@ -82,6 +81,10 @@ func (r *Run) CallAll(ctx context.Context, requests ...domain.Request) ([]Outcom
 func (r *Run) Then(requests ...domain.Request) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.concluded {
+		r.handling.TooLate()
+		return
+	}
 	r.then = append(r.then, requests...)
 }
 
@@ -89,7 +92,7 @@ func (r *Run) Then(requests ...domain.Request) {
 func (r *Run) conclude(ctx context.Context, err error) error {
 	r.mu.Lock()
 	requests := r.then
-	r.then = nil
+	r.then, r.concluded = nil, true
 	r.mu.Unlock()
 	if err != nil {
 		return r.compensate(ctx, err)
@@ -106,15 +109,15 @@ func (r *Run) conclude(ctx context.Context, err error) error {
 // compensate gives a rejection to its handler, and returns any other error.
 func (r *Run) compensate(ctx context.Context, err error) error {
 	rejection, _ := errors.AsType[*domain.Error](err)
-	call := r.handling.rejectedCall(rejection)
+	call := r.handling.Rejected(rejection)
 	if call == nil {
 		return err
 	}
-	handle := r.handling.saga.compensations[call.request.Contract.String()]
+	handle := r.saga.compensations[call.Request.Contract.String()]
 	if handle != nil && !r.compensating {
 		// Its calls must differ from the handler's own, and from those for other rejections.
-		id := partition.DeriveID(r.seed, call.commandID)
-		compensation := &Run{Source: r.Source, Version: r.Version, Time: r.Time, Index: r.Index, ID: id, seed: id, handling: r.handling, compensating: true}
+		id := partition.DeriveID(r.seed, call.CommandID)
+		compensation := &Run{Cause: r.Cause, Index: r.Index, ID: id, seed: id, saga: r.saga, handling: r.handling, compensating: true}
 		return compensation.conclude(ctx, handle(ctx, compensation, call))
 	}
 	if errors.Is(err, call) {
@@ -122,19 +125,3 @@ func (r *Run) compensate(ctx context.Context, err error) error {
 	}
 	return call // which says more than the bare rejection
 }
-
-// callError is a call that was rejected or failed.
-type callError struct {
-	request domain.Request
-	target  domain.Ref
-	// firstID is the call's id in its first generation, and commandID in this one.
-	firstID, commandID string
-	err                *domain.Error
-	local              bool // the target is in this service
-}
-
-func (e *callError) Error() string {
-	return fmt.Sprintf("%s for %q: %v", e.request.Contract, e.target.ID, e.err)
-}
-
-func (e *callError) Unwrap() error { return e.err }

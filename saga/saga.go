@@ -4,19 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/subscription/spec"
 )
 
 // Saga is a declared saga. One that calls nothing is a plain handler, for
 // telling an outside system of events.
 type Saga struct {
-	subscription
-	calls []*domain.Contract
+	spec spec.Saga
 	// compensations are the [OnRejected] handlers, by contract.
-	compensations map[string]func(ctx context.Context, run *Run, call *callError) error
+	compensations map[string]func(ctx context.Context, run *Run, call *spec.CallError) error
 }
+
+// Spec is the runtime's view of the saga.
+func (s *Saga) Spec() *spec.Saga { return &s.spec }
 
 // Rule is one part of a saga's declaration.
 type Rule func(*Saga)
@@ -25,7 +27,7 @@ type Rule func(*Saga)
 // request ids of its calls, so a renamed saga is a new one. A new saga starts
 // at the end of the log, unless it is declared [FromStart].
 func New(context, name string, rules ...Rule) *Saga {
-	s := &Saga{subscription: newSubscription(context, name)}
+	s := &Saga{spec: spec.Saga{Subscription: spec.NewSubscription(context, name)}}
 	for _, rule := range rules {
 		rule(s)
 	}
@@ -41,9 +43,10 @@ func New(context, name string, rules ...Rule) *Saga {
 // is [Unrecoverable], or a rejection that has no [OnRejected].
 func On[E any](event domain.Event[E], handle func(ctx context.Context, run *Run, event E) error) Rule {
 	return func(s *Saga) {
-		s.on(reaction{event.Kind(), event.Model(), func(ctx context.Context, run, body any) error {
-			return handle(ctx, run.(*Run), *body.(*E))
-		}}, handle != nil)
+		s.spec.On(reactionTo(event, func(ctx context.Context, d spec.Delivery, body E) error {
+			run := s.newRun(d)
+			return run.conclude(ctx, handle(ctx, run, body))
+		}), handle != nil)
 	}
 }
 
@@ -67,14 +70,14 @@ func OnRejected[C any](command domain.Command[C], handle func(ctx context.Contex
 		}
 		name := command.Contract().String()
 		if handle == nil || s.compensations[name] != nil {
-			s.faults = append(s.faults, fmt.Errorf("the rejections of %s need exactly one handler", name))
+			s.spec.Faults = append(s.spec.Faults, fmt.Errorf("the rejections of %s need exactly one handler", name))
 		}
 		if s.compensations == nil {
-			s.compensations = map[string]func(context.Context, *Run, *callError) error{}
+			s.compensations = map[string]func(context.Context, *Run, *spec.CallError) error{}
 		}
-		s.compensations[name] = func(ctx context.Context, run *Run, call *callError) error {
-			_, body, _ := call.request.Body() // it was encoded once already
-			return handle(ctx, run, Rejected[C]{call.commandID, call.target, *body.(*C), call.err})
+		s.compensations[name] = func(ctx context.Context, run *Run, call *spec.CallError) error {
+			_, body, _ := call.Request.Body() // it was encoded once already
+			return handle(ctx, run, Rejected[C]{call.CommandID, call.Target, *body.(*C), call.Err})
 		}
 	}
 }
@@ -91,17 +94,13 @@ func Calls(commands ...Callable) Rule {
 		for _, command := range commands {
 			switch {
 			case command == nil || command.Contract() == nil:
-				s.faults = append(s.faults, errors.New("it calls a command that was not declared"))
-			case !s.mayCall(command.Contract()):
-				s.calls = append(s.calls, command.Contract())
+				s.spec.Faults = append(s.spec.Faults, errors.New("it calls a command that was not declared"))
+			case !s.spec.MayCall(command.Contract()):
+				s.spec.Calls = append(s.spec.Calls, command.Contract())
 			}
 		}
 	}
 }
 
 // FromStart makes a new saga handle the commits that are already in the log.
-func FromStart(s *Saga) { s.fromStart = true }
-
-func (s *Saga) mayCall(contract *domain.Contract) bool {
-	return slices.ContainsFunc(s.calls, func(c *domain.Contract) bool { return c.Kind == contract.Kind && c.Name == contract.Name })
-}
+func FromStart(s *Saga) { s.spec.FromStart = true }

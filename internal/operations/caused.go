@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/admin"
 	"github.com/troupe/troupe/saga"
@@ -89,7 +90,7 @@ func (n *Node) grow(ctx context.Context, root *store.Record, chain []*store.Reco
 			return nil, err
 		}
 		if len(record.Events) > 0 {
-			commits[saga.CausationID(record)], f.effects[i].Parked = i, holding(parked, record)
+			commits[subscription.CausationID(record)], f.effects[i].Parked = i, holding(parked, record)
 		}
 	}
 	var roots []int

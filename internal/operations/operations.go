@@ -16,6 +16,7 @@ import (
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/cluster"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/admin"
 	"github.com/troupe/troupe/saga"
@@ -29,7 +30,7 @@ type Config struct {
 	Kinds   []domain.Kind
 	Store   store.Store
 	Host    *partition.Host
-	Sagas   *saga.Engine
+	Sagas   *subscription.Engine
 	// View returns nil if the node does not gossip.
 	View func() *cluster.View
 	// Peers makes requests to other nodes, at the base URL that PeerURL gives for a member.
@@ -58,7 +59,7 @@ func (n *Node) Service(context.Context) (admin.Service, error) {
 	_, canBackUp := n.config.Store.(embedded)
 	return admin.Service{
 		Name: n.config.Service, StoreID: info.ID, Partitions: info.Partitions, CanBackUp: canBackUp, Aggregates: n.config.Kinds,
-		Subscriptions: convert(n.config.Sagas.Subscriptions(), func(s saga.Subscription) admin.Declared { return admin.Declared(s) }),
+		Subscriptions: convert(n.config.Sagas.Subscriptions(), func(s subscription.Subscription) admin.Declared { return admin.Declared(s) }),
 	}, nil
 }
 

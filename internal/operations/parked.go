@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/remote/admin"
 	"github.com/troupe/troupe/saga"
 )
@@ -16,7 +17,7 @@ import (
 // Subscriptions implements [admin.Operations].
 func (n *Node) Subscriptions(ctx context.Context) (admin.Page[admin.Subscription], error) {
 	lags, err := n.config.Sagas.Lags(ctx)
-	return admin.Page[admin.Subscription]{Items: convert(lags, func(lag saga.Lag) admin.Subscription {
+	return admin.Page[admin.Subscription]{Items: convert(lags, func(lag subscription.Lag) admin.Subscription {
 		s := admin.Subscription{Declared: admin.Declared(lag.Subscription), Lag: lag.Records, Parked: lag.Parked, MoreParked: lag.MoreParked}
 		if !lag.Oldest.IsZero() {
 			s.LagSeconds = max(time.Since(lag.Oldest), 0).Round(time.Millisecond).Seconds()
@@ -32,7 +33,7 @@ func (n *Node) Timers(ctx context.Context, paging admin.Paging) (page admin.Page
 		return page, err
 	}
 	timers, next, err := n.config.Sagas.Timers(ctx, after, paging.Limit)
-	return admin.Page[admin.Timer]{Next: encodeCursor(next), Items: convert(timers, func(t saga.PendingTimer) admin.Timer {
+	return admin.Page[admin.Timer]{Next: encodeCursor(next), Items: convert(timers, func(t subscription.PendingTimer) admin.Timer {
 		return admin.Timer{Ref: t.Ref, Name: t.Slot, Due: t.Due, Version: t.Version}
 	})}, err
 }
@@ -54,8 +55,8 @@ func (n *Node) Parked(ctx context.Context, filter admin.Filter, paging admin.Pag
 func parkedOf(p saga.Parked) admin.Parked { return admin.Parked(p) }
 
 // parkedQuery refuses a name that is not declared, which would read as "nothing is parked".
-func (n *Node) parkedQuery(f admin.Filter) (query saga.ParkedQuery, err error) {
-	declared := convert(n.config.Sagas.Subscriptions(), func(s saga.Subscription) string { return s.Name })
+func (n *Node) parkedQuery(f admin.Filter) (query subscription.ParkedQuery, err error) {
+	declared := convert(n.config.Sagas.Subscriptions(), func(s subscription.Subscription) string { return s.Name })
 	meant := slices.DeleteFunc(slices.Clone(declared), func(name string) bool {
 		return f.Subscription != "" && name != f.Subscription && !strings.HasPrefix(name, f.Subscription+"@")
 	})
@@ -168,7 +169,7 @@ func refusalsIn(err error) (refused map[domain.Ref]error, rest error) {
 	}
 	refused = map[domain.Ref]error{}
 	for _, part := range joined.Unwrap() {
-		if refusal, ok := errors.AsType[*saga.RefusalError](part); ok {
+		if refusal, ok := errors.AsType[*subscription.RefusalError](part); ok {
 			refused[refusal.Ref] = refusal.Why
 		} else {
 			rest = errors.Join(rest, part)

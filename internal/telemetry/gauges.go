@@ -7,7 +7,7 @@ import (
 
 	"go.opentelemetry.io/otel/metric"
 
-	"github.com/troupe/troupe/saga"
+	"github.com/troupe/troupe/internal/subscription"
 )
 
 // surveyTimeout keeps a store that hangs from holding up all other metrics.
@@ -16,7 +16,7 @@ const surveyTimeout = 2 * time.Second
 // Levels is what a node's gauges show.
 type Levels struct {
 	Members, InFlight int
-	Lags              []saga.Lag
+	Lags              []subscription.Lag
 }
 
 // Gauge has a node's levels read whenever the provider collects, until that is

@@ -12,9 +12,9 @@ import (
 	"go.opentelemetry.io/otel/metric"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
-	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 )
 
@@ -114,7 +114,7 @@ func (m *Meter) Store(next store.Store) store.Store {
 }
 
 // Caller measures calls to other services.
-func (m *Meter) Caller(next saga.Caller) saga.Caller {
+func (m *Meter) Caller(next subscription.Caller) subscription.Caller {
 	return watchedCaller{next, func(ctx context.Context, contract *domain.Contract, cmd *partition.Command) wait.Report {
 		start := time.Now()
 		report := next.Call(ctx, contract, cmd)
@@ -124,7 +124,7 @@ func (m *Meter) Caller(next saga.Caller) saga.Caller {
 }
 
 // Begin times an attempt.
-func (m *Meter) Begin(ctx context.Context, attempt saga.Attempt) (context.Context, func(error)) {
+func (m *Meter) Begin(ctx context.Context, attempt subscription.Attempt) (context.Context, func(error)) {
 	start := time.Now()
 	return ctx, func(err error) {
 		record(ctx, m.attempts, start, keySubscription.String(attempt.Context+"/"+attempt.Name), keyOutcome.String(outcomeOfWork(err)))

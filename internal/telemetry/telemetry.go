@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/wire"
-	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 )
 
@@ -33,8 +33,8 @@ type Layer interface {
 	Route(next Route) Route
 	Accept(next Accept) Accept
 	Store(next store.Store) store.Store
-	Caller(next saga.Caller) saga.Caller
-	saga.Watcher
+	Caller(next subscription.Caller) subscription.Caller
+	subscription.Watcher
 }
 
 // watchedStore is a store whose appends go through a function.
@@ -49,7 +49,7 @@ func (s watchedStore) Append(ctx context.Context, appends []store.Append) ([]sto
 
 // watchedCaller is a caller whose calls go through a function.
 type watchedCaller struct {
-	saga.Caller
+	subscription.Caller
 	call func(context.Context, *domain.Contract, *partition.Command) wait.Report
 }
 

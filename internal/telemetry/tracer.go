@@ -12,10 +12,10 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/wire"
-	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 )
 
@@ -121,7 +121,7 @@ func (t *Tracer) commits(a *store.Append, start, end time.Time, fault error) {
 }
 
 // Caller traces a saga's call to another service, which continues the trace.
-func (t *Tracer) Caller(next saga.Caller) saga.Caller {
+func (t *Tracer) Caller(next subscription.Caller) subscription.Caller {
 	return watchedCaller{next, func(ctx context.Context, contract *domain.Contract, cmd *partition.Command) wait.Report {
 		ctx, span := t.tracer.Start(join(ctx, carried(cmd)), "call "+contract.String(), trace.WithSpanKind(trace.SpanKindClient))
 		carry(cmd, toSend(ctx, cmd))
@@ -132,7 +132,7 @@ func (t *Tracer) Caller(next saga.Caller) saga.Caller {
 }
 
 // Begin continues a commit's trace in a saga. A timer starts one of its own.
-func (t *Tracer) Begin(ctx context.Context, attempt saga.Attempt) (context.Context, func(error)) {
+func (t *Tracer) Begin(ctx context.Context, attempt subscription.Attempt) (context.Context, func(error)) {
 	var span trace.Span
 	consumer, subscription := trace.WithSpanKind(trace.SpanKindConsumer), attempt.Context+"/"+attempt.Name
 	switch {

@@ -1,0 +1,73 @@
+package subscription
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/subscription/spec"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/saga"
+)
+
+// Check reports every mistake in the sagas and projections of a service with
+// the given aggregates, which reaches the other contexts that reaches says.
+func Check(sagas []*saga.Saga, projections []saga.AnyProjection, catalog *partition.Catalog, reaches func(context string) bool) (faults []error) {
+	revisions := map[domain.Hop][]int{}
+	report := func(what string, s *subscription, own ...error) {
+		for _, revision := range revisions[s.Hop()] {
+			// Two revisions of a projection may run side by side.
+			if revision == s.revision || revision == 0 {
+				own = append(own, errors.New("its name is declared twice"))
+			}
+		}
+		revisions[s.Hop()] = append(revisions[s.Hop()], s.revision)
+		for _, fault := range append(own, s.check(catalog)...) {
+			if fault != nil {
+				faults = append(faults, fmt.Errorf("%s %s: %w", what, s, fault))
+			}
+		}
+	}
+	for i, s := range sagas {
+		if s == nil {
+			faults = append(faults, fmt.Errorf("saga %d is nil", i))
+			continue
+		}
+		report("saga", declared(&s.Spec().Subscription), checkCalls(s.Spec(), catalog, reaches)...)
+	}
+	for i, p := range projections {
+		if p == nil {
+			faults = append(faults, fmt.Errorf("projection %d is nil", i))
+			continue
+		}
+		report("projection", declared(&p.Spec().Subscription))
+	}
+	return faults
+}
+
+func checkCalls(s *spec.Saga, catalog *partition.Catalog, reaches func(context string) bool) (faults []error) {
+	for _, contract := range s.Calls {
+		switch context := contract.Kind.Context; {
+		case !catalog.Serves(context) && !reaches(context):
+			faults = append(faults, fmt.Errorf("it calls %s, but no URL is known for the context %q", contract, context))
+		case catalog.Serves(context) && catalog.Contract(contract.Kind, contract.Name) == nil:
+			faults = append(faults, fmt.Errorf("it calls %s, which no aggregate of this service handles", contract))
+		}
+	}
+	return faults
+}
+
+func (s *subscription) check(catalog *partition.Catalog) []error {
+	faults := slices.Clone(s.Faults)
+	for _, r := range s.Reactions {
+		faults = append(faults, r.Event.Faults...)
+		switch today := catalog.Event(r.Kind, r.Event.Stored); {
+		case today == nil:
+			faults = append(faults, fmt.Errorf("it handles %s.%s, which no aggregate of this service applies", r.Kind, r.Event.Stored))
+		case !slices.Equal(today.StoredNames(), r.Event.StoredNames()):
+			faults = append(faults, fmt.Errorf("it handles %s.%s, but its aggregate knows that event as %q", r.Kind, r.Event.Stored, today.StoredNames()))
+		}
+	}
+	return faults
+}

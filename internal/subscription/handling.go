@@ -1,0 +1,209 @@
+package subscription
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/subscription/spec"
+	"github.com/troupe/troupe/internal/wait"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/saga"
+	"github.com/troupe/troupe/store"
+)
+
+const (
+	// maxCalls bounds the calls of one handling, and maxAtOnce those of one CallAll that are under way together.
+	maxCalls, maxAtOnce = 100_000, 64
+)
+
+var errTooManyCalls = saga.Unrecoverable(fmt.Errorf("a saga makes at most %d calls for one commit", maxCalls))
+
+// generations counts, by a call's first id, how often an operator has asked for
+// it to be decided afresh.
+type generations map[string]int
+
+// handling is one attempt of a saga at a commit: all that its runs share.
+type handling struct {
+	engine      *Engine
+	saga        *spec.Saga
+	source      *store.Record
+	seed        string
+	origin      domain.Origin // of the calls
+	generations generations
+
+	mu       sync.Mutex
+	called   map[string]bool // by request id
+	rejected map[*domain.Error]*spec.CallError
+	failure  error
+	relay    relay
+}
+
+// handle makes one attempt at a commit: it runs the handlers of its events, in order.
+func (e *Engine) handle(ctx context.Context, s *spec.Saga, commit *store.Record, afresh generations) error {
+	origin, err := partition.DecodeOrigin(commit.Origin)
+	if err != nil {
+		return saga.Unrecoverable(err)
+	}
+	attempt := Attempt{Context: s.Context, Name: s.Name, Commit: commit, Trace: origin.Trace}
+	return e.config.Watch.around(ctx, attempt, func(ctx context.Context) error { return e.runHandlers(ctx, s, commit, &origin, afresh) })
+}
+
+func (e *Engine) runHandlers(ctx context.Context, s *spec.Saga, commit *store.Record, origin *domain.Origin, afresh generations) error {
+	h := &handling{
+		engine: e, saga: s, source: commit, origin: causedBy(commit, origin), generations: afresh,
+		called: map[string]bool{}, rejected: map[*domain.Error]*spec.CallError{},
+	}
+	h.origin.Depth, h.origin.Trace, h.origin.Wait = origin.Depth+1, origin.Trace, wait.Beyond(origin.Wait, s.Hop())
+	// With the command's id, a version that is made anew after a restore is another commit.
+	h.seed = partition.DeriveID(s.Context, s.Name, h.origin.CausationID, commit.CommandID)
+	err := declared(&s.Subscription).react(ctx, e.config.Catalog, commit, h)
+
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	err, h.failure = cmp.Or(h.failure, err), errEnded
+	switch {
+	case errors.Is(err, errLoop):
+		return saga.Unrecoverable(fmt.Errorf("%w: %s", errLoop, e.traceBack(ctx, commit)))
+	case err == nil && h.origin.Wait != nil:
+		e.config.Waits.Signal(h.origin.Wait, h.relay.report(s.Hop(), commit, origin, h.origin.Wait))
+	}
+	return err
+}
+
+var errEnded = errors.New("the handler has returned, so its run makes no more calls")
+
+// causedBy returns the origin of a command that a commit causes, at depth 0
+// and in no trace: a timer may fire long after its commit's trace has ended.
+func causedBy(commit *store.Record, origin *domain.Origin) domain.Origin {
+	return domain.Origin{
+		Owner: origin.Owner, Space: origin.Space, Operator: origin.Operator,
+		CorrelationID: cmp.Or(origin.CorrelationID, commit.CommandID), CausationID: CausationID(commit),
+		Facts: domain.PropagatedFacts(origin.Facts),
+	}
+}
+
+// Seed implements [spec.Handling].
+func (h *handling) Seed() string { return h.seed }
+
+// Call implements [spec.Handling].
+func (h *handling) Call(ctx context.Context, seed string, requests ...domain.Request) (_ []spec.Outcome, err error) {
+	if err := h.admit(len(requests)); err != nil {
+		return nil, err
+	}
+	outcomes := make([]spec.Outcome, len(requests))
+	if len(requests) == 1 {
+		outcomes[0], err = h.call(ctx, seed, requests[0])
+		return outcomes, err
+	}
+	var calls errgroup.Group
+	calls.SetLimit(maxAtOnce)
+	for i, request := range requests {
+		calls.Go(func() (err error) {
+			outcomes[i], err = h.call(ctx, seed, request)
+			return err
+		})
+	}
+	return outcomes, calls.Wait()
+}
+
+// admit refuses calls before any of them is sent.
+func (h *handling) admit(calls int) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if errors.Is(h.failure, errEnded) {
+		h.TooLate()
+	}
+	if len(h.called)+calls > maxCalls {
+		h.failure = cmp.Or(h.failure, errTooManyCalls)
+	}
+	return h.failure
+}
+
+// TooLate implements [spec.Handling].
+func (h *handling) TooLate() {
+	h.engine.config.Logger.Error("a saga used its run after the handler had returned, and the call was not sent",
+		"subscription", h.saga.NameAt(0), "aggregate", h.source.Ref, "version", h.source.Version)
+}
+
+// call returns an error only if the call was not decided.
+func (h *handling) call(ctx context.Context, seed string, request domain.Request) (outcome spec.Outcome, err error) {
+	// This may be on a goroutine of its own, and encoding runs users' code.
+	err = partition.Guard(func() error {
+		cmd, firstID, err := h.command(seed, request)
+		if err != nil {
+			return err
+		}
+		target := h.engine.targets[request.Contract.Kind.Context]
+		report := target.call(ctx, request.Contract, cmd)
+		outcome.Result = report.Result
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if report.Err != nil {
+			call := &spec.CallError{Request: request, Target: report.Ref, FirstID: firstID, CommandID: cmd.ID, Err: new(*report.Err), Local: target.local}
+			if !report.Err.Decided() {
+				return call
+			}
+			outcome.Rejection, h.rejected[call.Err] = call.Err, call
+		}
+		if h.origin.Wait != nil {
+			h.relay.note(h.engine.config.Waits, cmd, report)
+		}
+		return nil
+	})
+	if err == nil {
+		return outcome, nil
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.failure = cmp.Or(h.failure, err)
+	return spec.Outcome{}, h.failure
+}
+
+// command gives a request its id and origin. The id does not depend on the order
+// of calls, which varies as soon as a handler ranges over a map.
+func (h *handling) command(seed string, request domain.Request) (cmd *partition.Command, firstID string, err error) {
+	cmd = new(partition.Command)
+	request.Tenant = cmp.Or(request.Tenant, h.source.Ref.Tenant)
+	switch refusal := cmd.FromRequest(request); {
+	case refusal != nil:
+		return nil, "", saga.Unrecoverable(refusal)
+	case !h.saga.MayCall(request.Contract):
+		return nil, "", saga.Unrecoverable(fmt.Errorf("%s is not listed in the saga's Calls", request.Contract))
+	case request.RequestID != "" || request.Hops != nil:
+		return nil, "", saga.Unrecoverable(errors.New("a saga's call has a derived request id and is answered at its commit; use WithKey to tell calls apart"))
+	case h.origin.Depth > maxDepth:
+		return nil, "", errLoop
+	}
+	target := cmd.Ref
+	firstID = partition.SagaPrefix + partition.DeriveID(seed, target.Kind.Context, target.Kind.Name, target.Tenant, target.ID, cmd.Name, request.Key)
+	cmd.ID = firstID
+	if h.generations[firstID] > 0 {
+		cmd.ID += "." + strconv.Itoa(h.generations[firstID])
+	}
+	cmd.RequestID, cmd.Origin = cmd.ID, new(h.origin)
+	if !wait.Concerns(cmd.Origin.Wait, target.Kind.Context) {
+		cmd.Origin.Wait = nil
+	}
+
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.called[cmd.ID] && h.failure == nil {
+		return nil, "", saga.Unrecoverable(fmt.Errorf("%s is called twice for %q in one handling; give each call a key with WithKey", request.Contract, target.ID))
+	}
+	h.called[cmd.ID] = true
+	return cmd, firstID, h.failure
+}
+
+// Rejected implements [spec.Handling].
+func (h *handling) Rejected(rejection *domain.Error) *spec.CallError {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.rejected[rejection]
+}

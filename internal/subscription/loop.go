@@ -1,0 +1,61 @@
+package subscription
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/store"
+)
+
+const (
+	// maxDepth is how many sagas a chain of commands may pass before it is taken for a loop.
+	maxDepth = 64
+	// tracedCommits is how many of a loop's last commits its reason names.
+	tracedCommits = 8
+)
+
+var (
+	errLoop         = fmt.Errorf("a chain of commands has passed %d sagas, and looks like a loop", maxDepth)
+	causationSyntax = regexp.MustCompile(`^([^./]+)\.([^/]+)/([^/]+)/([^/]+)@([0-9]+)$`)
+)
+
+// CausationID is how the origins of the commands that a commit causes name it.
+func CausationID(commit *store.Record) string {
+	return commit.Ref.String() + "@" + strconv.FormatInt(commit.Version, 10)
+}
+
+// traceBack names a commit and those that caused it, as far as this service's store has them.
+func (e *Engine) traceBack(ctx context.Context, commit *store.Record) string {
+	var chain []string
+	for commit != nil && len(chain) < tracedCommits {
+		chain = append(chain, CausationID(commit)+" by "+commit.Command)
+		origin, _ := partition.DecodeOrigin(commit.Origin) // an unreadable one ends the chain
+		if commit = e.findCommit(ctx, origin.CausationID); commit == nil && origin.CausationID != "" {
+			chain = append(chain, origin.CausationID)
+		}
+	}
+	return strings.Join(chain, ", after ")
+}
+
+func (e *Engine) findCommit(ctx context.Context, id string) *store.Record {
+	parts := causationSyntax.FindStringSubmatch(id)
+	if parts == nil {
+		return nil
+	}
+	ref := domain.Ref{Kind: domain.Kind{Context: parts[1], Name: parts[2]}}
+	ref.Tenant, _ = url.PathUnescape(parts[3]) // if not, nothing is found
+	ref.ID, _ = url.PathUnescape(parts[4])
+	query := store.Query{Partition: partition.Of(ref, e.partitions), Ref: ref, Limit: logPage}
+	for record, err := range store.Records(ctx, e.config.Store, query) {
+		if err == nil && len(record.Events) > 0 && CausationID(record) == id {
+			return record
+		}
+	}
+	return nil
+}

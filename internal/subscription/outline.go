@@ -1,0 +1,41 @@
+package subscription
+
+import (
+	"slices"
+
+	"github.com/troupe/troupe/internal/model"
+	"github.com/troupe/troupe/internal/subscription/spec"
+	"github.com/troupe/troupe/saga"
+)
+
+// Outline describes sagas and projections that have passed [Check], for a
+// service's documents. Of a projection it has only the latest revision.
+func Outline(sagas []*saga.Saga, projections []saga.AnyProjection) (outlines []model.Subscription) {
+	for _, s := range sagas {
+		outline := outlineOf(&s.Spec().Subscription)
+		for _, contract := range s.Spec().Calls {
+			outline.Calls = append(outline.Calls, contract.String())
+		}
+		outlines = append(outlines, outline)
+	}
+	for _, projection := range projections {
+		p := projection.Spec()
+		supersedes := func(other saga.AnyProjection) bool {
+			return other.Spec().Hop() == p.Hop() && other.Spec().Revision > p.Revision
+		}
+		if !slices.ContainsFunc(projections, supersedes) {
+			outline := outlineOf(&p.Subscription)
+			outline.Row, outline.Published = p.Row.Type, p.Published
+			outlines = append(outlines, outline)
+		}
+	}
+	return outlines
+}
+
+func outlineOf(s *spec.Subscription) model.Subscription {
+	outline := model.Subscription{Context: s.Context, Name: s.Name, Revision: s.Revision}
+	for _, r := range s.Reactions {
+		outline.Events = append(outline.Events, r.Kind.String()+"."+r.Event.Name)
+	}
+	return outline
+}

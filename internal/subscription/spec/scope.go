@@ -1,0 +1,56 @@
+package spec
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/troupe/troupe/domain"
+)
+
+// Handling is one attempt of a saga at a commit. It is safe for concurrent use.
+type Handling interface {
+	// Seed is the same in every attempt at the commit.
+	Seed() string
+	// Call sends requests, under ids that derive from a seed. It fails unless all
+	// were decided, and from then on the whole handling has failed.
+	Call(ctx context.Context, seed string, requests ...domain.Request) ([]Outcome, error)
+	// Rejected returns the call of this handling that got a rejection, or nil.
+	Rejected(rejection *domain.Error) *CallError
+	// TooLate reports that a run was used after its handler had returned.
+	TooLate()
+}
+
+// Outcome is how a call was decided. Rejection is nil if it succeeded.
+type Outcome struct {
+	domain.Result
+	Rejection *domain.Error
+}
+
+// CallError is a call that was rejected or failed.
+type CallError struct {
+	Request domain.Request
+	Target  domain.Ref
+	// FirstID is the call's id before any operator had it decided afresh, and CommandID its id now.
+	FirstID, CommandID string
+	Err                *domain.Error
+	Local              bool // the target is in this service
+}
+
+func (e *CallError) Error() string {
+	return fmt.Sprintf("%s for %q: %v", e.Request.Contract, e.Target.ID, e.Err)
+}
+
+func (e *CallError) Unwrap() error { return e.Err }
+
+// UnrecoverableError is a failure that another attempt cannot mend.
+type UnrecoverableError struct{ Err error }
+
+func (e UnrecoverableError) Error() string { return e.Err.Error() }
+
+func (e UnrecoverableError) Unwrap() error { return e.Err }
+
+// Rows is a projection's rows in the tenant of one commit.
+type Rows interface {
+	// Open returns the place of a row, which holds a pointer to it, or nil if it is absent.
+	Open(key string) *any
+}

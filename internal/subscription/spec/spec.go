@@ -1,0 +1,111 @@
+// Package spec is the runtime's view of what users declare in package saga: the
+// same functions, with their type parameters erased.
+package spec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/model"
+	"github.com/troupe/troupe/store"
+)
+
+// TimersContext is the context of the subscription that fires timers. No user's may have it.
+const TimersContext = "wow"
+
+// Subscription is what sagas and projections share.
+type Subscription struct {
+	Context, Name string
+	// Revision is from 1 for a projection, and otherwise 0.
+	Revision  int
+	FromStart bool
+	Reactions []Reaction
+	// Faults are the mistakes in its declaration. Some may be nil.
+	Faults []error
+}
+
+// Reaction is the handler of one event.
+type Reaction struct {
+	Kind   domain.Kind
+	Event  *model.Lineage
+	Handle func(ctx context.Context, d Delivery) error
+}
+
+// Delivery is one event on its way to a handler.
+type Delivery struct {
+	Commit *store.Record
+	// Index is the event's place in the commit, and Body points to it in today's shape.
+	Index int
+	Body  any
+	// Scope is a saga's [Handling], a projection's [Rows], or an SQL projection's transaction.
+	Scope any
+}
+
+// Saga is a declared saga.
+type Saga struct {
+	Subscription
+	Calls []*domain.Contract
+}
+
+// Projection is a declared projection.
+type Projection struct {
+	Subscription
+	// Row is the codec of its rows, unless it writes the service's own tables. Then
+	// Tables returns the store's transactions, or why it has none that fit.
+	Row       model.Codec
+	Published bool
+	Tables    func(store.Store) (store.Transactor[any], error)
+}
+
+// NewSubscription begins a declaration.
+func NewSubscription(context, name string) Subscription {
+	return Subscription{Context: context, Name: name, Faults: []error{
+		domain.CheckName("context", context, TimersContext), domain.CheckName("subscription", name),
+	}}
+}
+
+// On adds a reaction, whose handler a user may have left out.
+func (s *Subscription) On(r Reaction, hasHandler bool) {
+	switch {
+	case r.Event == nil || !hasHandler:
+		s.Faults = append(s.Faults, errors.New("a handler needs a declared event and a function"))
+	case s.ReactionTo(r.Kind, r.Event.Stored) != nil:
+		s.Faults = append(s.Faults, fmt.Errorf("the event %q has two handlers", r.Event.Stored))
+	default:
+		s.Reactions = append(s.Reactions, r)
+	}
+}
+
+// ReactionTo returns the reaction to an event under any of its stored names, or nil.
+func (s *Subscription) ReactionTo(kind domain.Kind, stored string) *Reaction {
+	for i := range s.Reactions {
+		if r := &s.Reactions[i]; r.Kind == kind && r.Event.Knows(stored) {
+			return r
+		}
+	}
+	return nil
+}
+
+// Follows reports whether it handles any event of a kind of aggregate.
+func (s *Subscription) Follows(kind domain.Kind) bool {
+	return slices.ContainsFunc(s.Reactions, func(r Reaction) bool { return r.Kind == kind })
+}
+
+// NameAt returns "context/name", followed by "@" and the revision unless that is 0.
+func (s *Subscription) NameAt(revision int) string {
+	if revision == 0 {
+		return s.Context + "/" + s.Name
+	}
+	return fmt.Sprintf("%s/%s@%d", s.Context, s.Name, revision)
+}
+
+// Hop is the point at which it has handled a commit.
+func (s *Subscription) Hop() domain.Hop { return domain.Handled(s.Context, s.Name) }
+
+// MayCall reports whether the saga has listed a command.
+func (s *Saga) MayCall(contract *domain.Contract) bool {
+	return slices.ContainsFunc(s.Calls, func(c *domain.Contract) bool { return c.Kind == contract.Kind && c.Name == contract.Name })
+}

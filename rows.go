@@ -1,0 +1,69 @@
+package troupe
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/internal/subscription"
+	"github.com/troupe/troupe/internal/subscription/spec"
+	"github.com/troupe/troupe/saga"
+)
+
+// RowReader reads the rows of a projection in one tenant. What it returns is synced,
+// and may lag behind the commits: to read your own write, wait for
+// [domain.Handled] with the projection's name.
+type RowReader[R any] struct {
+	engine     *subscription.Engine
+	projection *spec.Projection
+	tenant     string
+}
+
+// View returns the reader of one of the node's projections, in the default tenant.
+func View[R any](n *Node, projection *saga.Projection[R]) RowReader[R] {
+	return RowReader[R]{n.sagas, projection.Spec(), domain.DefaultTenant}
+}
+
+// ForTenant returns the reader of another tenant's rows.
+func (r RowReader[R]) ForTenant(tenant string) RowReader[R] {
+	r.tenant = tenant
+	return r
+}
+
+// Get returns the row under a key.
+func (r RowReader[R]) Get(ctx context.Context, key string) (row R, found bool, err error) {
+	data, refusal := r.engine.Row(ctx, r.projection.Context, r.projection.Name, r.tenant, key)
+	switch {
+	case refusal != nil:
+		return row, false, refusal
+	case data == nil:
+		return row, false, nil
+	}
+	err = decodeRow(key, data, &row)
+	return row, err == nil, err
+}
+
+// List returns a page of rows, in the byte order of their keys.
+func (r RowReader[R]) List(ctx context.Context, keys domain.Range) (domain.Page[R], error) {
+	encoded, refusal := r.engine.Rows(ctx, r.projection.Context, r.projection.Name, r.tenant, keys)
+	if refusal != nil {
+		return domain.Page[R]{}, refusal
+	}
+	page := domain.Page[R]{Rows: make([]domain.Row[R], len(encoded.Rows)), Next: encoded.Next}
+	for i, row := range encoded.Rows {
+		page.Rows[i].Key = row.Key
+		if err := decodeRow(row.Key, row.Value, &page.Rows[i].Value); err != nil {
+			return domain.Page[R]{}, err
+		}
+	}
+	return page, nil
+}
+
+// decodeRow is lenient, since during a rebuild the row is another revision's.
+func decodeRow(key string, data []byte, row any) error {
+	if err := strictjson.UnmarshalKnown(data, row); err != nil {
+		return fmt.Errorf("the row %q: %w", key, err)
+	}
+	return nil
+}

@@ -1,0 +1,47 @@
+package saga
+
+import (
+	"errors"
+	"time"
+
+	"github.com/troupe/troupe/domain"
+)
+
+// Parked describes an aggregate whose commits a subscription holds back, because
+// one kept failing.
+type Parked struct {
+	// Subscription is "context/name" for a saga, "context/name@revision" for a
+	// projection, and "wow/timers" for timers.
+	Subscription string     `json:"subscription"`
+	Ref          domain.Ref `json:"ref"`
+	// Version is the earliest one that is not handled.
+	Version int64     `json:"version"`
+	Code    string    `json:"code"`
+	Reason  string    `json:"reason"`
+	Since   time.Time `json:"since"`
+	// Retries counts the slow retries so far. NextRetry is zero if there is no other.
+	Retries   int       `json:"retries"`
+	NextRetry time.Time `json:"nextRetry,omitzero"`
+	// Awaits, if set, is a called context whose return resumes the aggregate.
+	Awaits string `json:"awaits,omitzero"`
+	// Resuming says that the held commits are being handled, or about to be.
+	Resuming bool `json:"resuming,omitzero"`
+}
+
+// Why a resume or a skip changed nothing.
+var (
+	ErrNotParked = errors.New("the aggregate is not parked")
+	ErrResuming  = errors.New("the aggregate is being resumed")
+)
+
+// ProjectionStatus says how far a projection has come.
+type ProjectionStatus struct {
+	// Name is "context/name".
+	Name string
+	// Served is the revision whose rows are read, and Latest the highest that this node declares.
+	Served, Latest int
+	// Rebuilding says that new rows are being built, for a higher revision or at an operator's wish.
+	Rebuilding bool
+	// Done is how many of the log's Total records the newest rows have passed, as last saved.
+	Done, Total uint64
+}
