@@ -23,7 +23,7 @@ func (s *settings) settleAddresses() {
 	s.checkExposure()
 	for _, seed := range s.Seeds {
 		if host, port, err := splitAddress(seed); err != nil || host == "" || port == 0 {
-			s.fault("Seeds", "%q is not host:port", seed)
+			s.fault("Seeds", `%q needs both the host and the port of a node's gossip, as in "localhost:7200"`, seed)
 		}
 	}
 	for i, key := range s.GossipKeys {
@@ -49,7 +49,7 @@ func (s *settings) settleAdvertisedInternal() {
 		var err error
 		to.host, to.port, err = splitAddress(s.AdvertiseInternal)
 		if ip, _ := netip.ParseAddr(to.host); err != nil || to.host == "" || ip.IsUnspecified() || !httpguts.ValidHostHeader(s.AdvertiseInternal) {
-			s.fault("AdvertiseInternal", "%q is not one host with a port", s.AdvertiseInternal)
+			s.fault("AdvertiseInternal", `%q needs the one host and the port at which others reach this node, as in "bank-1.internal:7100"`, s.AdvertiseInternal)
 		} else if s.Internal == "" && s.Gossip == "" {
 			s.fault("AdvertiseInternal", "needs Internal")
 		}

@@ -12,8 +12,12 @@ import (
 	"github.com/troupe/troupe/remote/gateway"
 )
 
-// userSilence is how long an end user's HTTP/2 connection may show no life.
-const userSilence = time.Minute
+const (
+	// userSilence is how long an end user's HTTP/2 connection may show no life.
+	userSilence = time.Minute
+	// userFrame is the protocol's own default. By net/http's, each connection could keep a buffer of 1 MiB.
+	userFrame = 16 << 10
+)
 
 func (n *Node) listen(ctx context.Context) (err error) {
 	open := func(name string, address netip.AddrPort, secure *tls.Config) (port *gateway.Port) {
@@ -60,7 +64,9 @@ func (n *Node) serve(context.Context) error {
 
 	n.handler = gateway.Mounted(public)
 	if n.public != nil {
-		n.public.Serve(public, channel.Liveness(userSilence), s.Logger)
+		http2 := channel.Liveness(userSilence)
+		http2.MaxReadFrameSize = userFrame
+		n.public.Serve(public, http2, s.Logger)
 	}
 	if n.internal != nil {
 		n.internal.Serve(internal, channel.Liveness(max(s.Timeouts.Connect, s.Timeouts.Silence)), s.Logger)

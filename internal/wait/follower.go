@@ -3,7 +3,6 @@ package wait
 import (
 	"context"
 	"crypto/rand"
-	"sync"
 	"time"
 
 	"github.com/troupe/troupe/domain"
@@ -22,68 +21,41 @@ type follower struct {
 	hops     []domain.Hop // those not yet reached
 	listener Listener
 	last     Report // of the last hop reached
+	box      *inbox // nil if the command reaches all hops by itself
 	// overdue says that the first saga's signal should have come by now.
 	overdue bool
 }
 
+// run takes the command through its own hops, and then follows its commit.
 func (f *follower) run(ctx context.Context) Report {
 	ctx, cancel := context.WithDeadline(ctx, f.cmd.Deadline)
 	defer cancel()
 	defer context.AfterFunc(f.waits.tasks.Context(), cancel)()
+	if _, rest := split(f.hops); len(rest) > 0 {
+		defer f.waits.inboxes.Delete(f.attach())
+	}
 
-	box := newInbox()
-	own, rest := split(f.hops)
-	if len(rest) > 0 {
-		defer f.waits.inboxes.Delete(f.attach(box))
+	await, accepted := f.send(ctx)
+	if accepted && f.accept() {
+		return f.last
 	}
-	var outcome partition.Outcome
-	if f.listener == nil && f.hops[0].Stage != domain.StageAccepted {
-		outcome = f.waits.config.Route(ctx, f.cmd) // nobody is to hear of it sooner
-	} else if await, refused := f.accept(ctx); refused {
-		return ReportOf(f.cmd, await())
-	} else {
-		if len(own) > 0 && own[0].Stage == domain.StageAccepted {
-			if f.reach(ReportOf(f.cmd, partition.Outcome{}).at(own[0])) {
-				return f.last
-			}
-			own = own[1:]
-		}
-		outcome = await()
+	outcome := await()
+	if f.last = ReportOf(f.cmd, outcome); f.last.Err != nil {
+		return f.last
 	}
-	committed := ReportOf(f.cmd, outcome)
-	if committed.Err != nil {
-		return committed
-	}
-	f.last = committed
-	for _, hop := range own {
-		if f.reach(committed.at(hop)) {
+	for isOwn(f.hops[0]) {
+		if f.reach(f.last.at(f.hops[0])) {
 			return f.last
 		}
 	}
 	if outcome.Position == 0 {
-		f.last.Pending = f.hops // there is no commit to handle
-		return f.last
+		return f.endEarly() // there is no commit to handle
 	}
-	return f.followSagas(ctx, box, outcome.Position)
-}
-
-// accept returns once the command is accepted or refused, with a way to await its outcome.
-func (f *follower) accept(ctx context.Context) (await func() partition.Outcome, refused bool) {
-	accepted, outcomes := f.start(ctx)
-	await = func() partition.Outcome { return <-outcomes }
-	select {
-	case <-accepted:
-	case outcome := <-outcomes:
-		await, refused = func() partition.Outcome { return outcome }, !isClosed(accepted)
-	}
-	if f.listener != nil && !refused {
-		f.listener.Accepted()
-	}
-	return await, refused
+	return f.followSagas(ctx, outcome.Position)
 }
 
 // attach makes the command carry the wait, and returns the wait's id.
-func (f *follower) attach(box *inbox) string {
+func (f *follower) attach() string {
 	config := f.waits.config
 	var origin domain.Origin
 	if f.cmd.Origin != nil {
@@ -93,35 +65,17 @@ func (f *follower) attach(box *inbox) string {
 		ID: rand.Text(), Node: f.waits.node, Address: config.Address, Service: config.Service,
 		Remaining: f.hops, Deadline: f.cmd.Deadline.UnixMilli(),
 	}
-	f.cmd.Origin = &origin
-	f.waits.inboxes.Store(origin.Wait.ID, box)
+	f.cmd.Origin, f.box = &origin, newInbox()
+	f.waits.inboxes.Store(origin.Wait.ID, f.box)
 	return origin.Wait.ID
 }
 
-// start routes the command in the background. If the client only waits for it
-// to be accepted, it outlives the wait from then on.
-func (f *follower) start(ctx context.Context) (<-chan struct{}, <-chan partition.Outcome) {
-	accepted, outcomes := make(chan struct{}), make(chan partition.Outcome, 1)
-	outlives := len(f.hops) == 1 && f.hops[0].Stage == domain.StageAccepted
-	route := func(node context.Context) {
-		routing, detach := ctx, func() bool { return false }
-		if outlives && ctx.Err() == nil {
-			var cancel context.CancelFunc
-			routing, cancel = context.WithCancel(context.WithoutCancel(ctx)) // which keeps the caller's trace
-			defer cancel()
-			defer context.AfterFunc(node, cancel)()
-			detach = context.AfterFunc(ctx, cancel)
-		}
-		f.cmd.Accepted = sync.OnceFunc(func() {
-			detach()
-			close(accepted)
-		})
-		outcomes <- f.waits.config.Route(routing, f.cmd)
+// accept notes that the command was admitted, and reports whether the wait ends there.
+func (f *follower) accept() (ended bool) {
+	if f.listener != nil {
+		f.listener.Accepted()
 	}
-	if !f.waits.tasks.Go(route) {
-		outcomes <- partition.Failure(domain.ErrClosing.Withf("the node is stopping"))
-	}
-	return accepted, outcomes
+	return f.hops[0].Stage == domain.StageAccepted && f.reach(ReportOf(f.cmd, partition.Outcome{}).at(f.hops[0]))
 }
 
 // reach notes the next hop, and reports whether the wait ends there.
@@ -136,65 +90,74 @@ func (f *follower) reach(report Report) (ended bool) {
 	return false
 }
 
+// endEarly ends the wait at the last hop that it reached.
+func (f *follower) endEarly() Report {
+	f.last.Pending = f.hops
+	return f.last
+}
+
 // followSagas waits for the hops after the command's own. A report counts only
 // if it is about the command itself or, after a saga's hop, one that it called.
-func (f *follower) followSagas(ctx context.Context, box *inbox, position uint64) Report {
+func (f *follower) followSagas(ctx context.Context, position uint64) Report {
 	committed, commandIDs := f.last, []string{f.cmd.ID}
-	lookup := time.NewTimer(progressInterval)
-	defer lookup.Stop()
-	if f.overdue = f.last.Duplicate; f.overdue {
-		f.lookUp(ctx, box, position)
+	lookups := time.NewTicker(progressInterval)
+	defer lookups.Stop()
+	if f.overdue = committed.Duplicate; f.overdue {
+		f.lookUp(ctx, position)
 	}
 	for {
-		if report, ok := box.find(f.hops[0], commandIDs); ok {
-			if f.reach(report) {
-				return f.last
-			}
-			if !isOwn(report.Hop) {
-				commandIDs = report.Derived
-				lookup.Stop()
-			}
-			continue
-		}
-		select {
-		case <-box.arrived:
-		case <-lookup.C:
-			f.lookUp(ctx, box, position)
-			lookup.Reset(progressInterval)
-		case <-ctx.Done():
+		report, found := f.next(ctx, commandIDs, lookups.C, position)
+		switch {
+		case !found:
 			// The report names the client's own command, since that is what it can repeat.
 			committed.Hop = f.last.Hop
 			committed.Err = domain.ErrWaitTimeout.Withf("the command committed, but the wait ended before its last hop").WithCause(ctx.Err())
 			return committed
+		case report.Ref.Tenant != f.cmd.Ref.Tenant:
+			return f.endEarly() // a saga may call another tenant, but the client may not see what came of it
+		case f.reach(report):
+			return f.last
+		case !isOwn(report.Hop):
+			commandIDs = report.Derived
+			lookups.Stop()
 		}
 	}
 }
 
-// lookUp stands in for the first saga's signal. What that saga called is not
-// stored, so the chain ends there.
-func (f *follower) lookUp(ctx context.Context, box *inbox, position uint64) {
-	subscriptions := f.waits.subscriptions
-	report := f.last
-	report.Hop, report.Projected, _ = subscriptions.Follower(f.hops[0], f.cmd.Ref.Kind)
-	var passed bool
-	if passed, report.Err = subscriptions.Passed(ctx, report.Hop, f.cmd.Ref, position); !passed {
-		return
+// next waits, until ctx ends, for a report by which one of the given commands reached the next hop.
+func (f *follower) next(ctx context.Context, commandIDs []string, lookups <-chan time.Time, position uint64) (Report, bool) {
+	for {
+		if report, found := f.box.find(f.hops[0], commandIDs); found {
+			return report, true
+		}
+		select {
+		case <-f.box.arrived:
+		case <-lookups:
+			f.lookUp(ctx, position)
+		case <-ctx.Done():
+			return Report{}, false
+		}
 	}
-	if !f.overdue {
-		f.overdue = true // the signal, which says more, may be on its way
-		return
-	}
-	if report.Err == nil {
-		report.Pending = f.hops[1:]
-	}
-	box.put(report)
 }
 
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
+// lookUp stands in for the first subscription's signal.
+//
+// What a saga called is not stored, so the chain cannot be followed further. A
+// duplicate, for which no signal will come, ends there. A first request must not:
+// its client would read that the saga called nothing.
+func (f *follower) lookUp(ctx context.Context, position uint64) {
+	subscriptions, report := f.waits.subscriptions, f.last
+	report.Hop, report.Projected, _ = subscriptions.Follower(f.hops[0], f.cmd.Ref.Kind)
+	var passed bool
+	passed, report.Err = subscriptions.Passed(ctx, report.Hop, f.cmd.Ref, position)
+	switch later := f.hops[1:]; {
+	case !passed:
+	case !f.overdue:
+		f.overdue = true // the signal, which says more, may be on its way
+	case report.Err != nil || len(later) == 0:
+		f.box.put(report)
+	case report.Duplicate || report.Projected:
+		report.Pending = later
+		f.box.put(report)
 	}
 }

@@ -8,6 +8,7 @@
 package wait
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"sync"
@@ -18,7 +19,7 @@ import (
 	"github.com/troupe/troupe/partition"
 )
 
-// maxOpen bounds the waits of one node that go beyond a commit.
+// maxOpen bounds the commands of one node that name their hops, or have a listener.
 const maxOpen = 16384
 
 // Config is what [Waits] is made from.
@@ -28,6 +29,8 @@ type Config struct {
 	Route            func(context.Context, *partition.Command) partition.Outcome
 	// Send posts a signal to another node, without blocking.
 	Send func(address, waitID string, report Report)
+	// MaxOpen, if set, replaces the limit of open waits.
+	MaxOpen int
 }
 
 // Subscriptions is what waits need to know of a service's sagas.
@@ -53,7 +56,7 @@ type Waits struct {
 
 // New returns the waits of a node.
 func New(config Config) *Waits {
-	return &Waits{config: config, node: rand.Text(), open: actor.NewLimit(maxOpen, 0), tasks: actor.NewTasks()}
+	return &Waits{config: config, node: rand.Text(), open: actor.NewLimit(cmp.Or(config.MaxOpen, maxOpen), 0), tasks: actor.NewTasks()}
 }
 
 // Watch names the subscriptions that can be waited for. It must be called before
@@ -72,16 +75,15 @@ type Listener interface {
 // It returns the report of the last hop, or of the error that ended the chain.
 // The listener may be nil. The command must not be changed afterwards.
 func (w *Waits) Follow(ctx context.Context, cmd *partition.Command, hops []domain.Hop, listener Listener) Report {
-	commit := domain.Committed(cmd.Ref.Kind.Context)
 	if len(hops) == 0 {
 		if listener == nil {
 			return ReportOf(cmd, w.config.Route(ctx, cmd))
 		}
-		hops = []domain.Hop{commit}
+		hops = []domain.Hop{domain.Committed(cmd.Ref.Kind.Context)}
 	}
 	refusal := w.check(hops, cmd.Ref.Kind)
 	if refusal == nil && !w.open.Acquire(0) {
-		refusal = domain.ErrBusy.Withf("the node has too many open waits")
+		refusal = domain.ErrBusy.Withf("the node has too many open waits and event streams")
 	}
 	if refusal != nil {
 		return ReportOf(cmd, partition.Failure(refusal))

@@ -60,7 +60,7 @@ func (*node) Accepted()                    {}
 func (n *node) Reached(report wait.Report) { n.reached = append(n.reached, report.Hop) }
 
 func signal(commandID string, hop domain.Hop, err *domain.Error, derived ...string) wait.Report {
-	return wait.Report{Err: err, Result: domain.Result{CommandID: commandID, RequestID: commandID, Hop: hop, Derived: derived}}
+	return wait.Report{Err: err, Result: domain.Result{Ref: order.Ref("o"), CommandID: commandID, RequestID: commandID, Hop: hop, Derived: derived}}
 }
 
 func TestSignalsCountInTheChainsOrderHoweverTheyArrive(t *testing.T) {
@@ -104,13 +104,27 @@ func TestStoredProgressStandsInForASignal(t *testing.T) {
 	for duplicate, after := range map[bool]time.Duration{true: 0, false: time.Second} {
 		synctest.Test(t, func(t *testing.T) {
 			n := &node{duplicate: duplicate, passed: time.Now()}
-			report := n.follow(t, relay, second)
+			report := n.follow(t, relay)
 			require.Nil(t, report.Err)
 			assert.Equal(t, relay, report.Hop)
-			assert.Equal(t, []domain.Hop{second}, report.Pending)
 			assert.Equal(t, after, time.Since(n.passed))
 		})
 	}
+}
+
+func TestLostSignalIsNotTakenForASagaThatCalledNothing(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		first := (&node{passed: time.Now()}).follow(t, relay, second)
+		require.ErrorIs(t, first.Err, domain.ErrWaitTimeout)
+		assert.Empty(t, first.Pending)
+
+		repeat := (&node{passed: time.Now(), duplicate: true}).follow(t, relay, second)
+		require.Nil(t, repeat.Err)
+		assert.True(t, repeat.Duplicate)
+		assert.Equal(t, relay, repeat.Hop)
+		assert.Equal(t, []domain.Hop{second}, repeat.Pending)
+	})
 }
 
 func TestCommandOutlivesItsSenderOnlyOnceItIsAccepted(t *testing.T) {

@@ -2,7 +2,9 @@ package gateway
 
 import (
 	"cmp"
+	"crypto/rand"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/troupe/troupe/domain"
@@ -11,50 +13,65 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
+// order is a command, and how its sender waits for it.
+type order struct {
+	*partition.Command
+	hops    []domain.Hop
+	timeout time.Duration
+}
+
 func (x *exchange) serveCommand(ref domain.Ref, byID bool, name string) {
-	cmd := &partition.Command{Ref: ref, Name: name, ID: x.commandID, Origin: x.origin}
-	contract := x.Catalog.Contract(ref.Kind, name)
-	var route domain.Route
-	if contract != nil && (x.internal || !contract.Internal) {
-		route, _ = contract.RouteFor(byID)
-	}
-	if route.Path == "" {
-		x.refuseUnknown(cmd)
+	o := order{Command: &partition.Command{Ref: ref, Name: name, ID: x.commandID, Origin: x.origin}}
+	contract := x.findContract(o.Command, byID)
+	if contract == nil {
+		x.refuseUnknown(o.Command)
 		return
 	}
-	x.r.Pattern = route.Path
 	if !x.allow(http.MethodPost) {
 		return
 	}
 	mediaType, ok := x.negotiate(true)
-	if !ok {
+	if !ok || !x.passes(x.readHeaders(&o, contract, byID)) {
 		return
 	}
-	hops, timeout, refusal := x.readHeaders(cmd, contract, byID)
-	if refusal != nil {
-		wire.WriteError(x.w, refusal)
-		return
+	if o.Body, ok = x.readBody(); ok && x.passes(x.checkReady()) {
+		x.run(o, mediaType)
 	}
-	if cmd.Body, ok = x.readBody(); !ok {
-		return
-	}
-	if !x.Ready() {
-		wire.WriteError(x.w, errNotReady())
-		return
-	}
+}
 
-	cmd.Deadline, cmd.Punctual = time.Now().Add(timeout), true
-	ctx := x.r.Context()
+// run hands a command to the router. A call is answered at its commit, and the
+// wait that it carries is another node's. An end user's own wait is followed here.
+func (x *exchange) run(o order, mediaType string) {
+	ctx, cmd := x.r.Context(), o.Command
+	cmd.Deadline, cmd.Punctual = time.Now().Add(o.timeout), true
+	if !x.internal && x.Authenticate != nil {
+		// The router's ids count up, and would show one tenant how busy the others are.
+		cmd.ID, cmd.Anonymous = strings.ToLower(rand.Text()), cmd.RequestID == ""
+	}
 	switch {
 	case x.internal:
 		report := wait.ReportOf(cmd, x.Route(ctx, cmd))
 		x.Waits.Announce(x.origin.Wait, report)
 		x.answer(cmd, report)
 	case mediaType == wire.TypeEventStream:
-		x.stream(ctx, cmd, hops)
+		x.stream(ctx, cmd, o.hops)
 	default:
-		x.answer(cmd, x.Waits.Follow(ctx, cmd, hops, nil))
+		x.answer(cmd, x.Waits.Follow(ctx, cmd, o.hops, nil))
 	}
+}
+
+// findContract returns nil unless this port serves the command on such a route.
+func (x *exchange) findContract(cmd *partition.Command, byID bool) *domain.Contract {
+	contract := x.Catalog.Contract(cmd.Ref.Kind, cmd.Name)
+	if contract == nil || contract.Internal && !x.internal {
+		return nil
+	}
+	route, _ := contract.RouteFor(byID)
+	if route.Path == "" {
+		return nil
+	}
+	x.r.Pattern = route.Path
+	return contract
 }
 
 // refuseUnknown hides from end users whether a command exists. A service is told,
@@ -69,33 +86,31 @@ func (x *exchange) refuseUnknown(cmd *partition.Command) {
 		domain.ErrUnhandled.Withf("%s has no command %q on this route", cmd.Ref.Kind, cmd.Name))))
 }
 
-// readHeaders fills in what the request says of its command, and returns how to wait for it.
-func (x *exchange) readHeaders(cmd *partition.Command, contract *domain.Contract, byID bool) (hops []domain.Hop, timeout time.Duration, refusal *domain.Error) {
-	header := x.r.Header
+func (x *exchange) readHeaders(o *order, contract *domain.Contract, byID bool) *domain.Error {
 	switch {
 	case x.r.URL.RawQuery != "":
-		return nil, 0, domain.ErrRequestMalformed.Withf("a command takes no query string")
+		return domain.ErrRequestMalformed.Withf("a command takes no query string")
 	case x.internal && !x.Permits.allow(x.service, contract):
-		return nil, 0, domain.ErrCommandForbidden.Withf("%s may not call %s", x.service, contract)
-	case byID && cmd.Ref.ID == "":
-		return nil, 0, partition.CheckAggregateID("") // or the router would make one up
+		return domain.ErrCommandForbidden.Withf("%s may not call %s", x.service, contract)
+	case byID && o.Ref.ID == "":
+		return partition.CheckAggregateID("") // or the router would make one up
 	}
-	if refusal := cmp.Or(x.readRequestID(cmd), x.readIfMatch(cmd, contract)); refusal != nil {
-		return nil, 0, refusal
-	}
+	return cmp.Or(x.readRequestID(o.Command), x.readIfMatch(o.Command, contract), x.readWait(o))
+}
 
+func (x *exchange) readWait(o *order) *domain.Error {
 	var err error
-	timeout = partition.DefaultWait
-	if values := header[wire.HeaderWaitTimeout]; values != nil {
-		timeout, err = wire.ParseWaitTimeout(values[0], partition.MaxWait)
+	o.timeout = partition.DefaultWait
+	if values := x.r.Header[wire.HeaderWaitTimeout]; values != nil {
+		o.timeout, err = wire.ParseWaitTimeout(values[0], partition.MaxWait)
 	}
-	if values := header[wire.HeaderWait]; values != nil && err == nil && !x.internal { // a call is answered at its commit
-		hops, err = wire.ParseWait(values[0])
+	if values := x.r.Header[wire.HeaderWait]; values != nil && err == nil && !x.internal {
+		o.hops, err = wire.ParseWait(values[0])
 	}
 	if err != nil {
-		return nil, 0, domain.ErrWaitInvalid.Withf("%v", err)
+		return domain.ErrWaitInvalid.Withf("%v", err)
 	}
-	return hops, timeout, nil
+	return nil
 }
 
 func (x *exchange) readRequestID(cmd *partition.Command) *domain.Error {

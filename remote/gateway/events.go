@@ -17,8 +17,6 @@ import (
 const (
 	keepAliveInterval = 15 * time.Second
 	keepAlive         = ": keep-alive\n\n"
-	// eventTimeout is how long a client may leave one event unread.
-	eventTimeout = 10 * time.Second
 )
 
 // stream answers a command with server-sent events, one for each hop. Until the
@@ -63,13 +61,11 @@ func (s *eventStream) Reached(report wait.Report) {
 	s.nextID++
 }
 
-// send ignores errors: a client that is gone ends the request's context.
+// send ignores errors: a client that is gone, or reads nothing until the request's
+// write deadline, ends its context.
 func (s *eventStream) send(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	control := http.NewResponseController(s.w)
-	_ = control.SetWriteDeadline(time.Now().Add(eventTimeout))
 	_, _ = s.w.Write([]byte(text))
-	_ = control.Flush()
-	_ = control.SetWriteDeadline(time.Time{})
+	_ = http.NewResponseController(s.w).Flush()
 }

@@ -1,18 +1,13 @@
-// Package gateway serves a node's commands and states over HTTP: to end users
-// on the public port, and to other services on the internal one.
-//
-// Whatever it refuses is answered with a problem, and stores nothing.
 package gateway
 
 import (
 	"context"
 	"log/slog"
 	"net/http"
-	"net/url"
 	"strings"
+	"time"
 
-	"golang.org/x/time/rate"
-
+	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
@@ -45,22 +40,28 @@ type Config struct {
 
 // Gateway serves both ports.
 type Gateway struct {
-	config Config
-	panics rate.Sometimes // of Authenticate, in the log
+	config        Config
+	authenticator *authenticator
+	// Each port has its own room for large bodies, so that end users cannot crowd out sagas' calls.
+	publicBulk, internalBulk *actor.Limit
 }
 
 // New returns a gateway.
 func New(config Config) *Gateway {
-	return &Gateway{config, rate.Sometimes{Interval: faultInterval}}
+	return &Gateway{
+		config: config, authenticator: newAuthenticator(config.Authenticate, config.Logger),
+		publicBulk: actor.NewLimit(maxRequests, maxBulk), internalBulk: actor.NewLimit(maxRequests, maxBulk),
+	}
 }
 
-// exchange is one request and its answer.
+// exchange is one request and its answer. A method of it that reports false has answered.
 type exchange struct {
 	*Config
 	w        http.ResponseWriter
 	r        *http.Request
 	internal bool
-	panics   *rate.Sometimes // on the public port
+	bulk     *actor.Limit
+	held     int // of bulk, for the body or for the answer
 
 	// Who asks, as the port has found out.
 	service   string // of a call
@@ -72,8 +73,13 @@ type exchange struct {
 // Public returns the handler of the public port.
 func (g *Gateway) Public() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		x := exchange{Config: &g.config, w: w, r: r, panics: &g.panics}
-		if x.withinLimits() && !x.serveHealth() && x.admit(x.identifyUser) {
+		x := exchange{Config: &g.config, w: w, r: r, bulk: g.publicBulk}
+		defer x.release()
+		switch {
+		case !x.withinLimits():
+		case isHealthCheck(r):
+			x.serveHealth()
+		case x.passes(x.identifyUser(g.authenticator)):
 			x.route()
 		}
 	})
@@ -82,106 +88,58 @@ func (g *Gateway) Public() http.Handler {
 // Internal returns the handler of the internal port. It checks no credential.
 func (g *Gateway) Internal() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		x := exchange{Config: &g.config, w: w, r: r, internal: true}
+		x := exchange{Config: &g.config, w: w, r: r, internal: true, bulk: g.internalBulk}
+		defer x.release()
 		switch {
-		case !x.withinLimits() || x.serveHealth():
+		case !x.withinLimits():
+		case isHealthCheck(r):
+			x.serveHealth()
 		case r.URL.Path == wire.PathChannel:
-			x.Channel.ServeHTTP(w, r)
+			x.serveChannel()
 		case strings.HasPrefix(r.URL.Path, wire.PathPeerAdmin):
 			x.Admin.ServeHTTP(w, r)
 		case r.URL.Path == wire.PathSignals:
 			x.serveSignals()
-		case x.admit(x.identifyService):
+		case x.passes(x.identifyService()):
 			x.route()
 		}
 	})
 }
 
-func (x *exchange) admit(identify func() *domain.Error) bool {
-	refusal := identify()
+func (x *exchange) refuse(refusal *domain.Error) { wire.WriteError(x.w, refusal) }
+
+// passes answers with the refusal, if there is one.
+func (x *exchange) passes(refusal *domain.Error) bool {
 	if refusal != nil {
-		wire.WriteError(x.w, refusal)
+		x.refuse(refusal)
 	}
 	return refusal == nil
 }
 
-func (x *exchange) serveHealth() bool {
-	path := x.r.URL.Path
-	switch {
-	case path != wire.PathHealth && path != wire.PathReady:
-		return false
-	case !x.allow(http.MethodGet):
-	case path == wire.PathReady && !x.Ready():
-		wire.WriteError(x.w, errNotReady())
-	default:
+func (x *exchange) checkReady() *domain.Error {
+	if !x.Ready() {
+		return domain.ErrClosing.Withf("the node takes no commands now")
+	}
+	return nil
+}
+
+func isHealthCheck(r *http.Request) bool {
+	return r.URL.Path == wire.PathHealth || r.URL.Path == wire.PathReady
+}
+
+func (x *exchange) serveHealth() {
+	if x.allow(http.MethodGet) && (x.r.URL.Path == wire.PathHealth || x.passes(x.checkReady())) {
 		wire.Write(x.w, http.StatusOK, wire.TypeJSON, []byte(`{"status":"up"}`))
 	}
-	return true
 }
 
-// route serves /context/aggregate[/id]/command, /context/aggregate/id/state
-// and /context/views/projection[/key].
-// It reads the path itself, since an id may hold what a ServeMux would clean away.
-// Like one, it leaves the route in the request's Pattern, for telemetry.
-func (x *exchange) route() {
-	if document := x.Documents[x.r.URL.Path]; document != nil && (x.internal || x.PublishManifest) {
-		x.serveDocument(document)
-		return
+// serveChannel serves the one request that never ends. Pings watch over it instead of timeouts.
+func (x *exchange) serveChannel() {
+	if x.r.ProtoMajor == 2 {
+		control := http.NewResponseController(x.w)
+		_, _ = control.SetReadDeadline(time.Time{}), control.SetWriteDeadline(time.Time{}) // net/http's own writer supports both
 	}
-	// RawPath is empty only if decoding the path changed no separator.
-	path, escaped := x.r.URL.RawPath, true
-	if path == "" {
-		path, escaped = x.r.URL.Path, false
-	}
-	if rawPath, _, _ := strings.Cut(x.r.RequestURI, "?"); strings.Contains(rawPath, ";") {
-		wire.WriteError(x.w, domain.ErrRequestMalformed.Withf(`the path may not contain ";"`))
-		return
-	}
-	segments := strings.SplitN(strings.TrimPrefix(path, "/"), "/", 5)
-	for i := 0; escaped && i < len(segments); i++ {
-		segments[i], _ = url.PathUnescape(segments[i]) // net/http has refused a bad escape
-	}
-	if len(segments) >= 3 && segments[1] == "views" && x.Views.Publishes(segments[0], segments[2]) {
-		x.serveView(segments[0], segments[2], segments[3:])
-		return
-	}
-	if len(segments) < 3 || len(segments) > 4 || !x.Catalog.Serves(segments[0]) {
-		x.notFound()
-		return
-	}
-	ref := domain.Ref{Kind: domain.Kind{Context: segments[0], Name: segments[1]}, Tenant: x.tenant}
-	byID, last := len(segments) == 4, segments[len(segments)-1]
-	if byID {
-		ref.ID = segments[2]
-	}
-	if byID && last == "state" {
-		x.serveState(ref)
-	} else {
-		x.serveCommand(ref, byID, last)
-	}
-}
-
-func (x *exchange) serveDocument(document func() ([]byte, error)) {
-	if !x.allow(http.MethodGet) {
-		return
-	}
-	if text, err := document(); err != nil {
-		wire.WriteError(x.w, domain.ErrFailed.Withf("the document cannot be written: %v", err))
-	} else {
-		wire.Write(x.w, http.StatusOK, wire.TypeJSON, text)
-	}
-}
-
-func (x *exchange) notFound() { wire.WriteStatus(x.w, http.StatusNotFound, "there is no such route") }
-
-// allow answers a request with another method than the route's.
-func (x *exchange) allow(method string) bool {
-	if x.r.Method == method || method == http.MethodGet && x.r.Method == http.MethodHead {
-		return true
-	}
-	x.w.Header().Set("Allow", method)
-	wire.WriteStatus(x.w, http.StatusMethodNotAllowed, "the route takes "+method)
-	return false
+	x.Channel.ServeHTTP(x.w, x.r)
 }
 
 func (x *exchange) serveSignals() {
@@ -206,5 +164,3 @@ func (x *exchange) serveSignals() {
 	}
 	x.w.WriteHeader(http.StatusNoContent)
 }
-
-func errNotReady() *domain.Error { return domain.ErrClosing.Withf("the node takes no commands now") }

@@ -2,50 +2,27 @@ package gateway
 
 import (
 	"cmp"
-	"errors"
-	"net/http"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/wire"
 )
-
-// Authenticate says who sent a request to the public port. It is called
-// concurrently, may block, and must not read the body.
-//
-// An error that matches [domain.ErrForbidden] is answered with 403, and any
-// other with 401. Only a [*domain.Error] shows its message to the client.
-type Authenticate func(*http.Request) (Principal, error)
-
-// Principal is who sent a request.
-type Principal struct {
-	// Tenant is [domain.DefaultTenant] if empty.
-	Tenant string
-	// Operator is stored with all that the request causes. It is empty if anonymous.
-	Operator string
-	// Owner, if set, owns the aggregates that the request creates, and sees none
-	// of another owner.
-	Owner string
-	Space string
-	// Privileged allows the request to pick another tenant, owner and space with Wow-Scope.
-	Privileged bool
-	// Facts are stored with the command: see [domain.Origin].
-	Facts map[string]string
-}
 
 var publicHeaders = []string{wire.HeaderRequestID, wire.HeaderWait, wire.HeaderWaitTimeout, wire.HeaderService, wire.HeaderScope}
 
 // identifyUser takes tenant and operator from Authenticate, never from a header alone.
-func (x *exchange) identifyUser() *domain.Error {
+func (x *exchange) identifyUser(authenticator *authenticator) *domain.Error {
 	if x.r.Header[wire.HeaderCall] != nil {
 		return domain.ErrForbidden.Withf("%s is for the internal port", wire.HeaderCall)
 	}
 	if refusal := x.checkHeaders(); refusal != nil {
 		return refusal
 	}
-	principal, refusal := x.authenticate()
+	principal, refusal := authenticator.identify(x.r)
 	if refusal != nil {
 		return refusal
 	}
@@ -71,33 +48,26 @@ func (x *exchange) identifyUser() *domain.Error {
 	if principal.Operator != "" {
 		x.origin.Operator = &domain.Operator{ID: principal.Operator, Tenant: own.Tenant, ActedElsewhere: scope != own}
 	}
-	return nil
+	return checkPrincipal(x.origin)
 }
 
-func (x *exchange) authenticate() (principal Principal, refusal *domain.Error) {
-	if x.Authenticate == nil {
-		return principal, nil
+// checkPrincipal refuses what could not be stored, or would make a saga's calls too large for their target.
+func checkPrincipal(origin *domain.Origin) *domain.Error {
+	texts := []string{origin.Owner, origin.Space}
+	if operator := origin.Operator; operator != nil {
+		texts = append(texts, operator.ID, operator.Tenant)
 	}
-	panicked := partition.Guard(func() error {
-		var err error
-		if principal, err = x.Authenticate(x.r); err == nil {
-			return nil
-		}
-		code, message := domain.ErrUnauthenticated, "the request has no valid credentials"
-		if errors.Is(err, domain.ErrForbidden) {
-			code = domain.ErrForbidden
-		}
-		if own, ok := errors.AsType[*domain.Error](err); ok {
-			message = own.Message
-		}
-		refusal = code.Withf("%s", message)
-		return nil
-	})
-	if panicked != nil {
-		x.panics.Do(func() { x.Logger.Error("Authenticate panicked", "error", partition.Explain(panicked)) })
-		refusal = domain.ErrFailed.Withf("the request could not be authenticated")
+	for name, value := range origin.Facts {
+		texts = append(texts, name, value)
 	}
-	return principal, refusal
+	size := 0
+	for _, text := range texts {
+		if size += len(text); size > maxPrincipal || !utf8.ValidString(text) || !httpguts.ValidHeaderFieldValue(text) {
+			return domain.ErrRequestMalformed.Withf(
+				"the sender's operator, owner, space and facts must be UTF-8 with no control character, of at most %d bytes together", maxPrincipal)
+		}
+	}
+	return nil
 }
 
 // identifyService believes what another service says in its headers.

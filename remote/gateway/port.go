@@ -11,34 +11,26 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
-	"sync"
 	"sync/atomic"
-	"time"
 
+	"golang.org/x/net/netutil"
 	"golang.org/x/time/rate"
 
-	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// These hold for every request, also one whose handler never reads the body:
-// net/http reads what is left of that before it sends the answer.
-const (
-	// readTimeout is how long a client has to send its request.
-	readTimeout = 30 * time.Second
-	// writeTimeout gives it as long again to take the answer, after the longest wait.
-	writeTimeout = 2*readTimeout + partition.MaxWait
-)
-
-// Port is a listener that serves HTTP/1.1 and HTTP/2.
+// Port is a listener that serves HTTP/1.1 and HTTP/2, within limits on its
+// connections, its requests and their time.
 type Port struct {
-	listener net.Listener
-	server   *http.Server
-	handler  atomic.Pointer[http.Handler] // nil once closed
-	stopped  chan struct{}
-	// unused holds the connections that have sent nothing yet. Clients open such
-	// spares, and Shutdown would wait five seconds for them.
-	unused sync.Map
+	listener    net.Listener
+	connections connections
+	requests    *actor.Limit
+
+	server  *http.Server
+	handler atomic.Pointer[http.Handler] // nil once closed
+	cutOff  context.CancelFunc           // ends the contexts of all requests
+	stopped chan struct{}
 }
 
 // Listen opens a port. It takes only TLS if secure is set, and otherwise none.
@@ -48,6 +40,11 @@ func Listen(ctx context.Context, address netip.AddrPort, secure *tls.Config) (*P
 	if err != nil {
 		return nil, err
 	}
+	return newPort(listener, secure, connectionLimit(), maxRequests), nil
+}
+
+func newPort(listener net.Listener, secure *tls.Config, connectionLimit, requestLimit int) *Port {
+	listener = netutil.LimitListener(listener, connectionLimit+spareConnections) // beneath TLS, which net/http must see
 	if secure != nil {
 		secure = secure.Clone()
 		for _, protocol := range []string{"h2", "http/1.1"} {
@@ -57,7 +54,7 @@ func Listen(ctx context.Context, address netip.AddrPort, secure *tls.Config) (*P
 		}
 		listener = tls.NewListener(listener, secure)
 	}
-	return &Port{listener: listener}, nil
+	return &Port{listener: listener, connections: connections{limit: connectionLimit}, requests: actor.NewLimit(requestLimit, 0)}
 }
 
 // Address returns where the port listens.
@@ -69,29 +66,22 @@ func (p *Port) Address() netip.AddrPort {
 // Serve starts answering requests in the background.
 func (p *Port) Serve(handler http.Handler, http2 *http.HTTP2Config, logger *slog.Logger) {
 	p.handler.Store(&handler)
+	base, cutOff := context.WithCancel(context.Background())
+	p.cutOff, p.stopped = cutOff, make(chan struct{})
 	p.server = &http.Server{
 		Handler: http.HandlerFunc(p.serveHTTP), Protocols: new(http.Protocols), HTTP2: http2,
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: 2 * time.Minute,
-		MaxHeaderBytes: 8 * maxHeaders, // well beyond the limit, so that the gateway gets to explain it
+		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
+		MaxHeaderBytes: 2 * maxHeaders, // beyond the limit, so that the gateway gets to explain it
 		ErrorLog:       log.New(&errorLog{logger, rate.Sometimes{Interval: faultInterval}}, "", 0),
-		ConnState: func(conn net.Conn, state http.ConnState) {
-			if state == http.StateNew {
-				p.unused.Store(conn, nil)
-			} else {
-				p.unused.Delete(conn)
-			}
-		},
+		BaseContext:    func(net.Listener) context.Context { return base },
+		ConnContext:    p.connections.opened, ConnState: p.connections.changed,
 	}
 	p.server.Protocols.SetHTTP1(true)
 	p.server.Protocols.SetHTTP2(true)
 	p.server.Protocols.SetUnencryptedHTTP2(true)
-	p.stopped = make(chan struct{})
 	go func() {
 		defer close(p.stopped)
-		defer p.unused.Range(func(conn, _ any) bool {
-			_ = conn.(net.Conn).Close()
-			return true
-		})
+		defer p.connections.closeUnused()
 		if err := p.server.Serve(p.listener); !errors.Is(err, http.ErrServerClosed) {
 			logger.Error("a port has stopped serving", "address", p.Address(), "error", err)
 		}
@@ -103,12 +93,21 @@ func (p *Port) serveHTTP(w http.ResponseWriter, r *http.Request) {
 	if handler == nil {
 		panic(http.ErrAbortHandler) // its connection was cut off already
 	}
-	// A peer's channel is one request that never ends. Pings watch over it instead of timeouts.
-	if r.ProtoMajor == 2 && r.URL.Path == wire.PathChannel {
-		control := http.NewResponseController(w)
-		_, _ = control.SetReadDeadline(time.Time{}), control.SetWriteDeadline(time.Time{}) // net/http's own writer supports both
+	surplus := isSurplus(r)
+	if surplus {
+		w.Header().Set("Connection", "close") // over HTTP/2, net/http makes that a GOAWAY
 	}
-	(*handler).ServeHTTP(w, r)
+	switch {
+	case isHealthCheck(r): // a node that is full is not to be restarted for it
+		(*handler).ServeHTTP(w, r)
+	case surplus:
+		wire.WriteError(w, busy(r, "the port has too many connections"))
+	case !p.requests.Acquire(0):
+		wire.WriteError(w, busy(r, "the port has too many requests in progress"))
+	default:
+		defer p.requests.Release(0)
+		(*handler).ServeHTTP(w, r)
+	}
 }
 
 // Close lets requests in progress finish until ctx ends, then cuts them off.
@@ -120,6 +119,7 @@ func (p *Port) Close(ctx context.Context) {
 	if p.server.Shutdown(ctx) != nil {
 		_ = p.server.Close()
 	}
+	p.cutOff() // net/http does not notice a closed connection while a request's body is unread
 	<-p.stopped
 	// When an HTTP/2 connection ends with a stream open, net/http sets its idle timer
 	// anew. That keeps the server in memory for minutes, and must not keep the node.

@@ -138,7 +138,8 @@ func openChannel(t *testing.T, listener *webtest.Listener, body io.Reader) *http
 func TestChannelOutlivesTheTimeoutsOfRequests(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		listener := servePipes(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.Copy(w, r.Body) }))
+		echo := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.Copy(w, r.Body) })
+		listener := servePipes(t, gateway.New(gateway.Config{Channel: echo}).Internal())
 		body, lines := io.Pipe()
 		time.AfterFunc(time.Hour, func() {
 			_, _ = io.WriteString(lines, "late")

@@ -122,7 +122,7 @@ func TestBothPortsRefuseMalformedRequests(t *testing.T) {
 		"accepting only HTML":   {header: header{"Accept": "text/html"}, status: 406},
 		"accepting but JSON":    {header: header{"Accept": "application/json;q=0, */*"}, status: 406},
 		"a long request line":   {path: "/bank/counter/" + strings.Repeat("c", 4096) + "/add", status: 414},
-		"large headers":         {header: header{"Cookie": strings.Repeat("c", 8192)}, status: 431},
+		"large headers":         {header: header{"Cookie": strings.Repeat("c", 32<<10)}, status: 431},
 		"an unknown property":   {body: `{"nope":1}`, status: 400, code: badCommand, result: "rejected"},
 		"an empty id":           {path: "/bank/counter//add", status: 400, code: badCommand},
 		"a blank request id":    {header: header{"Wow-Request-Id": ""}, status: 400, code: badCommand},

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -31,26 +32,18 @@ func (x *exchange) serveState(ref domain.Ref) {
 		return
 	}
 	x.r.Pattern = "/{context}/{aggregate}/{id}/state"
-	if !x.allow(http.MethodGet) {
-		return
-	}
-	if _, ok := x.negotiate(false); !ok {
+	if !x.allowRead() {
 		return
 	}
 	query, refusal := parseStateQuery(x.r.URL.RawQuery)
-	if refusal == nil && !x.Ready() {
-		refusal = errNotReady()
+	if !x.passes(cmp.Or(refusal, x.checkReady())) {
+		return
 	}
-	var outcome partition.Outcome
-	if refusal == nil {
-		outcome = x.read(ref, query)
-		refusal = outcome.Err
+	outcome := x.read(ref, query)
+	if outcome.Err != nil && outcome.Err.Is(domain.ErrBusy) { // reads share their queues with commands
+		outcome.Err = busy(x.r, outcome.Err.Message)
 	}
-	if refusal != nil {
-		if refusal.Is(domain.ErrBusy) { // reads share their queues with commands
-			refusal = domain.ErrQueryBusy.Withf("%s", refusal.Message)
-		}
-		wire.WriteError(x.w, refusal)
+	if !x.passes(outcome.Err) {
 		return
 	}
 
@@ -58,14 +51,20 @@ func (x *exchange) serveState(ref domain.Ref) {
 	sum := sha256.Sum256(body)
 	tag := fmt.Sprintf(`"%d-%x"`, outcome.Version, sum[:8])
 	x.w.Header().Set("Etag", tag)
-	x.w.Header().Set("Cache-Control", "private, no-cache")
+	if x.clientHas(tag) {
+		x.w.WriteHeader(http.StatusNotModified)
+	} else {
+		x.answerRead(body)
+	}
+}
+
+func (x *exchange) clientHas(tag string) bool {
 	for candidate := range strings.SplitSeq(strings.Join(x.r.Header["If-None-Match"], ","), ",") {
 		if candidate = strings.TrimPrefix(strings.TrimSpace(candidate), "W/"); candidate == tag || candidate == "*" {
-			x.w.WriteHeader(http.StatusNotModified)
-			return
+			return true
 		}
 	}
-	wire.Write(x.w, http.StatusOK, wire.TypeJSON, body)
+	return false
 }
 
 func (x *exchange) read(ref domain.Ref, query stateQuery) partition.Outcome {

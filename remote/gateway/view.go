@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
@@ -27,38 +28,33 @@ func (x *exchange) serveView(contextName, name string, key []string) {
 	if x.r.Pattern = "/{context}/views/{projection}"; len(key) > 0 {
 		x.r.Pattern = "/{context}/views/{projection}/{key}"
 	}
-	if !x.allow(http.MethodGet) {
+	if !x.allowRead() {
 		return
 	}
-	if _, ok := x.negotiate(false); !ok {
-		return
-	}
-	ctx, cancel := context.WithTimeout(x.r.Context(), partition.DefaultWait)
-	defer cancel()
-	var body []byte
-	r, refusal := parseRange(x.r.URL.RawQuery)
-	switch {
+	switch body, refusal := x.readView(contextName, name, key); {
 	case refusal != nil:
-	case !x.Ready():
-		refusal = errNotReady()
-	case len(key) == 0:
-		var page domain.Page[[]byte]
-		page, refusal = x.Views.Rows(ctx, contextName, name, x.tenant, r)
-		body = wire.EncodePage(page)
-	case x.r.URL.RawQuery != "":
-		refusal = domain.ErrQueryInvalid.Withf("a read of one row takes no parameter")
-	default:
-		body, refusal = x.Views.Row(ctx, contextName, name, x.tenant, strings.Join(key, "/"))
-	}
-	switch {
-	case refusal != nil:
-		wire.WriteError(x.w, refusal)
+		x.refuse(refusal)
 	case body == nil:
 		wire.WriteStatus(x.w, http.StatusNotFound, "there is no such row")
 	default:
-		x.w.Header().Set("Cache-Control", "private, no-cache")
-		wire.Write(x.w, http.StatusOK, wire.TypeJSON, body)
+		x.answerRead(body)
 	}
+}
+
+func (x *exchange) readView(contextName, name string, key []string) ([]byte, *domain.Error) {
+	ctx, cancel := context.WithTimeout(x.r.Context(), partition.DefaultWait)
+	defer cancel()
+	r, refusal := parseRange(x.r.URL.RawQuery)
+	switch refusal = cmp.Or(refusal, x.checkReady()); {
+	case refusal != nil:
+		return nil, refusal
+	case len(key) == 0:
+		page, refusal := x.Views.Rows(ctx, contextName, name, x.tenant, r)
+		return wire.EncodePage(page), refusal
+	case x.r.URL.RawQuery != "":
+		return nil, domain.ErrQueryInvalid.Withf("a read of one row takes no parameter")
+	}
+	return x.Views.Row(ctx, contextName, name, x.tenant, strings.Join(key, "/"))
 }
 
 func parseRange(raw string) (r domain.Range, refusal *domain.Error) {

@@ -1,0 +1,63 @@
+package wait
+
+import (
+	"context"
+	"sync"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/partition"
+)
+
+// send routes the command, and returns a way to await its outcome. If the client
+// is to hear that it was accepted, send returns as soon as it is.
+func (f *follower) send(ctx context.Context) (await func() partition.Outcome, accepted bool) {
+	if f.listener == nil && f.hops[0].Stage != domain.StageAccepted {
+		return settled(f.waits.config.Route(ctx, f.cmd)), false
+	}
+	admitted, outcomes := f.start(ctx)
+	select {
+	case <-admitted:
+		return func() partition.Outcome { return <-outcomes }, true
+	case outcome := <-outcomes:
+		return settled(outcome), isClosed(admitted)
+	}
+}
+
+func settled(outcome partition.Outcome) func() partition.Outcome {
+	return func() partition.Outcome { return outcome }
+}
+
+// start routes the command in the background. If the client only waits for it
+// to be accepted, it outlives the wait from then on.
+func (f *follower) start(ctx context.Context) (<-chan struct{}, <-chan partition.Outcome) {
+	accepted, outcomes := make(chan struct{}), make(chan partition.Outcome, 1)
+	outlives := len(f.hops) == 1 && f.hops[0].Stage == domain.StageAccepted
+	route := func(node context.Context) {
+		routing, detach := ctx, func() bool { return false }
+		if outlives && ctx.Err() == nil {
+			var cancel context.CancelFunc
+			routing, cancel = context.WithCancel(context.WithoutCancel(ctx)) // which keeps the caller's trace
+			defer cancel()
+			defer context.AfterFunc(node, cancel)()
+			detach = context.AfterFunc(ctx, cancel)
+		}
+		f.cmd.Accepted = sync.OnceFunc(func() {
+			detach()
+			close(accepted)
+		})
+		outcomes <- f.waits.config.Route(routing, f.cmd)
+	}
+	if !f.waits.tasks.Go(route) {
+		outcomes <- partition.Failure(domain.ErrClosing.Withf("the node is stopping"))
+	}
+	return accepted, outcomes
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,43 @@
+package gateway
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/munnerz/goautoneg"
+
+	"github.com/troupe/troupe/remote/wire"
+)
+
+// negotiate picks JSON or, if streams allows it, an event stream. Otherwise it
+// answers that the client takes neither.
+func (x *exchange) negotiate(streams bool) (mediaType string, ok bool) {
+	accept := strings.Join(x.r.Header["Accept"], ",")
+	if accept == "" || accept == "*/*" || accept == wire.TypeJSON || strings.HasPrefix(accept, wire.TypeJSON+",") {
+		return wire.TypeJSON, true
+	}
+	clauses := goautoneg.ParseAccept(strings.ToLower(accept))
+	plain, _ := quality(clauses, "application", "json")
+	stream, named := quality(clauses, "text", "event-stream")
+	switch wantsStream := named && stream > 0 && stream >= plain; {
+	case wantsStream && streams && !x.internal:
+		return wire.TypeEventStream, true
+	case plain > 0 || wantsStream && x.internal:
+		return wire.TypeJSON, true
+	}
+	wire.WriteStatus(x.w, http.StatusNotAcceptable, "the answer is "+wire.TypeJSON)
+	return "", false
+}
+
+// quality returns the weight that the most specific clause gives a media type,
+// and whether that clause names it in full.
+func quality(clauses []goautoneg.Accept, kind, subtype string) (weight float64, named bool) {
+	for _, wanted := range [][2]string{{kind, subtype}, {kind, "*"}, {"*", "*"}} {
+		for _, clause := range clauses {
+			if wanted == [2]string{clause.Type, clause.SubType} {
+				return clause.Q, clause.SubType == subtype
+			}
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package gateway
+
+func connectionLimit() int { return maxConnections }

@@ -1,0 +1,91 @@
+package gateway
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+// What one port takes at a time.
+const (
+	maxConnections = 16384
+	// spareConnections are accepted beyond those, only to be told that the port is full.
+	spareConnections = 256
+	maxRequests      = 32768
+	// maxBulk bounds the bytes of all bodies and answers that are larger than
+	// smallBody. So slow clients can neither fill the memory nor crowd out small commands.
+	maxBulk, smallBody = 256 << 20, 16 << 10
+)
+
+// The sizes of one request, in bytes.
+const (
+	maxRequestLine = 4096
+	// maxHeaders has room for a browser's cookies beside a large token, and for the
+	// Wow-Call that a saga makes of the largest principal, ids and wait.
+	maxHeaders   = 32 << 10
+	maxPrincipal = 4 << 10
+)
+
+// The times of one request. They hold also if its handler never reads the body:
+// net/http reads what is left of that before it sends the answer.
+const (
+	headerTimeout       = 10 * time.Second
+	authenticateTimeout = 10 * time.Second
+	// readTimeout is how long a client has to send its whole request.
+	readTimeout = 30 * time.Second
+	// writeTimeout gives it as long again to take the answer, after the longest wait.
+	writeTimeout = 2*readTimeout + partition.MaxWait
+	idleTimeout  = 2 * time.Minute
+)
+
+// busy refuses a request for which there is no room now.
+func busy(r *http.Request, reason string) *domain.Error {
+	if r.Method == http.MethodPost {
+		return domain.ErrBusy.Withf("%s", reason)
+	}
+	return domain.ErrQueryBusy.Withf("%s", reason)
+}
+
+// withinLimits answers a request whose line or headers are too long.
+func (x *exchange) withinLimits() bool {
+	r := x.r
+	if len(r.Method)+len(r.RequestURI)+len(r.Proto)+len("  ") > maxRequestLine {
+		wire.WriteStatus(x.w, http.StatusRequestURITooLong, fmt.Sprintf("the request line is longer than %d bytes", maxRequestLine))
+		return false
+	}
+	size := len(r.Host)
+	for name, values := range r.Header {
+		for _, value := range values {
+			size += len(name) + len(": ") + len(value) + len("\r\n")
+		}
+	}
+	if size > maxHeaders {
+		wire.WriteStatus(x.w, http.StatusRequestHeaderFieldsTooLarge, fmt.Sprintf("the headers are larger than %d bytes", maxHeaders))
+		return false
+	}
+	return true
+}
+
+// hold takes room for a body or an answer until the exchange ends, or answers that there is none.
+func (x *exchange) hold(size int) bool {
+	if size <= smallBody {
+		return true
+	}
+	size = min(size, maxBulk/4) // or the largest answers would never find room
+	if !x.bulk.Acquire(size) {
+		x.refuse(busy(x.r, "the port is moving too many large bodies"))
+		return false
+	}
+	x.held = size
+	return true
+}
+
+func (x *exchange) release() {
+	if x.held > 0 {
+		x.bulk.Release(x.held)
+	}
+}

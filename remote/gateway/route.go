@@ -1,0 +1,94 @@
+package gateway
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+// route serves /context/aggregate[/id]/command, /context/aggregate/id/state
+// and /context/views/projection[/key].
+// It reads the path itself, since an id may hold what a ServeMux would clean away.
+// Like one, it leaves the route in the request's Pattern, for telemetry.
+func (x *exchange) route() {
+	sent, _, _ := strings.Cut(x.r.RequestURI, "?")
+	document, path := x.Documents[x.r.URL.Path], segments(x.r.URL)
+	switch {
+	case document != nil && (x.internal || x.PublishManifest):
+		x.serveDocument(document)
+	case strings.Contains(sent, ";"):
+		x.refuse(domain.ErrRequestMalformed.Withf(`the path may not contain ";"`))
+	case len(path) >= 3 && path[1] == "views" && x.Views.Publishes(path[0], path[2]):
+		x.serveView(path[0], path[2], path[3:])
+	case len(path) < 3 || len(path) > 4 || !x.Catalog.Serves(path[0]):
+		x.notFound()
+	case len(path) == 3:
+		x.serveCommand(x.ref(path, ""), false, path[2])
+	case path[3] == "state":
+		x.serveState(x.ref(path, path[2]))
+	default:
+		x.serveCommand(x.ref(path, path[2]), true, path[3])
+	}
+}
+
+// segments splits a path before it decodes it, so that an escaped slash parts nothing.
+// EscapedPath would not do: it forgets the client's escapes if one other character lacks its own.
+func segments(u *url.URL) []string {
+	const most = 5       // the last holds the rest of a row's key
+	if u.RawPath == "" { // then decoding has made no slash
+		return strings.SplitN(strings.TrimPrefix(u.Path, "/"), "/", most)
+	}
+	path := strings.SplitN(strings.TrimPrefix(u.RawPath, "/"), "/", most)
+	for i := range path {
+		path[i], _ = url.PathUnescape(path[i]) // net/http has refused a bad escape
+	}
+	return path
+}
+
+func (x *exchange) ref(path []string, id string) domain.Ref {
+	return domain.Ref{Kind: domain.Kind{Context: path[0], Name: path[1]}, Tenant: x.tenant, ID: id}
+}
+
+func (x *exchange) serveDocument(document func() ([]byte, error)) {
+	if !x.allow(http.MethodGet) {
+		return
+	}
+	if text, err := document(); err != nil {
+		wire.WriteError(x.w, domain.ErrFailed.Withf("the document cannot be written: %v", err))
+	} else {
+		wire.Write(x.w, http.StatusOK, wire.TypeJSON, text)
+	}
+}
+
+func (x *exchange) notFound() { wire.WriteStatus(x.w, http.StatusNotFound, "there is no such route") }
+
+// allow answers a request with another method than the route's.
+func (x *exchange) allow(method string) bool {
+	if x.r.Method == method || method == http.MethodGet && x.r.Method == http.MethodHead {
+		return true
+	}
+	x.w.Header().Set("Allow", method)
+	wire.WriteStatus(x.w, http.StatusMethodNotAllowed, "the route takes "+method)
+	return false
+}
+
+// allowRead answers a request that is no read of JSON. No shared cache may keep
+// what comes of one that is, not even a 404: the next tenant would be given it.
+func (x *exchange) allowRead() bool {
+	x.w.Header().Set("Cache-Control", "private, no-cache")
+	if !x.allow(http.MethodGet) {
+		return false
+	}
+	_, ok := x.negotiate(false)
+	return ok
+}
+
+// answerRead sends what a read has found, if there is room to keep it for a slow client.
+func (x *exchange) answerRead(body []byte) {
+	if x.hold(len(body)) {
+		wire.Write(x.w, http.StatusOK, wire.TypeJSON, body)
+	}
+}
