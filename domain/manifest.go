@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/go-json-experiment/json"
+	"github.com/troupe/troupe/internal/strictjson"
 )
 
 const manifestFormat = 1
@@ -61,7 +61,7 @@ type manifestCommand struct {
 // ParseManifest reads a manifest from its JSON.
 func ParseManifest(data []byte) (*Manifest, error) {
 	m := new(Manifest)
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &m.document); err != nil {
+	if err := strictjson.UnmarshalMessage(bytes.TrimPrefix(data, []byte("\uFEFF")), &m.document); err != nil {
 		return nil, fmt.Errorf("the manifest is unreadable: %w", err)
 	}
 	if format := m.document.Format; format != manifestFormat {
@@ -73,10 +73,8 @@ func ParseManifest(data []byte) (*Manifest, error) {
 	return m, nil
 }
 
-// MarshalJSON implements [json.Marshaler].
-func (m *Manifest) MarshalJSON() ([]byte, error) {
-	return json.Marshal(&m.document, json.Deterministic(true))
-}
+// MarshalJSON writes the manifest as a service serves it.
+func (m *Manifest) MarshalJSON() ([]byte, error) { return strictjson.Marshal(&m.document) }
 
 // CommandIn returns a command that the manifest lists, with a body of type C.
 func CommandIn[C any](m *Manifest, kind Kind, name string) (Command[C], error) {

@@ -63,6 +63,7 @@ type everything struct {
 	Address netip.Addr
 	Routes  map[netip.Addr]int
 	Huge    *big.Int
+	Price   json.Number
 	Raw     json.RawMessage `json:",omitzero"`
 	Open    struct {
 		Known bool
@@ -128,14 +129,14 @@ func TestInputAgreesWithTheDecoder(t *testing.T) {
 			`{}`, `{"name":"a","Note":"b"}`, `{"Small":-128,"Count":65535}`, `{"quoted":"-12","maybe":"1.5e3"}`, `{"maybe":null}`,
 			`{"Span":1000}`, `{"Blob":"AQI=","Hash":"AQIDBA==","Octets":[1,2]}`, `{"ByID":{"7":null,"8":{}}}`, `{"Twice":null}`,
 			`{"Tree":{"next":{"children":[{"next":null}]}}}`, `{"Nest":[[[]]]}`, `{"At":"2027-01-02T03:04:05Z","Until":null}`,
-			`{"Address":"::1","Routes":{"::1":2}}`, `{"Huge":123,"Raw":{"any":[]}}`, `{"Open":{"Known":true,"more":1}}`,
+			`{"Address":"::1","Routes":{"::1":2}}`, `{"Price":2.50}`, `{"Huge":123,"Raw":{"any":[]}}`, `{"Open":{"Known":true,"more":1}}`,
 		},
 		false: {
 			`[]`, `{"unknown":1}`, `{"Name":"a"}`, `{"base":{}}`, `{"Extra":{}}`, `{"name":1}`, `{"flag":"true"}`,
 			`{"Small":128}`, `{"Small":-129}`, `{"Count":65536}`, `{"Large":-1}`, `{"Count":1.5}`, `{"Ratio":"1"}`,
 			`{"quoted":12}`, `{"quoted":"1.5"}`, `{"maybe":"x"}`, `{"Span":"1s"}`, `{"Blob":[1]}`, `{"Hash":"AQI="}`, `{"Octets":"AQI="}`,
 			`{"Corners":[1]}`, `{"Corners":[1,2,3]}`, `{"ByID":{"x":{}}}`, `{"ByID":{"-1":{}}}`, `{"Pair":{"First":{"other":1}}}`,
-			`{"Tree":{"next":{"next":{"other":1}}}}`, `{"Nest":[[1]]}`, `{"At":0}`, `{"Address":{}}`, `{"Open":{"more":"1"}}`,
+			`{"Tree":{"next":{"next":{"other":1}}}}`, `{"Nest":[[1]]}`, `{"At":0}`, `{"Price":"1"}`, `{"Address":{}}`, `{"Open":{"more":"1"}}`,
 		},
 	} {
 		for _, body := range bodies {

@@ -40,6 +40,8 @@ func (w walker) describe(t reflect.Type) *Schema {
 		return &Schema{Type: "string", Format: "date-time"}
 	case t == reflect.TypeFor[time.Duration]():
 		return &Schema{Type: "integer", Format: "int64", Description: "In nanoseconds."}
+	case t == reflect.TypeFor[strictjson.Number]():
+		return &Schema{Type: "number"}
 	case asJSON:
 		return anyValue()
 	case asText:

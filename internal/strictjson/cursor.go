@@ -8,8 +8,8 @@ import (
 )
 
 // Cursor reads JSON whose layout is known in advance, as far as its strings
-// are plain. It is a shortcut and no parser: it accepts
-// nothing invalid, and whoever it does not serve turns to one.
+// are plain. It is a shortcut and no parser: it accepts nothing invalid, and
+// whoever it does not serve turns to one.
 type Cursor struct {
 	rest []byte
 	lost bool
@@ -58,18 +58,20 @@ func (c *Cursor) Text() []byte {
 
 // Value returns any valid value, as a part of the data. The decoder is only borrowed.
 func (c *Cursor) Value(d *ValueDecoder) []byte {
+	if c.lost {
+		return nil
+	}
 	d.data = *bytes.NewBuffer(c.rest) // which a decoder reads in place
-	d.decoder.Reset(&d.data, jsontext.AllowDuplicateNames(true))
+	d.decoder.Reset(&d.data)
 	value, err := d.decoder.ReadValue()
-	if c.lost = c.lost || err != nil; c.lost {
+	if c.lost = err != nil; c.lost {
 		return nil
 	}
 	c.rest = c.rest[d.decoder.InputOffset():]
 	return value
 }
 
-// ValueDecoder is what [Cursor.Value] works with. It leaves repeated names to
-// whoever decodes the value. The zero value is ready.
+// ValueDecoder is what [Cursor.Value] works with. The zero value is ready.
 type ValueDecoder struct {
 	decoder jsontext.Decoder
 	data    bytes.Buffer

@@ -26,7 +26,7 @@ func EncoderFor(t reflect.Type) func(pointer any) ([]byte, error) {
 			switch field := value.Field(i); {
 			case field.Kind() == reflect.String:
 				var err error
-				if out, err = AppendString(out, field.String()); err != nil {
+				if out, err = appendString(out, field.String()); err != nil {
 					return Marshal(pointer) // whose error names the property
 				}
 			case field.CanInt():
@@ -44,9 +44,13 @@ func EncoderFor(t reflect.Type) func(pointer any) ([]byte, error) {
 // DecoderFor returns what [Unmarshal] does for pointers to zero values of t. It
 // takes a shortcut for what [EncoderFor] does, if the members come in their order.
 func DecoderFor(t reflect.Type) func(data []byte, pointer any) error {
+	return withShortcut(t, Unmarshal)
+}
+
+func withShortcut(t reflect.Type, general func([]byte, any) error) func([]byte, any) error {
 	members, ok := plainMembers(t)
 	if !ok {
-		return Unmarshal
+		return general
 	}
 	return func(data []byte, pointer any) error {
 		c, value := NewCursor(data), reflect.ValueOf(pointer).Elem()
@@ -59,7 +63,7 @@ func DecoderFor(t reflect.Type) func(data []byte, pointer any) error {
 			return nil
 		}
 		value.SetZero()
-		return Unmarshal(data, pointer)
+		return general(data, pointer)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/internal/strictjson/jsontest"
 )
 
 // anyText includes control characters, what HTML escapes, and invalid UTF-8.
@@ -79,15 +80,47 @@ func TestDecoderForEqualsUnmarshal(t *testing.T) {
 	})
 }
 
-func TestAppendStringEqualsTheLibrarysForAnyByteAnywhere(t *testing.T) {
+type everyFlatKind struct {
+	Text   string `json:"text"`
+	By     int64  `json:"by"`
+	Small  int8   `json:"a-b"`
+	Count  uint64
+	Octet  uint8
+	Urgent bool
+}
+
+func FuzzFlatDecoder(f *testing.F) {
+	for _, good := range []string{
+		`{"text":"a","by":-9223372036854775807,"a-b":-128,"Count":9999999999999999999,"Octet":255,"Urgent":true}`,
+		"{ \"text\": \"eight or more\", \"by\": -0,\r\n\t\"a-b\": 127, \"Count\": 0, \"Octet\": 0, \"Urgent\": false }\n",
+	} {
+		f.Add(good)
+	}
+	for _, bad := range jsontest.Spoil(`{"by":1,"a-b":1,"Count":1,"Octet":1,"Urgent":true}`, "by") {
+		f.Add(bad.Text)
+	}
+	flat := reflect.TypeFor[everyFlatKind]()
+	decode, encode := strictjson.DecoderFor(flat), strictjson.EncoderFor(flat)
+	f.Fuzz(func(t *testing.T, text string) {
+		var want, got everyFlatKind
+		require.Equal(t, strictjson.Unmarshal([]byte(text), &want), decode([]byte(text), &got))
+		require.Equal(t, want, got)
+
+		got.Text = text
+		general, wantErr := strictjson.Marshal(&got)
+		quick, err := encode(&got)
+		require.Equal(t, wantErr, err)
+		require.Equal(t, general, quick)
+	})
+}
+
+func TestWrittenTextEqualsTheLibrarysForAnyByteAnywhere(t *testing.T) {
 	for at := range 18 {
 		for c := range 256 {
 			text := []byte("plain text, twice over")
 			text[at] = byte(c)
-			want, wantErr := jsontext.AppendQuote(nil, text)
-			got, err := strictjson.AppendString(nil, string(text))
-			require.Equal(t, wantErr, err)
-			require.Equal(t, want, got)
+			want, _ := jsontext.AppendQuote(nil, text) // with replacements
+			require.EqualValues(t, want, strictjson.Writer(nil).Text("", string(text)))
 		}
 	}
 }
@@ -117,7 +150,7 @@ func TestWhatMayDifferFromItsDecodedCopyIsNotFlat(t *testing.T) {
 		struct{ Shared *int }{},
 		map[string]int{},
 		struct{ At time.Time }{},
-		0.5, colour(1), checked(""), rounded(0),
+		0.5, strictjson.Number("1"), colour(1), checked(""), rounded(0),
 	} {
 		assert.False(t, strictjson.IsFlat(reflect.TypeOf(value)), "%T", value)
 	}

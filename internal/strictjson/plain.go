@@ -2,8 +2,8 @@ package strictjson
 
 import "github.com/go-json-experiment/json/jsontext"
 
-// AppendString appends text as a JSON string, exactly as [jsontext.AppendQuote] does.
-func AppendString(to []byte, text string) ([]byte, error) {
+// appendString appends text as a JSON string, exactly as [jsontext.AppendQuote] does.
+func appendString(to []byte, text string) ([]byte, error) {
 	if plainPrefix(text) < len(text) {
 		return jsontext.AppendQuote(to, text)
 	}

@@ -1,48 +1,95 @@
-// Package strictjson is troupe's one reading and writing of users' JSON.
+// Package strictjson is troupe's one reading and writing of JSON.
 //
-// It refuses what would change a value silently: invalid UTF-8, a lone
-// surrogate, a repeated or unknown member, a number that does not fit.
+// Every reader refuses invalid syntax, trailing data, a repeated member, invalid
+// UTF-8, a lone surrogate and an integer that does not fit. Names match in their
+// exact case. Beyond that, the readers differ by who wrote the text:
+//
+//   - A command's body passes [Validate] and [CheckBody], and is decoded by
+//     [CommandDecoderFor], which refuses all that the type would change.
+//   - A message from another node or service is read by [UnmarshalMessage].
+//   - A state, a row or an error's details are read by [UnmarshalKnown], into a
+//     type that may be older or smaller than the writer's.
+//   - What troupe stored is read by [Unmarshal], and must stay readable.
+//
+// [Cursor], [Writer], [EncoderFor] and [DecoderFor] are shortcuts for the way of
+// a command. Each gives what the general encoder or decoder would.
 package strictjson
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
+	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
-var options = json.JoinOptions(
-	json.Deterministic(true),
-	json.RejectUnknownMembers(true),
-	jsonv1.FormatDurationAsNano(true),
+var (
+	options = json.JoinOptions(json.Deterministic(true), json.RejectUnknownMembers(true), jsonv1.FormatDurationAsNano(true))
+	lagging = json.JoinOptions(options, json.RejectUnknownMembers(false))
+
+	writing        = mode{options, json.JoinOptions(options, json.WithMarshalers(writeDelicate))}
+	readingStored  = mode{options, json.JoinOptions(options, json.WithUnmarshalers(readNumbers))}
+	readingKnown   = mode{lagging, json.JoinOptions(lagging, json.WithUnmarshalers(json.JoinUnmarshalers(refuseRounding, readNumbers)))}
+	readingCommand = mode{options, json.JoinOptions(options, json.WithUnmarshalers(json.JoinUnmarshalers(refuseNull, refuseRounding, readNumbers)))}
 )
 
+// mode is one way to write or read. Its hooks slow down every value, so only a
+// type that needs them gets them.
+type mode struct{ plain, hooked json.Options }
+
+func (m mode) of(v any) json.Options {
+	if isDelicate(reflect.TypeOf(v)) {
+		return m.hooked
+	}
+	return m.plain
+}
+
 // Marshal encodes v compactly, with map keys in order.
-func Marshal(v any) ([]byte, error) {
-	return json.Marshal(v, options)
+func Marshal(v any) ([]byte, error) { return json.Marshal(v, writing.of(v)) }
+
+// Validate reports why data is not exactly one JSON value.
+func Validate(data []byte) error {
+	if jsontext.Value(data).IsValid() {
+		return nil
+	}
+	return Unmarshal(data, new(jsontext.Value))
 }
 
-// Unmarshal decodes data into v. Its error is fit to show to the sender: it
-// names the property at fault and no Go type.
+// Unmarshal decodes data into v, which must have a place for each member. Like
+// that of every reader here, its error is fit to show to the sender: it names
+// the property at fault and no Go type.
 func Unmarshal(data []byte, v any) error {
-	if err := json.Unmarshal(data, v, options); err != nil {
-		return explain(err)
-	}
-	return nil
+	return explain(json.Unmarshal(data, v, readingStored.of(v)))
 }
 
-// UnmarshalKnown is [Unmarshal] for a reader that may lag behind the writer: it
-// skips the members that v has no place for.
+// UnmarshalKnown decodes for a reader that may lag behind the writer: it skips
+// the members that v has no place for. It refuses a number or a time that v
+// would round.
 func UnmarshalKnown(data []byte, v any) error {
-	if err := json.Unmarshal(data, v, options, json.RejectUnknownMembers(false)); err != nil {
-		return explain(err)
+	return explain(json.Unmarshal(data, v, readingKnown.of(v)))
+}
+
+// UnmarshalMessage is [UnmarshalKnown] with the limits of [CheckBody], and room
+// for an envelope around the deepest body. The message is an object, unless v
+// points to a slice.
+func UnmarshalMessage(data []byte, v any) error {
+	if reflect.TypeOf(v).Elem().Kind() != reflect.Slice && jsontext.Value(data).Kind() != '{' {
+		return cmp.Or(Validate(data), errNoObject)
 	}
-	return nil
+	if err := UnmarshalKnown(data, v); err != nil {
+		return err
+	}
+	return checkLimits(data, MaxDepth+envelopeDepth)
 }
 
 func explain(err error) error {
+	if err == nil {
+		return nil
+	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return fmt.Errorf("invalid JSON at byte %d: %w", syntax.ByteOffset, syntax.Err)
 	}
@@ -52,6 +99,8 @@ func explain(err error) error {
 		return err
 	case errors.Is(semantic.Err, json.ErrUnknownName):
 		return fmt.Errorf("unknown property %.200q", semantic.JSONPointer)
+	case errors.Is(semantic.Err, strconv.ErrSyntax) && semantic.JSONKind == '0':
+		return fmt.Errorf("property %.200q: %.40s is not an integer in its range, written in plain digits", semantic.JSONPointer, semantic.JSONValue)
 	case semantic.Err != nil:
 		return fmt.Errorf("property %.200q: %w", semantic.JSONPointer, semantic.Err)
 	default:

@@ -1,6 +1,7 @@
 package strictjson_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,12 +10,17 @@ import (
 	"github.com/troupe/troupe/internal/strictjson"
 )
 
-func TestValidateRefusesAllButOneJSONValue(t *testing.T) {
-	for _, text := range []string{
-		``, `{`, `{}{}`, `{"a":1,}`, `1.0.1`, `+1`, `01`, `NaN`, `"a\c"`, "\"a\nb\"", "\"\xff\"", `"\ud800"`, `{"a":1,"\u0061":2}`,
-	} {
-		assert.ErrorContains(t, strictjson.Validate([]byte(text)), "invalid JSON", text)
+func TestBodyMayComeUpToItsLimits(t *testing.T) {
+	nested := func(levels int, core string) []byte {
+		return []byte(`{"":` + strings.Repeat("[", levels-1) + core + strings.Repeat("]", levels-1) + "}")
 	}
+	require.NoError(t, strictjson.CheckBody(nested(strictjson.MaxDepth, `"[{\"[\\u0000\\"`)))
+	require.NoError(t, strictjson.CheckBody(nested(2, strings.Repeat("{},", 200)+"1")))
+	require.ErrorContains(t, strictjson.CheckBody(nested(strictjson.MaxDepth, `"]\\",[]`)), "nested deeper than 128")
+}
+
+func TestReplaceNULLeavesAllElse(t *testing.T) {
+	assert.Equal(t, `["\ufffd\ufffd","\\u0000\\\ufffd\n"]`, string(strictjson.ReplaceNUL([]byte(`["\u0000\u0000","\\u0000\\\u0000\n"]`))))
 }
 
 func TestUnmarshalNamesThePropertyAndNoGoType(t *testing.T) {

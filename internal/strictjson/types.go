@@ -16,10 +16,11 @@ var (
 	encoders     = append([]reflect.Type{reflect.TypeFor[encoding.TextMarshaler](), reflect.TypeFor[encoding.TextAppender]()}, jsonEncoders...)
 	jsonDecoders = []reflect.Type{reflect.TypeFor[json.Unmarshaler](), reflect.TypeFor[json.UnmarshalerFrom]()}
 	decoders     = append([]reflect.Type{reflect.TypeFor[encoding.TextUnmarshaler]()}, jsonDecoders...)
+	streamers    = []reflect.Type{reflect.TypeFor[json.MarshalerTo](), reflect.TypeFor[json.UnmarshalerFrom]()}
 
 	// skipEncoders keeps users' own encoders out of a trial, since they may refuse a zero value.
 	skipEncoders = json.WithMarshalers(json.JoinMarshalers(
-		writeNull[json.Marshaler](), writeNull[json.MarshalerTo](),
+		writeNull[*Number](), writeNull[json.Marshaler](), writeNull[json.MarshalerTo](),
 		writeNull[encoding.TextMarshaler](), writeNull[encoding.TextAppender](),
 	))
 )
@@ -141,7 +142,7 @@ func checkFields(t reflect.Type, path string, names map[string]string, seen map[
 func IsFlat(t reflect.Type) bool {
 	// A custom IsZero may omit a value that is not zero.
 	omits := reflect.PointerTo(t).Implements(reflect.TypeFor[interface{ IsZero() bool }]())
-	if omits || implements(t, encoders) || implements(t, decoders) {
+	if omits || t == numberType || implements(t, encoders) || implements(t, decoders) {
 		return false
 	}
 	if t.Kind() != reflect.Struct {

@@ -167,7 +167,7 @@ func command(id string) *partition.Command {
 // bulky returns a command whose body has the given size.
 func bulky(id string, size int) *partition.Command {
 	cmd := command(id)
-	cmd.Body = []byte(`"` + strings.Repeat("x", size-2) + `"`)
+	cmd.Body = []byte(`{"":"` + strings.Repeat("x", size-len(`{"":""}`)) + `"}`)
 	return cmd
 }
 

@@ -3,9 +3,10 @@ package channel
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"time"
+	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
@@ -16,6 +17,7 @@ import (
 // forwardLine is a command as it travels. Its deadline goes as the time that is
 // left, so that the nodes' clocks need not agree.
 type forwardLine struct {
+	ID          uint64         `json:"id"`
 	Context     string         `json:"context"`
 	Aggregate   string         `json:"aggregate"`
 	Tenant      string         `json:"tenant"`
@@ -41,54 +43,79 @@ func texts(cmd *partition.Command) [len(textMembers)]*string {
 func encodeForward(buffer []byte, id uint64, cmd *partition.Command, timeLeft time.Duration) ([]byte, error) {
 	w := startLine(buffer, id)
 	for i, text := range texts(cmd) {
-		w.text(textMembers[i], *text)
+		if !utf8.ValidString(*text) {
+			return w, errors.New("a name or an id is not valid UTF-8")
+		}
+		w = w.Text(textMembers[i], *text)
 	}
-	w.number(`,"digest":`, int64(cmd.Digest))
-	w.number(`,"nanosLeft":`, int64(timeLeft))
-	w.flag(`,"anonymous":`, cmd.Anonymous)
+	w = w.Int(`,"digest":`, int64(cmd.Digest)).Int(`,"nanosLeft":`, int64(timeLeft))
+	if cmd.Anonymous {
+		w = w.Raw(`,"anonymous":true`)
+	}
 	if cmd.Expected != nil {
-		w.number(`,"expected":`, *cmd.Expected)
+		w = w.Int(`,"expected":`, *cmd.Expected)
 	}
 	if cmd.Origin != nil {
-		origin, err := json.Marshal(cmd.Origin)
+		origin, err := strictjson.Marshal(cmd.Origin)
 		if err != nil {
-			return w.line, err
+			return w, err
 		}
-		w.line = append(append(w.line, `,"origin":`...), origin...)
+		w = w.Value(`,"origin":`, origin)
 	}
-	return w.end(cmd.Body)
+	return endLine(w, cmd.Body)
 }
+
+// lineParser decodes the forwards of one stream.
+type lineParser struct{ values strictjson.ValueDecoder }
 
 // decodeForward copies a command out of a line. The id is 0 if there is none to answer to.
 func (p *lineParser) decodeForward(line []byte, now time.Time) (id uint64, cmd *partition.Command, err error) {
-	var l forwardLine
 	cmd = new(partition.Command)
-	id, ok := p.decodeOwnLayout(line, cmd, &l)
+	l, ok := p.decodeOwnLayout(line, cmd)
 	if !ok {
-		general := new(forwardLine) // so that l stays on the stack
-		if id, err = decodeAnyLayout(line, general); err != nil {
-			return id, nil, err
+		if l, err = decodeAnyLayout(line, cmd); err != nil {
+			return idOfBadLine(line), nil, badLine(err)
 		}
-		l = *general
-		cmd.Ref = domain.Ref{Kind: domain.Kind{Context: l.Context, Name: l.Aggregate}, Tenant: l.Tenant, ID: l.AggregateID}
-		cmd.Name, cmd.ID, cmd.RequestID = l.Command, l.CommandID, l.RequestID
+	}
+	if err := l.complete(cmd, now); err != nil {
+		return l.ID, nil, badLine(err)
+	}
+	return l.ID, cmd, nil
+}
+
+// complete gives a command all but its texts.
+func (l *forwardLine) complete(cmd *partition.Command, now time.Time) error {
+	if l.ID == 0 {
+		return errors.New("it has no id")
 	}
 	cmd.Digest, cmd.Anonymous, cmd.Expected, cmd.Body = uint64(l.Digest), l.Anonymous, l.Expected, bytes.Clone(l.Body)
 	cmd.Deadline = now.Add(min(time.Duration(l.NanosLeft), partition.MaxWait))
-	switch {
-	case id == 0:
-		err = errors.New("the forward has no id")
-	case l.Origin != nil:
-		err = json.Unmarshal(l.Origin, &cmd.Origin)
+	if l.Origin != nil {
+		if err := strictjson.UnmarshalMessage(l.Origin, &cmd.Origin); err != nil {
+			return fmt.Errorf("origin: %w", err)
+		}
 	}
-	return id, cmd, err
+	if l.Body != nil {
+		if err := strictjson.CheckBody(l.Body); err != nil {
+			return fmt.Errorf("body: %w", err)
+		}
+	}
+	return nil
 }
 
-// decodeOwnLayout puts the texts straight into cmd, with one allocation for all.
-func (p *lineParser) decodeOwnLayout(line []byte, cmd *partition.Command, l *forwardLine) (id uint64, ok bool) {
+// decodeAnyLayout is the slow way to do what [lineParser.decodeOwnLayout] does.
+func decodeAnyLayout(line []byte, cmd *partition.Command) (l forwardLine, err error) {
+	err = strictjson.UnmarshalMessage(line, &l)
+	cmd.Ref = domain.Ref{Kind: domain.Kind{Context: l.Context, Name: l.Aggregate}, Tenant: l.Tenant, ID: l.AggregateID}
+	cmd.Name, cmd.ID, cmd.RequestID = l.Command, l.CommandID, l.RequestID
+	return l, err
+}
+
+// decodeOwnLayout puts the texts straight into cmd, with one allocation for all, and returns the rest.
+func (p *lineParser) decodeOwnLayout(line []byte, cmd *partition.Command) (l forwardLine, ok bool) {
 	c := strictjson.NewCursor(line)
 	c.Expect(`{"id":`)
-	id = c.Uint()
+	l.ID = c.Uint()
 	var ends [len(textMembers)]int
 	joined := make([]byte, 0, 256)
 	for i, member := range textMembers {
@@ -115,5 +142,5 @@ func (p *lineParser) decodeOwnLayout(line []byte, cmd *partition.Command, l *for
 		l.Body = c.Value(&p.values)
 	}
 	c.Expect("}")
-	return id, c.Done()
+	return l, c.Done()
 }

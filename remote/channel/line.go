@@ -4,11 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
-	"strconv"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/internal/strictjson"
 	"github.com/troupe/troupe/partition"
@@ -20,41 +17,18 @@ import (
 // with a line that is laid out as this node would write it.
 const maxLine = partition.MaxMessage
 
-var errBadLine = errors.New("the line is not a JSON object")
+var errBadLine = errors.New("the line is unreadable")
 
-// lineWriter builds one line. Each method is given a member's name with the syntax around it.
-type lineWriter struct {
-	line []byte
-	err  error
+func startLine(buffer []byte, id uint64) strictjson.Writer {
+	return strictjson.Writer(buffer[:0]).Uint(`{"id":`, id)
 }
 
-func startLine(buffer []byte, id uint64) lineWriter {
-	return lineWriter{line: strconv.AppendUint(append(buffer[:0], `{"id":`...), id, 10)}
-}
-
-func (w *lineWriter) text(member, value string) {
-	var err error
-	if w.line, err = strictjson.AppendString(append(w.line, member...), value); err != nil {
-		w.err = err
-	}
-}
-
-func (w *lineWriter) number(member string, value int64) {
-	w.line = strconv.AppendInt(append(w.line, member...), value, 10)
-}
-
-func (w *lineWriter) flag(member string, set bool) {
-	if set {
-		w.line = append(append(w.line, member...), "true"...)
-	}
-}
-
-// end adds the body, which is valid JSON or empty, and returns the line.
-func (w *lineWriter) end(body []byte) ([]byte, error) {
+// endLine adds the body, which is valid JSON or empty.
+func endLine(w strictjson.Writer, body []byte) ([]byte, error) {
 	if len(body) > 0 {
-		w.line = append(append(w.line, `,"body":`...), body...)
+		w = w.Value(`,"body":`, body)
 		// In valid JSON a line break can only be spacing.
-		for rest := w.line[len(w.line)-len(body):]; ; {
+		for rest := w[len(w)-len(body):]; ; {
 			i := bytes.IndexByte(rest, '\n')
 			if i < 0 {
 				break
@@ -62,27 +36,25 @@ func (w *lineWriter) end(body []byte) ([]byte, error) {
 			rest[i], rest = ' ', rest[i:]
 		}
 	}
-	w.line = append(w.line, '}', '\n')
-	if len(w.line) > maxLine {
-		return w.line, errors.New("the message is larger than the channel carries")
+	if w = w.Raw("}\n"); len(w) > maxLine {
+		return w, errors.New("the message is larger than the channel carries")
 	}
-	return w.line, w.err
+	return w, nil
 }
 
-// lineParser decodes the lines of one stream.
-type lineParser struct{ values strictjson.ValueDecoder }
-
-// decodeAnyLayout is the slow way. The id is 0 unless the line is a JSON object that has one.
-func decodeAnyLayout(line []byte, into any) (id uint64, _ error) {
-	var head *struct {
+// idOfBadLine returns the id of a line that could not be decoded. It is 0 unless
+// the line is valid JSON: a garbled id could settle another forward.
+func idOfBadLine(line []byte) uint64 {
+	var head struct {
 		ID uint64 `json:"id"`
 	}
-	lenient := jsontext.AllowDuplicateNames(true) // whoever decodes the body minds those
-	if json.Unmarshal(line, &head, lenient) != nil || head == nil {
-		return 0, errBadLine
+	if strictjson.UnmarshalKnown(line, &head) != nil {
+		return 0
 	}
-	return head.ID, json.Unmarshal(line, into, lenient)
+	return head.ID
 }
+
+func badLine(cause error) error { return fmt.Errorf("%w: %w", errBadLine, cause) }
 
 // readLines calls take with all the whole lines that each read completes, and
 // returns why the stream ended.

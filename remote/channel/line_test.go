@@ -18,26 +18,53 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson/jsontest"
 	"github.com/troupe/troupe/partition"
 )
-
-// notJSON holds values that lax parsers take.
-var notJSON = []string{`1.0.1`, `+1`, `01`, `NaN`, `"a\c"`, "\"raw\x01control\"", "\"raw\ttab\\\\\"", `"\ud800"`, "\"\xff\""}
 
 // ownStart is a forward as a node lays it out, up to its body.
 const ownStart = `{"id":1,"context":"a","aggregate":"b","tenant":"c","aggregateId":"d","command":"e","commandId":"f","requestId":"g","digest":-1,"nanosLeft":5`
 
-func TestWhatOnlyLaxParsersTakeForJSONIsABadLine(t *testing.T) {
+const (
+	ownForward = ownStart + `,"anonymous":true,"expected":3,"origin":{"depth":1},"body":{"by":1}}`
+	ownReply   = `{"id":1,"status":"done","version":2,"position":3,"duplicate":true}`
+)
+
+func TestBadJSONIsRefusedWithItsCauseInBothDirections(t *testing.T) {
 	t.Parallel()
-	for _, value := range notJSON {
-		for _, start := range []string{`{"id":1,"status":"refused","extra":`, `{"id":1,"status":"refused","body":`, ownStart + `,"body":`} {
-			line := start + value + "}\n"
-			id, _, err := new(lineParser).decodeForward([]byte(line), time.Now())
-			require.ErrorIs(t, err, errBadLine, line)
-			assert.Zero(t, id, line)
-			assert.Equal(t, reply{err: errBadLine}, decodeReply([]byte(line)), line)
+	refuse := func(bad jsontest.Bad, line string) {
+		id, cmd, err := new(lineParser).decodeForward([]byte(line+"\n"), time.Now())
+		require.ErrorContains(t, err, bad.Cause, bad.Name)
+		assert.Nil(t, cmd, bad.Name)
+		assert.True(t, id == 0 || json.Valid([]byte(line)), "only JSON can settle a forward: %s", bad.Name)
+	}
+	for _, bad := range jsontest.Spoil(ownForward, "expected") {
+		refuse(bad, bad.Text)
+	}
+	for _, bad := range jsontest.Spoil(`{"depth":1}`, "depth") {
+		refuse(bad, ownStart+`,"origin":`+bad.Text+"}")
+	}
+	for _, bad := range jsontest.Spoil(`{"by":1}`, "by") {
+		if !strings.Contains(bad.Name, "integer") { // that takes the command's type
+			refuse(bad, ownStart+`,"body":`+bad.Text+"}")
+			refuse(bad, `{"body":`+bad.Text+`,"id":1}`)
 		}
 	}
+	for _, good := range []string{ownReply, `{"id":1,"status":"refused","version":0}`} {
+		for _, bad := range jsontest.Spoil(good, "version") {
+			r := decodeReply([]byte(bad.Text + "\n"))
+			require.ErrorContains(t, r.err, bad.Cause, bad.Name)
+			require.NotErrorIs(t, r.err, partition.ErrUnsent, bad.Name)
+		}
+	}
+}
+
+func TestStateComesBackWhateverItHolds(t *testing.T) {
+	t.Parallel()
+	state := &partition.State{Value: []byte(strings.Repeat("[", 200) + `"\u0000"` + strings.Repeat("]", 200))}
+	line, err := encodeOutcome(nil, 1, partition.Outcome{State: state})
+	require.NoError(t, err)
+	assert.Equal(t, reply{id: 1, outcome: partition.Outcome{State: state}}, decodeReply(line))
 }
 
 func TestDeeplyNestedLineIsRefusedWithoutHoldingUpTheReader(t *testing.T) {
@@ -49,11 +76,10 @@ func TestDeeplyNestedLineIsRefusedWithoutHoldingUpTheReader(t *testing.T) {
 func TestBodySurvivesAsTheValueThatItIs(t *testing.T) {
 	t.Parallel()
 	for body, want := range map[string]string{
-		"{\n\t\"a\": \"x\\ny\"\r\n}\n":       "{ \t\"a\": \"x\\ny\"\r }",
-		`{"a":1,"body":{"b":2,"body":"}"}}`:  "",
-		`{"price":1.10,"huge":1e400,"":-0}`:  "",
-		`"\u0014\ud83d\ude00\/,\"body\":1}"`: "",
-		`null`:                               "",
+		"{\n\t\"a\": \"x\\ny\"\r\n}\n":            "{ \t\"a\": \"x\\ny\"\r }",
+		`{"a":1,"body":{"b":2,"body":"}"}}`:       "",
+		`{"price":1.10,"huge":1e400,"":-0}`:       "",
+		`{"":"\u0014\ud83d\ude00\/,\"body\":1}"}`: "",
 	} {
 		line, err := encodeForward(nil, 1, &partition.Command{ID: "body", Body: []byte(body)}, time.Second)
 		require.NoError(t, err)
@@ -70,16 +96,16 @@ func TestBodySurvivesAsTheValueThatItIs(t *testing.T) {
 func TestBodyIsFoundWhereverItStands(t *testing.T) {
 	t.Parallel()
 	for _, line := range []string{
-		`{"body":[1],"id":1}`,
-		`{"id":1, "body" : [1] }`,
-		`{"id":1,"body":[1],"extra":{}}`,
-		ownStart + `,"body":[1],"extra":{}}`,
-		`{"id":1,"extra":{"a":1,"body":2},"body":[1]}`,
+		`{"body":{"a":1},"id":1}`,
+		`{"id":1, "body" : {"a":1} }`,
+		`{"id":1,"body":{"a":1},"extra":{}}`,
+		ownStart + `,"body":{"a":1},"extra":{}}`,
+		`{"id":1,"extra":{"a":1,"body":2},"body":{"a":1}}`,
 	} {
 		id, cmd, err := new(lineParser).decodeForward([]byte(line), time.Now())
 		require.NoError(t, err, line)
 		assert.EqualValues(t, 1, id, line)
-		assert.Equal(t, `[1]`, string(cmd.Body), line)
+		assert.Equal(t, `{"a":1}`, string(cmd.Body), line)
 	}
 }
 
@@ -89,7 +115,7 @@ func TestDecodedValuesAliasNeitherTheParserNorTheLine(t *testing.T) {
 	commandOf := func(text string) *partition.Command {
 		return &partition.Command{
 			Ref:  domain.Ref{Kind: domain.Kind{Context: text, Name: text}, Tenant: text, ID: text},
-			Name: text, ID: text, RequestID: text, Body: []byte(`"` + text + `"`), Origin: &domain.Origin{Owner: text},
+			Name: text, ID: text, RequestID: text, Body: []byte(`{"":"` + text + `"}`), Origin: &domain.Origin{Owner: text},
 		}
 	}
 	outcomesOf := func(text string) []partition.Outcome {
@@ -157,7 +183,7 @@ func TestLongestLineThatIsWrittenCanBeRead(t *testing.T) {
 }
 
 func FuzzTextComesThroughExactly(f *testing.F) {
-	for _, seed := range []string{"", "\x00\x14\a\v\x7f", "\"\\\\\"\\", "a\nb\r", `,"body":{}}`, "é\u2028\ufffd😀\U000e0001", `\ud800`, "\xff"} {
+	for _, seed := range []string{"", "\x00", "\x14\a\v\x7f", "\"\\\\\"\\", "a\nb\r", `,"body":{}}`, "é\u2028\ufffd😀\U000e0001", `\ud800`, "\xff"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -175,6 +201,10 @@ func FuzzTextComesThroughExactly(f *testing.F) {
 		require.NoError(t, json.Unmarshal(line, &independently))
 		assert.Equal(t, text, independently.RequestID)
 		_, got, err := new(lineParser).decodeForward(line, time.Time{})
+		if strings.Contains(text, "\x00") {
+			require.ErrorIs(t, err, errBadLine)
+			return
+		}
 		require.NoError(t, err)
 		assert.Equal(t, sent, got)
 	})
@@ -182,8 +212,8 @@ func FuzzTextComesThroughExactly(f *testing.F) {
 
 func addLines(f *testing.F, lines ...string) {
 	f.Helper()
-	for _, value := range notJSON {
-		lines = append(lines, `{"id":1,"status":"done","body":`+value+`}`)
+	for _, bad := range jsontest.Spoil(`{"by":1}`, "by") {
+		lines = append(lines, `{"id":1,"status":"done","body":`+bad.Text+`}`, ownStart+`,"body":`+bad.Text+`}`)
 	}
 	for _, line := range append(lines, ``, `}`, `null`, `{,"body":1}`, `{"id":1,"body":}`, `{"id":-1,"body":1,"body":2}`) {
 		f.Add(line)
@@ -193,9 +223,10 @@ func addLines(f *testing.F, lines ...string) {
 func FuzzDecodeForward(f *testing.F) {
 	addLines(f,
 		`{"id":1,"context":"bank","aggregateId":"\u00e9","nanosLeft":5,"expected":0,"origin":{"depth":1},"body":{"a":1,"body":2}}`,
-		ownStart+`,"anonymous":true,"expected":3,"origin":{"depth":1},"body":{"a":1}}`,
-		`{"body":[],"anonymous":true,"digest":-1,"id":2,"extra":{"a":1,"body":2}}`)
+		ownForward,
+		`{"body":{},"anonymous":true,"digest":-1,"id":2,"extra":{"a":1,"body":2}}`)
 	f.Fuzz(func(t *testing.T, line string) {
+		requireShortcutAgrees(t, line)
 		id, cmd, err := new(lineParser).decodeForward([]byte(line), time.Time{})
 		if err != nil {
 			return
@@ -216,14 +247,34 @@ func FuzzDecodeForward(f *testing.F) {
 	})
 }
 
+// requireShortcutAgrees checks that a forward which the shortcut takes is the same to the general decoder.
+func requireShortcutAgrees(t *testing.T, line string) {
+	t.Helper()
+	var quick, slow partition.Command
+	data := []byte(line)
+	read, ok := new(lineParser).decodeOwnLayout(data, &quick)
+	require.Equal(t, line, string(data), "the line is left as it is for the general decoder")
+	if !ok || read.complete(&quick, time.Time{}) != nil {
+		return
+	}
+	general, err := decodeAnyLayout(data, &slow)
+	require.NoError(t, err)
+	require.NoError(t, general.complete(&slow, time.Time{}))
+	require.Equal(t, general.ID, read.ID)
+	require.Equal(t, slow, quick)
+}
+
 func FuzzDecodeReply(f *testing.F) {
 	addLines(f,
-		`{"id":1,"status":"done","version":2,"position":3,"duplicate":true}`,
+		ownReply,
 		`{"id":1,"status":"done","body":{"lifetime":{"version":1},"value":{}}}`,
 		`{"id":1,"status":"error","body":{"code":"wow.command.busy","status":429,"retryAfter":1000000000}}`,
 		`{"id":1,"status":"refused","reason":"no"}`, `{"id":0,"status":"closed"}`)
 	f.Fuzz(func(t *testing.T, line string) {
 		r := decodeReply([]byte(line))
+		if _, quick := decodeSuccess([]byte(line)); quick {
+			require.Equal(t, decodeAnyReply([]byte(line)), r)
+		}
 		if r.err != nil {
 			require.Zero(t, r.outcome)
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
@@ -22,6 +21,8 @@ const (
 	// statusClosed, with no id, is the server's last line. It refuses every
 	// forward that has had no reply.
 	statusClosed = "closed"
+	// statusUnreadable says that the command ran, and its outcome cannot be sent.
+	statusUnreadable = "unreadable"
 )
 
 type stateBody struct {
@@ -29,28 +30,28 @@ type stateBody struct {
 	Value    jsontext.Value  `json:"value"`
 }
 
-func encodeOutcome(buffer []byte, id uint64, outcome partition.Outcome) ([]byte, error) {
-	w := startLine(buffer, id)
+func encodeOutcome(buffer []byte, id uint64, outcome partition.Outcome) (line []byte, err error) {
 	status := statusDone
 	var body []byte
 	if outcome.Err != nil {
-		status = statusError
-		body, w.err = strictjson.Marshal(outcome.Err)
+		body, err = strictjson.Marshal(outcome.Err)
+		status, body = statusError, strictjson.ReplaceNUL(body)
 	} else if outcome.State != nil {
-		body, w.err = json.Marshal(stateBody{outcome.State.Lifetime, outcome.State.Value})
+		body, err = strictjson.Marshal(&stateBody{outcome.State.Lifetime, outcome.State.Value})
 	}
-	w.text(`,"status":`, status)
-	w.number(`,"version":`, outcome.Version)
-	w.number(`,"position":`, int64(outcome.Position))
-	w.flag(`,"duplicate":`, outcome.Duplicate)
-	return w.end(body)
+	if err != nil {
+		return buffer, err
+	}
+	w := startLine(buffer, id).Text(`,"status":`, status).Int(`,"version":`, outcome.Version).Uint(`,"position":`, outcome.Position)
+	if outcome.Duplicate {
+		w = w.Raw(`,"duplicate":true`)
+	}
+	return endLine(w, body)
 }
 
 func encodeRefusal(buffer []byte, id uint64, status string, reason error) []byte {
-	w := startLine(buffer, id)
-	w.text(`,"status":`, status)
-	w.text(`,"reason":`, fmt.Sprintf("%.500s", reason))
-	line, _ := w.end(nil) // a reason that is not UTF-8 is written with replacements
+	w := startLine(buffer, id).Text(`,"status":`, status).Text(`,"reason":`, fmt.Sprintf("%.500s", reason))
+	line, _ := endLine(strictjson.ReplaceNUL(w), nil) // it is short
 	return line
 }
 
@@ -65,6 +66,7 @@ var errPeerClosed = fmt.Errorf("%w: the peer has closed", partition.ErrUnsent)
 
 // replyLine is a reply as it travels.
 type replyLine struct {
+	ID        uint64         `json:"id"`
 	Status    string         `json:"status"`
 	Reason    string         `json:"reason"`
 	Version   int64          `json:"version"`
@@ -74,18 +76,28 @@ type replyLine struct {
 }
 
 // decodeReply copies a reply out of a line. Its id is 0 if it answers no forward.
-func decodeReply(line []byte) (r reply) {
+func decodeReply(line []byte) reply {
 	if r, ok := decodeSuccess(line); ok {
 		return r
 	}
+	return decodeAnyReply(line)
+}
+
+func decodeAnyReply(line []byte) reply {
 	var l replyLine
-	if r.id, r.err = decodeAnyLayout(line, &l); r.err == nil {
-		r.outcome, r.err = l.outcome()
+	err := strictjson.UnmarshalMessage(line, &l)
+	if err != nil && l.Status == statusDone && l.Body != nil {
+		// A state is whatever the service's own code made, so the limits of a body do not hold for it.
+		err = strictjson.UnmarshalKnown(line, &l)
 	}
-	if r.err != nil {
-		r.outcome = partition.Outcome{}
+	if err != nil {
+		return reply{id: idOfBadLine(line), err: badLine(err)}
 	}
-	return r
+	outcome, err := l.outcome()
+	if err != nil {
+		return reply{id: l.ID, err: err}
+	}
+	return reply{id: l.ID, outcome: outcome}
 }
 
 // decodeSuccess takes the usual reply to a command.
@@ -123,7 +135,7 @@ func (l *replyLine) outcome() (outcome partition.Outcome, err error) {
 
 func decodeState(body []byte) (*partition.State, error) {
 	var state stateBody
-	if err := json.Unmarshal(body, &state); err != nil {
+	if err := strictjson.UnmarshalKnown(body, &state); err != nil {
 		return nil, err
 	}
 	if state.Value == nil {

@@ -58,7 +58,7 @@ func (st *stream) answer(id uint64, outcome partition.Outcome) {
 		// The sender can read the state for itself.
 		*buffer = encodeRefusal(*buffer, id, statusRefused, errors.New("there is no room for the state"))
 	case err != nil:
-		*buffer = encodeRefusal(*buffer, id, "unreadable", err) // no refusal: the command ran
+		*buffer = encodeRefusal(*buffer, id, statusUnreadable, err)
 	}
 	st.send(*buffer)
 }

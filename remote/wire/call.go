@@ -10,10 +10,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
 )
 
 // Call is what one service tells another of a command, in [HeaderCall].
@@ -74,12 +74,12 @@ func (c *Call) Encode() string {
 func DecodeCall(value, service string) (Call, error) {
 	var c call
 	data, err := base64.RawURLEncoding.DecodeString(value)
-	if err == nil {
-		err = json.Unmarshal(data, &c)
-	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return Call{}, errors.New("is not JSON in unpadded base64url")
+	}
+	switch err := strictjson.UnmarshalMessage(data, &c); {
+	case err != nil:
+		return Call{}, fmt.Errorf("is unreadable: %w", err)
 	case c.Format != format:
 		return Call{}, fmt.Errorf("has format %d, not %d", c.Format, format)
 	case c.CommandID == "" || c.Tenant == "" || c.Causation.CorrelationID == "" || c.Causation.Depth < 0:

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"net/http"
 	"strconv"
 
@@ -33,13 +34,17 @@ func marshal(v any) []byte {
 // measuredByServer is a size of answer up to which net/http adds the length itself, more cheaply.
 const measuredByServer = 1 << 10
 
-// Write sends an answer.
+var newline = []byte("\n")
+
+// Write sends an answer. It ends in a newline, for the sake of terminals.
 func Write(w http.ResponseWriter, status int, mediaType string, body []byte) {
+	body = bytes.TrimSuffix(body, newline)
 	header := w.Header()
 	header["Content-Type"] = []string{mediaType}
-	if len(body) > measuredByServer {
-		header["Content-Length"] = []string{strconv.Itoa(len(body))}
+	if length := len(body) + len(newline); length > measuredByServer {
+		header["Content-Length"] = []string{strconv.Itoa(length)}
 	}
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // a client that is gone needs no answer
+	_, _ = w.Write(newline)
 }

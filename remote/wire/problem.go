@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
 	"github.com/troupe/troupe/internal/wait"
 )
 
@@ -38,8 +38,7 @@ var standardMembers = []string{
 
 // WriteStatus answers with a problem that HTTP alone explains, and so has no code.
 func WriteStatus(w http.ResponseWriter, status int, detail string) {
-	p := problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail, Retry: domain.RetryNone}
-	Write(w, status, TypeProblem, marshal(&p))
+	writeProblem(w, &problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail, Retry: domain.RetryNone})
 }
 
 // WriteError answers with the problem of a request that did not become a command.
@@ -70,7 +69,7 @@ func toProblem(err *domain.Error) *problem {
 		Status: statusOr(err.Status, err.Rejected), Detail: err.Message,
 		Code: err.Code, Retry: cmp.Or(err.Retry, domain.RetryNone), Violations: err.Violations,
 	}
-	if json.Unmarshal(err.Details, &p.Extensions) != nil || p.Extensions == nil {
+	if strictjson.Unmarshal(err.Details, &p.Extensions) != nil || p.Extensions == nil {
 		p.Extensions = map[string]jsontext.Value{}
 	}
 	for name := range p.Extensions {
@@ -85,7 +84,7 @@ func writeProblem(w http.ResponseWriter, p *problem) {
 	if p.Retry != domain.RetryNone {
 		w.Header().Set("Retry-After", "1")
 	}
-	Write(w, p.Status, TypeProblem, marshal(p))
+	Write(w, p.Status, TypeProblem, strictjson.ReplaceNUL(marshal(p)))
 }
 
 // ReadAnswer makes a report of any answer to a command. Its result is empty if
@@ -96,7 +95,7 @@ func ReadAnswer(status int, header http.Header, body []byte) wait.Report {
 	}
 	report, err := DecodeResult(body)
 	if err != nil {
-		report.Err = BadGateway("the answer is no command result").WithCause(err)
+		report.Err = BadGateway("the answer is no command result: %v", err).WithCause(err)
 	}
 	return report
 }
@@ -104,8 +103,12 @@ func ReadAnswer(status int, header http.Header, body []byte) wait.Report {
 // ReadProblem makes a report of an answer that is no success.
 func ReadProblem(status int, header http.Header, body []byte) wait.Report {
 	var p problem
-	if json.Unmarshal(body, &p) != nil {
+	unreadable := strictjson.UnmarshalMessage(body, &p)
+	if unreadable != nil {
 		p = problem{}
+		if jsontext.Value(body).Kind() == '{' { // and so it is no proxy's page
+			p.Detail = "the answer is unreadable: " + unreadable.Error()
+		}
 	}
 	report, err := DecodeResult(p.Result)
 	if err != nil || report.Err == nil {

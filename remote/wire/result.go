@@ -4,10 +4,10 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
 	"github.com/troupe/troupe/internal/wait"
 )
 
@@ -112,7 +112,7 @@ func statusOr(status int, isRejection bool) int {
 // DecodeResult reads a command result.
 func DecodeResult(data []byte) (wait.Report, error) {
 	var r result
-	if err := json.Unmarshal(data, &r); err != nil {
+	if err := strictjson.UnmarshalMessage(data, &r); err != nil {
 		return wait.Report{}, err
 	}
 	return r.report()

@@ -23,7 +23,7 @@ type signal struct {
 
 // Encode writes one signal.
 func (s *Signal) Encode() []byte {
-	return writer(nil).number(`{"format":`, format).text(`,"waitId":`, s.WaitID).raw(`,"result":`).result(&s.Report).raw("}")
+	return writeResult(strictjson.Writer(nil).Int(`{"format":`, format).Text(`,"waitId":`, s.WaitID).Raw(`,"result":`), &s.Report).Raw("}")
 }
 
 // DecodeSignals reads one signal, or an array of them.
@@ -33,7 +33,7 @@ func DecodeSignals(data []byte) ([]Signal, error) {
 	if jsontext.Value(data).Kind() == '[' {
 		target = &read
 	}
-	if err := strictjson.UnmarshalKnown(data, target); err != nil {
+	if err := strictjson.UnmarshalMessage(data, target); err != nil {
 		return nil, err
 	}
 	signals := make([]Signal, len(read))

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
 	"github.com/troupe/troupe/partition"
 )
 
@@ -27,19 +27,20 @@ type stateRecord struct {
 	State         jsontext.Value   `json:"state"`
 }
 
-// EncodeState writes the answer to a state read.
+// EncodeState writes the answer to a state read, with its final newline, which its tag covers too.
 func EncodeState(ref domain.Ref, state *partition.State) []byte {
-	return marshal(&stateRecord{
+	return append(marshal(&stateRecord{
 		Tenant: ref.Tenant, ID: ref.ID, Version: state.Version, Owner: nullable(state.Owner), Space: nullable(state.Space),
 		FirstTime: state.FirstTime.UnixMilli(), LastTime: state.LastTime.UnixMilli(),
 		Operator: state.LastOperator, FirstOperator: state.FirstOperator, State: state.Value,
-	})
+	}), '\n')
 }
 
-// DecodeState reads the answer to a state read.
+// DecodeState reads the answer to a state read. A state is whatever its service's
+// own code made of the events, so the limits of a body do not hold for it.
 func DecodeState(data []byte) (*partition.State, error) {
 	var record stateRecord
-	if err := json.Unmarshal(data, &record); err != nil {
+	if err := strictjson.UnmarshalKnown(data, &record); err != nil {
 		return nil, err
 	}
 	if record.Version < 1 || record.State == nil {

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"cmp"
-	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,73 +13,52 @@ import (
 
 // EncodeResult writes a report as a command result. Every command over HTTP gets
 // one, and encoding it by reflection took as long as deciding and storing the command.
-func EncodeResult(report *wait.Report) []byte { return make(writer, 0, 576).result(report) }
-
-// writer builds JSON. Each method appends the syntax that it is given, and then a value.
-type writer []byte
-
-func (w writer) raw(syntax string) writer { return append(w, syntax...) }
-
-// text gives what is not UTF-8 replacement characters, as [marshal] does.
-func (w writer) text(syntax, value string) writer {
-	w, _ = strictjson.AppendString(w.raw(syntax), value)
-	return w
+func EncodeResult(report *wait.Report) []byte {
+	return writeResult(make(strictjson.Writer, 0, 576), report)
 }
 
-func (w writer) nullable(syntax, value string) writer {
-	if value == "" {
-		return w.raw(syntax).raw("null")
-	}
-	return w.text(syntax, value)
-}
-
-func (w writer) number(syntax string, value int64) writer {
-	return strconv.AppendInt(w.raw(syntax), value, 10)
-}
-
-func (w writer) flag(syntax string, value bool) writer {
-	return strconv.AppendBool(w.raw(syntax), value)
-}
-
-func (w writer) hop(syntax string, h domain.Hop) writer {
-	return w.raw(syntax).text(`{"stage":`, string(h.Stage)).nullable(`,"context":`, h.Context).nullable(`,"subscription":`, h.Subscription).raw("}")
-}
-
-func list[T any](w writer, syntax string, items []T, item func(writer, string, T) writer) writer {
-	w, separator := w.raw(syntax).raw("["), ""
-	for _, value := range items {
-		w, separator = item(w, separator, value), ","
-	}
-	return w.raw("]")
-}
-
-func (w writer) result(r *wait.Report) writer {
+func writeResult(w strictjson.Writer, r *wait.Report) strictjson.Writer {
 	kind, f := r.Ref.Kind, functionOf(r)
-	w = w.number(`{"format":`, format).
-		text(`,"commandId":`, r.CommandID).text(`,"requestId":`, r.RequestID).text(`,"correlationId":`, r.CorrelationID).
-		text(`,"ref":{"type":{"context":`, kind.Context).text(`,"name":`, kind.Name).text(`},"tenantId":`, r.Ref.Tenant).nullable(`,"id":`, r.Ref.ID).
-		hop(`},"hop":`, r.Hop).
-		text(`,"function":{"kind":`, f.Kind).text(`,"context":`, f.Context).text(`,"processor":`, f.Processor).text(`,"name":`, f.Name).
-		text(`},"status":`, statusOf(r.Err))
+	w = w.Int(`{"format":`, format).
+		Text(`,"commandId":`, r.CommandID).Text(`,"requestId":`, r.RequestID).Text(`,"correlationId":`, r.CorrelationID).
+		Text(`,"ref":{"type":{"context":`, kind.Context).Text(`,"name":`, kind.Name).Text(`},"tenantId":`, r.Ref.Tenant).Nullable(`,"id":`, r.Ref.ID)
+	w = writeHop(w, `},"hop":`, r.Hop).
+		Text(`,"function":{"kind":`, f.Kind).Text(`,"context":`, f.Context).Text(`,"processor":`, f.Processor).Text(`,"name":`, f.Name).
+		Text(`},"status":`, statusOf(r.Err))
 	if r.Version > 0 {
-		w = w.number(`,"version":`, r.Version)
+		w = w.Int(`,"version":`, r.Version)
 	} else {
-		w = w.raw(`,"version":null`)
+		w = w.Raw(`,"version":null`)
 	}
-	w = w.flag(`,"duplicate":`, r.Duplicate).failure(`,"error":`, r.Err)
-	w = list(w, `,"results":{},"derived":`, r.Derived, writer.text).number(`,"signalTime":`, time.Now().UnixMilli())
-	return list(w.flag(`,"transformedFrom":null,"chainEnded":`, len(r.Pending) > 0), `,"pending":`, r.Pending, writer.hop).raw("}")
+	w = w.Bool(`,"duplicate":`, r.Duplicate)
+	if r.Err != nil {
+		w = strictjson.ReplaceNUL(w.Value(`,"error":`, encodeFailure(r.Err)))
+	} else {
+		w = w.Raw(`,"error":null`)
+	}
+	w = writeList(w, `,"results":{},"derived":`, r.Derived, strictjson.Writer.Text).
+		Int(`,"signalTime":`, time.Now().UnixMilli()).Bool(`,"transformedFrom":null,"chainEnded":`, len(r.Pending) > 0)
+	return writeList(w, `,"pending":`, r.Pending, writeHop).Raw("}")
 }
 
-func (w writer) failure(syntax string, err *domain.Error) writer {
-	if err == nil {
-		return w.raw(syntax).raw("null")
+func writeHop(w strictjson.Writer, syntax string, h domain.Hop) strictjson.Writer {
+	return w.Raw(syntax).Text(`{"stage":`, string(h.Stage)).Nullable(`,"context":`, h.Context).Nullable(`,"subscription":`, h.Subscription).Raw("}")
+}
+
+func writeList[T any](w strictjson.Writer, syntax string, items []T, write func(strictjson.Writer, string, T) strictjson.Writer) strictjson.Writer {
+	w, separator := w.Raw(syntax).Raw("["), ""
+	for _, item := range items {
+		w, separator = write(w, separator, item), ","
 	}
+	return w.Raw("]")
+}
+
+func encodeFailure(err *domain.Error) []byte {
 	e := resultError{err.Code, err.Message, err.Violations, jsontext.Value("{}"), err.Status}
 	if details := jsontext.Value(err.Details); details.Kind() == '{' && details.IsValid() {
 		e.Extensions = details
 	}
-	return append(w.raw(syntax), marshal(&e)...)
+	return marshal(&e)
 }
 
 func statusOf(err *domain.Error) string {
