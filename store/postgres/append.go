@@ -64,7 +64,7 @@ type appendCall struct {
 	snapshotAppends            smallints
 	snapshotOffsets            integers
 	snapshotAggregates, states byteas
-	shapes, snapshotChecksums  bigints
+	shapes                     bigints
 }
 
 var appendCalls = sync.Pool{New: func() any { return new(appendCall) }}
@@ -78,8 +78,7 @@ func (c *appendCall) take(storeID string) [][]byte {
 		c.digests.take(), c.checksums.take(),
 		c.contexts.take(), c.aggregates.take(), c.tenants.take(), c.ids.take(), c.commands.take(), c.commandIDs.take(),
 		c.requestIDs.take(), c.origins.take(), c.rejections.take(), c.names.take(), c.data.take(),
-		c.snapshotAppends.take(), c.snapshotOffsets.take(), c.snapshotAggregates.take(), c.shapes.take(),
-		c.snapshotChecksums.take(), c.states.take(),
+		c.snapshotAppends.take(), c.snapshotOffsets.take(), c.snapshotAggregates.take(), c.shapes.take(), c.states.take(),
 	}
 }
 
@@ -139,10 +138,8 @@ func (c *appendCall) addSnapshots(records []store.Record) {
 			saved[r.Ref] = true
 			c.snapshotAppends.add(c.partitions.count)
 			c.snapshotOffsets.add(i + 1)
-			name := r.Ref.AppendKey(nil)
-			c.snapshotAggregates.add(name)
+			c.snapshotAggregates.add(r.Ref.AppendKey(nil))
 			c.shapes.add(r.Snapshot.Shape)
-			c.snapshotChecksums.add(sumNamed(string(name), r.Snapshot.Data))
 			c.states.add(r.Snapshot.Data)
 		}
 	}

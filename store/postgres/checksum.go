@@ -8,7 +8,7 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// Each row has a checksum, since the server's own are off unless it was made with them.
+// Each record and cell has a checksum, since the server's own are off unless it was made with them.
 // A record's has a half for its events and one for the rest, which is also read alone.
 
 func sumOutcome(r *store.Record, token uint64) uint32 {
@@ -25,5 +25,5 @@ func sumOutcome(r *store.Record, token uint64) uint32 {
 
 func sumEvents(names string, data []byte) uint32 { return uint32(sumNamed(names, data)) }
 
-// sumNamed is the checksum of a cell or a snapshot.
+// sumNamed is the checksum of a cell. A snapshot's data has one of its own.
 func sumNamed(name string, data []byte) uint64 { return xxh3.HashSeed(data, xxh3.HashString(name)) }

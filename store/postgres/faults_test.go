@@ -16,7 +16,7 @@ import (
 	"github.com/troupe/troupe/store/postgres"
 )
 
-var queryOfA = store.Query{Ref: record("a", 1).Ref, Limit: 10, Shape: 1, RequestIDs: []string{"request-1"}}
+var queryOfA = store.Query{Ref: record("a", 1).Ref, Limit: 10, RequestIDs: []string{"request-1"}}
 
 // everyCall returns the error of each kind of call, by its name.
 func everyCall(ctx context.Context, s store.Store) map[string]error {
@@ -121,7 +121,6 @@ func TestDamagedRowIsNeverServed(t *testing.T) {
 	url := pgtest.Database(t)
 	s := open(t, url)
 	log := []store.Record{record("a", 1), record("a", 2), record("a", 3)}
-	log[1].Snapshot = &store.Snapshot{Shape: 1, Data: []byte("state")}
 	appendAll(t, s, store.Append{Token: 1, Records: log})
 	require.NoError(t, s.Swap(t.Context(), newCell))
 	conn, err := pgx.Connect(t.Context(), url)
@@ -136,7 +135,7 @@ func TestDamagedRowIsNeverServed(t *testing.T) {
 	for damage, noticed := range map[string][]string{
 		`UPDATE troupe.records SET event_data = '{"pence":9}' WHERE position = 3`: {"Tail", "Load"},
 		"UPDATE troupe.records SET digest = 1 WHERE position = 1":                 {"Tail", "Load"},
-		"UPDATE troupe.records SET rejection = '{}' WHERE position = 2":           {"Tail"},
+		"UPDATE troupe.records SET rejection = '{}' WHERE position = 2":           {"Tail", "Load"},
 		"DELETE FROM troupe.records WHERE position = 2":                           {"Tail"},
 		"UPDATE troupe.cells SET value = 'valve'":                                 {"Get", "Cells"},
 	} {
@@ -152,10 +151,4 @@ func TestDamagedRowIsNeverServed(t *testing.T) {
 		run(`DELETE FROM troupe.records; DELETE FROM troupe.cells;
 			INSERT INTO troupe.records TABLE sound_records; INSERT INTO troupe.cells TABLE sound_cells`)
 	}
-
-	run("UPDATE troupe.snapshots SET data = 'stale'")
-	histories, err := s.Load(t.Context(), []store.Query{queryOfA})
-	require.NoError(t, err)
-	require.Nil(t, histories[0].Snapshot)
-	require.Len(t, histories[0].Records, 3)
 }

@@ -41,8 +41,7 @@ CREATE FUNCTION append(
     digests bigint[], checksums bigint[],
     contexts text[], aggregates text[], tenants text[], ids text[], commands text[], command_ids text[],
     request_ids text[], origins text[], rejections text[], names text[], data text[],
-    snapshot_appends smallint[], snapshot_offsets integer[], snapshot_aggregates bytea[], shapes bigint[],
-    snapshot_checksums bigint[], states bytea[],
+    snapshot_appends smallint[], snapshot_offsets integer[], snapshot_aggregates bytea[], shapes bigint[], states bytea[],
     OUT starts bigint[], OUT start_tokens bigint[]
 ) LANGUAGE plpgsql AS $$
 BEGIN
@@ -76,12 +75,10 @@ BEGIN
 
     IF cardinality(snapshot_appends) > 0 THEN
         INSERT INTO snapshots
-        SELECT partitions[n], s.aggregate, starts[n] + "offset", s.shape, s.checksum, s.state
-        FROM unnest(snapshot_appends, snapshot_offsets, snapshot_aggregates, shapes, snapshot_checksums, states)
-             s (n, "offset", aggregate, shape, checksum, state)
+        SELECT partitions[n], s.aggregate, starts[n] + "offset", s.shape, s.state
+        FROM unnest(snapshot_appends, snapshot_offsets, snapshot_aggregates, shapes, states) s (n, "offset", aggregate, shape, state)
         WHERE starts[n] >= 0
-        ON CONFLICT (partition, aggregate) DO UPDATE
-        SET position = excluded.position, shape = excluded.shape, checksum = excluded.checksum, data = excluded.data;
+        ON CONFLICT (partition, aggregate) DO UPDATE SET position = excluded.position, shape = excluded.shape, data = excluded.data;
     END IF;
 END $$;
 
@@ -101,12 +98,12 @@ BEGIN
 END $$;
 
 CREATE FUNCTION snapshots(partitions smallint[], names bytea[], shapes bigint[], afters bigint[])
-RETURNS TABLE (query bigint, "position" bigint, checksum bigint, data bytea) LANGUAGE plpgsql STABLE AS $$
+RETURNS TABLE (query bigint, "position" bigint, data bytea) LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
     SELECT q.n, found.*
     FROM unnest(partitions, names, shapes, afters) WITH ORDINALITY q (partition, name, shape, after, n),
-         LATERAL (SELECT s.position, s.checksum, s.data FROM snapshots s
+         LATERAL (SELECT s.position, s.data FROM snapshots s
                   WHERE s.partition = q.partition AND s.aggregate = q.name AND s.shape = q.shape AND s.position > q.after LIMIT 1) found;
 END $$;
 

@@ -85,13 +85,6 @@ func (s *Store) Load(ctx context.Context, queries []store.Query) ([]store.Histor
 	if err != nil {
 		return nil, err
 	}
-	if l.badSnapshots != nil { // a snapshot is only a cache
-		queries = slices.Clone(queries)
-		for _, i := range l.badSnapshots {
-			queries[i].Shape = 0
-		}
-		return s.Load(ctx, queries)
-	}
 	for i, query := range queries {
 		l.histories[i].Head = heads[query.Partition]
 	}
@@ -103,8 +96,6 @@ type load struct {
 	*Store
 	queries   []store.Query
 	histories []store.History
-	// badSnapshots lists the queries whose snapshot does not match its checksum.
-	badSnapshots []int
 }
 
 // pages reads the snapshots and records.
@@ -138,17 +129,13 @@ func (l *load) pages() []statement {
 	rest := [][]byte{keys.take(), contexts.take(), aggregates.take(), tenants.take(), ids.take(), limits.take(), integer(store.PageBytes)}
 	var n int
 	var position uint64
-	var checksum int64
 	var snapshot []byte
 	return []statement{
 		l.call("*", "snapshots", starts...).scan(func() error {
-			i := asking[n-1]
-			l.histories[i].Snapshot, l.histories[i].SnapshotAt = snapshot, position
-			if q := &l.queries[i]; q.Shape != 0 && uint64(checksum) != sumNamed(string(q.Ref.AppendKey(nil)), snapshot) {
-				l.badSnapshots = append(l.badSnapshots, i)
-			}
+			history := &l.histories[asking[n-1]]
+			history.Snapshot, history.SnapshotAt = snapshot, position
 			return nil
-		}, &n, &position, &checksum, &snapshot),
+		}, &n, &position, &snapshot),
 		l.records(true, "histories", slices.Concat(starts, rest), func(n int, r *store.Record) {
 			history, page := &l.histories[asking[n]], &pages[n]
 			if history.More = page.Full(); !history.More {

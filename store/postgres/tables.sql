@@ -43,7 +43,6 @@ CREATE TABLE snapshots (
     aggregate bytea    NOT NULL,
     position  bigint   NOT NULL,
     shape     bigint   NOT NULL,
-    checksum  bigint   NOT NULL,
     data      bytea    NOT NULL,
     PRIMARY KEY (partition, aggregate)
 ) WITH (fillfactor = 70);
