@@ -1,5 +1,9 @@
 // Package memory is a store that keeps everything in memory, for tests and for
-// data that need not outlive the process. Several nodes can share one.
+// data that need not outlive the process. Several nodes can share one, and a node
+// that is started on it again finds all that the last one has stored.
+//
+// It keeps the same rules as the other stores, and never gives up a record, so it
+// grows for as long as it is used.
 package memory
 
 import (
@@ -11,6 +15,7 @@ import (
 	"github.com/google/btree"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/bounds"
 )
 
 var errClosed = fmt.Errorf("%w: closed", store.ErrUnavailable)
@@ -68,6 +73,9 @@ func (s *Store) useCells(call func()) error {
 
 // Append implements [store.Store].
 func (s *Store) Append(_ context.Context, appends []store.Append) (results []store.Appended, err error) {
+	if err := bounds.Appends(s.info, appends); err != nil {
+		return nil, err
+	}
 	err = s.use(func() {
 		results = make([]store.Appended, len(appends))
 		for i := range appends {
@@ -79,6 +87,9 @@ func (s *Store) Append(_ context.Context, appends []store.Append) (results []sto
 
 // Load implements [store.Store].
 func (s *Store) Load(_ context.Context, queries []store.Query) (histories []store.History, err error) {
+	if err := bounds.Queries(s.info, queries); err != nil {
+		return nil, err
+	}
 	err = s.use(func() {
 		histories = make([]store.History, len(queries))
 		for i := range queries {
@@ -90,6 +101,9 @@ func (s *Store) Load(_ context.Context, queries []store.Query) (histories []stor
 
 // Tail implements [store.Store].
 func (s *Store) Tail(_ context.Context, partition int, from uint64, limit int) (records []store.Record, head store.Head, err error) {
+	if err := bounds.Partition(s.info, partition); err != nil {
+		return nil, store.Head{}, err
+	}
 	err = s.use(func() { records, head = s.logs[partition].tail(from, limit) })
 	return records, head, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/bounds"
 )
 
 // pageBytes is the size at which a page is full. It bounds what must be read to
@@ -17,6 +18,9 @@ const pageBytes = 4 << 10
 
 // Append implements [store.Store].
 func (s *Store) Append(_ context.Context, appends []store.Append) ([]store.Appended, error) {
+	if err := bounds.Appends(s.info, appends); err != nil {
+		return nil, err
+	}
 	results := make([]store.Appended, len(appends))
 	err := s.use(func() error {
 		defer s.lockPartitions(appends)()

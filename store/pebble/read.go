@@ -7,10 +7,14 @@ import (
 
 	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/bounds"
 )
 
 // Load implements [store.Store].
 func (s *Store) Load(_ context.Context, queries []store.Query) ([]store.History, error) {
+	if err := bounds.Queries(s.info, queries); err != nil {
+		return nil, err
+	}
 	views, histories := make([]*view, len(queries)), make([]store.History, len(queries))
 	for i := range queries {
 		views[i] = s.view(queries[i].Partition)
@@ -34,6 +38,9 @@ func (s *Store) Load(_ context.Context, queries []store.Query) ([]store.History,
 
 // Tail implements [store.Store].
 func (s *Store) Tail(_ context.Context, partition int, from uint64, limit int) ([]store.Record, store.Head, error) {
+	if err := bounds.Partition(s.info, partition); err != nil {
+		return nil, store.Head{}, err
+	}
 	v, page, from := s.view(partition), store.Page{Limit: limit}, max(from, 1)
 	err := s.use(func() error {
 		return s.read(func(r *reader) error {

@@ -1,0 +1,43 @@
+// Package bounds refuses calls to a store that name partitions which it does not have.
+package bounds
+
+import (
+	"fmt"
+
+	"github.com/troupe/troupe/store"
+)
+
+// Partition checks the partition of a tail.
+func Partition(info store.Info, partition int) error {
+	if partition < 0 || partition >= info.Partitions {
+		return fmt.Errorf("the store has partitions 0 to %d, and not %d", info.Partitions-1, partition)
+	}
+	return nil
+}
+
+// Queries checks the partitions of a load.
+func Queries(info store.Info, queries []store.Query) error {
+	for i := range queries {
+		if err := Partition(info, queries[i].Partition); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Appends checks the partitions of an append, which must be distinct too.
+func Appends(info store.Info, appends []store.Append) error {
+	var seen [store.MaxPartitions / 64]uint64
+	for i := range appends {
+		partition := appends[i].Partition
+		if err := Partition(info, partition); err != nil {
+			return err
+		}
+		word, bit := &seen[partition/64], uint64(1)<<(partition%64)
+		if *word&bit != 0 {
+			return fmt.Errorf("one call has two appends to partition %d", partition)
+		}
+		*word |= bit
+	}
+	return nil
+}
