@@ -1,5 +1,8 @@
 // Package anystore opens a store by its location, so that a service can move from
 // a directory to PostgreSQL by changing one setting. It links both stores.
+//
+// A location is a URL that starts with postgres:// or postgresql://, or else a
+// directory. One that looks like a mistyped URL is refused, and never shown.
 package anystore
 
 import (

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
@@ -21,7 +22,7 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-func backUp(t *testing.T, s *Store) []byte {
+func backUp(t testing.TB, s *Store) []byte {
 	t.Helper()
 	var archive bytes.Buffer
 	require.NoError(t, s.Backup(t.Context(), &archive))
@@ -86,6 +87,42 @@ func TestBackupHoldsNothingWhoseSyncFailed(t *testing.T) {
 	<-syncing
 	require.ErrorIs(t, s.Backup(t.Context(), io.Discard), errorfs.ErrInjected)
 	require.Error(t, <-written)
+}
+
+func TestBackupHoldsNoWriteThatBeginsWhileTheLogIsCopied(t *testing.T) {
+	for name, write := range map[string]func(*Store) error{
+		"append": func(s *Store) error { return new(ledger).write(t, s, 10) },
+		"swap":   func(s *Store) error { return s.Swap(t.Context(), []store.Cell{{Key: "late", Value: []byte("1")}}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDisk()
+			s := d.open(t, ledgerPartitions, tinyLimits)
+			defer s.Close()
+			written, release := make(chan error), func() {}
+			d.intercept(func(op errorfs.Op) error {
+				if op.Kind == errorfs.OpCreate && isLog(op.Path) && s.isScratch(op.Path) {
+					var held <-chan struct{}
+					held, release = d.holdSync()
+					go func() { written <- write(s) }()
+					select {
+					case <-held: // it is in the log, and not synced
+					case <-time.After(100 * time.Millisecond): // it waits for a mutex, which gives no signal
+					}
+				}
+				return nil
+			})
+			archive := backUp(t, s)
+			release()
+			require.NoError(t, <-written)
+
+			copied := restored(t, archive).open(t, 0, tinyLimits)
+			defer copied.Close()
+			found, err := readAll(t, copied)
+			require.NoError(t, err)
+			require.Empty(t, found.logs[0])
+			require.Empty(t, found.cells)
+		})
+	}
 }
 
 func TestFullDiskFailsOnlyTheBackup(t *testing.T) {

@@ -1,6 +1,7 @@
 package pebble
 
 import (
+	"flag"
 	"math/rand/v2"
 	"strings"
 	"sync"
@@ -38,11 +39,14 @@ func TestCrashAtAnySyncLosesNothingAcknowledged(t *testing.T) {
 		return nil
 	})
 	// The first life makes the store, and the second recovers it.
-	for range 2 {
+	for life := range 2 {
 		s := d.open(t, ledgerPartitions, tinyLimits)
-		for range 4 {
+		for i := range 3 {
 			require.NoError(t, l.write(t, s, 1000))
 			acknowledged.Store(int64(len(l.acknowledged)))
+			if life == 0 && i == 0 { // so that the flush of Close uses the first log again
+				require.NoError(t, s.db.Flush())
+			}
 		}
 		require.NoError(t, s.Close())
 	}
@@ -98,6 +102,50 @@ func TestFailingDiskAcknowledgesNothingAndEndsNoProcess(t *testing.T) {
 		})
 	}
 }
+
+// Two lives pass all that a store does: it is made, appends, swaps, starts new logs,
+// flushes, closes and opens again. Each operation that they need fails in its turn.
+func TestAnyOneFailedOperationLosesNothingAcknowledged(t *testing.T) {
+	life := func(d *disk, l *ledger) {
+		s, err := d.tryOpen(ledgerPartitions, tinyLimits)
+		if err != nil {
+			require.NotContains(t, err.Error(), "panicked")
+			return
+		}
+		if heads, err := s.Heads(t.Context()); err == nil && heads[0].Position == uint64(len(l.acknowledged)) && l.write(t, s, 400) == nil {
+			_ = s.Swap(t.Context(), []store.Cell{{Key: "key", Value: []byte("value"), Revision: store.AnyRevision}})
+		}
+		_ = s.Close()
+		require.False(t, s.panicked.Load())
+	}
+	stride := 1
+	if !*everyFault {
+		stride = 11
+	}
+	for target := int64(1 + rand.IntN(stride)); ; target += int64(stride) {
+		var count atomic.Int64
+		var l ledger
+		d := newDisk()
+		d.intercept(func(op errorfs.Op) error {
+			if count.Add(1) == target {
+				t.Logf("operation %d fails: kind %d, on %s", target, op.Kind, op.Path)
+				return syscall.ENOSPC
+			}
+			return nil
+		})
+		life(d, &l)
+		life(d, &l)
+		d.hook.Store(nil)
+		if count.Load() < target {
+			require.Len(t, l.acknowledged, 2*recordsPerAppend)
+			return
+		}
+		l.audit(t, d.crash(), len(l.acknowledged))
+		l.audit(t, d, len(l.acknowledged))
+	}
+}
+
+var everyFault = flag.Bool("every-fault", false, "fail every operation in turn, and not a sample")
 
 func TestFailedSyncOfASwapIsInDoubtAndNeverRead(t *testing.T) {
 	d := newDisk()

@@ -52,7 +52,7 @@ func (d *disk) tryOpen(partitions int, l limits) (*Store, error) {
 	return s, err
 }
 
-func (d *disk) open(t *testing.T, partitions int, l limits) *Store {
+func (d *disk) open(t testing.TB, partitions int, l limits) *Store {
 	t.Helper()
 	s, err := d.tryOpen(partitions, l)
 	require.NoError(t, err)
@@ -84,7 +84,7 @@ const ledgerPartitions, recordsPerAppend = 2, 3
 var ledgerRef = domain.Kind{Context: "bank", Name: "account"}.Ref("a")
 
 // write makes one call, whose records each have an event of the given size.
-func (l *ledger) write(t *testing.T, s *Store, size int) error {
+func (l *ledger) write(t testing.TB, s *Store, size int) error {
 	t.Helper()
 	var base store.Head
 	if count := len(l.acknowledged); count > 0 {
@@ -98,6 +98,7 @@ func (l *ledger) write(t *testing.T, s *Store, size int) error {
 			Events: []store.Event{{Name: "noted", Data: []byte(strings.Repeat("1", size))}},
 		}
 	}
+	records[0].Snapshot = &store.Snapshot{Shape: 1, Data: []byte("state")}
 	appends := make([]store.Append, ledgerPartitions)
 	for partition := range appends {
 		appends[partition] = store.Append{Partition: partition, Base: base, Token: base.Token + 1, Records: records}
@@ -106,7 +107,7 @@ func (l *ledger) write(t *testing.T, s *Store, size int) error {
 	for _, result := range results {
 		require.NoError(t, result.Err)
 	}
-	if err == nil {
+	if records[0].Snapshot = nil; err == nil {
 		l.acknowledged = append(l.acknowledged, records...)
 	}
 	return err

@@ -78,6 +78,15 @@ func (f failStop) OpenDir(name string) (vfs.File, error) {
 	return &failStopFile{File: dir, store: f.store}, nil
 }
 
+// List is no write, but if it fails at the end of Pebble's start, that leaves goroutines running.
+func (f failStop) List(dir string) (names []string, err error) {
+	if f.store.isScratch(dir) {
+		return f.FS.List(dir)
+	}
+	f.store.attempt(func() error { names, err = f.FS.List(dir); return err })
+	return names, nil
+}
+
 func (f failStop) Rename(old, name string) error {
 	f.store.attempt(func() error { return f.FS.Rename(old, name) })
 	return nil

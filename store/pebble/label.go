@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/troupe/troupe/store"
@@ -62,5 +61,3 @@ func (s *Store) checkLabel() (copied bool, err error) {
 	})
 	return copied, err
 }
-
-func (s *Store) copyLabel() error { return s.db.Set([]byte{labelSpace}, s.label(), pebble.Sync) }

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
-	"slices"
-	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -21,7 +19,8 @@ type Options struct {
 	Partitions int
 	// Logger is [slog.Default] if nil.
 	Logger *slog.Logger
-	// FS replaces the file system, so that tests can drop or hold back writes.
+	// FS replaces the file system, so that troupe's own tests can drop or hold back
+	// writes. Its type is Pebble's, and may change with any release.
 	FS vfs.FS
 }
 
@@ -32,6 +31,9 @@ const engineDir = "pebble"
 // only the process's user can read. It refuses a store that is in use, damaged or
 // of a newer format, and leaves it as it is. The caller closes the store.
 func Open(dir string, options Options) (*Store, error) {
+	if dir == "" {
+		return nil, errors.New("open the store: no directory is named")
+	}
 	s := &Store{limits: defaultLimits, logger: cmp.Or(options.Logger, slog.Default()), files: cmp.Or(options.FS, local), dir: dir}
 	s.receipts = &receipts{store: s, byName: map[string]receipt{}}
 	if err := s.open(options.Partitions); err != nil {
@@ -60,47 +62,6 @@ func (s *Store) open(partitions int) (err error) {
 
 func (s *Store) enginePath(name string) string { return s.files.PathJoin(s.dir, engineDir, name) }
 
-// create writes the label once Pebble's files are there, so it can start over after a crash.
-func (s *Store) create() (err error) {
-	names, err := s.files.List(s.dir)
-	switch {
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return err
-	case slices.Contains(names, stagingDir):
-		return errors.New("it holds an unfinished restore; empty the directory, and restore again")
-	}
-	if err := checkEmpty(slices.DeleteFunc(names, isLeftOver)); err != nil {
-		return fmt.Errorf("there is none, and %w", err)
-	}
-	options := s.engineOptions()
-	options.ErrorIfNotPristine = true
-	if s.db, err = pebble.Open(s.enginePath(""), options); err != nil {
-		return explainOpen(err)
-	}
-	if err := cmp.Or(s.fault(), s.read(s.rebuild)); err != nil {
-		return err
-	}
-	if err := replaceFile(s.files, s.files.PathJoin(s.dir, labelFile), append(s.label(), '\n')); err != nil {
-		return err
-	}
-	return s.copyLabel()
-}
-
-// isLeftOver reports whether a name may be from an earlier attempt to make a store, or from one that lost its label.
-func isLeftOver(name string) bool {
-	return name == engineDir || name == labelFile+unfinishedSuffix || strings.HasPrefix(name, scratchPrefix)
-}
-
-// checkEmpty overlooks what a new volume has, and hidden files such as .gitkeep.
-func checkEmpty(names []string) error {
-	for _, name := range slices.Sorted(slices.Values(names)) {
-		if name != "lost+found" && !strings.HasPrefix(name, ".") {
-			return fmt.Errorf("the directory is not empty: it holds %q", name)
-		}
-	}
-	return nil
-}
-
 // resume examines an existing store before it opens it for writing, which deletes the
 // files that Pebble takes for obsolete. One lock spans both, so that what was read
 // still holds. Only a crash leaves a log, which is then replayed for each.
@@ -122,7 +83,7 @@ func (s *Store) resume() (err error) {
 		s.db, err = pebble.Open(path, options)
 	}
 	if err == nil && !labelled {
-		return s.copyLabel()
+		return s.finishMaking()
 	}
 	return explainOpen(err)
 }

@@ -1,6 +1,7 @@
 package pebble
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -53,6 +54,55 @@ func TestNewStoreRecordsFormatOne(t *testing.T) {
 	require.JSONEq(t, `{"format":1,"partitions":64,"id":"`+s.Info().ID+`"}`, contents(t, dir)[filepath.Join(dir, labelFile)])
 }
 
+func TestStoreIsPrivateAndSoIsItsRestoredCopy(t *testing.T) {
+	parent := t.TempDir()
+	s, err := Open(filepath.Join(parent, "made", "here"), Options{Partitions: ledgerPartitions, Logger: quiet})
+	require.NoError(t, err)
+	require.NoError(t, new(ledger).write(t, s, 1000))
+	require.NoError(t, Restore(bytes.NewReader(backUp(t, s)), filepath.Join(parent, "restored", "here")))
+	require.NoError(t, s.Close())
+
+	for path := range contents(t, parent) {
+		info, err := os.Stat(path)
+		require.NoError(t, err)
+		if path != parent && info.Name() != "LOCK" { // which is empty
+			require.Zero(t, info.Mode().Perm()&0o077, path)
+		}
+	}
+}
+
+func TestStoreIsNotMadeAmongOtherFiles(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"lost+found", ".gitkeep", "notes.txt"} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
+	}
+	before := contents(t, dir)
+
+	_, err := Open(dir, Options{Logger: quiet})
+
+	require.ErrorContains(t, err, `not empty: it holds "notes.txt"`)
+	require.Equal(t, before, contents(t, dir))
+	require.NoError(t, os.Remove(filepath.Join(dir, "notes.txt")))
+	s, err := Open(dir, Options{Logger: quiet})
+	require.NoError(t, err)
+	require.NoError(t, s.Close())
+}
+
+func TestStoredDataNeedsNoExperimentalOption(t *testing.T) {
+	s, dir := onDisk(t)
+	require.NoError(t, s.Close())
+
+	db, err := pebble.Open(filepath.Join(dir, engineDir), &pebble.Options{ReadOnly: true, Logger: engineLog{s}})
+
+	require.NoError(t, err)
+	defer db.Close()
+	require.Equal(t, pebble.FormatValueSeparation, db.FormatMajorVersion())
+	require.NotZero(t, db.Metrics().BlobFiles.LiveCount)
+	s.db = db
+	require.NoError(t, s.read(s.rebuild)) // which reads every record
+	require.EqualValues(t, 2*recordsPerAppend, s.heads[0].Position)
+}
+
 func TestUnfitStoreIsRefusedAndLeftUntouched(t *testing.T) {
 	with := func(pattern string, change func(path string) error) func(string) error {
 		return func(dir string) error {
@@ -80,6 +130,7 @@ func TestUnfitStoreIsRefusedAndLeftUntouched(t *testing.T) {
 		"garbled label":    {spoil: overwrite(labelFile, `{"form`), want: "its troupe.json is unreadable"},
 		"empty label":      {spoil: overwrite(labelFile, `{}`), want: "its label is unreadable"},
 		"missing label":    {spoil: with(labelFile, os.Remove), want: "its troupe.json is missing"},
+		"another's label":  {spoil: overwrite(labelFile, `{"format":1,"id":"X","partitions":2}`), want: "belongs to another store"},
 		"missing data":     {spoil: with(engineDir, os.RemoveAll), want: "it is unreadable"},
 		"missing table":    {spoil: with("pebble/*.sst", os.Remove), want: "it is unreadable"},
 		"damaged table":    {spoil: with("pebble/*.sst", flipByte), want: "it is unreadable"},

@@ -1,6 +1,3 @@
-// Package pebble is troupe's default store: a directory on local disk, which
-// needs no server. One process can open it, and all nodes of that process can
-// share it.
 package pebble
 
 import (
@@ -19,20 +16,20 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// Store implements [store.Store].
-//
-// What a write costs in Pebble is its keys, and above all keys in random order:
-// a log key, an aggregate key and a request key for each record took half of a
-// command's time. So an append only adds pages to one journal, for all
-// partitions, whose keys ascend and overlap no older table. Each partition's
-// index of its recent records is kept in memory, and written in bulk, as a
-// segment, now and then. Open rebuilds it from the journal's end.
-//
-// Pebble shows a write to readers before its sync has ended. So the store keeps
-// each partition's synced head in memory, moves it only after the sync, and
-// ends every read of a log there. Once a write has failed, nobody knows what is
-// on disk, and all calls fail until the store is opened again.
+// Store implements [store.Store] on a directory. [Open] makes one.
 type Store struct {
+	// What a write costs in Pebble is its keys, and above all keys in random order:
+	// a log key, an aggregate key and a request key for each record took half of a
+	// command's time. So an append only adds pages to one journal, for all
+	// partitions, whose keys ascend and overlap no older table. Each partition's
+	// index of its recent records is kept in memory, and written in bulk, as a
+	// segment, now and then. Open rebuilds it from the journal's end.
+	//
+	// Pebble shows a write to readers before its sync has ended. So the store keeps
+	// each partition's synced head in memory, moves it only after the sync, and
+	// ends every read of a log there. Once a write has failed, nobody knows what is
+	// on disk, and all calls fail until the store is opened again.
+
 	db     *pebble.DB
 	lock   *pebble.Lock // nil if db took its own
 	info   store.Info

@@ -1,0 +1,57 @@
+package codec_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/codec"
+	"github.com/troupe/troupe/store"
+)
+
+var full = store.Record{
+	Head:    store.Head{Position: 300, Token: 1 << 63},
+	Ref:     domain.Ref{Kind: domain.Kind{Context: "bank", Name: "account"}, Tenant: "acme", ID: "änn"},
+	Version: 7, Time: -1, Command: "deposit", CommandID: "c", RequestID: "r", Digest: 9,
+	Origin: []byte(`{}`), Rejection: []byte(`{"code":"no"}`),
+	Events: []store.Event{{Name: "deposited", Data: []byte(`{"pence":1}`)}, {Name: "noted"}},
+}
+
+func TestRecordComesBackWholeOrNotAtAll(t *testing.T) {
+	encoded := codec.AppendRecord(nil, 4095, full.Head, &full)
+
+	partition, found, err := (&codec.Decoder{Data: encoded}).Record(true)
+
+	require.NoError(t, err)
+	require.Equal(t, 4095, partition)
+	require.Equal(t, full, found)
+	for size := range encoded {
+		_, _, err := (&codec.Decoder{Data: encoded[:size]}).Record(true)
+		require.ErrorIs(t, err, store.ErrDamaged, size)
+	}
+}
+
+func FuzzRecord(f *testing.F) {
+	f.Add(codec.AppendRecord(nil, 4095, full.Head, &full))
+	f.Add(codec.AppendRecord(nil, 0, store.Head{}, &store.Record{}))
+	f.Add([]byte("\xff\xff\xff\xff"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		partition, record, err := (&codec.Decoder{Data: data}).Record(true)
+		_, bare, bareErr := (&codec.Decoder{Data: data}).Record(false)
+		if err != nil {
+			require.ErrorIs(t, err, store.ErrDamaged)
+			return
+		}
+		encoded := codec.AppendRecord(nil, partition, record.Head, &record)
+		require.LessOrEqual(t, len(encoded), len(data), "the record holds more than its bytes did")
+
+		samePartition, same, err := (&codec.Decoder{Data: encoded}).Record(true)
+		require.NoError(t, errors.Join(err, bareErr))
+		require.Equal(t, partition, samePartition)
+		require.Equal(t, record, same)
+		record.Events = nil
+		require.Equal(t, record, bare)
+	})
+}

@@ -1,0 +1,201 @@
+package pebble
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe/store"
+)
+
+// holdings are all that a ledger's store answers.
+type holdings struct {
+	logs      [ledgerPartitions][]store.Record
+	histories []store.History
+	cells     []store.Cell
+}
+
+func readAll(t testing.TB, s *Store) (h holdings, err error) {
+	var queries []store.Query
+	for partition := range h.logs {
+		if h.logs[partition], _, err = s.Tail(t.Context(), partition, 1, 1000); err != nil {
+			return h, err
+		}
+		query := store.Query{Partition: partition, Ref: ledgerRef, Limit: 1000}
+		for _, record := range h.logs[partition] {
+			query.RequestIDs = append(query.RequestIDs, record.RequestID)
+		}
+		queries = append(queries, query, store.Query{Partition: partition, Ref: ledgerRef, Limit: 1000, Shape: 1})
+	}
+	if h.histories, err = s.Load(t.Context(), queries); err != nil {
+		return h, err
+	}
+	h.cells, err = s.Cells(t.Context(), "", "", 1000)
+	return h, err
+}
+
+// aged returns a store with several tables, blob files and edits in its manifest, and the last writes in its log.
+func aged(t testing.TB, d *disk) *Store {
+	t.Helper()
+	s := d.open(t, ledgerPartitions, tinyLimits)
+	var l ledger
+	for round := range 3 {
+		if round > 0 {
+			require.NoError(t, s.db.Flush())
+		}
+		for i := range 2 {
+			require.NoError(t, l.write(t, s, 200))
+			require.NoError(t, s.Swap(t.Context(), []store.Cell{{Key: fmt.Sprint(round, i), Value: []byte("value")}}))
+		}
+	}
+	return s
+}
+
+func (d *disk) files(t *testing.T) map[string][]byte {
+	t.Helper()
+	names, err := d.List("/data/store/pebble")
+	require.NoError(t, err)
+	found := map[string][]byte{}
+	for _, name := range append(names, "../"+labelFile) {
+		name = path.Join("/data/store/pebble", name)
+		found[name], _ = readFile(d, name) // the label may be missing
+	}
+	delete(found, "/data/store/pebble/LOCK")
+	return found
+}
+
+// spoil gives a file other content, or removes it if that is nil.
+func (d *disk) spoil(t *testing.T, name string, content []byte) {
+	t.Helper()
+	if content == nil {
+		require.NoError(t, d.Remove(name))
+	} else {
+		require.NoError(t, replaceFile(d, name, slices.Clone(content)))
+	}
+}
+
+// spoilings returns what a failing disk can make of a file's content. Nil is a missing file.
+func spoilings(content []byte) map[string][]byte {
+	found := map[string][]byte{"missing": nil}
+	size := len(strings.TrimRight(string(content), "\x00")) // a log is padded
+	if size == 0 {
+		return found
+	}
+	found["empty"], found["halved"], found["a byte short"] = []byte{}, content[:size/2], content[:size-1]
+	for _, at := range []int{size / 8, size / 2, size * 7 / 8, size - 3} {
+		flipped := slices.Clone(content)
+		flipped[at] ^= 1
+		found[fmt.Sprint("a bit flipped at ", at)] = flipped
+	}
+	return found
+}
+
+func TestDamageToAnyFileIsReportedOrHarmless(t *testing.T) {
+	d := newDisk()
+	s := aged(t, d)
+	want, err := readAll(t, s)
+	require.NoError(t, err)
+	s.receipts.save() // as a second after the last write
+	crashed := d.crash()
+	require.NoError(t, s.Close())
+
+	for end, start := range map[string]*disk{"a crash": crashed, "a stop": d.crash()} {
+		for name, content := range start.files(t) {
+			if end == "a stop" && !isLog(name) && !isManifest(path.Base(name)) {
+				continue // the others are as after a crash
+			}
+			for how, spoilt := range spoilings(content) {
+				what, d := fmt.Sprintf("after %s, %s: %s", end, name, how), start.crash()
+				d.spoil(t, name, spoilt)
+				before := d.files(t)
+				s, err := d.tryOpen(0, tinyLimits)
+				if err != nil {
+					require.NotContains(t, err.Error(), "panicked", what)
+					require.Equal(t, before, d.files(t), what)
+					continue
+				}
+				if found, err := readAll(t, s); err == nil {
+					require.Equal(t, want, found, what)
+				} else if s.fault() == nil {
+					require.ErrorIs(t, err, store.ErrDamaged, what)
+				}
+				_ = s.Close()
+				require.False(t, s.panicked.Load(), what)
+			}
+		}
+	}
+}
+
+func TestReceiptForALogIsSavedWithoutAStop(t *testing.T) {
+	d := newDisk()
+	s := d.open(t, ledgerPartitions, tinyLimits)
+	defer s.Close()
+	require.NoError(t, new(ledger).write(t, s, 10))
+	saving := make(chan struct{}, 1)
+	d.intercept(func(op errorfs.Op) error {
+		if op.Kind == errorfs.OpRename {
+			saving <- struct{}{}
+		}
+		return nil
+	})
+	require.NoError(t, s.Swap(t.Context(), []store.Cell{{Key: "key", Value: []byte("value")}}))
+	<-saving
+	s.receipts.end()
+	d.hook.Store(nil)
+	crashed := d.crash()
+
+	for name := range crashed.files(t) {
+		if isLog(name) {
+			crashed.spoil(t, name, nil)
+		}
+	}
+	_, err := crashed.tryOpen(0, tinyLimits)
+	require.ErrorContains(t, err, ".log is missing")
+
+	// An operator who has no backup accepts the loss.
+	crashed.spoil(t, s.enginePath(receiptsFile), nil)
+	new(ledger).audit(t, crashed, 0)
+}
+
+func TestBlobFileThatVanishesUnderAnOpenStoreFailsOnlyItsReads(t *testing.T) {
+	d := newDisk()
+	require.NoError(t, aged(t, d).Close())
+	s := d.open(t, 0, tinyLimits)
+	for name := range d.files(t) {
+		if strings.HasSuffix(name, blobSuffix) {
+			d.spoil(t, name, nil)
+		}
+	}
+
+	_, _, err := s.Tail(t.Context(), 0, 1, 1)
+
+	require.ErrorIs(t, err, store.ErrDamaged)
+	require.NoError(t, s.Swap(t.Context(), []store.Cell{{Key: "still", Value: []byte("usable")}}))
+	require.NoError(t, s.Close())
+}
+
+func TestCompactionThatKeepsFailingBreaksTheStoreInsteadOfStallingIt(t *testing.T) {
+	d := newDisk()
+	s := d.open(t, ledgerPartitions, tinyLimits)
+	d.intercept(func(op errorfs.Op) error {
+		if op.Kind == errorfs.OpFileReadAt && strings.HasSuffix(op.Path, ".sst") {
+			return errorfs.ErrInjected
+		}
+		return nil
+	})
+	var l ledger
+	var err error
+	for err == nil {
+		err = cmp.Or(l.write(t, s, 1), s.use(s.db.Flush))
+	}
+
+	require.ErrorContains(t, s.Close(), "background work keeps failing")
+	d.hook.Store(nil)
+	l.audit(t, d, len(l.acknowledged))
+}
