@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/internal/webtest"
@@ -45,9 +44,7 @@ func TestMountedHandlerKeepsItsTimesInAnyServer(t *testing.T) {
 				defer server.Close()
 
 				start := time.Now()
-				response, err := http.ReadResponse(ask(t, listener, c.request), nil) //nolint:bodyclose // Read does
-				require.NoError(t, err)
-				webtest.Read(t, response).Is(c.status, nil)
+				answerOn(t, ask(t, listener, c.request)).Is(c.status, nil)
 				assert.Equal(t, c.after, time.Since(start))
 				time.Sleep(time.Second) // net/http lingers before it closes a connection with unread input
 			})

@@ -41,11 +41,17 @@ func askStuckNode(t *testing.T, text string) *bufio.Reader {
 	return ask(t, servePipes(t, stuckNode(t)), text)
 }
 
-func stuckNode(t *testing.T) http.Handler {
+// bankConfig is that of a gateway with no node behind it.
+func bankConfig(t *testing.T, waits wait.Config) gateway.Config {
 	t.Helper()
 	catalog, err := partition.NewCatalog([]domain.Definition{rig.New(t).Aggregate(rig.NewCounter("bank"), "")})
 	require.NoError(t, err)
-	waits := wait.New(wait.Config{Route: func(ctx context.Context, cmd *partition.Command) partition.Outcome {
+	return gateway.Config{Catalog: catalog, Waits: wait.New(waits), Route: waits.Route, Ready: func() bool { return true }}
+}
+
+func stuckNode(t *testing.T) http.Handler {
+	t.Helper()
+	return gateway.New(bankConfig(t, wait.Config{Route: func(ctx context.Context, cmd *partition.Command) partition.Outcome {
 		if cmd.ID = "c1"; cmd.Accepted != nil {
 			cmd.Accepted()
 		}
@@ -55,8 +61,7 @@ func stuckNode(t *testing.T) http.Handler {
 		}
 		actor.Sleep(ctx, patience)
 		return partition.Failure(domain.ErrWaitTimeout.Withf("stuck"))
-	}})
-	return gateway.New(gateway.Config{Catalog: catalog, Waits: waits, Ready: func() bool { return true }}).Public()
+	}})).Public()
 }
 
 func ask(t *testing.T, listener *webtest.Listener, text string) *bufio.Reader {
@@ -92,9 +97,7 @@ func TestRequestIsAnsweredWhenItsTimeIsUp(t *testing.T) {
 			t.Parallel()
 			synctest.Test(t, func(t *testing.T) {
 				start := time.Now()
-				response, err := http.ReadResponse(askStuckNode(t, c.request), nil) //nolint:bodyclose // Read does
-				require.NoError(t, err)
-				webtest.Read(t, response).IsProblem(c.status, c.code, c.retry)
+				answerOn(t, askStuckNode(t, c.request)).IsProblem(c.status, c.code, c.retry)
 				assert.Equal(t, c.after, time.Since(start))
 				time.Sleep(time.Second) // net/http lingers before it closes a connection with unread input
 			})
