@@ -8,7 +8,6 @@ package cluster
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -39,7 +38,7 @@ type Config struct {
 	// Lookup finds those, as [net.Resolver.LookupHost] does, which is the default.
 	Lookup func(ctx context.Context, host string) ([]string, error)
 	// ProbeInterval is how often a node checks on one peer, and sets the pace of
-	// all gossip. A dead node is dropped after about five. Lowering it finds
+	// all gossip. A dead node is dropped after five to ten. Lowering it finds
 	// deaths sooner, and mistakes more pauses for them.
 	ProbeInterval time.Duration
 	Logger        *slog.Logger
@@ -81,9 +80,9 @@ func Join(ctx context.Context, config Config) (*Cluster, error) {
 
 // joinWith lets tests put a faulty network under memberlist.
 func joinWith(ctx context.Context, config Config, adjust func(*memberlist.Config)) (*Cluster, error) {
-	meta, err := json.Marshal(metadata{config.Identity, Protocol})
-	if err != nil || len(meta) > memberlist.MetaMaxSize {
-		return nil, fmt.Errorf("the service's name and address exceed the %d bytes that gossip carries", memberlist.MetaMaxSize)
+	meta, err := config.encode()
+	if err != nil {
+		return nil, err
 	}
 	if config.Lookup == nil {
 		config.Lookup = net.DefaultResolver.LookupHost

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"log"
@@ -19,7 +20,11 @@ const freePortTries = 10
 // listen opens the port itself, since memberlist would advertise a free port that it picked, whatever it is told.
 func (c *Cluster) listen(adjust func(*memberlist.Config)) (err error) {
 	list, bind := c.memberlistConfig(), c.config.Bind
-	if keys := c.config.Keys; len(keys) > 0 {
+	var keys [][]byte
+	for _, key := range c.config.Keys {
+		keys = append(keys, bytes.Clone(key)) // the keyring would share the caller's
+	}
+	if len(keys) > 0 {
 		if list.Keyring, err = memberlist.NewKeyring(keys, keys[0]); err != nil {
 			return err
 		}
@@ -27,7 +32,8 @@ func (c *Cluster) listen(adjust func(*memberlist.Config)) (err error) {
 	var transport *memberlist.NetTransport
 	for range freePortTries {
 		transport, err = memberlist.NewNetTransport(&memberlist.NetTransportConfig{
-			BindAddrs: []string{bind.Addr().String()}, BindPort: int(bind.Port()), Logger: list.Logger,
+			// Memberlist cannot parse a zone, and would listen on all interfaces.
+			BindAddrs: []string{bind.Addr().WithZone("").String()}, BindPort: int(bind.Port()), Logger: list.Logger,
 		})
 		if err == nil || bind.Port() != 0 {
 			break
@@ -56,6 +62,9 @@ func (c *Cluster) memberlistConfig() *memberlist.Config {
 	list.ProbeTimeout = c.config.ProbeInterval / 2
 	list.GossipInterval = min(c.config.ProbeInterval/10, 100*time.Millisecond)
 	list.PushPullInterval = resyncProbes * c.config.ProbeInterval
+	// Memberlist suspects a node for longer while too few others agree, by default six times.
+	// It expects that of nodes that have just left too, and a wrong verdict costs troupe little.
+	list.SuspicionMaxTimeoutMult = 2
 	list.TCPTimeout = 3 * time.Second
 	list.Delegate, list.Events, list.Alive, list.Merge = c.roster, c.roster, c.roster, c.roster
 	list.Logger = log.New(gossipLog{c.config.Logger}, "", 0)

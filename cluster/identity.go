@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+
+	"github.com/hashicorp/memberlist"
 )
 
 // Protocol is the version of what nodes say to each other, on gossip and channel.
@@ -25,6 +27,19 @@ type Identity struct {
 type metadata struct {
 	Identity
 	Protocol int `json:"protocol"`
+}
+
+// encode returns the node's metadata. Memberlist panics if that is too long, and at
+// the leave of a node that has refused itself.
+func (id Identity) encode() ([]byte, error) {
+	encoded, _ := json.Marshal(metadata{id, Protocol}) // strings and numbers
+	if len(encoded) > memberlist.MetaMaxSize {
+		return nil, fmt.Errorf("the service's name and address exceed the %d bytes that gossip carries", memberlist.MetaMaxSize)
+	}
+	if read, err := id.admit(encoded); err != nil || read != id {
+		return nil, fmt.Errorf("the node lacks an address, or its identity is not UTF-8: %#v", id)
+	}
+	return encoded, nil
 }
 
 // admit reads another node's metadata, and says what keeps it out of this cluster.

@@ -15,7 +15,7 @@ const maxFormer = 32
 
 // roster is our own copy of the members, kept by memberlist's callbacks. Those
 // run under its locks and are lent pointers that it goes on changing, so they
-// copy and signal, and do nothing else.
+// copy, signal or log, and never call it or OnChange.
 type roster struct {
 	identity Identity
 	meta     []byte
