@@ -18,6 +18,7 @@ import (
 
 type commands struct {
 	Run  runCommand  `cmd:"" default:"withargs" help:"Inject faults under load, and check the histories and the log (the default)."`
+	Soak soakCommand `cmd:"" help:"Do that for long and gently, and check that memory, goroutines and open files stay level."`
 	Gaps gapsCommand `cmd:"" help:"Measure the longest gap in a partition's service after a kill, a rolling restart and a freeze."`
 }
 

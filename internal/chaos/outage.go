@@ -13,13 +13,14 @@ import (
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/chaos/check"
+	"github.com/troupe/troupe/internal/chaos/level"
 )
 
 const (
 	// lateness is how long after its deadline an answer may come on a busy machine.
 	lateness = 2 * time.Second
-	// growth is how much a node's live heap may gain in an outage.
-	growth = 4 << 20
+	// growth is how many KiB a node's live heap may gain in an outage.
+	growth = 4 << 10
 )
 
 var outageCodes = []string{domain.ErrStorageUnavailable.Error(), domain.ErrUnknown.Error(), domain.ErrWaitTimeout.Error()}
@@ -69,28 +70,28 @@ func (o *outage) judge(early, late []int64) []error {
 	}
 	for node := range early {
 		if late[node] > early[node]+growth {
-			violations = append(violations, fmt.Errorf("outage: the heap of node %d grew from %d to %d bytes", node, early[node], late[node]))
+			violations = append(violations, fmt.Errorf("outage: the heap of node %d grew from %d to %d KiB", node, early[node], late[node]))
 		}
 	}
 	return violations
 }
 
-// sufferOutage takes the database down, and measures the heaps after a third of that time and at its end.
-func (r *run) sufferOutage(ctx context.Context) (heaps [2][]int64, err error) {
+// suffer takes the database down, and measures the heaps after a third of that time and at its end.
+func (o *outage) suffer(ctx context.Context, r *run, length time.Duration) (heaps [2][]int64, err error) {
 	if err := r.server.Crash(); err != nil {
 		return heaps, err
 	}
-	r.outage.mark(&r.outage.from, time.Since(r.start))
-	for i, length := range []time.Duration{r.Outage / 3, r.Outage * 2 / 3} {
-		actor.Sleep(ctx, length)
-		for node := range r.Nodes {
-			heap, err := r.fleet.Memory(ctx, node)
+	o.mark(&o.from, time.Since(r.start))
+	for i, part := range []time.Duration{length / 3, length * 2 / 3} {
+		actor.Sleep(ctx, part)
+		for node := range r.fleet.Size() {
+			reading, err := r.fleet.Read(ctx, node)
 			if err != nil {
 				return heaps, fmt.Errorf("measure the heap of node %d: %w", node, err)
 			}
-			heaps[i] = append(heaps[i], heap)
+			heaps[i] = append(heaps[i], reading[level.Heap])
 		}
 	}
-	r.outage.mark(&r.outage.until, time.Since(r.start))
+	o.mark(&o.until, time.Since(r.start))
 	return heaps, r.server.Resume(ctx)
 }

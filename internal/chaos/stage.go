@@ -9,7 +9,6 @@ import (
 	"os"
 
 	"github.com/troupe/troupe/internal/chaos/fleet"
-	"github.com/troupe/troupe/internal/chaos/proxy"
 	"github.com/troupe/troupe/internal/pgtest"
 )
 
@@ -22,11 +21,11 @@ type stage struct {
 	dir      string
 }
 
-// onStage sets up a stage, plays on it and takes it down. Network may be nil.
+// onStage sets up a stage, plays on it and takes it down. It fills in the config's database and directory.
 // The nodes' logs are kept if the play fails, or a node did.
-func onStage(ctx context.Context, nodes int, network *proxy.Network, play func(*stage) error) (err error) {
-	if nodes < 2 {
-		return fmt.Errorf("a cluster needs at least 2 nodes, not %d", nodes)
+func onStage(ctx context.Context, config fleet.Config, play func(*stage) error) (err error) {
+	if config.Nodes < 2 {
+		return fmt.Errorf("a cluster needs at least 2 nodes, not %d", config.Nodes)
 	}
 	s := new(stage)
 	if s.server, err = pgtest.Start(ctx); err != nil {
@@ -39,7 +38,8 @@ func onStage(ctx context.Context, nodes int, network *proxy.Network, play func(*
 	if s.dir, err = os.MkdirTemp("", "troupe-chaos-"); err != nil {
 		return err
 	}
-	if s.fleet, err = fleet.Launch(ctx, fleet.Config{Nodes: nodes, Database: s.database, Dir: s.dir, Network: network}); err == nil {
+	config.Database, config.Dir = s.database, s.dir
+	if s.fleet, err = fleet.Launch(ctx, config); err == nil {
 		defer s.fleet.Close()
 		err = play(s)
 		err = errors.Join(errors.Join(s.fleet.Violations()...), err)

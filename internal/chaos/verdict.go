@@ -11,7 +11,6 @@ import (
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/internal/chaos/bank"
 	"github.com/troupe/troupe/internal/chaos/check"
-	"github.com/troupe/troupe/internal/chaos/load"
 	"github.com/troupe/troupe/store/postgres"
 )
 
@@ -19,9 +18,9 @@ import (
 const shownViolations = 12
 
 // audit lets the subscriptions finish, stops the nodes, and checks what they leave behind.
-func (r *run) audit(ctx context.Context, archive *load.Archive) error {
+func (r *run) audit(ctx context.Context) error {
 	rows := r.catchUp(ctx)
-	for node := range r.Nodes {
+	for node := range r.fleet.Size() {
 		r.fleet.Stop(node)
 	}
 	shared, err := postgres.Open(ctx, r.database, postgres.Options{})
@@ -29,7 +28,7 @@ func (r *run) audit(ctx context.Context, archive *load.Archive) error {
 		return err
 	}
 	defer shared.Close()
-	report, err := check.Audit(ctx, shared, archive.All, rows)
+	report, err := check.Audit(ctx, shared, r.archive.All, rows)
 	r.violations = append(r.violations, report.Violations...)
 	r.say("checked %d faults and %d commands: %d attempts on %d accounts, %d records, %d commits, %d saga calls, %d timers that rang",
 		r.faults, r.clients.Commands(), report.Attempts, report.Accounts, report.Records, report.Commits, report.Notes, report.Rings)

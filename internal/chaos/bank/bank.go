@@ -5,6 +5,8 @@ package bank
 
 import (
 	"context"
+	"errors"
+	"math/rand/v2"
 	"time"
 
 	"github.com/troupe/troupe"
@@ -125,15 +127,22 @@ var diaries = domain.NewAggregate(DiaryKind,
 	}),
 )
 
-var diarist = saga.New("bank", "diarist",
-	saga.Calls(note),
-	saga.On(changed, func(_ context.Context, run *saga.Run, c Change) error {
-		if c.Op.Notable() {
+// diarist returns the saga, which gives up on a notable change whenever balk says so.
+func diarist(balk func() bool) *saga.Saga {
+	return saga.New("bank", "diarist",
+		saga.Calls(note),
+		saga.On(changed, func(_ context.Context, run *saga.Run, c Change) error {
+			if !c.Op.Notable() {
+				return nil
+			}
+			if balk() {
+				return saga.Unrecoverable(errors.New("the diarist balks"))
+			}
 			run.Then(note.To(run.Source.ID, Note{Op: c.Op}))
-		}
-		return nil
-	}),
-)
+			return nil
+		}),
+	)
+}
 
 var tallies = saga.NewProjection("bank", "tallies",
 	saga.Project(changed, func(rows *saga.Rows[Tally], c Change) error {
@@ -157,6 +166,15 @@ func (t *Tally) Count(c Change) {
 func Service() troupe.Config {
 	return troupe.Config{
 		Aggregates: []domain.Definition{accounts, diaries},
-		Sagas:      []*saga.Saga{diarist}, Projections: []saga.AnyProjection{tallies},
+		Sagas:      []*saga.Saga{diarist(func() bool { return false })}, Projections: []saga.AnyProjection{tallies},
 	}
+}
+
+// Soaked returns the service as a soak needs it. Its cache is soon full, and its
+// saga parks accounts, which are soon tried again.
+func Soaked() troupe.Config {
+	config := Service()
+	config.Sagas = []*saga.Saga{diarist(func() bool { return rand.IntN(8) == 0 })} //nolint:gosec // nothing is secret
+	config.Limits.CacheBytes, config.SnapshotInterval, config.Subscriptions.SlowRetry = 128<<10, 10, time.Second
+	return config
 }

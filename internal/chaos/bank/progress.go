@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/saga"
@@ -45,7 +47,9 @@ func CatchUp(ctx context.Context, node *troupe.Node) (progress Progress, err err
 		progress.Behind = fmt.Sprintf("the projection has passed %d of %d records", s.Done, s.Total)
 	}
 	if progress.Rows, err = rows(ctx, node); err == nil && progress.Behind == "" {
-		progress.Behind, err = unfinishedDiary(ctx, node, progress.Rows)
+		if unfinished := checkDiaries(ctx, node, progress.Rows); unfinished != nil {
+			progress.Behind = unfinished.Error()
+		}
 	}
 	return progress, err
 }
@@ -63,15 +67,21 @@ func rows(ctx context.Context, node *troupe.Node) (map[string]Tally, error) {
 	}
 }
 
-func unfinishedDiary(ctx context.Context, node *troupe.Node, rows map[string]Tally) (string, error) {
+// checkDiaries names a diary that is not finished. It reads many at once, since a long run leaves thousands.
+func checkDiaries(ctx context.Context, node *troupe.Node, rows map[string]Tally) error {
+	reads, ctx := errgroup.WithContext(ctx)
+	reads.SetLimit(64)
 	for id, tally := range rows {
-		diary, err := troupe.State(ctx, node, diaries, id)
-		if err != nil && !errors.Is(err, domain.ErrNotFound) {
-			return "", err
-		}
-		if d := diary.Value; d.Notes < tally.Notable || d.Timers > 0 {
-			return fmt.Sprintf("diary %s has %d of %d notes, and %d timers set", id, d.Notes, tally.Notable, d.Timers), nil
-		}
+		reads.Go(func() error {
+			diary, err := troupe.State(ctx, node, diaries, id)
+			if err != nil && !errors.Is(err, domain.ErrNotFound) {
+				return err
+			}
+			if d := diary.Value; d.Notes < tally.Notable || d.Timers > 0 {
+				return fmt.Errorf("diary %s has %d of %d notes, and %d timers set", id, d.Notes, tally.Notable, d.Timers)
+			}
+			return nil
+		})
 	}
-	return "", nil
+	return reads.Wait()
 }

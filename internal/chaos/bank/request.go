@@ -86,7 +86,7 @@ var classes = map[string]Class{
 	domain.ErrBusy.Error(): Refused, domain.ErrContended.Error(): Refused,
 	domain.ErrClosing.Error(): Refused, domain.ErrStorageUnavailable.Error(): Refused,
 
-	domain.ErrUnknown.Error(): Open, domain.ErrWaitTimeout.Error(): Open,
+	domain.ErrUnknown.Error(): Open, domain.ErrWaitTimeout.Error(): Open, domain.ErrParked.Error(): Open,
 }
 
 // Class goes by the manual's tables of outcomes, and not by what the error says of itself.

@@ -19,6 +19,7 @@ import (
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/chaos/bank"
+	"github.com/troupe/troupe/internal/chaos/level"
 )
 
 // patience is how long a node gets to start, to stop, or to find the others.
@@ -123,9 +124,18 @@ func (f *Fleet) Ask(i int, account string, request bank.Request, timeout time.Du
 	return answer
 }
 
-// Memory returns the bytes of a node's live heap.
-func (f *Fleet) Memory(ctx context.Context, i int) (int64, error) {
-	return call[int64](ctx, f.nodes[i].process.Load(), "Memory", struct{}{})
+// Public returns the address of a node's public port, which passes no proxy.
+func (f *Fleet) Public(i int) string { return f.nodes[i].spec.Public }
+
+// Read measures a node.
+func (f *Fleet) Read(ctx context.Context, i int) (level.Reading, error) {
+	return call[level.Reading](ctx, f.nodes[i].process.Load(), "Read", struct{}{})
+}
+
+// Profile has a node write the profiles of its heap and goroutines, to files whose paths start with prefix.
+func (f *Fleet) Profile(ctx context.Context, i int, prefix string) error {
+	_, err := call[struct{}](ctx, f.nodes[i].process.Load(), "Profile", prefix)
+	return err
 }
 
 // CatchUp runs [bank.CatchUp] on the first node.

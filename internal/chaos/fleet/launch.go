@@ -25,6 +25,8 @@ type Config struct {
 	Dir string
 	// Network, if not nil, carries all that the nodes send.
 	Network *proxy.Network
+	// Soak runs [bank.Soaked] in place of [bank.Service], and has the nodes note where they allocate.
+	Soak bool
 }
 
 // Host is a loopback address of this process's own. So no other program takes
@@ -60,8 +62,8 @@ func (f *Fleet) plan(ctx context.Context, config Config) (err error) {
 	var seeds []string
 	for i := range f.nodes {
 		n := &f.nodes[i]
-		n.spec.Database = config.Database
-		for _, address := range []*string{&n.spec.Internal, &n.spec.Gossip} {
+		n.spec.Database, n.spec.Soak = config.Database, config.Soak
+		for _, address := range []*string{&n.spec.Public, &n.spec.Internal, &n.spec.Gossip} {
 			stream, packets, err := proxy.Listen(ctx, Host())
 			if err != nil {
 				return err

@@ -17,8 +17,6 @@ const (
 	shunning = time.Second
 	// usualTimeout is what a node gets for most attempts.
 	usualTimeout = 2 * time.Second
-	// period is the mean time between a client's requests, if answers come sooner.
-	period = 40 * time.Millisecond
 	// The mean pause after an attempt that did not settle doubles from the first to the longest.
 	firstPause, longestPause = 10 * time.Millisecond, 160 * time.Millisecond
 )
@@ -38,7 +36,7 @@ type client struct {
 
 func (c *client) run(ctx context.Context) {
 	for next := time.Now(); actor.Sleep(ctx, time.Until(next)); {
-		next = time.Now().Add(c.around(period))
+		next = time.Now().Add(c.around(c.config.Period))
 		book := c.desk.take()
 		if earlier, ok := book.recall(c.random); ok && c.percent(8) {
 			c.pursue(ctx, book, earlier)
@@ -135,7 +133,9 @@ func (c *client) send(book *book, request bank.Request, node int) <-chan bank.An
 		attempt.Return = time.Since(c.config.Start)
 		book.write(attempt)
 		c.count(attempt)
-		c.config.Watch(attempt, timeout)
+		if c.config.Watch != nil {
+			c.config.Watch(attempt, timeout)
+		}
 		answered <- attempt.Answer
 	})
 	return answered

@@ -10,13 +10,10 @@ import (
 	"github.com/troupe/troupe/internal/chaos/check"
 )
 
-// requestsPerAccount is enough for several snapshots, and keeps a history short.
-const requestsPerAccount = 1000
-
 // desk hands its clients one account after another.
 type desk struct {
-	number  int
-	archive *Archive
+	number int
+	config *Config
 
 	mu     sync.Mutex
 	book   *book // nil before the first
@@ -27,9 +24,9 @@ type desk struct {
 func (d *desk) take() *book {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.served%requestsPerAccount == 0 {
+	if d.served%d.config.RequestsPerAccount == 0 {
 		d.retire()
-		d.book = &book{account: fmt.Sprintf("%d-%d", d.number, d.served/requestsPerAccount), archive: d.archive}
+		d.book = &book{account: fmt.Sprintf("%d-%d", d.number, d.served/d.config.RequestsPerAccount), archive: d.config.Archive}
 		d.book.hold()
 	}
 	d.served++

@@ -33,11 +33,15 @@ type Config struct {
 	Cluster Cluster
 	Seed    uint64
 	// Crowd is the number of clients at the crowded desks.
-	Crowd   int
-	Archive *Archive
+	Crowd int
+	// Period is the mean time between a client's requests, if answers come sooner.
+	Period time.Duration
+	// RequestsPerAccount is how many an account gets before a new one replaces it.
+	RequestsPerAccount int
+	Archive            *Archive
 	// Start is the time that attempts count from.
 	Start time.Time
-	// Watch is given every attempt, with its timeout, when it returns. Calls overlap.
+	// Watch, if set, is given every attempt, with its timeout, when it returns. Calls overlap.
 	Watch func(attempt check.Attempt, timeout time.Duration)
 }
 
@@ -58,7 +62,7 @@ func Start(ctx context.Context, config Config) *Load {
 	ctx, l.stop = context.WithCancel(ctx)
 	var clients uint64
 	for i := range l.desks {
-		l.desks[i].number, l.desks[i].archive = i, config.Archive
+		l.desks[i].number, l.desks[i].config = i, &l.config
 		seats := config.Crowd / crowdedDesks
 		if i < loneDesks {
 			seats = 1

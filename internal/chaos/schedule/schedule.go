@@ -130,3 +130,17 @@ func Draw(seed uint64, nodes int, pace time.Duration) iter.Seq[Fault] {
 		}
 	}
 }
+
+// Sparing turns the faults that would end one node's process on another.
+func Sparing(node int, faults iter.Seq[Fault]) iter.Seq[Fault] {
+	return func(yield func(Fault) bool) {
+		for f := range faults {
+			if f.Node == node && (f.Kind == Kill || f.Kind == Restart) {
+				f.Node = f.Peers[int(f.At)%len(f.Peers)]
+			}
+			if !yield(f) {
+				return
+			}
+		}
+	}
+}

@@ -37,3 +37,18 @@ func TestEachRoundHasEveryKindAndOverlaps(t *testing.T) {
 		}
 	}
 }
+
+func TestASparedNodeMeetsEveryFaultButItsEnd(t *testing.T) {
+	hit, count := map[Kind]bool{}, 0
+	for f := range Sparing(0, Draw(1, 3, time.Second)) {
+		if f.Node == 0 {
+			hit[f.Kind] = true
+		}
+		if count++; count == 50*Round {
+			break
+		}
+	}
+	if hit[Kill] || hit[Restart] || len(hit) != Round-2 {
+		t.Errorf("the node was hit by %v", hit)
+	}
+}
