@@ -46,26 +46,79 @@ linters:
   settings:
     depguard:
       # Imports point one way: domain <- store <- partition <- saga, remote <- root.
+      # Each layer lists all that it may import of the project.
       rules:
         domain:
           files: ["**/domain/*.go", "!$test"]
-          deny:
-            - pkg: github.com/troupe/troupe/store
-            - pkg: github.com/troupe/troupe/actor
-            - pkg: github.com/troupe/troupe/cluster
-        below-saga-and-remote:
-          files: ["**/partition/*.go", "**/store/**", "**/actor/*.go", "**/cluster/*.go", "!$test"]
-          deny:
-            - pkg: github.com/troupe/troupe/saga
-            - pkg: github.com/troupe/troupe/remote
+          list-mode: lax
+          deny: &project [{pkg: github.com/troupe/troupe, desc: see docs/architecture.md}]
+          allow:
+            - github.com/troupe/troupe/internal/model
+            - github.com/troupe/troupe/internal/strictjson
+            - github.com/troupe/troupe/internal/schema
+        actor-and-cluster:
+          files: ["**/actor/*.go", "**/cluster/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/troupe/troupe/actor
+        store:
+          files: ["**/store/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/troupe/troupe/domain
+            - github.com/troupe/troupe/internal/codec
+            - github.com/troupe/troupe/store
+        partition:
+          files: ["**/partition/*.go", "**/internal/wait/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/troupe/troupe/actor
+            - github.com/troupe/troupe/domain
+            - github.com/troupe/troupe/internal/codec
+            - github.com/troupe/troupe/internal/model
+            - github.com/troupe/troupe/internal/strictjson
+            - github.com/troupe/troupe/partition
+            - github.com/troupe/troupe/store$
         saga:
-          files: ["**/saga/*.go", "!$test"]
-          deny:
-            - pkg: github.com/troupe/troupe/remote
+          files: ["**/saga/*.go", "**/internal/subscription/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/troupe/troupe/actor
+            - github.com/troupe/troupe/domain
+            - github.com/troupe/troupe/internal/model
+            - github.com/troupe/troupe/internal/strictjson
+            - github.com/troupe/troupe/internal/subscription/spec
+            - github.com/troupe/troupe/internal/wait
+            - github.com/troupe/troupe/partition
+            - github.com/troupe/troupe/saga
+            - github.com/troupe/troupe/store$
         remote:
           files: ["**/remote/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/troupe/troupe/actor
+            - github.com/troupe/troupe/domain
+            - github.com/troupe/troupe/internal/schema
+            - github.com/troupe/troupe/internal/secret
+            - github.com/troupe/troupe/internal/strictjson
+            - github.com/troupe/troupe/internal/wait
+            - github.com/troupe/troupe/partition
+            - github.com/troupe/troupe/remote
+        examples: # use only what users may
+          files: ["**/examples/**", "!$test"]
           deny:
-            - pkg: github.com/troupe/troupe/saga
+            - pkg: github.com/troupe/troupe/actor
+            - pkg: github.com/troupe/troupe/cluster
+            - pkg: github.com/troupe/troupe/internal
+            - pkg: github.com/troupe/troupe/partition
+            - pkg: github.com/troupe/troupe/remote/channel
+            - pkg: github.com/troupe/troupe/remote/signal
+            - pkg: github.com/troupe/troupe/remote/wire
     exhaustive:
       default-signifies-exhaustive: true
     forbidigo:

@@ -2,6 +2,7 @@
 package docs_test
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path"
@@ -16,7 +17,9 @@ import (
 var (
 	goBlock = regexp.MustCompile("(?s)```go\n(.*?)```")
 	code    = regexp.MustCompile("(?s)```.*?```|`.*?`")
-	link    = regexp.MustCompile(`\]\(([^)#:]+)(?:#[^)]*)?\)`)
+	link    = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
+	heading = regexp.MustCompile(`(?m)^#+ (.*)`)
+	unsaid  = regexp.MustCompile(`[^a-z0-9 _-]`)
 )
 
 // read returns the project's files with an extension, by path.
@@ -42,7 +45,7 @@ func words(text string) string { return strings.Join(strings.Fields(text), " ") 
 func TestEveryGoBlockIsQuotedFromCodeThatRuns(t *testing.T) {
 	var examples strings.Builder
 	for name, text := range read(t, ".go") {
-		if strings.HasPrefix(name, "docs/") || strings.HasPrefix(name, "examples/") {
+		if strings.HasPrefix(name, "docs/") || strings.HasPrefix(name, "examples/") || path.Base(name) == "example_test.go" {
 			examples.WriteString(words(text))
 		}
 	}
@@ -53,11 +56,23 @@ func TestEveryGoBlockIsQuotedFromCodeThatRuns(t *testing.T) {
 	}
 }
 
-func TestEveryLinkLeadsToAFile(t *testing.T) {
-	for page, text := range read(t, ".md") {
+func TestEveryLinkLeadsToItsFileAndHeading(t *testing.T) {
+	pages := read(t, ".md")
+	for page, text := range pages {
 		for _, target := range link.FindAllStringSubmatch(code.ReplaceAllString(text, ""), -1) {
-			_, err := os.Stat(path.Join("..", path.Dir(page), target[1]))
+			file := path.Join(path.Dir(page), cmp.Or(target[1], path.Base(page)))
+			_, err := os.Stat(path.Join("..", file))
 			assert.NoError(t, err, page)
+			if target[2] != "" {
+				assert.Contains(t, anchors(pages[file]), target[2], "%s links to %s", page, file)
+			}
 		}
 	}
+}
+
+func anchors(page string) (all []string) {
+	for _, title := range heading.FindAllStringSubmatch(page, -1) {
+		all = append(all, strings.ReplaceAll(unsaid.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-"))
+	}
+	return all
 }

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/troupe/troupe"
-	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/console"
 	"github.com/troupe/troupe/examples/shop/sales"
 )
@@ -60,7 +59,9 @@ func keepTrading(ctx context.Context, trade trade, shops, warehouses *fleet) err
 				return err
 			}
 			for _, basket := range trade.orders {
-				if !actor.Sleep(ctx, untilNextOrder()) {
+				select {
+				case <-time.After(untilNextOrder()):
+				case <-ctx.Done():
 					return ctx.Err()
 				}
 				id := fmt.Sprintf("INV-%05d", number)

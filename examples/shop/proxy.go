@@ -5,8 +5,6 @@ import (
 	"net/http/httptest"
 	"sync"
 	"time"
-
-	"github.com/troupe/troupe/remote/wire"
 )
 
 // faultyProxy stands between sales and the warehouse. Now and then it picks a
@@ -25,11 +23,13 @@ type faultyProxy struct {
 const proxyProblem = `{"detail": "the proxy in front of the warehouse refused the call: its certificate is being renewed"}`
 
 func (p *faultyProxy) RoundTrip(r *http.Request) (*http.Response, error) {
-	if !p.refuses(r.Header.Get(wire.HeaderRequestID)) {
+	if !p.refuses(r.Header.Get("Wow-Request-Id")) {
 		return p.next.RoundTrip(r)
 	}
 	answer := httptest.NewRecorder()
-	wire.Write(answer, http.StatusForbidden, wire.TypeProblem, []byte(proxyProblem))
+	answer.Header().Set("Content-Type", "application/problem+json")
+	answer.WriteHeader(http.StatusForbidden)
+	answer.Body.WriteString(proxyProblem)
 	return answer.Result(), r.Body.Close()
 }
 

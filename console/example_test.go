@@ -1,14 +1,15 @@
-package docs_test
+package console_test
 
 import (
 	"context"
+	"fmt"
 	"log"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/console"
 )
 
-func Example_console() {
+func ExampleHandler() {
 	ctx := context.Background()
 	var config troupe.Config
 	config.Admin = troupe.Admin{Address: "localhost:8081", Console: console.Handler()}
@@ -17,4 +18,5 @@ func Example_console() {
 		log.Fatal(err)
 	}
 	defer func() { _ = node.Stop(ctx) }()
+	fmt.Println("the console is at http://" + node.Addresses().Admin)
 }
