@@ -69,8 +69,9 @@ func TestAProjectionThatDoesNotReturnParksItsAggregateAlone(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var release chan struct{}
 			var mended atomic.Bool
+			var calls atomic.Int64
 			p := totalsThen("totals", func(rows *saga.Rows[int64], _ rig.Step) error {
-				if rows.Source.ID == "c" && rows.Version == 2 && !mended.Load() {
+				if calls.Add(1); rows.Source.ID == "c" && rows.Version == 2 && !mended.Load() {
 					c.leave(release)
 				}
 				return nil
@@ -85,9 +86,10 @@ func TestAProjectionThatDoesNotReturnParksItsAggregateAlone(t *testing.T) {
 				assert.EqualValues(t, 4, rowOf(t, f.Nodes[0], p, "*"))
 
 				mended.Store(true)
+				before := calls.Load()
 				close(release)
 				pass(time.Second)
-				assert.EqualValues(t, 4, rowOf(t, f.Nodes[0], p, "*"), "what was left behind has no effect")
+				assert.Equal(t, before, calls.Load(), "what was left behind goes no further")
 				require.NoError(t, f.Nodes[0].Resume(t.Context(), parked.Subscription, parked.Ref))
 				pass(time.Second)
 				assert.EqualValues(t, 6, rowOf(t, f.Nodes[0], p, "*"))
