@@ -6,9 +6,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/store"
@@ -117,7 +119,9 @@ func TestDamageToAnyFileIsReportedOrHarmless(t *testing.T) {
 				s, err := d.tryOpen(0, tinyLimits)
 				if err != nil {
 					require.NotContains(t, err.Error(), "panicked", what)
-					require.Equal(t, before, d.files(t), what)
+					if !strings.Contains(err.Error(), "background work") { // which begins once the store is accepted
+						require.Equal(t, before, d.files(t), what)
+					}
 					continue
 				}
 				if found, err := readAll(t, s); err == nil {
@@ -161,6 +165,28 @@ func TestReceiptForALogIsSavedWithoutAStop(t *testing.T) {
 	// An operator who has no backup accepts the loss.
 	crashed.spoil(t, s.enginePath(receiptsFile), nil)
 	new(ledger).audit(t, crashed, 0)
+}
+
+func TestLogIsRemovedOnlyOnceItsReceiptIsGone(t *testing.T) {
+	d := newDisk()
+	s := aged(t, d)
+	s.receipts.save()
+	crashed := d.crash()
+	require.NoError(t, s.Close())
+	var removed atomic.Int32
+	crashed.intercept(func(op errorfs.Op) error {
+		if op.Kind == errorfs.OpRemove && isLog(op.Path) {
+			saved, err := readFile(crashed.crash(), s.enginePath(receiptsFile))
+			assert.NoError(t, err)
+			assert.NotContains(t, string(saved), path.Base(op.Path))
+			removed.Add(1)
+		}
+		return nil
+	})
+	reopened := crashed.open(t, 0, tinyLimits)
+	reopened.db.TestOnlyWaitForCleaning()
+	require.NoError(t, reopened.Close())
+	require.NotZero(t, removed.Load())
 }
 
 func TestBlobFileThatVanishesUnderAnOpenStoreFailsOnlyItsReads(t *testing.T) {

@@ -26,6 +26,7 @@ func allocated() uint64 {
 func FuzzStoredValue(f *testing.F) {
 	s := aged(f, newDisk())
 	defer s.Close()
+	require.NoError(f, s.db.Set([]byte{floorSpace}, []byte{0}, pebble.NoSync)) // so that a start reads every page
 	want, err := readAll(f, s)
 	require.NoError(f, err)
 	var keys, values [][]byte
@@ -38,9 +39,10 @@ func FuzzStoredValue(f *testing.F) {
 	for i, value := range values {
 		f.Add(uint(i), value)
 		f.Add(uint(i), value[:len(value)/2])
+		if keys[i][0] == journalSpace { // a record of partition 2^63, which is negative as an int
+			f.Add(uint(i), append([]byte("\x26\x00\x00\x00\x80\x80\x80\x80\x80\x80\x80\x80\x80\x01"), make([]byte, len(value)-14)...))
+		}
 	}
-	// A record of partition 2^63, which is negative as an int.
-	f.Add(uint(0), append([]byte("\x26\x00\x00\x00\x80\x80\x80\x80\x80\x80\x80\x80\x80\x01"), make([]byte, len(values[0])-14)...))
 
 	f.Fuzz(func(t *testing.T, which uint, value []byte) {
 		which %= uint(len(keys))
