@@ -118,6 +118,22 @@ func TestEveryFloatThatGoSendsIsTaken(t *testing.T) {
 	})
 }
 
+func FuzzCommandDecoder(f *testing.F) {
+	f.Add(`{"Int":1,"Maybe":null,"List":[1],"Map":{"a":2.50},"At":"2027-01-02T03:04:05.123456789+05:45","Number":1e999}`)
+	f.Add(`{"Double" : 0.30000000000000004,"Single":1E2,"Quoted":"-1.5","Digits":"2.50","Optional":null,"Raw":[null]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		var command, stored sample
+		if decodeSample([]byte(text), &command) != nil {
+			return
+		}
+		require.NoError(t, strictjson.Unmarshal([]byte(text), &stored))
+		require.Equal(t, stored, command, "the checks only refuse")
+		again, err := strictjson.Marshal(&command)
+		require.NoError(t, err)
+		require.NoError(t, decodeSample(again, new(sample)), "it can be passed on")
+	})
+}
+
 func TestPlaceOfAnyTypeKeepsANumbersDigits(t *testing.T) {
 	const text = `{"a":[9007199254740993,{"b":2.50}],"c":null}`
 	var read any

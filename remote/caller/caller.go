@@ -1,8 +1,3 @@
-// Package caller sends a saga's commands to other contexts, on their internal ports.
-//
-// A call is one attempt, and says exactly what is known of it. Nothing here
-// repeats a request that may have arrived: the saga's subscription does, under
-// the same request id.
 package caller
 
 import (
@@ -20,7 +15,7 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// Config is what a [Caller] is made from.
+// Config is what a [Caller] is made from. It has no defaults: a node fills in its own.
 type Config struct {
 	// Service is the name that this service calls under.
 	Service  string
@@ -50,7 +45,7 @@ type Caller struct {
 	targets map[string]*target
 }
 
-// New returns a caller.
+// New returns a caller. It connects on first use.
 func New(config Config) *Caller {
 	return &Caller{
 		config: config, targets: map[string]*target{},

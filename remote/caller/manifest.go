@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/partition"
@@ -29,7 +30,8 @@ func FetchManifest(ctx context.Context, client *http.Client, baseURL, service st
 		failure = wire.ReadProblem(answer.Status, answer.Header, answer.Body).Err
 	}
 	if failure != nil {
-		return nil, fmt.Errorf("fetch the manifest from %s: %w", base, failure)
+		parsed, _ := url.Parse(base) // it was checked
+		return nil, fmt.Errorf("fetch the manifest from %s: %w", parsed.Redacted(), failure)
 	}
 	return domain.ParseManifest(answer.Body)
 }

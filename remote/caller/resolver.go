@@ -17,7 +17,7 @@ type EndpointResolver interface {
 	// node asks it at start, and must start while its peers are down.
 	Reaches(context string) bool
 	// Resolve returns the base URLs of the context's instances. It is asked for
-	// each call, so it should cache. The slice is not changed.
+	// each call, so it should cache. The caller does not change the slice.
 	Resolve(ctx context.Context, context string) ([]string, error)
 	// Unreachable says that none of those URLs took a connection, so that the
 	// resolver can look again early. It must not block.

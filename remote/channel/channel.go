@@ -19,6 +19,7 @@ import (
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/internal/attempt"
+	"github.com/troupe/troupe/remote/wire"
 )
 
 // Config is what the channels of one node share.
@@ -72,7 +73,7 @@ func NewDialer(config Config) (*Dialer, error) {
 		Protocols:          new(http.Protocols),
 		DialContext:        (&net.Dialer{Timeout: config.ConnectTimeout / 5}).DialContext,
 		DisableCompression: true,
-		HTTP2:              Liveness(silence),
+		HTTP2:              wire.Liveness(silence),
 		TLSClientConfig:    config.TLS.Clone(), TLSHandshakeTimeout: silence,
 	}
 	transport.Protocols.SetHTTP2(config.TLS != nil)
@@ -83,15 +84,8 @@ func NewDialer(config Config) (*Dialer, error) {
 	}, nil
 }
 
-// Liveness returns the settings with which either end of an HTTP/2 connection
-// drops it when the other has been silent, or has not read, for timeout. By
-// default a dead connection would be used for ever.
-//
-// Pings are answered by the connection's reader, whatever commands do. They go
-// out early, to leave a busy peer most of the time for its answer.
-func Liveness(timeout time.Duration) *http.HTTP2Config {
-	return &http.HTTP2Config{SendPingTimeout: timeout / 4, PingTimeout: timeout - timeout/4, WriteByteTimeout: timeout}
-}
+// Liveness is [wire.Liveness], which the port that serves a channel needs too.
+func Liveness(timeout time.Duration) *http.HTTP2Config { return wire.Liveness(timeout) }
 
 // Channel is the way to one peer. It implements [partition.Channel].
 //

@@ -32,7 +32,7 @@ type port struct {
 func servePort(listener net.Listener, handler http.Handler, liveness time.Duration, changed func()) *port {
 	p := &port{address: listener.Addr().String()}
 	p.server = &http.Server{
-		Handler: handler, Protocols: new(http.Protocols), HTTP2: channel.Liveness(liveness),
+		Handler: handler, Protocols: new(http.Protocols), HTTP2: wire.Liveness(liveness),
 		ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
 		ConnState: func(conn net.Conn, state http.ConnState) {
 			switch state {

@@ -1,8 +1,3 @@
-// Package client talks to a troupe service on its public port, with the same
-// contracts that the service is declared with.
-//
-// It repeats a request whose outcome is open under the same request id, so each
-// is decided once however often it is sent.
 package client
 
 import (
@@ -38,7 +33,8 @@ type Config struct {
 	URLs []string
 	// TLS, if set, is for https URLs: a private authority, or a certificate of the client's own.
 	TLS *tls.Config
-	// HTTPClient may be nil. Its redirects are not followed.
+	// HTTPClient, if set, is used in place of the client's own, and excludes TLS.
+	// Its redirects are not followed.
 	HTTPClient *http.Client
 	// Header is sent with each request, and may hold credentials.
 	Header http.Header

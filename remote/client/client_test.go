@@ -76,6 +76,14 @@ func TestClientSendsAndReadsWithAServicesContracts(t *testing.T) {
 	require.ErrorIs(t, err, domain.ErrNotFound)
 }
 
+func TestClientSendsTheHostThatItsHeaderNames(t *testing.T) {
+	t.Parallel()
+	service := webtest.Serve(t, webtest.Committed())
+	_, err := newClient(t, client.Config{URLs: []string{service.URL}, Header: http.Header{"Host": {"shop.test"}}}).Send(t.Context(), addOne)
+	require.NoError(t, err)
+	assert.Equal(t, "shop.test", service.Seen()[0].Host)
+}
+
 func TestClientFindsTheCommitWhoseAnswerWasLost(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t).Service("warehouse", 1, rig.Alone)

@@ -15,7 +15,11 @@ import (
 )
 
 // State reads the latest state of an aggregate into an S, which may leave out
-// what the client has no use for. It repeats the read as [Client.Send] would.
+// what the client has no use for. Names match in their exact case, and a number
+// in a place of type any is a [encoding/json.Number].
+//
+// It repeats the read as [Client.Send] would. The error is [domain.ErrNotFound]
+// if the aggregate has no commit.
 func State[S any](ctx context.Context, c *Client, ref domain.Ref) (domain.State[S], error) {
 	var state domain.State[S]
 	r := &attempt.Request{

@@ -5,6 +5,7 @@ package attempt
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -21,10 +22,15 @@ import (
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/secret"
+	"github.com/troupe/troupe/remote/wire"
 )
 
-// maxAnswer bounds the body of an answer, which may hold a large state.
-const maxAnswer = 64 << 20
+const (
+	// maxAnswer bounds the body of an answer, which may hold a large state.
+	maxAnswer = 64 << 20
+	// silentConnects is for how many connect timeouts an open connection may show no life.
+	silentConnects = 5
+)
 
 // Sender makes attempts.
 type Sender struct {
@@ -47,6 +53,8 @@ func NewSender(client *http.Client, secure *tls.Config, connectTimeout time.Dura
 			// A dial outlives the request that it was for.
 			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 			TLSHandshakeTimeout: connectTimeout, TLSClientConfig: secure.Clone(),
+			// A request that times out closes an HTTP/1 connection, but leaves an HTTP/2 one in use.
+			HTTP2: wire.Liveness(silentConnects * connectTimeout),
 		}
 		s.client.Transport = s.owned
 	}
@@ -105,7 +113,8 @@ func (s *Sender) Send(ctx context.Context, baseURL string, r *Request, timeout t
 		return Answer{}, Unavailable(err)
 	}
 	request.Header = r.Header.Clone()
-	request.GetBody = nil // net/http repeats a request only if it can get the body again
+	request.Host = cmp.Or(r.Header.Get("Host"), request.Host) // net/http ignores it among the headers
+	request.GetBody = nil                                     // net/http repeats a request only if it can get the body again
 	answer, err := s.exchange(request)
 	switch {
 	case err == nil:

@@ -12,9 +12,14 @@ import (
 
 	"github.com/troupe/troupe/cmd/troupe/internal/send"
 	"github.com/troupe/troupe/remote/client"
+	"github.com/troupe/troupe/remote/wire"
 )
 
-const maxConcurrency = 1024
+const (
+	maxConcurrency = 1024
+	// silence is how long an HTTP/2 connection may show no life before it is replaced.
+	silence = 10 * time.Second
+)
 
 type sendCommand struct {
 	File        string        `arg:"" help:"A file of JSON Lines, or - for standard input."`
@@ -65,7 +70,7 @@ func (c *sendCommand) Run(ctx context.Context, t *terminal) error {
 	if err != nil {
 		return err
 	}
-	transport := &http.Transport{TLSClientConfig: config, MaxIdleConnsPerHost: c.Concurrency, ForceAttemptHTTP2: true}
+	transport := &http.Transport{TLSClientConfig: config, MaxIdleConnsPerHost: c.Concurrency, ForceAttemptHTTP2: true, HTTP2: wire.Liveness(silence)}
 	defer transport.CloseIdleConnections()
 	service, err := client.New(client.Config{
 		URLs: c.URL, Header: c.headers(), HTTPClient: &http.Client{Transport: &telltale{RoundTripper: transport, terminal: t}},

@@ -2,17 +2,22 @@ package cli_test
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf16"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/cmd/troupe/internal/send"
 	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/strictjson/jsontest"
 )
 
 func sendText(ctx context.Context, url, text string, flags ...string) ran {
@@ -147,6 +152,40 @@ func TestSendNamesABadLineAndHoldsBackItsAggregate(t *testing.T) {
 	} {
 		require.Contains(t, results(t, publicURL(node), 1, []string{line})[0].Reason, cause)
 	}
+}
+
+func TestSendRefusesBadJSONWithItsCause(t *testing.T) {
+	node := oneNode(t)
+	var lines []string
+	faults := jsontest.Spoil(`{"by":1}`, "by")
+	for i, bad := range faults {
+		lines = append(lines, fmt.Sprintf(`{"aggregate":"bank/counter","id":"c%d","command":"add","requestId":"r","body":%s}`, i, bad.Text))
+	}
+	got := results(t, publicURL(node), 1, lines)
+	require.Len(t, got, len(faults))
+	for _, result := range got {
+		require.Equal(t, send.Failed, result.Outcome)
+		require.Contains(t, result.Reason, faults[result.Line-1].Cause)
+	}
+	require.Zero(t, rig.New(t).Stored(node.Store))
+}
+
+func TestSendReplacesNothingInUTF16(t *testing.T) {
+	node := oneNode(t)
+	withText := func(id string, units ...uint16) []uint16 {
+		start := utf16.Encode([]rune(`{"aggregate":"bank/counter","id":"` + id + `","command":"add","requestId":"r","body":{"text":"`))
+		return slices.Concat(start, units, []uint16{'"', '}', '}', '\n'})
+	}
+	units := slices.Concat([]uint16{0xFEFF}, withText("high", 0xD83D), withText("good", 0xFFFD, 0xD83D, 0xDE00), withText("low", 0xDE00, 'a'), withText("end", 'a'))
+	file, err := binary.Append(nil, binary.LittleEndian, units)
+	require.NoError(t, err)
+	got := results(t, publicURL(node), 1, []string{string(file) + "{"})
+	slices.SortFunc(got, func(a, b send.Result) int { return a.Line - b.Line })
+	require.Equal(t, "failed, committed, failed, committed, failed", outcomes(got))
+	require.Equal(t, 2, rig.New(t).Stored(node.Store))
+	state, err := troupe.State(t.Context(), node.Node, node.Aggregate, "good")
+	require.NoError(t, err)
+	require.Equal(t, "\uFFFD\U0001F600", state.Value.Text)
 }
 
 func TestSendHoldsBackAnAggregateBeyondItsWindow(t *testing.T) {

@@ -60,7 +60,7 @@ func decode(l line, c *command) error {
 	case l.overlong:
 		return fmt.Errorf("it is longer than %d bytes", maxLine)
 	case !utf8.Valid(l.text):
-		return errors.New("it is not UTF-8; save the file in that encoding")
+		return errors.New("it is not UTF-8, or holds half a character; save the file as UTF-8")
 	case l.text[0] != '{':
 		return errors.New("it is not a JSON object; the file needs one whole object on each line")
 	}
@@ -107,7 +107,7 @@ func (c *command) request(options ...domain.CommandOption) domain.Request {
 // idProperty returns a member of the body that holds the aggregate's id, or "".
 func (c *command) idProperty() string {
 	var members map[string]any
-	_ = json.Unmarshal(c.Body, &members) // a number beyond a float's range only ends the search
+	_ = strictjson.Unmarshal(c.Body, &members) // it was checked
 	for name, value := range members {
 		if value == c.ID {
 			return name

@@ -7,9 +7,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // maxLine leaves ample room around the largest body that a service takes.
@@ -30,7 +27,7 @@ type line struct {
 func lines(input io.Reader) iter.Seq2[line, error] {
 	return func(yield func(line, error) bool) {
 		counted := &countingReader{Reader: input}
-		reader := bufio.NewReaderSize(transform.NewReader(counted, unicode.BOMOverride(transform.Nop)), maxLine)
+		reader := bufio.NewReaderSize(asUTF8(counted), maxLine)
 		for number := 1; ; number++ {
 			text, err := reader.ReadSlice('\n')
 			overlong := errors.Is(err, bufio.ErrBufferFull)
