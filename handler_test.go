@@ -2,7 +2,9 @@ package troupe_test
 
 import (
 	"fmt"
+	"maps"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -65,14 +67,14 @@ func TestHandlersSeeOnlyWhatAReplayWouldSee(t *testing.T) {
 	t.Parallel()
 	kind := domain.Kind{Context: "bank", Name: "diary"}
 	write, written := domain.NewCommand[diaryEntry](kind, "write", domain.MayCreate), domain.NewEvent[diaryEntry](kind, "written")
-	applied := make(chan string, 2)
+	var applied sync.Map
 	diaries := domain.NewAggregate(kind,
 		domain.Handle(write, func(_ diary, e diaryEntry) (domain.Events, error) {
 			return written.Of(diaryEntry{At: time.Now()}).And(written.Of(e)), nil // a monotonic reading, and a nil slice
 		}),
 		domain.Apply(written, func(d *diary, e diaryEntry) {
 			if d.Times, d.Words = append(d.Times, e.At), append(d.Words, e.Words); len(d.Times) == 2 {
-				applied <- fmt.Sprintf("%v %#v", d.Times, d.Words)
+				applied.Store(fmt.Sprintf("%v %#v", d.Times, d.Words), true)
 			}
 		}))
 	s := rig.New(t).Service("bank", 1, func(c *troupe.Config) { c.Aggregates = []domain.Definition{diaries} })
@@ -85,7 +87,7 @@ func TestHandlersSeeOnlyWhatAReplayWouldSee(t *testing.T) {
 	replayed, err := troupe.State(t.Context(), s.Start(rig.Alone).Node, diaries, "d")
 	require.NoError(t, err)
 	assert.Equal(t, live, replayed)
-	assert.Equal(t, <-applied, <-applied)
+	assert.Len(t, maps.Collect(applied.Range), 1)
 }
 
 func TestAnEventThatANodeCannotReadFailsOnlyThatAggregate(t *testing.T) {

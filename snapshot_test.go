@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -31,6 +32,10 @@ func coldLoad[S any](t *testing.T, s *rig.Service, aggregate *domain.Aggregate[S
 
 func TestASnapshotServesOnlyTheShapeAndRevisionThatMadeIt(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testSnapshotShapes) // whose clock stands still, so that no trial applies events meanwhile
+}
+
+func testSnapshotShapes(t *testing.T) {
 	s := rig.New(t).Service("bank", 0, rig.Portless)
 	var applied atomic.Int64
 	sums := counting(s, &applied, func(sum *int64, step rig.Step) { *sum += step.By })
@@ -42,6 +47,7 @@ func TestASnapshotServesOnlyTheShapeAndRevisionThatMadeIt(t *testing.T) {
 	live, err := troupe.State(t.Context(), writer.Node, sums, "c")
 	require.NoError(t, err)
 
+	synctest.Wait()
 	applied.Store(0)
 	n, loaded := coldLoad(t, s, sums)
 	assert.Equal(t, live, loaded)

@@ -37,13 +37,14 @@ func (f Func[A]) Deliver(actor *A) { f(actor) }
 type Ref[A any] struct {
 	root    *protoactor.RootContext
 	pid     *protoactor.PID
+	runner  *runner
 	stopped chan struct{}
 }
 
 // Spawn starts an actor that owns state from here on. If a message panics, the
 // panic is logged and the actor goes on with the next, however often it happens.
 func Spawn[A any](system *System, name string, state *A) *Ref[A] {
-	ref := &Ref[A]{root: system.root, stopped: make(chan struct{})}
+	ref := &Ref[A]{root: system.root, runner: new(runner), stopped: make(chan struct{})}
 	props := protoactor.PropsFromFunc(func(c protoactor.Context) {
 		switch message := c.Message().(type) {
 		case Message[A]:
@@ -51,7 +52,7 @@ func Spawn[A any](system *System, name string, state *A) *Ref[A] {
 		case *protoactor.Stopped:
 			close(ref.stopped)
 		}
-	}, protoactor.WithGuardian(system.supervisor))
+	}, protoactor.WithGuardian(system.supervisor), protoactor.WithDispatcher(ref.runner))
 	ref.pid = system.root.SpawnPrefix(props, name)
 	return ref
 }
@@ -65,6 +66,25 @@ func (r *Ref[A]) Do(f func(actor *A)) { r.Tell(Func[A](f)) }
 
 // Stop ends the actor once it has handled what it was told so far. It does not wait.
 func (r *Ref[A]) Stop() { r.root.Poison(r.pid) }
+
+// Resume goes on with the next message, on a new goroutine, while the current one has not
+// returned. The caller must have made sure that this one never touches the actor again,
+// and ends with [runtime.Goexit] if it ends at all.
+func (r *Ref[A]) Resume() { go r.runner.drain() }
+
+// runner is protoactor's default dispatcher, but keeps the function that drains the mailbox.
+// That holds no lock, and the mailbox counts as running until it returns.
+type runner struct{ drain func() }
+
+func (r *runner) Schedule(drain func()) {
+	if r.drain == nil { // the first call is within Spawn
+		r.drain = drain
+	}
+	go drain()
+}
+
+// Throughput is how many messages pass between two yields to the scheduler.
+func (*runner) Throughput() int { return 300 }
 
 // Stopped is closed when the actor has handled its last message.
 func (r *Ref[A]) Stopped() <-chan struct{} { return r.stopped }

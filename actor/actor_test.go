@@ -3,6 +3,7 @@ package actor_test
 import (
 	"context"
 	"log/slog"
+	"runtime"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -150,4 +151,25 @@ func TestActorKeepsItsStateThroughAThousandPanics(t *testing.T) {
 		})
 	}
 	require.Equal(t, 1000, ask(t, ref, count))
+}
+
+func TestResumedActorGoesOnInOrderAndStopsWithoutItsStuckMessage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ref, release := spawn(t, new(tally)), make(chan struct{})
+		ref.Do(func(*tally) { <-release; runtime.Goexit() })
+		for i := range 1000 {
+			ref.Do(func(state *tally) {
+				assert.Equal(t, i, state.count)
+				raise(state)
+			})
+		}
+		synctest.Wait()
+		ref.Resume()
+		require.Equal(t, 1000, ask(t, ref, count))
+
+		close(release) // its end leaves the mailbox as it is
+		synctest.Wait()
+		ref.Do(raise)
+		require.Equal(t, 1001, ask(t, ref, count))
+	})
 }

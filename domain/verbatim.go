@@ -1,11 +1,15 @@
 package domain
 
-import "github.com/troupe/troupe/internal/model"
+import (
+	"bytes"
+
+	"github.com/troupe/troupe/internal/model"
+)
 
 // WithJSON replaces the request's body with JSON that is sent byte for byte, for
 // a program that passes on commands whose types it does not know. The service
 // checks it as it does any client's.
 func (r Request) WithJSON(body []byte) Request {
-	r.body, r.codec = nil, model.Verbatim(body)
+	r.body, r.codec = nil, model.Verbatim(bytes.Clone(body))
 	return r
 }

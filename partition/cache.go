@@ -54,9 +54,10 @@ func (c *cache) admit(j *job) *resident {
 	r := c.byKey[j.key]
 	if r == nil {
 		r = &resident{ref: j.cmd.Ref, kind: j.handler.kind, key: j.key, index: len(c.all)}
+		r.image = &r.home
 		c.byKey[j.key], c.all = r, append(c.all, r)
 		c.shelf.take(j.key, func(shelved []byte) {
-			if r.image = c.memory.newImage(r.kind); r.image.unshelve(shelved) != nil {
+			if *r.image = c.memory.newImage(r.kind); r.image.unshelve(shelved) != nil {
 				r.unload()
 			}
 		})

@@ -3,11 +3,13 @@ package partition
 import (
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/zeebo/xxh3"
 	"golang.org/x/time/rate"
 
+	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/model"
 )
@@ -28,8 +30,16 @@ type kind struct {
 	name  string
 	shape uint64
 	// These pace the log, which a client that keeps retrying could otherwise flood.
-	noSnapshot, failed, unloadable rate.Sometimes
-	handlers                       map[string]*handler
+	noSnapshot, failed, mistaken, unloadable rate.Sometimes
+	handlers                                 map[string]*handler
+	emitted                                  map[string]*emitted // by today's stored name
+	onTrial                                  *actor.Limit
+}
+
+// emitted is an event that decide functions may emit.
+type emitted struct {
+	*model.Applier
+	nextTrial atomic.Int64 // in Unix milliseconds
 }
 
 // handler is how one command is decided. That of a read has only its kind.
@@ -37,6 +47,11 @@ type handler struct {
 	kind     *kind
 	contract *domain.Contract
 	*model.Decider
+	vigil *vigil
+}
+
+func (k *kind) handle(contract *domain.Contract) {
+	k.handlers[contract.Name] = &handler{kind: k, contract: contract, Decider: k.Deciders[contract.Name], vigil: newVigil()}
 }
 
 // NewCatalog indexes the aggregates, and reports every mistake in their
@@ -55,20 +70,30 @@ func NewCatalog(definitions []domain.Definition) (*Catalog, error) {
 		if catalog.kinds[name] != nil {
 			faults = append(faults, fmt.Errorf("aggregate %s is declared twice", name))
 		}
-		k := &kind{Aggregate: aggregate, name: name.String(), shape: max(xxh3.HashString(aggregate.Shape), 1)}
-		k.noSnapshot.Interval = time.Hour
-		k.failed.First, k.failed.Interval, k.unloadable.First, k.unloadable.Interval = loggedInFull, time.Second, loggedInFull, time.Second
-		k.handlers = map[string]*handler{"": {kind: k}}
-		for _, contract := range definition.Contracts() {
-			k.handlers[contract.Name] = &handler{k, contract, aggregate.Deciders[contract.Name]}
-		}
-		for timer := range aggregate.Timers {
-			firing := &domain.Contract{Kind: name, Name: model.TimerCommand + timer, Creation: domain.CreationNone, Internal: true} // with no route
-			k.handlers[firing.Name], catalog.hasTimers = &handler{k, firing, aggregate.Deciders[firing.Name]}, true
-		}
-		catalog.kinds[name], catalog.contexts[name.Context] = k, true
+		catalog.kinds[name], catalog.contexts[name.Context] = newKind(name, aggregate, definition.Contracts()), true
+		catalog.hasTimers = catalog.hasTimers || len(aggregate.Timers) > 0
 	}
 	return catalog, errors.Join(faults...)
+}
+
+func newKind(name domain.Kind, aggregate *model.Aggregate, contracts []*domain.Contract) *kind {
+	k := &kind{Aggregate: aggregate, name: name.String(), shape: max(xxh3.HashString(aggregate.Shape), 1)}
+	k.noSnapshot.Interval = time.Hour
+	for _, pace := range []*rate.Sometimes{&k.failed, &k.mistaken, &k.unloadable} {
+		pace.First, pace.Interval = loggedInFull, time.Second
+	}
+	k.handlers = map[string]*handler{"": {kind: k, vigil: newVigil()}}
+	for _, contract := range contracts {
+		k.handle(contract)
+	}
+	for timer := range aggregate.Timers {
+		k.handle(&domain.Contract{Kind: name, Name: model.TimerCommand + timer, Creation: domain.CreationNone, Internal: true}) // with no route
+	}
+	k.emitted, k.onTrial = map[string]*emitted{}, actor.NewLimit(len(aggregate.Appliers), 0)
+	for _, applier := range aggregate.Appliers {
+		k.emitted[applier.Stored] = &emitted{Applier: applier}
+	}
+	return k
 }
 
 // Serves reports whether the service has aggregates in the context.

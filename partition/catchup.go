@@ -87,9 +87,15 @@ func (o *owner) caughtUp(c *catchUp, tail []store.Record, head store.Head, err e
 			o.advance(r)
 		}
 	}
-	stalled := o.stalled
-	o.stalled = nil
-	for _, r := range stalled {
+	o.unstall()
+}
+
+// unstall unblocks the residents that waited for a catch-up. It takes them off the list
+// one by one, so that it can be called again if users' code keeps it from returning.
+func (o *owner) unstall() {
+	for len(o.stalled) > 0 && !o.catchingUp {
+		r := o.stalled[0]
+		o.stalled[0], o.stalled = nil, o.stalled[1:]
 		o.unblock(r)
 	}
 }
@@ -133,8 +139,11 @@ func (o *owner) absorb(news []store.Record, ownToken uint64, pending []decision,
 			continue
 		}
 		r.forgetLookups()
-		if void[r] != 0 || deciding[r] || !r.loaded() || r.waiting.empty() || r.image.fold(record) != nil {
+		if void[r] != 0 || deciding[r] || !r.loaded() || r.waiting.empty() {
 			void[r] = overtaken
+		} else if o.host.foldAll(r.image, news[i:i+1]) != nil {
+			void[r] = overtaken
+			r.disown()
 		}
 	}
 }
@@ -158,8 +167,7 @@ func (o *owner) requeue(pending []decision, void voids) (kept []decision) {
 		case time.Now().After(d.job.cmd.Deadline):
 			o.gate.finish(d.job, Failure(errNotInTime()))
 		default:
-			d.job.body = nil // the decide function may have changed it
-			d.job.phase.Store(queued)
+			d.job.reset()
 			again[d.resident] = append(again[d.resident], d.job)
 		}
 	}

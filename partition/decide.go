@@ -12,62 +12,16 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// decision is an outcome that waits for the store to confirm what it rests on.
-// One with no job is a barrier: it only tells the owner when all decisions
-// before it are settled, and makes the lane notice other writers.
-type decision struct {
-	job      *job
-	resident *resident
-	sequence uint64
-	outcome  Outcome
-	basis    basis
-	held     int64 // its weight, if that is counted in the host's backlog
-
-	// What the record holds besides the command, if the basis is recorded.
-	time      int64
-	events    []store.Event
-	rejection []byte
-	snapshot  *store.Snapshot
-}
-
-// basis is what must hold in the store for a decision's outcome to be true.
-type basis uint8
-
-const (
-	onHead   basis = iota // the head is in the log: enough for what can never change
-	onState               // and nobody else has touched the aggregate
-	recorded              // and the decision's record is stored
-)
-
-func (d *decision) record() store.Record {
-	cmd := d.job.cmd
-	return store.Record{
-		Ref: cmd.Ref, Version: d.outcome.Version, Time: d.time,
-		Command: cmd.Name, CommandID: cmd.ID, RequestID: cmd.RequestID, Digest: cmd.Digest,
-		Origin: d.job.origin, Events: d.events, Rejection: d.rejection, Snapshot: d.snapshot,
-	}
-}
-
-// weight is the memory that the decision holds besides its command's.
-func (d *decision) weight() (bytes int) {
-	for _, event := range d.events {
-		bytes += len(event.Data)
-	}
-	if d.snapshot != nil {
-		bytes += len(d.snapshot.Data)
-	}
-	if d.outcome.State != nil {
-		bytes += len(d.outcome.State.Value)
-	}
-	return bytes
-}
-
 // decide works out a job's outcome and moves the image past it, with no I/O.
-// After an error the decision is a failure, and if it is [errSpoiled] the image
-// is half changed.
+// After [errMeddled] nothing is decided. After any other error the decision is a
+// failure. The image is of no use after errMeddled and [errSpoiled].
 func (d *decision) decide(m *image, now time.Time) error {
 	cmd := d.job.cmd
 	d.time, d.basis = now.UnixMilli(), onState
+	sealed := !m.kind.State.Plain() && d.job.handler.vigil.affords(m.seal, now)
+	if sealed && !m.reseal() {
+		return errMeddled
+	}
 	switch {
 	case cmd.IsRead():
 		d.outcome = m.read(cmd.Ref, cmd.owner())
@@ -87,21 +41,28 @@ func (d *decision) decide(m *image, now time.Time) error {
 		if err != nil {
 			return d.reject(err)
 		}
-		d.events, sources, err = m.encodeEvents(events, sources, now)
+		sources, err = d.encodeEvents(m, events, sources, now)
 		return err
 	})
+	if sealed && !m.reseal() {
+		d.job.handler.vigil.caught.Store(true)
+		err = errors.Join(errSpoiled, errMutated(cmd), err)
+	}
 	if err == nil && (len(d.events) > 0 || !cmd.Anonymous) {
 		err = d.apply(m, sources)
 	}
+	if sealed && err == nil && len(d.events) > 0 {
+		m.reseal()
+	}
 	if err != nil {
-		d.outcome = Failure(failure(cmd, err))
+		d.outcome, d.events, d.trial = Failure(failure(cmd, err)), nil, nil
 	} else if !m.hiddenFrom(cmd.owner()) {
 		d.outcome.Version = m.version
 	}
 	return err
 }
 
-var errSpoiled = errors.New("its events could not be applied")
+var errSpoiled = errors.New("the state in memory is dropped")
 
 // apply makes the decision one that is recorded.
 func (d *decision) apply(m *image, sources []any) error {
@@ -146,48 +107,54 @@ func (d *decision) reject(err error) error {
 	return nil
 }
 
-// encodeEvents returns the stored form of events, and appends to sources what each that
-// changes no timer was made from.
-func (m *image) encodeEvents(events domain.Events, sources []any, now time.Time) (encoded []store.Event, _ []any, err error) {
+// encodeEvents gives the decision the stored form of events, and appends to sources what
+// each that changes no timer was made from.
+func (d *decision) encodeEvents(m *image, events domain.Events, sources []any, now time.Time) (_ []any, err error) {
 	if len(events) > maxEvents {
-		return nil, nil, plainError{domain.ErrFailed.Withf("the command has %d events, and the limit is %d", len(events), maxEvents)}
+		return nil, plainError{domain.ErrFailed.Withf("the command has %d events, and the limit is %d", len(events), maxEvents)}
 	}
-	size := 0
+	size, onTrial := 0, false
 	if len(events) > 0 {
-		encoded = make([]store.Event, 0, len(events))
+		d.events = make([]store.Event, 0, len(events))
 	}
 	for _, event := range lastChanges(events) {
 		stored := store.Event{Name: TimerEvent}
 		if event.Timer != nil {
 			stored.Data, err = m.encodeTimer(event, now)
 		} else {
+			var declared *emitted
 			stored.Name, sources = event.Type.Stored, append(sources, event.Value)
-			stored.Data, err = m.kind.encode(event)
+			if declared, stored.Data, err = m.kind.encode(event); err == nil && declared.dueForTrial(d.time) {
+				onTrial = true
+			}
 		}
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if size += len(stored.Name) + len(stored.Data); size > maxCommit {
-			return nil, nil, plainError{domain.ErrFailed.Withf("the command's events are larger than %d bytes", maxCommit)}
+			return nil, plainError{domain.ErrFailed.Withf("the command's events are larger than %d bytes", maxCommit)}
 		}
 		if stored.Data != nil {
-			encoded = append(encoded, stored)
+			d.events = append(d.events, stored)
 		}
 	}
-	return encoded, sources, nil
+	if onTrial {
+		d.trial = newTrial(m, d.events)
+	}
+	return sources, nil
 }
 
-func (k *kind) encode(event model.Event) ([]byte, error) {
+func (k *kind) encode(event model.Event) (*emitted, []byte, error) {
 	name := event.Type.Stored
-	applier := k.Appliers[name]
-	if applier == nil || applier.Stored != name || event.Kind != k.name || !applier.Holds(event.Value) {
-		return nil, plainError{domain.ErrUndeclaredEvent.Withf("%s does not apply the event %s.%s", k.name, event.Kind, name)}
+	declared := k.emitted[name]
+	if declared == nil || event.Kind != k.name || !declared.Holds(event.Value) {
+		return nil, nil, plainError{domain.ErrUndeclaredEvent.Withf("%s does not apply the event %s.%s", k.name, event.Kind, name)}
 	}
-	data, err := applier.Encode(event.Value)
+	data, err := declared.Encode(event.Value)
 	if err != nil {
-		return nil, fmt.Errorf("encode event %q: %w", name, err)
+		return nil, nil, fmt.Errorf("encode event %q: %w", name, err)
 	}
-	return data, nil
+	return declared, data, nil
 }
 
 // plainError is a failure in troupe's own words, which a client may see.

@@ -125,11 +125,9 @@ func (l *load) absorb(f *fetch, history *store.History) bool {
 			return true
 		}
 	}
-	for i := range history.Records {
-		if err := l.image.fold(&history.Records[i]); err != nil {
-			f.err = host.loadFailure(f.query.Ref, err)
-			return false
-		}
+	if err := host.foldAll(l.image, history.Records); err != nil {
+		f.err = host.loadFailure(f.query.Ref, err)
+		return false
 	}
 	f.query.After = l.image.position
 	return history.More
@@ -137,7 +135,7 @@ func (l *load) absorb(f *fetch, history *store.History) bool {
 
 func (l *load) deliver(o *owner, f *fetch) {
 	o.fetched(f, func(r *resident) {
-		r.image = *l.image
+		*r.image = *l.image
 		r.forgetLookups() // the image may hold records that they did not see
 	})
 }

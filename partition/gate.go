@@ -21,11 +21,11 @@ const (
 
 // gate stands in front of one owner's mailbox. It admits jobs, answers them and
 // enforces their deadlines, none of which may depend on the owner, since users'
-// code can block it. One timer serves all its jobs.
+// code can block it. One timer serves all their deadlines.
 type gate struct {
 	node         *actor.Limit // shared by the host's gates
 	perAggregate int
-	withdrew     func(key) // must not block
+	owner        *owner
 
 	mu    sync.Mutex
 	open  job // sentinel of the ring of admitted jobs
@@ -35,16 +35,20 @@ type gate struct {
 	inFlight                map[key]int
 	stranded, strandedBytes int
 	timer                   *time.Timer
-	due                     time.Time // zero if the timer is not set
+	due                     time.Time   // zero if the timer is not set
+	watch                   *time.Timer // see [gate.look]
+	watching, closed        bool
 	tally                   tally
 }
 
-func newGate(node *actor.Limit, perAggregate int, withdrew func(key)) *gate {
-	g := &gate{node: node, perAggregate: perAggregate, withdrew: withdrew}
+func newGate(node *actor.Limit, perAggregate int, o *owner) *gate {
+	g := &gate{node: node, perAggregate: perAggregate, owner: o}
 	g.open.prev, g.open.next = &g.open, &g.open
 	g.tally.Started = time.Now()
 	g.timer = time.AfterFunc(time.Hour, g.sweep)
 	g.timer.Stop()
+	g.watch = time.AfterFunc(time.Hour, g.look)
+	g.watch.Stop()
 	return g
 }
 
@@ -64,6 +68,10 @@ func (g *gate) admit(j *job) *domain.Error {
 	j.prev, j.next = g.open.prev, &g.open
 	j.prev.next, j.next.prev = j, j
 	g.sweepBy(j.cmd.Deadline)
+	if !g.watching {
+		g.watching = true
+		g.watch.Reset(lookInterval)
+	}
 	return nil
 }
 
@@ -124,6 +132,8 @@ func (g *gate) shut() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.timer.Stop()
+	g.watch.Stop()
+	g.closed = true
 	for j := range g.jobs {
 		g.expire(j, Stopping(), domain.ErrUnknown.Withf("the node stopped before the command's outcome was known"))
 	}
@@ -156,12 +166,12 @@ func (g *gate) makeRoom(j *job) *domain.Error {
 // runs on, and is answered with ifClaimed unless that is nil.
 func (g *gate) expire(j *job, ifQueued, ifClaimed *domain.Error) {
 	err := ifClaimed
-	if j.withdraw() {
+	if j.move(queued, withdrawn) {
 		g.leave(j)
 		g.tally.end(j, Failure(ifQueued))
 		g.stranded++
 		g.strandedBytes += len(j.cmd.Body)
-		g.withdrew(j.key)
+		g.owner.withdrew(j.key)
 		err = ifQueued
 	}
 	if err != nil && j.reply != nil {

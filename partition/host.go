@@ -64,13 +64,14 @@ type Host struct {
 	// waiters is the host's own, since a channel must stay in its synctest bubble.
 	waiters *sync.Pool
 
-	owners    []*owner
-	backlog   backlog
-	memory    *memory
-	inFlight  *actor.Limit
-	replays   *actor.Limit
-	committer *actor.Batcher[*lane]
-	loader    *actor.Batcher[*fetch]
+	owners     []*owner
+	backlog    backlog
+	memory     *memory
+	inFlight   *actor.Limit
+	replays    *actor.Limit
+	committer  *actor.Batcher[*lane]
+	loader     *actor.Batcher[*fetch]
+	unreturned sync.Map // the refs of the aggregates that an apply function is stuck on
 
 	lastPoll     atomic.Pointer[time.Time] // of the last one that reached the store
 	pollInterval time.Duration
@@ -105,7 +106,7 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 			host: h, partition: partition,
 			cache: newCache(h.memory, len(heads)),
 		}
-		o.gate = newGate(h.inFlight, config.InFlightPerAggregate, o.withdrew)
+		o.gate = newGate(h.inFlight, config.InFlightPerAggregate, o)
 		o.lane = &lane{owner: o, committer: h.committer}
 		o.lane.moveTo(head)
 		o.self = actor.Spawn(config.System, "owner-"+strconv.Itoa(partition), o)
@@ -195,6 +196,17 @@ func (h *Host) loadFailure(ref domain.Ref, err error) *domain.Error {
 		h.logger.Error("aggregate cannot be loaded", "aggregate", ref, "error", Explain(err))
 	})
 	return domain.ErrFailed.Withf("this node cannot replay the events of %s %q", ref.Kind.Name, ref.ID).WithCause(err)
+}
+
+func (h *Host) logFailure(cmd *Command, err error) {
+	h.catalog.kinds[cmd.Ref.Kind].failed.Do(func() {
+		h.logger.Error("command failed", "aggregate", cmd.Ref, "command", cmd.Name, "error", Explain(err))
+	})
+}
+
+// logMistake reports a mistake in users' code that has failed no command.
+func (h *Host) logMistake(ref domain.Ref, message string, err error) {
+	h.catalog.kinds[ref.Kind].mistaken.Do(func() { h.logger.Error(message, "aggregate", ref, "error", err) })
 }
 
 func errGaveUp(ctx context.Context) *domain.Error {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/model"
 	"github.com/troupe/troupe/internal/strictjson"
 	"github.com/troupe/troupe/store"
 )
@@ -37,13 +38,15 @@ type image struct {
 
 	// The state's encoded size when last measured, and the size of the events since.
 	measured, growth int
+	// seal is of the state as its last commit left it, unless its sum is 0: see [image.reseal].
+	seal model.Fingerprint
 }
 
 func newImage(k *kind, filterBytes int) image {
 	return image{kind: k, state: k.State.New(), requests: newRequestFilter(filterBytes)}
 }
 
-// fold adds a record that was read from the store.
+// fold adds a record that was read from the store. Call it under [Host.supervise].
 func (m *image) fold(record *store.Record) error {
 	m.position = record.Head.Position
 	m.note(record.Command, record.RequestID)
@@ -53,7 +56,7 @@ func (m *image) fold(record *store.Record) error {
 	if record.Version != m.version+1 {
 		return fmt.Errorf("version %d follows %d", record.Version, m.version)
 	}
-	return Guard(func() error { return m.commit(record.Time, record.Origin, record.Events, nil) })
+	return confine(func() error { return m.commit(record.Time, record.Origin, record.Events, nil) })
 }
 
 // note adds what every record does, with events or without. It comes before
@@ -70,6 +73,7 @@ func (m *image) note(command, requestID string) {
 // commit applies the events of the next version. Sources, if any, are what those
 // that change no timer were encoded from.
 func (m *image) commit(at int64, origin []byte, events []store.Event, sources []any) error {
+	m.seal.Sum = 0
 	for _, event := range events {
 		if event.Name == TimerEvent {
 			if err := m.changeTimer(event.Data); err != nil {
@@ -127,7 +131,7 @@ func (m *image) hiddenFrom(owner string) bool {
 
 // size estimates the image's memory. Most events leave it as it is.
 func (m *image) size() int {
-	return imageOverhead + m.measured + m.growth&^(imageOverhead-1) + m.requests.size() + len(m.timers)*timerOverhead
+	return imageOverhead + m.bulk() + (m.growth+len(m.firstOrigin)+len(m.lastOrigin))&^(imageOverhead-1) + m.requests.size()
 }
 
 // read answers a read on behalf of owner.

@@ -13,7 +13,8 @@ import (
 //
 // While it is queued, its owner and its deadline race for it: whichever moves
 // it out of that phase has it. So a withdrawn job is never decided, even if
-// the owner was stuck when it was withdrawn.
+// the owner was stuck when it was withdrawn. While it is being decided, the owner
+// and the gate's watch race for it in the same way: see [owner.attend].
 //
 // Only the committer answers with a success, and it is then the last to hold the
 // job and its command. So after a success, and only then, the sender may reuse both.
@@ -29,6 +30,7 @@ type job struct {
 	// Guarded by the gate's mutex.
 	reply      func(Outcome) // nil once answered
 	prev, next *job          // nil once the job has left the gate
+	looks      int           // how often the watch has found it being decided
 	sampledAt  time.Duration // since the tally started; 0 unless the job is timed
 
 	// Owned by the owner actor once the job is told to it.
@@ -42,12 +44,18 @@ type job struct {
 
 const (
 	queued int32 = iota
+	deciding
 	claimed
 	withdrawn
 )
 
-func (j *job) claim() bool    { return j.phase.CompareAndSwap(queued, claimed) }
-func (j *job) withdraw() bool { return j.phase.CompareAndSwap(queued, withdrawn) }
+func (j *job) move(from, to int32) bool { return j.phase.CompareAndSwap(from, to) }
+
+// reset makes a claimed job one that is to be decided again.
+func (j *job) reset() {
+	j.body = nil // the decide function may have changed it
+	j.phase.Store(queued)
+}
 
 // unpack decodes the body and encodes the origin, unless that is done. A local
 // sender does it on its own goroutine; the owner does it for a peer, whose
@@ -73,13 +81,6 @@ func (j *job) unpack() (refusal *domain.Error) {
 		}
 	}
 	return nil
-}
-
-// Deliver puts the job at the end of its aggregate's queue.
-func (j *job) Deliver(o *owner) {
-	r := o.cache.admit(j)
-	r.waiting.push(j)
-	o.advance(r)
 }
 
 // jobQueue is first in, first out. It links the jobs themselves, so an idle

@@ -6,7 +6,6 @@ import (
 
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/store"
 )
 
 // owner is the actor of one partition. Its mailbox serializes the partition's
@@ -33,7 +32,15 @@ type owner struct {
 	// The rest is the actor's alone.
 	cache      *cache
 	catchingUp bool
-	stalled    []*resident // blocked until the catch-up ends
+	stalled    []*resident   // blocked until the catch-up ends
+	unreturned map[call]bool // the decisions that were given up on, and still run
+}
+
+// Deliver puts the job at the end of its aggregate's queue.
+func (j *job) Deliver(o *owner) {
+	r := o.cache.admit(j)
+	r.waiting.push(j)
+	o.advance(r)
 }
 
 // advance decides the resident's waiting jobs for as long as nothing is missing.
@@ -79,59 +86,72 @@ func (o *owner) unblock(r *resident) {
 
 // run decides one job and hands the decision to the lane.
 func (o *owner) run(r *resident, j *job) {
-	if !o.claim(j) {
-		return
-	}
 	now := time.Now()
 	if now.After(j.cmd.Deadline) {
-		o.gate.finish(j, Failure(errNotInTime()))
+		o.refuse(j, errNotInTime())
 		return
 	}
-	if refusal := j.unpack(); refusal != nil {
+	if o.stillRuns(j) {
+		o.refuse(j, errStillRuns(j.cmd))
+		return
+	}
+	d, m := decision{job: j, resident: r}, r.image
+	var refusal *domain.Error
+	var err error
+	attended := o.attend(j, func() {
+		if refusal = j.unpack(); refusal != nil {
+			return
+		}
+		if err = d.decide(m, now); d.basis == recorded && m.snapshotDue(o.host.snapshotInterval) {
+			d.snapshot = o.host.snapshot(j.cmd.Ref, m)
+		}
+	})
+	switch {
+	case !attended:
+		return
+	case refusal != nil:
 		o.gate.finish(j, Failure(refusal))
 		return
-	}
-	d := decision{job: j, resident: r}
-	if err := d.decide(&r.image, now); err != nil {
-		r.kind.failed.Do(func() {
-			o.host.logger.Error("command failed", "aggregate", r.ref, "command", j.cmd.Name, "error", Explain(err))
-		})
+	case err == nil:
+	case errors.Is(err, errMeddled):
+		o.host.logMistake(r.ref, "an aggregate is loaded again", err)
+		r.unload()
+		j.reset()
+		r.waiting.pushFront(j)
+		return
+	default:
+		o.host.logFailure(j.cmd, err)
 		if errors.Is(err, errSpoiled) {
 			r.unload()
 		}
 	}
-	if d.basis == recorded && r.image.snapshotDue(o.host.snapshotInterval) {
-		d.snapshot = o.snapshot(r)
+	if d.trial != nil {
+		o.host.try(r.ref, d.trial)
 	}
 	o.host.backlog.add(&d)
 	r.decided = o.lane.push(d)
 }
 
-func (o *owner) snapshot(r *resident) *store.Snapshot {
-	snapshot, err := r.image.snapshot()
-	if err != nil {
-		r.kind.noSnapshot.Do(func() {
-			o.host.logger.Warn("an aggregate gets no snapshot, and is replayed whole", "aggregate", r.ref, "error", err)
-		})
-	}
-	return snapshot
-}
-
-// claim takes a job that has left its queue, unless it was withdrawn.
-func (o *owner) claim(j *job) bool {
-	if j.claim() {
+// claim moves a job that has left its queue to a phase, unless it was withdrawn.
+func (o *owner) claim(j *job, phase int32) bool {
+	if j.move(queued, phase) {
 		return true
 	}
 	o.gate.discard(j)
 	return false
 }
 
+// refuse answers a job that has left its queue, without deciding it.
+func (o *owner) refuse(j *job, err *domain.Error) {
+	if o.claim(j, claimed) {
+		o.gate.finish(j, Failure(err))
+	}
+}
+
 // failWaiting answers all of the resident's waiting jobs with err.
 func (o *owner) failWaiting(r *resident, err *domain.Error) {
 	for !r.waiting.empty() {
-		if j := r.waiting.pop(); o.claim(j) {
-			o.gate.finish(j, Failure(err))
-		}
+		o.refuse(r.waiting.pop(), err)
 	}
 }
 

@@ -50,6 +50,7 @@ func (h *Host) check(cmd *Command) (*handler, *domain.Error) {
 		return nil, refusal
 	}
 	if cmd.IsRead() {
+		checkCaller()
 		return handler, checkIDs(cmd)
 	}
 	if len(cmd.Body) > MaxMessage {

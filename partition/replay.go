@@ -34,12 +34,18 @@ func (h *Host) Replay(ctx context.Context, read *Command, moment Moment) Outcome
 	defer h.replays.Release(0)
 
 	past := newImage(handler.kind, 0)
-	refusal = h.scan(ctx, store.Query{Ref: read.Ref, Limit: loadPage}, func(record *store.Record) (bool, error) {
-		if len(record.Events) > 0 && moment.precedes(record) {
-			return false, nil
-		}
-		return true, past.fold(record)
+	err := h.supervise(read.Ref, &past, func(fold func(*store.Record) error) error {
+		refusal = h.scan(ctx, store.Query{Ref: read.Ref, Limit: loadPage}, func(record *store.Record) (bool, error) {
+			if len(record.Events) > 0 && moment.precedes(record) {
+				return false, nil
+			}
+			return true, fold(record)
+		})
+		return nil
 	})
+	if err != nil {
+		return Failure(h.loadFailure(read.Ref, err))
+	}
 	if refusal != nil {
 		return Failure(refusal)
 	}

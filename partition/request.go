@@ -11,6 +11,7 @@ import (
 // FromRequest fills an empty command from a typed request. If the contract names
 // the aggregate in the body, the body and Ref agree on the id afterwards.
 func (c *Command) FromRequest(request domain.Request) *domain.Error {
+	checkCaller()
 	body, value, err := request.Body()
 	if err != nil {
 		return domain.ErrMalformed.Withf("the request cannot be encoded: %v", err)

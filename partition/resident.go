@@ -4,9 +4,12 @@ import "github.com/troupe/troupe/domain"
 
 // resident is an aggregate that its owner knows of, with the jobs that wait for it.
 type resident struct {
-	ref     domain.Ref
-	kind    *kind
-	image   image // in place, to save a cache miss; zero until loaded
+	ref  domain.Ref
+	kind *kind
+	// image is zero until loaded. It points to home, which saves a cache miss,
+	// unless that was left to users' code that did not return.
+	image   *image
+	home    image
 	waiting jobQueue
 	// blocked says that a fetch, a barrier or a catch-up is under way, whose end
 	// will advance the resident.
@@ -32,7 +35,10 @@ func (r *resident) forgetLookups() {
 
 func (r *resident) loaded() bool { return r.image.state != nil }
 
-func (r *resident) unload() { r.image = image{} }
+func (r *resident) unload() { *r.image = image{} }
+
+// disown is unload for an image that another goroutine may still be changing.
+func (r *resident) disown() { r.image = new(image) }
 
 func (r *resident) idle(settled uint64) bool {
 	return r.waiting.empty() && !r.blocked && r.decided <= settled

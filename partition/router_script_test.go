@@ -22,11 +22,11 @@ import (
 )
 
 const (
-	forwardTimeout  = 10 * time.Second
+	forwardTimeout  = 3 * time.Second // with the grace, no longer than a host waits for a held handler
 	forwardGrace    = 2 * time.Second
 	forwardsPerPeer = 3
 	// A short wait ends before the forward timeout, and a long one well after it.
-	shortWait, longWait = 4 * time.Second, time.Minute
+	shortWait, longWait = 2 * time.Second, time.Minute
 )
 
 var (

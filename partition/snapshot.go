@@ -3,9 +3,11 @@ package partition
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
 )
@@ -28,13 +30,24 @@ func (m *image) snapshotDue(interval int) bool {
 	return m.unsaved >= interval && m.unsaved*replayCost >= m.bulk()
 }
 
+// snapshot returns an image's snapshot, or says in the log why it has none.
+func (h *Host) snapshot(ref domain.Ref, m *image) *store.Snapshot {
+	snapshot, err := m.snapshot()
+	if err != nil {
+		m.kind.noSnapshot.Do(func() {
+			h.logger.Warn("an aggregate gets no snapshot, and is replayed whole", "aggregate", ref, "error", err)
+		})
+	}
+	return snapshot
+}
+
 // snapshot returns the encoded image, followed by eight bytes of its XXH3 hash. A snapshot
 // that had lost its end would otherwise pass for one with fewer request ids.
 func (m *image) snapshot() (*store.Snapshot, error) {
 	m.unsaved = 0
 	data, err := m.encode(nil)
 	if err == nil && len(data) > maxSnapshot {
-		err = errors.New("the state is too large")
+		err = fmt.Errorf("the state is larger than %d bytes", maxSnapshot)
 	}
 	if err != nil {
 		return nil, err
@@ -55,6 +68,9 @@ func (m *image) fromSnapshot(data []byte, position uint64) error {
 // filter there: its position does not say how far a backfill would have to read.
 func (m *image) shelve(to []byte) (_ []byte, ok bool) {
 	if !m.requests.complete() || m.requests.count == 0 || m.bulk()+m.requests.size() > maxShelved {
+		return to, false
+	}
+	if m.seal.Sum != 0 && !m.reseal() {
 		return to, false
 	}
 	to, err := m.encode(binary.AppendUvarint(to, m.position))

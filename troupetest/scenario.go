@@ -70,6 +70,7 @@ func play(tb testing.TB, config troupe.Config, scenario func(s *Scenario)) {
 	defer s.stop()
 	scenario(s)
 	s.endStep()
+	s.rehearse()
 }
 
 // Given stores one commit of an aggregate, as its past. Projections see it, and

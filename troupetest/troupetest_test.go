@@ -38,7 +38,11 @@ func TestAScenarioThatIsWrongFailsAndSaysHow(t *testing.T) {
 	add := func(_ rig.Count, step rig.Step) (domain.Events, error) { return bank.Added.Of(step), nil }
 	counters := domain.NewAggregate(bank.Kind,
 		domain.Handle(bank.Add, add), domain.Handle(bank.Bump, add),
-		domain.Apply(bank.Added, func(count *rig.Count, step rig.Step) { count.Total += step.By }))
+		domain.Apply(bank.Added, func(count *rig.Count, step rig.Step) {
+			if count.Total += step.By; step.Text == "today" {
+				count.Text = time.Now().Format(time.DateOnly)
+			}
+		}))
 	last := saga.NewProjection("bank", "last", saga.Project(bank.Added, func(rows *saga.Rows[rig.Step], step rig.Step) error {
 		rows.Put("last", step)
 		return nil
@@ -62,6 +66,9 @@ func TestAScenarioThatIsWrongFailsAndSaysHow(t *testing.T) {
 		`should have parked c`:                              func(s *Scenario) { s.When(bank.Add.To("c", one)).ThenParked("bank/relay", "c", "") },
 		`Given must come before`:                            func(s *Scenario) { s.When(bank.Add.To("c", one)).Given("c", bank.Added.Of(one)) },
 		`has no aggregate far.counter`:                      func(s *Scenario) { s.Given("c", far.Added.Of(one)) },
+		`counter/\(0\)/c: applying the event "added" gave different states`: func(s *Scenario) {
+			s.When(bank.Add.To("c", rig.Step{Text: "today"}))
+		},
 		`the calls (?s).*-.*2.*\+.*1`: func(s *Scenario) {
 			Stub(s, far.Add, nil)
 			s.When(bank.Add.To("relayed", one)).ThenCalls(far.Add.To("x y", two))

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"bytes"
+	"errors"
 	"reflect"
 
 	"github.com/troupe/troupe/internal/strictjson"
@@ -8,24 +10,27 @@ import (
 
 // Codec takes values of one user type to JSON and back, as pointers.
 type Codec struct {
-	Type   reflect.Type
-	flat   bool
-	is     func(value any) bool
-	make   func() any
-	encode func(any) ([]byte, error)
-	decode func([]byte, any) error
+	Type        reflect.Type
+	flat, plain bool
+	visitor     *visitor
+	is          func(value any) bool
+	make        func() any
+	encode      func(any) ([]byte, error)
+	decode      func([]byte, any) error
 }
 
 // CodecFor returns the codec of T.
 func CodecFor[T any]() Codec {
 	t := reflect.TypeFor[T]()
 	return Codec{
-		Type:   t,
-		flat:   strictjson.IsFlat(t),
-		is:     func(value any) bool { pointer, _ := value.(*T); return pointer != nil },
-		make:   func() any { return new(T) },
-		encode: strictjson.EncoderFor(t),
-		decode: strictjson.DecoderFor(t),
+		Type:    t,
+		flat:    strictjson.IsFlat(t),
+		plain:   isPlain(t),
+		visitor: visitors{}.of(t),
+		is:      func(value any) bool { pointer, _ := value.(*T); return pointer != nil },
+		make:    func() any { return new(T) },
+		encode:  strictjson.EncoderFor(t),
+		decode:  strictjson.DecoderFor(t),
 	}
 }
 
@@ -38,6 +43,9 @@ func (c *Codec) Holds(value any) bool { return c.is(value) }
 // Flat reports whether values of the type share no memory, and equal their decoded copies.
 func (c *Codec) Flat() bool { return c.flat }
 
+// Plain reports whether nothing can be changed through a copy of a value of the type.
+func (c *Codec) Plain() bool { return c.plain }
+
 // Encode returns the JSON of a value that the codec holds.
 func (c *Codec) Encode(value any) ([]byte, error) { return c.encode(value) }
 
@@ -46,11 +54,22 @@ func (c *Codec) EncodeExact(value any) ([]byte, error) {
 	if c.flat {
 		return c.encode(value)
 	}
-	return strictjson.MarshalExact(value)
+	data, err := strictjson.MarshalExact(value)
+	if err == nil && !c.plain && c.sharesMemory(value) {
+		err = errShared
+	}
+	return data, err
 }
 
-// DecodeInto fills in a value from [Codec.New].
-func (c *Codec) DecodeInto(data []byte, value any) error { return c.decode(data, value) }
+var errShared = errors.New("two parts of the value share a pointer, slice or map, which JSON does not keep")
+
+// DecodeInto fills in a value from [Codec.New]. It keeps nothing of data.
+func (c *Codec) DecodeInto(data []byte, value any) error {
+	if !c.plain {
+		data = bytes.Clone(data) // a user's UnmarshalJSON may keep what it is given
+	}
+	return c.decode(data, value)
+}
 
 // Decode returns the value that data encodes. Handlers only ever see such
 // values, so they act alike on every node, live and in replay. If the value

@@ -1,0 +1,109 @@
+package partition
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/troupe/troupe/domain"
+)
+
+// Go cannot stop a function that does not return, but it can leave it behind: with
+// its goroutine and its image, and a mark that keeps a retry from starting another.
+const (
+	// patience is how long users' code may run for one command or commit. It leaves those that
+	// wait behind it half of the default wait. It is counted in looks, not read off
+	// the clock, so that a process that was frozen gives up on nothing.
+	patience     = DefaultWait / 2
+	lookInterval = time.Second
+	maxLooks     = int(patience / lookInterval)
+)
+
+var (
+	errOverdue = fmt.Errorf("did not return within %s", patience)
+	errExited  = errors.New("ended its goroutine")
+)
+
+// call is a command of one aggregate.
+type call struct {
+	aggregate key
+	command   string
+}
+
+// attend claims a job and runs decide for it, unless it was withdrawn. Decide must touch
+// nothing of the owner's but the job's image, because whoever moves the job out of the
+// phase deciding has the owner from then on. If that is the watch, attend does not return.
+func (o *owner) attend(j *job, decide func()) bool {
+	if !o.claim(j, deciding) {
+		return false
+	}
+	returned := false
+	defer func() {
+		if !returned {
+			o.exited(j)
+		}
+	}()
+	if err := confine(func() error { decide(); return nil }); err != nil && j.move(deciding, claimed) {
+		o.giveUp(j, err) // decide guards users' code itself, so this is a fault of troupe's
+	}
+	if !j.move(deciding, claimed) {
+		runtime.Goexit()
+	}
+	returned = true
+	return true
+}
+
+// exited runs when the goroutine that was deciding a job ends.
+func (o *owner) exited(j *job) {
+	if j.move(deciding, claimed) {
+		o.giveUp(j, errExited)
+	}
+	o.self.Do(func(o *owner) { delete(o.unreturned, call{j.key, j.cmd.Name}) })
+}
+
+// look is the gate's watch, which runs at each interval while there are jobs.
+func (g *gate) look() {
+	var overdue *job
+	g.mu.Lock()
+	if g.watching = g.count > 0 && !g.closed; g.watching {
+		g.watch.Reset(lookInterval)
+	}
+	for j := range g.jobs {
+		if j.phase.Load() != deciding {
+			continue
+		}
+		if j.looks++; j.looks > maxLooks && j.move(deciding, claimed) {
+			overdue = j
+		}
+	}
+	g.mu.Unlock()
+	if overdue != nil {
+		g.owner.giveUp(overdue, errOverdue)
+	}
+}
+
+// giveUp fails a job that its caller took out of the phase deciding, and gets the owner going again.
+func (o *owner) giveUp(j *job, why error) {
+	r := o.cache.byKey[j.key]
+	r.disown()
+	r.blocked = true
+	if o.unreturned == nil {
+		o.unreturned = map[call]bool{}
+	}
+	o.unreturned[call{j.key, j.cmd.Name}] = true
+	o.host.logFailure(j.cmd, fmt.Errorf("its decide or apply function %w", why))
+	o.gate.finish(j, Failure(failure(j.cmd, why)))
+	o.self.Do(func(o *owner) { o.unblock(r) })
+	o.self.Do((*owner).unstall)
+	o.self.Resume()
+}
+
+// stillRuns reports whether deciding the job would start what was given up on, and has not ended.
+func (o *owner) stillRuns(j *job) bool {
+	return len(o.unreturned) > 0 && j.first == nil && o.unreturned[call{j.key, j.cmd.Name}]
+}
+
+func errStillRuns(cmd *Command) *domain.Error {
+	return domain.ErrFailed.Withf("the handler of %s has not returned from an earlier command to this aggregate", cmd.Name)
+}
