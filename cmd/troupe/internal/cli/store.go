@@ -88,14 +88,14 @@ func (c *copyCommand) Run(ctx context.Context, t *terminal) (err error) {
 
 // checkTables keeps a SQL projection from going on, unnoticed, into tables that lack all it wrote before.
 func (c *copyCommand) checkTables(ctx context.Context, from store.Store) error {
-	if isDatabase, _ := anystore.IsDatabase(c.From); !isDatabase || c.WithoutTables { // it has been opened
+	if c.WithoutTables {
 		return nil
 	}
-	names, err := stores.RowlessProjections(ctx, from)
+	names, err := stores.SQLProjections(ctx, from)
 	if err != nil || len(names) == 0 {
 		return err
 	}
-	return fmt.Errorf("these projections have no rows in the store, so they may write tables of yours, which are not copied: %s; "+
+	return fmt.Errorf("these projections write tables of yours, which are not copied: %s; "+
 		"move those tables too or raise the projections' revisions, and give --without-tables", strings.Join(names, ", "))
 }
 

@@ -2,29 +2,33 @@ package stores
 
 import (
 	"context"
+	"fmt"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/troupe/troupe/store"
 )
 
-// Package saga keeps a cell for each projection, and one for each of its rows.
-const projectionSpace, rowSpace = "projection/", "row/"
+// projectionSpace holds a cell for each projection: see docs/format.md.
+const projectionSpace = "projection/"
 
-// RowlessProjections names those that have no row in the store, as is so with all
-// that write the user's own tables. A copy takes their progress, and not the tables.
-func RowlessProjections(ctx context.Context, s store.Store) (names []string, _ error) {
+// SQLProjections names those that write the user's own tables. A copy takes their
+// progress, and not the tables.
+func SQLProjections(ctx context.Context, s store.Store) (names []string, _ error) {
 	for page, err := range cellPages(ctx, s, projectionSpace) {
 		if err != nil {
 			return nil, err
 		}
 		for _, cell := range page {
-			name := strings.TrimPrefix(cell.Key, projectionSpace)
-			rows, err := s.Cells(ctx, rowSpace+name+"@", "", 1)
-			if err != nil {
-				return nil, err
+			var projection struct {
+				Tables bool `json:"tables"`
 			}
-			if len(rows) == 0 {
-				names = append(names, name)
+			if err := json.Unmarshal(cell.Value, &projection); err != nil {
+				return nil, fmt.Errorf("the cell %q: %w", cell.Key, err)
+			}
+			if projection.Tables {
+				names = append(names, strings.TrimPrefix(cell.Key, projectionSpace))
 			}
 		}
 	}
