@@ -12,6 +12,9 @@ type Head struct {
 
 // Record is the outcome of one command: a commit if it has events, and
 // otherwise a rejection or a no-op that is kept for its request id.
+//
+// A store keeps it for ever, and returns each field as it was given, with nil for
+// what is empty. It checks neither versions nor ids. All its text is UTF-8 without NUL.
 type Record struct {
 	// Head is the log's head just after this record. The store fills it in on
 	// reads, and ignores it in an append.
@@ -45,7 +48,8 @@ type Snapshot struct {
 	Data  []byte
 }
 
-// Event is a stored event. Data is JSON, and comes back byte for byte.
+// Event is a stored event. Name is not empty, and has no control character. Data
+// is JSON, and comes back byte for byte.
 type Event struct {
 	Name string
 	Data []byte
@@ -67,7 +71,8 @@ func (r *Record) Size() int {
 // Append adds records to the end of one partition's log, on condition that what
 // they were decided on still holds.
 //
-// It fails with [ErrConflict] if Base is not in the log, or if a record after
+// It fails with [ErrConflict] if Base is not in the log, which means that the
+// record at its position is missing or has another token, or if a record after
 // Base belongs to the aggregate of one of Records or to one of Reads. Later
 // records of other aggregates are no obstacle, so that a busy writer cannot
 // starve another. With no records it only checks, and writes nothing.
@@ -98,9 +103,11 @@ func (a *Append) Touches(yield func(domain.Ref) bool) {
 
 // Appended is the result of an [Append].
 type Appended struct {
-	// Head is the log's head afterwards: the new records end at it.
+	// Head is the log's head afterwards: the new records end at it. They follow
+	// all that the log had, which may be more than the append's Base.
 	Head Head
-	Err  error
+	// Err, if set, is why this append failed, and Head then means nothing.
+	Err error
 }
 
 // Query asks about one aggregate.
@@ -108,7 +115,8 @@ type Query struct {
 	Partition int
 	Ref       domain.Ref
 	// After and Limit ask for up to Limit of the aggregate's records beyond
-	// position After, bounded by [PageBytes] as in [Store.Tail].
+	// position After, bounded by [PageBytes] as in [Store.Tail]. A Limit of 0
+	// asks for none, and for no snapshot.
 	After uint64
 	Limit int
 	// Shape, if not 0, lets a snapshot of that shape stand in for the records up to its own.
@@ -119,6 +127,7 @@ type Query struct {
 
 // History answers a [Query], as of Head.
 type History struct {
+	// Head is that of the query's partition.
 	Head Head
 	// Snapshot, if not nil, is the data of the aggregate's snapshot as of the
 	// record at position SnapshotAt, which is beyond the query's After. Records

@@ -1,9 +1,3 @@
-// Package store is the interface between troupe and durable storage.
-//
-// A store holds a gapless log of records for each of a fixed number of
-// partitions, and a sorted set of cells for progress that is not part of a log.
-// All of troupe's safety rests on the rules written on [Store]; package
-// storetest checks an implementation against them.
 package store
 
 import (
@@ -28,30 +22,38 @@ const (
 
 // Store is durable storage shared by all nodes of a service.
 //
-// Methods are safe for concurrent use, and each fits one round trip to a
-// database. No method returns anything that is not yet synced to disk, and
-// each read sees every write that returned before it began. Arguments are not
-// changed, nor kept once the method returns, except for the strings and byte
-// slices in them, which nobody changes afterwards. The same holds for the
-// strings and byte slices of a result.
+// Methods are safe for concurrent use, from any number of nodes, and each fits
+// one round trip to a database. One that waits for a network returns when its
+// context ends. No method returns anything that is not yet synced to disk, not
+// even as a conflict, and each sees every write that returned before it began.
+// A read that meets damage fails with [ErrDamaged].
+//
+// Partitions are numbered from 0. A call that names one which the store lacks
+// fails, and has no effect.
+//
+// Arguments are not changed, nor kept once the method returns, except for the
+// strings and byte slices in them, which nobody changes afterwards. The same
+// holds for the strings and byte slices of a result.
 type Store interface {
-	// Info describes the store.
+	// Info describes the store. It is the same on every node, and never changes.
 	Info() Info
 
 	// Append runs appends to distinct partitions with one sync, and returns one
-	// result for each. One append's failure does not affect the others.
+	// result for each, in order. One append's failure does not affect the others.
+	// Each is checked and stored in one step: see [Append] for the condition.
 	//
 	// An error, of the call or of one append, leaves it in doubt whether the
 	// records are or will be stored, unless it matches [ErrConflict] or
 	// [ErrUnavailable]. An append is stored whole or not at all.
 	Append(ctx context.Context, appends []Append) ([]Appended, error)
 
-	// Load answers each query, in order.
+	// Load answers each query, in order. Each answer is as of one moment.
 	Load(ctx context.Context, queries []Query) ([]History, error)
 
 	// Tail returns a partition's records from a position on, and its head as of
-	// that read. It returns at most limit records, and stops early after the
-	// record that takes their total [Record.Size] past [PageBytes].
+	// that read. Position 0 counts as 1, and one beyond the head gives no record.
+	// It returns at most limit records, and stops early after the record that
+	// takes their total [Record.Size] past [PageBytes]: see [Page].
 	Tail(ctx context.Context, partition int, from uint64, limit int) ([]Record, Head, error)
 
 	// Heads returns the head of every partition, by partition.
@@ -69,6 +71,7 @@ type Store interface {
 	// the revision that it replaces: 0 for a cell that must not exist, or
 	// [AnyRevision]. If one does not match, the error is [ErrConflict]. A cell with
 	// a nil value is removed; any other is stored with its revision raised by one.
+	// [Cell.Replaces] is the check. Errors leave it in doubt as they do an append.
 	Swap(ctx context.Context, cells []Cell) error
 
 	// Close waits for calls in progress. Later ones fail with [ErrUnavailable].
@@ -91,7 +94,8 @@ const PageBytes = 4 << 20
 // Info is what is fixed when a store is made.
 type Info struct {
 	// ID is random, so that nodes on separate stores can tell.
-	ID         string
+	ID string
+	// Partitions is the number of logs, from 1 to [MaxPartitions].
 	Partitions int
 }
 
@@ -103,8 +107,9 @@ func NewInfo(partitions int) (Info, error) {
 	return Info{ID: rand.Text(), Partitions: cmp.Or(partitions, DefaultPartitions)}, nil
 }
 
-// Check refuses a stored label that this build cannot read, or that lacks the
-// wanted number of partitions, unless that is 0.
+// Check is for opening a store that was made with this info and format. It refuses
+// one that this build cannot read, or that lacks the wanted number of partitions,
+// unless that is 0.
 func (info Info) Check(format, partitions int) error {
 	switch {
 	case format > Format:
@@ -120,11 +125,13 @@ func (info Info) Check(format, partitions int) error {
 // AnyRevision lets a swap replace whatever is there.
 const AnyRevision = math.MaxUint64
 
-// Cell is a value under a key, changed by compare-and-swap. A key is UTF-8
-// without NUL.
+// Cell is a value under a key, changed by compare-and-swap.
 type Cell struct {
-	Key      string
-	Value    []byte
+	// Key is UTF-8 without NUL, and not empty. Nodes use up to 2 KiB.
+	Key string
+	// Value is any bytes. An empty one is not a nil one.
+	Value []byte
+	// Revision counts the swaps that have stored the cell since it last did not exist.
 	Revision uint64
 	// Was, if not nil in a swap, is the value that it replaces, and must match as
 	// the revision must. A cell that is removed and made again starts over at

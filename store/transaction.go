@@ -15,7 +15,8 @@ type Transaction[T any] interface {
 	// Try runs statements. If these are at fault, failed says how; if the store is,
 	// err does. After either, the transaction can only be rolled back.
 	Try(statements func(tx T) error) (failed, err error)
-	// Commit stores what the statements wrote, together with a [Store.Swap].
+	// Commit stores what the statements wrote together with a [Store.Swap], both
+	// or neither. Its errors mean what that method's do.
 	Commit(ctx context.Context, cells []Cell) error
 	// Rollback ends the transaction, unless that is done. It must be called.
 	Rollback()

@@ -8,10 +8,14 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/bounds"
 )
 
 // Append implements [store.Store].
 func (s *Store) Append(ctx context.Context, appends []store.Append) ([]store.Appended, error) {
+	if err := bounds.Appends(s.info, appends); err != nil {
+		return nil, err
+	}
 	results, order := make([]store.Appended, len(appends)), make([]int, 0, len(appends))
 	for i := range appends {
 		for j := 0; j < len(appends[i].Records) && results[i].Err == nil; j++ {

@@ -1,6 +1,10 @@
 // Package postgres is the store that several processes can share: a schema in
 // a PostgreSQL database, version 15 or later.
 //
+// [Open] takes a URL, and makes the schema if there is none. Give the store to
+// each node as its Config.Store, and close it when they have stopped. It is also a
+// [store.Transactor] of [pgx.Tx], so SQL projections can write tables of your own.
+//
 // It needs nothing of a session, so it works behind PgBouncer in transaction
 // mode. It commits synchronously whatever the server's default is, and refuses a
 // server that runs with fsync off. The view "events" shows the logs to plain SQL.
@@ -20,7 +24,7 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// Store implements [store.Store].
+// Store implements [store.Store] and [store.Transactor].
 //
 // Each of its calls is one transaction, sent whole in one round trip. So a lost
 // connection leaves nothing to mend: the pool replaces it, as it does one whose

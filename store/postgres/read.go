@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/bounds"
 )
 
 // Heads implements [store.Store].
@@ -52,6 +53,9 @@ func (s *Store) readLogs(ctx context.Context, partitions []int, statements ...st
 
 // Tail implements [store.Store].
 func (s *Store) Tail(ctx context.Context, partition int, from uint64, limit int) ([]store.Record, store.Head, error) {
+	if err := bounds.Partition(s.info, partition); err != nil {
+		return nil, store.Head{}, err
+	}
 	page := store.Page{Limit: limit}
 	arguments := [][]byte{smallint(partition), bigint(inRange(from)), bigint(uint64(max(limit, 0))), integer(store.PageBytes)}
 	heads, err := s.readLogs(ctx, []int{partition}, s.records(true, "tail", arguments, func(_ int, r *store.Record) {
@@ -75,6 +79,9 @@ func inRange(n uint64) uint64 { return min(n, 1<<62) }
 
 // Load implements [store.Store].
 func (s *Store) Load(ctx context.Context, queries []store.Query) ([]store.History, error) {
+	if err := bounds.Queries(s.info, queries); err != nil {
+		return nil, err
+	}
 	l := load{Store: s, queries: queries, histories: make([]store.History, len(queries))}
 	partitions := make([]int, len(queries))
 	for i := range queries {

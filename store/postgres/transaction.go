@@ -19,7 +19,7 @@ import (
 // rollbackPatience bounds a rollback. Dropping the connection does as well.
 const rollbackPatience = time.Second
 
-// Begin implements [store.Transactor].
+// Begin implements [store.Transactor]. The server ends a transaction that idles for 5 s.
 //
 // Batches of two nodes would take the same rows in different orders, and
 // deadlock. So they take turns instead. A constraint is checked at once, where the

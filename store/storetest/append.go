@@ -174,3 +174,18 @@ func (f *fixture) appendErr(appends ...store.Append) error {
 	}
 	return err
 }
+
+func wrongPartitionFails(f *fixture) {
+	good := on(store.Head{}, commit("a", 1))
+	for _, partition := range []int{-1, partitions} {
+		_, err := f.Store.Append(f.Context(), []store.Append{good, {Partition: partition}})
+		require.Error(f, err)
+		_, err = f.Store.Load(f.Context(), []store.Query{{Partition: partition}})
+		require.Error(f, err)
+		_, _, err = f.Store.Tail(f.Context(), partition, 1, 1)
+		require.Error(f, err)
+	}
+	_, err := f.Store.Append(f.Context(), []store.Append{good, good})
+	require.Error(f, err)
+	require.Equal(f, make([]store.Head, partitions), f.heads())
+}

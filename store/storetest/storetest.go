@@ -1,5 +1,9 @@
 // Package storetest checks an implementation of [store.Store] against the rules
-// written on that interface.
+// written on that interface. Call [Run] from a test, under the race detector.
+//
+// The checks cover conflicts between writers, paging, exact bytes, cells and
+// closing, and compare random histories with a plain model. Those of durability
+// need the optional functions of a [Subject], so give all that your store allows.
 package storetest
 
 import (
@@ -23,7 +27,7 @@ type Subject struct {
 }
 
 // Open makes an empty store with the given number of partitions. The suite
-// calls it many times, and closes each store that it is given.
+// calls it some hundred times, and closes each store that it is given.
 type Open func(t *testing.T, partitions int) Subject
 
 // Run checks every rule, each in a subtest on a store of its own.
@@ -42,6 +46,7 @@ func Run(t *testing.T, open Open) {
 		{"one conflict does not fail the other appends", conflictSparesOthers},
 		{"of concurrent appends on one base, one wins", rivalsNeverBothWin},
 		{"concurrent appends to other aggregates all win", strangersAllWin},
+		{"a wrong partition fails the call", wrongPartitionFails},
 		{"reads page by count", readsPageByCount},
 		{"reads page by bytes", readsPageByBytes},
 		{"request ids are found wherever they are", requestIDsAreFound},
