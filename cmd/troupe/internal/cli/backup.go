@@ -50,8 +50,8 @@ func (c *backupCommand) Run(ctx context.Context, t *terminal, client *admin.Clie
 
 // writeWhole makes a new file, which has its name only once all of it is on disk.
 func writeWhole(name string, write func(io.Writer) error) error {
-	if _, err := os.Lstat(name); err == nil {
-		return fmt.Errorf("%s exists already", name)
+	if err := checkAbsent(name); err != nil {
+		return err
 	}
 	dir, err := os.Open(filepath.Dir(name))
 	if err != nil {
@@ -63,10 +63,17 @@ func writeWhole(name string, write func(io.Writer) error) error {
 		return err
 	}
 	defer os.Remove(file.Name())
-	if err := cmp.Or(write(file), file.Sync(), file.Close()); err != nil {
+	if err := cmp.Or(write(file), file.Sync(), file.Close(), checkAbsent(name)); err != nil { // the write may have taken hours
 		return err
 	}
 	return cmp.Or(os.Rename(file.Name(), name), dir.Sync())
+}
+
+func checkAbsent(name string) error {
+	if _, err := os.Lstat(name); err == nil {
+		return fmt.Errorf("%s exists already", name)
+	}
+	return nil
 }
 
 type restoreCommand struct {
