@@ -22,10 +22,10 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-func backUp(t testing.TB, s *Store) []byte {
-	t.Helper()
+func backUp(tb testing.TB, s *Store) []byte {
+	tb.Helper()
 	var archive bytes.Buffer
-	require.NoError(t, s.Backup(t.Context(), &archive))
+	require.NoError(tb, s.Backup(tb.Context(), &archive))
 	return archive.Bytes()
 }
 
@@ -237,7 +237,9 @@ func TestRestoreRefusesABadArchiveAndLeavesNothing(t *testing.T) {
 
 func TestRestoreRefusesADirectoryInUse(t *testing.T) {
 	s, dir := onDisk(t)
-	archive, before := backUp(t, s), contents(t, dir)
+	archive := backUp(t, s)
+	s.receipts.save()
+	before := contents(t, dir)
 	require.ErrorContains(t, Restore(bytes.NewReader(archive), dir), "not empty")
 	require.Equal(t, before, contents(t, dir))
 }

@@ -29,7 +29,7 @@ func TestCrashAtAnySyncLosesNothingAcknowledged(t *testing.T) {
 	)
 	d, luck := newDisk(), rand.New(rand.NewPCG(1, 2))
 	d.intercept(func(op errorfs.Op) error {
-		if isSync(op) {
+		if isSync(op) && !strings.HasSuffix(op.Path, unfinishedSuffix) {
 			mu.Lock()
 			defer mu.Unlock()
 			count := int(acknowledged.Load())

@@ -23,10 +23,11 @@ type holdings struct {
 	cells     []store.Cell
 }
 
-func readAll(t testing.TB, s *Store) (h holdings, err error) {
+func readAll(tb testing.TB, s *Store) (h holdings, err error) {
+	tb.Helper()
 	var queries []store.Query
 	for partition := range h.logs {
-		if h.logs[partition], _, err = s.Tail(t.Context(), partition, 1, 1000); err != nil {
+		if h.logs[partition], _, err = s.Tail(tb.Context(), partition, 1, 1000); err != nil {
 			return h, err
 		}
 		query := store.Query{Partition: partition, Ref: ledgerRef, Limit: 1000}
@@ -35,25 +36,25 @@ func readAll(t testing.TB, s *Store) (h holdings, err error) {
 		}
 		queries = append(queries, query, store.Query{Partition: partition, Ref: ledgerRef, Limit: 1000, Shape: 1})
 	}
-	if h.histories, err = s.Load(t.Context(), queries); err != nil {
+	if h.histories, err = s.Load(tb.Context(), queries); err != nil {
 		return h, err
 	}
-	h.cells, err = s.Cells(t.Context(), "", "", 1000)
+	h.cells, err = s.Cells(tb.Context(), "", "", 1000)
 	return h, err
 }
 
 // aged returns a store with several tables, blob files and edits in its manifest, and the last writes in its log.
-func aged(t testing.TB, d *disk) *Store {
-	t.Helper()
-	s := d.open(t, ledgerPartitions, tinyLimits)
+func aged(tb testing.TB, d *disk) *Store {
+	tb.Helper()
+	s := d.open(tb, ledgerPartitions, tinyLimits)
 	var l ledger
 	for round := range 3 {
 		if round > 0 {
-			require.NoError(t, s.db.Flush())
+			require.NoError(tb, s.db.Flush())
 		}
 		for i := range 2 {
-			require.NoError(t, l.write(t, s, 200))
-			require.NoError(t, s.Swap(t.Context(), []store.Cell{{Key: fmt.Sprint(round, i), Value: []byte("value")}}))
+			require.NoError(tb, l.write(tb, s, 200))
+			require.NoError(tb, s.Swap(tb.Context(), []store.Cell{{Key: fmt.Sprint(round, i), Value: []byte("value")}}))
 		}
 	}
 	return s

@@ -52,10 +52,10 @@ func (d *disk) tryOpen(partitions int, l limits) (*Store, error) {
 	return s, err
 }
 
-func (d *disk) open(t testing.TB, partitions int, l limits) *Store {
-	t.Helper()
+func (d *disk) open(tb testing.TB, partitions int, l limits) *Store {
+	tb.Helper()
 	s, err := d.tryOpen(partitions, l)
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	return s
 }
 
@@ -84,8 +84,8 @@ const ledgerPartitions, recordsPerAppend = 2, 3
 var ledgerRef = domain.Kind{Context: "bank", Name: "account"}.Ref("a")
 
 // write makes one call, whose records each have an event of the given size.
-func (l *ledger) write(t testing.TB, s *Store, size int) error {
-	t.Helper()
+func (l *ledger) write(tb testing.TB, s *Store, size int) error {
+	tb.Helper()
 	var base store.Head
 	if count := len(l.acknowledged); count > 0 {
 		base = l.acknowledged[count-1].Head
@@ -103,9 +103,9 @@ func (l *ledger) write(t testing.TB, s *Store, size int) error {
 	for partition := range appends {
 		appends[partition] = store.Append{Partition: partition, Base: base, Token: base.Token + 1, Records: records}
 	}
-	results, err := s.Append(t.Context(), appends)
+	results, err := s.Append(tb.Context(), appends)
 	for _, result := range results {
-		require.NoError(t, result.Err)
+		require.NoError(tb, result.Err)
 	}
 	if records[0].Snapshot = nil; err == nil {
 		l.acknowledged = append(l.acknowledged, records...)

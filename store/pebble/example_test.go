@@ -23,7 +23,7 @@ func Example() {
 	defer original.Close()
 	node, err := troupe.Start(ctx, troupe.Config{Store: original})
 	check(err)
-	defer node.Stop(ctx)
+	defer func() { check(node.Stop(ctx)) }()
 
 	var archive bytes.Buffer
 	check(original.Backup(ctx, &archive))

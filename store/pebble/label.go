@@ -1,6 +1,7 @@
 package pebble
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ func readLabel(files vfs.FS, dir string, partitions int) (store.Info, error) {
 		return store.Info{}, fmt.Errorf("it is unreadable: %w", err)
 	}
 	var found label
-	err = json.Unmarshal(content, &found)
+	err = json.Unmarshal(bytes.TrimPrefix(content, []byte("\ufeff")), &found) // an editor may have mended it
 	if err != nil && found.Format <= store.Format { // a newer format may have another shape
 		return store.Info{}, fmt.Errorf("its %s is unreadable: %w", labelFile, err)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/remote/wire"
@@ -67,6 +68,8 @@ func TestNodeOutlivesAFullDiskAndLosesNothing(t *testing.T) {
 	clients.Wait()
 
 	require.NotZero(t, acknowledged)
+	_, err := troupe.State(t.Context(), n.Node, n.Aggregate, "0")
+	require.ErrorIs(t, err, domain.ErrStorageUnavailable)
 	require.Len(t, s.Logs("the store has failed", "no space left on device"), 1)
 	require.Eventually(t, func() bool { return status(wire.PathReady) == http.StatusServiceUnavailable }, rig.Patience, time.Millisecond)
 	require.Equal(t, http.StatusOK, status(wire.PathHealth))

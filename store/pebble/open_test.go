@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -26,6 +27,7 @@ func onDisk(t *testing.T) (s *Store, dir string) {
 	require.NoError(t, l.write(t, s, 100))
 	require.NoError(t, s.db.Flush())
 	require.NoError(t, l.write(t, s, 100))
+	s.receipts.save() // or the directory changes a second later
 	return s, dir
 }
 
@@ -52,6 +54,23 @@ func TestNewStoreRecordsFormatOne(t *testing.T) {
 	require.NoError(t, s.Close())
 
 	require.JSONEq(t, `{"format":1,"partitions":64,"id":"`+s.Info().ID+`"}`, contents(t, dir)[filepath.Join(dir, labelFile)])
+}
+
+func TestLabelCanBeMendedFromTheError(t *testing.T) {
+	s, dir := onDisk(t)
+	require.NoError(t, s.Close())
+	path := filepath.Join(dir, labelFile)
+	require.NoError(t, os.WriteFile(path, []byte(`{"format":1,"id":"X","partitions":1}`), 0o600))
+	_, err := Open(dir, Options{Logger: quiet})
+	require.ErrorIs(t, err, errWrongLabel)
+	_, quoted, _ := strings.Cut(err.Error(), "stored under ")
+
+	require.NoError(t, os.WriteFile(path, []byte("\ufeff"+quoted+"\r\n\r\n"), 0o600))
+
+	mended, err := Open(dir, Options{Logger: quiet})
+	require.NoError(t, err)
+	require.Equal(t, s.Info(), mended.Info())
+	require.NoError(t, mended.Close())
 }
 
 func TestStoreIsPrivateAndSoIsItsRestoredCopy(t *testing.T) {
