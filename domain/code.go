@@ -76,7 +76,7 @@ var (
 	ErrUnhandled = Code{"wow.command.unhandled", http.StatusBadRequest, RetryNone}
 	// ErrRequestIDReused: the request id was decided for another command or body.
 	ErrRequestIDReused = Code{"wow.command.request-id-reused", http.StatusConflict, RetryNone}
-	// ErrFailed: a handler panicked or returned an error that is no rejection.
+	// ErrFailed: a handler panicked, returned an error that is no rejection, or broke a rule or a limit.
 	ErrFailed = Code{"wow.command.failed", http.StatusInternalServerError, RetryNone}
 	// ErrUndeclaredEvent: a decide function emitted an event that its aggregate does not apply.
 	ErrUndeclaredEvent = Code{"wow.command.undeclared-event", http.StatusInternalServerError, RetryNone}

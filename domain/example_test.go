@@ -3,6 +3,8 @@ package domain_test
 import (
 	"errors"
 	"fmt"
+	"net/http"
+	"time"
 
 	"github.com/troupe/troupe/domain"
 )
@@ -47,4 +49,36 @@ func ExampleDetails() {
 		fmt.Println(rejection.Code, missing.Amount)
 	}
 	// Output: bank.wallet.too-little-money 70
+}
+
+func ExampleCommand_To() {
+	request := spend.To("ann", Money{Amount: 30}).WithRequestID("lunch-monday").Expecting(4)
+
+	fmt.Println(request.Contract, request.ID, request.RequestID, *request.Expected)
+	// Output: bank.wallet.spend ann lunch-monday 4
+}
+
+func ExampleNewRejection() {
+	errFrozen := domain.NewRejection(walletKind, "frozen").WithStatus(http.StatusLocked)
+
+	err := errFrozen.Withf("frozen until %s", time.Monday)
+
+	fmt.Println(err)
+	fmt.Println(errors.Is(err, errFrozen), err.Status, err.Decided(), err.Retryable())
+	// Output:
+	// bank.wallet.frozen: frozen until Monday
+	// true 423 true false
+}
+
+func ExampleEvolve() {
+	type Price struct {
+		Amount   int    `json:"amount"`
+		Currency string `json:"currency"`
+	}
+	spentV2 := domain.Evolve(spent, 2, func(old Money) Price { return Price{old.Amount, "GBP"} })
+
+	// A commit from a node's history, stored before there were currencies.
+	commit := domain.Commit{Ref: walletKind.Ref("ann"), Events: []domain.StoredEvent{{Name: "spent", Data: []byte(`{"amount":30}`)}}}
+	fmt.Println(spentV2.In(commit))
+	// Output: [{30 GBP}] <nil>
 }

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"runtime"
 	"runtime/debug"
+	"slices"
 )
 
 // confine is [Guard] for an aggregate's functions, which must not call a node: they
@@ -18,21 +19,29 @@ func confine(f func() error) error {
 	return Guard(f)
 }
 
-var confineName = runtime.FuncForPC(reflect.ValueOf(confine).Pointer()).Name()
+// confining names the functions that set the flag.
+var confining = []string{nameOf(confine), nameOf((*owner).attend)}
+
+func nameOf(function any) string {
+	return runtime.FuncForPC(reflect.ValueOf(function).Pointer()).Name()
+}
 
 // checkCaller panics within [confine]. An error could be ignored, and the decision would
 // then commit as if its call had been made.
 func checkCaller() {
-	if !debug.SetPanicOnFault(false) {
-		return
+	if debug.SetPanicOnFault(false) {
+		debug.SetPanicOnFault(true)
+		checkStack()
 	}
-	debug.SetPanicOnFault(true)
-	// The program may have set the flag for reasons of its own.
+}
+
+// checkStack makes sure, since a program may set the flag for reasons of its own.
+func checkStack() {
 	var stack [256]uintptr
 	frames := runtime.CallersFrames(stack[:runtime.Callers(1, stack[:])])
 	for more := true; more; {
 		var frame runtime.Frame
-		if frame, more = frames.Next(); frame.Function == confineName {
+		if frame, more = frames.Next(); slices.Contains(confining, frame.Function) {
 			panic("a decide or apply function called a node; emit an event, and let a saga make the call")
 		}
 	}

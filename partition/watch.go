@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/troupe/troupe/domain"
@@ -34,32 +35,34 @@ type call struct {
 // attend claims a job and runs decide for it, unless it was withdrawn. Decide must touch
 // nothing of the owner's but the job's image, because whoever moves the job out of the
 // phase deciding has the owner from then on. If that is the watch, attend does not return.
-func (o *owner) attend(j *job, decide func()) bool {
+//
+//go:noinline
+func (o *owner) attend(j *job, decide func()) (attended bool) {
 	if !o.claim(j, deciding) {
 		return false
 	}
-	returned := false
 	defer func() {
-		if !returned {
-			o.exited(j)
+		if !attended {
+			o.exit(j, recover())
 		}
 	}()
-	if err := confine(func() error { decide(); return nil }); err != nil && j.move(deciding, claimed) {
-		o.giveUp(j, err) // decide guards users' code itself, so this is a fault of troupe's
-	}
-	if !j.move(deciding, claimed) {
-		runtime.Goexit()
-	}
-	returned = true
-	return true
+	debug.SetPanicOnFault(true) // as [confine] does
+	decide()
+	return j.move(deciding, claimed)
 }
 
-// exited runs when the goroutine that was deciding a job ends.
-func (o *owner) exited(j *job) {
+// exit ends the goroutine of a decision that came too late, ended it itself, or
+// panicked outside its guards. Another goroutine takes the owner's mailbox over.
+func (o *owner) exit(j *job, panicked any) {
+	why := errExited
+	if panicked != nil {
+		why = &panicError{value: panicked, stack: debug.Stack()}
+	}
 	if j.move(deciding, claimed) {
-		o.giveUp(j, errExited)
+		o.giveUp(j, why)
 	}
 	o.self.Do(func(o *owner) { delete(o.unreturned, call{j.key, j.cmd.Name}) })
+	runtime.Goexit()
 }
 
 // look is the gate's watch, which runs at each interval while there are jobs.

@@ -4,6 +4,13 @@
 // A scenario runs a real node on a store in memory, inside a [synctest] bubble.
 // So each step returns only when all that follows from it has happened, and the
 // clock moves only when the test advances it. Other services are stubs.
+//
+// [Run] gives a test its [Scenario]. [Scenario.Given] stores an aggregate's past.
+// [Scenario.When], [Scenario.WhenEvents] and [Scenario.Advance] are the steps, and
+// what starts with Then checks the last one. [Stub] answers for another service.
+//
+// At its end a scenario applies the stored events again, a day later, and fails
+// if an apply function then gives another state.
 package troupetest
 
 import (

@@ -12,7 +12,7 @@ type Stored struct {
 	Data []byte
 }
 
-// Rehearse looks for an apply function or upcaster that is not deterministic. It applies the
+// Rehearse looks for an apply function that is not deterministic. It applies the
 // events to a state, given as JSON or nil, several times, and calls pause after the first. Its error
 // names the first event that does not always give the same state. It runs users' code.
 func (a *Aggregate) Rehearse(start []byte, events []Stored, pause func() (goOn bool)) error {
