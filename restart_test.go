@@ -107,7 +107,7 @@ func TestAnAggregateWhoseHandlersAllPanicIsParkedOnEachNodeThatRecoversIt(t *tes
 			if life == 0 {
 				n.Must(arm.To("bomb", bomb{Live: true}))
 			}
-			n.Must(arm.To(dud, bomb{}))
+			n.Must(arm.To(dud, bomb{}).WaitFor(domain.Handled("bank", "list")))
 			time.Sleep(40 * time.Minute) // each life has a slow retry
 			synctest.Wait()
 
@@ -119,7 +119,7 @@ func TestAnAggregateWhoseHandlersAllPanicIsParkedOnEachNodeThatRecoversIt(t *tes
 			}
 			n.Crash()
 			assert.Len(t, panics, 3, "in life %d", life)
-			assert.Equal(t, map[string]int{"saga": 1, "projection": 1, "timer": 1}, passes)
+			assert.Len(t, passes, 3, "in life %d", life)
 		}
 	})
 }

@@ -66,7 +66,7 @@ func (c soakCommand) play(ctx context.Context, r *run) error {
 			r.say("node %d by quarters: %6d %s", node, quarters, level.Gauge(gauge))
 		}
 		if err := floors.Judge(level.Measure(readings[survivor])); err != nil {
-			r.violations = append(r.violations, fmt.Errorf("node %d: %w", node, err))
+			r.violations = append(r.violations, fmt.Errorf("node %d is not level:\n%w", node, err))
 		}
 	}
 	for manner, count := range web.Counts() {

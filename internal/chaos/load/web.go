@@ -21,6 +21,11 @@ import (
 // grace is how much longer than its timeout an answer over HTTP may take.
 const grace = 2 * time.Second
 
+// streamed is the wait that is asked for as an event stream.
+const streamed = "accepted > handled(diarist) > committed(bank)"
+
+var waits = [...]string{"handled(diarist)", "handled(tallies)", streamed}
+
 // Manner is how an attempt over HTTP went.
 type Manner string
 
@@ -64,8 +69,8 @@ func (w *Web) count(manner Manner) {
 
 // Ask implements [Cluster].
 func (w *Web) Ask(node int, account string, request bank.Request, timeout time.Duration) bank.Answer {
-	way := rand.IntN(6) //nolint:gosec // nothing is secret
-	if way > 2 || !repeatable(request) || request.Expecting {
+	way := rand.IntN(2 * len(waits)) //nolint:gosec // nothing is secret
+	if way >= len(waits) || !repeatable(request) || request.Expecting {
 		return w.Cluster.Ask(node, account, request, timeout)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), timeout+grace)
@@ -78,8 +83,8 @@ func (w *Web) Ask(node int, account string, request bank.Request, timeout time.D
 	post.Header.Set("Content-Type", "application/json")
 	post.Header.Set(wire.HeaderRequestID, request.Op.String())
 	post.Header.Set(wire.HeaderWaitTimeout, wire.FormatWaitTimeout(timeout))
-	post.Header.Set(wire.HeaderWait, [...]string{"handled(diarist)", "handled(tallies)", "accepted > handled(diarist) > committed(bank)"}[way])
-	if way == 2 {
+	post.Header.Set(wire.HeaderWait, waits[way])
+	if waits[way] == streamed {
 		post.Header.Set("Accept", "text/event-stream")
 	}
 	response, err := w.client.Do(post)
@@ -87,7 +92,7 @@ func (w *Web) Ask(node int, account string, request bank.Request, timeout time.D
 		return bank.Failure(domain.ErrUnknown)
 	}
 	defer response.Body.Close()
-	if way == 2 && response.StatusCode == http.StatusOK {
+	if waits[way] == streamed && response.StatusCode == http.StatusOK {
 		return w.abandon(response)
 	}
 	return w.read(response)
