@@ -145,6 +145,25 @@ func TestHandlerThatDoesNotReturnIsNamedAndLeftBehind(t *testing.T) {
 			c.requireSound()
 		})
 	}
+	withCareless(t, "at the end of a catch-up", func(t *testing.T, c *careless) {
+		c.decide = func(pantry) error { <-t.Context().Done(); return nil }
+		read := make(chan struct{})
+		c.node.Store.Intercept(func(_ context.Context, method string, call func() error) error {
+			if method == "Tail" {
+				<-read
+			}
+			return call()
+		})
+		c.Start(nil).Must(c.Add.To("a rival's", rig.Step{By: 1}))
+		require.NoError(t, c.send("past the rival's", rig.Step{By: 1}))
+		rig.Go(func() (int, error) { return 0, c.send("p", faulty) })
+		synctest.Wait()
+		behind := rig.Go(func() (int, error) { return 0, c.send("neighbour", rig.Step{By: 1}) })
+		synctest.Wait()
+		close(read)
+		_, err := behind()
+		require.NoError(t, err)
+	})
 	withCareless(t, "stop", func(t *testing.T, c *careless) {
 		c.decide = func(pantry) error { <-t.Context().Done(); return nil }
 		stuck := rig.Go(func() (int, error) { return 0, c.send("p", faulty) })

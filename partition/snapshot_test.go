@@ -18,6 +18,7 @@ const testFilterBytes = 8 << 10
 
 // sampleImages returns images from the emptiest to one whose filter is left out of its snapshot.
 func sampleImages(tb testing.TB) (images []*image) {
+	tb.Helper()
 	name := domain.Kind{Context: "bank", Name: "tally"}
 	counted := domain.NewEvent[string](name, "counted")
 	catalog, err := NewCatalog([]domain.Definition{domain.NewAggregate(name,

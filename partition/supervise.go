@@ -64,7 +64,10 @@ func (h *Host) supervise(ref domain.Ref, m *image, work func(fold func(*store.Re
 		} else if looks >= maxLooks && folding.CompareAndSwap(record, nil) {
 			why := errApplying(record, errOverdue)
 			h.unreturned.Store(ref, why)
-			go func() { <-done; h.unreturned.Delete(ref) }()
+			go func() {
+				<-done //nolint:errcheck // it comes too late
+				h.unreturned.Delete(ref)
+			}()
 			return why
 		}
 	}
