@@ -32,7 +32,8 @@ func readLabel(files vfs.FS, dir string, partitions int) (store.Info, error) {
 		return store.Info{}, fmt.Errorf("it is unreadable: %w", err)
 	}
 	var found label
-	err = json.Unmarshal(bytes.TrimPrefix(content, []byte("\ufeff")), &found) // an editor may have mended it
+	content = bytes.TrimPrefix(content, []byte("\ufeff")) // an editor may have mended it
+	err = json.Unmarshal(content, &found)
 	if err != nil && found.Format <= store.Format { // a newer format may have another shape
 		return store.Info{}, fmt.Errorf("its %s is unreadable: %w", labelFile, err)
 	}

@@ -27,7 +27,9 @@ func onDisk(t *testing.T) (s *Store, dir string) {
 	require.NoError(t, l.write(t, s, 100))
 	require.NoError(t, s.db.Flush())
 	require.NoError(t, l.write(t, s, 100))
-	s.receipts.save() // or the directory changes a second later
+	// The last snapshot and receipt would otherwise change the files at a later moment.
+	require.NoError(t, s.db.LogData(nil, pebble.Sync))
+	s.receipts.save()
 	return s, dir
 }
 
