@@ -3,6 +3,7 @@ package postgres_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,9 +31,15 @@ func everyCall(ctx context.Context, s store.Store) map[string]error {
 	return errs
 }
 
+// asOrdinaryRole returns the URL of a server's first database for a role that may only create there.
+func asOrdinaryRole(t *testing.T, url string) string {
+	exec(t, url, "CREATE ROLE service LOGIN; GRANT CREATE ON DATABASE postgres TO service")
+	return strings.Replace(url, "postgres@", "service@", 1)
+}
+
 func TestNodeThatVanishesBeforeItsLastBytesHoldsNobodyUp(t *testing.T) {
 	t.Parallel()
-	url := pgtest.Database(t)
+	url := asOrdinaryRole(t, pgtest.Own(t).URL())
 	survivor := open(t, url)
 	writes := map[string]func(context.Context, *postgres.Store) error{
 		"append": func(ctx context.Context, s *postgres.Store) error {
@@ -64,8 +71,7 @@ func TestNothingRestsOnACommitThatTheSynchronousStandbyLacks(t *testing.T) {
 	server := pgtest.Own(t)
 	url := server.URL()
 	exec(t, url, "ALTER DATABASE postgres SET client_min_messages = error")
-	s := open(t, url)
-	bank := service(t, s)
+	bank := service(t, open(t, asOrdinaryRole(t, url)))
 	writer, other := bank.Start(nil), bank.Start(nil)
 	writer.Must(add("settled", 1, "settled"))
 	exec(t, url, "ALTER SYSTEM SET synchronous_standby_names = absent")

@@ -136,18 +136,23 @@ func TestStoreThatWasReplacedByAnotherIsLeftAlone(t *testing.T) {
 	}
 }
 
-func TestServerThatDoesNotSyncIsRefused(t *testing.T) {
+func TestServerThatDoesNotSyncOrIsAStandbyIsRefused(t *testing.T) {
 	server := pgtest.Own(t)
 	running := open(t, server.URL())
-	exec(t, server.URL(), "ALTER SYSTEM SET fsync = off")
-	require.NoError(t, server.Restart(t.Context()))
+	for _, fault := range []struct{ statement, cause string }{
+		{"ALTER SYSTEM SET fsync = off", "fsync off"},
+		{`DO $$ BEGIN EXECUTE format('COPY (SELECT) TO %L', current_setting('data_directory') || '/standby.signal'); END $$`, "a standby"},
+	} {
+		exec(t, server.URL(), fault.statement)
+		require.NoError(t, server.Restart(t.Context()))
 
-	_, err := postgres.Open(t.Context(), server.URL(), postgres.Options{})
-	require.ErrorContains(t, err, "fsync off")
+		_, err := postgres.Open(t.Context(), server.URL(), postgres.Options{})
+		require.ErrorContains(t, err, fault.cause)
 
-	_, _ = running.Heads(t.Context()) // this may meet a connection from before the restart
-	_, err = running.Append(t.Context(), []store.Append{{Records: []store.Record{record("a", 1)}}})
-	require.ErrorIs(t, err, store.ErrUnavailable)
-	require.ErrorContains(t, err, "fsync off")
-	require.ErrorIs(t, running.Swap(t.Context(), []store.Cell{{Key: "key", Value: []byte{}}}), store.ErrUnavailable)
+		_, _ = running.Heads(t.Context()) // this may meet a connection from before the restart
+		for call, err := range everyCall(t.Context(), running) {
+			require.ErrorIs(t, err, store.ErrUnavailable, call)
+			require.ErrorContains(t, err, fault.cause, call)
+		}
+	}
 }

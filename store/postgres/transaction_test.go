@@ -171,5 +171,5 @@ func TestStoreWithoutTablesIsRefusedAtStart(t *testing.T) {
 		Aggregates: []domain.Definition{aggregate}, Projections: []saga.AnyProjection{ledger(nil)}, Store: memory.New(),
 	})
 
-	require.ErrorContains(t, err, "projection bank/ledger@1: it writes with a pgx.Tx")
+	require.ErrorContains(t, err, "projection bank/ledger: it writes with a pgx.Tx")
 }
