@@ -71,7 +71,7 @@ func TestNothingRestsOnACommitThatTheSynchronousStandbyLacks(t *testing.T) {
 	server := pgtest.Own(t)
 	url := server.URL()
 	exec(t, url, "ALTER DATABASE postgres SET client_min_messages = error")
-	bank := service(t, open(t, asOrdinaryRole(t, url)))
+	bank := service(t, open(t, asOrdinaryRole(t, url)+"&pool_max_conns=1")) // so that none is left from before the restart
 	writer, other := bank.Start(nil), bank.Start(nil)
 	writer.Must(add("settled", 1, "settled"))
 	exec(t, url, "ALTER SYSTEM SET synchronous_standby_names = absent")

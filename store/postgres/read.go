@@ -31,9 +31,11 @@ func (s *Store) Heads(ctx context.Context) ([]store.Head, error) {
 func (s *Store) readLogs(ctx context.Context, partitions []int, statements ...statement) (map[int]store.Head, error) {
 	var wanted smallints
 	var confirmed bigints
-	for _, partition := range partitions {
+	before := make([]uint64, len(partitions))
+	for i, partition := range partitions {
+		before[i] = s.confirmed[partition].Load()
 		wanted.add(partition)
-		confirmed.add(s.confirmed[partition].Load())
+		confirmed.add(before[i])
 	}
 	heads := make(map[int]store.Head, len(partitions))
 	var partition int
@@ -45,8 +47,9 @@ func (s *Store) readLogs(ctx context.Context, partitions []int, statements ...st
 	if err := s.transact(ctx, beginRead, append([]statement{readHeads}, statements...)...); err != nil {
 		return nil, err
 	}
-	for _, partition := range partitions {
-		s.confirmed[partition].Store(heads[partition].Position)
+	for i, partition := range partitions {
+		// It falls after a restore, and not for a read that an append has overtaken.
+		s.confirmed[partition].CompareAndSwap(before[i], heads[partition].Position)
 	}
 	return heads, nil
 }
