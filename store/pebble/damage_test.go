@@ -120,18 +120,15 @@ func TestDamageToAnyFileIsReportedOrHarmless(t *testing.T) {
 				s, err := d.tryOpen(0, tinyLimits)
 				if err != nil {
 					require.NotContains(t, err.Error(), "panicked", what)
-					if !strings.Contains(err.Error(), "background work") { // which begins once the store is accepted
-						require.Equal(t, before, d.files(t), what)
-					}
+					require.Equal(t, before, d.files(t), what)
 					continue
 				}
 				if found, err := readAll(t, s); err == nil {
 					require.Equal(t, want, found, what)
-				} else if s.fault() == nil {
+				} else {
 					require.ErrorIs(t, err, store.ErrDamaged, what)
 				}
-				_ = s.Close()
-				require.False(t, s.panicked.Load(), what)
+				require.NoError(t, s.Close(), what)
 			}
 		}
 	}

@@ -105,7 +105,7 @@ func FuzzRestore(f *testing.F) {
 		s, err := Open(filepath.Join(parent, "store"), Options{Logger: quiet})
 		require.NoError(t, err)
 		defer s.Close()
-		if _, err := readAll(t, s); err != nil && s.fault() == nil {
+		if _, err := readAll(t, s); err != nil {
 			require.ErrorIs(t, err, store.ErrDamaged)
 		}
 	})

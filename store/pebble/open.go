@@ -92,6 +92,10 @@ func (s *Store) examine() (labelled bool, err error) {
 	if err := s.checkBlobs(); err != nil {
 		return false, err
 	}
+	// Pebble reads these in the background just after the start, and would fail the store then.
+	if _, err := s.db.SSTables(pebble.WithProperties()); err != nil {
+		return false, err
+	}
 	if labelled, err = s.checkLabel(); err != nil {
 		return false, err
 	}
