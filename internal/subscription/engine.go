@@ -47,6 +47,7 @@ type Config struct {
 type Engine struct {
 	config     Config
 	partitions int
+	started    time.Time
 	crew
 	targets map[string]*target
 	views   map[domain.Hop]*view
@@ -63,7 +64,7 @@ type Engine struct {
 // the node takes a command. Nothing is handled until [Engine.Own].
 func Start(ctx context.Context, config Config) (*Engine, error) {
 	e := &Engine{
-		config: config, partitions: config.Store.Info().Partitions,
+		config: config, partitions: config.Store.Info().Partitions, started: time.Now(),
 		targets: map[string]*target{}, views: map[domain.Hop]*view{}, tasks: actor.NewTasks(),
 	}
 	var steady []*consumer

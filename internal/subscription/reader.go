@@ -24,12 +24,13 @@ func (e *Engine) Row(ctx context.Context, context, name, tenant, key string) ([]
 	}
 	var row []byte
 	refusal := e.readServed(context, name, tenant, func(v *view, prefix string) error {
+		before := v.state.Load()
 		cells, err := e.config.Store.Get(ctx, []string{prefix + key, v.key()})
 		if err != nil {
 			return err
 		}
 		row = cells[0].Value
-		return v.note(cells[1])
+		return v.note(before, cells[1])
 	})
 	return row, refusal
 }

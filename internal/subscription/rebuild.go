@@ -74,13 +74,18 @@ var errNotYet = errors.New("not yet")
 func (v *view) advance(ctx context.Context, b *build) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
+	if known := v.state.Load(); known.cell == 0 { // the store was restored to before the projection
+		if err := v.change(ctx, known, *known); err != nil {
+			return err
+		}
+	}
 	if err := v.staff(ctx); err != nil {
 		return err
 	}
 	known := v.state.Load()
 	goal := v.goal(known)
 	if !known.served().before(goal) {
-		return v.sweep(ctx)
+		return v.sweep(ctx, *known)
 	}
 	if b.goal != goal {
 		*b = build{goal: goal}
@@ -116,11 +121,12 @@ func (v *view) serve(ctx context.Context, known *viewState, goal edition) error 
 }
 
 // sweep removes the editions before the one that is served. Their checkpoints go
-// first, which fences out whoever still writes their rows.
-func (v *view) sweep(ctx context.Context) error {
+// first, which fences out whoever still writes their rows. Each removal also swaps
+// the view's cell, since a restore may have brought back an edition to be served.
+func (v *view) sweep(ctx context.Context, known viewState) error {
 	in := v.engine.config.Store
 	for _, space := range []string{progressSpace, rowSpace} {
-		all, served := space+v.String()+"@", space+v.at(v.served()).key()
+		all, served := space+v.String()+"@", space+v.at(known.served()).key()
 		for after := ""; ; {
 			cells, err := in.Cells(ctx, all, after, cellPage)
 			if cells = slices.DeleteFunc(cells, func(cell store.Cell) bool { return cell.Key >= served }); err == nil && len(cells) == 0 {
@@ -130,7 +136,10 @@ func (v *view) sweep(ctx context.Context) error {
 				cells[i], after = newCell(cell.Key, nil, store.AnyRevision), cell.Key
 			}
 			if err = cmp.Or(err, ctx.Err()); err == nil {
-				err = in.Swap(ctx, cells)
+				fence := newCell(v.key(), known, known.cell)
+				fence.Was = fence.Value
+				err = cmp.Or(in.Swap(ctx, append(cells, fence)), v.refresh(ctx))
+				known.cell++
 			}
 			if err != nil {
 				return err

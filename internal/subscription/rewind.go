@@ -3,6 +3,9 @@ package subscription
 import (
 	"context"
 	"errors"
+	"time"
+
+	"github.com/troupe/troupe/store"
 )
 
 var errRewound = errors.New("the log has lost records that were read, as after a restore or a failover")
@@ -37,4 +40,43 @@ func (e *Engine) noticeRewinds(ctx context.Context) {
 			})
 		}
 	}
+}
+
+// enrolAgain replaces a checkpoint that a restore has taken away, unless it is that of an
+// edition which is not wanted. It rings the doorbell, so that idle runners miss theirs too.
+func (r *runner) enrolAgain(ctx context.Context) (_ *progress, err error) {
+	c, in := r.consumer, r.engine.config.Store
+	fromStart := c.deferred || c.FromStart
+	if c.projector != nil {
+		v := c.projector.view
+		if err := v.refresh(ctx); err != nil || !v.wants(v.state.Load(), c.edition) {
+			return newProgress(r.cells), err
+		}
+		fromStart = fromStart || !c.isServed()
+	}
+	var start storedCheckpoint
+	if !fromStart { // not the head, which has grown since the restore
+		if start.Position, err = lastBefore(ctx, in, r.partition, r.engine.started); err != nil {
+			return nil, err
+		}
+	}
+	if err := in.Swap(ctx, []store.Cell{newCell(r.cells, start, 0), ringDoorbell()}); err != nil && !errors.Is(err, store.ErrConflict) {
+		return nil, err
+	}
+	return loadProgress(ctx, in, r.cells)
+}
+
+// lastBefore finds, by bisection, the position of a log's last record from before a time.
+func lastBefore(ctx context.Context, in store.Store, partition int, t time.Time) (last uint64, _ error) {
+	_, head, err := in.Tail(ctx, partition, 1, 0)
+	for end := head.Position; err == nil && last < end; {
+		var records []store.Record
+		middle := last + (end-last+1)/2
+		if records, _, err = in.Tail(ctx, partition, middle, 1); len(records) > 0 && records[0].Time < t.UnixMilli() {
+			last = middle
+		} else {
+			end = middle - 1
+		}
+	}
+	return last, err
 }

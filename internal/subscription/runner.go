@@ -114,13 +114,16 @@ func (r *runner) load() {
 		ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 		defer cancel()
 		stored, err := loadProgress(ctx, r.engine.config.Store, r.cells)
+		if err == nil && stored.revision == 0 {
+			stored, err = r.enrolAgain(ctx)
+		}
 		r.self.Do(func(r *runner) {
 			r.loading = false
 			switch {
 			case err != nil:
 				r.storeFailed(err)
 			case stored.revision == 0:
-				r.stop() // a projection's revision that another has replaced
+				r.failures++ // a projection's edition that is not wanted, and is being dismissed
 			case r.owned && stored.revision >= r.fence:
 				r.session = startSession(r, stored)
 			}

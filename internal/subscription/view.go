@@ -97,21 +97,27 @@ func (e *Engine) openViews(ctx context.Context) error {
 
 // refresh reads which edition is served.
 func (v *view) refresh(ctx context.Context) error {
+	before := v.state.Load()
 	cells, err := v.engine.config.Store.Get(ctx, []string{v.key()})
 	if err != nil {
 		return err
 	}
-	return v.note(cells[0])
+	return v.note(before, cells[0])
 }
 
-// note takes in the view's cell, unless a later one is known.
-func (v *view) note(cell store.Cell) error {
-	for known := v.state.Load(); known == nil || known.cell < cell.Revision; known = v.state.Load() {
-		state, err := decodeCell[viewState](cell)
-		if err != nil {
-			return err
-		}
-		if state.cell = cell.Revision; v.state.CompareAndSwap(known, &state) {
+// note takes in the view's cell, unless a later one is known. One that is behind what
+// was known before it was read is no old news: the store has been restored.
+func (v *view) note(before *viewState, cell store.Cell) error {
+	state, err := decodeCell[viewState](cell)
+	if err != nil {
+		return err
+	}
+	if cell.Value == nil {
+		state = v.serving(edition{revision: v.latest.Revision})
+	}
+	state.cell = cell.Revision
+	for known := v.state.Load(); known == nil || known.cell < state.cell || known == before && *known != state; known = v.state.Load() {
+		if v.state.CompareAndSwap(known, &state) {
 			select {
 			case v.changed <- struct{}{}:
 			default:
@@ -127,20 +133,25 @@ func (v *view) change(ctx context.Context, known *viewState, next viewState) err
 	return cmp.Or(v.refresh(ctx), err)
 }
 
+// wants reports whether an edition is to be kept up.
+func (v *view) wants(state *viewState, e edition) bool {
+	return e == state.served() || e == v.goal(state) && state.served().before(e)
+}
+
 // staff makes the node run the served edition and the goal, as far as it declares
-// their revisions, and none from before.
+// their revisions, and no other.
 func (v *view) staff(ctx context.Context) error {
 	e, state := v.engine, v.state.Load()
 	wanted := slices.Compact([]edition{state.served(), v.goal(state)})
 	for _, c := range e.consumers() {
 		if c.projector != nil && c.projector.view == v {
-			if wanted = slices.DeleteFunc(wanted, func(w edition) bool { return w == c.edition }); c.before(state.served()) {
+			if wanted = slices.DeleteFunc(wanted, func(w edition) bool { return w == c.edition }); !v.wants(state, c.edition) {
 				e.dismiss(c)
 			}
 		}
 	}
 	for _, w := range wanted {
-		if i := slices.IndexFunc(v.declared, func(p *spec.Projection) bool { return p.Revision == w.revision }); i >= 0 && !w.before(state.served()) {
+		if i := slices.IndexFunc(v.declared, func(p *spec.Projection) bool { return p.Revision == w.revision }); i >= 0 && v.wants(state, w) {
 			if err := v.start(ctx, v.declared[i], w); err != nil {
 				return err
 			}
