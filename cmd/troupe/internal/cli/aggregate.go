@@ -13,15 +13,25 @@ import (
 	"github.com/troupe/troupe/remote/admin"
 )
 
+// kind is an argument that names a kind of aggregate.
+type kind string
+
+// UnmarshalText makes a malformed one a wrong command line.
+func (k *kind) UnmarshalText(text []byte) error {
+	*k = kind(text)
+	_, err := admin.ParseKind(string(text))
+	return err
+}
+
 // aggregate is the arguments that name one.
 type aggregate struct {
-	Aggregate string `arg:"" help:"The kind of aggregate, such as sales/order."`
+	Aggregate kind   `arg:"" help:"The kind of aggregate, such as sales/order."`
 	ID        string `arg:"" help:"Its id."`
 	Tenant    string `help:"Its tenant, unless that is the default one."`
 }
 
 func (a aggregate) ref() (domain.Ref, error) {
-	kind, err := admin.ParseKind(a.Aggregate)
+	kind, err := admin.ParseKind(string(a.Aggregate))
 	return domain.Ref{Kind: kind, Tenant: a.Tenant, ID: a.ID}, err
 }
 
@@ -123,7 +133,7 @@ func outcome(r *admin.Record) string {
 }
 
 type causedCommand struct {
-	Aggregate string `arg:"" optional:"" help:"The kind of aggregate that the request went to, such as sales/order."`
+	Aggregate kind   `arg:"" optional:"" help:"The kind of aggregate that the request went to, such as sales/order."`
 	ID        string `arg:"" optional:"" help:"Its id."`
 	Tenant    string `help:"Its tenant, unless that is the default one."`
 

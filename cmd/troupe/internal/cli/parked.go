@@ -16,12 +16,12 @@ type filter struct {
 	Tenant       string `help:"Only in this tenant."`
 }
 
-func (f filter) of(aggregate string) admin.Filter {
-	return admin.Filter{Subscription: f.Subscription, Code: f.Code, Tenant: f.Tenant, Aggregate: aggregate}
+func (f filter) of(aggregate kind) admin.Filter {
+	return admin.Filter{Subscription: f.Subscription, Code: f.Code, Tenant: f.Tenant, Aggregate: string(aggregate)}
 }
 
 type parkedCommand struct {
-	Aggregate string `arg:"" optional:"" help:"Only this kind of aggregate, such as sales/order."`
+	Aggregate kind   `arg:"" optional:"" help:"Only this kind of aggregate, such as sales/order."`
 	ID        string `arg:"" optional:"" help:"Only the one with this id."`
 	filter
 	limit
@@ -56,7 +56,7 @@ func (t *terminal) listParked(parked []admin.Parked) {
 
 // selection is the arguments that say what to resume or skip.
 type selection struct {
-	Aggregate string   `arg:"" optional:"" help:"The kind of aggregate, such as sales/order."`
+	Aggregate kind     `arg:"" optional:"" help:"The kind of aggregate, such as sales/order."`
 	IDs       []string `arg:"" optional:"" name:"id" sep:"none" help:"The aggregates' ids."`
 	All       bool     `help:"All parked aggregates that the other arguments allow."`
 	filter
@@ -74,7 +74,7 @@ func (s *selection) Validate() error {
 func (s *selection) change(ctx context.Context, t *terminal, done string, apply func(context.Context, admin.Selection) (admin.Changes, error)) error {
 	chosen := admin.Selection{Filter: s.of(s.Aggregate), All: s.All}
 	for _, id := range s.IDs {
-		kind, err := admin.ParseKind(s.Aggregate)
+		kind, err := admin.ParseKind(string(s.Aggregate))
 		if err != nil {
 			return err
 		}
