@@ -8,7 +8,7 @@ RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 # Property tests draw the same cases each time. RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
 
-.PHONY: run demo test chaos bench bench-wide lint dist
+.PHONY: run demo test chaos soak bench bench-wide lint dist
 
 run: ## Run the shop's demo: two services, six nodes, and an audit.
 	go run ./examples/shop
@@ -23,6 +23,9 @@ test: ## Run all tests. Those that need a program which is not installed are ski
 
 chaos: ## Run a cluster under faults, and check its history. Try ARGS="--help".
 	go run ./internal/chaos $(ARGS)
+
+soak: ## Run a cluster for 20 minutes, and check that nothing leaks.
+	go run ./internal/chaos soak $(ARGS)
 
 bench: ## Measure troupe beside its peers. Try ARGS="table --help".
 	go -C bench run . $(ARGS)

@@ -139,7 +139,7 @@ type Timeouts struct {
 	// Drain is how long commands in flight get when the node stops: 10 s.
 	Drain time.Duration
 	// Probe is how often gossip checks on a peer: 1 s. A dead node is dropped after
-	// about five. Others stand in for it long before.
+	// five to ten. Others stand in for it long before.
 	Probe time.Duration
 	// Poll is how often the node looks for what other nodes wrote to its
 	// partitions as stand-ins, and for what their operators did: 250 ms.

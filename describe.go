@@ -10,7 +10,6 @@ import (
 	"github.com/troupe/troupe/internal/openapi"
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/remote/caller"
-	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -31,15 +30,14 @@ type everywhere struct{ caller.EndpointResolver }
 
 func (everywhere) Reaches(string) bool { return true }
 
-// describe gives the gateway the documents that describe the service. Each is
+// documents are those that describe the service. Each is
 // written when it is first asked for, so none can delay or fail a start.
-func (s *settings) describe(config *gateway.Config) error {
+func (s *settings) documents() map[string]func() ([]byte, error) {
 	aggregates, subscriptions := slices.Clone(s.Aggregates), subscription.Outline(s.Sagas, s.Projections)
-	config.Documents = map[string]func() ([]byte, error){
+	return map[string]func() ([]byte, error){
 		wire.PathManifest: sync.OnceValues(func() ([]byte, error) {
 			return domain.NewManifest(s.Service, aggregates, subscriptions...).MarshalJSON()
 		}),
 		wire.PathOpenAPI: sync.OnceValues(func() ([]byte, error) { return openapi.Document(s.Service, aggregates, subscriptions) }),
 	}
-	return nil
 }

@@ -79,7 +79,7 @@ var commands = sync.Pool{New: func() any { return new(partition.Command) }}
 // admit gives a Go caller's command its deadline, unless the node takes no commands.
 func (n *Node) admit(ctx context.Context, cmd *partition.Command) *domain.Error {
 	if !n.ready.Load() {
-		return domain.ErrClosing.Withf("the node is stopping")
+		return partition.Stopping()
 	}
 	if deadline, ok := ctx.Deadline(); ok {
 		cmd.Deadline = deadline

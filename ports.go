@@ -38,14 +38,11 @@ func (n *Node) serve(context.Context) error {
 	n.channels = channel.NewServer(channel.ServerConfig{
 		Service: s.Service, Cluster: n.store.Info().ID, Accept: n.instruments.accept(n.host.Accept), Logger: s.Logger,
 	})
-	config := gateway.Config{
+	ports := gateway.New(gateway.Config{
 		Catalog: s.catalog, Waits: n.waits, Route: n.route, Replay: n.host.Replay, Views: n.sagas, Ready: n.ready.Load, Logger: s.Logger,
 		Authenticate: s.Authenticate, Permits: s.Permits, PublishManifest: s.PublishManifest, Channel: n.channels, Admin: n.peerAdmin(),
-	}
-	if err := s.describe(&config); err != nil {
-		return err
-	}
-	ports := gateway.New(config)
+		Documents: s.documents(),
+	})
 	common := func(handler http.Handler) http.Handler {
 		return gateway.ReadyWithStore(n.instruments.handler(handler), n.host.StoreReachable)
 	}

@@ -4,7 +4,7 @@ package domain
 type Range struct {
 	// Prefix is what the keys start with, and After a key that they sort after.
 	Prefix, After string
-	// Limit is the most rows to return: 100 if 0, and at most 1,000.
+	// Limit is the most rows to return: 100 if 0, and at most 1,000. A page of large rows has fewer.
 	Limit int
 }
 

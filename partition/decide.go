@@ -26,6 +26,9 @@ func (d *decision) decide(m *image, now time.Time) error {
 	case cmd.IsRead():
 		d.outcome = m.read(cmd.Ref, cmd.owner())
 		return nil
+	case d.job.first != nil && m.hiddenFrom(cmd.owner()) && !sentBy(d.job.first, cmd.owner()):
+		d.outcome = Failure(errNotFound(cmd.Ref)) // the first outcome is another owner's
+		return nil
 	case d.job.first != nil:
 		d.outcome, d.basis = repeat(cmd, d.job.first), onHead
 		return nil
@@ -169,6 +172,11 @@ func failure(cmd *Command, err error) *domain.Error {
 	}
 	// The cause is cut off from errors.Is, or a failure could pass for a rejection.
 	return domain.ErrFailed.Withf("the handler of %s failed", cmd.Name).WithCause(errors.New(fmt.Sprint(err)))
+}
+
+func sentBy(record *store.Record, owner string) bool {
+	origin, err := DecodeOrigin(record.Origin)
+	return err == nil && origin.Owner == owner
 }
 
 // repeat answers a command whose request id was decided before.

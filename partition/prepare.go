@@ -71,10 +71,18 @@ func (h *Host) check(cmd *Command) (*handler, *domain.Error) {
 		return nil, refusal
 	}
 	if cmd.Ref.ID == "" && contract.Creation != domain.CreationNone {
-		// A repeat must reach the aggregate that remembers its request id.
-		cmd.Ref.ID = DeriveID(handler.kind.name, cmd.Ref.Tenant, cmd.RequestID)
+		cmd.Ref.ID = createdID(handler.kind.name, cmd)
 	}
 	return handler, checkIDs(cmd)
+}
+
+// createdID takes a repeat to the aggregate that remembers its request id, and another
+// owner's request, which may have the same id, to an aggregate that is not hidden from it.
+func createdID(kind string, cmd *Command) string {
+	if owner := cmd.owner(); owner != "" {
+		return DeriveID(kind, cmd.Ref.Tenant, cmd.RequestID, owner)
+	}
+	return DeriveID(kind, cmd.Ref.Tenant, cmd.RequestID)
 }
 
 func (h *Host) complete(cmd *Command) {

@@ -135,6 +135,23 @@ func TestRowsAreListedByPrefixInPagesWithinTheirTenant(t *testing.T) {
 	})
 }
 
+func TestLargeRowsComeInShorterPages(t *testing.T) {
+	p := saga.NewProjection("bank", "texts", saga.Project(bank.Added, func(rows *saga.Rows[string], _ rig.Step) error {
+		rows.Put(rows.Source.ID, strings.Repeat("x", 1e6))
+		return nil
+	}))
+	bubble(t, projecting(p), func(t *testing.T, f *fixture) {
+		f.commit("a", "b", "c", "d", "e", "f")
+		pass(time.Second)
+		view := troupe.View(f.Nodes[0].Node, p)
+		first, err := view.List(t.Context(), domain.Range{})
+		require.NoError(t, err)
+		second, err := view.List(t.Context(), domain.Range{After: first.Next})
+		require.NoError(t, err)
+		assert.Equal(t, []any{4, "d", 2, ""}, []any{len(first.Rows), first.Next, len(second.Rows), second.Next})
+	})
+}
+
 func TestAFailingCommitLeavesNoRowAndHoldsUpOnlyItsAggregate(t *testing.T) {
 	t.Parallel()
 	for reason, fail := range map[string]func(*saga.Rows[int64]) error{

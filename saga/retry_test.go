@@ -89,8 +89,15 @@ func TestABusyTargetDrawsOnABudgetOfItsOwn(t *testing.T) {
 func TestOverloadGetsTwentyAttemptsWithJitter(t *testing.T) {
 	t.Parallel()
 	bubble(t, func(c *troupe.Config) { c.Subscriptions.ProbeInterval = time.Hour }, func(t *testing.T, f *fixture) {
-		f.Hold("stuck")
-		f.Nodes[0].Must(bank.Add.To("target", rig.Step{By: 1, Tag: "stuck"}).WaitFor(domain.Accepted()))
+		loads := 0
+		f.Nodes[0].Store.Intercept(func(_ context.Context, method string, call func() error) error {
+			if method == "Load" {
+				if loads++; loads == 2 { // the target's
+					<-t.Context().Done()
+				}
+			}
+			return call()
+		})
 		f.callOnEach(call(bank.Add, "target", 1))
 		f.commit("c")
 		pass(400 * time.Second)

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"iter"
 )
 
@@ -23,6 +24,26 @@ func Records(ctx context.Context, from Store, query Query) iter.Seq2[*Record, er
 					return
 				}
 			}
+		}
+	}
+}
+
+// CellPages yields the cells that [Store.Cells] lists and all that follow, in pages
+// that are not empty. An error is the last thing that it yields.
+func CellPages(ctx context.Context, from Store, prefix, after string, limit int) iter.Seq2[[]Cell, error] {
+	return func(yield func([]Cell, error) bool) {
+		for more := true; more; {
+			cells, err := from.Cells(ctx, prefix, after, limit)
+			if err = cmp.Or(context.Cause(ctx), err); err != nil {
+				yield(nil, fmt.Errorf("the cells after %q cannot be read: %w", cmp.Or(after, prefix), err))
+				return
+			}
+			page := CellPage{Limit: limit}
+			for _, cell := range cells {
+				page.Add(cell)
+				after = cell.Key
+			}
+			more = len(cells) > 0 && yield(cells, nil) && page.Full()
 		}
 	}
 }

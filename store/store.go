@@ -1,13 +1,11 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"math"
 )
 
 const (
@@ -61,6 +59,7 @@ type Store interface {
 
 	// Cells returns, in the byte order of their keys, up to limit cells whose
 	// key starts with prefix and sorts after the given key, as of one moment.
+	// It stops early after the cell that takes their values past [PageBytes]: see [CellPage].
 	Cells(ctx context.Context, prefix, after string, limit int) ([]Cell, error)
 
 	// Get returns the cell under each key, in order and as of one moment. One that
@@ -88,7 +87,7 @@ var (
 	ErrUnavailable = errors.New("store: unavailable")
 )
 
-// PageBytes bounds the records that one read returns for one partition or query.
+// PageBytes bounds the cells that one read lists, and the records that it returns for one partition or query.
 const PageBytes = 4 << 20
 
 // Info is what is fixed when a store is made.
@@ -120,26 +119,4 @@ func (info Info) Check(format, partitions int) error {
 		return fmt.Errorf("it has %d partitions, not %d; the count is fixed when a store is made", info.Partitions, partitions)
 	}
 	return nil
-}
-
-// AnyRevision lets a swap replace whatever is there.
-const AnyRevision = math.MaxUint64
-
-// Cell is a value under a key, changed by compare-and-swap.
-type Cell struct {
-	// Key is UTF-8 without NUL, and not empty. Nodes use up to 2 KiB.
-	Key string
-	// Value is any bytes. An empty one is not a nil one.
-	Value []byte
-	// Revision counts the swaps that have stored the cell since it last did not exist.
-	Revision uint64
-	// Was, if not nil in a swap, is the value that it replaces, and must match as
-	// the revision must. A cell that is removed and made again starts over at
-	// revision 1, so its revision alone cannot tell.
-	Was []byte
-}
-
-// Replaces reports whether the cell, in a swap, may take the place of stored.
-func (c *Cell) Replaces(stored *Cell) bool {
-	return (c.Revision == AnyRevision || c.Revision == stored.Revision) && (c.Was == nil || bytes.Equal(c.Was, stored.Value))
 }

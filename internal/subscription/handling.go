@@ -188,7 +188,7 @@ func (h *handling) command(seed string, request domain.Request) (cmd *partition.
 		cmd.ID += "." + strconv.Itoa(h.generations[firstID])
 	}
 	cmd.RequestID, cmd.Origin = cmd.ID, new(h.origin)
-	if !wait.Concerns(cmd.Origin.Wait, target.Kind.Context) {
+	if target.Tenant != h.source.Ref.Tenant || !wait.Concerns(cmd.Origin.Wait, target.Kind.Context) {
 		cmd.Origin.Wait = nil
 	}
 

@@ -54,18 +54,16 @@ func (e *Engine) FindParked(ctx context.Context, query ParkedQuery) (found []sag
 func (e *Engine) parkingCells(ctx context.Context, c *consumer, after string) func(yield func(store.Cell, error) bool) {
 	return func(yield func(store.Cell, error) bool) {
 		checkpointLength := len(progressKey(c.subscription, 0))
-		for more := true; more; {
-			cells, err := e.config.Store.Cells(ctx, cellsOf(c), after, cellPage)
+		for page, err := range store.CellPages(ctx, e.config.Store, cellsOf(c), after, cellPage) {
 			if err != nil {
 				yield(store.Cell{}, err)
 				return
 			}
-			for _, cell := range cells {
-				if after = cell.Key; len(cell.Key) > checkpointLength && !yield(cell, nil) {
+			for _, cell := range page {
+				if len(cell.Key) > checkpointLength && !yield(cell, nil) {
 					return
 				}
 			}
-			more = len(cells) == cellPage
 		}
 	}
 }
@@ -110,13 +108,18 @@ func (e *Engine) Timers(ctx context.Context, after string, limit int) (found []P
 	// Without their partition, the keys of all partitions have one order.
 	var first []store.Cell
 	for at := range e.partitions {
-		cells, err := e.config.Store.Cells(ctx, timersKey(at), timersKey(at)+after, limit+1)
-		if err != nil {
-			return nil, "", err
-		}
-		for _, cell := range cells {
-			cell.Key = strings.TrimPrefix(cell.Key, timersKey(at))
-			first = append(first, cell)
+		read := 0
+		for page, err := range store.CellPages(ctx, e.config.Store, timersKey(at), timersKey(at)+after, limit+1) {
+			if err != nil {
+				return nil, "", err
+			}
+			for _, cell := range page {
+				cell.Key = strings.TrimPrefix(cell.Key, timersKey(at))
+				first = append(first, cell)
+			}
+			if read += len(page); read > limit {
+				break
+			}
 		}
 		slices.SortFunc(first, func(a, b store.Cell) int { return strings.Compare(a.Key, b.Key) })
 		first = first[:min(len(first), limit+1)]

@@ -30,9 +30,9 @@ type parking struct {
 }
 
 // waitError is what a client that waits for a held commit is told. The reason
-// is left out: it is a handler's own words.
+// is left out: it is a handler's own words, or another tenant's.
 func (p *parking) waitError() *domain.Error {
-	return domain.ErrParked.Withf("%s has parked the aggregate at version %d, with %s", p.Subscription, p.Version, p.Code)
+	return domain.ErrParked.Withf("%s has parked the aggregate at version %d", p.Subscription, p.Version)
 }
 
 // park gives up on a track's first commit, and holds it and all that follow.
@@ -55,6 +55,9 @@ func (s *session) park(t *track, f *failure) {
 		s.logger.Warn("parked an aggregate", "aggregate", t.ref, "version", p.Version, "reason", cmp.Or(f.explained, f.reason))
 	})
 
+	if f.rejectedCall != "" && f.rejecter != t.ref.Tenant {
+		f.rejection = nil // the client that waits may not see it
+	}
 	delete(s.tracks, t.ref)
 	for _, q := range t.queue {
 		s.finish(q)

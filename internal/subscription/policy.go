@@ -42,6 +42,8 @@ type failure struct {
 	// that call's first id. Only a person can mend that.
 	rejection    *domain.Error
 	rejectedCall string
+	// rejecter is the tenant of that call.
+	rejecter string
 	// awaits names the called context, if the failure should pass when that is well again.
 	awaits string
 }
@@ -75,7 +77,7 @@ func (f *failure) inspect() {
 	switch call, ok := errors.AsType[*spec.CallError](f.err); {
 	case !ok:
 	case cause.Decided():
-		f.rejectedCall = call.FirstID
+		f.rejectedCall, f.rejecter = call.FirstID, call.Target.Tenant
 	case call.Local && cause.Is(domain.ErrStorageUnavailable):
 		f.outage = true
 	case cause.Retryable():

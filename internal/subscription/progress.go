@@ -56,16 +56,15 @@ func newProgress(key string) *progress {
 // save, the revision is stale, and the first save will say so.
 func loadProgress(ctx context.Context, from store.Store, key string) (*progress, error) {
 	p := newProgress(key)
-	for after := ""; ; {
-		cells, err := from.Cells(ctx, key, after, cellPage)
+	for page, err := range store.CellPages(ctx, from, key, "", cellPage) {
 		if err == nil {
-			err = p.add(cells)
+			err = p.add(page)
 		}
-		if err != nil || len(cells) < cellPage {
-			return p, err
+		if err != nil {
+			return nil, err
 		}
-		after = cells[len(cells)-1].Key
 	}
+	return p, nil
 }
 
 // peekProgress loads the checkpoint, and the parking records of some aggregates.

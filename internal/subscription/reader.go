@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/store"
 )
 
 // defaultPage and maxPage are numbers of rows.
@@ -49,9 +50,10 @@ func (e *Engine) Rows(ctx context.Context, context, name, tenant string, r domai
 			return err
 		}
 		page = domain.Page[[]byte]{}
-		for i, cell := range cells {
-			if i == r.Limit {
-				page.Next = page.Rows[i-1].Key
+		read := store.CellPage{Limit: r.Limit + 1}
+		for _, cell := range cells {
+			if read.Add(cell); read.Full() { // so this row is left for the next page, which is never empty
+				page.Next = page.Rows[len(page.Rows)-1].Key
 				break
 			}
 			page.Rows = append(page.Rows, domain.Row[[]byte]{Key: cell.Key[len(prefix):], Value: cell.Value})

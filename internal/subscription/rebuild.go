@@ -74,10 +74,8 @@ var errNotYet = errors.New("not yet")
 func (v *view) advance(ctx context.Context, b *build) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	if known := v.state.Load(); known.cell == 0 { // the store was restored to before the projection
-		if err := v.change(ctx, known, *known); err != nil {
-			return err
-		}
+	if err := v.mend(ctx); err != nil {
+		return err
 	}
 	if err := v.staff(ctx); err != nil {
 		return err
@@ -101,6 +99,17 @@ func (v *view) advance(ctx context.Context, b *build) (err error) {
 		}
 	}
 	return v.serve(ctx, known, goal)
+}
+
+// mend stores the view's cell if a restore has taken it away, or if it does not say yet that tables are being written.
+func (v *view) mend(ctx context.Context) error {
+	known := v.state.Load()
+	mended := *known
+	mended.Tables = known.Tables || v.latest.Tables != nil && known.Revision < v.latest.Revision
+	if known.cell != 0 && mended == *known {
+		return nil
+	}
+	return v.change(ctx, known, mended)
 }
 
 // serve waits for an operator while aggregates are parked, since the old rows may

@@ -30,7 +30,7 @@ type viewState struct {
 	Rebuild  int `json:"rebuild,omitzero"`
 	// Rebuilding says that an operator has asked for the next rebuild of that revision.
 	Rebuilding bool `json:"rebuilding,omitzero"`
-	// Tables says that the revision writes the service's own tables, which a copy of the store lacks.
+	// Tables says that the revision, or one that is being built, writes the service's own tables, which a copy of the store lacks.
 	Tables bool `json:"tables,omitzero"`
 
 	cell uint64 // its revision

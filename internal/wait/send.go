@@ -48,7 +48,7 @@ func (f *follower) start(ctx context.Context) (<-chan struct{}, <-chan partition
 		outcomes <- f.waits.config.Route(routing, f.cmd)
 	}
 	if !f.waits.tasks.Go(route) {
-		outcomes <- partition.Failure(domain.ErrClosing.Withf("the node is stopping"))
+		outcomes <- partition.Failure(partition.Stopping())
 	}
 	return accepted, outcomes
 }

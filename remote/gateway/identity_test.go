@@ -82,6 +82,20 @@ func TestTenantsAndOwnersSeeOnlyTheirOwn(t *testing.T) {
 	b.public.get(statePath, as("root").With("Wow-Scope", `tenant="t1"`)).Is(200, members{"operator.id": "root", "firstOperator.id": "ann"})
 }
 
+func TestAnotherOwnersRequestIDIsNoDuplicate(t *testing.T) {
+	t.Parallel()
+	b := startBank(t, withUsers)
+	ann, bob := as("ann").With("Wow-Request-Id", "r"), as("bob").With("Wow-Request-Id", "r")
+	b.public.post(addPath, one, ann).Is(200, nil)
+	b.public.post(addPath, one, bob).Is(404, members{"version": nil, "result.duplicate": false})
+	b.public.post(addPath, one, ann).Is(200, members{"duplicate": true})
+
+	for _, duplicate := range []bool{false, true} { // each creates an aggregate of their own
+		b.public.post("/bank/counter/open", one, ann).Is(200, members{"duplicate": duplicate})
+		b.public.post("/bank/counter/open", one, bob).Is(200, members{"duplicate": duplicate})
+	}
+}
+
 func TestTraceIsStoredOnlyBesideAValidParent(t *testing.T) {
 	t.Parallel()
 	b := startBank(t, nil)

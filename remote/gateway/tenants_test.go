@@ -3,6 +3,7 @@ package gateway_test
 import (
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -63,8 +64,10 @@ func startMarket(t *testing.T) market {
 		if other, ok := strings.CutPrefix(step.Text, "tenant:"); ok {
 			call = warehouse.Add.To(run.Source.ID, rig.Step{By: -step.By}).ForTenant(other)
 		}
-		_, err := run.CallAll(ctx, call)
-		return err
+		if _, err := run.Call(ctx, call); step.Tag == "unhandled" || !errors.Is(err, warehouse.ErrNegative) {
+			return err
+		}
+		return nil
 	}))
 	tags := saga.NewProjection("sales", "tags", saga.Project(order.Added, func(rows *saga.Rows[rig.Count], step rig.Step) error {
 		rows.Update(step.Tag, func(c *rig.Count) { c.Total, c.Text = c.Total+step.By, step.Text })
@@ -213,6 +216,8 @@ func TestWaitStopsWhereASagaCallsAnotherTenant(t *testing.T) {
 		reply.Is(200, members{"ref.tenantId": "t", "hop.subscription": "relay", "chainEnded": true})
 		assert.NotContains(t, reply.Body, "hidden")
 	}
+	reply := public(t, m.sales.Nodes[0]).post("/sales/counter/o/add", `{"by":9,"tag":"unhandled","text":"tenant:hidden"}`, waiting(wholeChain).With("Authorization", "t"))
+	assert.NotRegexp(t, "left|negative", reply.IsProblem(500, "wow.subscription.parked", "none").Body)
 }
 
 // The node draws a wait's id, so only a call on the internal port can bring one that is in use.

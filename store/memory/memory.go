@@ -120,17 +120,18 @@ func (s *Store) Heads(context.Context) (heads []store.Head, err error) {
 }
 
 // Cells implements [store.Store].
-func (s *Store) Cells(_ context.Context, prefix, after string, limit int) (cells []store.Cell, err error) {
-	err = s.useCells(func() {
+func (s *Store) Cells(_ context.Context, prefix, after string, limit int) ([]store.Cell, error) {
+	page := store.CellPage{Limit: limit}
+	err := s.useCells(func() {
 		s.cells.AscendGreaterOrEqual(store.Cell{Key: max(prefix, after+"\x00")}, func(cell store.Cell) bool {
-			wanted := len(cells) < limit && strings.HasPrefix(cell.Key, prefix)
+			wanted := !page.Full() && strings.HasPrefix(cell.Key, prefix)
 			if wanted {
-				cells = append(cells, cell)
+				page.Add(cell)
 			}
 			return wanted
 		})
 	})
-	return cells, err
+	return page.Cells, err
 }
 
 // Get implements [store.Store].

@@ -18,24 +18,25 @@ import (
 )
 
 // Cells implements [store.Store].
-func (s *Store) Cells(_ context.Context, prefix, after string, limit int) (cells []store.Cell, err error) {
-	err = s.use(func() error {
+func (s *Store) Cells(_ context.Context, prefix, after string, limit int) ([]store.Cell, error) {
+	page := store.CellPage{Limit: limit}
+	err := s.use(func() error {
 		iter, err := s.syncedCells(prefix)
 		if err != nil {
 			return err
 		}
-		for ok := iter.SeekGE(cellKey(after + "\x00")); ok && err == nil && len(cells) < limit; ok = iter.Next() {
+		for ok := iter.SeekGE(cellKey(after + "\x00")); ok && err == nil && !page.Full(); ok = iter.Next() {
 			value := codec.Decoder{Data: iter.Value()}
 			cell := store.Cell{Key: string(iter.Key()[1:]), Revision: value.Uvarint()}
 			cell.Value, err = bytes.Clone(value.Data), value.Err
-			cells = append(cells, cell)
+			page.Add(cell)
 		}
 		return s.explainRead(cmp.Or(err, iter.Close()))
 	})
 	if err != nil {
 		return nil, err
 	}
-	return cells, nil
+	return page.Cells, nil
 }
 
 // Get implements [store.Store].

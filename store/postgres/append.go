@@ -34,7 +34,7 @@ func (s *Store) Append(ctx context.Context, appends []store.Append) ([]store.App
 	}
 
 	var starts, tokens []int64
-	if err := s.transact(ctx, beginWrite, s.call("*", "append", call.take(s.info.ID)...).scan(nil, &starts, &tokens)); err != nil {
+	if err := s.transact(ctx, nil, beginWrite, s.call("*", "append", call.take(s.info.ID)...).scan(nil, &starts, &tokens)); err != nil {
 		return nil, err
 	}
 	for n, i := range order {

@@ -45,8 +45,8 @@ func (st statement) scan(each func() error, targets ...any) statement {
 }
 
 // transact runs statements as one transaction, in one round trip.
-func (s *Store) transact(ctx context.Context, begin string, statements ...statement) error {
-	conn, release, err := s.acquire(ctx)
+func (s *Store) transact(ctx context.Context, within share, begin string, statements ...statement) error {
+	conn, release, err := s.acquire(ctx, within)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 
 // Cells implements [store.Store].
 func (s *Store) Cells(ctx context.Context, prefix, after string, limit int) ([]store.Cell, error) {
-	return s.readCells(ctx, "list_cells", text(s.info.ID), text(prefix), text(after), bigint(uint64(max(limit, 0))))
+	return s.readCells(ctx, "list_cells", text(s.info.ID), text(prefix), text(after), bigint(uint64(max(limit, 0))), integer(store.PageBytes))
 }
 
 // Get implements [store.Store].
@@ -24,7 +24,7 @@ func (s *Store) Get(ctx context.Context, keys []string) ([]store.Cell, error) {
 func (s *Store) readCells(ctx context.Context, function string, arguments ...[]byte) (cells []store.Cell, _ error) {
 	var cell store.Cell
 	var checksum int64
-	err := s.transact(ctx, beginRead, s.call("*", function, arguments...).scan(func() error {
+	err := s.transact(ctx, s.cells, beginRead, s.call("*", function, arguments...).scan(func() error {
 		if cell.Value != nil && uint64(checksum) != sumNamed(cell.Key, cell.Value) {
 			return fmt.Errorf("%w: the cell %q does not match its checksum", store.ErrDamaged, cell.Key)
 		}
@@ -40,7 +40,7 @@ func (s *Store) readCells(ctx context.Context, function string, arguments ...[]b
 // Swap implements [store.Store].
 func (s *Store) Swap(ctx context.Context, cells []store.Cell) error {
 	var conflict *string
-	if err := s.transact(ctx, beginWrite, s.swap("conflict", cells).scan(nil, &conflict)); err != nil || conflict == nil {
+	if err := s.transact(ctx, s.cells, beginWrite, s.swap("conflict", cells).scan(nil, &conflict)); err != nil || conflict == nil {
 		return err
 	}
 	return fmt.Errorf("cell %q: %w", *conflict, store.ErrConflict)

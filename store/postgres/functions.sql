@@ -156,7 +156,8 @@ BEGIN
     ORDER BY k.n;
 END $$;
 
-CREATE FUNCTION list_cells(store text, prefix text, after text, most bigint) RETURNS SETOF cells LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION list_cells(store text, prefix text, after text, most bigint, room integer) RETURNS SETOF cells
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
     cell cells;
 BEGIN
@@ -165,6 +166,8 @@ BEGIN
     FOR cell IN SELECT * FROM cells WHERE key >= prefix AND key > after ORDER BY key LIMIT most LOOP
         EXIT WHEN NOT starts_with(cell.key, prefix);
         RETURN NEXT cell;
+        room := room - octet_length(cell.value);
+        EXIT WHEN room < 0;
     END LOOP;
 END $$;
 

@@ -14,7 +14,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/zeebo/xxh3"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/troupe/troupe/store"
 )
@@ -72,7 +71,7 @@ func OpenConfig(ctx context.Context, config *pgxpool.Config, options Options) (*
 		return nil, fmt.Errorf("open the store: %w", err)
 	}
 	s := &Store{pool: pool, schema: pgx.Identifier{options.Schema}.Sanitize()}
-	s.transactions = semaphore.NewWeighted(max(int64(config.MaxConns)/2, 1))
+	s.cells, s.tails, s.transactions = newShare(config.MaxConns, 3), newShare(config.MaxConns, 3), newShare(config.MaxConns, 4)
 	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: beginWrite + ";" + frozenClientGuard}, func(tx pgx.Tx) error {
 		return s.open(ctx, tx, options)
 	})

@@ -40,10 +40,19 @@ type Store struct {
 	// finds a later record waits for them itself. One of this node's own records never does.
 	confirmed []atomic.Uint64
 
-	transactions *semaphore.Weighted // of [Store.Begin]
+	// When partitions move, each subscription reads cells and a tail for each of them, all at
+	// once. These shares keep such calls, and transactions, from queueing ahead of commands.
+	cells, tails, transactions share
 
 	life   sync.RWMutex // shared by calls, and taken by Close
 	closed bool
+}
+
+// share bounds the connections that one sort of call may hold. Nil is no bound.
+type share = *semaphore.Weighted
+
+func newShare(connections, eighths int32) share {
+	return semaphore.NewWeighted(int64(max(connections*eighths/8, 1)))
 }
 
 // Info implements [store.Store].
@@ -61,18 +70,28 @@ func (s *Store) Close() error {
 var errClosed = errors.New("closed")
 
 // acquire starts a call, which lasts until release.
-func (s *Store) acquire(ctx context.Context) (_ *pgx.Conn, release func(), _ error) {
+func (s *Store) acquire(ctx context.Context, within share) (_ *pgx.Conn, release func(), _ error) {
+	if within != nil {
+		if err := within.Acquire(ctx, 1); err != nil {
+			return nil, nil, fmt.Errorf("%w: %w", store.ErrUnavailable, err)
+		}
+	}
 	s.life.RLock()
+	end := func() {
+		if s.life.RUnlock(); within != nil {
+			within.Release(1)
+		}
+	}
 	conn, err := (*pgxpool.Conn)(nil), errClosed
 	if !s.closed {
 		conn, err = s.pool.Acquire(ctx)
 	}
 	if err != nil {
-		s.life.RUnlock()
+		end()
 		return nil, nil, fmt.Errorf("%w: %w", store.ErrUnavailable, err)
 	}
 	return conn.Conn(), func() {
 		conn.Release() // which discards a connection that is broken or left in a transaction
-		s.life.RUnlock()
+		end()
 	}, nil
 }

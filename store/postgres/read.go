@@ -15,7 +15,7 @@ func (s *Store) Heads(ctx context.Context) ([]store.Head, error) {
 	for partition := range all {
 		all[partition] = partition
 	}
-	found, err := s.readLogs(ctx, all)
+	found, err := s.readLogs(ctx, nil, all)
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +28,7 @@ func (s *Store) Heads(ctx context.Context) ([]store.Head, error) {
 
 // readLogs runs statements that read some partitions, and returns their heads as of the
 // same moment. It returns only once the synchronous standbys have those: see [Store.confirmed].
-func (s *Store) readLogs(ctx context.Context, partitions []int, statements ...statement) (map[int]store.Head, error) {
+func (s *Store) readLogs(ctx context.Context, within share, partitions []int, statements ...statement) (map[int]store.Head, error) {
 	var wanted smallints
 	var confirmed bigints
 	before := make([]uint64, len(partitions))
@@ -44,7 +44,7 @@ func (s *Store) readLogs(ctx context.Context, partitions []int, statements ...st
 		heads[partition] = store.Head{Position: uint64(position), Token: uint64(token)}
 		return nil
 	}, &partition, &position, &token)
-	if err := s.transact(ctx, beginRead, append([]statement{readHeads}, statements...)...); err != nil {
+	if err := s.transact(ctx, within, beginRead, append([]statement{readHeads}, statements...)...); err != nil {
 		return nil, err
 	}
 	for i, partition := range partitions {
@@ -61,7 +61,7 @@ func (s *Store) Tail(ctx context.Context, partition int, from uint64, limit int)
 	}
 	page := store.Page{Limit: limit}
 	arguments := [][]byte{smallint(partition), bigint(inRange(from)), bigint(uint64(max(limit, 0))), integer(store.PageBytes)}
-	heads, err := s.readLogs(ctx, []int{partition}, s.records(true, "tail", arguments, func(_ int, r *store.Record) {
+	heads, err := s.readLogs(ctx, s.tails, []int{partition}, s.records(true, "tail", arguments, func(_ int, r *store.Record) {
 		if !page.Full() {
 			page.Add(r)
 		}
@@ -91,7 +91,7 @@ func (s *Store) Load(ctx context.Context, queries []store.Query) ([]store.Histor
 		partitions[i] = queries[i].Partition
 	}
 	slices.Sort(partitions)
-	heads, err := s.readLogs(ctx, slices.Compact(partitions), slices.Concat(l.pages(), l.decided())...)
+	heads, err := s.readLogs(ctx, nil, slices.Compact(partitions), slices.Concat(l.pages(), l.decided())...)
 	if err != nil {
 		return nil, err
 	}

@@ -25,19 +25,11 @@ const rollbackPatience = time.Second
 // deadlock. So they take turns instead. A constraint is checked at once, where the
 // commit that breaks it can be told from the rest of its batch.
 func (s *Store) Begin(ctx context.Context, name string) (store.Transaction[pgx.Tx], error) {
-	// Transactions that wait for their turn must leave connections for commands.
-	if err := s.transactions.Acquire(ctx, 1); err != nil {
-		return nil, fmt.Errorf("%w: %w", store.ErrUnavailable, err)
-	}
-	conn, release, err := s.acquire(ctx)
+	conn, release, err := s.acquire(ctx, s.transactions)
 	if err != nil {
-		s.transactions.Release(1)
 		return nil, err
 	}
-	t := &transaction{store: s, conn: conn, release: sync.OnceFunc(func() {
-		release()
-		s.transactions.Release(1)
-	})}
+	t := &transaction{store: s, conn: conn, release: sync.OnceFunc(release)}
 	t.tx, err = conn.BeginTx(ctx, pgx.TxOptions{BeginQuery: fmt.Sprintf(
 		"%s; %s; SET CONSTRAINTS ALL IMMEDIATE; SELECT %s.take_turn('%d', '5 s')",
 		beginWrite, frozenClientGuard, s.schema, int64(xxh3.HashStringSeed(name, s.seed)))})

@@ -3,6 +3,7 @@ package storetest
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/stretchr/testify/require"
 
@@ -71,6 +72,11 @@ func cellsAreListedInOrder(f *fixture) {
 	require.Equal(f, cells[11:12], f.cells("a_", "", all))
 	require.Empty(f, f.cells("a/", "a0", all))
 	require.Empty(f, f.cells("", "", 0))
+
+	for _, key := range []string{"c/1", "c/2", "c/3", "c/4"} {
+		require.NoError(f, f.swap(cell(key, strings.Repeat("x", store.PageBytes/2), 0)))
+	}
+	require.Len(f, f.cells("c/", "", all), 3, "a page ends with the cell that takes it past its bytes")
 }
 
 func swapsLoseNoUpdate(f *fixture) {

@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"iter"
 
 	"github.com/zeebo/xxh3"
 
@@ -56,23 +55,6 @@ func readLog(ctx context.Context, s store.Store, partition int, after, end uint6
 		return nil, fmt.Errorf("the log lacks position %d: %w", after+1+uint64(found), store.ErrDamaged)
 	}
 	return records, nil
-}
-
-// cellPages yields a store's cells whose keys have a prefix. An error is the last thing that it yields.
-func cellPages(ctx context.Context, s store.Store, prefix string) iter.Seq2[[]store.Cell, error] {
-	return func(yield func([]store.Cell, error) bool) {
-		for after := ""; ; {
-			cells, err := s.Cells(ctx, prefix, after, cellPage)
-			if err = cmp.Or(context.Cause(ctx), err); err != nil {
-				yield(nil, fmt.Errorf("the cells after %q cannot be read: %w", after, err))
-				return
-			}
-			if len(cells) == 0 || !yield(cells, nil) {
-				return
-			}
-			after = cells[len(cells)-1].Key
-		}
-	}
 }
 
 // fingerprint hashes all of a record that a copy must keep, which is all but its token.
