@@ -89,7 +89,7 @@ type Command[C any] struct {
 }
 
 func commandOf[C any](contract *Contract) Command[C] {
-	return Command[C]{contract, new(model.CodecFor[C]())}
+	return Command[C]{contract, new(model.CommandCodecFor[C]())}
 }
 
 // NewCommand declares a command of the given kind of aggregate. Its name is

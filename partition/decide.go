@@ -100,7 +100,7 @@ func (d *decision) reject(err error) error {
 	if !ok || !rejection.Decided() {
 		return err
 	}
-	if d.rejection, err = strictjson.Marshal(rejection); err != nil {
+	if d.rejection, err = strictjson.MarshalBody(rejection); err != nil {
 		return fmt.Errorf("encode rejection %s: %w", rejection.Code, err)
 	}
 	if len(d.rejection) > maxRejection {

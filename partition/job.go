@@ -76,8 +76,8 @@ func (j *job) unpack() (refusal *domain.Error) {
 		return malformedBody(err)
 	}
 	if cmd.Origin != nil {
-		if j.origin, err = strictjson.Marshal(cmd.Origin); err != nil {
-			return domain.ErrMalformed.Withf("the scope, operator or trace is not valid UTF-8")
+		if j.origin, err = strictjson.MarshalBody(cmd.Origin); err != nil {
+			return domain.ErrMalformed.Withf("the scope, operator or trace holds NUL or is not valid UTF-8")
 		}
 	}
 	return nil

@@ -41,9 +41,12 @@ func (c *Command) reconcileID(property string) *domain.Error {
 		return domain.ErrMalformed.Withf("property %q of the body names another aggregate than the request", property)
 	}
 	var members map[string]jsontext.Value
-	err := strictjson.Unmarshal(c.Body, &members)
-	if err != nil || members == nil {
-		return domain.ErrMalformed.Withf("the body is not a JSON object")
+	err := strictjson.UnmarshalMessage(c.Body, &members)
+	if err != nil {
+		return malformedBody(err)
+	}
+	if given := members[property]; given != nil && given.Kind() != '"' && given.Kind() != 'n' {
+		return domain.ErrMalformed.Withf("property %q of the body names the aggregate, and is no string", property)
 	}
 	if members[property], err = strictjson.Marshal(c.Ref.ID); err == nil {
 		c.Body, err = strictjson.Marshal(members)

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/internal/strictjson/jsontest"
@@ -46,7 +47,8 @@ func TestBadBodyIsRefusedWithItsCauseAndStoresNothing(t *testing.T) {
 			request := s.Add.To("c", rig.Step{}).WithJSON([]byte(bad.Text)).WithRequestID("r")
 			_, byCall := n.Send(t.Context(), request)
 			_, byClient := c.Send(t.Context(), request)
-			for _, err := range []error{byCall, byClient} {
+			_, named := n.Send(t.Context(), s.Credit.To("c", rig.Named{}).WithJSON([]byte(bad.Text)))
+			for _, err := range []error{byCall, byClient, named} {
 				require.ErrorIs(t, err, domain.ErrMalformed, bad.Name)
 				require.ErrorContains(t, err, bad.Cause, bad.Name)
 			}
@@ -55,6 +57,29 @@ func TestBadBodyIsRefusedWithItsCauseAndStoresNothing(t *testing.T) {
 		_, err := n.Send(t.Context(), domain.NewCommand[measure](s.Kind, "add").To("c", measure{math.NaN()}))
 		require.ErrorIs(t, err, domain.ErrMalformed)
 		require.ErrorContains(t, err, "NaN")
+	}
+	assert.Zero(t, s.Stored(s.Store))
+}
+
+func TestCommandThatWouldBeChangedIsRefusedAndStoresNothing(t *testing.T) {
+	t.Parallel()
+	kind := domain.Kind{Context: "near", Name: "alarm"}
+	raise := domain.NewCommand[values](kind, "raise", domain.MayCreate)
+	alarms := domain.NewAggregate(kind, domain.Handle(raise, func(_ int, c values) (domain.Events, error) {
+		return nil, domain.ErrRefused.Withf("%s", c.Bytes)
+	}))
+	s := rig.New(t).Service("near", 2, func(config *troupe.Config) { config.Aggregates = append(config.Aggregates, near.aggregate, alarms) })
+	for _, n := range s.Nodes {
+		for body, cause := range map[string]string{
+			`{"odd":null}`: "cannot be null", `{"at":null}`: "cannot be null", `{"double":[9007199254740993]}`: "would round",
+		} {
+			reply := webtest.Do(t, http.MethodPost, "http://"+n.Addresses().Public+"/near/keeper/k/keep", body, nil)
+			assert.Contains(t, reply.IsProblem(400, "wow.command.malformed", "none").At("detail"), cause)
+		}
+		_, err := n.Send(t.Context(), s.Credit.To("c", rig.Named{}).WithJSON([]byte(`{"name":7}`)))
+		require.ErrorContains(t, err, "is no string")
+		_, err = n.Send(t.Context(), raise.To("a", values{Bytes: []byte{0}}).WithRequestID("r"))
+		require.ErrorIs(t, err, domain.ErrFailed, "no other service could read that rejection")
 	}
 	assert.Zero(t, s.Stored(s.Store))
 }

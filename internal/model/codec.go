@@ -34,6 +34,13 @@ func CodecFor[T any]() Codec {
 	}
 }
 
+// CommandCodecFor is [CodecFor] for a command, whose sender can be told that T would change a value.
+func CommandCodecFor[T any]() Codec {
+	c := CodecFor[T]()
+	c.decode = strictjson.CommandDecoderFor(c.Type)
+	return c
+}
+
 // New returns a pointer to a zero value.
 func (c *Codec) New() any { return c.make() }
 
