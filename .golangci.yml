@@ -116,7 +116,9 @@ linters:
             - pkg: github.com/troupe/troupe/cluster
             - pkg: github.com/troupe/troupe/internal
             - pkg: github.com/troupe/troupe/partition
+            - pkg: github.com/troupe/troupe/remote/caller
             - pkg: github.com/troupe/troupe/remote/channel
+            - pkg: github.com/troupe/troupe/remote/gateway
             - pkg: github.com/troupe/troupe/remote/signal
             - pkg: github.com/troupe/troupe/remote/wire
     exhaustive:

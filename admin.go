@@ -11,8 +11,9 @@ import (
 
 	"github.com/troupe/troupe/internal/operations"
 	"github.com/troupe/troupe/remote/admin"
-	"github.com/troupe/troupe/remote/channel"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/wire"
 )
 
 // minToken is the length that a token needs beyond loopback, where anyone may guess at it.
@@ -27,7 +28,7 @@ type Admin struct {
 	Token string
 	// Authenticate may be set instead. Only a principal that is Privileged is let
 	// in, and its Operator is logged with what it does.
-	Authenticate gateway.Authenticate
+	Authenticate auth.Authenticate
 	// Open states that anyone who reaches the port may use it. Without this, Token
 	// or Authenticate, the port must be on loopback.
 	Open bool
@@ -79,7 +80,7 @@ func (n *Node) serveAdmin(ctx context.Context) error {
 	scheme, peers := s.peerClient()
 	n.admin = adminPort{port, peers}
 	parts := operations.Config{
-		Service: s.Service, Store: n.store, Host: n.host, Sagas: n.sagas, View: n.view.Load, Logger: s.Logger,
+		Service: s.Service, Store: n.store, Host: n.host, Subscriptions: n.subscriptions, View: n.view.Load, Logger: s.Logger,
 		Peers: peers, PeerURL: func(member string) string { return scheme + "://" + member },
 	}
 	for _, aggregate := range s.Aggregates {
@@ -88,7 +89,7 @@ func (n *Node) serveAdmin(ctx context.Context) error {
 	port.Serve(admin.NewHandler(admin.Config{
 		Operations: operations.New(parts), Access: admin.Access{Authenticate: s.Admin.Authenticate, Open: s.Admin.Open},
 		Metrics: n.instruments.metrics(), Console: s.Admin.Console, Logger: s.Logger,
-	}), channel.Liveness(userSilence), s.Logger)
+	}), wire.Liveness(userSilence), s.Logger)
 	return nil
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/remote/admin"
-	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/auth"
 )
 
 func withAdmin(t *testing.T, config troupe.Admin) (*rig.Service, troupe.Addresses) {
@@ -52,7 +52,7 @@ func requireAdminStatus(t *testing.T, want int, address, line string, header ...
 
 func TestAdminPortBeyondLoopbackNeedsCredentialsOrAStatement(t *testing.T) {
 	const beyond = "0.0.0.0:0"
-	anyone := func(*http.Request) (gateway.Principal, error) { return gateway.Principal{}, nil }
+	anyone := func(*http.Request) (auth.Principal, error) { return auth.Principal{}, nil }
 	for _, c := range []struct {
 		admin troupe.Admin
 		fault string
@@ -105,12 +105,12 @@ func TestAdminTokenGuardsAllButTheConsole(t *testing.T) {
 }
 
 func TestAdminLetsInOnlyThePrivilegedAndLogsTheirNames(t *testing.T) {
-	s, at := withAdmin(t, troupe.Admin{Authenticate: func(r *http.Request) (gateway.Principal, error) {
+	s, at := withAdmin(t, troupe.Admin{Authenticate: func(r *http.Request) (auth.Principal, error) {
 		name := r.Header.Get("User")
 		if name == "" {
-			return gateway.Principal{Privileged: true}, errors.New("a secret in an error")
+			return auth.Principal{Privileged: true}, errors.New("a secret in an error")
 		}
-		return gateway.Principal{Operator: name, Privileged: name == "ann"}, nil
+		return auth.Principal{Operator: name, Privileged: name == "ann"}, nil
 	}})
 	status, answer := askAdmin(t, at.Admin, "GET /api/service", "")
 	require.Equal(t, http.StatusUnauthorized, status)

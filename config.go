@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/remote/caller"
-	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/auth"
+	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 )
@@ -38,7 +38,7 @@ type Config struct {
 	TLS *tls.Config
 	// Authenticate says who sent a request to the public port. Without it all
 	// requests are anonymous, so the port must be on loopback, or Open.
-	Authenticate gateway.Authenticate
+	Authenticate auth.Authenticate
 	// Open states that anyone who reaches the public port may use it.
 	Open bool
 	// PublishManifest serves the manifest on the public port too.
@@ -58,7 +58,7 @@ type Config struct {
 	// certificate must name its node's address or, if that is set, ServerName.
 	InternalTLS *tls.Config
 	// Permits limits which commands other services may call there.
-	Permits gateway.Permits
+	Permits auth.Permits
 	// Gossip is the address at which the node finds the service's other nodes. If
 	// empty, it stays alone, unless there are seeds: then it is a free one on loopback.
 	Gossip string
@@ -81,7 +81,7 @@ type Config struct {
 	// Peers holds, for each context that sagas call in other services, the base
 	// URLs of its internal ports. Set Resolver instead to discover them.
 	Peers    map[string][]string
-	Resolver caller.EndpointResolver
+	Resolver discovery.EndpointResolver
 	// CallTimeouts overrides Timeouts.Call for some contexts.
 	CallTimeouts map[string]time.Duration
 	// HTTPClient, if set, makes the calls to other services, with its own TLS config.

@@ -13,7 +13,7 @@ import (
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store/memory"
 )
@@ -39,7 +39,7 @@ func TestABadConfigReportsAllItsFaultsAtOnce(t *testing.T) {
 		Sagas:      []*saga.Saga{saga.New("bank", "calls-out", saga.Calls(rig.NewCounter("far").Add))},
 		Dir:        "data", Store: memory.New(),
 		Public: "0.0.0.0:80", Internal: "192.0.2.1:90", Gossip: "nowhere", Seeds: []string{"no-port"},
-		Permits:      gateway.Permits{"sales": {"[a]"}},
+		Permits:      auth.Permits{"sales": {"[a]"}},
 		Peers:        map[string][]string{"near": {"ftp://near"}},
 		CallTimeouts: map[string]time.Duration{"near": 0},
 		Limits:       troupe.Limits{SlotsPerPeer: -1, CommandBytes: 100},

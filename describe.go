@@ -9,7 +9,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/openapi"
 	"github.com/troupe/troupe/internal/subscription"
-	"github.com/troupe/troupe/remote/caller"
+	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -26,7 +26,7 @@ func OpenAPI(config Config) ([]byte, error) {
 }
 
 // everywhere lets declarations be checked without the addresses of their peers.
-type everywhere struct{ caller.EndpointResolver }
+type everywhere struct{ discovery.EndpointResolver }
 
 func (everywhere) Reaches(string) bool { return true }
 

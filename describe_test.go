@@ -13,7 +13,7 @@ import (
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/remote/caller"
+	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/saga"
 )
 
@@ -93,7 +93,7 @@ func TestManifestListsSubscriptionsAndRejections(t *testing.T) {
 		config.Aggregates, config.Sagas, config.Projections = declared.Aggregates, declared.Sagas, declared.Projections
 		config.Peers = map[string][]string{"depot": depot.InternalURLs()}
 	})
-	manifest, err := caller.FetchManifest(t.Context(), nil, bank.InternalURLs()[0], "depot")
+	manifest, err := discovery.FetchManifest(t.Context(), nil, bank.InternalURLs()[0], "depot")
 	require.NoError(t, err)
 	text, err := json.Marshal(manifest)
 	require.NoError(t, err)

@@ -8,6 +8,7 @@
 // [Start] makes a [Node] from a [Config]. Send it commands with [Node.Send] or
 // over HTTP, and read states with [State] and a projection's rows with [View].
 //
-// Packages actor, cluster and partition, and remote's channel, signal and wire,
-// are the parts of a node. A service has no use for them, and they may change in any release.
+// Packages actor, cluster and partition, and remote's caller, channel, gateway,
+// signal and wire, are the parts of a node. A service has no use for them, and
+// they may change in any release.
 package troupe

@@ -14,8 +14,8 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/client"
-	"github.com/troupe/troupe/remote/gateway"
 )
 
 type userKey struct{}
@@ -29,8 +29,8 @@ func TestHandlerServesUnderAPrefixAndBehindMiddleware(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t).Service("bank", 1, func(config *troupe.Config) {
 		rig.Portless(config)
-		config.Authenticate = func(r *http.Request) (gateway.Principal, error) {
-			return gateway.Principal{Operator: r.Context().Value(userKey{}).(string)}, nil
+		config.Authenticate = func(r *http.Request) (auth.Principal, error) {
+			return auth.Principal{Operator: r.Context().Value(userKey{}).(string)}, nil
 		}
 	})
 	mux := http.NewServeMux()

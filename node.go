@@ -33,7 +33,7 @@ type Node struct {
 	public, internal *gateway.Port
 	caller           *caller.Caller
 	signals          *signal.Sender
-	sagas            *subscription.Engine
+	subscriptions    *subscription.Engine
 	host             *partition.Host
 	duty             *cluster.Duty
 	router           *partition.Router

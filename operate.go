@@ -4,35 +4,36 @@ import (
 	"context"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/saga"
 )
 
 // Parked lists the aggregates that the service's subscriptions have parked, on
 // all nodes, oldest first.
-func (n *Node) Parked(ctx context.Context) ([]saga.Parked, error) { return n.sagas.Parked(ctx) }
+func (n *Node) Parked(ctx context.Context) ([]domain.Parked, error) {
+	return n.subscriptions.Parked(ctx)
+}
 
 // Resume has the commits that a subscription holds of parked aggregates handled,
 // in order, by whichever nodes run them. It returns once that wish is stored. If a
 // rejected call is the cause, that call alone is decided afresh. The error names
 // each aggregate for which it did nothing, with [saga.ErrNotParked].
 func (n *Node) Resume(ctx context.Context, subscription string, refs ...domain.Ref) error {
-	return n.sagas.Resume(ctx, subscription, refs...)
+	return n.subscriptions.Resume(ctx, subscription, refs...)
 }
 
 // Skip unparks aggregates for a subscription, which never handles the commits
 // that it held. The error names each for which it did nothing, with
 // [saga.ErrNotParked] or [saga.ErrResuming].
 func (n *Node) Skip(ctx context.Context, subscription string, refs ...domain.Ref) error {
-	return n.sagas.Skip(ctx, subscription, refs...)
+	return n.subscriptions.Skip(ctx, subscription, refs...)
 }
 
 // Projections says how far each projection has come, as during a rebuild.
-func (n *Node) Projections(ctx context.Context) ([]saga.ProjectionStatus, error) {
-	return n.sagas.Projections(ctx)
+func (n *Node) Projections(ctx context.Context) ([]domain.ProjectionStatus, error) {
+	return n.subscriptions.Projections(ctx)
 }
 
 // Rebuild has the rows of the projection "context/name" built anew from the whole
 // log, by all nodes, while the old ones are served. It returns once that wish is stored.
 func (n *Node) Rebuild(ctx context.Context, projection string) error {
-	return n.sagas.Rebuild(ctx, projection)
+	return n.subscriptions.Rebuild(ctx, projection)
 }

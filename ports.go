@@ -10,6 +10,7 @@ import (
 
 	"github.com/troupe/troupe/remote/channel"
 	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/wire"
 )
 
 const (
@@ -39,7 +40,7 @@ func (n *Node) serve(context.Context) error {
 		Service: s.Service, Cluster: n.store.Info().ID, Accept: n.instruments.accept(n.host.Accept), Logger: s.Logger,
 	})
 	ports := gateway.New(gateway.Config{
-		Catalog: s.catalog, Waits: n.waits, Route: n.route, Replay: n.host.Replay, Views: n.sagas, Ready: n.ready.Load, Logger: s.Logger,
+		Catalog: s.catalog, Waits: n.waits, Route: n.route, Replay: n.host.Replay, Views: n.subscriptions, Ready: n.ready.Load, Logger: s.Logger,
 		Authenticate: s.Authenticate, Permits: s.Permits, PublishManifest: s.PublishManifest, Channel: n.channels, Admin: n.peerAdmin(),
 		Documents: s.documents(),
 	})
@@ -61,12 +62,12 @@ func (n *Node) serve(context.Context) error {
 
 	n.handler = gateway.Mounted(public)
 	if n.public != nil {
-		http2 := channel.Liveness(userSilence)
+		http2 := wire.Liveness(userSilence)
 		http2.MaxReadFrameSize = userFrame
 		n.public.Serve(public, http2, s.Logger)
 	}
 	if n.internal != nil {
-		n.internal.Serve(internal, channel.Liveness(max(s.Timeouts.Connect, s.Timeouts.Silence)), s.Logger)
+		n.internal.Serve(internal, wire.Liveness(max(s.Timeouts.Connect, s.Timeouts.Silence)), s.Logger)
 	}
 	return nil
 }

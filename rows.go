@@ -22,7 +22,7 @@ type RowReader[R any] struct {
 
 // View returns the reader of one of the node's projections, in the default tenant.
 func View[R any](n *Node, projection *saga.Projection[R]) RowReader[R] {
-	return RowReader[R]{n.sagas, projection.Spec(), domain.DefaultTenant}
+	return RowReader[R]{n.subscriptions, projection.Spec(), domain.DefaultTenant}
 }
 
 // ForTenant returns the reader of another tenant's rows.

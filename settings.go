@@ -13,7 +13,7 @@ import (
 
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/partition"
-	"github.com/troupe/troupe/remote/caller"
+	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -101,7 +101,7 @@ func (s *settings) settleNumbers() {
 func (s *settings) settlePeers() {
 	if s.Resolver == nil {
 		var err error
-		if s.Resolver, err = caller.Static(s.Peers); err != nil {
+		if s.Resolver, err = discovery.Static(s.Peers); err != nil {
 			s.fault("Peers", "%v", err)
 		}
 	} else if len(s.Peers) > 0 {

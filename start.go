@@ -66,7 +66,7 @@ func (n *Node) startActors(ctx context.Context) (err error) {
 	})
 	n.signals = signal.NewSender(s.Service, s.InternalTLS, s.Logger)
 	n.waits = wait.New(wait.Config{Service: s.Service, Address: n.advertisedAddress(), Route: n.route, Send: n.signals.Send})
-	if n.sagas, err = subscription.Start(ctx, subscription.Config{
+	if n.subscriptions, err = subscription.Start(ctx, subscription.Config{
 		Sagas: s.Sagas, Projections: s.Projections, Policy: s.Subscriptions, PollInterval: s.Timeouts.Poll,
 		System: system, Catalog: s.catalog, Store: n.store, Logger: s.Logger,
 		Route: n.route, CallTimeout: s.Timeouts.Call, Caller: n.instruments.caller(n.caller), CallsInFlight: s.Limits.CallsPerContext, Waits: n.waits,
@@ -74,15 +74,15 @@ func (n *Node) startActors(ctx context.Context) (err error) {
 	}); err != nil {
 		return err
 	}
-	n.waits.Watch(n.sagas)
+	n.waits.Watch(n.subscriptions)
 	if n.host, err = partition.StartHost(ctx, partition.HostConfig{
-		System: system, Catalog: s.catalog, Store: logs, Observer: n.sagas, Logger: s.Logger,
+		System: system, Catalog: s.catalog, Store: logs, Observer: n.subscriptions, Logger: s.Logger,
 		InFlight: s.Limits.Commands, InFlightPerAggregate: s.Limits.CommandsPerAggregate, InFlightBytes: s.Limits.CommandBytes,
 		CacheBytes: s.Limits.CacheBytes, SnapshotInterval: s.SnapshotInterval, PollInterval: s.Timeouts.Poll,
 	}); err != nil {
 		return err
 	}
-	n.duty = cluster.NewDuty(s.Timeouts.Probe, n.sagas.Own)
+	n.duty = cluster.NewDuty(s.Timeouts.Probe, n.subscriptions.Own)
 	n.router = partition.NewRouter(partition.RouterConfig{
 		System: system, Host: n.host, Logger: s.Logger, Dial: dialer.Dial, OnOutage: n.duty.StandIn,
 		ForwardTimeout: s.Timeouts.Forward, ForwardsPerPeer: s.Limits.ForwardsPerPeer, ForwardBytesPerPeer: s.Limits.CommandBytes,
@@ -93,7 +93,7 @@ func (n *Node) startActors(ctx context.Context) (err error) {
 func (n *Node) join(ctx context.Context) (err error) {
 	s := n.settings
 	if !s.gossip.IsValid() {
-		n.sagas.Own(func(int) bool { return true })
+		n.subscriptions.Own(func(int) bool { return true })
 		return nil
 	}
 	info := n.store.Info()

@@ -37,12 +37,12 @@ func (n *Node) Stop(ctx context.Context) error {
 
 // stopSubscriptions comes first, since running handlers still need the router.
 func (n *Node) stopSubscriptions(ctx context.Context) error {
-	if n.sagas == nil {
+	if n.subscriptions == nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, n.settings.Subscriptions.StopTimeout+farewell)
 	defer cancel()
-	return n.sagas.Stop(ctx)
+	return n.subscriptions.Stop(ctx)
 }
 
 // drain waits for the commands in flight, here and on peers.

@@ -69,7 +69,7 @@ func (n *Node) levels(ctx context.Context) (_ telemetry.Levels, running bool) {
 	if !n.ready.Load() {
 		return telemetry.Levels{}, false
 	}
-	lags, _ := n.sagas.Lags(ctx) // the host logs a store that fails, and the other gauges still hold
+	lags, _ := n.subscriptions.Lags(ctx) // the host logs a store that fails, and the other gauges still hold
 	return telemetry.Levels{Members: max(len(n.Members()), 1), InFlight: n.host.Stats().InFlight, Lags: lags}, true
 }
 

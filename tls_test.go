@@ -13,8 +13,8 @@ import (
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/client"
-	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/saga"
 )
 
@@ -99,10 +99,10 @@ func TestClientReachesThePublicPortOverTLS(t *testing.T) {
 	authority := r.Authority()
 	s := r.Service("bank", 1, func(config *troupe.Config) {
 		config.TLS = authority.Issue("127.0.0.1")
-		config.Authenticate = func(r *http.Request) (gateway.Principal, error) {
+		config.Authenticate = func(r *http.Request) (auth.Principal, error) {
 			assert.NotNil(t, r.TLS)
 			assert.Equal(t, 2, r.ProtoMajor)
-			return gateway.Principal{}, nil
+			return auth.Principal{}, nil
 		}
 	})
 	c, err := client.New(client.Config{URLs: []string{"https://" + s.Nodes[0].Addresses().Public}, TLS: authority.Trust()})
@@ -117,7 +117,7 @@ func TestWebPagesCannotDriveAPort(t *testing.T) {
 	t.Parallel()
 	authority := rig.New(t).Authority()
 	rebound, crossSite := http.Header{"Host": {"page.invalid"}}, http.Header{"Sec-Fetch-Site": {"cross-site"}}
-	anyone := func(*http.Request) (gateway.Principal, error) { return gateway.Principal{}, nil }
+	anyone := func(*http.Request) (auth.Principal, error) { return auth.Principal{}, nil }
 	const command, signals = "/bank/counter/c/add", "/wow/internal/signals"
 	for name, c := range map[string]struct {
 		configure     func(*troupe.Config)

@@ -53,5 +53,5 @@ func (d *Duty) change(apply func()) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	apply()
-	d.assign(d.view.Without(func(member string) bool { return d.outages[member] != nil }).Owns)
+	d.assign(d.view.without(func(member string) bool { return d.outages[member] != nil }).Owns)
 }

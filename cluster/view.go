@@ -32,8 +32,8 @@ func (v View) Peers() []string {
 	return slices.DeleteFunc(v.Members(), func(member string) bool { return member == v.self })
 }
 
-// Without returns the view as it would be if the members that gone picks had left.
-func (v View) Without(gone func(member string) bool) View {
+// without returns the view as it would be if the members that gone picks had left.
+func (v View) without(gone func(member string) bool) View {
 	return View{self: v.self, members: slices.DeleteFunc(v.Members(), gone)}
 }
 

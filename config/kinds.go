@@ -13,8 +13,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/troupe/troupe/remote/caller"
-	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/auth"
+	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -59,11 +59,11 @@ var (
 		return value, wire.IsServiceName(value)
 	})
 	baseURL = scalar("URL", "an http or https URL with no query", func(value string) (string, bool) {
-		_, err := caller.Static(map[string][]string{"": {value}})
+		_, err := discovery.Static(map[string][]string{"": {value}})
 		return value, err == nil
 	})
 	commandPattern = scalar("pattern", `a pattern of commands, such as "reserve-stock" or "warehouse.stock.*"`, func(value string) (string, bool) {
-		return value, gateway.Permits{"*": {value}}.Check() == nil
+		return value, auth.Permits{"*": {value}}.Check() == nil
 	})
 	gossipKey = scalar("key", "16, 24 or 32 bytes in base64", func(value string) ([]byte, bool) {
 		key, err := base64.StdEncoding.DecodeString(value)

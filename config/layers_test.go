@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/troupe/troupe"
-	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/store/memory"
 )
 
@@ -43,7 +43,7 @@ func TestTheEnvironmentLiesOverTheFileAndThatOverTheCode(t *testing.T) {
 		Service: "code", Public: ":2", Internal: ":3", Dir: "data", Admin: troupe.Admin{Token: "a=b"}, Limits: troupe.Limits{CacheBytes: 3 << 29},
 		Peers:        map[string][]string{"kept": {"http://code"}, "billing": {"http://file"}, "order-history": {"http://a", "http://b"}},
 		CallTimeouts: map[string]time.Duration{"order-history": 3 * time.Second},
-		Permits:      gateway.Permits{"*": {"a"}, "eu.Sales": {"c"}, "back-office": {"d", "e"}},
+		Permits:      auth.Permits{"*": {"a"}, "eu.Sales": {"c"}, "back-office": {"d", "e"}},
 	}, d.Config)
 	assert.Equal(t, map[string][]string{"kept": {"http://code"}, "order-history": {"http://code"}}, base.Peers)
 }

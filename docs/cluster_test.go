@@ -6,12 +6,12 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/store/postgres"
 )
 
 // It is only compiled, since it listens beyond loopback.
-var _ = func(ctx context.Context, aggregates []domain.Definition, authenticate gateway.Authenticate) error {
+var _ = func(ctx context.Context, aggregates []domain.Definition, authenticate auth.Authenticate) error {
 	logs, err := postgres.Open(ctx, os.Getenv("DATABASE_URL"), postgres.Options{})
 	if err != nil {
 		return err

@@ -9,8 +9,8 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/examples/shop/stock"
 	"github.com/troupe/troupe/examples/shop/warehouse"
-	"github.com/troupe/troupe/remote/caller"
 	"github.com/troupe/troupe/remote/client"
+	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store/memory"
 )
@@ -157,7 +157,7 @@ func Example_overHTTP() {
 	defer stop()
 	publicURL, internalURL := "http://"+node.Addresses().Public, "http://"+node.Addresses().Internal
 
-	manifest := must(caller.FetchManifest(ctx, nil, internalURL, "sales")) // or domain.ParseManifest(file)
+	manifest := must(discovery.FetchManifest(ctx, nil, internalURL, "sales")) // or domain.ParseManifest(file)
 	reserve := must(domain.CommandIn[stock.Reservation](manifest, domain.Kind{Context: "warehouse", Name: "stock"}, "reserve-stock"))
 
 	shop := must(client.New(client.Config{URLs: []string{publicURL}}))

@@ -15,8 +15,8 @@ import (
 )
 
 var statements = saga.NewSQLProjection("bank", "statements",
-	saga.Write(sent, func(ctx context.Context, tx pgx.Tx, from saga.Source, e Transfer) error {
-		_, err := tx.Exec(ctx, "INSERT INTO statements VALUES ($1, $2, $3, $4)", from.Ref.ID, from.Time, e.To, e.Pence)
+	saga.Write(sent, func(ctx context.Context, tx pgx.Tx, cause saga.Cause, e Transfer) error {
+		_, err := tx.Exec(ctx, "INSERT INTO statements VALUES ($1, $2, $3, $4)", cause.Source.ID, cause.Time, e.To, e.Pence)
 		return err
 	}),
 )

@@ -24,14 +24,6 @@ type Origin struct {
 // FactAppID is the key of the one fact that follows a chain of commands.
 const FactAppID = "app_id"
 
-// PropagatedFacts returns those of facts that follow a chain of commands.
-func PropagatedFacts(facts map[string]string) map[string]string {
-	if app, ok := facts[FactAppID]; ok {
-		return map[string]string{FactAppID: app}
-	}
-	return nil
-}
-
 // Operator is who started a chain of commands.
 type Operator struct {
 	ID     string `json:"id"`

@@ -88,8 +88,8 @@ type Result struct {
 	Hop Hop
 	// Derived lists, at a saga's hop, the ids of the commands that it called.
 	Derived []string
-	// Pending lists the hops that were waited for in vain, because the chain
-	// ended before them.
+	// Pending lists the hops that were waited for in vain, because the chain ended before
+	// them. A duplicate's wait follows no saga's calls, so there they may have been reached.
 	Pending []Hop
 }
 

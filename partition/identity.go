@@ -32,6 +32,14 @@ func (h *Host) locate(ref domain.Ref) (*owner, key) {
 	return h.owners[partitionOf(name, len(h.owners))], xxh3.Hash128Seed(name, h.seed)
 }
 
+// PropagatedFacts returns those of facts that follow a chain of commands.
+func PropagatedFacts(facts map[string]string) map[string]string {
+	if app, ok := facts[domain.FactAppID]; ok {
+		return map[string]string{domain.FactAppID: app}
+	}
+	return nil
+}
+
 // DeriveID returns an id that depends on nothing but parts, and that no other
 // list of parts gives. It is part of the stored format.
 func DeriveID(parts ...string) string {

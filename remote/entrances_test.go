@@ -19,6 +19,7 @@ import (
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/caller"
 	"github.com/troupe/troupe/remote/client"
+	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/remote/internal/webtest"
 	"github.com/troupe/troupe/remote/wire"
 )
@@ -114,7 +115,7 @@ func TestBadAnswerDecidesNothingAndSaysWhy(t *testing.T) {
 	rejection := `{"status":422,"code":"a.b.c","result":` + webtest.Result("rejected", "committed", `{"code":"a.b.c"}`) + "}"
 	for status, good := range map[int]string{200: webtest.Result("succeeded", "committed", "null"), 422: rejection} {
 		for _, bad := range jsontest.Spoil(good, map[int]string{200: "version", 422: "status"}[status]) {
-			resolver, err := caller.Static(map[string][]string{"warehouse": {webtest.Serve(t, webtest.Answer(status, bad.Text)).URL}})
+			resolver, err := discovery.Static(map[string][]string{"warehouse": {webtest.Serve(t, webtest.Answer(status, bad.Text)).URL}})
 			require.NoError(t, err)
 			c := caller.New(caller.Config{Service: "sales", Resolver: resolver, Timeout: rig.Patience, ConnectTimeout: rig.Patience})
 			failure := c.Call(t.Context(), warehouse.Add.Contract(), &partition.Command{Ref: warehouse.Kind.Ref("w"), ID: "c", RequestID: "r"}).Err
@@ -155,10 +156,10 @@ func TestBadManifestIsRefusedWithItsCause(t *testing.T) {
 	t.Parallel()
 	for _, bad := range jsontest.Spoil(`{"format":1}`, "format") {
 		url := strings.Replace(webtest.Serve(t, webtest.Answer(200, bad.Text)).URL, "//", "//ann:secret@", 1)
-		_, err := caller.FetchManifest(t.Context(), nil, url, "sales")
+		_, err := discovery.FetchManifest(t.Context(), nil, url, "sales")
 		require.ErrorContains(t, err, bad.Cause, bad.Name)
 	}
-	_, err := caller.FetchManifest(t.Context(), nil, strings.Replace(webtest.Refusing(t), "//", "//ann:secret@", 1), "sales")
+	_, err := discovery.FetchManifest(t.Context(), nil, strings.Replace(webtest.Refusing(t), "//", "//ann:secret@", 1), "sales")
 	require.ErrorIs(t, err, domain.ErrPeerUnavailable)
 	assert.NotContains(t, err.Error(), "secret")
 }

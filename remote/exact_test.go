@@ -16,8 +16,8 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/pgtest"
 	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/client"
-	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/internal/webtest"
 	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
@@ -104,9 +104,9 @@ func eachStore(t *testing.T, test func(t *testing.T, open func() store.Store)) {
 func serve(r *rig.Rig, name string, nodes int, logs store.Store, configure func(*troupe.Config)) *rig.Service {
 	return r.Service(name, nodes, func(config *troupe.Config) {
 		config.Store, config.Timeouts.CallConnect = logs, rig.Patience
-		config.Authenticate = func(r *http.Request) (gateway.Principal, error) {
+		config.Authenticate = func(r *http.Request) (auth.Principal, error) {
 			tenant, _ := strconv.Unquote(r.Header.Get("Tenant"))
-			return gateway.Principal{Tenant: tenant}, nil
+			return auth.Principal{Tenant: tenant}, nil
 		}
 		configure(config)
 	})

@@ -185,7 +185,7 @@ func (f *fixture) pauses() (pauses []time.Duration) {
 	return pauses
 }
 
-func (f *fixture) parked() []saga.Parked {
+func (f *fixture) parked() []domain.Parked {
 	f.T.Helper()
 	parked, err := f.Live()[0].Parked(f.T.Context())
 	require.NoError(f.T, err)
@@ -193,7 +193,7 @@ func (f *fixture) parked() []saga.Parked {
 }
 
 // awaitParked returns the one parked aggregate, once it rests at a version.
-func (f *fixture) awaitParked(version int64) (parked saga.Parked) {
+func (f *fixture) awaitParked(version int64) (parked domain.Parked) {
 	f.T.Helper()
 	f.Await(fmt.Sprint("an aggregate parked at ", version), func() bool {
 		all := f.parked()

@@ -48,7 +48,7 @@ func TestACommitThatKeepsFailingParksItsAggregateAlone(t *testing.T) {
 			assert.Len(t, f.attemptsAt(a), 1+c.attempts)
 			assert.Equal(t, []int64{1}, f.handled(b))
 			assert.EqualValues(t, 4, rowOf(t, f.Nodes[2], other, a))
-			assert.Equal(t, []saga.Parked{parked}, f.parked())
+			assert.Equal(t, []domain.Parked{parked}, f.parked())
 		})
 	}
 }

@@ -1,6 +1,7 @@
 package saga
 
 import (
+	"errors"
 	"time"
 
 	"github.com/troupe/troupe/internal/subscription/spec"
@@ -41,3 +42,9 @@ func Unrecoverable(err error) error {
 	}
 	return spec.UnrecoverableError{Err: err}
 }
+
+// Why a resume or a skip changed nothing.
+var (
+	ErrNotParked = errors.New("the aggregate is not parked")
+	ErrResuming  = errors.New("the aggregate is being resumed")
+)

@@ -27,7 +27,7 @@ type AnyProjection interface {
 // Spec implements [AnyProjection].
 func (p *Projection[R]) Spec() *spec.Projection { return &p.spec }
 
-// String returns "context/name@revision", as in [Parked].
+// String returns "context/name@revision", as in [domain.Parked].
 func (p *Projection[R]) String() string { return p.spec.NameAt(p.spec.Revision) }
 
 func newProjection(context, name string) spec.Projection {

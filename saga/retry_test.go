@@ -172,7 +172,7 @@ func TestWhatWasParkedInAnOutageResumesWhenTheContextReturns(t *testing.T) {
 		return way.probes > 5
 	})
 	for _, p := range f.parked() {
-		assert.Equal(t, saga.Parked{Code: domain.ErrPeerUnavailable.Error(), Awaits: "warehouse"}, saga.Parked{Code: p.Code, Awaits: p.Awaits, Retries: p.Retries})
+		assert.Equal(t, domain.Parked{Code: domain.ErrPeerUnavailable.Error(), Awaits: "warehouse"}, domain.Parked{Code: p.Code, Awaits: p.Awaits, Retries: p.Retries})
 		assert.Len(t, f.attemptsAt(p.Ref.ID), 5)
 	}
 

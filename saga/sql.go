@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"reflect"
-	"time"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/spec"
@@ -21,13 +20,6 @@ func (p *SQLProjection) Spec() *spec.Projection { return &p.spec }
 // SQLRule is one part of its declaration: see [Write]. T is the store's kind of
 // transaction, which for PostgreSQL is pgx.Tx.
 type SQLRule[T any] func(*SQLProjection)
-
-// Source is the commit that an event is from.
-type Source struct {
-	Ref     domain.Ref
-	Version int64
-	Time    time.Time
-}
 
 // NewSQLProjection declares a projection at revision 1, which starts at the beginning of the log.
 func NewSQLProjection[T any](context, name string, rules ...SQLRule[T]) *SQLProjection {
@@ -51,11 +43,10 @@ func NewSQLProjection[T any](context, name string, rules ...SQLRule[T]) *SQLProj
 // It must be quick and have no other effect. It shares the transaction with other
 // commits, and may run again when that is rolled back. An error or a panic undoes
 // the commit's changes, and is retried and parked like a saga's.
-func Write[T, E any](event domain.Event[E], write func(ctx context.Context, tx T, from Source, event E) error) SQLRule[T] {
+func Write[T, E any](event domain.Event[E], write func(ctx context.Context, tx T, cause Cause, event E) error) SQLRule[T] {
 	return func(p *SQLProjection) {
 		p.spec.On(reactionTo(event, func(ctx context.Context, d spec.Delivery, body E) error {
-			cause := causeOf(d)
-			return write(ctx, d.Scope.(T), Source{cause.Source, cause.Version, cause.Time}, body)
+			return write(ctx, d.Scope.(T), causeOf(d), body)
 		}), write != nil)
 	}
 }

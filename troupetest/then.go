@@ -68,13 +68,13 @@ func (s *Scenario) ThenCalls(want ...domain.Request) *Scenario {
 	return s.compare("the calls", wanted, got)
 }
 
-// ThenParked checks that a subscription, named as in [saga.Parked], has parked
+// ThenParked checks that a subscription, named as in [domain.Parked], has parked
 // the aggregate with an id for a reason that contains the given text.
 func (s *Scenario) ThenParked(subscription, id, reason string) *Scenario {
 	s.t.Helper()
 	s.start()
 	parked := s.parked()
-	if !slices.ContainsFunc(parked, func(p saga.Parked) bool {
+	if !slices.ContainsFunc(parked, func(p domain.Parked) bool {
 		return p.Subscription == subscription && p.Ref.ID == id && strings.Contains(p.Reason, reason)
 	}) {
 		s.t.Fatalf("%s should have parked %s for %q; parked are %+v", subscription, id, reason, parked)
@@ -108,7 +108,7 @@ func ThenRows[R any](s *Scenario, projection *saga.Projection[R], want map[strin
 	s.compare("the rows", []string{s.show(projection.String(), want)}, []string{s.show(projection.String(), got)})
 }
 
-func (s *Scenario) parked() []saga.Parked {
+func (s *Scenario) parked() []domain.Parked {
 	s.t.Helper()
 	parked, err := s.node.Parked(s.t.Context())
 	s.must(err)

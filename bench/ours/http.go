@@ -9,6 +9,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/remote/caller"
 	"github.com/troupe/troupe/remote/client"
+	"github.com/troupe/troupe/remote/discovery"
 )
 
 // Each of these sends commands over loopback to one node on Pebble.
@@ -44,7 +45,7 @@ func byClient(at troupe.Addresses) (way, error) {
 
 // byCaller has the settings that a node gives its caller by default.
 func byCaller(at troupe.Addresses) (way, error) {
-	resolver, err := caller.Static(map[string][]string{"bank": {"http://" + at.Internal}})
+	resolver, err := discovery.Static(map[string][]string{"bank": {"http://" + at.Internal}})
 	c := caller.New(caller.Config{
 		Service: "shop", Resolver: resolver, IdleConnections: 512, Timeout: 10 * time.Second, Grace: 2 * time.Second, ConnectTimeout: 2 * time.Second,
 	})

@@ -9,7 +9,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/golang-jwt/jwt/v5/request"
 
-	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/auth"
 )
 
 type claims struct {
@@ -18,13 +18,13 @@ type claims struct {
 }
 
 // bearer lets in those whose token the issuer has signed for this service.
-func bearer(issuer string, key ed25519.PublicKey) gateway.Authenticate {
+func bearer(issuer string, key ed25519.PublicKey) auth.Authenticate {
 	parser := jwt.NewParser(
 		jwt.WithValidMethods([]string{"EdDSA"}), // never the one that a token names for itself
 		jwt.WithIssuer(issuer), jwt.WithAudience("notes"),
 		jwt.WithExpirationRequired(), jwt.WithLeeway(30*time.Second),
 	)
-	return func(r *http.Request) (gateway.Principal, error) {
+	return func(r *http.Request) (auth.Principal, error) {
 		var c claims
 		token, err := request.BearerExtractor{}.ExtractToken(r)
 		if err == nil {
@@ -33,6 +33,6 @@ func bearer(issuer string, key ed25519.PublicKey) gateway.Authenticate {
 		if err == nil && (c.Subject == "" || c.Tenant == "") {
 			err = errors.New("the token names nobody") // with no owner, it would see everyone's notes
 		}
-		return gateway.Principal{Tenant: c.Tenant, Operator: c.Subject, Owner: c.Subject}, err
+		return auth.Principal{Tenant: c.Tenant, Operator: c.Subject, Owner: c.Subject}, err
 	}
 }

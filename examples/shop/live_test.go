@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/remote/admin"
 )
@@ -34,7 +35,7 @@ func TestTheLiveShopParksAnOrderThatAResumeEnds(t *testing.T) {
 	require.NoError(t, err)
 	defer sales.Close()
 
-	var stuck admin.Parked
+	var stuck domain.Parked
 	require.EventuallyWithT(t, func(t *assert.CollectT) {
 		page, err := sales.Parked(ctx, admin.Filter{}, admin.Paging{})
 		require.NoError(t, err)

@@ -42,9 +42,9 @@ func (n *Node) Aggregate(ctx context.Context, ref domain.Ref) (admin.Aggregate, 
 	slices.SortFunc(a.Timers, func(a, b admin.Timer) int { return cmp.Or(a.Due.Compare(b.Due), cmp.Compare(a.Name, b.Name)) })
 	a.Timers = a.Timers[:min(len(a.Timers), admin.MaxPage)]
 
-	parked, noParked := n.config.Sagas.ParkedOf(ctx, ref)
-	behind, noBehind := n.config.Sagas.Behind(ctx, ref, found.Position)
-	a.Parked, a.Behind = convert(parked, parkedOf), behind
+	parked, noParked := n.config.Subscriptions.ParkedOf(ctx, ref)
+	behind, noBehind := n.config.Subscriptions.Behind(ctx, ref, found.Position)
+	a.Parked, a.Behind = parked, behind
 	return a, errors.Join(noParked, noBehind)
 }
 

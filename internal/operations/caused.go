@@ -10,7 +10,6 @@ import (
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/admin"
-	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 )
 
@@ -79,7 +78,7 @@ func (n *Node) grow(ctx context.Context, root *store.Record, chain []*store.Reco
 		isRoot := func(r *store.Record) bool { return r.Ref == root.Ref && r.Head == root.Head }
 		chain = slices.Insert(slices.DeleteFunc(chain, isRoot), 0, root)
 	}
-	parked, err := n.config.Sagas.ParkedOf(ctx, distinct(convert(chain, func(r *store.Record) domain.Ref { return r.Ref }))...)
+	parked, err := n.config.Subscriptions.ParkedOf(ctx, distinct(convert(chain, func(r *store.Record) domain.Ref { return r.Ref }))...)
 	if err != nil {
 		return nil, err
 	}
@@ -106,10 +105,10 @@ func (n *Node) grow(ctx context.Context, root *store.Record, chain []*store.Reco
 }
 
 // holding picks the parking records that hold back a commit.
-func holding(parked []saga.Parked, commit *store.Record) (held []admin.Parked) {
+func holding(parked []domain.Parked, commit *store.Record) (held []domain.Parked) {
 	for _, p := range parked {
 		if p.Ref == commit.Ref && p.Version <= commit.Version {
-			held = append(held, parkedOf(p))
+			held = append(held, p)
 		}
 	}
 	return held

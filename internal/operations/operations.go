@@ -19,18 +19,17 @@ import (
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/admin"
-	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/pebble"
 )
 
 // Config is the parts of a node that operators look into.
 type Config struct {
-	Service string
-	Kinds   []domain.Kind
-	Store   store.Store
-	Host    *partition.Host
-	Sagas   *subscription.Engine
+	Service       string
+	Kinds         []domain.Kind
+	Store         store.Store
+	Host          *partition.Host
+	Subscriptions *subscription.Engine
 	// View returns nil if the node does not gossip.
 	View func() *cluster.View
 	// Peers makes requests to other nodes, at the base URL that PeerURL gives for a member.
@@ -59,7 +58,7 @@ func (n *Node) Service(context.Context) (admin.Service, error) {
 	_, canBackUp := n.config.Store.(embedded)
 	return admin.Service{
 		Name: n.config.Service, StoreID: info.ID, Partitions: info.Partitions, CanBackUp: canBackUp, Aggregates: n.config.Kinds,
-		Subscriptions: convert(n.config.Sagas.Subscriptions(), func(s subscription.Subscription) admin.Declared { return admin.Declared(s) }),
+		Subscriptions: convert(n.config.Subscriptions.Subscriptions(), func(s subscription.Subscription) admin.Declared { return admin.Declared(s) }),
 	}, nil
 }
 
@@ -77,30 +76,30 @@ func (n *Node) Backup(ctx context.Context, to io.Writer) error {
 }
 
 // Projections implements [admin.Operations].
-func (n *Node) Projections(ctx context.Context) (admin.Page[admin.Projection], error) {
-	all, err := n.config.Sagas.Projections(ctx)
-	return admin.Page[admin.Projection]{Items: convert(all, func(p saga.ProjectionStatus) admin.Projection { return admin.Projection(p) })}, err
+func (n *Node) Projections(ctx context.Context) (admin.Page[domain.ProjectionStatus], error) {
+	all, err := n.config.Subscriptions.Projections(ctx)
+	return admin.Page[domain.ProjectionStatus]{Items: all}, err
 }
 
 // Rebuild implements [admin.Operations].
-func (n *Node) Rebuild(ctx context.Context, name string) (admin.Projection, error) {
+func (n *Node) Rebuild(ctx context.Context, name string) (domain.ProjectionStatus, error) {
 	if _, err := n.projection(ctx, name); err != nil {
-		return admin.Projection{}, err
+		return domain.ProjectionStatus{}, err
 	}
-	if err := n.config.Sagas.Rebuild(ctx, name); err != nil {
-		return admin.Projection{}, err
+	if err := n.config.Subscriptions.Rebuild(ctx, name); err != nil {
+		return domain.ProjectionStatus{}, err
 	}
 	return n.projection(ctx, name)
 }
 
-func (n *Node) projection(ctx context.Context, name string) (admin.Projection, error) {
+func (n *Node) projection(ctx context.Context, name string) (domain.ProjectionStatus, error) {
 	all, err := n.Projections(ctx)
 	if err != nil {
-		return admin.Projection{}, err
+		return domain.ProjectionStatus{}, err
 	}
-	i := slices.IndexFunc(all.Items, func(p admin.Projection) bool { return p.Name == name })
+	i := slices.IndexFunc(all.Items, func(p domain.ProjectionStatus) bool { return p.Name == name })
 	if i < 0 {
-		return admin.Projection{}, errUndeclared("projection", name, convert(all.Items, func(p admin.Projection) string { return p.Name }))
+		return domain.ProjectionStatus{}, errUndeclared("projection", name, convert(all.Items, func(p domain.ProjectionStatus) string { return p.Name }))
 	}
 	return all.Items[i], nil
 }

@@ -16,7 +16,7 @@ import (
 
 // Subscriptions implements [admin.Operations].
 func (n *Node) Subscriptions(ctx context.Context) (admin.Page[admin.Subscription], error) {
-	lags, err := n.config.Sagas.Lags(ctx)
+	lags, err := n.config.Subscriptions.Lags(ctx)
 	return admin.Page[admin.Subscription]{Items: convert(lags, func(lag subscription.Lag) admin.Subscription {
 		s := admin.Subscription{Declared: admin.Declared(lag.Subscription), Lag: lag.Records, Parked: lag.Parked, MoreParked: lag.MoreParked}
 		if !lag.Oldest.IsZero() {
@@ -32,14 +32,14 @@ func (n *Node) Timers(ctx context.Context, paging admin.Paging) (page admin.Page
 	if err != nil {
 		return page, err
 	}
-	timers, next, err := n.config.Sagas.Timers(ctx, after, paging.Limit)
+	timers, next, err := n.config.Subscriptions.Timers(ctx, after, paging.Limit)
 	return admin.Page[admin.Timer]{Next: encodeCursor(next), Items: convert(timers, func(t subscription.PendingTimer) admin.Timer {
 		return admin.Timer{Ref: t.Ref, Name: t.Slot, Due: t.Due, Version: t.Version}
 	})}, err
 }
 
 // Parked implements [admin.Operations].
-func (n *Node) Parked(ctx context.Context, filter admin.Filter, paging admin.Paging) (page admin.Page[admin.Parked], err error) {
+func (n *Node) Parked(ctx context.Context, filter admin.Filter, paging admin.Paging) (page admin.Page[domain.Parked], err error) {
 	query, err := n.parkedQuery(filter)
 	if err != nil {
 		return page, err
@@ -48,15 +48,13 @@ func (n *Node) Parked(ctx context.Context, filter admin.Filter, paging admin.Pag
 		return page, err
 	}
 	query.Limit = paging.Limit
-	parked, next, err := n.config.Sagas.FindParked(ctx, query)
-	return admin.Page[admin.Parked]{Items: convert(parked, parkedOf), Next: encodeCursor(next)}, err
+	parked, next, err := n.config.Subscriptions.FindParked(ctx, query)
+	return admin.Page[domain.Parked]{Items: parked, Next: encodeCursor(next)}, err
 }
-
-func parkedOf(p saga.Parked) admin.Parked { return admin.Parked(p) }
 
 // parkedQuery refuses a name that is not declared, which would read as "nothing is parked".
 func (n *Node) parkedQuery(f admin.Filter) (query subscription.ParkedQuery, err error) {
-	declared := convert(n.config.Sagas.Subscriptions(), func(s subscription.Subscription) string { return s.Name })
+	declared := convert(n.config.Subscriptions.Subscriptions(), func(s subscription.Subscription) string { return s.Name })
 	meant := slices.DeleteFunc(slices.Clone(declared), func(name string) bool {
 		return f.Subscription != "" && name != f.Subscription && !strings.HasPrefix(name, f.Subscription+"@")
 	})
@@ -70,7 +68,7 @@ func (n *Node) parkedQuery(f admin.Filter) (query subscription.ParkedQuery, err 
 		query.Subscription = meant[0]
 	}
 	fits := func(want, have string) bool { return want == "" || want == have }
-	query.Match = func(p *saga.Parked) bool {
+	query.Match = func(p *domain.Parked) bool {
 		return slices.Contains(meant, p.Subscription) && fits(f.Code, p.Code) &&
 			fits(f.Aggregate, kindName(p.Ref.Kind)) && fits(f.Tenant, p.Ref.Tenant) && fits(f.ID, p.Ref.ID)
 	}
@@ -79,14 +77,14 @@ func (n *Node) parkedQuery(f admin.Filter) (query subscription.ParkedQuery, err 
 
 // Resume implements [admin.Operations].
 func (n *Node) Resume(ctx context.Context, selection admin.Selection) (admin.Changes, error) {
-	changes, _, err := n.change(ctx, selection, n.config.Sagas.Resume)
+	changes, _, err := n.change(ctx, selection, n.config.Subscriptions.Resume)
 	return changes, err
 }
 
 // Skip implements [admin.Operations]. It logs each aggregate, since nothing else
 // remembers which commits were never handled.
 func (n *Node) Skip(ctx context.Context, selection admin.Selection) (admin.Changes, error) {
-	changes, skipped, err := n.change(ctx, selection, n.config.Sagas.Skip)
+	changes, skipped, err := n.change(ctx, selection, n.config.Subscriptions.Skip)
 	for _, p := range skipped {
 		n.config.Logger.Warn("skipped the held commits of an aggregate", "subscription", p.Subscription, "aggregate", p.Ref, "version", p.Version, "code", p.Code)
 	}
@@ -96,18 +94,18 @@ func (n *Node) Skip(ctx context.Context, selection admin.Selection) (admin.Chang
 type action func(ctx context.Context, subscription string, refs ...domain.Ref) error
 
 // change acts on a selection, and returns the records that it certainly changed too.
-func (n *Node) change(ctx context.Context, selection admin.Selection, act action) (changes admin.Changes, changed []admin.Parked, err error) {
+func (n *Node) change(ctx context.Context, selection admin.Selection, act action) (changes admin.Changes, changed []domain.Parked, err error) {
 	picked, changes, err := n.pick(ctx, selection)
 	if err != nil {
 		return changes, nil, err
 	}
-	bySubscription := map[string][]admin.Parked{}
+	bySubscription := map[string][]domain.Parked{}
 	for _, p := range picked {
 		bySubscription[p.Subscription] = append(bySubscription[p.Subscription], p)
 	}
 	for _, name := range slices.Sorted(maps.Keys(bySubscription)) {
 		group := bySubscription[name]
-		refused, err := refusalsIn(act(ctx, name, convert(group, func(p admin.Parked) domain.Ref { return p.Ref })...))
+		refused, err := refusalsIn(act(ctx, name, convert(group, func(p domain.Parked) domain.Ref { return p.Ref })...))
 		if err != nil {
 			return changes, changed, err
 		}
@@ -123,7 +121,7 @@ func (n *Node) change(ctx context.Context, selection admin.Selection, act action
 }
 
 // pick finds the records of a selection, and begins the answer.
-func (n *Node) pick(ctx context.Context, selection admin.Selection) (picked []admin.Parked, changes admin.Changes, err error) {
+func (n *Node) pick(ctx context.Context, selection admin.Selection) (picked []domain.Parked, changes admin.Changes, err error) {
 	if selection.All {
 		page, err := n.Parked(ctx, selection.Filter, admin.Paging{After: selection.After, Limit: admin.MaxPage})
 		return page.Items, admin.Changes{Next: page.Next}, err
@@ -133,14 +131,14 @@ func (n *Node) pick(ctx context.Context, selection admin.Selection) (picked []ad
 		return nil, changes, err
 	}
 	refs := distinct(selection.Refs)
-	parked, err := n.config.Sagas.ParkedOf(ctx, refs...)
+	parked, err := n.config.Subscriptions.ParkedOf(ctx, refs...)
 	why := map[domain.Ref]string{}
 	for _, ref := range refs {
 		why[ref] = saga.ErrNotParked.Error()
 	}
 	for _, p := range parked {
 		if query.Match(&p) {
-			picked, why[p.Ref] = append(picked, parkedOf(p)), ""
+			picked, why[p.Ref] = append(picked, p), ""
 		} else if why[p.Ref] != "" {
 			why[p.Ref] = "the aggregate is parked by " + p.Subscription + " with " + p.Code + ", which the filter leaves out"
 		}

@@ -58,8 +58,8 @@ func TestParkedAreFilteredPagedAndChangedInBulk(t *testing.T) {
 	refused.Tenant = "acme"
 	f.Nodes[0].Must(refused)
 	f.awaitRest(c, broken+1)
-	list := func(filter admin.Filter) []admin.Parked {
-		return pages(t, 400, func(p admin.Paging) (admin.Page[admin.Parked], error) { return c.Parked(ctx, filter, p) })
+	list := func(filter admin.Filter) []domain.Parked {
+		return pages(t, 400, func(p admin.Paging) (admin.Page[domain.Parked], error) { return c.Parked(ctx, filter, p) })
 	}
 	all := map[domain.Ref]bool{}
 	for _, p := range list(admin.Filter{}) {
@@ -178,7 +178,7 @@ func TestRebuildBringsBackWhatWasSkipped(t *testing.T) {
 
 	mended.Store(true)
 	require.Equal(t, 1, must(c.Resume(ctx, all)).Changed)
-	done := []admin.Projection{{Name: "bank/fragile", Served: 1, Latest: 1, Done: 1, Total: 1}}
+	done := []domain.ProjectionStatus{{Name: "bank/fragile", Served: 1, Latest: 1, Done: 1, Total: 1}}
 	f.Await("the rebuild to end", func() bool { return slices.Equal(must(c.Projections(ctx)), done) })
 	_, found, err := troupe.View(f.Nodes[0].Node, fragile).Get(ctx, "a")
 	require.NoError(t, err)

@@ -85,7 +85,7 @@ func causedBy(commit *store.Record, origin *domain.Origin) domain.Origin {
 	return domain.Origin{
 		Owner: origin.Owner, Space: origin.Space, Operator: origin.Operator,
 		CorrelationID: cmp.Or(origin.CorrelationID, commit.CommandID), CausationID: CausationID(commit),
-		Facts: domain.PropagatedFacts(origin.Facts),
+		Facts: partition.PropagatedFacts(origin.Facts),
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/partition"
-	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 )
 
@@ -16,7 +15,7 @@ import (
 type ParkedQuery struct {
 	// Subscription and Match narrow it, if set.
 	Subscription string
-	Match        func(*saga.Parked) bool
+	Match        func(*domain.Parked) bool
 	// After is the next of the page before, or empty.
 	After string
 	Limit int
@@ -24,7 +23,7 @@ type ParkedQuery struct {
 
 // FindParked returns a page of parked aggregates, by subscription and partition.
 // Next is empty on the last page. Another may be short, if few records match.
-func (e *Engine) FindParked(ctx context.Context, query ParkedQuery) (found []saga.Parked, next string, err error) {
+func (e *Engine) FindParked(ctx context.Context, query ParkedQuery) (found []domain.Parked, next string, err error) {
 	seen := 0
 	for _, c := range e.surveyed() {
 		if query.Subscription != "" && query.Subscription != c.String() {
@@ -34,7 +33,7 @@ func (e *Engine) FindParked(ctx context.Context, query ParkedQuery) (found []sag
 			if err != nil {
 				return nil, "", err
 			}
-			p, err := decodeCell[saga.Parked](cell)
+			p, err := decodeCell[domain.Parked](cell)
 			matches := query.Match == nil || query.Match(&p)
 			switch {
 			case err != nil:
@@ -69,7 +68,7 @@ func (e *Engine) parkingCells(ctx context.Context, c *consumer, after string) fu
 }
 
 // ParkedOf returns all that is parked of some aggregates.
-func (e *Engine) ParkedOf(ctx context.Context, refs ...domain.Ref) (found []saga.Parked, err error) {
+func (e *Engine) ParkedOf(ctx context.Context, refs ...domain.Ref) (found []domain.Parked, err error) {
 	var keys []string
 	for _, c := range e.surveyed() {
 		for _, ref := range refs {
@@ -81,7 +80,7 @@ func (e *Engine) ParkedOf(ctx context.Context, refs ...domain.Ref) (found []saga
 		return nil, err
 	}
 	for _, cell := range slices.DeleteFunc(cells, func(cell store.Cell) bool { return cell.Value == nil }) {
-		p, err := decodeCell[saga.Parked](cell)
+		p, err := decodeCell[domain.Parked](cell)
 		if err != nil {
 			return nil, err
 		}

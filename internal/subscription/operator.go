@@ -31,8 +31,8 @@ const doorbellKey = "doorbell"
 func ringDoorbell() store.Cell { return newCell(doorbellKey, struct{}{}, store.AnyRevision) }
 
 // Parked lists the parked aggregates of all nodes, as stored, oldest first.
-func (e *Engine) Parked(ctx context.Context) ([]saga.Parked, error) {
-	var all []saga.Parked
+func (e *Engine) Parked(ctx context.Context) ([]domain.Parked, error) {
+	var all []domain.Parked
 	for r := range e.eachRunner {
 		stored, err := loadProgress(ctx, e.config.Store, r.cells)
 		if err != nil {
@@ -42,7 +42,7 @@ func (e *Engine) Parked(ctx context.Context) ([]saga.Parked, error) {
 			all = append(all, p.Parked)
 		}
 	}
-	slices.SortFunc(all, func(a, b saga.Parked) int { return a.Since.Compare(b.Since) })
+	slices.SortFunc(all, func(a, b domain.Parked) int { return a.Since.Compare(b.Since) })
 	return all, nil
 }
 

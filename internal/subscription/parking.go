@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/saga"
 )
 
 // parking is the stored record of a parked aggregate. It holds the aggregate's
@@ -15,7 +14,7 @@ import (
 // Whatever the cause, a resume starts only once Resuming is stored. So a skip
 // cannot cross it, and it survives a crash.
 type parking struct {
-	saga.Parked
+	domain.Parked
 	From    uint64      `json:"from"`
 	Through uint64      `json:"through"`
 	Timers  []heldTimer `json:"timers,omitempty"`
@@ -40,7 +39,7 @@ func (s *session) park(t *track, f *failure) {
 	first := t.queue[0].commit
 	p := s.parked[t.ref]
 	if p == nil {
-		p = &parking{Parked: saga.Parked{Subscription: s.consumer.String(), Ref: t.ref, Since: time.Now().UTC()}}
+		p = &parking{Parked: domain.Parked{Subscription: s.consumer.String(), Ref: t.ref, Since: time.Now().UTC()}}
 	} else {
 		defer s.endResume(t.ref)
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 )
 
@@ -159,14 +158,14 @@ func (v *view) sweep(ctx context.Context, known viewState) error {
 }
 
 // Projections reports on each of the node's projections, in the order of their names.
-func (e *Engine) Projections(ctx context.Context) ([]saga.ProjectionStatus, error) {
+func (e *Engine) Projections(ctx context.Context) ([]domain.ProjectionStatus, error) {
 	heads, err := e.config.Store.Heads(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var all []saga.ProjectionStatus
+	var all []domain.ProjectionStatus
 	for _, v := range e.views {
-		status := saga.ProjectionStatus{Name: v.String(), Latest: v.latest.Revision}
+		status := domain.ProjectionStatus{Name: v.String(), Latest: v.latest.Revision}
 		for known := (*viewState)(nil); known != v.state.Load(); {
 			known = v.state.Load()
 			status.Served, status.Rebuilding = known.Revision, known.served().before(v.goal(known))
@@ -176,7 +175,7 @@ func (e *Engine) Projections(ctx context.Context) ([]saga.ProjectionStatus, erro
 		}
 		all = append(all, status)
 	}
-	slices.SortFunc(all, func(a, b saga.ProjectionStatus) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(all, func(a, b domain.ProjectionStatus) int { return cmp.Compare(a.Name, b.Name) })
 	return all, nil
 }
 

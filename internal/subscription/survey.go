@@ -21,7 +21,7 @@ const maxSurveyed = 10_000
 
 // Subscription describes a saga, a revision of a projection, or the timers.
 type Subscription struct {
-	// Name is as in [saga.Parked].
+	// Name is as in [domain.Parked].
 	Name string
 	// Kind is "saga", "projection" or "timers".
 	Kind string

@@ -4,51 +4,42 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"crypto/subtle"
-	"errors"
 	"net/http"
 	"strings"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/gateway"
 )
 
 // Access says who may use the port.
 type Access struct {
 	// Authenticate, if set, must find a principal that is privileged.
-	Authenticate gateway.Authenticate
+	Authenticate auth.Authenticate
 	// Open lets anyone in. With neither, the port trusts that it is on loopback.
 	Open bool
 }
 
 // Token lets in the requests that have a bearer token.
-func Token(token string) gateway.Authenticate {
+func Token(token string) auth.Authenticate {
 	want := sha256.Sum256([]byte(token)) // so that the comparison hides the length too
-	return func(r *http.Request) (gateway.Principal, error) {
+	return func(r *http.Request) (auth.Principal, error) {
 		scheme, sent, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		got := sha256.Sum256([]byte(strings.TrimSpace(sent)))
 		if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(got[:], want[:]) != 1 {
-			return gateway.Principal{}, domain.ErrUnauthenticated.Withf("the admin port needs its bearer token")
+			return auth.Principal{}, domain.ErrUnauthenticated.Withf("the admin port needs its bearer token")
 		}
-		return gateway.Principal{Operator: "token", Privileged: true}, nil
+		return auth.Principal{Operator: "token", Privileged: true}, nil
 	}
 }
 
 // admit returns the operator's name for the log.
-func (a Access) admit(r *http.Request) (operator string, refusal *domain.Error) {
-	if a.Authenticate != nil {
-		principal, err := a.Authenticate(r)
-		own, worded := errors.AsType[*domain.Error](err)
-		switch {
-		case errors.Is(err, domain.ErrForbidden), err == nil && !principal.Privileged:
-			return "", domain.ErrForbidden.Withf("the admin port is for privileged callers")
-		case worded:
-			return "", domain.ErrUnauthenticated.Withf("%s", own.Message)
-		case err != nil:
-			return "", domain.ErrUnauthenticated.Withf("the request has no valid credentials")
-		}
-		operator = principal.Operator
+func (h *handler) admit(r *http.Request) (operator string, refusal *domain.Error) {
+	principal, refusal := h.authenticator.Identify(r)
+	if refusal == nil && h.Access.Authenticate != nil && !principal.Privileged {
+		refusal = domain.ErrForbidden.Withf("the admin port is for privileged callers")
 	}
-	return cmp.Or(operator, "anonymous"), nil
+	return cmp.Or(principal.Operator, "anonymous"), refusal
 }
 
 // guard keeps out web pages of other origins, with credentials too: a browser adds

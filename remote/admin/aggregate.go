@@ -32,7 +32,7 @@ type Aggregate struct {
 	// State is absent at version 0, and if Unreadable says why it cannot be loaded.
 	State      json.RawMessage `json:"state,omitzero"`
 	Unreadable string          `json:"unreadable,omitzero"`
-	Parked     []Parked        `json:"parked"`
+	Parked     []domain.Parked `json:"parked"`
 	// Timers holds the earliest [MaxPage] of those that are set.
 	Timers []Timer `json:"timers"`
 	// Behind names the subscriptions that follow this kind of aggregate and whose
@@ -107,6 +107,6 @@ type Tree struct {
 type Effect struct {
 	Record
 	// Parked lists the subscriptions that are stuck at this commit, or before it.
-	Parked []Parked `json:"parked"`
-	Caused []Effect `json:"caused"`
+	Parked []domain.Parked `json:"parked"`
+	Caused []Effect        `json:"caused"`
 }

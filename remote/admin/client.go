@@ -88,8 +88,8 @@ func (c *Client) Subscriptions(ctx context.Context) ([]Subscription, error) {
 }
 
 // Parked lists parked aggregates, by subscription.
-func (c *Client) Parked(ctx context.Context, filter Filter, paging Paging) (Page[Parked], error) {
-	return get[Page[Parked]](ctx, c, "/api/parked", append(filter.parameters(), paging.parameters()...))
+func (c *Client) Parked(ctx context.Context, filter Filter, paging Paging) (Page[domain.Parked], error) {
+	return get[Page[domain.Parked]](ctx, c, "/api/parked", append(filter.parameters(), paging.parameters()...))
 }
 
 // Resume has the held commits of parked aggregates handled. It returns once that wish is stored.
@@ -137,18 +137,18 @@ func (c *Client) Caused(ctx context.Context, cause Cause) (Tree, error) {
 }
 
 // Projections says how far each projection has come.
-func (c *Client) Projections(ctx context.Context) ([]Projection, error) {
-	page, err := get[Page[Projection]](ctx, c, "/api/projections", nil)
+func (c *Client) Projections(ctx context.Context) ([]domain.ProjectionStatus, error) {
+	page, err := get[Page[domain.ProjectionStatus]](ctx, c, "/api/projections", nil)
 	return page.Items, err
 }
 
 // Rebuild starts building the rows of the projection "context/name" anew.
-func (c *Client) Rebuild(ctx context.Context, projection string) (Projection, error) {
+func (c *Client) Rebuild(ctx context.Context, projection string) (domain.ProjectionStatus, error) {
 	name, err := ParseKind(projection)
 	if err != nil {
-		return Projection{}, invalid("%.200q is no name of a projection, such as sales/sold", projection)
+		return domain.ProjectionStatus{}, invalid("%.200q is no name of a projection, such as sales/sold", projection)
 	}
-	return call[Projection](ctx, c, http.MethodPost, "/api/projections/"+name.Context+"/"+name.Name+"/rebuild", nil)
+	return call[domain.ProjectionStatus](ctx, c, http.MethodPost, "/api/projections/"+name.Context+"/"+name.Name+"/rebuild", nil)
 }
 
 // Backup writes an archive of the embedded store, and returns its size. After an

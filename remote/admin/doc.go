@@ -5,7 +5,7 @@
 //	GET  /api/cluster                                    Cluster
 //	GET  /api/stats                                      Stats
 //	GET  /api/subscriptions                              Page of Subscription
-//	GET  /api/parked?FILTER&PAGING                       Page of Parked
+//	GET  /api/parked?FILTER&PAGING                       Page of domain.Parked
 //	POST /api/parked/resume                              Selection -> Changes
 //	POST /api/parked/skip                                Selection -> Changes
 //	GET  /api/timers?PAGING                              Page of Timer, the earliest first
@@ -13,8 +13,8 @@
 //	GET  /api/aggregates/{context}/{name}/{id}/history   Page of Record, the oldest first; takes PAGING
 //	GET  /api/aggregates/{context}/{name}/{id}/caused    Tree; takes one of requestId, commandId and version
 //	GET  /api/caused?correlationId=&since=               Tree
-//	GET  /api/projections                                Page of Projection
-//	POST /api/projections/{context}/{name}/rebuild       Projection
+//	GET  /api/projections                                Page of domain.ProjectionStatus
+//	POST /api/projections/{context}/{name}/rebuild       domain.ProjectionStatus
 //	GET  /api/backup                                     a gzipped tar archive of the embedded store
 //
 // PAGING is limit (100 by default, at most 1,000) and after, which is the next of

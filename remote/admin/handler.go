@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -30,15 +31,15 @@ type Operations interface {
 	Cluster(ctx context.Context) (Cluster, error)
 	Stats(ctx context.Context) (Stats, error)
 	Subscriptions(ctx context.Context) (Page[Subscription], error)
-	Parked(ctx context.Context, filter Filter, paging Paging) (Page[Parked], error)
+	Parked(ctx context.Context, filter Filter, paging Paging) (Page[domain.Parked], error)
 	Resume(ctx context.Context, selection Selection) (Changes, error)
 	Skip(ctx context.Context, selection Selection) (Changes, error)
 	Timers(ctx context.Context, paging Paging) (Page[Timer], error)
 	Aggregate(ctx context.Context, ref domain.Ref) (Aggregate, error)
 	History(ctx context.Context, ref domain.Ref, paging Paging) (Page[Record], error)
 	Caused(ctx context.Context, cause Cause) (Tree, error)
-	Projections(ctx context.Context) (Page[Projection], error)
-	Rebuild(ctx context.Context, projection string) (Projection, error)
+	Projections(ctx context.Context) (Page[domain.ProjectionStatus], error)
+	Rebuild(ctx context.Context, projection string) (domain.ProjectionStatus, error)
 	Backup(ctx context.Context, to io.Writer) error
 }
 
@@ -75,13 +76,18 @@ var routes = []route{
 	{http.MethodGet, "/api/backup", (*exchange).backup},
 }
 
-// NewHandler returns the handler of the admin port.
+type handler struct {
+	Config
+	authenticator *gateway.Authenticator
+}
+
+// NewHandler returns the handler of the admin port. A node makes its own.
 func NewHandler(config Config) http.Handler {
-	mux := http.NewServeMux()
+	h, mux := &handler{config, gateway.NewAuthenticator(config.Access.Authenticate, config.Logger)}, http.NewServeMux()
 	for _, r := range routes {
-		mux.Handle(r.path, config.serve(r))
+		mux.Handle(r.path, h.serve(r))
 	}
-	mux.Handle("/metrics", config.serve(route{http.MethodGet, "", (*exchange).metrics}))
+	mux.Handle("/metrics", h.serve(route{http.MethodGet, "", (*exchange).metrics}))
 	unknown := func(w http.ResponseWriter, _ *http.Request) {
 		wire.WriteStatus(w, http.StatusNotFound, "the admin port has no such route; see /api/service, or set Admin.Console")
 	}
@@ -96,17 +102,17 @@ func NewHandler(config Config) http.Handler {
 
 // exchange is one request of an operator who has been let in.
 type exchange struct {
-	*Config
+	*handler
 	w        http.ResponseWriter
 	r        *http.Request
 	ctx      context.Context //nolint:containedctx // the request's, with the answer's deadline
 	operator string
 }
 
-func (c *Config) serve(route route) http.HandlerFunc {
+func (h *handler) serve(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
-		operator, refusal := c.Access.admit(r)
+		operator, refusal := h.admit(r)
 		switch {
 		case refusal != nil:
 			if refusal.Is(domain.ErrUnauthenticated) {
@@ -119,7 +125,7 @@ func (c *Config) serve(route route) http.HandlerFunc {
 		default:
 			ctx, cancel := context.WithTimeout(r.Context(), answerTimeout)
 			defer cancel()
-			x := &exchange{c, w, r, ctx, operator}
+			x := &exchange{h, w, r, ctx, operator}
 			x.reply(route.answer(x))
 		}
 	}

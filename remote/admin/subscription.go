@@ -38,24 +38,6 @@ type Subscription struct {
 	MoreParked bool `json:"moreParked,omitzero"`
 }
 
-// Parked is an aggregate whose commits a subscription holds back, because one kept failing.
-type Parked struct {
-	Subscription string     `json:"subscription"`
-	Ref          domain.Ref `json:"ref"`
-	// Version is the earliest one that is not handled.
-	Version int64     `json:"version"`
-	Code    string    `json:"code"`
-	Reason  string    `json:"reason"`
-	Since   time.Time `json:"since"`
-	// Retries counts the slow retries so far. NextRetry is absent if there is no other.
-	Retries   int       `json:"retries"`
-	NextRetry time.Time `json:"nextRetry,omitzero"`
-	// Awaits, if set, is a called context whose return resumes the aggregate.
-	Awaits string `json:"awaits,omitzero"`
-	// Resuming says that the held commits are being handled, or about to be.
-	Resuming bool `json:"resuming,omitzero"`
-}
-
 // Filter picks parked aggregates. An empty field matches all.
 type Filter struct {
 	// Subscription may leave out a projection's revision.
@@ -102,18 +84,4 @@ type Timer struct {
 	Due  time.Time `json:"due"`
 	// Version is the one that set it.
 	Version int64 `json:"version"`
-}
-
-// Projection says how far a projection has come.
-type Projection struct {
-	// Name is "context/name".
-	Name string `json:"name"`
-	// Served is the revision whose rows are read, and Latest the highest one.
-	Served int `json:"served"`
-	Latest int `json:"latest"`
-	// Rebuilding says that new rows are being built beside those that are served.
-	Rebuilding bool `json:"rebuilding"`
-	// Done is how many of the log's Total records the newest rows reflect.
-	Done  uint64 `json:"done"`
-	Total uint64 `json:"total"`
 }

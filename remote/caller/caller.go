@@ -11,6 +11,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/remote/internal/attempt"
 	"github.com/troupe/troupe/remote/wire"
 )
@@ -19,7 +20,7 @@ import (
 type Config struct {
 	// Service is the name that this service calls under.
 	Service  string
-	Resolver EndpointResolver
+	Resolver discovery.EndpointResolver
 	// Client may be nil. Its redirects are not followed.
 	Client *http.Client
 	// TLS, if set, is for https on the caller's own client.

@@ -19,16 +19,16 @@ import (
 	"github.com/troupe/troupe/remote/internal/webtest"
 )
 
-// discovery is a resolver that claims the warehouse, and counts what it is asked and told.
-type discovery struct {
+// registry is a resolver that claims the warehouse, and counts what it is asked and told.
+type registry struct {
 	urls                 []string
 	lookups, unreachable atomic.Int32
 }
 
-func (*discovery) Reaches(context string) bool { return context == "warehouse" }
-func (d *discovery) Unreachable(string)        { d.unreachable.Add(1) }
+func (*registry) Reaches(context string) bool { return context == "warehouse" }
+func (d *registry) Unreachable(string)        { d.unreachable.Add(1) }
 
-func (d *discovery) Resolve(context.Context, string) ([]string, error) {
+func (d *registry) Resolve(context.Context, string) ([]string, error) {
 	d.lookups.Add(1)
 	return d.urls, nil
 }
@@ -40,7 +40,7 @@ func (f roundTrip) RoundTrip(r *http.Request) (*http.Response, error) { return f
 func newCaller(t *testing.T, client *http.Client, urls ...string) *caller.Caller {
 	t.Helper()
 	c := caller.New(caller.Config{
-		Service: "sales", Resolver: &discovery{urls: urls}, Client: client,
+		Service: "sales", Resolver: &registry{urls: urls}, Client: client,
 		Timeout: rig.Patience, ConnectTimeout: rig.Patience, IdleConnections: 1,
 	})
 	t.Cleanup(c.Close)

@@ -12,7 +12,7 @@ import (
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/internal/webtest"
 )
 
@@ -100,7 +100,7 @@ func TestCallWhoseTargetFailsIsRetried(t *testing.T) {
 func TestCallThatMayNotPassKeepsTheTargetsCode(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
-		permits gateway.Permits
+		permits auth.Permits
 		public  bool
 		without string
 		code    string
@@ -108,8 +108,8 @@ func TestCallThatMayNotPassKeepsTheTargetsCode(t *testing.T) {
 		"the public port":               {public: true, code: "wow.auth.forbidden"},
 		"the public port, with no name": {public: true, without: "Wow-Service", code: "wow.auth.forbidden"},
 		"no service name":               {without: "Wow-Service", code: "wow.auth.forbidden"},
-		"a command with no permit":      {permits: gateway.Permits{"sales": {"bump"}}, code: "wow.call.command-forbidden"},
-		"a service with no permit":      {permits: gateway.Permits{"billing": {"*"}, "*": {"none"}}, code: "wow.call.command-forbidden"},
+		"a command with no permit":      {permits: auth.Permits{"sales": {"bump"}}, code: "wow.call.command-forbidden"},
+		"a service with no permit":      {permits: auth.Permits{"billing": {"*"}, "*": {"none"}}, code: "wow.call.command-forbidden"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -160,7 +160,7 @@ func TestCallWithNoConnectionIsUnavailable(t *testing.T) {
 	})
 	t.Run("no instance", func(t *testing.T) {
 		t.Parallel()
-		found := new(discovery)
+		found := new(registry)
 		s := startSales(rig.New(t), 1, addOne, nil, rig.Portless, func(config *troupe.Config) { config.Peers, config.Resolver = nil, found })
 		assertRetriedThenParked(t, s, "wow.peer.unavailable")
 		assert.EqualValues(t, attempts, found.unreachable.Load())

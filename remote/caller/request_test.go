@@ -18,8 +18,8 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/partition"
-	"github.com/troupe/troupe/remote/caller"
-	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/auth"
+	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/remote/internal/webtest"
 )
 
@@ -129,8 +129,8 @@ func TestCallCarriesTheRootsScopeOperatorAndTrace(t *testing.T) {
 	watcher := webtest.Serve(t, passTo(target.Nodes[0]))
 	s := startSales(r, 1, addOne, []string{watcher.URL}, rig.Alone, func(config *troupe.Config) {
 		config.Service = "sales-service"
-		config.Authenticate = func(*http.Request) (gateway.Principal, error) {
-			return gateway.Principal{Tenant: "t1", Operator: "op", Owner: "ann", Space: "eu", Facts: map[string]string{"app_id": "shop", "ip": "here"}}, nil
+		config.Authenticate = func(*http.Request) (auth.Principal, error) {
+			return auth.Principal{Tenant: "t1", Operator: "op", Owner: "ann", Space: "eu", Facts: map[string]string{"app_id": "shop", "ip": "here"}}, nil
 		}
 	})
 	root := webtest.Do(t, "POST", "http://"+s.Nodes[0].Addresses().Public+"/sales/counter/s/add", `{"by":1}`,
@@ -193,7 +193,7 @@ func TestFetchedManifestStandsInForContracts(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t)
 	target := r.Service("warehouse", 1, rig.Alone)
-	manifest, err := caller.FetchManifest(t.Context(), nil, target.InternalURLs()[0], "sales")
+	manifest, err := discovery.FetchManifest(t.Context(), nil, target.InternalURLs()[0], "sales")
 	require.NoError(t, err)
 	credit, err := domain.CommandIn[map[string]json.RawMessage](manifest, warehouse.Kind, "credit")
 	require.NoError(t, err)
@@ -204,8 +204,8 @@ func TestFetchedManifestStandsInForContracts(t *testing.T) {
 	require.Nil(t, s.trigger().err)
 	assert.EqualValues(t, 5, target.Nodes[0].Total("w"))
 
-	_, err = caller.FetchManifest(t.Context(), nil, "http://"+target.Nodes[0].Addresses().Public, "sales")
+	_, err = discovery.FetchManifest(t.Context(), nil, "http://"+target.Nodes[0].Addresses().Public, "sales")
 	require.ErrorIs(t, err, domain.ErrForbidden)
-	_, err = caller.FetchManifest(t.Context(), nil, webtest.Refusing(t), "sales")
+	_, err = discovery.FetchManifest(t.Context(), nil, webtest.Refusing(t), "sales")
 	require.ErrorIs(t, err, domain.ErrPeerUnavailable)
 }

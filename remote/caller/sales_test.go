@@ -86,9 +86,9 @@ func (s *sales) awaitHandled() {
 	s.Live()[0].Must(s.Add.To("s", one).WaitFor(domain.Handled("", "relay")))
 }
 
-func (s *sales) awaitParked() saga.Parked {
+func (s *sales) awaitParked() domain.Parked {
 	s.T.Helper()
-	var parked []saga.Parked
+	var parked []domain.Parked
 	s.Await("the aggregate to be parked", func() bool {
 		var err error
 		parked, err = s.Live()[0].Parked(s.T.Context())

@@ -84,9 +84,6 @@ func NewDialer(config Config) (*Dialer, error) {
 	}, nil
 }
 
-// Liveness is [wire.Liveness], which the port that serves a channel needs too.
-func Liveness(timeout time.Duration) *http.HTTP2Config { return wire.Liveness(timeout) }
-
 // Channel is the way to one peer. It implements [partition.Channel].
 //
 // Its actor, a [link], owns the connection and every forward that is open on

@@ -93,7 +93,7 @@ func (s *Server) check(r *http.Request) *domain.Error {
 	}
 	select {
 	case <-s.closing:
-		return domain.ErrClosing.Withf("the node is stopping")
+		return partition.Stopping()
 	default:
 		return nil
 	}

@@ -18,8 +18,8 @@ import (
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/client"
-	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/internal/webtest"
 )
 
@@ -48,8 +48,8 @@ func TestClientSendsAndReadsWithAServicesContracts(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t).Service("warehouse", 1, func(config *troupe.Config) {
 		rig.Alone(config)
-		config.Authenticate = func(r *http.Request) (gateway.Principal, error) {
-			return gateway.Principal{Operator: r.Header.Get("Authorization"), Privileged: true}, nil
+		config.Authenticate = func(r *http.Request) (auth.Principal, error) {
+			return auth.Principal{Operator: r.Header.Get("Authorization"), Privileged: true}, nil
 		}
 	})
 	c := newClient(t, client.Config{

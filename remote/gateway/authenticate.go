@@ -11,37 +11,12 @@ import (
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/auth"
 )
 
-// Authenticate says who sent a request to the public port. It is called
-// concurrently, and cannot read the body. It may block until the request's context
-// ends, after 10 s at the latest; the client is then told to try again.
-//
-// An error that matches [domain.ErrForbidden] is answered with 403, any other
-// with 401, and a panic with 500. Only a [*domain.Error] shows its message to the client.
-type Authenticate func(*http.Request) (Principal, error)
-
-// Principal is who sent a request. It is stored with what the request causes, and
-// travels with sagas' calls. So its texts are UTF-8 with no control character, and
-// have at most 4 KiB together.
-type Principal struct {
-	// Tenant is [domain.DefaultTenant] if empty.
-	Tenant string
-	// Operator is stored with all that the request causes. It is empty if anonymous.
-	Operator string
-	// Owner, if set, owns the aggregates that the request creates, and sees none
-	// of another owner.
-	Owner string
-	Space string
-	// Privileged allows the request to pick another tenant, owner and space with Wow-Scope.
-	Privileged bool
-	// Facts are stored with the command: see [domain.Origin].
-	Facts map[string]string
-}
-
-// authenticator calls users' [Authenticate], whatever that does.
-type authenticator struct {
-	authenticate Authenticate
+// Authenticator calls users' [auth.Authenticate], whatever that does.
+type Authenticator struct {
+	authenticate auth.Authenticate
 	running      *actor.Limit // a call that hangs outlasts its request
 	logger       *slog.Logger
 	faults       rate.Sometimes
@@ -49,20 +24,22 @@ type authenticator struct {
 
 // verdict is what a call came to.
 type verdict struct {
-	principal Principal
+	principal auth.Principal
 	refusal   *domain.Error
 }
 
-func newAuthenticator(authenticate Authenticate, logger *slog.Logger) *authenticator {
-	return &authenticator{authenticate, actor.NewLimit(maxRequests, 0), logger, rate.Sometimes{Interval: faultInterval}}
+// NewAuthenticator takes nil for a port on which all requests are anonymous.
+func NewAuthenticator(authenticate auth.Authenticate, logger *slog.Logger) *Authenticator {
+	return &Authenticator{authenticate, actor.NewLimit(maxRequests, 0), logger, rate.Sometimes{Interval: faultInterval}}
 }
 
-func (a *authenticator) identify(r *http.Request) (Principal, *domain.Error) {
+// Identify returns who sent a request, or what to answer it with.
+func (a *Authenticator) Identify(r *http.Request) (auth.Principal, *domain.Error) {
 	if a.authenticate == nil {
-		return Principal{}, nil
+		return auth.Principal{}, nil
 	}
 	if !a.running.Acquire(0) {
-		return Principal{}, busy(r, "too many requests wait for their credentials to be checked")
+		return auth.Principal{}, busy(r, "too many requests wait for their credentials to be checked")
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), authenticateTimeout)
 	defer cancel()
@@ -82,10 +59,10 @@ func (a *authenticator) identify(r *http.Request) (Principal, *domain.Error) {
 	if r.Context().Err() == nil {
 		a.faults.Do(func() { a.logger.Error("Authenticate did not return in time", "timeout", authenticateTimeout) })
 	}
-	return Principal{}, busy(r, "the credentials could not be checked in time")
+	return auth.Principal{}, busy(r, "the credentials could not be checked in time")
 }
 
-func (a *authenticator) call(r *http.Request) (v verdict) {
+func (a *Authenticator) call(r *http.Request) (v verdict) {
 	panicked := partition.Guard(func() (err error) {
 		if v.principal, err = a.authenticate(r); err != nil {
 			v.refusal = refusalOf(err)
@@ -110,7 +87,7 @@ func refusalOf(err error) *domain.Error {
 	return code.Withf("%s", message)
 }
 
-// withheld is the body that [Authenticate] sees. An empty one might pass the check of a signature.
+// withheld is the body that [auth.Authenticate] sees. An empty one might pass the check of a signature.
 type withheld struct{}
 
 func (withheld) Read([]byte) (int, error) {

@@ -14,23 +14,24 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/internal/webtest"
 )
 
-func untilCancelled(r *http.Request) (gateway.Principal, error) {
+func untilCancelled(r *http.Request) (auth.Principal, error) {
 	<-r.Context().Done()
-	return gateway.Principal{}, r.Context().Err()
+	return auth.Principal{}, r.Context().Err()
 }
 
 func TestAuthenticateThatBlocksIsNamedAndItsClientToldToRetry(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		deaf := func(*http.Request) (gateway.Principal, error) {
+		deaf := func(*http.Request) (auth.Principal, error) {
 			<-t.Context().Done()
-			return gateway.Principal{}, nil
+			return auth.Principal{}, nil
 		}
-		for _, authenticate := range []gateway.Authenticate{untilCancelled, deaf} {
+		for _, authenticate := range []auth.Authenticate{untilCancelled, deaf} {
 			r, start := rig.New(t), time.Now()
 			listener := servePipes(t, gateway.New(gateway.Config{Authenticate: authenticate, Logger: r.Logger("port")}).Public())
 			answerOn(t, ask(t, listener, posting(addPath, "\r\n{}"))).IsProblem(429, "wow.command.busy", "same-request")
@@ -45,7 +46,7 @@ func TestClosingAPortEndsTheContextOfAuthenticate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		listener, returned := webtest.Listen(), make(chan time.Time, 1)
 		p := gateway.PortOn(listener)
-		p.Serve(gateway.New(gateway.Config{Logger: slog.New(slog.DiscardHandler), Authenticate: func(r *http.Request) (gateway.Principal, error) {
+		p.Serve(gateway.New(gateway.Config{Logger: slog.New(slog.DiscardHandler), Authenticate: func(r *http.Request) (auth.Principal, error) {
 			defer func() { returned <- time.Now() }()
 			return untilCancelled(r)
 		}}).Public(), nil, slog.New(slog.DiscardHandler))
@@ -61,10 +62,10 @@ func TestClosingAPortEndsTheContextOfAuthenticate(t *testing.T) {
 func TestBodyThatOthersReadFirstIsNotTakenForAnEmptyOne(t *testing.T) {
 	t.Parallel()
 	b := startBank(t, func(config *troupe.Config) {
-		config.Authenticate = func(r *http.Request) (gateway.Principal, error) {
+		config.Authenticate = func(r *http.Request) (auth.Principal, error) {
 			_, err := io.ReadAll(r.Body)
 			assert.ErrorContains(t, err, "cannot read the body")
-			return gateway.Principal{}, nil
+			return auth.Principal{}, nil
 		}
 	})
 	b.public.post(addPath, one, nil).Is(200, members{"version": 1})
@@ -80,13 +81,13 @@ func TestBodyThatOthersReadFirstIsNotTakenForAnEmptyOne(t *testing.T) {
 
 func TestPrincipalThatCannotTravelIsRefused(t *testing.T) {
 	t.Parallel()
-	principals := map[string]gateway.Principal{
+	principals := map[string]auth.Principal{
 		"Latin-1":     {Owner: "andr\xe9"},
 		"a NUL":       {Operator: "ann\x00"},
 		"a long fact": {Facts: map[string]string{"agent": strings.Repeat("a", 4<<10)}},
 	}
 	b := startBank(t, func(config *troupe.Config) {
-		config.Authenticate = func(r *http.Request) (gateway.Principal, error) {
+		config.Authenticate = func(r *http.Request) (auth.Principal, error) {
 			return principals[r.Header.Get("Authorization")], nil
 		}
 	})

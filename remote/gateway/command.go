@@ -90,7 +90,7 @@ func (x *exchange) readHeaders(o *order, contract *domain.Contract, byID bool) *
 	switch {
 	case x.r.URL.RawQuery != "":
 		return domain.ErrRequestMalformed.Withf("a command takes no query string")
-	case x.internal && !x.Permits.allow(x.service, contract):
+	case x.internal && !x.Permits.Allow(x.service, contract):
 		return domain.ErrCommandForbidden.Withf("%s may not call %s", x.service, contract)
 	case byID && o.Ref.ID == "":
 		return partition.CheckAggregateID("") // or the router would make one up

@@ -14,7 +14,7 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/internal/webtest"
 )
 
@@ -174,7 +174,7 @@ func TestAcceptedIsAnsweredBeforeTheCommit(t *testing.T) {
 func TestPermitsLimitWhatAServiceMayCall(t *testing.T) {
 	t.Parallel()
 	b := startBank(t, func(config *troupe.Config) {
-		config.Permits = gateway.Permits{"short": {"add"}, "full": {"bank.counter.bump"}, "wild": {"b*p", "bank.*.add"}, "other": {"shop.*"}}
+		config.Permits = auth.Permits{"short": {"add"}, "full": {"bank.counter.bump"}, "wild": {"b*p", "bank.*.add"}, "other": {"shop.*"}}
 	})
 	b.public.post(addPath, one, nil).Is(200, nil)
 	for service, want := range map[string][2]int{"short": {200, 403}, "full": {403, 200}, "wild": {200, 200}, "other": {403, 403}, "unlisted": {200, 200}} {
@@ -183,8 +183,8 @@ func TestPermitsLimitWhatAServiceMayCall(t *testing.T) {
 			assert.Equal(t, want[i], reply.Status, "%s calls %s", service, command)
 		}
 	}
-	assert.Len(t, gateway.Permits{"no name": {"a[b", "", "wow.*"}}.Check(), 4)
-	assert.Len(t, gateway.Permits{"sales": {}, "*": nil}.Check(), 2)
+	assert.Len(t, auth.Permits{"no name": {"a[b", "", "wow.*"}}.Check(), 4)
+	assert.Len(t, auth.Permits{"sales": {}, "*": nil}.Check(), 2)
 }
 
 func TestManifestIsServedToServicesAndOnRequestToAll(t *testing.T) {

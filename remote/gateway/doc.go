@@ -1,11 +1,6 @@
 // Package gateway serves a node's commands, states and views over HTTP: to end
 // users on the public port, and to other services on the internal one.
 //
-// A service needs three names of it, all for the node's config. [Authenticate]
-// turns an end user's request into a [Principal], whose tenant and owner bound
-// what that request can see and change. [Permits] says which commands other
-// services may call. The rest is what a node builds its ports from.
-//
 // A request passes these in order:
 //
 //  1. The [Port] bounds connections, requests and their time.

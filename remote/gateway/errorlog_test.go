@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/gateway"
 )
 
@@ -44,7 +45,7 @@ func TestClientsCannotFillTheLog(t *testing.T) {
 	require.Contains(t, logged[0], "panic serving")
 
 	logged = provoke(t, nil, func(r *rig.Rig) http.Handler {
-		faulty := func(*http.Request) (gateway.Principal, error) { panic("a bug") }
+		faulty := func(*http.Request) (auth.Principal, error) { panic("a bug") }
 		return gateway.New(gateway.Config{Authenticate: faulty, Logger: r.Logger("gateway")}).Public()
 	})
 	require.Len(t, logged, 1)

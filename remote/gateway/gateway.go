@@ -11,6 +11,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -26,8 +27,8 @@ type Config struct {
 	Logger *slog.Logger
 
 	// Authenticate may be nil: then all requests are anonymous, in the default tenant.
-	Authenticate Authenticate
-	Permits      Permits
+	Authenticate auth.Authenticate
+	Permits      auth.Permits
 	// Documents describe the service, by their paths. They are served on the
 	// internal port, and on the public one if PublishManifest is set.
 	Documents       map[string]func() ([]byte, error)
@@ -41,7 +42,7 @@ type Config struct {
 // Gateway serves both ports.
 type Gateway struct {
 	config        Config
-	authenticator *authenticator
+	authenticator *Authenticator
 	// Each port has its own room for large bodies, so that end users cannot crowd out sagas' calls.
 	publicBulk, internalBulk *actor.Limit
 }
@@ -49,7 +50,7 @@ type Gateway struct {
 // New returns a gateway.
 func New(config Config) *Gateway {
 	return &Gateway{
-		config: config, authenticator: newAuthenticator(config.Authenticate, config.Logger),
+		config: config, authenticator: NewAuthenticator(config.Authenticate, config.Logger),
 		publicBulk: actor.NewLimit(maxRequests, maxBulk), internalBulk: actor.NewLimit(maxRequests, maxBulk),
 	}
 }

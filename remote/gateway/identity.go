@@ -15,14 +15,14 @@ import (
 var publicHeaders = []string{wire.HeaderRequestID, wire.HeaderWait, wire.HeaderWaitTimeout, wire.HeaderService, wire.HeaderScope}
 
 // identifyUser takes tenant and operator from Authenticate, never from a header alone.
-func (x *exchange) identifyUser(authenticator *authenticator) *domain.Error {
+func (x *exchange) identifyUser(authenticator *Authenticator) *domain.Error {
 	if x.r.Header[wire.HeaderCall] != nil {
 		return domain.ErrForbidden.Withf("%s is for the internal port", wire.HeaderCall)
 	}
 	if refusal := x.checkHeaders(); refusal != nil {
 		return refusal
 	}
-	principal, refusal := authenticator.identify(x.r)
+	principal, refusal := authenticator.Identify(x.r)
 	if refusal != nil {
 		return refusal
 	}

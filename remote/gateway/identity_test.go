@@ -12,27 +12,27 @@ import (
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/partition"
-	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/internal/webtest"
 )
 
 func as(user string) header { return header{"Authorization": user} }
 
 func withUsers(config *troupe.Config) {
-	config.Authenticate = func(r *http.Request) (gateway.Principal, error) {
+	config.Authenticate = func(r *http.Request) (auth.Principal, error) {
 		switch user := r.Header.Get("Authorization"); user {
 		case "ann", "bob":
-			return gateway.Principal{Tenant: "t1", Operator: user, Owner: user, Space: "eu", Facts: map[string]string{"ip": "here"}}, nil
+			return auth.Principal{Tenant: "t1", Operator: user, Owner: user, Space: "eu", Facts: map[string]string{"ip": "here"}}, nil
 		case "eve":
-			return gateway.Principal{Tenant: "t2", Operator: user}, nil
+			return auth.Principal{Tenant: "t2", Operator: user}, nil
 		case "root":
-			return gateway.Principal{Tenant: "ops", Operator: user, Privileged: true}, nil
+			return auth.Principal{Tenant: "ops", Operator: user, Privileged: true}, nil
 		case "banned":
-			return gateway.Principal{}, fmt.Errorf("a secret: %w", domain.ErrForbidden.Withf("the account is locked"))
+			return auth.Principal{}, fmt.Errorf("a secret: %w", domain.ErrForbidden.Withf("the account is locked"))
 		case "bug":
 			panic("a secret")
 		default:
-			return gateway.Principal{}, errors.New("a secret")
+			return auth.Principal{}, errors.New("a secret")
 		}
 	}
 }

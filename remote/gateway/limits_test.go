@@ -21,6 +21,7 @@ import (
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/internal/webtest"
 	"github.com/troupe/troupe/saga"
@@ -201,8 +202,8 @@ func TestLargestRequestsSagaStillReachesAnotherService(t *testing.T) {
 				run.Then(warehouse.Add.To(run.Source.ID, step))
 				return nil
 			}))}
-		config.Authenticate = func(*http.Request) (gateway.Principal, error) {
-			return gateway.Principal{Tenant: long, Operator: strings.Repeat(long, 15)}, nil
+		config.Authenticate = func(*http.Request) (auth.Principal, error) {
+			return auth.Principal{Tenant: long, Operator: strings.Repeat(long, 15)}, nil
 		}
 	})
 	response := webtest.Open(t, "POST", public(t, sales.Nodes[0]).url+"/sales/counter/"+strings.Repeat("%25", 256)+"/add", one, header{

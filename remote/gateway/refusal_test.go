@@ -10,7 +10,7 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/internal/webtest"
 )
 
@@ -75,7 +75,7 @@ func TestPublicPortRefusesWhatIsNotForEndUsers(t *testing.T) {
 
 func TestInternalPortRefusesWhatIsNoProperCall(t *testing.T) {
 	t.Parallel()
-	b := startBank(t, func(config *troupe.Config) { config.Permits = gateway.Permits{"billing": {"bump"}} })
+	b := startBank(t, func(config *troupe.Config) { config.Permits = auth.Permits{"billing": {"bump"}} })
 	call := webtest.Call("c1", "")
 	saying := func(text string) header {
 		return call.With("Wow-Call", base64.RawURLEncoding.EncodeToString([]byte(text)))

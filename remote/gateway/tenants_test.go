@@ -19,7 +19,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/partition"
-	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/internal/webtest"
 	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
@@ -42,9 +42,9 @@ func startMarket(t *testing.T) market {
 	r, order, proceed := rig.New(t), rig.NewCounter("sales"), make(chan struct{})
 	byTenant := func(config *troupe.Config) {
 		config.PublishManifest = true
-		config.Authenticate = func(r *http.Request) (gateway.Principal, error) {
+		config.Authenticate = func(r *http.Request) (auth.Principal, error) {
 			tenant := r.Header.Get("Authorization")
-			return gateway.Principal{Tenant: tenant, Privileged: tenant == "ops"}, nil
+			return auth.Principal{Tenant: tenant, Privileged: tenant == "ops"}, nil
 		}
 	}
 	warehouse := r.Service("warehouse", 2, byTenant)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/saga"
 )
 
@@ -22,8 +22,8 @@ func TestPublishedRowsAreServedWithinTheCallersTenant(t *testing.T) {
 	}
 	b := startBank(t, func(c *troupe.Config) {
 		c.Projections = []saga.AnyProjection{byText("texts").Published(), byText("private")}
-		c.Authenticate = func(r *http.Request) (gateway.Principal, error) {
-			return gateway.Principal{Tenant: r.Header.Get("Authorization")}, nil
+		c.Authenticate = func(r *http.Request) (auth.Principal, error) {
+			return auth.Principal{Tenant: r.Header.Get("Authorization")}, nil
 		}
 	})
 	ann, bob := header{"Authorization": "ann"}, header{"Authorization": "bob"}

@@ -93,7 +93,7 @@ func ReadAnswer(status int, header http.Header, body []byte) wait.Report {
 	if status/100 != 2 {
 		return ReadProblem(status, header, body)
 	}
-	report, err := DecodeResult(body)
+	report, err := decodeResult(body)
 	if err != nil {
 		report.Err = BadGateway("the answer is no command result: %v", err).WithCause(err)
 	}
@@ -110,7 +110,7 @@ func ReadProblem(status int, header http.Header, body []byte) wait.Report {
 			p.Detail = "the answer is unreadable: " + unreadable.Error()
 		}
 	}
-	report, err := DecodeResult(p.Result)
+	report, err := decodeResult(p.Result)
 	if err != nil || report.Err == nil {
 		report = wait.Report{Err: &domain.Error{
 			Code: "http." + strconv.Itoa(status), Message: cmp.Or(p.Detail, p.Title, http.StatusText(status)), Violations: p.Violations,

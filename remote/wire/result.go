@@ -109,8 +109,8 @@ func statusOr(status int, isRejection bool) int {
 	}
 }
 
-// DecodeResult reads a command result.
-func DecodeResult(data []byte) (wait.Report, error) {
+// decodeResult reads a command result.
+func decodeResult(data []byte) (wait.Report, error) {
 	var r result
 	if err := strictjson.UnmarshalMessage(data, &r); err != nil {
 		return wait.Report{}, err

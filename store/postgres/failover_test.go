@@ -87,7 +87,7 @@ func TestRunningNodeFollowsARestoreToBeforeItsSubscriptions(t *testing.T) {
 				require.EventuallyWithT(t, func(c *assert.CollectT) {
 					status, err := node.Projections(t.Context())
 					require.NoError(c, err)
-					require.Equal(c, saga.ProjectionStatus{Name: "bank/sums", Served: 2, Latest: 2, Done: status[0].Total, Total: status[0].Total}, status[0])
+					require.Equal(c, domain.ProjectionStatus{Name: "bank/sums", Served: 2, Latest: 2, Done: status[0].Total, Total: status[0].Total}, status[0])
 					row, _, err := troupe.View(node.Node, revised).Get(t.Context(), "all")
 					require.NoError(c, err)
 					require.Equal(c, sum, row.Total)

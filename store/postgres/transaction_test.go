@@ -25,11 +25,11 @@ const ledgerTables = `CREATE TABLE entries (id text, version bigint, PRIMARY KEY
 
 // ledger is not idempotent: a commit that is applied twice shows in the sum, or breaks the key.
 func ledger(then func(ctx context.Context, tx pgx.Tx, step rig.Step) error) *saga.SQLProjection {
-	return saga.NewSQLProjection("bank", "ledger", saga.Write(counter.Added, func(ctx context.Context, tx pgx.Tx, from saga.Source, step rig.Step) error {
+	return saga.NewSQLProjection("bank", "ledger", saga.Write(counter.Added, func(ctx context.Context, tx pgx.Tx, cause saga.Cause, step rig.Step) error {
 		if _, err := tx.Exec(ctx, "UPDATE total SET sum = sum + $1", step.By); err != nil {
 			return err
 		}
-		if _, err := tx.Exec(ctx, "INSERT INTO entries VALUES ($1, $2)", from.Ref.ID, from.Version); err != nil {
+		if _, err := tx.Exec(ctx, "INSERT INTO entries VALUES ($1, $2)", cause.Source.ID, cause.Version); err != nil {
 			return err
 		}
 		return then(ctx, tx, step)

@@ -17,7 +17,7 @@ type Progress struct {
 	// Behind names something that is still to do. It is empty if there is nothing.
 	Behind string
 	// Resumed lists what was found parked.
-	Resumed []saga.Parked
+	Resumed []domain.Parked
 	Rows    map[string]Tally
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/remote/admin"
 )
@@ -50,8 +51,8 @@ func TestAnOperatorSeesWhyAnAggregateIsStuckAndFreesIt(t *testing.T) {
 		requirePlain(t, shown)
 		requirePlain(t, ask(t, node, 0, append(args, "--json")...))
 	}
-	require.Len(t, decode[admin.Parked](t, ask(t, node, 0, "parked", "--json", "--limit", "4").out), 4)
-	require.Len(t, decode[admin.Parked](t, ask(t, node, 0, "parked", "bank/counter", "cat", "--json").out), 1)
+	require.Len(t, decode[domain.Parked](t, ask(t, node, 0, "parked", "--json", "--limit", "4").out), 4)
+	require.Len(t, decode[domain.Parked](t, ask(t, node, 0, "parked", "bank/counter", "cat", "--json").out), 1)
 
 	require.Equal(t, "Resuming: 2.\n", ask(t, node, 0, "resume", "bank/counter", "ann", "b,ob").out)
 	awaitParked(t, node, 4)
@@ -96,7 +97,7 @@ func TestAProjectionIsRebuilt(t *testing.T) {
 	node.Must(counter.Add.To("ann", rig.Step{By: 3}))
 	require.Contains(t, ask(t, node, 0, "rebuild", "bank/totals").out, "bank/totals")
 	eventually(t, "the rebuild", func() bool {
-		p := decode[admin.Projection](t, ask(t, node, 0, "projections", "--json").out)[0]
+		p := decode[domain.ProjectionStatus](t, ask(t, node, 0, "projections", "--json").out)[0]
 		return !p.Rebuilding && p.Done == 1
 	})
 	awaitRow(t, node, "", 3)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/remote/admin"
 )
 
@@ -143,8 +144,8 @@ func (c *rebuildCommand) Run(ctx context.Context, t *terminal, client *admin.Cli
 	return err
 }
 
-func (t *terminal) listProjections(projections ...admin.Projection) {
-	list(t, projections, []any{"PROJECTION", "SERVED", "LATEST", "REBUILDING", "RECORDS"}, func(p admin.Projection) []any {
+func (t *terminal) listProjections(projections ...domain.ProjectionStatus) {
+	list(t, projections, []any{"PROJECTION", "SERVED", "LATEST", "REBUILDING", "RECORDS"}, func(p domain.ProjectionStatus) []any {
 		return []any{p.Name, p.Served, p.Latest, p.Rebuilding, fmt.Sprintf("%d of %d", p.Done, p.Total)}
 	})
 }

@@ -38,11 +38,11 @@ func (*parkedCommand) Help() string {
 func (c *parkedCommand) Run(ctx context.Context, t *terminal, client *admin.Client) error {
 	only := c.of(c.Aggregate)
 	only.ID = c.ID
-	return listPages(t, c.limit, func(paging admin.Paging) (admin.Page[admin.Parked], error) { return client.Parked(ctx, only, paging) }, t.listParked)
+	return listPages(t, c.limit, func(paging admin.Paging) (admin.Page[domain.Parked], error) { return client.Parked(ctx, only, paging) }, t.listParked)
 }
 
-func (t *terminal) listParked(parked []admin.Parked) {
-	list(t, parked, []any{"SUBSCRIPTION", "AGGREGATE", "VERSION", "SINCE", "NEXT TRY", "CODE", "REASON"}, func(p admin.Parked) []any {
+func (t *terminal) listParked(parked []domain.Parked) {
+	list(t, parked, []any{"SUBSCRIPTION", "AGGREGATE", "VERSION", "SINCE", "NEXT TRY", "CODE", "REASON"}, func(p domain.Parked) []any {
 		next := moment(p.NextRetry)
 		switch {
 		case p.Resuming:

@@ -171,7 +171,7 @@ func TestAFailedBackupLeavesNoFile(t *testing.T) {
 
 func TestCopyLeavesNoTablesBehindUnasked(t *testing.T) {
 	database, dir := pgtest.Database(t), filepath.Join(t.TempDir(), "copy")
-	ledger := saga.NewSQLProjection("bank", "ledger", saga.Write(counter.Added, func(context.Context, pgx.Tx, saga.Source, rig.Step) error { return nil }))
+	ledger := saga.NewSQLProjection("bank", "ledger", saga.Write(counter.Added, func(context.Context, pgx.Tx, saga.Cause, rig.Step) error { return nil }))
 	empty := saga.NewProjection("bank", "empty", saga.Project(counter.Added, func(*saga.Rows[rig.Count], rig.Step) error { return nil }))
 	node := newBank(t).start(openStore(t, database), rig.Alone, func(c *troupe.Config) { c.Projections = append(c.Projections, ledger, empty) })
 	node.Must(counter.Add.To("ann", rig.Step{By: 1}))

@@ -15,7 +15,7 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 )
@@ -65,7 +65,7 @@ var (
 )
 
 // clerk sends all that comes over HTTP.
-var clerk = gateway.Principal{Operator: "clerk", Owner: "olive", Space: "eu", Facts: map[string]string{domain.FactAppID: "till"}}
+var clerk = auth.Principal{Operator: "clerk", Owner: "olive", Space: "eu", Facts: map[string]string{domain.FactAppID: "till"}}
 
 type bank struct {
 	faulty  bool
@@ -158,7 +158,7 @@ func (b *bank) memos() *saga.Projection[Entry] {
 
 const ledgerTable = "CREATE TABLE ledger (pence bigint)"
 
-var ledger = saga.NewSQLProjection("bank", "ledger", saga.Write(sent, func(ctx context.Context, tx pgx.Tx, _ saga.Source, e Entry) error {
+var ledger = saga.NewSQLProjection("bank", "ledger", saga.Write(sent, func(ctx context.Context, tx pgx.Tx, _ saga.Cause, e Entry) error {
 	_, err := tx.Exec(ctx, "INSERT INTO ledger VALUES ($1)", e.Pence)
 	return err
 }))
@@ -178,7 +178,7 @@ func start(t *testing.T, s store.Store, faulty bool) *node {
 	config := troupe.Config{
 		Store: s, Aggregates: []domain.Definition{n.accounts}, Sagas: b.sagas(), Projections: []saga.AnyProjection{n.memos},
 		Subscriptions: saga.Policy{Attempts: 1, SaveInterval: 20 * time.Millisecond, SlowRetry: time.Second},
-		Authenticate:  func(*http.Request) (gateway.Principal, error) { return clerk, nil },
+		Authenticate:  func(*http.Request) (auth.Principal, error) { return clerk, nil },
 		Logger:        slog.New(slog.DiscardHandler),
 	}
 	if faulty {

@@ -1,4 +1,4 @@
-package gateway
+package auth
 
 import (
 	"fmt"
@@ -43,7 +43,8 @@ func (p Permits) Check() (faults []error) {
 	return faults
 }
 
-func (p Permits) allow(service string, contract *domain.Contract) bool {
+// Allow reports whether a service may call a command.
+func (p Permits) Allow(service string, contract *domain.Contract) bool {
 	patterns := p[service]
 	if len(patterns) == 0 {
 		patterns = p["*"]

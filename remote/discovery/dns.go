@@ -1,4 +1,4 @@
-package caller
+package discovery
 
 import (
 	"context"

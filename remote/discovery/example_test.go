@@ -1,4 +1,4 @@
-package caller_test
+package discovery_test
 
 import (
 	"context"
@@ -9,14 +9,14 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/examples/shop/stock"
 	depot "github.com/troupe/troupe/examples/shop/warehouse"
-	"github.com/troupe/troupe/remote/caller"
+	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/store/memory"
 )
 
 // A resolver goes into the node's config as its Resolver.
 func ExampleDNS() {
 	lookup := func(context.Context, string) ([]string, error) { return []string{"10.0.0.8", "10.0.0.7"}, nil } // nil asks the system
-	resolver := must(caller.DNS(map[string]string{"warehouse": "http://warehouse.internal:9090"}, lookup))
+	resolver := must(discovery.DNS(map[string]string{"warehouse": "http://warehouse.internal:9090"}, lookup))
 
 	fmt.Println(must(resolver.Resolve(context.Background(), "warehouse")))
 	fmt.Println(resolver.Reaches("billing"))
@@ -33,7 +33,7 @@ func ExampleFetchManifest() {
 	}))
 	defer func() { must(0, peer.Stop(ctx)) }()
 
-	manifest := must(caller.FetchManifest(ctx, nil, "http://"+peer.Addresses().Internal, "sales"))
+	manifest := must(discovery.FetchManifest(ctx, nil, "http://"+peer.Addresses().Internal, "sales"))
 	reserve := must(domain.CommandIn[stock.Reservation](manifest, domain.Kind{Context: "warehouse", Name: "stock"}, "reserve-stock"))
 
 	fmt.Println(reserve.Contract(), reserve.Contract().Routes)

@@ -1,19 +1,14 @@
-package saga
+package domain
 
-import (
-	"errors"
-	"time"
-
-	"github.com/troupe/troupe/domain"
-)
+import "time"
 
 // Parked describes an aggregate whose commits a subscription holds back, because
 // one kept failing.
 type Parked struct {
 	// Subscription is "context/name" for a saga, "context/name@revision" for a
 	// projection, and "wow/timers" for timers.
-	Subscription string     `json:"subscription"`
-	Ref          domain.Ref `json:"ref"`
+	Subscription string `json:"subscription"`
+	Ref          Ref    `json:"ref"`
 	// Version is the earliest one that is not handled.
 	Version int64     `json:"version"`
 	Code    string    `json:"code"`
@@ -28,20 +23,16 @@ type Parked struct {
 	Resuming bool `json:"resuming,omitzero"`
 }
 
-// Why a resume or a skip changed nothing.
-var (
-	ErrNotParked = errors.New("the aggregate is not parked")
-	ErrResuming  = errors.New("the aggregate is being resumed")
-)
-
 // ProjectionStatus says how far a projection has come.
 type ProjectionStatus struct {
 	// Name is "context/name".
-	Name string
-	// Served is the revision whose rows are read, and Latest the highest that this node declares.
-	Served, Latest int
-	// Rebuilding says that new rows are being built, for a higher revision or at an operator's wish.
-	Rebuilding bool
+	Name string `json:"name"`
+	// Served is the revision whose rows are read, and Latest the highest that the node declares.
+	Served int `json:"served"`
+	Latest int `json:"latest"`
+	// Rebuilding says that new rows are being built for a higher revision or at an operator's wish.
+	Rebuilding bool `json:"rebuilding"`
 	// Done is how many of the log's Total records the newest rows have passed, as last saved.
-	Done, Total uint64
+	Done  uint64 `json:"done"`
+	Total uint64 `json:"total"`
 }

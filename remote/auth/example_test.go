@@ -1,4 +1,4 @@
-package gateway_test
+package auth_test
 
 import (
 	"context"
@@ -12,19 +12,19 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/remote/gateway"
+	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/store/memory"
 )
 
 // Each API key belongs to a tenant, which sees only its own notes.
 func ExampleAuthenticate() {
 	tenants := map[string]string{"key-1": "acme", "key-2": "globex"}
-	authenticate := func(r *http.Request) (gateway.Principal, error) {
+	authenticate := func(r *http.Request) (auth.Principal, error) {
 		tenant, known := tenants[r.Header.Get("Api-Key")]
 		if !known {
-			return gateway.Principal{}, errors.New("unknown key")
+			return auth.Principal{}, errors.New("unknown key")
 		}
-		return gateway.Principal{Tenant: tenant}, nil
+		return auth.Principal{Tenant: tenant}, nil
 	}
 
 	type Note struct{ Text string }

@@ -1,4 +1,9 @@
-package caller
+// Package discovery finds the other services that sagas call, and what they take.
+//
+// Where the fixed URLs of a config's Peers will not do, give the node an
+// [EndpointResolver]: [DNS], or one of your own. For a service that has no Go package of
+// contracts, [FetchManifest] reads its manifest, from which domain.CommandIn makes typed commands.
+package discovery
 
 import (
 	"context"
