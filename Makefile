@@ -7,8 +7,9 @@ RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
 # Property tests draw the same cases each time. RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
+FUZZTIME ?= 5m
 
-.PHONY: run demo test chaos soak bench bench-wide lint dist
+.PHONY: run demo test chaos soak fuzz bench bench-wide lint dist
 
 run: ## Run the shop's demo: two services, six nodes, and an audit.
 	go run ./examples/shop
@@ -26,6 +27,10 @@ chaos: ## Run a cluster under faults, and check its history. Try ARGS="--help".
 
 soak: ## Run a cluster for 20 minutes, and check that nothing leaks.
 	go run ./internal/chaos soak $(ARGS)
+
+fuzz: ## Fuzz each parser in turn. Their seeds are among the tests. Try FUZZTIME=10s.
+	git grep -oP '^func \KFuzz\w+' | while IFS=: read -r file target; do \
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) ./$$(dirname $$file) || exit; done
 
 bench: ## Measure troupe beside its peers. Try ARGS="table --help".
 	go -C bench run . $(ARGS)
