@@ -63,9 +63,7 @@ func checkRounding(decoder *jsontext.Decoder, pointer any) error {
 		}
 	case (t.Kind() == reflect.Float32 || t.Kind() == reflect.Float64) && !implements(t, decoders):
 		sent := peekText(decoder)
-		number, err := strconv.ParseFloat(string(sent), t.Bits())
-		// Two texts for one float are the same number if they have the same digits.
-		if kept := strconv.AppendFloat(make([]byte, 0, 32), number, 'e', -1, t.Bits()); err == nil && !sameDigits(sent, kept) {
+		if number, err := strconv.ParseFloat(string(sent), t.Bits()); err == nil && !spells(sent, number, t.Bits()) {
 			return fmt.Errorf("it would round %.40s to %s", sent, strconv.FormatFloat(number, 'g', -1, t.Bits()))
 		}
 	}
@@ -84,17 +82,39 @@ func peekText(decoder *jsontext.Decoder) []byte {
 	return text
 }
 
-// sameDigits compares two numbers but for sign, point, exponent and the zeros at both ends.
-func sameDigits(a, b []byte) bool {
-	digits := func(to, number []byte) []byte {
-		for _, c := range number {
-			if c == 'e' || c == 'E' {
-				break
-			} else if c >= '0' {
-				to = append(to, c)
-			}
-		}
-		return bytes.Trim(to, "0")
+// spells reports whether a text that reads as a float is also a way to print it, and
+// not some other number nearby. That is its shortest form, or the float in full, as
+// C's %.17g and older Java write it. One without a point is likelier an id.
+func spells(text []byte, number float64, bits int) bool {
+	sent := appendDigits(make([]byte, 0, 32), text)
+	printsWith := func(decimals int) bool {
+		printed := strconv.AppendFloat(make([]byte, 0, 32), number, 'e', decimals, bits)
+		return bytes.Equal(sent, appendDigits(printed[:0], printed))
 	}
-	return bytes.Equal(digits(make([]byte, 0, 32), a), digits(make([]byte, 0, 32), b))
+	const longest = 18 // of Java's
+	full := 17
+	if bits == 32 {
+		full = 9
+	}
+	switch {
+	case printsWith(-1):
+		return true
+	case len(sent) > longest || !bytes.Contains(text, []byte(".")):
+		return false
+	case len(sent) == 2: // Java prints no fewer, so its least float is 4.9E-324
+		return printsWith(1)
+	}
+	return printsWith(max(len(sent), full) - 1)
+}
+
+// appendDigits leaves out a number's sign, point, exponent and the zeros at both ends.
+func appendDigits(to, number []byte) []byte {
+	for _, c := range number {
+		if c == 'e' || c == 'E' {
+			break
+		} else if c >= '0' {
+			to = append(to, c)
+		}
+	}
+	return bytes.Trim(to, "0")
 }

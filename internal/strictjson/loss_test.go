@@ -77,6 +77,22 @@ func TestCommandComesBackWithTheValuesThatItWasSent(t *testing.T) {
 	}
 }
 
+func TestFloatIsTakenAsOtherLanguagesPrintIt(t *testing.T) {
+	for sent, want := range map[string]sample{
+		`{"Double":1.0,"Single":1e3}`:                            {Double: 1, Single: 1000},
+		`{"Double":0.10,"Single":1e-07}`:                         {Double: 0.1, Single: 1e-7},
+		`{"Double":0.10000000000000001,"Single":0.100000001}`:    {Double: 0.1, Single: 0.1},      // %.17g and %.9g
+		`{"Double":1.9999999999999998E23,"Single":2.14748365E9}`: {Double: 2e23, Single: 1 << 31}, // Java before 19
+		`{"Double":1.15292150460684698E18}`:                      {Double: 1 << 60},               // likewise
+		`{"Double":4.9E-324,"Single":1.4E-45}`:                   {Double: 5e-324, Single: 1e-45}, // any Java
+		`{"Single":0.10000000149011612}`:                         {Single: 0.1},                   // a float32 in Python or JavaScript
+	} {
+		var decoded sample
+		require.NoError(t, decodeSample([]byte(sent), &decoded), sent)
+		assert.Equal(t, want, decoded)
+	}
+}
+
 func TestCommandThatItsTypeWouldChangeIsRefused(t *testing.T) {
 	for _, name := range []string{"Int", "Text", "Flag", "Inner", "Pair", "Huge", "Address", "At", "Double", "Number"} {
 		body := []byte(`{"` + name + `":null}`)
@@ -89,6 +105,9 @@ func TestCommandThatItsTypeWouldChangeIsRefused(t *testing.T) {
 		`{"Double":9007199254740993}`:              `"/Double": it would round 9007199254740993 to 9.007199254740992e+15`,
 		`{"Double":1152921504606846976}`:           "it would round",
 		`{"Double":0.10000000000000000001}`:        "it would round",
+		`{"Single":0.30000000000000004}`:           "it would round",
+		`{"Double":70368744177664.09}`:             "it would round",
+		`{"Double":9007199254740993.0}`:            "it would round",
 		`{"Double":1e-400}`:                        "it would round 1e-400 to 0",
 		`{"Double":1e400}`:                         "out of range",
 		`{"Single":16777217}`:                      "it would round",
