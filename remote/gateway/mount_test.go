@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -13,6 +14,20 @@ import (
 	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/internal/webtest"
 )
+
+func TestMiddlewareMayRewriteAPathThatHasEscapes(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		node := stuckNode(t)
+		listener := servePipes(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			r.URL.Path = strings.TrimPrefix(r.URL.Path, "/api") // and RawPath stays as it was
+			node.ServeHTTP(w, r)
+		}))
+		path := "/api" + strings.Replace(addPath, "/add", "%40example.com/add", 1)
+
+		answerOn(t, ask(t, listener, posting(path, "\r\n{}"))).Is(http.StatusGatewayTimeout, nil)
+	})
+}
 
 func TestMountedHandlerKeepsItsTimesInAnyServer(t *testing.T) {
 	t.Parallel()

@@ -37,13 +37,14 @@ func (x *exchange) route() {
 // segments splits a path before it decodes it, so that an escaped slash parts nothing.
 // EscapedPath would not do: it forgets the client's escapes if one other character lacks its own.
 func segments(u *url.URL) []string {
-	const most = 5       // the last holds the rest of a row's key
-	if u.RawPath == "" { // then decoding has made no slash
+	const most = 5 // the last holds the rest of a row's key
+	// Without RawPath, decoding has made no slash. Middleware that rewrites Path leaves a stale one.
+	if decoded, _ := url.PathUnescape(u.RawPath); u.RawPath == "" || decoded != u.Path {
 		return strings.SplitN(strings.TrimPrefix(u.Path, "/"), "/", most)
 	}
 	path := strings.SplitN(strings.TrimPrefix(u.RawPath, "/"), "/", most)
 	for i := range path {
-		path[i], _ = url.PathUnescape(path[i]) // net/http has refused a bad escape
+		path[i], _ = url.PathUnescape(path[i]) // the whole of it decoded
 	}
 	return path
 }
