@@ -1,6 +1,7 @@
 package troupe_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"runtime"
@@ -31,8 +32,15 @@ func TestMemoryLevelsOffUnderAHundredfoldOverload(t *testing.T) {
 	const limit = 64
 	s := rig.New(t).Service("bank", 3, func(c *troupe.Config) { c.Limits.Commands = limit })
 	id, order := s.Roles()
-	release := s.Hold("stuck")
-	step := rig.Step{By: 1, Tag: "stuck", Text: strings.Repeat("x", 8<<10)}
+	flushing, release := context.WithCancel(t.Context())
+	defer release()
+	order[0].Store.Intercept(func(_ context.Context, method string, call func() error) error {
+		if method == "Append" {
+			<-flushing.Done()
+		}
+		return call()
+	})
+	step := rig.Step{By: 1, Text: strings.Repeat("x", 8<<10)}
 
 	for range limit {
 		_, err := order[0].Send(s.Within(time.Minute), s.Add.To(id, step).WaitFor(domain.Accepted()))

@@ -23,7 +23,8 @@ const rollbackPatience = time.Second
 //
 // Batches of two nodes would take the same rows in different orders, and
 // deadlock. So they take turns instead. A constraint is checked at once, where the
-// commit that breaks it can be told from the rest of its batch.
+// commit that breaks it can be told from the rest of its batch. The patience outlasts the
+// statements of a commit, since one that streams its rows looks like a silent node.
 func (s *Store) Begin(ctx context.Context, name string) (store.Transaction[pgx.Tx], error) {
 	conn, release, err := s.acquire(ctx, s.transactions)
 	if err != nil {
@@ -31,7 +32,7 @@ func (s *Store) Begin(ctx context.Context, name string) (store.Transaction[pgx.T
 	}
 	t := &transaction{store: s, conn: conn, release: sync.OnceFunc(release)}
 	t.tx, err = conn.BeginTx(ctx, pgx.TxOptions{BeginQuery: fmt.Sprintf(
-		"%s; %s; SET CONSTRAINTS ALL IMMEDIATE; SELECT %s.take_turn('%d', '5 s')",
+		"%s; %s; SET CONSTRAINTS ALL IMMEDIATE; SELECT %s.take_turn('%d', '11 s')",
 		beginWrite, frozenClientGuard, s.schema, int64(xxh3.HashStringSeed(name, s.seed)))})
 	if err != nil {
 		t.release()
