@@ -104,7 +104,7 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 	for partition, head := range heads {
 		o := &owner{
 			host: h, partition: partition,
-			cache: newCache(h.memory, len(heads)),
+			cache: newCache(h.memory, len(heads)), unreturned: map[call]bool{},
 		}
 		o.gate = newGate(h.inFlight, config.InFlightPerAggregate, o)
 		o.lane = &lane{owner: o, committer: h.committer}

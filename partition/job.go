@@ -26,11 +26,11 @@ type job struct {
 	// deadline for the outcome than be told that it is open.
 	patient bool
 	phase   atomic.Int32
+	looks   atomic.Int32 // how often the watch has found this decision of it under way
 
 	// Guarded by the gate's mutex.
 	reply      func(Outcome) // nil once answered
 	prev, next *job          // nil once the job has left the gate
-	looks      int           // how often the watch has found it being decided
 	sampledAt  time.Duration // since the tally started; 0 unless the job is timed
 
 	// Owned by the owner actor once the job is told to it.
@@ -54,6 +54,7 @@ func (j *job) move(from, to int32) bool { return j.phase.CompareAndSwap(from, to
 // reset makes a claimed job one that is to be decided again.
 func (j *job) reset() {
 	j.body = nil // the decide function may have changed it
+	j.looks.Store(0)
 	j.phase.Store(queued)
 }
 

@@ -34,7 +34,7 @@ func (m *image) reseal() (held bool) {
 	before := m.seal.Sum
 	m.seal = m.kind.State.Fingerprint(m.state)
 	m.growth = max(m.growth, m.seal.Size-m.measured) // a small event can make a large state
-	return before == 0 || before == m.seal.Sum
+	return before == 0 || before == m.seal.Sum || m.kind.State.Wavers(m.state, m.seal)
 }
 
 // vigil says which of one command's decisions are checked. Each command has its own

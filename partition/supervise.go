@@ -1,11 +1,11 @@
 package partition
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
-	"runtime"
-	"sync/atomic"
-	"time"
 
+	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/store"
 )
@@ -30,47 +30,24 @@ func (h *Host) supervise(ref domain.Ref, m *image, work func(fold func(*store.Re
 	if why, stuck := h.unreturned.Load(ref); stuck {
 		return why.(error)
 	}
-	var folding atomic.Pointer[store.Record] // whoever takes a record out of it reports on that record
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		defer func() {
-			if record := folding.Swap(nil); record != nil {
-				err = errApplying(record, errExited)
-			}
-			done <- err
-		}()
-		err = work(func(record *store.Record) error {
-			folding.Store(record)
-			err := m.fold(record)
-			if folding.Swap(nil) == nil {
-				runtime.Goexit()
-			}
-			return err
-		})
-	}()
-
-	ticks := time.NewTicker(lookInterval)
-	defer ticks.Stop()
-	var seen *store.Record
-	for looks := 0; ; looks++ {
-		select {
-		case err := <-done:
-			return err
-		case <-ticks.C:
-		}
-		if record := folding.Load(); record == nil || record != seen {
-			seen, looks = record, 0
-		} else if looks >= maxLooks && folding.CompareAndSwap(record, nil) {
-			why := errApplying(record, errOverdue)
-			h.unreturned.Store(ref, why)
-			go func() {
-				<-done //nolint:errcheck // it comes too late
-				h.unreturned.Delete(ref)
-			}()
-			return why
-		}
+	var sentry actor.Sentry[store.Record]
+	var err error
+	ended := make(chan struct{})
+	culprit, why := sentry.Watch(patience, func() {
+		defer close(ended)
+		err = work(func(record *store.Record) error { return sentry.Lend(record, func() error { return m.fold(record) }) })
+	})
+	if culprit == nil {
+		return cmp.Or(why, err)
 	}
+	if why = errApplying(culprit, why); errors.Is(why, actor.ErrOverdue) {
+		h.unreturned.Store(ref, why)
+		go func() {
+			<-ended
+			h.unreturned.Delete(ref)
+		}()
+	}
+	return why
 }
 
 func errApplying(record *store.Record, why error) error {

@@ -58,7 +58,7 @@ func (h *Host) try(ref domain.Ref, t *trial) {
 	go func(ctx context.Context) {
 		defer t.kind.onTrial.Release(0)
 		_ = confine(func() error { // a load that panics reports that itself
-			if err := t.kind.Rehearse(t.state, t.events, func() bool { return actor.Sleep(ctx, trialPause) }); err != nil {
+			if err := t.kind.Rehearse(ctx, t.state, t.events, func() { actor.Sleep(ctx, trialPause) }); err != nil {
 				h.logMistake(ref, "an apply function is not deterministic", err)
 			}
 			return nil

@@ -1,12 +1,12 @@
 package partition
 
 import (
-	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
 	"time"
 
+	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
 )
 
@@ -18,13 +18,10 @@ const (
 	// the clock, so that a process that was frozen gives up on nothing.
 	patience     = DefaultWait / 2
 	lookInterval = time.Second
-	maxLooks     = int(patience / lookInterval)
+	maxLooks     = int32(patience / lookInterval)
 )
 
-var (
-	errOverdue = fmt.Errorf("did not return within %s", patience)
-	errExited  = errors.New("ended its goroutine")
-)
+var errOverdue = fmt.Errorf("%w within %s", actor.ErrOverdue, patience)
 
 // call is a command of one aggregate.
 type call struct {
@@ -54,14 +51,15 @@ func (o *owner) attend(j *job, decide func()) (attended bool) {
 // exit ends the goroutine of a decision that came too late, ended it itself, or
 // panicked outside its guards. Another goroutine takes the owner's mailbox over.
 func (o *owner) exit(j *job, panicked any) {
-	why := errExited
+	why := actor.ErrExited
 	if panicked != nil {
 		why = &panicError{value: panicked, stack: debug.Stack()}
 	}
 	if j.move(deciding, claimed) {
 		o.giveUp(j, why)
+	} else {
+		o.self.Do(func(o *owner) { delete(o.unreturned, call{j.key, j.cmd.Name}) })
 	}
-	o.self.Do(func(o *owner) { delete(o.unreturned, call{j.key, j.cmd.Name}) })
 	runtime.Goexit()
 }
 
@@ -76,12 +74,13 @@ func (g *gate) look() {
 		if j.phase.Load() != deciding {
 			continue
 		}
-		if j.looks++; j.looks > maxLooks && j.move(deciding, claimed) {
+		if j.looks.Add(1) > maxLooks && j.move(deciding, claimed) {
 			overdue = j
 		}
 	}
 	g.mu.Unlock()
 	if overdue != nil {
+		g.owner.unreturned[call{overdue.key, overdue.cmd.Name}] = true
 		g.owner.giveUp(overdue, errOverdue)
 	}
 }
@@ -91,10 +90,6 @@ func (o *owner) giveUp(j *job, why error) {
 	r := o.cache.byKey[j.key]
 	r.disown()
 	r.blocked = true
-	if o.unreturned == nil {
-		o.unreturned = map[call]bool{}
-	}
-	o.unreturned[call{j.key, j.cmd.Name}] = true
 	o.host.logFailure(j.cmd, fmt.Errorf("its decide or apply function %w", why))
 	o.gate.finish(j, Failure(failure(j.cmd, why)))
 	o.self.Do(func(o *owner) { o.unblock(r) })

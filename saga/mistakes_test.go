@@ -63,7 +63,7 @@ func TestAProjectionThatDoesNotReturnParksItsAggregateAlone(t *testing.T) {
 		leave  func(release <-chan struct{})
 		reason string
 	}{
-		"blocked": {func(release <-chan struct{}) { <-release }, "did not return within 15s"},
+		"blocked": {func(release <-chan struct{}) { <-release }, "did not return within 25s"},
 		"exited":  {func(<-chan struct{}) { runtime.Goexit() }, "ended its goroutine"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -96,6 +96,27 @@ func TestAProjectionThatDoesNotReturnParksItsAggregateAlone(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestASlowProjectionIsNotTakenForStuckWhenItRunsAgain(t *testing.T) {
+	p := totalsThen("totals", func(rows *saga.Rows[int64], _ rig.Step) error {
+		var total int64
+		rows.Update("*", func(row *int64) { total = *row })
+		if total == rows.Version { // so this row shows only in the second run, and takes a third
+			rows.Put("last", total)
+		}
+		if rows.Version == 2 {
+			time.Sleep(12 * time.Second)
+		}
+		return nil
+	})
+	bubble(t, projecting(p), func(t *testing.T, f *fixture) {
+		for range 2 {
+			f.commit("c")
+			pass(time.Minute)
+		}
+		assert.EqualValues(t, 2, rowOf(t, f.Nodes[0], p, "last"))
+	})
 }
 
 func TestAMistakenProjectionParksWithTheCause(t *testing.T) {

@@ -1,6 +1,7 @@
 package troupetest
 
 import (
+	"context"
 	"time"
 
 	"github.com/troupe/troupe/domain"
@@ -31,7 +32,7 @@ func (s *Scenario) rehearse() {
 			}
 		}
 		for ref, events := range histories {
-			if err := declared.Rehearse(nil, events, func() bool { time.Sleep(nextDay); return true }); err != nil {
+			if err := declared.Rehearse(context.Background(), nil, events, func() { time.Sleep(nextDay) }); err != nil {
 				s.t.Fatalf("%s: %v", ref, err)
 			}
 		}

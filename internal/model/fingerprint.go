@@ -29,6 +29,18 @@ func (c *Codec) Fingerprint(value any) Fingerprint {
 	return Fingerprint{Sum: max(sum, 1), Size: w.size, Steps: w.steps}
 }
 
+// Wavers reports whether a value that has just had a fingerprint gives others too, so that a
+// difference proves nothing. A part may encode itself anew each time, as one does that encrypts itself.
+func (c *Codec) Wavers(value any, had Fingerprint) bool {
+	const maxTries, maxSteps = 256, 1 << 20
+	for range min(1+maxSteps/had.Steps, maxTries) {
+		if c.Fingerprint(value).Sum != had.Sum {
+			return true
+		}
+	}
+	return false
+}
+
 // sharesMemory reports whether two parts of a value lead to the same memory. JSON would
 // make two of it, and a change through one part would no longer show in the other.
 func (c *Codec) sharesMemory(value any) bool {

@@ -59,7 +59,7 @@ func (t *tables) applyAll(ctx context.Context, guard *sentry, tx store.Transacti
 	for _, w := range batch {
 		for i := 0; i < w.applied || i < len(w.commits) && w.failed == nil && hasTime(); i++ {
 			commit := w.commits[i]
-			failed, err := tx.Try(func(tx any) error { return guard.lend(commit, func() error { return t.apply(ctx, tx, commit) }) })
+			failed, err := tx.Try(func(tx any) error { return guard.Lend(commit, func() error { return t.apply(ctx, tx, commit) }) })
 			if err = errors.Join(err, ctx.Err()); err != nil {
 				return false, err
 			}

@@ -160,7 +160,7 @@ func (w *workspace) read(keys []string) (absent bool) {
 // apply runs the handlers of one commit.
 func (w *workspace) apply(catalog *partition.Catalog, commit *store.Record) error {
 	w.commit, w.fault, w.opened = commit, nil, 0
-	err := w.guard.lend(commit, func() error { return w.react(w.ctx, catalog, commit, w) })
+	err := w.guard.Lend(commit, func() error { return w.react(w.ctx, catalog, commit, w) })
 	err = cmp.Or(w.fault, err)
 	// Rows that can share memory pass through their JSON after each commit, or
 	// the result would depend on how commits are batched.
