@@ -78,13 +78,10 @@ func Example_parking() {
 		return mail(ctx, run.ID, fmt.Sprintf("%s received %d", run.Source.ID, e.Pence))
 	}))
 
-	config := troupe.Config{Sagas: []*saga.Saga{receipts}, Store: memory.New()}
-	node, stop := start(config)
+	node, stop := start(troupe.Config{Sagas: []*saga.Saga{receipts}})
+	defer stop()
 	_, err := node.Send(ctx, open.To("ann", Amount{100}).WaitFor(domain.Handled("bank", "receipts")))
 	fmt.Println(errors.Is(err, domain.ErrParked))
-	stop()
-	node, stop = start(config)
-	defer stop()
 
 	parked, err := node.Parked(ctx)
 	for _, p := range parked {

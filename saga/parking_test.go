@@ -221,6 +221,22 @@ func TestAWaitEndsAtAParkedHop(t *testing.T) {
 	assert.EqualValues(t, 3, f.Nodes[0].Total("c"))
 }
 
+func TestAClientIsToldOfParkingOnlyOnceAnOperatorCanSeeIt(t *testing.T) {
+	t.Parallel()
+	bubble(t, nil, func(t *testing.T, f *fixture) {
+		f.failOn("c", 1, saga.Unrecoverable(errBroken))
+		f.Nodes[0].Store.Intercept(func(_ context.Context, method string, call func() error) error {
+			if method == "Swap" {
+				time.Sleep(100 * time.Millisecond)
+			}
+			return call()
+		})
+		_, err := f.Nodes[0].Send(t.Context(), bank.Add.To("c", rig.Step{By: 1}).WaitFor(domain.Handled("bank", "watcher")))
+		require.ErrorIs(t, err, domain.ErrParked)
+		assert.Len(t, f.parked(), 1)
+	})
+}
+
 func TestARepeatedWaitEndsWhenTheOriginalCommitIsHandled(t *testing.T) {
 	t.Parallel()
 	bubble(t, nil, func(t *testing.T, f *fixture) {

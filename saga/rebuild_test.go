@@ -47,7 +47,11 @@ func TestOperatorRebuildsRowsWhileTheOldOnesAreServed(t *testing.T) {
 	require.ErrorIs(t, f.Nodes[1].Rebuild(t.Context(), "bank/totals"), domain.ErrRefused)
 	f.Nodes[2].Crash()
 	f.start(func(c *troupe.Config) { rig.Alone(c) })
-	n.Must(bank.Add.To("c1", rig.Step{By: 1}).WaitFor(handled))
+	request := bank.Add.To("c1", rig.Step{By: 1}).WithRequestID("after-the-crash").WaitFor(handled)
+	if _, err := n.Send(t.Context(), request); err != nil {
+		require.ErrorIs(t, err, domain.ErrUnknown, "it went to the crashed node")
+		n.Must(request)
+	}
 	f.Await("the old rows to be current", func() bool { return rowOf(t, n, p, "*") == 50 })
 
 	broken.Store(false)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/store"
 )
 
 // parking is the stored record of a parked aggregate. It holds the aggregate's
@@ -68,7 +69,7 @@ func (s *session) park(t *track, f *failure) {
 }
 
 // hold adds a commit to its aggregate's parking record. A client that waits for
-// it is told why, unless a resume may yet handle it.
+// it is told why once that is saved, unless a resume may yet handle it.
 func (s *session) hold(p *parking, q queued, why *domain.Error) {
 	s.keep(p)
 	if s.consumer.deferred {
@@ -77,9 +78,16 @@ func (s *session) hold(p *parking, q queued, why *domain.Error) {
 	}
 	p.Through = max(p.Through, q.commit.Head.Position)
 	s.pass(q.commit.Head.Position)
-	if !p.Resuming {
-		s.engine.endWait(s.consumer, q.commit, why)
+	if !p.Resuming && len(q.commit.Origin) > 0 {
+		s.untold = append(s.untold, heldWait{q.commit, why})
+		s.saveNow()
 	}
+}
+
+// heldWait is a held commit that a client may be waiting for.
+type heldWait struct {
+	commit *store.Record
+	why    *domain.Error
 }
 
 // letGo notes that the first of what the record holds is handled.

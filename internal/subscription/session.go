@@ -39,6 +39,9 @@ type session struct {
 	claimed, claiming, awake []domain.Ref
 	resuming                 int
 
+	// Waits for held commits: see parking.go. They are told by way of a save.
+	untold, telling []heldWait
+
 	// Timers: see schedule.go.
 	firing                   map[string]bool // by the key of their cell
 	readingDue, readDueAgain bool
@@ -145,6 +148,7 @@ func (s *session) swap() []store.Cell {
 		position = first.Value.(*store.Record).Head.Position - 1
 	}
 	s.claiming, s.claimed = s.claimed, nil
+	s.telling, s.untold = s.untold, nil
 	return s.changes(position)
 }
 
@@ -153,6 +157,10 @@ func (s *session) saved() {
 	if !s.probing {
 		s.failures = 0
 	}
+	for _, held := range s.telling {
+		s.engine.endWait(s.consumer, held.commit, held.why)
+	}
+	s.telling = nil
 	for _, ref := range s.claiming {
 		s.claims[ref] = s.parked[ref].ClaimedUntil
 	}
