@@ -149,7 +149,7 @@ func TestHandlerThatDoesNotReturnIsNamedAndLeftBehind(t *testing.T) {
 		c.decide = func(pantry) error { <-t.Context().Done(); return nil }
 		read := make(chan struct{})
 		c.node.Store.Intercept(func(_ context.Context, method string, call func() error) error {
-			if method == "Tail" {
+			if method == "Tails" {
 				<-read
 			}
 			return call()

@@ -72,11 +72,11 @@ func TestAStartThatFailsNamesTheCauseAndHoldsNothing(t *testing.T) {
 	holder, err := troupe.Start(t.Context(), troupe.Config{Dir: inUse, Logger: quiet})
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, holder.Stop(t.Context())) }()
-	require.NoError(t, os.WriteFile(filepath.Join(newer, "troupe.json"), []byte(`{"format":2}`), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(newer, "troupe.json"), []byte(`{"format":3}`), 0o600))
 
 	for cause, config := range map[string]troupe.Config{
 		"locked":               {Dir: inUse},
-		"it has format 2":      {Dir: newer},
+		"it has format 3":      {Dir: newer},
 		"the public port":      {Dir: free, Public: at.Public},
 		"gossip on":            {Dir: free, Gossip: at.Gossip},
 		"its store has the id": {Dir: free, Service: "bank", Seeds: []string{at.Gossip}},

@@ -63,9 +63,9 @@ func TestStopSavesTheSagasProgress(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t).Service("bank", 1, withIdleSaga)
 	progress := func() []store.Cell {
-		cells, err := s.Store.Cells(t.Context(), "subscription/", "", 1024)
+		cells, err := s.Store.Cells(t.Context(), []store.Range{{Prefix: "subscription/", Limit: 1024}})
 		require.NoError(t, err)
-		return cells
+		return cells[0]
 	}
 	s.Nodes[0].Must(tagged(s, "c", "a").WaitFor(domain.Handled("bank", "audit")))
 	before := progress()

@@ -35,9 +35,8 @@ func (c *catchUp) Deliver(o *owner) {
 	o.host.tasks.Go(func(context.Context) {
 		ctx, cancel := o.host.storeContext()
 		defer cancel()
-		// The record at the head is read too, to see that it is still the same.
-		tail, head, err := o.host.store.Tail(ctx, o.partition, max(c.from.Position, 1), maxTail)
-		o.self.Do(func(o *owner) { o.caughtUp(c, tail, head, err) })
+		tail, err := store.ReadTail(ctx, o.host.store, store.Span{Partition: o.partition, After: c.from.Position, Limit: maxTail})
+		o.self.Do(func(o *owner) { o.caughtUp(c, tail, err) })
 	})
 }
 
@@ -53,7 +52,8 @@ const (
 
 // caughtUp voids what the tail touches, and restarts the lane. The decisions on
 // all other aggregates still hold, and go into the next flush as they are.
-func (o *owner) caughtUp(c *catchUp, tail []store.Record, head store.Head, err error) {
+func (o *owner) caughtUp(c *catchUp, tail store.Tail, err error) {
+	head := tail.Head
 	pending, _ := o.lane.take(nil)
 	void := voids{}
 	for _, spoiled := range c.spoiled {
@@ -61,8 +61,8 @@ func (o *owner) caughtUp(c *catchUp, tail []store.Record, head store.Head, err e
 			void[r] = untrusted
 		}
 	}
-	if news, complete := since(c.from, tail, head); err == nil && complete {
-		o.absorb(news, c.ownToken, pending, void)
+	if err == nil && leadsToHead(c.from, tail) {
+		o.absorb(tail.Records, c.ownToken, pending, void)
 	} else {
 		if err != nil {
 			head = c.from
@@ -100,18 +100,9 @@ func (o *owner) unstall() {
 	}
 }
 
-// since returns the records after from, and whether they lead from it to head.
-func since(from store.Head, tail []store.Record, head store.Head) (news []store.Record, complete bool) {
-	if len(tail) == 0 {
-		return nil, from == head
-	}
-	if tail[len(tail)-1].Head != head {
-		return nil, false
-	}
-	if from.Position == 0 {
-		return tail, true
-	}
-	return tail[1:], tail[0].Head == from
+// leadsToHead reports whether from is still in the log, and the tail has all that follows it.
+func leadsToHead(from store.Head, tail store.Tail) bool {
+	return tail.Start == from && from.Position+uint64(len(tail.Records)) == tail.Head.Position
 }
 
 // absorb looks at each record of another writer. An image that jobs are waiting

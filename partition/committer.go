@@ -96,7 +96,7 @@ func (c *committer) conclude(l *lane, a *store.Append, batch []decision, result 
 		} else {
 			l.owner.self.Tell(&catchUp{from: l.halt(), ownToken: a.Token})
 		}
-		c.publish(a, batch, result.Head)
+		c.publish(a, batch, result)
 		l.owner.settle(batch)
 	}
 }
@@ -122,19 +122,20 @@ func (c *committer) fail(l *lane, batch []decision, err error) {
 }
 
 // publish notes where an append's records landed, and shows them to the observer.
-func (c *committer) publish(a *store.Append, batch []decision, head store.Head) {
-	position, records := head.Position-uint64(len(a.Records)), a.Records
+func (c *committer) publish(a *store.Append, batch []decision, result store.Appended) {
+	position, records := result.Head.Position-uint64(len(a.Records)), a.Records
 	for i := range batch {
 		if d := &batch[i]; d.basis == recorded {
 			position++
-			records[0].Head, records = store.Head{Position: position, Token: a.Token}, records[1:]
+			records[0].Head, records[0].Number = store.Head{Position: position, Token: a.Token}, result.Number
+			records = records[1:]
 			if len(d.events) > 0 {
 				d.outcome.Position = position
 			}
 		}
 	}
 	if c.host.observer != nil {
-		c.host.observer.Appended(a.Partition, head.Position, a.Records)
+		c.host.observer.Appended(a.Partition, result.Head.Position, a.Records)
 	}
 }
 

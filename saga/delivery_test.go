@@ -218,7 +218,7 @@ func TestAStopDoesNotWaitForAPause(t *testing.T) {
 
 func TestWhileTheStoreIsDownNoAttemptIsUsedUp(t *testing.T) {
 	t.Parallel()
-	for name, down := range map[string][]string{"wholly": {"Append", "Load", "Tail", "Heads", "Cells", "Get", "Swap"}, "for appends": {"Append"}} {
+	for name, down := range map[string][]string{"wholly": {"Append", "Load", "Tails", "Heads", "Cells", "Get", "Swap"}, "for appends": {"Append"}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			bubble(t, nil, func(t *testing.T, f *fixture) {

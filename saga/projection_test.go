@@ -18,6 +18,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/saga"
+	"github.com/troupe/troupe/store"
 )
 
 // totals adds up the steps of each counter, and of all together under "*".
@@ -266,8 +267,8 @@ func TestANewRevisionIsBuiltBesideTheOldRowsAndThenServed(t *testing.T) {
 		assert.EqualValues(t, 102, rowOf(t, n, doubled, "*"))
 	}
 	f.Await("the old revision to be removed", func() bool {
-		rows, err := f.Store.Cells(t.Context(), "row/bank/totals@000000001", "", 1)
-		return err == nil && len(rows) == 0
+		rows, err := f.Store.Cells(t.Context(), []store.Range{{Prefix: "row/bank/totals@000000001", Limit: 1}})
+		return err == nil && len(rows[0]) == 0
 	})
 
 	// A node of the old build changes none of that.

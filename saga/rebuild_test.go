@@ -12,6 +12,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/saga"
+	"github.com/troupe/troupe/store"
 )
 
 func (f *fixture) awaitRebuilt() {
@@ -67,9 +68,9 @@ func TestOperatorRebuildsRowsWhileTheOldOnesAreServed(t *testing.T) {
 		f.awaitRebuilt()
 	}
 	f.Await("the old editions to be removed", func() bool {
-		cells, err := f.Store.Cells(t.Context(), "", "", 1000)
+		cells, err := f.Store.Cells(t.Context(), []store.Range{{Limit: 1000}})
 		require.NoError(t, err)
-		for _, cell := range cells {
+		for _, cell := range cells[0] {
 			if strings.Contains(cell.Key, "/totals@") && !strings.Contains(cell.Key, ".000004/") {
 				return false
 			}

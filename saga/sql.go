@@ -69,6 +69,6 @@ func (t anyTransactor[T]) Begin(ctx context.Context, name string) (store.Transac
 	return anyTransaction[T]{tx}, err
 }
 
-func (t anyTransaction[T]) Try(statements func(any) error) (failed, err error) {
+func (t anyTransaction[T]) Try(statements func(any) error) error {
 	return t.Transaction.Try(func(tx T) error { return statements(tx) })
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/saga"
+	"github.com/troupe/troupe/store"
 )
 
 // alarmSetting sets an alarm, or with Cancel cancels it. With Count it sets that
@@ -90,9 +91,9 @@ func (f *fixture) rings(id string) map[string]int {
 
 func (f *fixture) timerCells() int {
 	f.T.Helper()
-	cells, err := f.Store.Cells(context.Background(), "timer/", "", 1)
+	cells, err := f.Store.Cells(context.Background(), []store.Range{{Prefix: "timer/", Limit: 1}})
 	require.NoError(f.T, err)
-	return len(cells)
+	return len(cells[0])
 }
 
 func TestOnlyTheLiveSettingOfATimerFiresAndNeverEarly(t *testing.T) {

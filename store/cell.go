@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 )
 
@@ -27,6 +28,56 @@ func (c *Cell) Replaces(stored *Cell) bool {
 	return (c.Revision == AnyRevision || c.Revision == stored.Revision) && (c.Was == nil || bytes.Equal(c.Was, stored.Value))
 }
 
+// Swap changes cells with distinct keys, all or none, if its conditions hold.
+// With no cells it only checks them, and writes nothing.
+type Swap struct {
+	// Each of Cells names the revision that it replaces: 0 for a cell that must not
+	// exist, or [AnyRevision]. One with a nil value is removed, and any other is stored
+	// with its revision raised by one. If [Cell.Replaces] does not hold for one of
+	// them, the swap is refused with [ErrConflict].
+	Cells []Cell
+	// Unchanged are checked in the same way, and not written.
+	Unchanged []Cell
+	// RestsOn must all be in the log, or the swap is refused with [ErrLost], whatever
+	// its cells say. So what is derived from records never outlives them.
+	RestsOn []Mark
+}
+
+// Check returns the error that refuses the swap, or nil. The functions report whether
+// a mark is in the log, and return the cell under a key as [Store.Get] does.
+func (s *Swap) Check(inLog func(Mark) bool, stored func(key string) Cell) error {
+	for _, mark := range s.RestsOn {
+		if !inLog(mark) {
+			return fmt.Errorf("partition %d, position %d: %w", mark.Partition, mark.Head.Position, ErrLost)
+		}
+	}
+	for _, cells := range [...][]Cell{s.Unchanged, s.Cells} {
+		for i := range cells {
+			if current := stored(cells[i].Key); !cells[i].Replaces(&current) {
+				return fmt.Errorf("cell %q: %w", cells[i].Key, ErrConflict)
+			}
+		}
+	}
+	return nil
+}
+
+// Range asks for cells in the byte order of their keys: those that start with Prefix
+// and sort after After. It gets at most Limit, and none after the one that takes
+// their values past [PageBytes]: see [CellPage].
+type Range struct {
+	Prefix, After string
+	Limit         int
+}
+
+// IsLast reports whether no cell of the range follows those that a read has listed.
+func (r Range) IsLast(listed []Cell) bool {
+	size := 0
+	for i := range listed {
+		size += len(listed[i].Value)
+	}
+	return len(listed) < r.Limit && size <= PageBytes
+}
+
 // CellPage collects the cells of one read, up to a count and [PageBytes].
 type CellPage struct {
 	Limit int
@@ -34,7 +85,7 @@ type CellPage struct {
 	bytes int
 }
 
-// Full reports whether the page takes no further cell. Unless it is, no cell follows those read.
+// Full reports whether the page takes no further cell.
 func (p *CellPage) Full() bool { return len(p.Cells) >= p.Limit || p.bytes > PageBytes }
 
 // Add puts a cell on the page.

@@ -5,7 +5,7 @@
 // for progress that is not part of a log. docs/format.md says what nodes put in them.
 //
 // Most programs only open one, with package pebble, postgres, memory or anystore,
-// and give it to a node. A tool may read one through [Store.Tail] and [Records].
+// and give it to a node. A tool may read one through [ReadTail] and [Records].
 //
 // # Writing a store
 //
@@ -15,6 +15,6 @@
 //
 // Keep [Format] and the result of [NewInfo] when the store is made, and give them
 // to [Info.Check] when it is opened. Records must be found by position, by
-// aggregate, and by aggregate and request id. [Append.Touches], [Page] and
-// [Cell.Replaces] hold the logic that all stores share.
+// aggregate, and by aggregate and request id. [Append.Touches], [Append.Stamp],
+// [Page] and [Swap.Check] hold the logic that all stores share.
 package store

@@ -1,6 +1,10 @@
 package store
 
-import "github.com/troupe/troupe/domain"
+import (
+	"cmp"
+
+	"github.com/troupe/troupe/domain"
+)
 
 // Head names the end of a log: the position of its last record, counted from 1,
 // and the token of the append that wrote it. The zero Head is the empty log,
@@ -10,16 +14,25 @@ type Head struct {
 	Token    uint64
 }
 
+// Mark names a record by the head that its partition had just after it. It is in
+// the log if the record at that position has that token.
+type Mark struct {
+	Partition int
+	Head      Head
+}
+
 // Record is the outcome of one command: a commit if it has events, and
 // otherwise a rejection or a no-op that is kept for its request id.
 //
 // A store keeps it for ever, and returns each field as it was given, with nil for
 // what is empty. It checks neither versions nor ids. All its text is UTF-8 without NUL.
 type Record struct {
-	// Head is the log's head just after this record. The store fills it in on
-	// reads, and ignores it in an append.
-	Head Head
-	Ref  domain.Ref
+	// Head is the log's head just after this record, and Number is that of its
+	// append: see [Appended]. The store fills them in on reads, and ignores them in
+	// an append that is no copy.
+	Head   Head
+	Number uint64
+	Ref    domain.Ref
 	// Version is the aggregate's version after this record. Only a commit raises
 	// it. Another record may carry 0 instead, if its sender may not see the aggregate.
 	Version int64
@@ -36,6 +49,8 @@ type Record struct {
 	Events []Event
 	// Rejection is a [domain.Error] as JSON, or empty.
 	Rejection []byte
+	// Legacy marks a record that was decided in format 1, also in a copy.
+	Legacy bool
 	// Snapshot, if set in an append, replaces the aggregate's snapshot with one as
 	// of this record. No read returns it here.
 	Snapshot *Snapshot
@@ -85,6 +100,10 @@ type Append struct {
 	Records []Record
 	// Reads lists aggregates whose state gave an outcome but no record.
 	Reads []domain.Ref
+	// Copy says that the records come from another store and keep their tokens and
+	// numbers, so Token is unused. The appender sees to it that numbers do not fall
+	// within the log. Later appends get higher numbers than these have.
+	Copy bool
 }
 
 // Touches yields the aggregates that no record after Base may belong to.
@@ -101,13 +120,46 @@ func (a *Append) Touches(yield func(domain.Ref) bool) {
 	}
 }
 
+// Stamp returns the token and number that the i-th record is stored with, given
+// the number that the store has drawn for the call.
+func (a *Append) Stamp(i int, drawn uint64) (token, number uint64) {
+	if a.Copy {
+		return a.Records[i].Head.Token, a.Records[i].Number
+	}
+	return a.Token, drawn
+}
+
 // Appended is the result of an [Append].
 type Appended struct {
 	// Head is the log's head afterwards: the new records end at it. They follow
 	// all that the log had, which may be more than the append's Base.
 	Head Head
-	// Err, if set, is why this append failed, and Head then means nothing.
+	// Number orders records across partitions. It is higher than the number of every
+	// record before these in their log, and of every append to any partition that
+	// returned before this one began. Appends that overlap in time may become visible
+	// out of the order of their numbers, and those of one call may share a number.
+	// It is 0 for a copy, and if there are no records.
+	Number uint64
+	// Err, if set, is why this append failed, and the rest then means nothing.
 	Err error
+}
+
+// Span asks for a partition's records beyond a position.
+type Span struct {
+	Partition int
+	After     uint64
+	// Limit and Bytes bound the records as they do a [Page].
+	Limit, Bytes int
+}
+
+// Tail answers a [Span].
+type Tail struct {
+	// Start is the head that the log had at the span's After, or zero if the log is
+	// shorter. By comparing it, a reader sees whether what it read before is still there.
+	Start   Head
+	Records []Record
+	// Head is the end of the log, which may lie beyond the records.
+	Head Head
 }
 
 // Query asks about one aggregate.
@@ -115,7 +167,7 @@ type Query struct {
 	Partition int
 	Ref       domain.Ref
 	// After and Limit ask for up to Limit of the aggregate's records beyond
-	// position After, bounded by [PageBytes] as in [Store.Tail]. A Limit of 0
+	// position After, bounded by [PageBytes] as a [Page] is. A Limit of 0
 	// asks for none, and for no snapshot.
 	After uint64
 	Limit int
@@ -143,18 +195,19 @@ type History struct {
 	Decided []Record
 }
 
-// Page collects the records of one read, up to a count and [PageBytes].
+// Page collects the records of one read. It takes at most Limit, and none after the
+// one that takes their total [Record.Size] past Bytes, which is [PageBytes] if 0.
 type Page struct {
-	Limit   int
-	Records []Record
-	bytes   int
+	Limit, Bytes int
+	Records      []Record
+	size         int
 }
 
 // Full reports whether the page takes no further record.
-func (p *Page) Full() bool { return len(p.Records) >= p.Limit || p.bytes > PageBytes }
+func (p *Page) Full() bool { return len(p.Records) >= p.Limit || p.size > cmp.Or(p.Bytes, PageBytes) }
 
 // Add puts a record on the page.
 func (p *Page) Add(record *Record) {
 	p.Records = append(p.Records, *record)
-	p.bytes += record.Size()
+	p.size += record.Size()
 }

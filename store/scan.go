@@ -28,22 +28,42 @@ func Records(ctx context.Context, from Store, query Query) iter.Seq2[*Record, er
 	}
 }
 
-// CellPages yields the cells that [Store.Cells] lists and all that follow, in pages
-// that are not empty. An error is the last thing that it yields.
-func CellPages(ctx context.Context, from Store, prefix, after string, limit int) iter.Seq2[[]Cell, error] {
+// CellPages yields the cells of a range and all that follow, in pages that are not
+// empty. An error is the last thing that it yields.
+func CellPages(ctx context.Context, from Store, r Range) iter.Seq2[[]Cell, error] {
 	return func(yield func([]Cell, error) bool) {
-		for more := true; more; {
-			cells, err := from.Cells(ctx, prefix, after, limit)
+		for {
+			pages, err := from.Cells(ctx, []Range{r})
 			if err = cmp.Or(context.Cause(ctx), err); err != nil {
-				yield(nil, fmt.Errorf("the cells after %q cannot be read: %w", cmp.Or(after, prefix), err))
+				yield(nil, fmt.Errorf("the cells after %q cannot be read: %w", cmp.Or(r.After, r.Prefix), err))
 				return
 			}
-			page := CellPage{Limit: limit}
-			for _, cell := range cells {
-				page.Add(cell)
-				after = cell.Key
+			cells := pages[0]
+			if len(cells) == 0 {
+				return
 			}
-			more = len(cells) > 0 && yield(cells, nil) && page.Full()
+			last := r.IsLast(cells)
+			if r.After = cells[len(cells)-1].Key; !yield(cells, nil) || last {
+				return
+			}
 		}
 	}
+}
+
+// ReadTail is [Store.Tails] for one span.
+func ReadTail(ctx context.Context, from Store, span Span) (Tail, error) {
+	tails, err := from.Tails(ctx, []Span{span})
+	if err != nil {
+		return Tail{}, err
+	}
+	return tails[0], nil
+}
+
+// SwapOne is [Store.Swap] for one swap, whose refusal is then the error.
+func SwapOne(ctx context.Context, in Store, swap Swap) error {
+	refusals, err := in.Swap(ctx, []Swap{swap})
+	if err != nil {
+		return err
+	}
+	return refusals[0]
 }

@@ -10,8 +10,8 @@ import (
 
 const (
 	// Format is the version of the stored format. A store records it when it is
-	// made, and refuses to open a newer one.
-	Format = 1
+	// made, migrates an older one when it is opened, and refuses a newer one.
+	Format = 2
 	// DefaultPartitions is the partition count of a store made without one.
 	DefaultPartitions = 64
 	// MaxPartitions is the most partitions that a store can have.
@@ -48,30 +48,23 @@ type Store interface {
 	// Load answers each query, in order. Each answer is as of one moment.
 	Load(ctx context.Context, queries []Query) ([]History, error)
 
-	// Tail returns a partition's records from a position on, and its head as of
-	// that read. Position 0 counts as 1, and one beyond the head gives no record.
-	// It returns at most limit records, and stops early after the record that
-	// takes their total [Record.Size] past [PageBytes]: see [Page].
-	Tail(ctx context.Context, partition int, from uint64, limit int) ([]Record, Head, error)
+	// Tails reads each span of a log, in order and all as of one moment.
+	Tails(ctx context.Context, spans []Span) ([]Tail, error)
 
-	// Heads returns the head of every partition, by partition.
+	// Heads returns the head of every partition, by partition and as of one moment.
 	Heads(ctx context.Context) ([]Head, error)
 
-	// Cells returns, in the byte order of their keys, up to limit cells whose
-	// key starts with prefix and sorts after the given key, as of one moment.
-	// It stops early after the cell that takes their values past [PageBytes]: see [CellPage].
-	Cells(ctx context.Context, prefix, after string, limit int) ([]Cell, error)
+	// Cells lists the cells in each range, in order and all as of one moment.
+	Cells(ctx context.Context, ranges []Range) ([][]Cell, error)
 
 	// Get returns the cell under each key, in order and as of one moment. One that
 	// does not exist has a nil value and revision 0.
 	Get(ctx context.Context, keys []string) ([]Cell, error)
 
-	// Swap changes cells with distinct keys, all or none, and syncs. Each names
-	// the revision that it replaces: 0 for a cell that must not exist, or
-	// [AnyRevision]. If one does not match, the error is [ErrConflict]. A cell with
-	// a nil value is removed; any other is stored with its revision raised by one.
-	// [Cell.Replaces] is the check. Errors leave it in doubt as they do an append.
-	Swap(ctx context.Context, cells []Cell) error
+	// Swap runs swaps one after another with one sync, and returns for each nil, or
+	// the error that refused it: [ErrLost] or [ErrConflict]. A refusal does not affect
+	// the others. An error of the call leaves them in doubt as it does an append.
+	Swap(ctx context.Context, swaps []Swap) ([]error, error)
 
 	// Close waits for calls in progress. Later ones fail with [ErrUnavailable].
 	// Closing again does no harm.
@@ -81,13 +74,16 @@ type Store interface {
 var (
 	// ErrConflict says that a write was refused because another came first.
 	ErrConflict = errors.New("store: conflict")
+	// ErrLost says that a swap was refused because a record that it rests on is not
+	// in the log, as after a failover to a standby that lacked it.
+	ErrLost = errors.New("store: the log has lost a record")
 	// ErrDamaged says that what a read needs is unreadable, while other reads may work.
 	ErrDamaged = errors.New("store: damaged")
 	// ErrUnavailable says that a call certainly had no effect.
 	ErrUnavailable = errors.New("store: unavailable")
 )
 
-// PageBytes bounds the cells that one read lists, and the records that it returns for one partition or query.
+// PageBytes bounds what a read returns for one query, span or range.
 const PageBytes = 4 << 20
 
 // Info is what is fixed when a store is made.

@@ -3,21 +3,32 @@ package store
 import "context"
 
 // Transactor is a [Store] whose database can hold its users' tables too. T is
-// what they write those with.
+// what they run statements with.
 type Transactor[T any] interface {
 	// Begin starts a transaction. Those of one name run one at a time, on all nodes.
 	Begin(ctx context.Context, name string) (Transaction[T], error)
 }
 
+// QueueTransactor is like a [Transactor], but its T only queues statements. They go
+// to the database together, at the next [Transaction.Flush].
+type QueueTransactor[T any] interface {
+	// BeginQueued starts a transaction, as [Transactor.Begin] does.
+	BeginQueued(ctx context.Context, name string) (Transaction[T], error)
+}
+
 // Transaction joins users' statements with a swap. Its methods are not safe for
-// concurrent use.
+// concurrent use. After any error it can only be rolled back.
+//
+// Try and Flush do not say whether the statements or the database are at fault, since
+// no error code tells that for sure. The caller finds out by writing without them.
 type Transaction[T any] interface {
-	// Try runs statements. If these are at fault, failed says how; if the store is,
-	// err does. After either, the transaction can only be rolled back.
-	Try(statements func(tx T) error) (failed, err error)
-	// Commit stores what the statements wrote together with a [Store.Swap], both
-	// or neither. Its errors mean what that method's do.
-	Commit(ctx context.Context, cells []Cell) error
+	// Try calls statements, and fails if that does, or leaves the transaction unusable.
+	Try(statements func(tx T) error) error
+	// Flush runs what is queued, if anything is.
+	Flush(ctx context.Context) error
+	// Commit stores what the statements wrote together with a swap, both or neither.
+	// Its error is that of [SwapOne]. Nothing may be queued.
+	Commit(ctx context.Context, swap Swap) error
 	// Rollback ends the transaction, unless that is done. It must be called.
 	Rollback()
 }

@@ -209,11 +209,11 @@ func (s *Scenario) head() store.Head {
 // log returns the records beyond a position.
 func (s *Scenario) log(after uint64) (records []store.Record) {
 	for {
-		page, _, err := s.store.Tail(s.t.Context(), 0, after+1+uint64(len(records)), math.MaxInt)
-		if s.must(err); len(page) == 0 {
+		tail, err := store.ReadTail(s.t.Context(), s.store, store.Span{After: after + uint64(len(records)), Limit: math.MaxInt})
+		if s.must(err); len(tail.Records) == 0 {
 			return records
 		}
-		records = append(records, page...)
+		records = append(records, tail.Records...)
 	}
 }
 

@@ -13,13 +13,25 @@ import (
 // ErrDamaged is the error of data that cannot be decoded.
 var ErrDamaged = fmt.Errorf("%w: a stored value makes no sense", store.ErrDamaged)
 
-// AppendRecord encodes a record behind a four-byte length. Within it, numbers
-// and the lengths of fields are varints, and hashes have eight bytes.
-func AppendRecord(page []byte, partition int, head store.Head, r *store.Record) []byte {
+const (
+	// numbered is set in the length of a record that starts with flags and a number.
+	// Those of format 1 have neither.
+	numbered = 1 << 31
+	// legacyFlag stands for [store.Record.Legacy].
+	legacyFlag = 1
+)
+
+// AppendRecord encodes a record, with the given head and number, behind a four-byte
+// length. Within it, numbers and the lengths of fields are varints, and hashes have eight bytes.
+func AppendRecord(page []byte, partition int, head store.Head, number uint64, r *store.Record) []byte {
+	var flags uint64
+	if r.Legacy {
+		flags = legacyFlag
+	}
 	start := len(page)
 	page = binary.LittleEndian.AppendUint32(page, 0)
-	for _, number := range [...]uint64{uint64(partition), head.Position, uint64(r.Version), uint64(r.Time)} {
-		page = binary.AppendUvarint(page, number)
+	for _, n := range [...]uint64{flags, number, uint64(partition), head.Position, uint64(r.Version), uint64(r.Time)} {
+		page = binary.AppendUvarint(page, n)
 	}
 	page = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(page, head.Token), r.Digest)
 	for _, text := range texts(r) {
@@ -29,7 +41,7 @@ func AppendRecord(page []byte, partition int, head store.Head, r *store.Record) 
 	for _, event := range r.Events {
 		page = AppendField(AppendField(page, event.Name), event.Data)
 	}
-	binary.LittleEndian.PutUint32(page[start:], uint32(len(page)-start-4))
+	binary.LittleEndian.PutUint32(page[start:], uint32(len(page)-start-4)|numbered)
 	return page
 }
 
@@ -45,8 +57,16 @@ func AppendField[T string | []byte](to []byte, field T) []byte {
 }
 
 // Record copies out the next record. Its texts share one allocation, and its JSON another.
+// One that was written in format 1 comes with the number 0.
 func (d *Decoder) Record(withEvents bool) (partition int, r store.Record, err error) {
-	fields := Decoder{Data: d.take(uint64(d.Fixed32()))}
+	length := d.Fixed32()
+	fields, flags := Decoder{Data: d.take(uint64(length &^ numbered))}, uint64(legacyFlag)
+	if length&numbered != 0 {
+		flags, r.Number = fields.Uvarint(), fields.Uvarint()
+	}
+	if r.Legacy = flags&legacyFlag != 0; flags&^legacyFlag != 0 {
+		return 0, r, ErrDamaged
+	}
 	partition, r.Head.Position = int(fields.Uvarint()), fields.Uvarint()
 	r.Version, r.Time = int64(fields.Uvarint()), int64(fields.Uvarint())
 	r.Head.Token, r.Digest = fields.Fixed64(), fields.Fixed64()

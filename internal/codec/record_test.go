@@ -12,15 +12,16 @@ import (
 )
 
 var full = store.Record{
-	Head:    store.Head{Position: 300, Token: 1 << 63},
-	Ref:     domain.Ref{Kind: domain.Kind{Context: "bank", Name: "account"}, Tenant: "acme", ID: "änn"},
+	Head:   store.Head{Position: 300, Token: 1 << 63},
+	Ref:    domain.Ref{Kind: domain.Kind{Context: "bank", Name: "account"}, Tenant: "acme", ID: "änn"},
+	Number: 1 << 40, Legacy: true,
 	Version: 7, Time: -1, Command: "deposit", CommandID: "c", RequestID: "r", Digest: 9,
 	Origin: []byte(`{}`), Rejection: []byte(`{"code":"no"}`),
 	Events: []store.Event{{Name: "deposited", Data: []byte(`{"pence":1}`)}, {Name: "noted"}},
 }
 
 func TestRecordComesBackWholeOrNotAtAll(t *testing.T) {
-	encoded := codec.AppendRecord(nil, 4095, full.Head, &full)
+	encoded := codec.AppendRecord(nil, 4095, full.Head, full.Number, &full)
 
 	partition, found, err := (&codec.Decoder{Data: encoded}).Record(true)
 
@@ -34,8 +35,8 @@ func TestRecordComesBackWholeOrNotAtAll(t *testing.T) {
 }
 
 func FuzzRecord(f *testing.F) {
-	f.Add(codec.AppendRecord(nil, 4095, full.Head, &full))
-	f.Add(codec.AppendRecord(nil, 0, store.Head{}, &store.Record{}))
+	f.Add(codec.AppendRecord(nil, 4095, full.Head, full.Number, &full))
+	f.Add(codec.AppendRecord(nil, 0, store.Head{}, 0, &store.Record{}))
 	f.Add([]byte("\xff\xff\xff\xff"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		partition, record, err := (&codec.Decoder{Data: data}).Record(true)
@@ -44,8 +45,9 @@ func FuzzRecord(f *testing.F) {
 			require.ErrorIs(t, err, store.ErrDamaged)
 			return
 		}
-		encoded := codec.AppendRecord(nil, partition, record.Head, &record)
-		require.LessOrEqual(t, len(encoded), len(data), "the record holds more than its bytes did")
+		// A record of format 1 gains a byte each for its flags and its number.
+		encoded := codec.AppendRecord(nil, partition, record.Head, record.Number, &record)
+		require.LessOrEqual(t, len(encoded), len(data)+2, "the record holds more than its bytes did")
 
 		samePartition, same, err := (&codec.Decoder{Data: encoded}).Record(true)
 		require.NoError(t, errors.Join(err, bareErr))

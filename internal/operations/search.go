@@ -117,11 +117,11 @@ func (s *search) start(ctx context.Context) ([]*cursor, error) {
 func (s *search) bisect(ctx context.Context, c *cursor) error {
 	for end := c.last + 1; end-c.next > searchPage; {
 		middle := c.next + (end-c.next)/2
-		records, _, err := s.store.Tail(ctx, c.partition, middle, 1)
+		tail, err := store.ReadTail(ctx, s.store, store.Span{Partition: c.partition, After: middle - 1, Limit: 1})
 		if err != nil {
 			return err
 		}
-		if len(records) > 0 && records[0].Time < s.from.Add(-skew).UnixMilli() {
+		if records := tail.Records; len(records) > 0 && records[0].Time < s.from.Add(-skew).UnixMilli() {
 			c.next, c.time = middle+1, records[0].Time
 		} else {
 			end = middle
@@ -132,7 +132,8 @@ func (s *search) bisect(ctx context.Context, c *cursor) error {
 
 // read moves a cursor on by a page. Only an origin that holds the needle is worth decoding.
 func (s *search) read(ctx context.Context, c *cursor, needle []byte) error {
-	records, _, err := s.store.Tail(ctx, c.partition, c.next, searchPage)
+	tail, err := store.ReadTail(ctx, s.store, store.Span{Partition: c.partition, After: c.next - 1, Limit: searchPage})
+	records := tail.Records
 	if len(records) == 0 {
 		c.last = 0 // the store has lost the rest, or failed
 	}

@@ -56,10 +56,10 @@ func (s *Store) Load(ctx context.Context, queries []store.Query) (histories []st
 	return histories, err
 }
 
-// Tail implements [store.Store].
-func (s *Store) Tail(ctx context.Context, partition int, from uint64, limit int) (records []store.Record, head store.Head, err error) {
-	err = s.through(ctx, "Tail", func() (err error) { records, head, err = s.Store.Tail(ctx, partition, from, limit); return err })
-	return records, head, err
+// Tails implements [store.Store].
+func (s *Store) Tails(ctx context.Context, spans []store.Span) (tails []store.Tail, err error) {
+	err = s.through(ctx, "Tails", func() (err error) { tails, err = s.Store.Tails(ctx, spans); return err })
+	return tails, err
 }
 
 // Heads implements [store.Store].
@@ -69,8 +69,8 @@ func (s *Store) Heads(ctx context.Context) (heads []store.Head, err error) {
 }
 
 // Cells implements [store.Store].
-func (s *Store) Cells(ctx context.Context, prefix, after string, limit int) (cells []store.Cell, err error) {
-	err = s.through(ctx, "Cells", func() (err error) { cells, err = s.Store.Cells(ctx, prefix, after, limit); return err })
+func (s *Store) Cells(ctx context.Context, ranges []store.Range) (cells [][]store.Cell, err error) {
+	err = s.through(ctx, "Cells", func() (err error) { cells, err = s.Store.Cells(ctx, ranges); return err })
 	return cells, err
 }
 
@@ -81,8 +81,9 @@ func (s *Store) Get(ctx context.Context, keys []string) (cells []store.Cell, err
 }
 
 // Swap implements [store.Store].
-func (s *Store) Swap(ctx context.Context, cells []store.Cell) error {
-	return s.through(ctx, "Swap", func() error { return s.Store.Swap(ctx, cells) })
+func (s *Store) Swap(ctx context.Context, swaps []store.Swap) (refusals []error, err error) {
+	err = s.through(ctx, "Swap", func() (err error) { refusals, err = s.Store.Swap(ctx, swaps); return err })
+	return refusals, err
 }
 
 // Records returns all that a store's log holds of an aggregate.

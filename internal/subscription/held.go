@@ -53,7 +53,7 @@ func (e *Engine) FindParked(ctx context.Context, query ParkedQuery) (found []dom
 func (e *Engine) parkingCells(ctx context.Context, c *consumer, after string) func(yield func(store.Cell, error) bool) {
 	return func(yield func(store.Cell, error) bool) {
 		checkpointLength := len(progressKey(c.subscription, 0))
-		for page, err := range store.CellPages(ctx, e.config.Store, cellsOf(c), after, cellPage) {
+		for page, err := range store.CellPages(ctx, e.config.Store, store.Range{Prefix: cellsOf(c), After: after, Limit: cellPage}) {
 			if err != nil {
 				yield(store.Cell{}, err)
 				return
@@ -108,7 +108,7 @@ func (e *Engine) Timers(ctx context.Context, after string, limit int) (found []P
 	var first []store.Cell
 	for at := range e.partitions {
 		read := 0
-		for page, err := range store.CellPages(ctx, e.config.Store, timersKey(at), timersKey(at)+after, limit+1) {
+		for page, err := range store.CellPages(ctx, e.config.Store, store.Range{Prefix: timersKey(at), After: timersKey(at) + after, Limit: limit + 1}) {
 			if err != nil {
 				return nil, "", err
 			}

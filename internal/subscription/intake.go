@@ -75,7 +75,7 @@ func (s *session) readLog() {
 	var records []store.Record
 	var head store.Head
 	s.useStore(func(ctx context.Context, in store.Store) (err error) {
-		records, head, err = in.Tail(ctx, s.partition, from, logPage)
+		records, head, err = readTail(ctx, in, s.partition, from, logPage)
 		return err
 	}, func() {
 		s.reading = false

@@ -116,7 +116,7 @@ func (e *Engine) changeParked(ctx context.Context, key string, refs []domain.Ref
 		}
 	}
 	if cells := stored.changes(stored.checkpoint); cells != nil {
-		err = e.config.Store.Swap(ctx, append(cells, ringDoorbell()))
+		err = store.SwapOne(ctx, e.config.Store, store.Swap{Cells: append(cells, ringDoorbell())})
 	}
 	return refused, err
 }

@@ -56,7 +56,7 @@ func newProgress(key string) *progress {
 // save, the revision is stale, and the first save will say so.
 func loadProgress(ctx context.Context, from store.Store, key string) (*progress, error) {
 	p := newProgress(key)
-	for page, err := range store.CellPages(ctx, from, key, "", cellPage) {
+	for page, err := range store.CellPages(ctx, from, store.Range{Prefix: key, Limit: cellPage}) {
 		if err == nil {
 			err = p.add(page)
 		}
@@ -160,7 +160,7 @@ func enrol(ctx context.Context, in store.Store, s *subscription, fromStart bool)
 		}
 		cells[partition] = newCell(progressKey(s, partition), storedCheckpoint{Position: head.Position}, 0)
 	}
-	if err := in.Swap(ctx, cells); !errors.Is(err, store.ErrConflict) {
+	if err := store.SwapOne(ctx, in, store.Swap{Cells: cells}); !errors.Is(err, store.ErrConflict) {
 		return err
 	}
 	return nil

@@ -48,7 +48,7 @@ type drafter func(ctx context.Context, guard *sentry, batch []*work, whole bool)
 
 // draft is what a batch has changed, before it is stored: see [store.Transaction].
 type draft interface {
-	Commit(ctx context.Context, progress []store.Cell) error
+	Commit(ctx context.Context, progress store.Swap) error
 	Rollback()
 }
 
@@ -103,7 +103,7 @@ func (pr *projector) store(ctx context.Context, parts []*part) ([]*part, error) 
 		for _, p := range parts {
 			progress = append(progress, p.progress...)
 		}
-		err := changes.Commit(ctx, progress)
+		err := changes.Commit(ctx, store.Swap{Cells: progress})
 		if changes.Rollback(); !errors.Is(err, store.ErrConflict) {
 			return parts, err
 		}

@@ -45,7 +45,7 @@ func (e *Engine) Rows(ctx context.Context, context, name, tenant string, r domai
 		return page, domain.ErrQueryInvalid.Withf("a page has 1 to %d rows, and its prefix and start are UTF-8 without NUL", maxPage)
 	}
 	refusal = e.readServed(context, name, tenant, func(v *view, prefix string) error {
-		cells, err := e.config.Store.Cells(ctx, prefix+r.Prefix, prefix+r.After, r.Limit+1)
+		cells, err := listCells(ctx, e.config.Store, prefix+r.Prefix, prefix+r.After, r.Limit+1)
 		if err != nil {
 			return err
 		}

@@ -117,7 +117,7 @@ func (v *view) serve(ctx context.Context, known *viewState, goal edition) error 
 	e := v.engine
 	for partition := range e.partitions {
 		checkpoint := progressKey(v.at(goal), partition)
-		if parked, err := e.config.Store.Cells(ctx, checkpoint, checkpoint, 1); err != nil || len(parked) > 0 {
+		if parked, err := listCells(ctx, e.config.Store, checkpoint, checkpoint, 1); err != nil || len(parked) > 0 {
 			return cmp.Or(err, errNotYet)
 		}
 	}
@@ -136,7 +136,7 @@ func (v *view) sweep(ctx context.Context, known viewState) error {
 	for _, space := range []string{progressSpace, rowSpace} {
 		all, served := space+v.String()+"@", space+v.at(known.served()).key()
 		for after := ""; ; {
-			cells, err := in.Cells(ctx, all, after, cellPage)
+			cells, err := listCells(ctx, in, all, after, cellPage)
 			if cells = slices.DeleteFunc(cells, func(cell store.Cell) bool { return cell.Key >= served }); err == nil && len(cells) == 0 {
 				break
 			}
@@ -146,7 +146,7 @@ func (v *view) sweep(ctx context.Context, known viewState) error {
 			if err = cmp.Or(err, ctx.Err()); err == nil {
 				fence := newCell(v.key(), known, known.cell)
 				fence.Was = fence.Value
-				err = cmp.Or(in.Swap(ctx, append(cells, fence)), v.refresh(ctx))
+				err = cmp.Or(store.SwapOne(ctx, in, store.Swap{Cells: append(cells, fence)}), v.refresh(ctx))
 				known.cell++
 			}
 			if err != nil {

@@ -60,7 +60,7 @@ func (r *runner) enrolAgain(ctx context.Context) (_ *progress, err error) {
 			return nil, err
 		}
 	}
-	if err := in.Swap(ctx, []store.Cell{newCell(r.cells, start, 0), ringDoorbell()}); err != nil && !errors.Is(err, store.ErrConflict) {
+	if err := store.SwapOne(ctx, in, store.Swap{Cells: []store.Cell{newCell(r.cells, start, 0), ringDoorbell()}}); err != nil && !errors.Is(err, store.ErrConflict) {
 		return nil, err
 	}
 	return loadProgress(ctx, in, r.cells)
@@ -68,11 +68,11 @@ func (r *runner) enrolAgain(ctx context.Context) (_ *progress, err error) {
 
 // lastBefore finds, by bisection, the position of a log's last record from before a time.
 func lastBefore(ctx context.Context, in store.Store, partition int, t time.Time) (last uint64, _ error) {
-	_, head, err := in.Tail(ctx, partition, 1, 0)
+	_, head, err := readTail(ctx, in, partition, 1, 0)
 	for end := head.Position; err == nil && last < end; {
 		var records []store.Record
 		middle := last + (end-last+1)/2
-		if records, _, err = in.Tail(ctx, partition, middle, 1); len(records) > 0 && records[0].Time < t.UnixMilli() {
+		if records, _, err = readTail(ctx, in, partition, middle, 1); len(records) > 0 && records[0].Time < t.UnixMilli() {
 			last = middle
 		} else {
 			end = middle - 1

@@ -56,7 +56,7 @@ func (s *session) readDue() {
 	var cells []store.Cell
 	prefix, limit := timersKey(s.partition), maxFiring+len(s.firing)
 	s.useStore(func(ctx context.Context, in store.Store) (err error) {
-		cells, err = in.Cells(ctx, prefix, "", limit)
+		cells, err = listCells(ctx, in, prefix, "", limit)
 		return err
 	}, func() {
 		s.readingDue = false

@@ -138,7 +138,9 @@ func (s *session) save() {
 		return
 	}
 	s.saving = true
-	s.useStore(func(ctx context.Context, in store.Store) error { return in.Swap(ctx, cells) }, s.saved)
+	s.useStore(func(ctx context.Context, in store.Store) error {
+		return store.SwapOne(ctx, in, store.Swap{Cells: cells})
+	}, s.saved)
 }
 
 // swap returns what a save stores: see [progress.changes].

@@ -100,7 +100,7 @@ func (e *Engine) measureLag(ctx context.Context, c *consumer, heads []store.Head
 			continue
 		}
 		lag.Records += heads[at].Position - checkpoint
-		next, _, err := e.config.Store.Tail(ctx, at, checkpoint+1, 1)
+		next, _, err := readTail(ctx, e.config.Store, at, checkpoint+1, 1)
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/troupe/troupe/store"
@@ -59,9 +60,12 @@ func (t *tables) applyAll(ctx context.Context, guard *sentry, tx store.Transacti
 	for _, w := range batch {
 		for i := 0; i < w.applied || i < len(w.commits) && w.failed == nil && hasTime(); i++ {
 			commit := w.commits[i]
-			failed, err := tx.Try(func(tx any) error { return guard.Lend(commit, func() error { return t.apply(ctx, tx, commit) }) })
-			if err = errors.Join(err, ctx.Err()); err != nil {
+			failed := tx.Try(func(tx any) error { return guard.Lend(commit, func() error { return t.apply(ctx, tx, commit) }) })
+			if err := ctx.Err(); err != nil {
 				return false, err
+			}
+			if isOutage(failed) {
+				return false, errors.Join(store.ErrUnavailable, failed)
 			}
 			if failed != nil {
 				w.applied, w.failed = i, classify(failed)
@@ -77,4 +81,9 @@ func (t *tables) apply(ctx context.Context, tx any, commit *store.Record) error 
 	ctx, cancel := context.WithTimeout(ctx, statementsTimeout)
 	defer cancel()
 	return t.react(ctx, t.engine.config.Catalog, commit, tx)
+}
+
+func isOutage(err error) bool {
+	var answer interface{ SQLState() string }
+	return errors.As(err, &answer) && strings.HasPrefix(answer.SQLState(), "57P")
 }

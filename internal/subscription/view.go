@@ -78,7 +78,7 @@ func (e *Engine) openViews(ctx context.Context) error {
 		v.latest = slices.MaxFunc(v.declared, func(a, b *spec.Projection) int { return cmp.Compare(a.Revision, b.Revision) })
 	}
 	for _, v := range e.views {
-		err := e.config.Store.Swap(ctx, []store.Cell{newCell(v.key(), v.serving(edition{revision: v.latest.Revision}), 0)})
+		err := store.SwapOne(ctx, e.config.Store, store.Swap{Cells: []store.Cell{newCell(v.key(), v.serving(edition{revision: v.latest.Revision}), 0)}})
 		if err == nil || errors.Is(err, store.ErrConflict) {
 			err = v.refresh(ctx)
 		}
@@ -129,7 +129,7 @@ func (v *view) note(before *viewState, cell store.Cell) error {
 
 // change replaces the view's state on all nodes, if it is still the known one.
 func (v *view) change(ctx context.Context, known *viewState, next viewState) error {
-	err := v.engine.config.Store.Swap(ctx, []store.Cell{newCell(v.key(), next, known.cell), ringDoorbell()})
+	err := store.SwapOne(ctx, v.engine.config.Store, store.Swap{Cells: []store.Cell{newCell(v.key(), next, known.cell), ringDoorbell()}})
 	return cmp.Or(v.refresh(ctx), err)
 }
 

@@ -199,11 +199,12 @@ func (w *workspace) close() error {
 
 // Commit swaps all rows that the run has touched. Those that it only read are
 // swapped too, so that it fails if another node has changed one.
-func (w *workspace) Commit(ctx context.Context, cells []store.Cell) error {
+func (w *workspace) Commit(ctx context.Context, swap store.Swap) error {
+	cells := swap.Cells
 	for key, data := range w.written {
 		cells = append(cells, store.Cell{Key: key, Value: data, Revision: w.stored[key].Revision, Was: w.stored[key].Value})
 	}
-	return w.store.Swap(ctx, cells)
+	return store.SwapOne(ctx, w.store, store.Swap{Cells: cells})
 }
 
 // Rollback has nothing to undo.

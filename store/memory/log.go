@@ -18,6 +18,7 @@ const slabBytes = 64 << 10
 type log struct {
 	mu         sync.Mutex
 	head       store.Head
+	number     uint64 // of the record at the head
 	slabs      [][]byte
 	places     []place               // that of position p is places[p-1]
 	aggregates map[string]*aggregate // by the key of their ref
@@ -41,7 +42,8 @@ func (l *log) aggregate(ref domain.Ref) *aggregate {
 	return l.aggregates[string(ref.AppendKey(buffer[:0]))]
 }
 
-func (l *log) append(a *store.Append) store.Appended {
+// append is given the number that was drawn for the call.
+func (l *log) append(a *store.Append, drawn uint64) store.Appended {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if a.Base != l.head && l.conflicts(a) {
@@ -52,7 +54,8 @@ func (l *log) append(a *store.Append) store.Appended {
 	}
 	for i := range a.Records {
 		record := &a.Records[i]
-		l.head = store.Head{Position: l.head.Position + 1, Token: a.Token}
+		token, number := a.Stamp(i, drawn)
+		l.head, l.number = store.Head{Position: l.head.Position + 1, Token: token}, number
 		l.keep(record)
 		index := l.aggregate(record.Ref)
 		if index == nil {
@@ -64,7 +67,10 @@ func (l *log) append(a *store.Append) store.Appended {
 			index.snapshot, index.snapshotAt = new(*record.Snapshot), l.head.Position
 		}
 	}
-	return store.Appended{Head: l.head}
+	if a.Copy || len(a.Records) == 0 {
+		return store.Appended{Head: l.head}
+	}
+	return store.Appended{Head: l.head, Number: drawn}
 }
 
 // keep stores the record that the head is at. The first slab grows as needed, so that a small store stays small.
@@ -76,7 +82,7 @@ func (l *log) keep(record *store.Record) {
 	}
 	last := len(l.slabs) - 1
 	l.places = append(l.places, place{uint32(last), uint32(len(l.slabs[last]))})
-	l.slabs[last] = codec.AppendRecord(l.slabs[last], 0, l.head, record)
+	l.slabs[last] = codec.AppendRecord(l.slabs[last], 0, l.head, l.number, record)
 }
 
 func (l *log) record(position uint64, withEvents bool) *store.Record {
@@ -85,8 +91,25 @@ func (l *log) record(position uint64, withEvents bool) *store.Record {
 	return &record
 }
 
+// headAt returns the head that the log had at a position, or zero if it is shorter.
+func (l *log) headAt(position uint64) store.Head {
+	switch {
+	case position == l.head.Position:
+		return l.head
+	case position == 0 || position > l.head.Position:
+		return store.Head{}
+	}
+	return l.record(position, false).Head
+}
+
+func (l *log) holds(head store.Head) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.headAt(head.Position) == head
+}
+
 func (l *log) conflicts(a *store.Append) bool {
-	if base := a.Base.Position; base > l.head.Position || base == 0 && a.Base.Token != 0 || base > 0 && l.record(base, false).Head != a.Base {
+	if l.headAt(a.Base.Position) != a.Base {
 		return true
 	}
 	for ref := range a.Touches {
@@ -133,12 +156,16 @@ func (l *log) decided(a *aggregate, requestID string) uint64 {
 	return a.requests[requestID]
 }
 
-func (l *log) tail(from uint64, limit int) ([]store.Record, store.Head) {
+// tail reads a span as of a head that the log has had.
+func (l *log) tail(span store.Span, head store.Head) store.Tail {
+	if span.After > head.Position {
+		return store.Tail{Head: head}
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	page := store.Page{Limit: limit}
-	for position := max(from, 1); position <= l.head.Position && !page.Full(); position++ {
+	page := store.Page{Limit: span.Limit, Bytes: span.Bytes}
+	for position := span.After + 1; position <= head.Position && !page.Full(); position++ {
 		page.Add(l.record(position, true))
 	}
-	return page.Records, l.head
+	return store.Tail{Start: l.headAt(span.After), Records: page.Records, Head: head}
 }

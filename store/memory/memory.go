@@ -28,6 +28,10 @@ type Store struct {
 	life   sync.RWMutex // shared by calls, and taken by Close
 	closed bool
 
+	// appending is held through a call to Append, so whoever holds it sees all heads as of one moment.
+	appending sync.Mutex
+	number    uint64 // the highest so far
+
 	mu    sync.Mutex
 	cells *btree.BTreeG[store.Cell]
 }
@@ -77,9 +81,14 @@ func (s *Store) Append(_ context.Context, appends []store.Append) (results []sto
 		return nil, err
 	}
 	err = s.use(func() {
+		s.appending.Lock()
+		defer s.appending.Unlock()
 		results = make([]store.Appended, len(appends))
+		drawn := s.number + 1
 		for i := range appends {
-			results[i] = s.logs[appends[i].Partition].append(&appends[i])
+			l := &s.logs[appends[i].Partition]
+			results[i] = l.append(&appends[i], drawn)
+			s.number = max(s.number, l.number)
 		}
 	})
 	return results, err
@@ -99,39 +108,62 @@ func (s *Store) Load(_ context.Context, queries []store.Query) (histories []stor
 	return histories, err
 }
 
-// Tail implements [store.Store].
-func (s *Store) Tail(_ context.Context, partition int, from uint64, limit int) (records []store.Record, head store.Head, err error) {
-	if err := bounds.Partition(s.info, partition); err != nil {
-		return nil, store.Head{}, err
+// Tails implements [store.Store].
+func (s *Store) Tails(_ context.Context, spans []store.Span) (tails []store.Tail, err error) {
+	if err := bounds.Spans(s.info, spans); err != nil {
+		return nil, err
 	}
-	err = s.use(func() { records, head = s.logs[partition].tail(from, limit) })
-	return records, head, err
+	err = s.use(func() {
+		heads := s.heads()
+		tails = make([]store.Tail, len(spans))
+		for i, span := range spans {
+			tails[i] = s.logs[span.Partition].tail(span, heads[span.Partition])
+		}
+	})
+	return tails, err
 }
 
 // Heads implements [store.Store].
 func (s *Store) Heads(context.Context) (heads []store.Head, err error) {
-	err = s.use(func() {
-		heads = make([]store.Head, len(s.logs))
-		for i := range heads {
-			_, heads[i] = s.logs[i].tail(0, 0)
-		}
-	})
+	err = s.use(func() { heads = s.heads() })
 	return heads, err
 }
 
+func (s *Store) heads() []store.Head {
+	s.appending.Lock()
+	defer s.appending.Unlock()
+	heads := make([]store.Head, len(s.logs))
+	for i := range heads {
+		heads[i] = s.logs[i].head
+	}
+	return heads
+}
+
 // Cells implements [store.Store].
-func (s *Store) Cells(_ context.Context, prefix, after string, limit int) ([]store.Cell, error) {
-	page := store.CellPage{Limit: limit}
-	err := s.useCells(func() {
-		s.cells.AscendGreaterOrEqual(store.Cell{Key: max(prefix, after+"\x00")}, func(cell store.Cell) bool {
-			wanted := !page.Full() && strings.HasPrefix(cell.Key, prefix)
+func (s *Store) Cells(_ context.Context, ranges []store.Range) ([][]store.Cell, error) {
+	cells, err := s.cloneCells()
+	if err != nil {
+		return nil, err
+	}
+	lists := make([][]store.Cell, len(ranges))
+	for i, r := range ranges {
+		page := store.CellPage{Limit: r.Limit}
+		cells.AscendGreaterOrEqual(store.Cell{Key: max(r.Prefix, r.After+"\x00")}, func(cell store.Cell) bool {
+			wanted := !page.Full() && strings.HasPrefix(cell.Key, r.Prefix)
 			if wanted {
 				page.Add(cell)
 			}
 			return wanted
 		})
-	})
-	return page.Cells, err
+		lists[i] = page.Cells
+	}
+	return lists, nil
+}
+
+// cloneCells lets a long read hold up no swap. The tree is copied only where it is written.
+func (s *Store) cloneCells() (cells *btree.BTreeG[store.Cell], err error) {
+	err = s.useCells(func() { cells = s.cells.Clone() })
+	return cells, err
 }
 
 // Get implements [store.Store].
@@ -146,19 +178,24 @@ func (s *Store) Get(_ context.Context, keys []string) (cells []store.Cell, err e
 }
 
 // Swap implements [store.Store].
-func (s *Store) Swap(_ context.Context, cells []store.Cell) (conflict error) {
-	if err := s.useCells(func() { conflict = s.swap(cells) }); err != nil {
-		return err
+func (s *Store) Swap(_ context.Context, swaps []store.Swap) (refusals []error, err error) {
+	if err := bounds.Swaps(s.info, swaps); err != nil {
+		return nil, err
 	}
-	return conflict
+	err = s.useCells(func() {
+		refusals = make([]error, len(swaps))
+		for i := range swaps {
+			if refusals[i] = swaps[i].Check(s.inLog, s.cell); refusals[i] == nil {
+				s.put(swaps[i].Cells)
+			}
+		}
+	})
+	return refusals, err
 }
 
-func (s *Store) swap(cells []store.Cell) error {
-	for _, cell := range cells {
-		if !cell.Replaces(new(s.cell(cell.Key))) {
-			return fmt.Errorf("cell %q: %w", cell.Key, store.ErrConflict)
-		}
-	}
+func (s *Store) inLog(mark store.Mark) bool { return s.logs[mark.Partition].holds(mark.Head) }
+
+func (s *Store) put(cells []store.Cell) {
 	for _, cell := range cells {
 		cell.Revision, cell.Was = s.cell(cell.Key).Revision+1, nil
 		if cell.Value == nil {
@@ -167,7 +204,6 @@ func (s *Store) swap(cells []store.Cell) error {
 			s.cells.ReplaceOrInsert(cell)
 		}
 	}
-	return nil
 }
 
 // Close implements [store.Store].

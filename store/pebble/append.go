@@ -97,9 +97,10 @@ func (s *Store) write(batch *pebble.Batch, appends []store.Append, results []sto
 	defer s.writing.Unlock()
 	w := &s.writer
 	w.batch, w.value = batch, w.value[:0]
+	drawn := w.number + 1
 	for i := range appends {
 		if results[i].Err == nil {
-			w.journal(s.hasher, &appends[i], &results[i].Head)
+			w.journal(s.hasher, &appends[i], drawn, &results[i])
 		}
 	}
 	w.endPage()
@@ -117,16 +118,21 @@ func (s *Store) write(batch *pebble.Batch, appends []store.Append, results []sto
 // writer is what the one append that is being written works with.
 type writer struct {
 	end        uint64   // of the journal
+	number     uint64   // the highest of any record
 	recents    []recent // by partition
 	batch      *pebble.Batch
 	key, value []byte
 }
 
-func (w *writer) journal(h hasher, a *store.Append, head *store.Head) {
+func (w *writer) journal(h hasher, a *store.Append, drawn uint64, result *store.Appended) {
+	if len(a.Records) > 0 && !a.Copy {
+		result.Number = drawn
+	}
 	for i := range a.Records {
-		*head = store.Head{Position: head.Position + 1, Token: a.Token}
+		token, number := a.Stamp(i, drawn)
+		result.Head, w.number = store.Head{Position: result.Head.Position + 1, Token: token}, max(w.number, number)
 		w.recents[a.Partition].add(h, &a.Records[i], w.end+uint64(len(w.value)))
-		if w.value = codec.AppendRecord(w.value, a.Partition, *head, &a.Records[i]); len(w.value) >= pageBytes {
+		if w.value = codec.AppendRecord(w.value, a.Partition, result.Head, number, &a.Records[i]); len(w.value) >= pageBytes {
 			w.endPage()
 		}
 	}

@@ -44,7 +44,7 @@ func TestBackupUnderLoadHoldsAllThatWasAcknowledged(t *testing.T) {
 	defer s.Close()
 	// Pebble then reuses its logs, so old writes follow the end of the one that is copied.
 	for range 40 {
-		require.NoError(t, s.Swap(t.Context(), []store.Cell{{Key: "filler", Value: make([]byte, 1<<20), Revision: store.AnyRevision}}))
+		require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Cells: []store.Cell{{Key: "filler", Value: make([]byte, 1<<20), Revision: store.AnyRevision}}}))
 	}
 	var l ledger
 	archives := map[int][]byte{}
@@ -92,7 +92,9 @@ func TestBackupHoldsNothingWhoseSyncFailed(t *testing.T) {
 func TestBackupHoldsNoWriteThatBeginsWhileTheLogIsCopied(t *testing.T) {
 	for name, write := range map[string]func(*Store) error{
 		"append": func(s *Store) error { return new(ledger).write(t, s, 10) },
-		"swap":   func(s *Store) error { return s.Swap(t.Context(), []store.Cell{{Key: "late", Value: []byte("1")}}) },
+		"swap": func(s *Store) error {
+			return store.SwapOne(t.Context(), s, store.Swap{Cells: []store.Cell{{Key: "late", Value: []byte("1")}}})
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDisk()
@@ -120,7 +122,7 @@ func TestBackupHoldsNoWriteThatBeginsWhileTheLogIsCopied(t *testing.T) {
 			found, err := readAll(t, copied)
 			require.NoError(t, err)
 			require.Empty(t, found.logs[0])
-			require.Empty(t, found.cells)
+			require.Empty(t, found.cells[0])
 		})
 	}
 }

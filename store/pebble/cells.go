@@ -4,12 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/binary"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-	"sync"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -18,40 +12,41 @@ import (
 )
 
 // Cells implements [store.Store].
-func (s *Store) Cells(_ context.Context, prefix, after string, limit int) ([]store.Cell, error) {
-	page := store.CellPage{Limit: limit}
-	err := s.use(func() error {
-		iter, err := s.syncedCells(prefix)
-		if err != nil {
-			return err
+func (s *Store) Cells(_ context.Context, ranges []store.Range) ([][]store.Cell, error) {
+	lists := make([][]store.Cell, len(ranges))
+	err := s.readCells(func(iter *pebble.Iterator) (err error) {
+		for i := 0; i < len(ranges) && err == nil; i++ {
+			lists[i], err = listCells(iter, ranges[i])
 		}
-		for ok := iter.SeekGE(cellKey(after + "\x00")); ok && err == nil && !page.Full(); ok = iter.Next() {
-			value := codec.Decoder{Data: iter.Value()}
-			cell := store.Cell{Key: string(iter.Key()[1:]), Revision: value.Uvarint()}
-			cell.Value, err = bytes.Clone(value.Data), value.Err
-			page.Add(cell)
-		}
-		return s.explainRead(cmp.Or(err, iter.Close()))
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return page.Cells, nil
+	return lists, nil
+}
+
+func listCells(iter *pebble.Iterator, r store.Range) (_ []store.Cell, err error) {
+	iter.SetBounds(cellKey(r.Prefix), cellKey(r.Prefix+"\xff")) // keys are UTF-8, which has no byte 0xff
+	page := store.CellPage{Limit: r.Limit}
+	for ok := iter.SeekGE(cellKey(r.After + "\x00")); ok && err == nil && !page.Full(); ok = iter.Next() {
+		value := codec.Decoder{Data: iter.Value()}
+		cell := store.Cell{Key: string(iter.Key()[1:]), Revision: value.Uvarint()}
+		cell.Value, err = bytes.Clone(value.Data), value.Err
+		page.Add(cell)
+	}
+	return page.Cells, cmp.Or(iter.Error(), err)
 }
 
 // Get implements [store.Store].
 func (s *Store) Get(_ context.Context, keys []string) ([]store.Cell, error) {
 	cells := make([]store.Cell, len(keys))
-	err := s.use(func() error {
-		iter, err := s.syncedCells("")
-		if err != nil {
-			return err
-		}
+	err := s.readCells(func(iter *pebble.Iterator) (err error) {
 		for i := 0; i < len(keys) && err == nil; i++ {
 			cells[i], err = seekCell(iter, keys[i])
 			cells[i].Value = bytes.Clone(cells[i].Value)
 		}
-		return s.explainRead(cmp.Or(err, iter.Close()))
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -59,76 +54,26 @@ func (s *Store) Get(_ context.Context, keys []string) ([]store.Cell, error) {
 	return cells, nil
 }
 
-// syncedCells takes a view of the cells with a prefix while no swap awaits its sync.
-func (s *Store) syncedCells(prefix string) (*pebble.Iterator, error) {
-	s.unsynced.Lock()
-	defer s.unsynced.Unlock()
-	if cause := s.fault(); cause != nil {
-		return nil, cause
-	}
-	// Keys are UTF-8, which has no byte 0xff.
-	return s.db.NewIter(&pebble.IterOptions{LowerBound: cellKey(prefix), UpperBound: cellKey(prefix + "\xff")})
-}
-
-// Swap implements [store.Store].
-func (s *Store) Swap(_ context.Context, cells []store.Cell) error {
+// readCells reads cells as of one moment, and returns once all that it may have seen is synced.
+func (s *Store) readCells(read func(*pebble.Iterator) error) error {
 	return s.use(func() error {
-		err := s.swap(cells)
-		if errors.Is(err, store.ErrConflict) {
-			// A conflict tells of another swap, so it waits for that one's sync as a read does.
-			s.unsynced.Lock()
-			defer s.unsynced.Unlock()
-			return cmp.Or(s.fault(), err)
+		iter, err := s.db.NewIter(nil)
+		if err != nil {
+			return err
 		}
-		return err
+		seen := s.lastSwap.Load()
+		err = read(iter)
+		err = s.explainRead(cmp.Or(err, iter.Close()))
+		return cmp.Or(s.awaitSwap(seen), err)
 	})
 }
 
-func (s *Store) swap(cells []store.Cell) error {
-	s.unsynced.RLock()
-	defer s.unsynced.RUnlock()
-	s.swapping.Lock()
-	unlock := sync.OnceFunc(s.swapping.Unlock)
-	defer unlock()
-
-	batch := s.db.NewBatch()
-	defer batch.Close()
-	if err := s.stage(batch, cells); err != nil || len(cells) == 0 {
-		return err
+// awaitSwap is given what [Store.lastSwap] held.
+func (s *Store) awaitSwap(synced *chan struct{}) error {
+	if synced != nil {
+		<-*synced
 	}
-	// Even a swap that changes nothing syncs: what it checked may not be synced yet.
-	_ = batch.LogData(nil, nil)
-	err := s.apply(batch)
-	unlock()
-	return s.awaitSync(batch, err)
-}
-
-// stage checks the cells and adds them to the batch, in the order of their keys,
-// in which both are quickest.
-func (s *Store) stage(batch *pebble.Batch, cells []store.Cell) error {
-	iter, err := s.db.NewIter(nil)
-	if err != nil {
-		return err
-	}
-	var value []byte
-	for _, cell := range slices.SortedFunc(slices.Values(cells), func(a, b store.Cell) int { return strings.Compare(a.Key, b.Key) }) {
-		var stored store.Cell
-		if stored, err = seekCell(iter, cell.Key); err == nil && !cell.Replaces(&stored) {
-			err = store.ErrConflict
-		}
-		if err != nil {
-			err = fmt.Errorf("cell %q: %w", cell.Key, err)
-			break
-		}
-		// Only an indexed batch can fail.
-		if cell.Value != nil {
-			value = append(binary.AppendUvarint(value[:0], stored.Revision+1), cell.Value...)
-			_ = batch.Set(cellKey(cell.Key), value, nil)
-		} else if stored.Revision > 0 {
-			_ = batch.Delete(cellKey(cell.Key), nil)
-		}
-	}
-	return s.explainRead(cmp.Or(err, iter.Close()))
+	return s.fault()
 }
 
 // seekCell returns a cell whose value is valid until the iterator moves.

@@ -113,7 +113,7 @@ func TestAnyOneFailedOperationLosesNothingAcknowledged(t *testing.T) {
 			return
 		}
 		if heads, err := s.Heads(t.Context()); err == nil && heads[0].Position == uint64(len(l.acknowledged)) && l.write(t, s, 400) == nil {
-			_ = s.Swap(t.Context(), []store.Cell{{Key: "key", Value: []byte("value"), Revision: store.AnyRevision}})
+			_ = store.SwapOne(t.Context(), s, store.Swap{Cells: []store.Cell{{Key: "key", Value: []byte("value"), Revision: store.AnyRevision}}})
 		}
 		_ = s.Close()
 		require.False(t, s.panicked.Load())
@@ -157,11 +157,11 @@ func TestFailedSyncOfASwapIsInDoubtAndNeverRead(t *testing.T) {
 		return nil
 	})
 
-	err := s.Swap(t.Context(), []store.Cell{{Key: "key", Value: []byte("value")}})
+	err := store.SwapOne(t.Context(), s, store.Swap{Cells: []store.Cell{{Key: "key", Value: []byte("value")}}})
 
 	require.ErrorIs(t, err, syscall.EIO)
 	require.NotErrorIs(t, err, store.ErrUnavailable)
-	_, err = s.Cells(t.Context(), "", "", 1)
+	_, err = s.Cells(t.Context(), []store.Range{{Limit: 1}})
 	require.ErrorIs(t, err, store.ErrUnavailable)
 	require.ErrorIs(t, s.Close(), syscall.EIO)
 }

@@ -32,7 +32,7 @@ func (s *Store) create() (err error) {
 	if err := cmp.Or(s.fault(), s.read(s.rebuild)); err != nil {
 		return err
 	}
-	if err := replaceFile(s.files, s.files.PathJoin(s.dir, labelFile), append(s.label(), '\n')); err != nil {
+	if err := s.writeLabel(); err != nil {
 		return err
 	}
 	return s.finishMaking()

@@ -20,16 +20,18 @@ import (
 type holdings struct {
 	logs      [ledgerPartitions][]store.Record
 	histories []store.History
-	cells     []store.Cell
+	cells     [][]store.Cell
 }
 
 func readAll(tb testing.TB, s *Store) (h holdings, err error) {
 	tb.Helper()
 	var queries []store.Query
 	for partition := range h.logs {
-		if h.logs[partition], _, err = s.Tail(tb.Context(), partition, 1, 1000); err != nil {
+		tail, err := store.ReadTail(tb.Context(), s, store.Span{Partition: partition, Limit: 1000})
+		if err != nil {
 			return h, err
 		}
+		h.logs[partition] = tail.Records
 		query := store.Query{Partition: partition, Ref: ledgerRef, Limit: 1000}
 		for _, record := range h.logs[partition] {
 			query.RequestIDs = append(query.RequestIDs, record.RequestID)
@@ -39,7 +41,7 @@ func readAll(tb testing.TB, s *Store) (h holdings, err error) {
 	if h.histories, err = s.Load(tb.Context(), queries); err != nil {
 		return h, err
 	}
-	h.cells, err = s.Cells(tb.Context(), "", "", 1000)
+	h.cells, err = s.Cells(tb.Context(), []store.Range{{Limit: 1000}})
 	return h, err
 }
 
@@ -54,7 +56,7 @@ func aged(tb testing.TB, d *disk) *Store {
 		}
 		for i := range 2 {
 			require.NoError(tb, l.write(tb, s, 200))
-			require.NoError(tb, s.Swap(tb.Context(), []store.Cell{{Key: fmt.Sprint(round, i), Value: []byte("value")}}))
+			require.NoError(tb, store.SwapOne(tb.Context(), s, store.Swap{Cells: []store.Cell{{Key: fmt.Sprint(round, i), Value: []byte("value")}}}))
 		}
 	}
 	return s
@@ -146,7 +148,7 @@ func TestReceiptForALogIsSavedWithoutAStop(t *testing.T) {
 		}
 		return nil
 	})
-	require.NoError(t, s.Swap(t.Context(), []store.Cell{{Key: "key", Value: []byte("value")}}))
+	require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Cells: []store.Cell{{Key: "key", Value: []byte("value")}}}))
 	<-saving
 	s.receipts.end()
 	d.hook.Store(nil)
@@ -197,10 +199,10 @@ func TestBlobFileThatVanishesUnderAnOpenStoreFailsOnlyItsReads(t *testing.T) {
 		}
 	}
 
-	_, _, err := s.Tail(t.Context(), 0, 1, 1)
+	_, err := store.ReadTail(t.Context(), s, store.Span{Limit: 1})
 
 	require.ErrorIs(t, err, store.ErrDamaged)
-	require.NoError(t, s.Swap(t.Context(), []store.Cell{{Key: "still", Value: []byte("usable")}}))
+	require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Cells: []store.Cell{{Key: "still", Value: []byte("usable")}}}))
 	require.NoError(t, s.Close())
 }
 

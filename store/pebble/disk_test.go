@@ -106,6 +106,9 @@ func (l *ledger) write(tb testing.TB, s *Store, size int) error {
 	results, err := s.Append(tb.Context(), appends)
 	for _, result := range results {
 		require.NoError(tb, result.Err)
+		for i := range records {
+			records[i].Number = result.Number
+		}
 	}
 	if records[0].Snapshot = nil; err == nil {
 		l.acknowledged = append(l.acknowledged, records...)
@@ -121,9 +124,10 @@ func (l *ledger) audit(t *testing.T, d *disk, acknowledged int) {
 	defer func() { require.NoError(t, s.Close()) }()
 	var found ledger
 	for partition := range ledgerPartitions {
-		log, head, err := s.Tail(t.Context(), partition, 1, 1<<20)
+		tail, err := store.ReadTail(t.Context(), s, store.Span{Partition: partition, Limit: 1 << 20})
 		require.NoError(t, err)
-		require.EqualValues(t, head.Position, len(log))
+		log := tail.Records
+		require.EqualValues(t, tail.Head.Position, len(log))
 		require.Zero(t, len(log)%recordsPerAppend, "an append was torn")
 		require.GreaterOrEqual(t, len(log), acknowledged, "an acknowledged record was lost")
 		query := store.Query{Partition: partition, Ref: ledgerRef, Limit: len(log)}

@@ -29,7 +29,8 @@ const engineDir = "pebble"
 
 // Open opens the store in dir. If dir is absent or empty, it makes one there, which
 // only the process's user can read. It refuses a store that is in use, damaged or
-// of a newer format, and leaves it as it is. The caller closes the store.
+// of a newer format, and leaves it as it is. It migrates one of an older format,
+// which older builds then refuse. The caller closes the store.
 func Open(dir string, options Options) (*Store, error) {
 	if dir == "" {
 		return nil, errors.New("open the store: no directory is named")
@@ -46,8 +47,9 @@ func Open(dir string, options Options) (*Store, error) {
 func (s *Store) open(partitions int) (err error) {
 	s.life.Lock() // a breakdown waits to close what is still being opened
 	defer s.life.Unlock()
-	start := s.resume
-	if s.info, err = readLabel(s.files, s.dir, partitions); errors.Is(err, fs.ErrNotExist) {
+	var format int
+	start := func() error { return s.resume(format) }
+	if s.info, format, err = readLabel(s.files, s.dir, partitions); errors.Is(err, fs.ErrNotExist) {
 		start = s.create
 		s.info, err = store.NewInfo(partitions)
 	}
@@ -65,7 +67,7 @@ func (s *Store) enginePath(name string) string { return s.files.PathJoin(s.dir, 
 // resume examines an existing store before it opens it for writing, which deletes the
 // files that Pebble takes for obsolete. One lock spans both, so that what was read
 // still holds. Only a crash leaves a log, which is then replayed for each.
-func (s *Store) resume() (err error) {
+func (s *Store) resume(format int) (err error) {
 	path, options := s.enginePath(""), s.engineOptions()
 	if s.lock, err = pebble.LockDirectory(path, options.FS); err != nil {
 		return explainOpen(err)
@@ -79,6 +81,10 @@ func (s *Store) resume() (err error) {
 	}
 	labelled, err := s.examine()
 	err = cmp.Or(err, s.db.Close(), s.fault())
+	if err == nil && format < store.Format {
+		// The data of format 1 is valid in format 2, so this is the whole migration.
+		err = s.writeLabel()
+	}
 	if s.db, options.ReadOnly = nil, false; err == nil {
 		s.db, err = pebble.Open(path, options)
 	}

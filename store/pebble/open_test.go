@@ -55,7 +55,7 @@ func TestNewStoreRecordsFormatOne(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, s.Close())
 
-	require.JSONEq(t, `{"format":1,"partitions":64,"id":"`+s.Info().ID+`"}`, contents(t, dir)[filepath.Join(dir, labelFile)])
+	require.JSONEq(t, `{"format":2,"partitions":64,"id":"`+s.Info().ID+`"}`, contents(t, dir)[filepath.Join(dir, labelFile)])
 }
 
 func TestLabelCanBeMendedFromTheError(t *testing.T) {
@@ -147,7 +147,7 @@ func TestUnfitStoreIsRefusedAndLeftUntouched(t *testing.T) {
 		partitions int
 		want       string
 	}{
-		"newer format":     {spoil: overwrite(labelFile, `{"format":2,"id":{}}`), want: "it has format 2, and this build reads up to 1"},
+		"newer format":     {spoil: overwrite(labelFile, `{"format":3,"id":{}}`), want: "it has format 3, and this build reads up to 2"},
 		"garbled label":    {spoil: overwrite(labelFile, `{"form`), want: "its troupe.json is unreadable"},
 		"empty label":      {spoil: overwrite(labelFile, `{}`), want: "its label is unreadable"},
 		"missing label":    {spoil: with(labelFile, os.Remove), want: "its troupe.json is missing"},
@@ -202,7 +202,7 @@ func TestStoreInUseByThisProcessIsRefusedUnderAnyPath(t *testing.T) {
 	}
 
 	require.Equal(t, before, contents(t, dir))
-	require.NoError(t, s.Swap(t.Context(), []store.Cell{{Key: "still", Value: []byte("usable")}}))
+	require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Cells: []store.Cell{{Key: "still", Value: []byte("usable")}}}))
 }
 
 func TestStoreInUseByAnotherProcessIsRefused(t *testing.T) {

@@ -58,10 +58,11 @@ type Store struct {
 	heads   []store.Head
 	recents []recent
 
-	// swapping is held from a swap's check until it is visible, and unsynced is
-	// shared until it is synced. So swaps share syncs, and readers wait them out.
+	// swapping is held from a swap's check until it is visible, so swaps share syncs.
+	// lastSwap is closed once the latest is synced, and so all before it. Whoever has
+	// read cells waits for that before it answers, and holds up no swap meanwhile.
 	swapping sync.Mutex
-	unsynced sync.RWMutex
+	lastSwap atomic.Pointer[chan struct{}]
 }
 
 // Info implements [store.Store].

@@ -36,45 +36,10 @@ func (s *Store) Load(_ context.Context, queries []store.Query) ([]store.History,
 	return histories, nil
 }
 
-// Tail implements [store.Store].
-func (s *Store) Tail(_ context.Context, partition int, from uint64, limit int) ([]store.Record, store.Head, error) {
-	if err := bounds.Partition(s.info, partition); err != nil {
-		return nil, store.Head{}, err
-	}
-	v, page, from := s.view(partition), store.Page{Limit: limit}, max(from, 1)
-	err := s.use(func() error {
-		return s.read(func(r *reader) error {
-			for at := range r.log(v, from) {
-				if at.position > v.head.Position || page.Full() {
-					break
-				}
-				record, err := r.record(v, at, true)
-				if err == nil && at.position != from+uint64(len(page.Records)) {
-					err = fmt.Errorf("partition %d has a gap before position %d: %w", partition, at.position, codec.ErrDamaged)
-				}
-				if err != nil {
-					return err
-				}
-				page.Add(&record)
-			}
-			return nil
-		})
-	})
-	if err != nil {
-		return nil, store.Head{}, err
-	}
-	return page.Records, v.head, nil
-}
-
 // check returns [store.ErrConflict] if an append may not go after the view's head.
 func (r *reader) check(v *view, a *store.Append) error {
-	if a.Base.Position > v.head.Position || a.Base.Position == 0 && a.Base.Token != 0 {
-		return store.ErrConflict
-	}
-	if a.Base.Position > 0 {
-		if head, err := r.headAt(v, a.Base.Position); err != nil || head != a.Base {
-			return cmp.Or(err, store.ErrConflict)
-		}
+	if held, err := r.holds(v, a.Base); !held {
+		return cmp.Or(err, store.ErrConflict)
 	}
 	for ref := range a.Touches {
 		for range r.history(v, r.aggregate(ref), a.Base.Position, false) {

@@ -141,16 +141,27 @@ func (r *reader) record(v *view, at place, withEvents bool) (store.Record, error
 	if err != nil || partition != v.partition || record.Head.Position != at.position {
 		return store.Record{}, fmt.Errorf("partition %d, position %d: %w", v.partition, at.position, codec.ErrDamaged)
 	}
+	if record.Legacy && record.Number == 0 { // format 1 stored none, but the journal is in the order of the appends
+		record.Number = at.offset + 1
+	}
 	return record, nil
 }
 
-// headAt returns the head that a partition had at one of its positions.
-func (r *reader) headAt(v *view, position uint64) (store.Head, error) {
+// recordAt reads the record at one of a partition's positions, without its events.
+func (r *reader) recordAt(v *view, position uint64) (store.Record, error) {
 	for at := range r.log(v, position) {
-		record, err := r.record(v, at, false)
-		return record.Head, err
+		return r.record(v, at, false)
 	}
-	return store.Head{}, fmt.Errorf("partition %d lacks position %d: %w", v.partition, position, codec.ErrDamaged)
+	return store.Record{}, fmt.Errorf("partition %d lacks position %d: %w", v.partition, position, codec.ErrDamaged)
+}
+
+// holds reports whether a head is in the log.
+func (r *reader) holds(v *view, head store.Head) (bool, error) {
+	if head.Position == 0 || head.Position >= v.head.Position {
+		return head == v.head || head == store.Head{}, nil
+	}
+	record, err := r.recordAt(v, head.Position)
+	return record.Head == head, err
 }
 
 // journalAt returns the rest of the page that holds an offset.

@@ -27,7 +27,10 @@ func (s *Store) rebuild(r *reader) error {
 	s.recents = slices.Clone(s.writer.recents)
 	for partition := range s.heads {
 		if view := s.view(partition); err == nil && view.last() > 0 {
-			s.heads[partition], err = r.headAt(view, view.last())
+			var last store.Record
+			last, err = r.recordAt(view, view.last())
+			// Numbers never fall within a log, so the highest is at a head.
+			s.heads[partition], s.writer.number = last.Head, max(s.writer.number, last.Number)
 		}
 	}
 	return err

@@ -64,7 +64,7 @@ func restore(archive io.Reader, dir string) error {
 	if err := unpack(archive, staging); err != nil {
 		return err
 	}
-	if _, err := readLabel(local, staging, 0); err != nil {
+	if _, _, err := readLabel(local, staging, 0); err != nil {
 		return fmt.Errorf("the archive holds no store that this build can use: %w", err)
 	}
 	s, err := Open(staging, Options{Logger: slog.New(slog.DiscardHandler)})

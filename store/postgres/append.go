@@ -34,7 +34,8 @@ func (s *Store) Append(ctx context.Context, appends []store.Append) ([]store.App
 	}
 
 	var starts, tokens []int64
-	if err := s.transact(ctx, nil, beginWrite, s.call("*", "append", call.take(s.info.ID)...).scan(nil, &starts, &tokens)); err != nil {
+	var drawn *int64
+	if err := s.transact(ctx, nil, beginWrite, s.call("*", "append", call.take(s.info.ID)...).scan(nil, &starts, &tokens, &drawn)); err != nil {
 		return nil, err
 	}
 	for n, i := range order {
@@ -44,7 +45,10 @@ func (s *Store) Append(ctx context.Context, appends []store.Append) ([]store.App
 		case len(a.Records) == 0:
 			results[i].Head = store.Head{Position: uint64(starts[n]), Token: uint64(tokens[n])}
 		default:
-			results[i].Head = store.Head{Position: uint64(starts[n]) + uint64(len(a.Records)), Token: a.Token}
+			token, _ := a.Stamp(len(a.Records)-1, 0)
+			if results[i].Head = (store.Head{Position: uint64(starts[n]) + uint64(len(a.Records)), Token: token}); !a.Copy {
+				results[i].Number = uint64(*drawn)
+			}
 			s.confirmed[a.Partition].Store(results[i].Head.Position)
 		}
 	}
@@ -54,16 +58,18 @@ func (s *Store) Append(ctx context.Context, appends []store.Append) ([]store.App
 // appendCall gathers the arguments of the function "append", column by column.
 type appendCall struct {
 	// An element for each append.
-	partitions                smallints
-	bases, baseTokens, tokens bigints
-	written, touchedEnds      integers
-	touched                   bigints
+	partitions           smallints
+	bases, baseTokens    bigints
+	written, touchedEnds integers
+	touched              bigints
 	// For each record.
 	appends                                                              smallints
 	offsets                                                              integers
 	aggregateKeys, requestKeys, versions, times, digests, checksums      bigints
 	contexts, aggregates, tenants, ids, commands, commandIDs, requestIDs texts
 	origins, rejections, names, data                                     texts
+	tokens, numbers                                                      bigints
+	legacies                                                             smallints
 	// For each snapshot.
 	snapshotAppends            smallints
 	snapshotOffsets            integers
@@ -77,9 +83,9 @@ var appendCalls = sync.Pool{New: func() any { return new(appendCall) }}
 func (c *appendCall) take(storeID string) [][]byte {
 	return [][]byte{
 		text(storeID), c.written.take(),
-		c.partitions.take(), c.bases.take(), c.baseTokens.take(), c.tokens.take(), c.touchedEnds.take(), c.touched.take(),
+		c.partitions.take(), c.bases.take(), c.baseTokens.take(), c.touchedEnds.take(), c.touched.take(),
 		c.appends.take(), c.offsets.take(), c.aggregateKeys.take(), c.requestKeys.take(), c.versions.take(), c.times.take(),
-		c.digests.take(), c.checksums.take(),
+		c.digests.take(), c.checksums.take(), c.tokens.take(), c.numbers.take(), c.legacies.take(),
 		c.contexts.take(), c.aggregates.take(), c.tenants.take(), c.ids.take(), c.commands.take(), c.commandIDs.take(),
 		c.requestIDs.take(), c.origins.take(), c.rejections.take(), c.names.take(), c.data.take(),
 		c.snapshotAppends.take(), c.snapshotOffsets.take(), c.snapshotAggregates.take(), c.shapes.take(), c.states.take(),
@@ -93,7 +99,6 @@ func (c *appendCall) add(s *Store, a *store.Append) {
 	c.partitions.add(a.Partition)
 	c.bases.add(a.Base.Position)
 	c.baseTokens.add(a.Base.Token)
-	c.tokens.add(a.Token)
 	for i := range a.Records {
 		c.addRecord(a, i, s.aggregateKey(a.Partition, a.Records[i].Ref))
 	}
@@ -112,6 +117,17 @@ func (c *appendCall) addRecord(a *store.Append, index int, key uint64) {
 	c.versions.add(uint64(r.Version))
 	c.times.add(uint64(r.Time))
 	c.digests.add(r.Digest)
+	token, number := a.Stamp(index, 0)
+	if c.tokens.add(token); a.Copy {
+		c.numbers.add(number)
+	} else {
+		c.numbers.addNull()
+	}
+	if r.Legacy {
+		c.legacies.add(1)
+	} else {
+		c.legacies.add(0)
+	}
 	if isEarly(r) {
 		c.aggregateKeys.add(key)
 		c.requestKeys.addNull()
@@ -131,7 +147,7 @@ func (c *appendCall) addRecord(a *store.Append, index int, key uint64) {
 	names, data := joinEvents(r.Events)
 	c.names.add(names)
 	c.data.addJSON(data)
-	c.checksums.add(uint64(sumOutcome(r, a.Token))<<32 | uint64(sumEvents(names, data)))
+	c.checksums.add(uint64(sumOutcome(r, token))<<32 | uint64(sumEvents(names, data)))
 }
 
 // addSnapshots adds the last snapshot of each aggregate.

@@ -9,9 +9,7 @@ import (
 // Arguments go to the server in its binary format. Pgx would encode them too, but
 // with an allocation for each element of an array, and only after asking for the types.
 
-func smallint(value int) []byte  { return binary.BigEndian.AppendUint16(nil, uint16(value)) }
-func integer(value int) []byte   { return binary.BigEndian.AppendUint32(nil, uint32(value)) }
-func bigint(value uint64) []byte { return binary.BigEndian.AppendUint64(nil, value) }
+func integer(value int) []byte { return binary.BigEndian.AppendUint32(nil, uint32(value)) }
 
 // text is never nil, which would be NULL.
 func text(value string) []byte { return append([]byte{}, value...) }

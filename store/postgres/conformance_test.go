@@ -72,10 +72,11 @@ func holdCommit(t *testing.T, url, schema, condition string) (held <-chan struct
 	ctx := context.WithoutCancel(t.Context())
 	conn, err := pgx.Connect(ctx, url)
 	require.NoError(t, err)
+	trigger := "hold_" + rand.Text() // it stays, since dropping it could deadlock with calls
 	_, err = conn.Exec(ctx, `SET search_path = `+pgx.Identifier{schema}.Sanitize()+`;
-		CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN NULL; END';
-		CREATE CONSTRAINT TRIGGER hold AFTER INSERT ON records INITIALLY DEFERRED FOR EACH ROW WHEN (`+condition+`) EXECUTE FUNCTION hold();
-		CREATE CONSTRAINT TRIGGER hold AFTER INSERT ON cells INITIALLY DEFERRED FOR EACH ROW WHEN (`+strconv.FormatBool(condition == anyRow)+`) EXECUTE FUNCTION hold();
+		CREATE OR REPLACE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN NULL; END';
+		CREATE CONSTRAINT TRIGGER `+trigger+` AFTER INSERT ON records INITIALLY DEFERRED FOR EACH ROW WHEN (`+condition+`) EXECUTE FUNCTION hold();
+		CREATE CONSTRAINT TRIGGER `+trigger+` AFTER INSERT ON cells INITIALLY DEFERRED FOR EACH ROW WHEN (`+strconv.FormatBool(condition == anyRow)+`) EXECUTE FUNCTION hold();
 		SELECT pg_advisory_lock(1)`)
 	require.NoError(t, err)
 
@@ -93,8 +94,6 @@ func holdCommit(t *testing.T, url, schema, condition string) (held <-chan struct
 	return waiting, func() {
 		<-watcher.Stop()
 		_, err := conn.Exec(ctx, "SELECT pg_advisory_unlock(1)")
-		require.NoError(t, err)
-		_, err = conn.Exec(ctx, "DROP FUNCTION hold CASCADE")
 		require.NoError(t, err)
 		require.NoError(t, conn.Close(ctx))
 	}

@@ -21,13 +21,13 @@ var queryOfA = store.Query{Ref: record("a", 1).Ref, Limit: 10, RequestIDs: []str
 
 // everyCall returns the error of each kind of call, by its name.
 func everyCall(ctx context.Context, s store.Store) map[string]error {
-	errs := map[string]error{"Swap": s.Swap(ctx, []store.Cell{{Key: "other", Value: []byte{}, Revision: store.AnyRevision}})}
+	errs := map[string]error{"Swap": store.SwapOne(ctx, s, store.Swap{Cells: []store.Cell{{Key: "other", Value: []byte{}, Revision: store.AnyRevision}}})}
 	_, errs["Append"] = s.Append(ctx, []store.Append{{Partition: 1, Records: []store.Record{record("other", 1)}}})
 	_, errs["Heads"] = s.Heads(ctx)
-	_, _, errs["Tail"] = s.Tail(ctx, 0, 1, 10)
+	_, errs["Tails"] = store.ReadTail(ctx, s, store.Span{Limit: 10})
 	_, errs["Load"] = s.Load(ctx, []store.Query{queryOfA})
 	_, errs["Get"] = s.Get(ctx, []string{"key"})
-	_, errs["Cells"] = s.Cells(ctx, "", "", 10)
+	_, errs["Cells"] = s.Cells(ctx, []store.Range{{Limit: 10}})
 	return errs
 }
 
@@ -49,7 +49,9 @@ func TestNodeThatVanishesBeforeItsLastBytesHoldsNobodyUp(t *testing.T) {
 			}
 			return results[0].Err
 		},
-		"swap": func(ctx context.Context, s *postgres.Store) error { return s.Swap(ctx, newCell) },
+		"swap": func(ctx context.Context, s *postgres.Store) error {
+			return store.SwapOne(ctx, s, store.Swap{Cells: newCell})
+		},
 	}
 	for name, write := range writes {
 		link := newLink(t, url)
@@ -119,7 +121,7 @@ func TestServerThatCannotWriteStoresNothingAndIsUsedOnceItCan(t *testing.T) {
 		require.ErrorIs(t, err, store.ErrUnavailable)
 		require.ErrorContains(t, err, cause)
 		exec(t, url, fmt.Sprintf(fault.cure, name))
-		require.Equal(t, []store.Appended{{Head: store.Head{Position: 1, Token: 1}}}, appendAll(t, s, firstOf("a")...))
+		require.Equal(t, store.Head{Position: 1, Token: 1}, appendAll(t, s, firstOf("a")...)[0].Head)
 	}
 }
 
@@ -128,7 +130,7 @@ func TestDamagedRowIsNeverServed(t *testing.T) {
 	s := open(t, url)
 	log := []store.Record{record("a", 1), record("a", 2), record("a", 3)}
 	appendAll(t, s, store.Append{Token: 1, Records: log})
-	require.NoError(t, s.Swap(t.Context(), newCell))
+	require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Cells: newCell}))
 	conn, err := pgx.Connect(t.Context(), url)
 	require.NoError(t, err)
 	defer conn.Close(context.WithoutCancel(t.Context()))
@@ -139,10 +141,10 @@ func TestDamagedRowIsNeverServed(t *testing.T) {
 	run("CREATE TABLE sound_records AS TABLE troupe.records; CREATE TABLE sound_cells AS TABLE troupe.cells")
 
 	for damage, noticed := range map[string][]string{
-		`UPDATE troupe.records SET event_data = '{"pence":9}' WHERE position = 3`: {"Tail", "Load"},
-		"UPDATE troupe.records SET digest = 1 WHERE position = 1":                 {"Tail", "Load"},
-		"UPDATE troupe.records SET rejection = '{}' WHERE position = 2":           {"Tail", "Load"},
-		"DELETE FROM troupe.records WHERE position = 2":                           {"Tail"},
+		`UPDATE troupe.records SET event_data = '{"pence":9}' WHERE position = 3`: {"Tails", "Load"},
+		"UPDATE troupe.records SET digest = 1 WHERE position = 1":                 {"Tails", "Load"},
+		"UPDATE troupe.records SET rejection = '{}' WHERE position = 2":           {"Tails", "Load"},
+		"DELETE FROM troupe.records WHERE position = 2":                           {"Tails"},
 		"UPDATE troupe.cells SET value = 'valve'":                                 {"Get", "Cells"},
 	} {
 		run(damage)

@@ -36,13 +36,13 @@ END $$;
 -- The locks make writers to a partition queue instead of failing on the primary key.
 CREATE FUNCTION append(
     store text, written integer[],
-    partitions smallint[], bases bigint[], base_tokens bigint[], tokens bigint[], touched_ends integer[], touched bigint[],
+    partitions smallint[], bases bigint[], base_tokens bigint[], touched_ends integer[], touched bigint[],
     appends smallint[], offsets integer[], aggregate_keys bigint[], request_keys bigint[], versions bigint[], times bigint[],
-    digests bigint[], checksums bigint[],
+    digests bigint[], checksums bigint[], record_tokens bigint[], numbers bigint[], legacies smallint[],
     contexts text[], aggregates text[], tenants text[], ids text[], commands text[], command_ids text[],
     request_ids text[], origins text[], rejections text[], names text[], data text[],
     snapshot_appends smallint[], snapshot_offsets integer[], snapshot_aggregates bytea[], shapes bigint[], states bytea[],
-    OUT starts bigint[], OUT start_tokens bigint[]
+    OUT starts bigint[], OUT start_tokens bigint[], OUT drawn bigint
 ) LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM admit(store);
@@ -60,12 +60,16 @@ BEGIN
     ) head ON true;
 
     IF cardinality(appends) > 0 THEN
+        drawn := nextval('order_numbers');
+        PERFORM setval('order_numbers', max(n)) FROM unnest(numbers) n HAVING max(n) > drawn;
         INSERT INTO records
-        SELECT starts[n] + "offset", tokens[n], aggregate_key, request_key, version, unix_ms, digest, checksum, partitions[n],
-               context, aggregate, tenant, id, command, command_id, request_id, origin, rejection, event_names, event_data
+        SELECT starts[n] + "offset", token, aggregate_key, request_key, version, unix_ms, digest, checksum, partitions[n],
+               context, aggregate, tenant, id, command, command_id, request_id, origin, rejection, event_names, event_data,
+               coalesce(number, drawn), legacy = 1
         FROM (SELECT unnest(appends) AS n, unnest(offsets) AS "offset", unnest(aggregate_keys) AS aggregate_key,
                      unnest(request_keys) AS request_key, unnest(versions) AS version, unnest(times) AS unix_ms,
                      unnest(digests) AS digest, unnest(checksums) AS checksum,
+                     unnest(record_tokens) AS token, unnest(numbers) AS number, unnest(legacies) AS legacy,
                      unnest(contexts) AS context, unnest(aggregates) AS aggregate,
                      unnest(tenants) AS tenant, unnest(ids) AS id, unnest(commands) AS command, unnest(command_ids) AS command_id,
                      unnest(request_ids) AS request_id, unnest(origins) AS origin, unnest(rejections) AS rejection,
@@ -87,14 +91,15 @@ CREATE FUNCTION weight(r records) RETURNS integer LANGUAGE sql IMMUTABLE
 RETURN octet_length(r.event_data) + octet_length(r.origin) + octet_length(r.rejection);
 
 -- This and histories end a page no sooner than one record after it is full.
-CREATE FUNCTION tail(log smallint, first bigint, most bigint, page_bytes integer)
+CREATE FUNCTION tails(partitions smallint[], afters bigint[], limits bigint[], page_bytes bigint[])
 RETURNS TABLE (query bigint, record records) LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
-    SELECT 1::bigint, page.r
-    FROM (SELECT r, sum(weight(r)) OVER (ORDER BY r.position ROWS BETWEEN UNBOUNDED PRECEDING AND 2 PRECEDING) AS before
-          FROM records r WHERE r.partition = log AND r.position >= first ORDER BY r.position LIMIT most) page
-    WHERE coalesce(page.before, 0) <= page_bytes;
+    SELECT q.n, page.r
+    FROM unnest(partitions, afters, limits, page_bytes) WITH ORDINALITY q (partition, after, most, room, n),
+    LATERAL (SELECT r, sum(CASE WHEN r.position > q.after THEN weight(r) END) OVER (ORDER BY r.position ROWS BETWEEN UNBOUNDED PRECEDING AND 2 PRECEDING) AS before
+             FROM records r WHERE r.partition = q.partition AND r.position >= q.after ORDER BY r.position LIMIT q.most + 1) page
+    WHERE coalesce(page.before, 0) <= q.room;
 END $$;
 
 CREATE FUNCTION snapshots(partitions smallint[], names bytea[], shapes bigint[], afters bigint[])
@@ -156,52 +161,84 @@ BEGIN
     ORDER BY k.n;
 END $$;
 
-CREATE FUNCTION list_cells(store text, prefix text, after text, most bigint, room integer) RETURNS SETOF cells
-LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION list_cells(store text, prefixes text[], afters text[], limits bigint[], page_bytes integer)
+RETURNS TABLE (query integer, key text, revision bigint, checksum bigint, value bytea) LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    cell cells;
+    room integer;
 BEGIN
     PERFORM admit(store);
-    -- The keys with the prefix come first, if there are any, so the scan needs no upper bound.
-    FOR cell IN SELECT * FROM cells WHERE key >= prefix AND key > after ORDER BY key LIMIT most LOOP
-        EXIT WHEN NOT starts_with(cell.key, prefix);
-        RETURN NEXT cell;
-        room := room - octet_length(cell.value);
-        EXIT WHEN room < 0;
+    FOR n IN 1 .. cardinality(prefixes) LOOP
+        query := n;
+        room := page_bytes;
+        -- The keys with the prefix come first, if there are any, so the scan needs no upper bound.
+        FOR key, revision, checksum, value IN
+            SELECT * FROM cells c WHERE c.key >= prefixes[n] AND c.key > afters[n] ORDER BY c.key LIMIT limits[n]
+        LOOP
+            EXIT WHEN NOT starts_with(key, prefixes[n]);
+            RETURN NEXT;
+            room := room - octet_length(value);
+            EXIT WHEN room < 0;
+        END LOOP;
     END LOOP;
 END $$;
 
--- Changes cells, all or none, and returns the key of one that does not match, if any.
--- A revision of -1 matches any. The locks, numbered below those of partitions, cover cells that do not exist too.
+-- Runs swaps one after another, and returns a row for each that is refused: with the
+-- mark that is lost, or else the key of a cell that does not match. Swap n rests on the
+-- marks that rests names after rest_ends[n - 1], up to rest_ends[n]. Its conditions and
+-- its writes are found in the same way. A revision of -1 matches any.
+--
+-- The locks cover cells that do not exist too. A cell that is only checked needs a shared one.
 CREATE FUNCTION swap(
-    store text, keys text[], revisions bigint[], checksums bigint[], "values" bytea[], formers bytea[], OUT conflict text
-) LANGUAGE plpgsql AS $$
+    store text, locks integer[], shared integer[],
+    partitions smallint[], positions bigint[], tokens bigint[], rest_ends integer[], rests integer[],
+    condition_ends integer[], condition_keys text[], revisions bigint[], formers bytea[],
+    write_ends integer[], keys text[], checksums bigint[], "values" bytea[], removal_ends integer[], removals text[]
+) RETURNS TABLE (refused integer, lost integer, conflict text) LANGUAGE plpgsql AS $$
+DECLARE
+    missing integer[];
 BEGIN
     PERFORM admit(store);
-    PERFORM take_locks(store, ARRAY(SELECT DISTINCT -1 - (hashtext(key) & 255) FROM unnest(keys) key ORDER BY 1));
+    PERFORM take_locks(store, locks, shared);
+    missing := ARRAY(
+        SELECT n FROM unnest(partitions, positions, tokens) WITH ORDINALITY m (partition, position, token, n)
+        WHERE m.token IS DISTINCT FROM (SELECT r.token FROM records r WHERE r.partition = m.partition AND r.position = m.position));
 
-    SELECT new.key INTO conflict
-    FROM unnest(keys, revisions, formers) new (key, revision, former)
-    LEFT JOIN LATERAL (SELECT * FROM cells WHERE key = new.key LIMIT 1) c ON true
-    WHERE (new.revision <> -1 OR new.former IS NOT NULL)
-      AND (new.revision NOT IN (-1, coalesce(c.revision, 0)) OR new.former <> coalesce(c.value, ''))
-    LIMIT 1;
-    IF FOUND THEN
-        RETURN;
-    END IF;
+    FOR n IN 1 .. cardinality(write_ends) LOOP
+        lost := NULL;
+        conflict := NULL;
+        IF cardinality(missing) > 0 THEN
+            SELECT mark INTO lost FROM unnest(rests[coalesce(rest_ends[n - 1], 0) + 1:rest_ends[n]]) mark WHERE mark = ANY (missing) LIMIT 1;
+        END IF;
+        SELECT wanted.key INTO conflict
+        FROM unnest(condition_keys[coalesce(condition_ends[n - 1], 0) + 1:condition_ends[n]],
+                    revisions[coalesce(condition_ends[n - 1], 0) + 1:condition_ends[n]],
+                    formers[coalesce(condition_ends[n - 1], 0) + 1:condition_ends[n]]) wanted (key, revision, former)
+        LEFT JOIN LATERAL (SELECT * FROM cells WHERE key = wanted.key LIMIT 1) c ON true
+        WHERE wanted.revision NOT IN (-1, coalesce(c.revision, 0)) OR wanted.former <> coalesce(c.value, '')
+        LIMIT 1;
+        IF lost IS NOT NULL OR conflict IS NOT NULL THEN
+            refused := n;
+            RETURN NEXT;
+            CONTINUE;
+        END IF;
 
-    INSERT INTO cells
-    SELECT key, 1, checksum, value FROM unnest(keys, checksums, "values") new (key, checksum, value) WHERE value IS NOT NULL
-    ON CONFLICT (key) DO UPDATE SET revision = cells.revision + 1, checksum = excluded.checksum, value = excluded.value;
-    DELETE FROM cells WHERE key = ANY (ARRAY(SELECT key FROM unnest(keys, "values") new (key, value) WHERE value IS NULL));
+        IF write_ends[n] > coalesce(write_ends[n - 1], 0) THEN
+            INSERT INTO cells
+            SELECT unnest(keys[coalesce(write_ends[n - 1], 0) + 1:write_ends[n]]), 1,
+                   unnest(checksums[coalesce(write_ends[n - 1], 0) + 1:write_ends[n]]),
+                   unnest("values"[coalesce(write_ends[n - 1], 0) + 1:write_ends[n]])
+            ON CONFLICT (key) DO UPDATE SET revision = cells.revision + 1, checksum = excluded.checksum, value = excluded.value;
+        END IF;
+        IF removal_ends[n] > coalesce(removal_ends[n - 1], 0) THEN
+            DELETE FROM cells WHERE key = ANY (removals[coalesce(removal_ends[n - 1], 0) + 1:removal_ends[n]]);
+        END IF;
+    END LOOP;
 END $$;
 
--- Turns a swap's conflict into an error, which undoes the rest of its transaction.
-CREATE FUNCTION unless_conflict(conflict text) RETURNS void LANGUAGE plpgsql AS $$
+-- Turns a swap's refusal into an error, which undoes the rest of its transaction.
+CREATE FUNCTION refuse(lost integer, conflict text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    IF conflict IS NOT NULL THEN
-        RAISE serialization_failure USING MESSAGE = 'another node has changed the cell ' || conflict;
-    END IF;
+    RAISE 'the swap is refused' USING ERRCODE = 'TR001', HINT = coalesce(lost, 0), DETAIL = coalesce(conflict, '');
 END $$;
 
 -- A plan that was made while the tables were small must not scan them when they are large.
@@ -210,7 +247,7 @@ DO $$
 DECLARE
     routine regproc;
 BEGIN
-    FOREACH routine IN ARRAY '{heads, append, tail, snapshots, histories, decided, get_cells, list_cells, swap}'::regproc[] LOOP
+    FOREACH routine IN ARRAY '{heads, append, tails, snapshots, histories, decided, get_cells, list_cells, swap}'::regproc[] LOOP
         EXECUTE format('ALTER FUNCTION %s SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
             SET enable_seqscan = off SET enable_bitmapscan = off SET enable_memoize = off', routine);
     END LOOP;

@@ -27,11 +27,11 @@ END $$;
 
 -- Takes an advisory lock, and ends the session of a holder whose node has been silent for longer
 -- than patience. No timeout of the server's covers a client that stops in the middle of its messages.
-CREATE FUNCTION take_turn(key bigint, patience interval) RETURNS void LANGUAGE plpgsql SET lock_timeout = '400ms' AS $$
+CREATE FUNCTION take_turn(key bigint, patience interval, shared boolean DEFAULT false) RETURNS void LANGUAGE plpgsql SET lock_timeout = '400ms' AS $$
 BEGIN
     LOOP
         BEGIN
-            PERFORM pg_advisory_xact_lock(key);
+            PERFORM CASE WHEN shared THEN pg_advisory_xact_lock_shared(key) ELSE pg_advisory_xact_lock(key) END;
             RETURN;
         EXCEPTION WHEN lock_not_available THEN
             PERFORM pg_stat_clear_snapshot();
@@ -45,9 +45,10 @@ BEGIN
 END $$;
 
 -- Takes some of a store's locks, in the order given. Their holders have sent their whole call.
-CREATE FUNCTION take_locks(store text, numbers integer[]) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION take_locks(store text, numbers integer[], shared integer[] DEFAULT '{}') RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    base bigint := hashtextextended(store, 0);
 BEGIN
-    PERFORM take_turn(hashtextextended(store, 0) # n, '1 s') FROM unnest(numbers) n
-    WHERE NOT pg_try_advisory_xact_lock(hashtextextended(store, 0) # n);
+    PERFORM take_turn(base # n, '1 s', n = ANY (shared)) FROM unnest(numbers) n
+    WHERE NOT CASE WHEN n = ANY (shared) THEN pg_try_advisory_xact_lock_shared(base # n) ELSE pg_try_advisory_xact_lock(base # n) END;
 END $$;
-

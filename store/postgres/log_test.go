@@ -54,7 +54,7 @@ func TestRecordThatIsNoTextFailsOnlyItsAppend(t *testing.T) {
 
 	results := appendAll(t, s, appends...)
 
-	require.Equal(t, store.Appended{Head: store.Head{Position: 1, Token: 1}}, results[0])
+	require.Equal(t, store.Appended{Head: store.Head{Position: 1, Token: 1}, Number: 1}, results[0])
 	for _, result := range results[1:] {
 		require.ErrorIs(t, result.Err, store.ErrUnavailable)
 	}
@@ -75,11 +75,11 @@ func TestCallsReadFewRowsHoweverManyThereAre(t *testing.T) {
 			{Ref: record("short-7", 1).Ref, Limit: 100},
 		})
 		require.NoError(t, err)
-		_, _, err = s.Tail(t.Context(), 0, long/2, 2)
+		_, err = store.ReadTail(t.Context(), s, store.Span{After: long/2 - 1, Limit: 2})
 		require.NoError(t, err)
-		_, err = s.Cells(t.Context(), "a", "", 1000)
+		_, err = s.Cells(t.Context(), []store.Range{{Prefix: "a", Limit: 1000}})
 		require.NoError(t, err)
-		require.NoError(t, s.Swap(t.Context(), []store.Cell{{Key: fmt.Sprint("a", version), Value: []byte{}}, {Key: "gone"}}))
+		require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Cells: []store.Cell{{Key: fmt.Sprint("a", version), Value: []byte{}}, {Key: "gone"}}}))
 	}
 	exec(t, url, "ANALYZE")
 	use(1)
@@ -90,7 +90,7 @@ func TestCallsReadFewRowsHoweverManyThereAre(t *testing.T) {
 		cells = append(cells, store.Cell{Key: fmt.Sprint("b", i), Value: []byte{}})
 	}
 	require.NoError(t, appendAll(t, s, filling)[0].Err)
-	require.NoError(t, s.Swap(t.Context(), cells))
+	require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Cells: cells}))
 	use(2)
 	require.NoError(t, s.Close())
 

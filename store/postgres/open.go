@@ -35,6 +35,8 @@ var (
 	guards string
 	//go:embed functions.sql
 	functions string
+	//go:embed migrate.sql
+	migration string
 )
 
 const (
@@ -121,7 +123,11 @@ func (s *Store) readLabel(ctx context.Context, tx pgx.Tx, partitions int) error 
 	if err := tx.QueryRow(ctx, "SELECT format, id, partitions FROM "+s.schema+".label").Scan(&format, &s.info.ID, &s.info.Partitions); err != nil {
 		return fmt.Errorf("its label is unreadable: %w", err)
 	}
-	return s.info.Check(format, partitions)
+	if err := s.info.Check(format, partitions); err != nil || format == store.Format {
+		return err
+	}
+	_, err := tx.Exec(ctx, "SET LOCAL search_path = "+s.schema+", pg_temp;\n"+migration+guards+functions)
+	return err
 }
 
 func (s *Store) create(ctx context.Context, tx pgx.Tx, partitions int, hasSchema bool) (err error) {

@@ -111,7 +111,7 @@ func TestCallersConfigKeepsItsHooks(t *testing.T) {
 	defer s.Close()
 	atCommit(t, url, "RAISE WARNING 'heard'")
 
-	require.NoError(t, s.Swap(t.Context(), newCell))
+	require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Cells: newCell}))
 
 	require.Equal(t, []string{"heard"}, notices)
 }

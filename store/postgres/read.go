@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -54,27 +55,41 @@ func (s *Store) readLogs(ctx context.Context, within share, partitions []int, st
 	return heads, nil
 }
 
-// Tail implements [store.Store].
-func (s *Store) Tail(ctx context.Context, partition int, from uint64, limit int) ([]store.Record, store.Head, error) {
-	if err := bounds.Partition(s.info, partition); err != nil {
-		return nil, store.Head{}, err
+// Tails implements [store.Store].
+func (s *Store) Tails(ctx context.Context, spans []store.Span) ([]store.Tail, error) {
+	if err := bounds.Spans(s.info, spans); err != nil {
+		return nil, err
 	}
-	page := store.Page{Limit: limit}
-	arguments := [][]byte{smallint(partition), bigint(inRange(from)), bigint(uint64(max(limit, 0))), integer(store.PageBytes)}
-	heads, err := s.readLogs(ctx, s.tails, []int{partition}, s.records(true, "tail", arguments, func(_ int, r *store.Record) {
-		if !page.Full() {
-			page.Add(r)
+	var wanted smallints
+	var afters, limits, sizes bigints
+	partitions, pages, tails := make([]int, len(spans)), make([]store.Page, len(spans)), make([]store.Tail, len(spans))
+	for i, span := range spans {
+		partitions[i], pages[i] = span.Partition, store.Page{Limit: span.Limit, Bytes: span.Bytes}
+		wanted.add(span.Partition)
+		afters.add(inRange(span.After))
+		limits.add(inRange(uint64(max(span.Limit, 0))))
+		sizes.add(uint64(cmp.Or(span.Bytes, store.PageBytes)))
+	}
+	arguments := [][]byte{wanted.take(), afters.take(), limits.take(), sizes.take()}
+	heads, err := s.readLogs(ctx, s.tails, partitions, s.records(true, "tails", arguments, func(i int, r *store.Record) {
+		if r.Head.Position == spans[i].After {
+			tails[i].Start = r.Head
+		} else if !pages[i].Full() {
+			pages[i].Add(r)
 		}
 	}))
 	if err != nil {
-		return nil, store.Head{}, err
+		return nil, err
 	}
-	for i := range page.Records {
-		if position := max(from, 1) + uint64(i); page.Records[i].Head.Position != position {
-			return nil, store.Head{}, fmt.Errorf("%w: the log lacks position %d", store.ErrDamaged, position)
+	for i, span := range spans {
+		tails[i].Records, tails[i].Head = pages[i].Records, heads[span.Partition]
+		for j := range tails[i].Records {
+			if position := span.After + 1 + uint64(j); tails[i].Records[j].Head.Position != position {
+				return nil, fmt.Errorf("%w: the log lacks position %d", store.ErrDamaged, position)
+			}
 		}
 	}
-	return page.Records, heads[partition], nil
+	return tails, nil
 }
 
 // inRange keeps a position or a count from turning negative as a bigint.

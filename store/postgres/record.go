@@ -70,7 +70,7 @@ func joinEvents(events []store.Event) (names string, data []byte) {
 // The columns that a [recordRow] scans, without the events and with them.
 const (
 	outcomeColumns = `query, (record).position, (record).token, (record).version, (record).unix_ms, (record).digest,
-		(record).checksum,
+		(record).checksum, (record).order_number, (record).legacy,
 		(record).context, (record).aggregate, (record).tenant, (record).id, (record).command, (record).command_id, (record).request_id,
 		(record).origin, (record).rejection`
 	recordColumns = outcomeColumns + ", (record).event_names, (record).event_data"
@@ -91,7 +91,7 @@ func (s *Store) records(withEvents bool, function string, arguments [][]byte, ea
 	row := new(recordRow)
 	r := &row.fields
 	columns, targets := outcomeColumns, []any{
-		&row.query, &r.Head.Position, &row.token, &r.Version, &r.Time, &row.digest, &row.checksum,
+		&row.query, &r.Head.Position, &row.token, &r.Version, &r.Time, &row.digest, &row.checksum, &r.Number, &r.Legacy,
 		&r.Ref.Kind.Context, &r.Ref.Kind.Name, &r.Ref.Tenant, &r.Ref.ID, &r.Command, &r.CommandID, &r.RequestID, &r.Origin, &r.Rejection,
 	}
 	if withEvents {

@@ -51,7 +51,7 @@ func TestCommitsAreSynchronousWhateverTheDefault(t *testing.T) {
 	atCommit(t, url, "INSERT INTO public.levels VALUES (current_setting('synchronous_commit'))")
 
 	appendAll(t, s, firstOf("a")...)
-	require.NoError(t, s.Swap(t.Context(), newCell))
+	require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Cells: newCell}))
 
 	require.Equal(t, []string{"on", "on"}, column[string](t, url, "SELECT level FROM levels"))
 }
@@ -73,7 +73,7 @@ func TestWritersSeeWhatWasCommittedWhileTheyQueued(t *testing.T) {
 	s := open(t, url)
 	start := func(id string) (appended func() ([]store.Appended, error), swapped func() (bool, error)) {
 		return rig.Go(func() ([]store.Appended, error) { return s.Append(t.Context(), firstOf(id)) }),
-			rig.Go(func() (bool, error) { return true, s.Swap(t.Context(), newCell) })
+			rig.Go(func() (bool, error) { return true, store.SwapOne(t.Context(), s, store.Swap{Cells: newCell}) })
 	}
 	_, release := holdCommit(t, url, "troupe", anyRow)
 	firstAppend, firstSwap := start("a")
@@ -85,7 +85,7 @@ func TestWritersSeeWhatWasCommittedWhileTheyQueued(t *testing.T) {
 	for i, appended := range []func() ([]store.Appended, error){firstAppend, secondAppend} {
 		results, err := appended()
 		require.NoError(t, err)
-		require.Equal(t, []store.Appended{{Head: store.Head{Position: uint64(i + 1), Token: 1}}}, results)
+		require.Equal(t, []store.Appended{{Head: store.Head{Position: uint64(i + 1), Token: 1}, Number: uint64(i + 1)}}, results)
 	}
 	_, err := firstSwap()
 	require.NoError(t, err)
@@ -123,15 +123,14 @@ func TestTransactionWhoseProgressIsStaleLeavesNoRow(t *testing.T) {
 	tx, err := s.Begin(t.Context(), "ledger")
 	require.NoError(t, err)
 	defer tx.Rollback()
-	failed, err := tx.Try(func(tx pgx.Tx) error {
+	err = tx.Try(func(tx pgx.Tx) error {
 		_, err := tx.Exec(t.Context(), "UPDATE total SET sum = 1")
 		return err
 	})
-	require.NoError(t, failed)
 	require.NoError(t, err)
-	require.NoError(t, s.Swap(t.Context(), newCell))
+	require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Cells: newCell}))
 
-	require.ErrorIs(t, tx.Commit(t.Context(), newCell), store.ErrConflict)
+	require.ErrorIs(t, tx.Commit(t.Context(), store.Swap{Cells: newCell}), store.ErrConflict)
 
 	require.Equal(t, []int64{0}, column[int64](t, url, "SELECT sum FROM total"))
 }

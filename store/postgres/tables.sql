@@ -1,4 +1,4 @@
--- Format 1. This file, guards.sql and functions.sql run once, in the store's schema.
+-- Format 2. This file, guards.sql and functions.sql run once, in the store's schema.
 
 CREATE TABLE label (
     format     integer NOT NULL,
@@ -32,11 +32,15 @@ CREATE TABLE records (
     rejection      text     NOT NULL,
     event_names    text     NOT NULL,
     event_data     text     NOT NULL,
+    order_number   bigint   NOT NULL,
+    legacy         boolean  NOT NULL,
     PRIMARY KEY (partition, position)
 );
 -- With a plain position, the planner could answer the same queries by the primary key, and would on a small table.
 CREATE INDEX by_aggregate ON records (aggregate_key, (position + 0));
 CREATE INDEX by_request ON records (request_key) WHERE request_key IS NOT NULL;
+
+CREATE SEQUENCE order_numbers;
 
 CREATE TABLE snapshots (
     partition smallint NOT NULL,

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"strconv"
 	"sync"
 	"time"
 
@@ -14,6 +14,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/bounds"
 )
 
 // rollbackPatience bounds a rollback. Dropping the connection does as well.
@@ -48,15 +49,15 @@ type transaction struct {
 	release func()
 }
 
-func (t *transaction) Try(statements func(pgx.Tx) error) (failed, err error) {
+func (t *transaction) Try(statements func(pgx.Tx) error) error {
 	start := time.Now()
-	failed = statements(lent{t.tx})
+	failed := statements(lent{t.tx})
 	switch link := t.conn.PgConn(); {
 	case errors.Is(failed, context.DeadlineExceeded): // which closes the connection too
-	case time.Since(start) >= idleLimit && !t.answers(): // or the same commit would end every batch, for ever
+	case time.Since(start) >= idleLimit && !t.answers():
 		failed = errors.Join(errIdled, failed)
-	case link.IsClosed() || isPassing(failed):
-		return nil, fmt.Errorf("%w: %w", store.ErrUnavailable, cmp.Or(failed, pgconn.ErrConnClosed))
+	case link.IsClosed():
+		failed = cmp.Or(failed, pgconn.ErrConnClosed)
 	case link.IsBusy():
 		failed = cmp.Or(failed, errors.New("the handler left the rows of a query open"))
 	case link.TxStatus() == 'E':
@@ -64,7 +65,31 @@ func (t *transaction) Try(statements func(pgx.Tx) error) (failed, err error) {
 	case link.TxStatus() == 'I':
 		failed = errNotYours
 	}
-	return failed, nil
+	return failed
+}
+
+func (*transaction) Flush(context.Context) error { return nil }
+
+// BeginQueued implements [store.QueueTransactor].
+func (s *Store) BeginQueued(ctx context.Context, name string) (store.Transaction[*pgx.Batch], error) {
+	t, err := s.Begin(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return &queued{transaction: t.(*transaction)}, nil
+}
+
+type queued struct {
+	*transaction
+	batch pgx.Batch
+}
+
+func (q *queued) Try(statements func(*pgx.Batch) error) error { return statements(&q.batch) }
+
+func (q *queued) Flush(ctx context.Context) error {
+	batch := q.batch
+	q.batch = pgx.Batch{}
+	return q.transaction.Try(func(tx pgx.Tx) error { return tx.SendBatch(ctx, &batch).Close() })
 }
 
 var errIdled = errors.New("the handler took 5 s or more and lost its transaction, as one does that leaves it idle so long")
@@ -75,18 +100,19 @@ func (t *transaction) answers() bool {
 	return t.conn.PgConn().IsBusy() || t.conn.Ping(ctx) == nil
 }
 
-// isPassing reports whether the server blames a race, its resources or its own
-// end for an error, and not the statement.
-func isPassing(err error) bool {
-	answer, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && (answer.Code == "25006" || strings.HasPrefix(answer.Code, "08") || strings.HasPrefix(answer.Code, "40") ||
-		strings.HasPrefix(answer.Code, "53") || strings.HasPrefix(answer.Code, "57P"))
-}
+// swapRefused is the code of the error that the function "refuse" raises.
+const swapRefused = "TR001"
 
-func (t *transaction) Commit(ctx context.Context, cells []store.Cell) error {
-	err := commit(ctx, t.conn, []statement{t.store.swap(t.store.schema+".unless_conflict(conflict)", cells).scan(nil, nil)})
-	if answer, ok := errors.AsType[*pgconn.PgError](err); ok && answer.Code == "40001" {
-		return fmt.Errorf("%w: %s", store.ErrConflict, answer.Message)
+func (t *transaction) Commit(ctx context.Context, swap store.Swap) error {
+	s, swaps := t.store, []store.Swap{swap}
+	if err := bounds.Swaps(s.info, swaps); err != nil {
+		return err
+	}
+	call := newSwapCall(swaps)
+	err := commit(ctx, t.conn, []statement{s.call(s.schema+".refuse(lost, conflict)", "swap", call.take(s.info.ID)...).scan(nil, nil)})
+	if answer, ok := errors.AsType[*pgconn.PgError](err); ok && answer.Code == swapRefused {
+		lost, _ := strconv.Atoi(answer.Hint) // the function puts a number there
+		return call.refusal(lost, answer.Detail)
 	}
 	return err
 }

@@ -16,7 +16,7 @@ import (
 func newStoreIsEmpty(f *fixture) {
 	require.Equal(f, partitions, f.Store.Info().Partitions)
 	require.Equal(f, make([]store.Head, partitions), f.heads())
-	require.Empty(f, f.tail(0, 1, all))
+	require.Empty(f, f.log(0))
 	require.Empty(f, f.cells("", "", all))
 	history := f.load(store.Query{Ref: account.Ref("a"), Limit: all, RequestIDs: []string{"r"}})
 	require.Empty(f, history.Records)
@@ -35,10 +35,10 @@ func idsDiffer(t *testing.T, open Open) {
 
 func appendsMakeGaplessLog(f *fixture) {
 	misleading := commit("a", 2)
-	misleading.Head = store.Head{Position: 99, Token: 99}
+	misleading.Head, misleading.Number = store.Head{Position: 99, Token: 99}, 99
 	log := append(f.add(commit("a", 1), commit("b", 1)), f.add(misleading)...)
 
-	require.Equal(f, log, f.tail(0, 1, all))
+	require.Equal(f, log, f.log(0))
 	require.Equal(f, []store.Head{log[2].Head, {}, {}}, f.heads())
 }
 
@@ -55,7 +55,7 @@ func foreignBaseConflicts(f *fixture) {
 		require.ErrorIs(f, f.try(on(base, commit("b", 1)))[0].Err, store.ErrConflict, "on %v", base)
 		require.ErrorIs(f, f.try(on(base))[0].Err, store.ErrConflict, "only checking %v", base)
 	}
-	require.Equal(f, log, f.tail(0, 1, all))
+	require.Equal(f, log, f.log(0))
 }
 
 func laterRecordConflicts(f *fixture) {
@@ -71,16 +71,15 @@ func laterRecordConflicts(f *fixture) {
 	} {
 		require.ErrorIs(f, f.try(a)[0].Err, store.ErrConflict, name)
 	}
-	require.Equal(f, log, f.tail(0, 1, all))
+	require.Equal(f, log, f.log(0))
 }
 
 func appendGoesPastOthers(f *fixture) {
 	log := f.add(commit("a", 1), commit("b", 1), commit("b", 2))
 	for _, a := range []store.Append{on(log[0].Head, commit("a", 2)), on(store.Head{}, commit("c", 1))} {
-		log = append(log, stored(a, uint64(len(log)))...)
-		require.Equal(f, store.Appended{Head: log[len(log)-1].Head}, f.try(a)[0])
+		log = append(log, f.put(a)...)
 	}
-	require.Equal(f, log, f.tail(0, 1, all))
+	require.Equal(f, log, f.log(0))
 }
 
 func emptyAppendOnlyChecks(f *fixture) {
@@ -90,7 +89,7 @@ func emptyAppendOnlyChecks(f *fixture) {
 	require.Equal(f, store.Appended{Head: log[1].Head}, f.try(check)[0])
 	check.Reads = []domain.Ref{account.Ref("b")}
 	require.ErrorIs(f, f.try(check)[0].Err, store.ErrConflict)
-	require.Equal(f, log, f.tail(0, 1, all))
+	require.Equal(f, log, f.log(0))
 }
 
 func conflictSparesOthers(f *fixture) {
@@ -104,8 +103,8 @@ func conflictSparesOthers(f *fixture) {
 	require.ErrorIs(f, results[1].Err, store.ErrConflict)
 	require.NoError(f, results[2].Err)
 	require.Equal(f, []store.Head{log[0].Head, results[2].Head, results[0].Head}, f.heads())
-	require.Equal(f, stored(before, 0), f.tail(2, 1, all))
-	require.Equal(f, stored(after, 0), f.tail(1, 1, all))
+	require.Equal(f, stored(before, results[0]), f.log(2))
+	require.Equal(f, stored(after, results[2]), f.log(1))
 }
 
 const writers, rounds = 4, 10
@@ -138,7 +137,7 @@ func rivalsNeverBothWin(f *fixture) {
 			}
 		}
 	})
-	log := f.tail(0, 1, all)
+	log := f.log(0)
 	require.Len(f, log, writers*rounds)
 	for i, record := range log {
 		require.EqualValues(f, i+1, record.Version)
@@ -158,7 +157,7 @@ func strangersAllWin(f *fixture) {
 	})
 	for partition := range partitions {
 		refs := map[domain.Ref]bool{}
-		for i, record := range f.tail(partition, 1, all) {
+		for i, record := range f.log(partition) {
 			require.EqualValues(f, i+1, record.Head.Position)
 			refs[record.Ref] = true
 		}
@@ -182,7 +181,7 @@ func wrongPartitionFails(f *fixture) {
 		require.Error(f, err)
 		_, err = f.Store.Load(f.Context(), []store.Query{{Partition: partition}})
 		require.Error(f, err)
-		_, _, err = f.Store.Tail(f.Context(), partition, 1, 1)
+		_, err = store.ReadTail(f.Context(), f.Store, store.Span{Partition: partition, Limit: 1})
 		require.Error(f, err)
 	}
 	_, err := f.Store.Append(f.Context(), []store.Append{good, good})

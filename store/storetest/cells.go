@@ -83,10 +83,11 @@ func swapsLoseNoUpdate(f *fixture) {
 	require.NoError(f, f.swap(cell("left", "", 0), cell("right", "", 0)))
 	f.concurrently(func(int, int) error {
 		for {
-			cells, err := f.Store.Cells(f.Context(), "", "", all)
+			lists, err := f.Store.Cells(f.Context(), []store.Range{{Limit: all}})
 			if err != nil {
 				return err
 			}
+			cells := lists[0]
 			if len(cells) != 2 || cells[0].Revision != cells[1].Revision {
 				return fmt.Errorf("read half of a swap: %v", cells)
 			}

@@ -19,9 +19,9 @@ func closedStoreIsUnavailable(f *fixture) {
 	f.close()
 	_, appendErr := f.Store.Append(f.Context(), []store.Append{on(store.Head{}, commit("a", 1))})
 	_, loadErr := f.Store.Load(f.Context(), []store.Query{{Ref: account.Ref("a"), Limit: 1}})
-	_, _, tailErr := f.Store.Tail(f.Context(), 0, 1, 1)
+	_, tailErr := store.ReadTail(f.Context(), f.Store, store.Span{Limit: 1})
 	_, headsErr := f.Store.Heads(f.Context())
-	_, cellsErr := f.Store.Cells(f.Context(), "", "", 1)
+	_, cellsErr := f.Store.Cells(f.Context(), []store.Range{{Limit: 1}})
 	for i, err := range []error{appendErr, loadErr, tailErr, headsErr, cellsErr, f.swap(cell("key", "", 0))} {
 		require.ErrorIs(f, err, store.ErrUnavailable, "call %d", i)
 	}
@@ -93,7 +93,7 @@ func unsyncedAppendIsHidden(f *fixture) {
 	for version := range int64(8) {
 		a.Records = append(a.Records, commit("a", version+2))
 	}
-	first := stored(a, base.Position)[0]
+	first, end := a.Records[0], store.Head{Position: base.Position + uint64(len(a.Records)), Token: a.Token}
 	loading := func(query store.Query) witness {
 		return func() (bool, error) {
 			found, err := f.Store.Load(f.Context(), []store.Query{query})
@@ -105,14 +105,14 @@ func unsyncedAppendIsHidden(f *fixture) {
 			heads, err := f.Store.Heads(f.Context())
 			return err == nil && heads[0] != base, err
 		},
-		"Tail": func() (bool, error) {
-			records, head, err := f.Store.Tail(f.Context(), 0, first.Head.Position, all)
-			return len(records) > 0 || head != base, err
+		"Tails": func() (bool, error) {
+			tail, err := store.ReadTail(f.Context(), f.Store, store.Span{After: base.Position, Limit: all})
+			return len(tail.Records) > 0 || tail.Head != base, err
 		},
 		"Load":         loading(store.Query{Ref: first.Ref, After: base.Position, Limit: all}),
 		"a request id": loading(store.Query{Ref: first.Ref, RequestIDs: []string{first.RequestID}}),
 		"a check of the new head": func() (bool, error) {
-			refused, err := conflicts(f.appendErr(on(first.Head)))
+			refused, err := conflicts(f.appendErr(on(end)))
 			return !refused, err
 		},
 		"a check of the old head": func() (bool, error) {
@@ -124,8 +124,8 @@ func unsyncedAppendIsHidden(f *fixture) {
 func unsyncedSwapIsHidden(f *fixture) {
 	f.hideUntilSynced(func() error { return f.swap(cell("key", "value", 0)) }, map[string]witness{
 		"Cells": func() (bool, error) {
-			cells, err := f.Store.Cells(f.Context(), "", "", all)
-			return len(cells) > 0, err
+			cells, err := f.Store.Cells(f.Context(), []store.Range{{Limit: all}})
+			return err == nil && len(cells[0]) > 0, err
 		},
 		"Get": func() (bool, error) {
 			cells, err := f.Store.Get(f.Context(), []string{"key"})
@@ -167,7 +167,7 @@ func (f *fixture) survives(restart func()) {
 		restart()
 
 		require.Equal(f, info, f.Store.Info())
-		require.Equal(f, log, f.tail(0, 1, all))
+		require.Equal(f, log, f.log(0))
 		require.Equal(f, withoutEvents(log[0]), f.load(store.Query{Ref: log[0].Ref, RequestIDs: []string{log[0].RequestID}}).Decided)
 		require.ErrorIs(f, f.appendErr(on(log[0].Head, commit("b", 1))), store.ErrConflict)
 		require.Equal(f, []store.Cell{cell("key", "value", uint64(round)+1)}, f.cells("", "", all))

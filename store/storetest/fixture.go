@@ -68,11 +68,12 @@ func on(base store.Head, records ...store.Record) store.Append {
 	return store.Append{Base: base, Token: binary.BigEndian.Uint64(token[:]), Records: records}
 }
 
-// stored returns the records of an append as reads give them, if it went after the given position.
-func stored(a store.Append, position uint64) []store.Record {
+// stored returns the records of an append as reads give them, if it had the given result.
+func stored(a store.Append, result store.Appended) []store.Record {
 	records := slices.Clone(a.Records)
 	for i := range records {
-		records[i].Head = store.Head{Position: position + uint64(i) + 1, Token: a.Token}
+		records[i].Head = store.Head{Position: result.Head.Position - uint64(len(records)-1-i), Token: a.Token}
+		records[i].Number = result.Number
 	}
 	return records
 }
@@ -84,12 +85,18 @@ func (f *fixture) try(appends ...store.Append) []store.Appended {
 	return results
 }
 
-// add appends at the head, and returns the records as reads give them.
+// put requires an append to go to the end of its log, and returns its records as reads give them.
+func (f *fixture) put(a store.Append) []store.Record {
+	end := f.heads()[a.Partition].Position + uint64(len(a.Records))
+	result := f.try(a)[0]
+	require.NoError(f, result.Err)
+	require.Equal(f, store.Head{Position: end, Token: a.Token}, result.Head)
+	return stored(a, result)
+}
+
+// add puts records after the head.
 func (f *fixture) add(records ...store.Record) []store.Record {
-	a := on(f.heads()[0], records...)
-	added := stored(a, a.Base.Position)
-	require.Equal(f, store.Appended{Head: added[len(added)-1].Head}, f.try(a)[0])
-	return added
+	return f.put(on(f.heads()[0], records...))
 }
 
 func (f *fixture) heads() []store.Head {
@@ -98,11 +105,24 @@ func (f *fixture) heads() []store.Head {
 	return heads
 }
 
-func (f *fixture) tail(partition int, from uint64, limit int) []store.Record {
-	records, head, err := f.Store.Tail(f.Context(), partition, from, limit)
+func (f *fixture) tails(spans ...store.Span) []store.Tail {
+	tails, err := f.Store.Tails(f.Context(), spans)
 	require.NoError(f, err)
-	require.Equal(f, f.heads()[partition], head)
-	return records
+	require.Len(f, tails, len(spans))
+	heads := f.heads()
+	for i, span := range spans {
+		require.Equal(f, heads[span.Partition], tails[i].Head)
+	}
+	return tails
+}
+
+// log returns a partition's first page.
+func (f *fixture) log(partition int) []store.Record {
+	return f.tails(store.Span{Partition: partition, Limit: all})[0].Records
+}
+
+func (f *fixture) tail(after uint64, limit int) []store.Record {
+	return f.tails(store.Span{After: after, Limit: limit})[0].Records
 }
 
 func (f *fixture) load(query store.Query) store.History {
@@ -113,12 +133,15 @@ func (f *fixture) load(query store.Query) store.History {
 	return histories[0]
 }
 
-func (f *fixture) swap(cells ...store.Cell) error { return f.Store.Swap(f.Context(), cells) }
+func (f *fixture) swap(cells ...store.Cell) error {
+	return store.SwapOne(f.Context(), f.Store, store.Swap{Cells: cells})
+}
 
 func (f *fixture) cells(prefix, after string, limit int) []store.Cell {
-	cells, err := f.Store.Cells(f.Context(), prefix, after, limit)
+	cells, err := f.Store.Cells(f.Context(), []store.Range{{Prefix: prefix, After: after, Limit: limit}})
 	require.NoError(f, err)
-	return cells
+	require.Len(f, cells, 1)
+	return cells[0]
 }
 
 func cell(key, value string, revision uint64) store.Cell {

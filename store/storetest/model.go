@@ -40,7 +40,7 @@ func agreesWithModel(t *testing.T, open Open) {
 				m.reopen()
 			}
 			for partition, log := range m.logs {
-				same(m.fixture, log, m.tail(partition, 1, all))
+				same(m.fixture, log, m.log(partition))
 			}
 		}
 	})
@@ -57,8 +57,10 @@ func (m *model) stepAppend(t *rapid.T) {
 			require.ErrorIs(t, result.Err, store.ErrConflict)
 			continue
 		}
-		*log = append(*log, stored(a, uint64(len(*log)))...)
-		require.Equal(t, store.Appended{Head: headOf(*log)}, result)
+		require.NoError(t, result.Err)
+		*log = append(*log, stored(a, result)...)
+		require.EqualValues(t, len(*log), result.Head.Position)
+		require.Equal(t, headOf(*log), result.Head)
 	}
 }
 
@@ -104,7 +106,7 @@ func (m *model) stepTail(t *rapid.T) {
 	partition, limit := anyPartition.Draw(t, "partition"), anyLimit.Draw(t, "limit")
 	skipped := rapid.IntRange(0, len(m.logs[partition])).Draw(t, "skipped")
 	rest := m.logs[partition][skipped:]
-	same(m.fixture, rest[:min(limit, len(rest))], m.tail(partition, uint64(skipped)+1, limit))
+	same(m.fixture, rest[:min(limit, len(rest))], m.tails(store.Span{Partition: partition, After: uint64(skipped), Limit: limit})[0].Records)
 }
 
 func admits(log []store.Record, a *store.Append) bool {

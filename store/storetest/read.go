@@ -14,12 +14,12 @@ import (
 func readsPageByCount(f *fixture) {
 	log := f.add(commit("a", 1), commit("b", 1), commit("a", 2), commit("a", 3), commit("b", 2))
 
-	require.Equal(f, log[:2], f.tail(0, 0, 2))
-	require.Equal(f, log[1:4], f.tail(0, 2, 3))
-	require.Equal(f, log[4:], f.tail(0, 5, 3))
-	require.Empty(f, f.tail(0, 1, 0))
-	require.Empty(f, f.tail(0, 6, all))
-	require.Empty(f, f.tail(0, math.MaxUint64, all))
+	require.Equal(f, log[:2], f.tail(0, 2))
+	require.Equal(f, log[1:4], f.tail(1, 3))
+	require.Equal(f, log[4:], f.tail(4, 3))
+	require.Empty(f, f.tail(0, 0))
+	require.Empty(f, f.tail(5, all))
+	require.Empty(f, f.tail(math.MaxUint64, all))
 
 	for _, page := range []struct {
 		after uint64
@@ -50,8 +50,8 @@ func readsPageByBytes(f *fixture) {
 	// The first two fill a page exactly, so it is the third that goes past.
 	f.add(sized(1, store.PageBytes-500), sized(2, 500), commit("a", 3), commit("a", 4))
 
-	require.Equal(f, 3, len(f.tail(0, 1, all))) // Len would print megabytes
-	require.Equal(f, 3, len(f.tail(0, 2, all)))
+	require.Equal(f, 3, len(f.log(0))) // Len would print megabytes
+	require.Equal(f, 3, len(f.tail(1, all)))
 	query := store.Query{Ref: account.Ref("a"), Limit: all}
 	histories, err := f.Store.Load(f.Context(), []store.Query{query, query})
 	require.NoError(f, err)
@@ -106,10 +106,10 @@ func recordsComeBackExactly(f *fixture) {
 	}
 	a := on(store.Head{}, append(records, commit("a", math.MaxInt64))...)
 	a.Token = math.MaxUint64
-	require.NoError(f, f.try(a)[0].Err)
+	log := f.put(a)
 
-	require.Equal(f, stored(a, 0), f.tail(0, 1, all))
-	require.Equal(f, stored(a, 0), f.load(store.Query{Ref: account.Ref("a"), Limit: all}).Records)
+	require.Equal(f, log, f.log(0))
+	require.Equal(f, log, f.load(store.Query{Ref: account.Ref("a"), Limit: all}).Records)
 }
 
 func similarNamesAreDistinct(f *fixture) {
@@ -124,7 +124,7 @@ func similarNamesAreDistinct(f *fixture) {
 	for _, name := range names {
 		refs = append(refs, account.Ref(name))
 	}
-	var appends []store.Append
+	var logs [][]store.Record
 	for _, ref := range refs {
 		a := on(store.Head{})
 		for i, name := range names {
@@ -132,11 +132,12 @@ func similarNamesAreDistinct(f *fixture) {
 			record.Ref, record.RequestID = ref, name
 			a.Records = append(a.Records, record)
 		}
-		require.NoError(f, f.try(a)[0].Err, "%s is taken for another aggregate", ref)
-		appends = append(appends, a)
+		result := f.try(a)[0]
+		require.NoError(f, result.Err, "%s is taken for another aggregate", ref)
+		logs = append(logs, stored(a, result))
 	}
-	for i, a := range appends {
-		want, asked := stored(a, uint64(i*len(names))), i%len(names)
+	for i, want := range logs {
+		asked := i % len(names)
 		history := f.load(store.Query{Ref: refs[i], Limit: all, RequestIDs: []string{names[asked]}})
 		require.Equal(f, want, history.Records)
 		require.Equal(f, withoutEvents(want[asked]), history.Decided)
@@ -145,15 +146,14 @@ func similarNamesAreDistinct(f *fixture) {
 
 func slicesBelongToCaller(f *fixture) {
 	a := on(store.Head{}, commit("a", 1))
-	want := stored(a, 0)
+	want := f.put(a)
 	want[0].Events = slices.Clone(want[0].Events)
 	cells := []store.Cell{cell("key", "value", 0)}
-	require.NoError(f, f.try(a)[0].Err)
 	require.NoError(f, f.swap(cells...))
 	require.Zero(f, a.Records[0].Head, "the store changed an argument")
 	require.Zero(f, cells[0].Revision, "the store changed an argument")
 
-	for _, records := range [][]store.Record{a.Records, f.tail(0, 1, all), f.load(store.Query{Ref: want[0].Ref, Limit: all}).Records} {
+	for _, records := range [][]store.Record{a.Records, f.log(0), f.load(store.Query{Ref: want[0].Ref, Limit: all}).Records} {
 		clear(records[0].Events)
 		clear(records)
 	}
@@ -161,7 +161,7 @@ func slicesBelongToCaller(f *fixture) {
 	clear(f.cells("", "", all))
 	clear(f.heads())
 
-	require.Equal(f, want, f.tail(0, 1, all))
+	require.Equal(f, want, f.log(0))
 	require.Equal(f, want[0].Head, f.heads()[0])
 	require.Equal(f, []store.Cell{cell("key", "value", 1)}, f.cells("", "", all))
 }

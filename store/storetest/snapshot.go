@@ -14,7 +14,7 @@ func snapshotStandsIn(f *fixture) {
 	log := f.add(records...)
 	log[0].Snapshot, log[1].Snapshot = nil, nil
 	whole, ref := []store.Record{log[0], log[1], log[3]}, log[0].Ref
-	require.Equal(f, log, f.tail(0, 1, all))
+	require.Equal(f, log, f.log(0))
 
 	history := f.load(store.Query{Ref: ref, Limit: all, Shape: shape, RequestIDs: []string{log[0].RequestID}})
 	require.Equal(f, store.History{

@@ -73,17 +73,17 @@ func (a *audit) violate(format string, args ...any) {
 // walk reads a partition's log, and checks that neither positions nor versions have gaps.
 func (a *audit) walk(ctx context.Context, p int) error {
 	for last := uint64(0); ; {
-		records, head, err := a.store.Tail(ctx, p, last+1, page)
+		tail, err := store.ReadTail(ctx, a.store, store.Span{Partition: p, After: last, Limit: page})
 		if err != nil {
 			return fmt.Errorf("read partition %d: %w", p, err)
 		}
-		if len(records) == 0 {
-			if head.Position != last {
+		if len(tail.Records) == 0 {
+			if head := tail.Head; head.Position != last {
 				a.violate("gap: partition %d ends at position %d, and its head is at %d", p, last, head.Position)
 			}
 			return nil
 		}
-		for _, record := range records {
+		for _, record := range tail.Records {
 			if record.Head.Position != last+1 {
 				a.violate("gap: in partition %d, position %d follows %d", p, record.Head.Position, last)
 			}

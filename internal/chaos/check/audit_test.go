@@ -25,9 +25,9 @@ type evidence struct {
 
 func (*evidence) Info() store.Info { return store.Info{Partitions: 1} }
 
-func (e *evidence) Tail(_ context.Context, _ int, from uint64, _ int) ([]store.Record, store.Head, error) {
-	records := slices.DeleteFunc(slices.Clone(e.log), func(r store.Record) bool { return r.Head.Position < from })
-	return records[:min(len(records), 3)], store.Head{Position: e.head}, nil
+func (e *evidence) Tails(_ context.Context, spans []store.Span) ([]store.Tail, error) {
+	records := slices.DeleteFunc(slices.Clone(e.log), func(r store.Record) bool { return r.Head.Position <= spans[0].After })
+	return []store.Tail{{Records: records[:min(len(records), 3)], Head: store.Head{Position: e.head}}}, nil
 }
 
 func (e *evidence) Load(_ context.Context, queries []store.Query) ([]store.History, error) {

@@ -7,8 +7,7 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// Partition checks the partition of a tail.
-func Partition(info store.Info, partition int) error {
+func check(info store.Info, partition int) error {
 	if partition < 0 || partition >= info.Partitions {
 		return fmt.Errorf("the store has partitions 0 to %d, and not %d", info.Partitions-1, partition)
 	}
@@ -18,8 +17,30 @@ func Partition(info store.Info, partition int) error {
 // Queries checks the partitions of a load.
 func Queries(info store.Info, queries []store.Query) error {
 	for i := range queries {
-		if err := Partition(info, queries[i].Partition); err != nil {
+		if err := check(info, queries[i].Partition); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// Spans checks the partitions of a read of tails.
+func Spans(info store.Info, spans []store.Span) error {
+	for _, span := range spans {
+		if err := check(info, span.Partition); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Swaps checks the partitions of the marks that swaps rest on.
+func Swaps(info store.Info, swaps []store.Swap) error {
+	for i := range swaps {
+		for _, mark := range swaps[i].RestsOn {
+			if err := check(info, mark.Partition); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -30,7 +51,7 @@ func Appends(info store.Info, appends []store.Append) error {
 	var seen [store.MaxPartitions / 64]uint64
 	for i := range appends {
 		partition := appends[i].Partition
-		if err := Partition(info, partition); err != nil {
+		if err := check(info, partition); err != nil {
 			return err
 		}
 		word, bit := &seen[partition/64], uint64(1)<<(partition%64)

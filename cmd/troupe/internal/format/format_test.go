@@ -125,16 +125,16 @@ func (n *node) requireUnfinishedWorkIsDoneOnce() {
 
 func (n *node) requireDistantTimerCanBeCancelled(s store.Store) {
 	n.eventually(func(t *assert.CollectT) {
-		cells, err := s.Cells(n.t.Context(), "timer/", "", 10)
+		cells, err := s.Cells(n.t.Context(), []store.Range{{Prefix: "timer/", Limit: 10}})
 		require.NoError(t, err)
-		require.Len(t, cells, 1)
+		require.Len(t, cells[0], 1)
 	})
 	// The cancellation finds its cell by the key that this build would give it.
 	n.must(remind.To("ann", Reminder{"pending", 0}))
 	n.eventually(func(t *assert.CollectT) {
-		cells, err := s.Cells(n.t.Context(), "timer/", "", 10)
+		cells, err := s.Cells(n.t.Context(), []store.Range{{Prefix: "timer/", Limit: 10}})
 		require.NoError(t, err)
-		require.Empty(t, cells)
+		require.Empty(t, cells[0])
 	})
 }
 

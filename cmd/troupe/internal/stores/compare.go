@@ -68,7 +68,7 @@ func (c *copier) compareLogs(ctx context.Context, step string) error {
 func (c *copier) diffCells(ctx context.Context, each func([]store.Cell) error) error {
 	// The target's keys come first, while they are few.
 	for _, listed := range []store.Store{c.to, c.from} {
-		for page, err := range store.CellPages(ctx, listed, "", "", cellPage) {
+		for page, err := range store.CellPages(ctx, listed, store.Range{Limit: cellPage}) {
 			if err == nil {
 				page, err = c.swapsFor(ctx, page)
 			}

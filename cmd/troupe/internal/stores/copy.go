@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 
 	"github.com/troupe/troupe/store"
 )
@@ -55,7 +54,7 @@ func Copy(ctx context.Context, from, to store.Store, progress Progress) (*Copied
 	}
 	if !finished {
 		report.Cells-- // the mark
-		err = to.Swap(ctx, []store.Cell{{Key: store.IncompleteKey, Revision: store.AnyRevision}})
+		err = store.SwapOne(ctx, to, store.Swap{Cells: []store.Cell{{Key: store.IncompleteKey, Revision: store.AnyRevision}}})
 	}
 	return &Copied{*report, found}, err
 }
@@ -85,7 +84,7 @@ func (c *copier) claim(ctx context.Context) (finished bool, err error) {
 	}
 	var headsErr error
 	c.reached, headsErr = c.to.Heads(ctx)
-	cells, cellsErr := c.to.Cells(ctx, "", "", 1)
+	cells, cellsErr := c.to.Cells(ctx, []store.Range{{Limit: 1}})
 	mark, markErr := c.to.Get(ctx, []string{store.IncompleteKey})
 	switch err := errors.Join(headsErr, cellsErr, markErr); {
 	case err != nil:
@@ -94,10 +93,10 @@ func (c *copier) claim(ctx context.Context) (finished bool, err error) {
 		return false, nil
 	case mark[0].Value != nil:
 		return false, fmt.Errorf("the target is an unfinished copy of another store, %q", mark[0].Value)
-	case len(cells) > 0 || countRecords(c.reached) > 0:
+	case len(cells[0]) > 0 || countRecords(c.reached) > 0:
 		return true, nil
 	}
-	return false, c.to.Swap(ctx, []store.Cell{{Key: store.IncompleteKey, Value: []byte(source.ID)}})
+	return false, store.SwapOne(ctx, c.to, store.Swap{Cells: []store.Cell{{Key: store.IncompleteKey, Value: []byte(source.ID)}}})
 }
 
 // fill brings a marked target up to the source, which may have grown since an earlier run.
@@ -124,7 +123,7 @@ func (c *copier) fill(ctx context.Context) error {
 // when the first had finished.
 func (c *copier) swapIfMarked(ctx context.Context, cells []store.Cell) error {
 	id := []byte(c.from.Info().ID)
-	err := c.to.Swap(ctx, append(cells, store.Cell{Key: store.IncompleteKey, Value: id, Was: id, Revision: store.AnyRevision}))
+	err := store.SwapOne(ctx, c.to, store.Swap{Cells: append(cells, store.Cell{Key: store.IncompleteKey, Value: id, Was: id, Revision: store.AnyRevision})})
 	if errors.Is(err, store.ErrConflict) {
 		return errWritten
 	}
@@ -144,8 +143,7 @@ func (c *copier) gather(ctx context.Context) (appends []store.Append, err error)
 		for i := range records {
 			size += records[i].Size()
 		}
-		token := rand.Uint64() //nolint:gosec // unique, not secret
-		appends = append(appends, store.Append{Partition: p, Base: c.reached[p], Token: token, Records: records})
+		appends = append(appends, store.Append{Partition: p, Base: c.reached[p], Records: records, Copy: true})
 	}
 	return appends, nil
 }

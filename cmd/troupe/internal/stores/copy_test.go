@@ -18,7 +18,7 @@ var errKilled = errors.New("killed")
 
 func setCell(t *testing.T, s store.Store, key string, value []byte) {
 	t.Helper()
-	require.NoError(t, s.Swap(t.Context(), []store.Cell{{Key: key, Value: value, Revision: store.AnyRevision}}))
+	require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Cells: []store.Cell{{Key: key, Value: value, Revision: store.AnyRevision}}}))
 }
 
 func source(t *testing.T) store.Store {
@@ -36,17 +36,16 @@ func source(t *testing.T) store.Store {
 func content(t *testing.T, s store.Store) (all []any) {
 	t.Helper()
 	for p := range s.Info().Partitions {
-		records, head, err := s.Tail(t.Context(), p, 1, 1<<20)
+		tail, err := store.ReadTail(t.Context(), s, store.Span{Partition: p, Limit: 1 << 20})
 		require.NoError(t, err)
-		require.Len(t, records, int(head.Position))
-		for _, r := range records {
-			r.Head.Token = 0
+		require.Len(t, tail.Records, int(tail.Head.Position))
+		for _, r := range tail.Records {
 			all = append(all, r)
 		}
 	}
-	cells, err := s.Cells(t.Context(), "", "", 1<<20)
+	cells, err := s.Cells(t.Context(), []store.Range{{Limit: 1 << 20}})
 	require.NoError(t, err)
-	for _, cell := range cells {
+	for _, cell := range cells[0] {
 		all = append(all, cell.Key, cell.Value)
 	}
 	return all

@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"strconv"
 
 	"github.com/zeebo/xxh3"
 
@@ -43,11 +44,11 @@ func countRecords(heads []store.Head) (count int64) {
 // readLog returns at least one and at most a page of the records beyond position
 // after and up to end. If they do not follow on, the error is [store.ErrDamaged].
 func readLog(ctx context.Context, s store.Store, partition int, after, end uint64) ([]store.Record, error) {
-	records, _, err := s.Tail(ctx, partition, after+1, int(min(end-after, recordPage)))
+	tail, err := store.ReadTail(ctx, s, store.Span{Partition: partition, After: after, Limit: int(min(end-after, recordPage))})
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return nil, fmt.Errorf("the log cannot be read from position %d on: %w", after+1, err)
 	}
-	found := 0
+	records, found := tail.Records, 0
 	for found < len(records) && records[found].Head.Position == after+1+uint64(found) {
 		found++
 	}
@@ -57,11 +58,12 @@ func readLog(ctx context.Context, s store.Store, partition int, after, end uint6
 	return records, nil
 }
 
-// fingerprint hashes all of a record that a copy must keep, which is all but its token.
+// fingerprint hashes all of a record that a copy must keep.
 func fingerprint(r *store.Record) xxh3.Uint128 {
 	var buffer [1024]byte
 	data := r.Ref.AppendKey(buffer[:0])
-	for _, number := range [...]uint64{r.Head.Position, uint64(r.Version), uint64(r.Time), r.Digest} {
+	data = strconv.AppendBool(data, r.Legacy)
+	for _, number := range [...]uint64{r.Head.Position, r.Head.Token, r.Number, uint64(r.Version), uint64(r.Time), r.Digest} {
 		data = binary.LittleEndian.AppendUint64(data, number)
 	}
 	data = appendSized(appendSized(appendSized(data, r.Command), r.CommandID), r.RequestID)

@@ -16,7 +16,7 @@ const projectionSpace = "projection/"
 // SQLProjections names those that write the user's own tables. A copy takes their
 // progress, and not the tables.
 func SQLProjections(ctx context.Context, s store.Store) (names []string, _ error) {
-	for page, err := range store.CellPages(ctx, s, projectionSpace, "", cellPage) {
+	for page, err := range store.CellPages(ctx, s, store.Range{Prefix: projectionSpace, Limit: cellPage}) {
 		if err != nil {
 			return nil, err
 		}

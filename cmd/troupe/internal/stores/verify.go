@@ -61,7 +61,7 @@ func verifyContent(ctx context.Context, s store.Store, progress Progress) (*Repo
 			return nil, fmt.Errorf("partition %d: %w", p, err)
 		}
 	}
-	for cells, err := range store.CellPages(ctx, s, "", "", cellPage) {
+	for cells, err := range store.CellPages(ctx, s, store.Range{Limit: cellPage}) {
 		if errors.Is(err, store.ErrDamaged) {
 			report.faultf("%v", err)
 		} else if err != nil {

@@ -72,7 +72,7 @@ func TestVerifyCountsASoundStore(t *testing.T) {
 	s := memory.New()
 	put(t, s, rejection("ann", 0, "early"), commit("ann", 1), rejection("ann", 1, "late"), rejection("ann", 0, "hidden"), commit("ann", 2))
 	long := putLong(t, s, "bob")
-	require.NoError(t, s.Swap(t.Context(), []store.Cell{{Key: "doorbell", Value: []byte{}}}))
+	require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Cells: []store.Cell{{Key: "doorbell", Value: []byte{}}}}))
 
 	report, err := Verify(t.Context(), s, unwatched)
 	require.NoError(t, err)
@@ -113,12 +113,12 @@ type misread struct {
 	history func(*store.History)
 }
 
-func (m misread) Tail(ctx context.Context, p int, from uint64, limit int) ([]store.Record, store.Head, error) {
-	records, head, err := m.Store.Tail(ctx, p, from, limit)
-	if m.log != nil {
-		records, err = m.log(records)
+func (m misread) Tails(ctx context.Context, spans []store.Span) ([]store.Tail, error) {
+	tails, err := m.Store.Tails(ctx, spans)
+	for i := 0; m.log != nil && err == nil && i < len(tails); i++ {
+		tails[i].Records, err = m.log(tails[i].Records)
 	}
-	return records, head, err
+	return tails, err
 }
 
 func (m misread) Load(ctx context.Context, queries []store.Query) ([]store.History, error) {
