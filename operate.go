@@ -20,12 +20,20 @@ func (n *Node) Resume(ctx context.Context, subscription string, refs ...domain.R
 	return n.subscriptions.Resume(ctx, subscription, refs...)
 }
 
-// Skip unparks aggregates for a subscription, which never handles the commits
-// that it held. The error names each for which it did nothing, with
-// [saga.ErrNotParked] or [saga.ErrResuming].
+// Skip drops the commit or timer at which a subscription has parked aggregates, and has the rest
+// of what it holds of them handled. The aggregates' histories show the skip. The error names each
+// for which it did nothing, with [saga.ErrNotParked] or [saga.ErrResuming].
 func (n *Node) Skip(ctx context.Context, subscription string, refs ...domain.Ref) error {
-	return n.subscriptions.Skip(ctx, subscription, refs...)
+	return n.subscriptions.Skip(ctx, n.ownName(), false, subscription, refs...)
 }
+
+// SkipAll is like [Node.Skip], but drops all that the subscription holds of the aggregates.
+func (n *Node) SkipAll(ctx context.Context, subscription string, refs ...domain.Ref) error {
+	return n.subscriptions.Skip(ctx, n.ownName(), true, subscription, refs...)
+}
+
+// ownName says who has acted when that is the program itself, and no operator on the admin port.
+func (n *Node) ownName() string { return "service " + n.settings.Service }
 
 // Projections says how far each projection has come, as during a rebuild.
 func (n *Node) Projections(ctx context.Context) ([]domain.ProjectionStatus, error) {
@@ -33,7 +41,7 @@ func (n *Node) Projections(ctx context.Context) ([]domain.ProjectionStatus, erro
 }
 
 // Rebuild has the rows of the projection "context/name" built anew from the whole
-// log, by all nodes, while the old ones are served. It returns once that wish is stored.
+// log, while the old ones are served. It returns once that wish is stored.
 func (n *Node) Rebuild(ctx context.Context, projection string) error {
 	return n.subscriptions.Rebuild(ctx, projection)
 }

@@ -40,7 +40,8 @@ func (n *Node) serve(context.Context) error {
 		Service: s.Service, Cluster: n.store.Info().ID, Accept: n.instruments.accept(n.host.Accept), Logger: s.Logger,
 	})
 	ports := gateway.New(gateway.Config{
-		Catalog: s.catalog, Waits: n.waits, Route: n.route, Replay: n.host.Replay, Views: n.subscriptions, Ready: n.ready.Load, Logger: s.Logger,
+		Catalog: s.catalog, Waits: n.waits, Route: n.route, Replay: n.host.Replay, Views: n.subscriptions, Nudged: n.subscriptions.Nudged,
+		Ready: n.ready.Load, Logger: s.Logger,
 		Authenticate: s.Authenticate, Permits: s.Permits, PublishManifest: s.PublishManifest, Channel: n.channels, Admin: n.peerAdmin(),
 		Documents: s.documents(),
 	})

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/troupe/troupe/internal/subscription/progress"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/strictjson"
 	"github.com/troupe/troupe/partition"
@@ -39,6 +41,9 @@ func (n *Node) History(ctx context.Context, ref domain.Ref, from uint64, limit i
 	history, refusal := n.host.History(ctx, ref, from, limit)
 	if refusal != nil {
 		return history, refusal
+	}
+	if err := progress.AddSkips(ctx, n.store, history.Commits); err != nil {
+		return domain.History{}, domain.ErrStorageUnavailable.Withf("the store is unavailable").WithCause(err)
 	}
 	return history, nil
 }

@@ -92,6 +92,8 @@ func (s *settings) settleNumbers() {
 	positive(s, "Subscriptions.Pause", &policy.Pause, 100*time.Millisecond)
 	positive(s, "Subscriptions.SlowRetry", &policy.SlowRetry, 3*time.Minute)
 	positive(s, "Subscriptions.SlowRetries", &policy.SlowRetries, 10)
+	positive(s, "Subscriptions.Timeout", &policy.Timeout, 0)
+	positive(s, "Subscriptions.Concurrency", &policy.Concurrency, 1024)
 	positive(s, "Subscriptions.ProbeInterval", &policy.ProbeInterval, time.Second)
 	positive(s, "Subscriptions.InFlight", &policy.InFlight, 1024)
 	positive(s, "Subscriptions.SaveInterval", &policy.SaveInterval, time.Second)

@@ -67,7 +67,7 @@ func (n *Node) startActors(ctx context.Context) (err error) {
 	n.signals = signal.NewSender(s.Service, s.InternalTLS, s.Logger)
 	n.waits = wait.New(wait.Config{Service: s.Service, Address: n.advertisedAddress(), Route: n.route, Send: n.signals.Send})
 	if n.subscriptions, err = subscription.Start(ctx, subscription.Config{
-		Sagas: s.Sagas, Projections: s.Projections, Policy: s.Subscriptions, PollInterval: s.Timeouts.Poll,
+		Sagas: s.Sagas, Projections: s.Projections, Policy: s.Subscriptions, Node: n.clusterAddress(), Nudge: n.signals.Nudge,
 		System: system, Catalog: s.catalog, Store: n.store, Logger: s.Logger,
 		Route: n.route, CallTimeout: s.Timeouts.Call, Caller: n.instruments.caller(n.caller), CallsInFlight: s.Limits.CallsPerContext, Waits: n.waits,
 		Watch: n.instruments.watch(),
@@ -82,7 +82,7 @@ func (n *Node) startActors(ctx context.Context) (err error) {
 	}); err != nil {
 		return err
 	}
-	n.duty = cluster.NewDuty(s.Timeouts.Probe, n.subscriptions.Own)
+	n.duty = cluster.NewDuty(s.Timeouts.Probe, func(view cluster.View) { n.subscriptions.Assign(view) })
 	n.router = partition.NewRouter(partition.RouterConfig{
 		System: system, Host: n.host, Logger: s.Logger, Dial: dialer.Dial, OnOutage: n.duty.StandIn,
 		ForwardTimeout: s.Timeouts.Forward, ForwardsPerPeer: s.Limits.ForwardsPerPeer, ForwardBytesPerPeer: s.Limits.CommandBytes,
@@ -90,10 +90,18 @@ func (n *Node) startActors(ctx context.Context) (err error) {
 	return nil
 }
 
+// clusterAddress is how the node is known in its cluster. It is empty if the node does not gossip.
+func (n *Node) clusterAddress() string {
+	if !n.settings.gossip.IsValid() {
+		return ""
+	}
+	return n.advertisedAddress()
+}
+
 func (n *Node) join(ctx context.Context) (err error) {
 	s := n.settings
 	if !s.gossip.IsValid() {
-		n.subscriptions.Own(func(int) bool { return true })
+		n.subscriptions.Assign(subscription.Alone{})
 		return nil
 	}
 	info := n.store.Info()

@@ -11,8 +11,8 @@ import (
 // farewell is how long a step of a stop gets that only tidies up.
 const farewell = time.Second
 
-// Stop stops the node gracefully: it hands its partitions to the other nodes,
-// lets running sagas and commands finish, saves the sagas' progress, and closes
+// Stop stops the node gracefully: it lets running sagas finish and saves their
+// progress, hands its partitions to the other nodes, lets its commands finish, and closes
 // its ports and its own store. From its start the node answers closing.
 //
 // The stop timeout and the drain timeout bound it, and so does ctx. An error
@@ -22,11 +22,13 @@ const farewell = time.Second
 func (n *Node) Stop(ctx context.Context) error {
 	n.stop.Do(func() {
 		n.ready.Store(false)
+		// The peers take the sagas over once the node leaves, so their progress must be saved by then.
+		unsaved := n.stopSubscriptions(ctx)
 		var leaving sync.WaitGroup
 		if n.cluster != nil && ctx.Err() == nil {
 			leaving.Go(n.cluster.Leave)
 		}
-		err := errors.Join(n.stopSubscriptions(ctx), n.drain(ctx))
+		err := errors.Join(unsaved, n.drain(ctx))
 		leaving.Wait()
 		if err = errors.Join(err, n.disconnect(ctx), n.closeStore(ctx)); err != nil {
 			n.stopErr = fmt.Errorf("troupe: stop: %w", err)

@@ -41,6 +41,16 @@ func (s *Sentry[T]) Lend(subject *T, call func() error) error {
 	return err
 }
 
+// Exempt is for work of our own within a call, such as a read of the store. Its time does not count.
+func (s *Sentry[T]) Exempt(work func()) {
+	if s.inside.Swap(0) == 0 {
+		runtime.Goexit()
+	}
+	work()
+	s.calls++
+	s.inside.Store(s.calls)
+}
+
 // Watch runs the work, however long it takes, unless one call takes longer than patience; it may
 // notice a fifth later. It fails with [ErrOverdue] or [ErrExited], and the subject of the call, if one is to blame.
 func (s *Sentry[T]) Watch(patience time.Duration, work func()) (culprit *T, _ error) {

@@ -8,16 +8,15 @@ import (
 // verdictProbes is how many probe intervals gossip may need to drop a dead node.
 const verdictProbes = 30
 
-// Duty says in which partitions a node runs the subscriptions: those that it
-// owns, and those in which all nodes ahead of it are out of its reach. So sagas
-// and timers do not wait for gossip to notice a death.
+// Duty gives the view by which a node runs subscriptions: that of gossip, less the
+// peers that are out of its reach. So they do not wait for gossip to notice a death.
 //
 // A peer that gossip still lists after its time to judge is alive, behind a split
 // that only this node has, and gets its partitions back. Both ran them until
 // then, which the store makes safe.
 type Duty struct {
 	patience time.Duration
-	assign   func(owns func(partition int) bool)
+	assign   func(View)
 
 	mu      sync.Mutex
 	view    View
@@ -25,7 +24,7 @@ type Duty struct {
 }
 
 // NewDuty returns a duty that tells assign of each change. Assign must not block.
-func NewDuty(probeInterval time.Duration, assign func(owns func(partition int) bool)) *Duty {
+func NewDuty(probeInterval time.Duration, assign func(View)) *Duty {
 	return &Duty{patience: verdictProbes * probeInterval, assign: assign, outages: map[string]*time.Timer{}}
 }
 
@@ -53,5 +52,5 @@ func (d *Duty) change(apply func()) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	apply()
-	d.assign(d.view.without(func(member string) bool { return d.outages[member] != nil }).Owns)
+	d.assign(d.view.without(func(member string) bool { return d.outages[member] != nil }))
 }

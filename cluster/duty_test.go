@@ -21,7 +21,7 @@ func TestNodeStandsInUntilThePeerIsBackOrGossipHasKeptIt(t *testing.T) {
 			return owned
 		}
 		var owned atomic.Int32
-		duty := NewDuty(time.Second, func(owns func(int) bool) { owned.Store(count(owns)) })
+		duty := NewDuty(time.Second, func(view View) { owned.Store(count(view.Owns)) })
 		all := NewView("a", []string{"a", "b", "c"})
 		own, withBs := count(all.Owns), count(NewView("a", []string{"a", "c"}).Owns)
 		duty.Follow(all)

@@ -38,11 +38,11 @@ func (v View) without(gone func(member string) bool) View {
 }
 
 // Order ranks the members for a partition: first its owner, then those that stand in.
-func (v View) Order(partition int) []string {
+func (v View) Order(partition int) []string { return v.rank(uint64(partition)) }
+
+func (v View) rank(seed uint64) []string {
 	order := v.Members()
-	slices.SortStableFunc(order, func(a, b string) int {
-		return cmp.Compare(xxh3.HashStringSeed(b, uint64(partition)), xxh3.HashStringSeed(a, uint64(partition)))
-	})
+	slices.SortStableFunc(order, func(a, b string) int { return cmp.Compare(xxh3.HashStringSeed(b, seed), xxh3.HashStringSeed(a, seed)) })
 	return order
 }
 
@@ -59,3 +59,17 @@ func (v View) Ahead(partition int) []string {
 func (v View) Owns(partition int) bool {
 	return len(v.members) > 0 && v.Order(partition)[0] == v.self
 }
+
+// Runner returns the member that ranks first for a job that one node does for all, or "" if there is no member.
+func (v View) Runner(job string) string {
+	if len(v.members) == 0 {
+		return ""
+	}
+	return v.rank(xxh3.HashString(job))[0]
+}
+
+// Runs reports whether that is this node.
+func (v View) Runs(job string) bool { return len(v.members) > 0 && v.Runner(job) == v.self }
+
+// Reaches reports whether a node is a member.
+func (v View) Reaches(node string) bool { return slices.Contains(v.members, node) }

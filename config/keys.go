@@ -73,6 +73,8 @@ func (d *draft) keys() []key {
 		field("subscriptions.pause", duration, &policy.Pause),
 		field("subscriptions.slow-retry", duration, &policy.SlowRetry),
 		field("subscriptions.slow-retries", count, &policy.SlowRetries),
+		field("subscriptions.timeout", duration, &policy.Timeout),
+		field("subscriptions.concurrency", count, &policy.Concurrency),
 		field("subscriptions.probe-interval", duration, &policy.ProbeInterval),
 		field("subscriptions.in-flight", count, &policy.InFlight),
 		field("subscriptions.save-interval", duration, &policy.SaveInterval),

@@ -16,6 +16,23 @@ type Commit struct {
 	Origin Origin
 	// Events are as they were stored: see [Event.In]. A change to a timer has the name "wow.timer".
 	Events []StoredEvent
+	// Skips lists the subscriptions that were told never to handle it.
+	Skips []Skip
+}
+
+// Skip says that an operator has had a subscription pass over a commit, or over a timer that it set.
+type Skip struct {
+	// Subscription is as in [Parked], and so are Code and Reason, which say why it was parked.
+	Subscription string `json:"subscription"`
+	Code         string `json:"code"`
+	Reason       string `json:"reason"`
+	// By says who skipped it.
+	By   string    `json:"by"`
+	Time time.Time `json:"time"`
+	// Commits is more than 1 if the commits that were held behind it were dropped too.
+	Commits int64 `json:"commits"`
+	// Timer is set for a timer: its name and, after a "/", its key if it has one.
+	Timer string `json:"timer,omitzero"`
 }
 
 // StoredEvent is an event's stored name and its body.

@@ -10,10 +10,12 @@ type Parked struct {
 	Subscription string `json:"subscription"`
 	Ref          Ref    `json:"ref"`
 	// Version is the earliest one that is not handled.
-	Version int64     `json:"version"`
-	Code    string    `json:"code"`
-	Reason  string    `json:"reason"`
-	Since   time.Time `json:"since"`
+	Version int64 `json:"version"`
+	// Held counts the commits, or the timers, that wait: the one that failed and all behind it.
+	Held   int64     `json:"held"`
+	Code   string    `json:"code"`
+	Reason string    `json:"reason"`
+	Since  time.Time `json:"since"`
 	// Retries counts the slow retries so far. NextRetry is zero if there is no other.
 	Retries   int       `json:"retries"`
 	NextRetry time.Time `json:"nextRetry,omitzero"`
@@ -35,4 +37,8 @@ type ProjectionStatus struct {
 	// Done is how many of the log's Total records the newest rows have passed, as last saved.
 	Done  uint64 `json:"done"`
 	Total uint64 `json:"total"`
+	// Stalled says why the projection cannot get past its next commit, if it cannot.
+	Stalled string `json:"stalled,omitzero"`
+	// OutOfOrder says that a resume has given the served rows commits after later ones. A rebuild mends that.
+	OutOfOrder bool `json:"outOfOrder,omitzero"`
 }

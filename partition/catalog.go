@@ -3,6 +3,8 @@ package partition
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -111,6 +113,15 @@ func (c *Catalog) Event(kind domain.Kind, stored string) *model.Lineage {
 		return k.Appliers[stored].Lineage
 	}
 	return nil
+}
+
+// Events returns, for each kind of aggregate, all names under which its events may be stored.
+func (c *Catalog) Events() map[domain.Kind][]string {
+	events := map[domain.Kind][]string{}
+	for name, k := range c.kinds {
+		events[name] = slices.Collect(maps.Keys(k.Appliers))
+	}
+	return events
 }
 
 // Contract returns the contract of a command that the service handles, or nil.

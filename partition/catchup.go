@@ -32,6 +32,7 @@ type catchUp struct {
 // Deliver stops the owner from deciding, and reads the tail in the background.
 func (c *catchUp) Deliver(o *owner) {
 	o.catchingUp = true
+	o.lane.beginEpoch()
 	o.host.tasks.Go(func(context.Context) {
 		ctx, cancel := o.host.storeContext()
 		defer cancel()

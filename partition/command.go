@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/store"
 )
 
 // SagaPrefix starts every request id that a saga derives. Clients may not use it.
@@ -39,7 +40,7 @@ type Command struct {
 	// turns out to be gone.
 	Accepted func()
 
-	reconciled bool // see [Command.reconcileID]
+	reconciled, bodyChecked bool // see [Command.reconcileID] and [Command.checkBody]
 }
 
 // IsRead reports whether the command only asks for the state.
@@ -67,10 +68,20 @@ type Outcome struct {
 	// Position is where the partition's log has the command's commit or, for a
 	// duplicate, its first record. It is 0 if the command made no events.
 	Position uint64
+	// Basis is zero unless the store has confirmed the outcome.
+	Basis Basis
 	// Err is nil on success.
 	Err *domain.Error
 	// State answers a read.
 	State *State
+}
+
+// Basis is the head of its partition as of which an outcome was confirmed. The outcome holds for as long as
+// that is in the log. An owner keeps its epoch while its heads follow from one another, so of two in
+// one epoch only the later needs checking.
+type Basis struct {
+	Head  store.Head
+	Epoch uint64
 }
 
 // State is an aggregate with its value as JSON.

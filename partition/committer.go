@@ -18,6 +18,7 @@ type committer struct {
 	host    *Host
 	appends []store.Append
 	batches [][]decision // batches[i] made appends[i]
+	runs    []Run
 }
 
 func (c *committer) flush(lanes []*lane) {
@@ -46,6 +47,12 @@ func (c *committer) flush(lanes []*lane) {
 			result = results[i]
 		}
 		c.conclude(l, &c.appends[i], c.batches[i], result)
+	}
+	if c.host.observer != nil && len(c.runs) > 0 {
+		c.host.observer.Appended(c.runs)
+	}
+	c.runs = c.runs[:0]
+	for i := range lanes {
 		clear(c.appends[i].Records)
 		clear(c.appends[i].Reads)
 		clear(c.batches[i])
@@ -91,12 +98,12 @@ func (c *committer) conclude(l *lane, a *store.Append, batch []decision, result 
 	case result.Err != nil:
 		c.fail(l, batch, result.Err)
 	default:
+		c.publish(a, batch, result, l.epoch.Load())
 		if result.Head.Position == a.Base.Position+uint64(len(a.Records)) {
 			l.moveTo(result.Head)
 		} else {
 			l.owner.self.Tell(&catchUp{from: l.halt(), ownToken: a.Token})
 		}
-		c.publish(a, batch, result)
 		l.owner.settle(batch)
 	}
 }
@@ -121,11 +128,18 @@ func (c *committer) fail(l *lane, batch []decision, err error) {
 	l.owner.settle(batch)
 }
 
-// publish notes where an append's records landed, and shows them to the observer.
-func (c *committer) publish(a *store.Append, batch []decision, result store.Appended) {
+// publish notes where an append's records landed, for their outcomes and for the observer.
+func (c *committer) publish(a *store.Append, batch []decision, result store.Appended, epoch uint64) {
 	position, records := result.Head.Position-uint64(len(a.Records)), a.Records
+	if start := a.Base; len(records) > 0 {
+		if position != start.Position {
+			start = store.Head{Position: position}
+		}
+		c.runs = append(c.runs, Run{a.Partition, start, records})
+	}
 	for i := range batch {
-		if d := &batch[i]; d.basis == recorded {
+		d := &batch[i]
+		if d.outcome.Basis = (Basis{result.Head, epoch}); d.basis == recorded {
 			position++
 			records[0].Head, records[0].Number = store.Head{Position: position, Token: a.Token}, result.Number
 			records = records[1:]
@@ -133,9 +147,6 @@ func (c *committer) publish(a *store.Append, batch []decision, result store.Appe
 				d.outcome.Position = position
 			}
 		}
-	}
-	if c.host.observer != nil {
-		c.host.observer.Appended(a.Partition, result.Head.Position, a.Records)
 	}
 }
 

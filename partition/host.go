@@ -44,12 +44,20 @@ type HostConfig struct {
 	PollInterval time.Duration
 }
 
-// Observer follows the logs.
+// Observer follows the logs. Its methods must not block.
 type Observer interface {
-	// Appended says that a partition's log is synced up to head. Records, if any,
-	// end there. Calls may come out of order or at the same time. It must not
-	// block, nor keep the slice.
-	Appended(partition int, head uint64, records []store.Record)
+	// Appended is given what one flush has stored. It must keep none of the slices.
+	Appended(runs []Run)
+	// Polled is given the heads of all logs, at each poll.
+	Polled(heads []store.Head)
+}
+
+// Run is the records of one append.
+type Run struct {
+	Partition int
+	// Start is the head before them. Its token is 0 if they went past another writer's records.
+	Start   store.Head
+	Records []store.Record
 }
 
 // Host decides commands on this node, for any partition.
@@ -108,6 +116,7 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 		}
 		o.gate = newGate(h.inFlight, config.InFlightPerAggregate, o)
 		o.lane = &lane{owner: o, committer: h.committer}
+		o.lane.beginEpoch()
 		o.lane.moveTo(head)
 		o.self = actor.Spawn(config.System, "owner-"+strconv.Itoa(partition), o)
 		h.owners = append(h.owners, o)
@@ -132,9 +141,9 @@ func (h *Host) poll(context.Context) {
 		if o := h.owners[partition]; head.Position > o.lane.position.Load() {
 			o.self.Do(func(o *owner) { o.noticeHead(head) })
 		}
-		if h.observer != nil {
-			h.observer.Appended(partition, head.Position, nil)
-		}
+	}
+	if h.observer != nil {
+		h.observer.Polled(heads)
 	}
 }
 

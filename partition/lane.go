@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 
@@ -21,6 +22,8 @@ type lane struct {
 	// position mirrors head.Position, and settled is the sequence number of the
 	// last decision that has left the lane. Anyone may read them.
 	position, settled atomic.Uint64
+	// epoch is as in [Basis]. It changes only while the lane is idle or halted.
+	epoch atomic.Uint64
 
 	mu       sync.Mutex
 	head     store.Head
@@ -88,9 +91,13 @@ func (l *lane) skipTo(head store.Head) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.phase == idle && head.Position > l.head.Position {
+		l.beginEpoch()
 		l.proceed(head)
 	}
 }
+
+// beginEpoch is for when the next head may not follow from the last.
+func (l *lane) beginEpoch() { l.epoch.Store(rand.Uint64()) } //nolint:gosec // unique, not secret
 
 func (l *lane) isIdle() bool {
 	l.mu.Lock()

@@ -53,18 +53,8 @@ func (h *Host) check(cmd *Command) (*handler, *domain.Error) {
 		checkCaller()
 		return handler, checkIDs(cmd)
 	}
-	if len(cmd.Body) > MaxMessage {
-		return nil, domain.ErrMalformed.Withf("the body has %d bytes, and the limit is %d", len(cmd.Body), MaxMessage)
-	}
-	var err error
-	if cmd.Value == nil { // otherwise the body is our own encoding
-		err = strictjson.Validate(cmd.Body)
-	}
-	if err == nil {
-		cmd.Digest, err = strictjson.Digest(cmd.Body)
-	}
-	if err != nil {
-		return nil, malformedBody(err)
+	if refusal := cmd.checkBody(); refusal != nil {
+		return nil, refusal
 	}
 	contract := handler.contract
 	if refusal := cmd.reconcileID(contract.IDProperty); refusal != nil {
@@ -74,6 +64,38 @@ func (h *Host) check(cmd *Command) (*handler, *domain.Error) {
 		cmd.Ref.ID = createdID(handler.kind.name, cmd)
 	}
 	return handler, checkIDs(cmd)
+}
+
+// checkBody refuses a body that no command can have, and gives any other its digest. It does so once.
+func (c *Command) checkBody() *domain.Error {
+	if c.bodyChecked {
+		return nil
+	}
+	if len(c.Body) > MaxMessage {
+		return domain.ErrMalformed.Withf("the body has %d bytes, and the limit is %d", len(c.Body), MaxMessage)
+	}
+	var err error
+	if c.Value == nil { // otherwise the body is our own encoding
+		err = strictjson.Validate(c.Body)
+	}
+	if err == nil {
+		c.Digest, err = strictjson.Digest(c.Body)
+	}
+	if err != nil {
+		return malformedBody(err)
+	}
+	c.bodyChecked = true
+	return nil
+}
+
+// CheckSendable refuses a command for which its sender can tell that no service will ever take
+// it, whatever its build: for its tenant, its aggregate's id, or a body that is too large or no JSON.
+func (c *Command) CheckSendable(contract *domain.Contract) *domain.Error {
+	refusal := cmp.Or(checkTenant(c.Ref.Tenant), c.checkBody())
+	if refusal == nil && (c.Ref.ID != "" || contract.Creation == domain.CreationNone) {
+		refusal = CheckAggregateID(c.Ref.ID)
+	}
+	return refusal
 }
 
 // createdID takes a repeat to the aggregate that remembers its request id, and another
@@ -102,10 +124,14 @@ func (h *Host) complete(cmd *Command) {
 }
 
 func checkIDs(cmd *Command) *domain.Error {
-	if err := domain.CheckID(cmd.Ref.Tenant); err != nil {
+	return cmp.Or(checkTenant(cmd.Ref.Tenant), CheckAggregateID(cmd.Ref.ID), CheckRequestID(cmd.RequestID), checkOpaqueID("command", cmd.ID))
+}
+
+func checkTenant(id string) *domain.Error {
+	if err := domain.CheckID(id); err != nil {
 		return domain.ErrMalformed.Withf("the tenant id %v", err)
 	}
-	return cmp.Or(CheckAggregateID(cmd.Ref.ID), CheckRequestID(cmd.RequestID), checkOpaqueID("command", cmd.ID))
+	return nil
 }
 
 // CheckAggregateID refuses what cannot name an aggregate.

@@ -13,12 +13,14 @@ import (
 func (c *Command) FromRequest(request domain.Request) *domain.Error {
 	checkCaller()
 	body, value, err := request.Body()
+	contract := request.Contract
+	if contract != nil {
+		c.Ref, c.Name = domain.Ref{Kind: contract.Kind, Tenant: request.Tenant, ID: request.ID}, contract.Name
+	}
 	if err != nil {
 		return domain.ErrMalformed.Withf("the request cannot be encoded: %v", err)
 	}
-	contract := request.Contract
-	c.Ref = domain.Ref{Kind: contract.Kind, Tenant: request.Tenant, ID: request.ID}
-	c.Name, c.RequestID, c.Expected, c.Body, c.Value = contract.Name, request.RequestID, request.Expected, body, value
+	c.RequestID, c.Expected, c.Body, c.Value = request.RequestID, request.Expected, body, value
 	return c.reconcileID(contract.IDProperty)
 }
 

@@ -45,17 +45,18 @@ func TestABlockedHandlerHoldsUpOnlyItsOwnAggregate(t *testing.T) {
 	release := f.blockOn(a)
 	f.commit(b, a, b, a, b, a)
 	f.awaitHandled(b, 3)
-	f.Await("the checkpoint to pass b's first commit", func() bool { return f.checkpoint(a) > 0 })
 
-	// With a's fourth the limit is reached, so b's next must wait, but not for the other saga.
+	// More of a's commits wait than fit in memory, and they hold up neither b, nor the other saga, nor the checkpoint.
 	f.commit(a, a)
 	f.Nodes[1].Must(bank.Add.To(b, rig.Step{By: 1}).WaitFor(domain.Handled("bank", "other")))
+	f.awaitCheckpoint(b)
 	assert.Len(t, f.attemptsAt(a), 1)
-	assert.Equal(t, []int64{1, 2, 3}, f.handled(b))
-	assert.EqualValues(t, 1, f.checkpoint(a))
+	assert.Equal(t, []int64{1, 2, 3, 4}, f.handled(b))
+	assert.EqualValues(t, 9, f.checkpoint(a))
+	assert.False(t, f.isPassed(a))
 
 	release()
-	f.awaitCheckpoint(b)
+	f.awaitCheckpoint(a)
 	assert.Equal(t, []int64{1, 2, 3, 4, 5}, f.handled(a))
 	assert.Equal(t, []int64{1, 2, 3, 4}, f.handled(b))
 }
@@ -212,7 +213,7 @@ func TestAStopDoesNotWaitForAPause(t *testing.T) {
 		began := time.Now()
 		f.Nodes[0].Leave()
 		assert.Zero(t, time.Since(began))
-		assert.Zero(t, f.checkpoint("c"))
+		assert.False(t, f.isPassed("c"))
 	})
 }
 

@@ -1,9 +1,9 @@
 // Package saga declares what follows a service's commits: sagas, which call
 // commands, and projections, which keep rows. List them in the node's config.
 //
-// Both get the commits in order for each aggregate, and concurrently across
-// aggregates. A commit that keeps failing parks its aggregate, durably, and holds
-// up no other: see [Policy].
+// A saga gets the commits in order for each aggregate, and concurrently across
+// aggregates. A projection gets them one at a time, in the order in which they
+// happened. A commit that keeps failing parks its aggregate, durably: see [Policy].
 //
 // A saga, from [New], gets each commit at least once. Its calls have request ids
 // that derive from the commit, so a handling that runs again gets the first

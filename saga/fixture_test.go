@@ -2,7 +2,6 @@ package saga_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,6 +9,11 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/troupe/troupe/internal/harness/lossy"
+	"github.com/troupe/troupe/store"
+
+	"github.com/troupe/troupe/internal/subscription/progress"
 
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
@@ -82,6 +86,18 @@ func bubble(t *testing.T, configure func(*troupe.Config), test func(t *testing.T
 			}
 		})
 		test(t, f.grow(1))
+	})
+}
+
+// onLossy is [bubble] on a store that can lose its latest writes, with the default polls.
+func onLossy(t *testing.T, configure func(*troupe.Config), test func(*testing.T, *fixture, *lossy.Store)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		t.Helper()
+		database := lossy.New(store.DefaultPartitions)
+		f := newFixture(t, func(c *troupe.Config) { rig.Portless(c); configure(c) })
+		f.Store = database
+		test(t, f.grow(1), database)
 	})
 }
 
@@ -213,18 +229,32 @@ func (f *fixture) awaitNoneParked() {
 // checkpoint reads the watcher's stored checkpoint in the partition of an aggregate.
 func (f *fixture) checkpoint(id string) uint64 {
 	f.T.Helper()
-	cells, err := f.Store.Get(f.T.Context(), []string{fmt.Sprintf("subscription/%s/%04d/", watcher, f.Partition(id))})
+	standings, err := progress.ReadStandings(f.T.Context(), f.Store, []progress.Name{{Base: watcher}})
 	require.NoError(f.T, err)
-	var stored struct{ Position uint64 }
-	require.NoError(f.T, json.Unmarshal(cells[0].Value, &stored))
-	return stored.Position
+	return standings[0].Lanes[f.Partition(id)].Head.Position
 }
 
-// awaitCheckpoint returns once that is beyond the aggregate's last record.
-func (f *fixture) awaitCheckpoint(id string) {
+// isPassed reports whether the watcher's stored progress has all of an aggregate's records as handled or parked.
+func (f *fixture) isPassed(id string) bool {
 	f.T.Helper()
 	log := f.Log(id)
-	f.Await("the checkpoint to pass "+id, func() bool { return f.checkpoint(id) >= log[len(log)-1].Head.Position })
+	passed, _, err := progress.Passed(f.T.Context(), f.Store, progress.Name{Base: watcher}, bank.Kind.Ref(id), log[len(log)-1].Head.Position)
+	require.NoError(f.T, err)
+	return passed
+}
+
+// awaitCheckpoint returns once it has.
+func (f *fixture) awaitCheckpoint(id string) {
+	f.T.Helper()
+	f.Await("the checkpoint to pass "+id, func() bool { return f.isPassed(id) })
+}
+
+// cells counts those with a prefix, up to one.
+func (f *fixture) cells(prefix string) int {
+	f.T.Helper()
+	listed, err := f.Store.Cells(context.Background(), []store.Range{{Prefix: prefix, Limit: 1}})
+	require.NoError(f.T, err)
+	return len(listed[0])
 }
 
 // neighbours returns two ids in one partition.

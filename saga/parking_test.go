@@ -48,6 +48,7 @@ func TestACommitThatKeepsFailingParksItsAggregateAlone(t *testing.T) {
 			assert.Len(t, f.attemptsAt(a), 1+c.attempts)
 			assert.Equal(t, []int64{1}, f.handled(b))
 			assert.EqualValues(t, 4, rowOf(t, f.Nodes[2], other, a))
+			parked.Held = 3
 			assert.Equal(t, []domain.Parked{parked}, f.parked())
 		})
 	}
@@ -71,6 +72,7 @@ func TestAnAggregateStaysParkedWhereverItsPartitionGoes(t *testing.T) {
 	}
 	f.grow(3).commit(id)
 	f.awaitCheckpoint(id)
+	parked[0].Held = 4
 	assert.Equal(t, parked, f.parked())
 	assert.EqualValues(t, 2, parked[0].Version)
 	assert.Len(t, f.attemptsAt(id), attempts)
@@ -159,33 +161,45 @@ func TestAResumeThatFailsFurtherOnParksThere(t *testing.T) {
 	})
 }
 
-func TestASkipDropsTheHeldCommitsForGood(t *testing.T) {
+func TestASkipDropsOnlyTheCommitThatFailedAndShowsInTheHistory(t *testing.T) {
 	t.Parallel()
 	f := cluster(t, nil)
-	id, blocked := f.neighbours()
-	ref, operator := bank.Kind.Ref(id), f.Order(id, f.Nodes...)[2]
+	ref, operator := bank.Kind.Ref("c"), f.Order("c", f.Nodes...)[2]
 	require.ErrorIs(t, operator.Skip(t.Context(), watcher, ref), saga.ErrNotParked)
 	require.ErrorIs(t, operator.Resume(t.Context(), watcher, ref), saga.ErrNotParked)
 	require.ErrorContains(t, operator.Skip(t.Context(), "bank/nobody", ref), `no subscription "bank/nobody"`)
 
-	// The checkpoint stays behind the held commits all along.
-	f.handle(func(ctx context.Context, run *saga.Run, _ rig.Step) error {
-		if run.Source.ID == blocked {
-			<-ctx.Done()
+	f.handle(func(_ context.Context, run *saga.Run, _ rig.Step) error {
+		if run.Version == 1 || run.Version == 3 {
+			return saga.Unrecoverable(errBroken)
 		}
-		return saga.Unrecoverable(errBroken)
+		return nil
 	})
-	f.commit(blocked)
-	f.Nodes[0].Must(bank.Add.To(id, rig.Step{By: 1}))
-	f.awaitParked(1)
+	f.commit("c", "c", "c", "c", "c")
+	f.awaitCheckpoint("c")
+	assert.EqualValues(t, 5, f.awaitParked(1).Held)
 	require.NoError(t, operator.Skip(t.Context(), watcher, ref))
+	assert.EqualValues(t, 3, f.awaitParked(3).Held)
+	require.NoError(t, operator.SkipAll(t.Context(), watcher, ref))
 	assert.Empty(t, f.parked())
 
-	f.blockOn(blocked)
-	f.commit(id)
-	f.awaitHandled(id, 2)
-	assert.Len(t, f.attemptsAt(id), 2)
-	assert.Zero(t, f.checkpoint(id))
+	f.commit("c")
+	f.awaitHandled("c", 6)
+	assert.Equal(t, []int64{2, 6}, f.handled("c"))
+	history, err := operator.History(t.Context(), ref, 0, 10)
+	require.NoError(t, err)
+	for i, commit := range history.Commits {
+		dropped := map[int]int64{0: 1, 2: 3}[i]
+		if dropped == 0 {
+			assert.Empty(t, commit.Skips)
+			continue
+		}
+		require.Len(t, commit.Skips, 1)
+		skip := commit.Skips[0]
+		assert.WithinDuration(t, time.Now(), skip.Time, time.Minute)
+		want := domain.Skip{Subscription: watcher, Code: "wow.subscription.failed", Reason: errBroken.Error(), By: "service bank", Time: skip.Time, Commits: dropped}
+		assert.Equal(t, want, skip)
+	}
 }
 
 func TestASkipDuringAResumeChangesNothing(t *testing.T) {

@@ -66,7 +66,7 @@ func NewProjection[R any](context, name string, rules ...ProjectionRule[R]) *Pro
 // It must be pure and quick. It runs for many commits in a batch, and may run
 // several times for one, at first on rows that seem to be absent; only the run on
 // the true rows counts. An error or a panic undoes the commit's changes, and is
-// retried and parked like a saga's. One that has not returned after 15 to 30 s is
+// retried and parked like a saga's. One that outlasts its policy's timeout is
 // left behind, and its aggregate is parked.
 func Project[R, E any](event domain.Event[E], project func(rows *Rows[R], event E) error) ProjectionRule[R] {
 	return func(p *Projection[R]) {
@@ -83,6 +83,13 @@ func Project[R, E any](event domain.Event[E], project func(rows *Rows[R], event 
 // ones have caught up. Declare both to keep the old rows current meanwhile.
 func (p *Projection[R]) WithRevision(revision int) *Projection[R] {
 	return &Projection[R]{revised(p.spec, revision)}
+}
+
+// WithPolicy returns the projection with its own retries and timeout. A zero field has the node's value.
+func (p *Projection[R]) WithPolicy(policy Policy) *Projection[R] {
+	own := *p
+	own.spec.Subscription = withPolicy(p.spec.Subscription, policy)
+	return &own
 }
 
 // Published returns the projection with its rows served over HTTP, to everyone
@@ -108,27 +115,27 @@ type Rows[R any] struct {
 	lent spec.Rows // nil once that call has returned
 }
 
-func (r *Rows[R]) open(key string) *any {
+func (r *Rows[R]) open(key string, replace bool) *any {
 	if r.lent == nil {
 		panic("the rows were kept beyond the call that they were given to")
 	}
-	return r.lent.Open(key)
+	return r.lent.Open(key, replace)
 }
 
 // Get returns a row. What it points to must not be changed.
 func (r *Rows[R]) Get(key string) (row R, found bool) {
-	if value := *r.open(key); value != nil {
+	if value := *r.open(key, false); value != nil {
 		return *value.(*R), true
 	}
 	return row, false
 }
 
 // Put stores a row.
-func (r *Rows[R]) Put(key string, row R) { *r.open(key) = &row }
+func (r *Rows[R]) Put(key string, row R) { *r.open(key, true) = &row }
 
 // Update changes a row, which starts from the zero R if there is none.
 func (r *Rows[R]) Update(key string, change func(row *R)) {
-	place := r.open(key)
+	place := r.open(key, false)
 	if *place == nil {
 		*place = new(R)
 	}
@@ -136,4 +143,4 @@ func (r *Rows[R]) Update(key string, change func(row *R)) {
 }
 
 // Delete removes a row, if there is one.
-func (r *Rows[R]) Delete(key string) { *r.open(key) = nil }
+func (r *Rows[R]) Delete(key string) { *r.open(key, true) = nil }

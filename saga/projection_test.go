@@ -47,6 +47,13 @@ func rowOf(t *testing.T, n *rig.Node, p *saga.Projection[int64], key string) int
 	return row
 }
 
+func statusOf(t *testing.T, n *rig.Node) domain.ProjectionStatus {
+	t.Helper()
+	all, err := n.Projections(t.Context())
+	require.NoError(t, err)
+	return all[0]
+}
+
 func TestNoUpdateOfASharedRowIsLostOrDoubled(t *testing.T) {
 	t.Parallel()
 	for name, topology := range map[string]func(*troupe.Config){"in a cluster": func(*troupe.Config) {}, "among rivals": rig.Alone} {
@@ -153,7 +160,7 @@ func TestLargeRowsComeInShorterPages(t *testing.T) {
 	})
 }
 
-func TestAFailingCommitLeavesNoRowAndHoldsUpOnlyItsAggregate(t *testing.T) {
+func TestAFailingCommitLeavesNoRowAndOnlyParkingLetsOthersPass(t *testing.T) {
 	t.Parallel()
 	for reason, fail := range map[string]func(*saga.Rows[int64]) error{
 		"is broken":   func(*saga.Rows[int64]) error { return errBroken },
@@ -177,10 +184,15 @@ func TestAFailingCommitLeavesNoRowAndHoldsUpOnlyItsAggregate(t *testing.T) {
 				// All come in one batch. It crashes while the commit is still being retried.
 				n := f.start(projecting(p))
 				pass(150 * ms)
-				assert.EqualValues(t, 7, rowOf(t, n, p, "*"))
+				if status := statusOf(t, n); len(f.parked()) == 0 {
+					assert.EqualValues(t, 3, rowOf(t, n, p, "*"), "the projection waits as a whole")
+					assert.Regexp(t, "^it retries version 2 of .*c0: .*"+reason, status.Stalled)
+				}
 				n.Crash()
 				n = f.start(projecting(p))
 				parked := f.awaitParked(2)
+				pass(0)
+				assert.Equal(t, domain.ProjectionStatus{Name: "bank/totals", Served: 1, Latest: 1, Done: 9, Total: 9}, statusOf(t, n))
 				assert.Contains(t, parked.Reason, reason)
 				assert.Equal(t, "bank/totals@1", parked.Subscription)
 				assert.EqualValues(t, 7, rowOf(t, n, p, "*"))
@@ -190,6 +202,10 @@ func TestAFailingCommitLeavesNoRowAndHoldsUpOnlyItsAggregate(t *testing.T) {
 				f.awaitNoneParked()
 				assert.EqualValues(t, 9, rowOf(t, n, p, "*"))
 				assert.EqualValues(t, 3, rowOf(t, n, p, "c0"))
+				assert.True(t, statusOf(t, n).OutOfOrder)
+				require.NoError(t, n.Rebuild(t.Context(), "bank/totals"))
+				f.awaitRebuilt()
+				assert.False(t, statusOf(t, n).OutOfOrder)
 			})
 		})
 	}
@@ -314,29 +330,63 @@ func TestOnlyTheFirstRevisionStartsFromTheEnd(t *testing.T) {
 	})
 }
 
-func TestAProjectionGoesOnAfterACrashFarBeyondItsCheckpoint(t *testing.T) {
+func TestASlowProjectionGetsThroughALongLogBatchByBatch(t *testing.T) {
 	t.Parallel()
-	const commits = 17_000 // more than one save may list
-	var fixed atomic.Bool
-	p := totalsThen("totals", func(rows *saga.Rows[int64], _ rig.Step) error {
-		if rows.Source.ID == "c0" && !fixed.Load() {
-			return errBroken
-		}
+	const commits, each = 4000, 40 * ms
+	var calls atomic.Int64
+	p := totalsThen("totals", func(*saga.Rows[int64], rig.Step) error {
+		calls.Add(1)
+		time.Sleep(each)
 		return nil
 	})
 	bubble(t, func(c *troupe.Config) { c.Sagas = nil }, func(t *testing.T, f *fixture) {
-		ids := f.IDs(33, func(id string) bool { return f.Partition(id) == f.Partition("c0") })
-		f.commit("c0")
-		inParallel(commits, func(i int) { f.commit(ids[1+i%32]) })
+		inParallel(commits, func(i int) { f.commit(fmt.Sprint("c", i%500)) })
 		f.Nodes[0].Leave()
 
 		n := f.start(projecting(p))
-		pass(ms) // c0 is in its first pause, and holds the checkpoint back
-		require.Greater(t, rowOf(t, n, p, "*"), int64(16_000))
-		n.Crash()
-		fixed.Store(true)
-		n = f.start(projecting(p))
-		f.awaitProjected(1)
-		assert.EqualValues(t, 1+commits, rowOf(t, n, p, "*"))
+		pass(2 * time.Second)
+		assert.Positive(t, statusOf(t, n).Done, "the first batch has fitted its time")
+		pass(commits * each)
+		assert.EqualValues(t, commits, rowOf(t, n, p, "*"))
+		assert.EqualValues(t, commits, calls.Load(), "no batch was run in vain")
+	})
+}
+
+func TestRowReadsShareRoundTripsAndNeverDelayTheProjection(t *testing.T) {
+	t.Parallel()
+	const readers, trip = 256, 10 * ms
+	p := totals("totals")
+	bubble(t, projecting(p), func(t *testing.T, f *fixture) {
+		n, handled := f.Nodes[0], domain.Handled("bank", "totals")
+		connections := make(chan struct{}, 8)
+		n.Store.Intercept(func(_ context.Context, _ string, call func() error) error {
+			connections <- struct{}{}
+			defer func() { <-connections }()
+			time.Sleep(trip)
+			return call()
+		})
+		write := func() time.Duration {
+			began := time.Now()
+			n.Must(bank.Add.To("c", rig.Step{By: 1}).WaitFor(handled))
+			return time.Since(began)
+		}
+		write()
+		alone := write()
+
+		var reads atomic.Int64
+		var reading sync.WaitGroup
+		end, view := time.Now().Add(100*trip), troupe.View(n.Node, p)
+		for range readers {
+			reading.Go(func() {
+				for ; time.Now().Before(end); reads.Add(1) {
+					_, found, err := view.Get(t.Context(), "c")
+					assert.True(t, found, err)
+				}
+			})
+		}
+		pass(10 * trip)
+		assert.Equal(t, alone, write())
+		reading.Wait()
+		assert.Greater(t, reads.Load(), int64(readers*100/2), "a read takes less than two round trips")
 	})
 }

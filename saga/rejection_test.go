@@ -3,6 +3,7 @@ package saga_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -164,4 +165,39 @@ func TestALoopIsParkedWithItsChain(t *testing.T) {
 			"looks like a loop: "+fmt.Sprintf(link+link+link, "ping", 33, "100%25 pong", 32, "ping", 32))
 		assert.Equal(t, 65, f.Stored(f.Store))
 	})
+}
+
+func TestACallThatCanNeverBeValidGoesToTheCompensation(t *testing.T) {
+	t.Parallel()
+	step := rig.Step{By: 7, Tag: "call"}
+	for cause, request := range map[string]domain.Request{
+		"aggregate id is padded":     bank.Bump.To("bob ", step),
+		"aggregate id is blank":      bank.Bump.To("", step),
+		"aggregate id contains '/'":  warehouse.Bump.To("a/b", step),
+		"tenant id is blank":         bank.Bump.To("bob", step).ForTenant(" "),
+		"and the limit is":           bank.Bump.To("bob", rig.Step{By: 7, Text: strings.Repeat("x", 1<<20)}),
+		"cannot be encoded":          bank.Bump.To("bob", rig.Step{By: 7, Text: "\xff"}),
+		"body: ":                     bank.Bump.To("bob", step).WithJSON([]byte(`{"by":7,`)),
+		`there is no counter "gone"`: bank.Bump.To("gone", rig.Step{}).WithJSON([]byte(`{"by":7}`)),
+	} {
+		t.Run(cause, func(t *testing.T) {
+			t.Parallel()
+			refund := func(_ context.Context, run *saga.Run, rejected saga.Rejected[rig.Step]) error {
+				assert.ErrorContains(t, rejected.Err, cause)
+				assert.Equal(t, request.ID, rejected.Target.ID)
+				run.Then(call(bank.Add, "refund", rejected.Body.By))
+				return nil
+			}
+			bubble(t, nil, func(t *testing.T, f *fixture) {
+				f.Nodes[0].Leave()
+				f.rules = []saga.Rule{saga.OnRejected(bank.Bump, refund), saga.OnRejected(warehouse.Bump, refund)}
+				n := f.start(func(c *troupe.Config) { c.Peers = map[string][]string{"warehouse": {"http://warehouse.invalid"}} })
+				f.callOnEach(request)
+				f.commit("c")
+				pass(time.Second)
+				assert.Empty(t, f.parked())
+				assert.EqualValues(t, 7, n.Total("refund"))
+			})
+		})
+	}
 }

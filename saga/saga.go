@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/strictjson"
 	"github.com/troupe/troupe/internal/subscription/spec"
 )
 
@@ -50,7 +51,8 @@ func On[E any](event domain.Event[E], handle func(ctx context.Context, run *Run,
 	}
 }
 
-// Rejected is a call that its target rejected.
+// Rejected is a call that its target rejected, or that could never be valid. The latter
+// is not sent, and its error is [domain.ErrInvalid].
 type Rejected[C any] struct {
 	CommandID string
 	Target    domain.Ref
@@ -76,10 +78,19 @@ func OnRejected[C any](command domain.Command[C], handle func(ctx context.Contex
 			s.compensations = map[string]func(context.Context, *Run, *spec.CallError) error{}
 		}
 		s.compensations[name] = func(ctx context.Context, run *Run, call *spec.CallError) error {
-			_, body, _ := call.Request.Body() // it was encoded once already
-			return handle(ctx, run, Rejected[C]{call.CommandID, call.Target, *body.(*C), call.Err})
+			return handle(ctx, run, Rejected[C]{call.CommandID, call.Target, bodyOf[C](call.Request), call.Err})
 		}
 	}
+}
+
+// bodyOf returns a request's body. Of one that was given as JSON, it returns as much as fits C.
+func bodyOf[C any](request domain.Request) (body C) {
+	encoded, value, _ := request.Body() // one that cannot be encoded still has its value
+	if typed, ok := value.(*C); ok {
+		return *typed
+	}
+	_ = strictjson.UnmarshalKnown(encoded, &body)
+	return body
 }
 
 // Callable is a [domain.Command] with any body.
@@ -104,3 +115,8 @@ func Calls(commands ...Callable) Rule {
 
 // FromStart makes a new saga handle the commits that are already in the log.
 func FromStart(s *Saga) { s.spec.FromStart = true }
+
+// WithPolicy gives a saga its own retries, timeout and concurrency. A zero field has the node's value.
+func WithPolicy(policy Policy) Rule {
+	return func(s *Saga) { s.spec.Subscription = withPolicy(s.spec.Subscription, policy) }
+}

@@ -17,16 +17,20 @@ type SQLProjection struct{ spec spec.Projection }
 // Spec implements [AnyProjection].
 func (p *SQLProjection) Spec() *spec.Projection { return &p.spec }
 
-// SQLRule is one part of its declaration: see [Write]. T is the store's kind of
-// transaction, which for PostgreSQL is pgx.Tx.
+// SQLRule is one part of its declaration: see [Write]. T is what the store runs
+// statements with. For PostgreSQL it is pgx.Tx, or *pgx.Batch to only queue them: then
+// the statements of many commits go to the database in one round trip.
 type SQLRule[T any] func(*SQLProjection)
 
 // NewSQLProjection declares a projection at revision 1, which starts at the beginning of the log.
 func NewSQLProjection[T any](context, name string, rules ...SQLRule[T]) *SQLProjection {
 	p := &SQLProjection{newProjection(context, name)}
-	p.spec.Tables = func(in store.Store) (store.Transactor[any], error) {
+	p.spec.Tables = func(in store.Store) (spec.Begin, error) {
 		if database, ok := in.(store.Transactor[T]); ok {
-			return anyTransactor[T]{database}, nil
+			return erased(database.Begin), nil
+		}
+		if database, ok := in.(store.QueueTransactor[T]); ok {
+			return erased(database.BeginQueued), nil
 		}
 		return nil, errors.New("it writes with a " + reflect.TypeFor[T]().String() + ", and the node's store has no such transactions")
 	}
@@ -58,16 +62,22 @@ func (p *SQLProjection) WithRevision(revision int) *SQLProjection {
 	return &SQLProjection{revised(p.spec, revision)}
 }
 
-// anyTransactor and anyTransaction erase T for the runtime.
-type (
-	anyTransactor[T any]  struct{ store.Transactor[T] }
-	anyTransaction[T any] struct{ store.Transaction[T] }
-)
-
-func (t anyTransactor[T]) Begin(ctx context.Context, name string) (store.Transaction[any], error) {
-	tx, err := t.Transactor.Begin(ctx, name)
-	return anyTransaction[T]{tx}, err
+// WithPolicy returns the projection with its own retries and timeout. A zero field has the node's value.
+func (p *SQLProjection) WithPolicy(policy Policy) *SQLProjection {
+	own := *p
+	own.spec.Subscription = withPolicy(p.spec.Subscription, policy)
+	return &own
 }
+
+// erased and anyTransaction erase T for the runtime.
+func erased[T any](begin func(context.Context, string) (store.Transaction[T], error)) spec.Begin {
+	return func(ctx context.Context, name string) (store.Transaction[any], error) {
+		tx, err := begin(ctx, name)
+		return anyTransaction[T]{tx}, err
+	}
+}
+
+type anyTransaction[T any] struct{ store.Transaction[T] }
 
 func (t anyTransaction[T]) Try(statements func(any) error) error {
 	return t.Transaction.Try(func(tx T) error { return statements(tx) })

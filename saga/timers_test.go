@@ -15,7 +15,6 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/saga"
-	"github.com/troupe/troupe/store"
 )
 
 // alarmSetting sets an alarm, or with Cancel cancels it. With Count it sets that
@@ -89,13 +88,6 @@ func (f *fixture) rings(id string) map[string]int {
 	return state.Value
 }
 
-func (f *fixture) timerCells() int {
-	f.T.Helper()
-	cells, err := f.Store.Cells(context.Background(), []store.Range{{Prefix: "timer/", Limit: 1}})
-	require.NoError(f.T, err)
-	return len(cells[0])
-}
-
 func TestOnlyTheLiveSettingOfATimerFiresAndNeverEarly(t *testing.T) {
 	t.Parallel()
 	bubble(t, func(c *troupe.Config) { withAlarms(nil)(c); c.SnapshotInterval = 2 }, func(t *testing.T, f *fixture) {
@@ -122,7 +114,7 @@ func TestOnlyTheLiveSettingOfATimerFiresAndNeverEarly(t *testing.T) {
 		assert.Equal(t, map[string]int{"soon": 1, "kept": 1}, f.rings("c"))
 		pass(2 * time.Hour)
 		assert.Equal(t, map[string]int{"soon": 1, "kept": 1, "replacement": 1}, f.rings("c"))
-		assert.Zero(t, f.timerCells())
+		assert.Zero(t, f.cells("timer/"))
 
 		_, err := f.Live()[0].Send(t.Context(), setAlarm.To("c", alarmSetting{Key: "a/b"}))
 		require.ErrorContains(t, err, "a key of the timer alarm")
@@ -224,7 +216,7 @@ func TestEachLiveTimerActsOnceThoughItsOwnerIsKilledAsTheyFallDue(t *testing.T) 
 			require.Len(t, f.rings(fmt.Sprint(i)), i%2, i)
 			require.Len(t, f.Records(f.Store, clock.Ref(fmt.Sprint(i))), 2, i)
 		}
-		assert.Zero(t, f.timerCells())
+		assert.Zero(t, f.cells("timer/"))
 	})
 }
 
@@ -239,13 +231,14 @@ func TestCommandsAreServedDuringABacklogOfOverdueTimers(t *testing.T) {
 			return nil
 		})(c)
 	})
-	// This node stores the timers, and cannot save its way to firing them.
-	n := f.start(nil)
-	n.Store.Intercept(func(_ context.Context, method string, call func() error) error {
-		if method == "Swap" {
-			return errBroken
-		}
-		return call()
+	// This node stores the timers, and cannot open the index that would fire them.
+	n := f.start(func(c *troupe.Config) {
+		c.Store.(*rig.Store).Intercept(func(_ context.Context, method string, call func() error) error {
+			if method == "Cells" && len(f.Nodes) > 0 {
+				return errBroken
+			}
+			return call()
+		})
 	})
 	inParallel(aggregates, func(i int) { n.Must(setAlarm.To(fmt.Sprint(i), alarmSetting{At: time.Unix(1, 0), Count: each})) })
 	n.Crash()
@@ -258,7 +251,7 @@ func TestCommandsAreServedDuringABacklogOfOverdueTimers(t *testing.T) {
 	assert.Less(t, fired.Load(), int64(aggregates*each), "a hundred commands in a row got through before the backlog did")
 }
 
-func TestHeldTimersAreResumedInTheOrderOfTheirTimesAndSkippedForGood(t *testing.T) {
+func TestHeldTimersAreResumedInTheOrderOfTheirTimesAndSkippedOneByOneOrAll(t *testing.T) {
 	t.Parallel()
 	var fixed atomic.Bool
 	bubble(t, withAlarms(func(ring) error {
@@ -268,7 +261,7 @@ func TestHeldTimersAreResumedInTheOrderOfTheirTimesAndSkippedForGood(t *testing.
 		return nil
 	}), func(t *testing.T, f *fixture) {
 		n := f.Nodes[0]
-		for _, id := range []string{"resumed", "skipped"} {
+		for _, id := range []string{"resumed", "skipped", "all skipped"} {
 			for _, in := range []time.Duration{30 * time.Second, time.Hour, 10 * time.Second, 20 * time.Second} {
 				n.Must(setAlarm.To(id, alarmSetting{In: in, Key: in.String(), Ring: ring{Label: in.String()}}))
 			}
@@ -276,6 +269,7 @@ func TestHeldTimersAreResumedInTheOrderOfTheirTimesAndSkippedForGood(t *testing.
 		pass(time.Minute)
 		fixed.Store(true)
 		require.NoError(t, n.Skip(t.Context(), "wow/timers", clock.Ref("skipped")))
+		require.NoError(t, n.SkipAll(t.Context(), "wow/timers", clock.Ref("all skipped")))
 		require.NoError(t, n.Resume(t.Context(), "wow/timers", clock.Ref("resumed")))
 		pass(2 * time.Hour)
 
@@ -284,6 +278,12 @@ func TestHeldTimersAreResumedInTheOrderOfTheirTimesAndSkippedForGood(t *testing.
 			fired = append(fired, record.RequestID)
 		}
 		assert.Equal(t, []string{"wow:timer/3/alarm/10s", "wow:timer/4/alarm/20s", "wow:timer/1/alarm/30s", "wow:timer/2/alarm/1h0m0s"}, fired)
-		assert.Equal(t, map[string]int{"1h0m0s": 1}, f.rings("skipped"))
+		assert.Equal(t, map[string]int{"20s": 1, "30s": 1, "1h0m0s": 1}, f.rings("skipped"))
+		assert.Equal(t, map[string]int{"1h0m0s": 1}, f.rings("all skipped"))
+
+		history, err := n.History(t.Context(), clock.Ref("skipped"), 0, 10)
+		require.NoError(t, err)
+		require.Len(t, history.Commits[2].Skips, 1)
+		assert.Equal(t, "alarm/10s", history.Commits[2].Skips[0].Timer)
 	})
 }

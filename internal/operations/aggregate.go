@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/troupe/troupe/internal/subscription/progress"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/strictjson"
 	"github.com/troupe/troupe/partition"
@@ -70,14 +72,23 @@ func (n *Node) History(ctx context.Context, ref domain.Ref, paging admin.Paging)
 	case history.More:
 		page.Next = strconv.FormatUint(history.Records[len(history.Records)-1].Head.Position, 10)
 	}
+	var commits []domain.Commit
 	for i := range history.Records {
 		record, err := recordOf(&history.Records[i])
 		if err != nil {
 			return page, err
 		}
-		page.Items = append(page.Items, record)
+		if page.Items = append(page.Items, record); record.Outcome == admin.Committed {
+			commits = append(commits, domain.Commit{Ref: ref, Version: record.Version, Events: convert(record.Events, func(e admin.Event) domain.StoredEvent { return domain.StoredEvent(e) })})
+		}
 	}
-	return page, nil
+	err = progress.AddSkips(ctx, n.config.Store, commits)
+	for i := range page.Items {
+		if page.Items[i].Outcome == admin.Committed {
+			page.Items[i].Skips, commits = commits[0].Skips, commits[1:]
+		}
+	}
+	return page, err
 }
 
 func (n *Node) load(ctx context.Context, query store.Query) (store.History, error) {

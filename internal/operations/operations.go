@@ -13,6 +13,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/troupe/troupe/internal/subscription/progress"
+
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/cluster"
 	"github.com/troupe/troupe/domain"
@@ -53,13 +55,18 @@ type embedded interface {
 }
 
 // Service implements [admin.Operations].
-func (n *Node) Service(context.Context) (admin.Service, error) {
+func (n *Node) Service(ctx context.Context) (admin.Service, error) {
+	names, err := n.config.Subscriptions.Names(ctx)
 	info := n.config.Store.Info()
 	_, canBackUp := n.config.Store.(embedded)
 	return admin.Service{
 		Name: n.config.Service, StoreID: info.ID, Partitions: info.Partitions, CanBackUp: canBackUp, Aggregates: n.config.Kinds,
-		Subscriptions: convert(n.config.Subscriptions.Subscriptions(), func(s subscription.Subscription) admin.Declared { return admin.Declared(s) }),
-	}, nil
+		Subscriptions: convert(names, declared),
+	}, err
+}
+
+func declared(name progress.Name) admin.Declared {
+	return admin.Declared{Name: name.String(), Kind: name.Kind()}
 }
 
 // Backup implements [admin.Operations].
@@ -113,11 +120,11 @@ func (n *Node) checkKind(kind domain.Kind) error {
 
 func kindName(kind domain.Kind) string { return kind.Context + "/" + kind.Name }
 
-func errUndeclared(what, name string, declared []string) error {
-	if len(declared) == 0 {
-		declared = []string{"none"}
+func errUndeclared(what, name string, names []string) error {
+	if len(names) == 0 {
+		names = []string{"none"}
 	}
-	return domain.ErrQueryInvalid.Withf("this node has no %s %.200q; it has %s", what, name, strings.Join(declared, ", "))
+	return domain.ErrQueryInvalid.Withf("this node has no %s %.200q; it has %s", what, name, strings.Join(names, ", "))
 }
 
 func (n *Node) partitionOf(ref domain.Ref) int {

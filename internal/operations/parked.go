@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/troupe/troupe/internal/subscription/progress"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/remote/admin"
@@ -18,7 +20,7 @@ import (
 func (n *Node) Subscriptions(ctx context.Context) (admin.Page[admin.Subscription], error) {
 	lags, err := n.config.Subscriptions.Lags(ctx)
 	return admin.Page[admin.Subscription]{Items: convert(lags, func(lag subscription.Lag) admin.Subscription {
-		s := admin.Subscription{Declared: admin.Declared(lag.Subscription), Lag: lag.Records, Parked: lag.Parked, MoreParked: lag.MoreParked}
+		s := admin.Subscription{Declared: declared(lag.Name), Lag: lag.Records, Stalled: lag.Stalled, Parked: lag.Parked, MoreParked: lag.MoreParked}
 		if !lag.Oldest.IsZero() {
 			s.LagSeconds = max(time.Since(lag.Oldest), 0).Round(time.Millisecond).Seconds()
 		}
@@ -32,15 +34,15 @@ func (n *Node) Timers(ctx context.Context, paging admin.Paging) (page admin.Page
 	if err != nil {
 		return page, err
 	}
-	timers, next, err := n.config.Subscriptions.Timers(ctx, after, paging.Limit)
-	return admin.Page[admin.Timer]{Next: encodeCursor(next), Items: convert(timers, func(t subscription.PendingTimer) admin.Timer {
+	timers, next, err := progress.ReadTimers(ctx, n.config.Store, after, paging.Limit)
+	return admin.Page[admin.Timer]{Next: encodeCursor(next), Items: convert(timers, func(t progress.PendingTimer) admin.Timer {
 		return admin.Timer{Ref: t.Ref, Name: t.Slot, Due: t.Due, Version: t.Version}
 	})}, err
 }
 
 // Parked implements [admin.Operations].
 func (n *Node) Parked(ctx context.Context, filter admin.Filter, paging admin.Paging) (page admin.Page[domain.Parked], err error) {
-	query, err := n.parkedQuery(filter)
+	names, query, err := n.parkedQuery(ctx, filter)
 	if err != nil {
 		return page, err
 	}
@@ -48,56 +50,52 @@ func (n *Node) Parked(ctx context.Context, filter admin.Filter, paging admin.Pag
 		return page, err
 	}
 	query.Limit = paging.Limit
-	parked, next, err := n.config.Subscriptions.FindParked(ctx, query)
+	parked, next, err := progress.FindParked(ctx, n.config.Store, names, query)
 	return admin.Page[domain.Parked]{Items: parked, Next: encodeCursor(next)}, err
 }
 
 // parkedQuery refuses a name that is not declared, which would read as "nothing is parked".
-func (n *Node) parkedQuery(f admin.Filter) (query subscription.ParkedQuery, err error) {
-	declared := convert(n.config.Subscriptions.Subscriptions(), func(s subscription.Subscription) string { return s.Name })
-	meant := slices.DeleteFunc(slices.Clone(declared), func(name string) bool {
-		return f.Subscription != "" && name != f.Subscription && !strings.HasPrefix(name, f.Subscription+"@")
-	})
+func (n *Node) parkedQuery(ctx context.Context, f admin.Filter) (meant []progress.Name, query progress.ParkedQuery, err error) {
+	names, err := n.config.Subscriptions.Names(ctx)
+	if err != nil {
+		return nil, query, err
+	}
+	isMeant := func(name string) bool {
+		return f.Subscription == "" || name == f.Subscription || strings.HasPrefix(name, f.Subscription+"@")
+	}
+	meant = slices.DeleteFunc(slices.Clone(names), func(name progress.Name) bool { return !isMeant(name.String()) })
 	if f.Subscription != "" && len(meant) == 0 {
-		return query, errUndeclared("subscription", f.Subscription, declared)
+		return nil, query, errUndeclared("subscription", f.Subscription, convert(names, progress.Name.String))
 	}
 	if kind, _ := admin.ParseKind(f.Aggregate); f.Aggregate != "" {
 		err = n.checkKind(kind)
 	}
-	if len(meant) == 1 {
-		query.Subscription = meant[0]
-	}
 	fits := func(want, have string) bool { return want == "" || want == have }
 	query.Match = func(p *domain.Parked) bool {
-		return slices.Contains(meant, p.Subscription) && fits(f.Code, p.Code) &&
+		return isMeant(p.Subscription) && fits(f.Code, p.Code) &&
 			fits(f.Aggregate, kindName(p.Ref.Kind)) && fits(f.Tenant, p.Ref.Tenant) && fits(f.ID, p.Ref.ID)
 	}
-	return query, err
+	return meant, query, err
 }
 
 // Resume implements [admin.Operations].
 func (n *Node) Resume(ctx context.Context, selection admin.Selection) (admin.Changes, error) {
-	changes, _, err := n.change(ctx, selection, n.config.Subscriptions.Resume)
-	return changes, err
+	return n.change(ctx, selection, n.config.Subscriptions.Resume)
 }
 
-// Skip implements [admin.Operations]. It logs each aggregate, since nothing else
-// remembers which commits were never handled.
-func (n *Node) Skip(ctx context.Context, selection admin.Selection) (admin.Changes, error) {
-	changes, skipped, err := n.change(ctx, selection, n.config.Subscriptions.Skip)
-	for _, p := range skipped {
-		n.config.Logger.Warn("skipped the held commits of an aggregate", "subscription", p.Subscription, "aggregate", p.Ref, "version", p.Version, "code", p.Code)
-	}
-	return changes, err
+// Skip implements [admin.Operations].
+func (n *Node) Skip(ctx context.Context, selection admin.Selection, by string) (admin.Changes, error) {
+	return n.change(ctx, selection, func(ctx context.Context, subscription string, refs ...domain.Ref) error {
+		return n.config.Subscriptions.Skip(ctx, by, selection.AllHeld, subscription, refs...)
+	})
 }
 
 type action func(ctx context.Context, subscription string, refs ...domain.Ref) error
 
-// change acts on a selection, and returns the records that it certainly changed too.
-func (n *Node) change(ctx context.Context, selection admin.Selection, act action) (changes admin.Changes, changed []domain.Parked, err error) {
+func (n *Node) change(ctx context.Context, selection admin.Selection, act action) (admin.Changes, error) {
 	picked, changes, err := n.pick(ctx, selection)
 	if err != nil {
-		return changes, nil, err
+		return changes, err
 	}
 	bySubscription := map[string][]domain.Parked{}
 	for _, p := range picked {
@@ -107,17 +105,17 @@ func (n *Node) change(ctx context.Context, selection admin.Selection, act action
 		group := bySubscription[name]
 		refused, err := refusalsIn(act(ctx, name, convert(group, func(p domain.Parked) domain.Ref { return p.Ref })...))
 		if err != nil {
-			return changes, changed, err
+			return changes, err
 		}
 		for _, p := range group {
 			if why := refused[p.Ref]; why != nil {
 				changes.Refused = append(changes.Refused, admin.Refusal{Subscription: name, Ref: p.Ref, Reason: why.Error()})
 			} else {
-				changed, changes.Changed = append(changed, p), changes.Changed+1
+				changes.Changed++
 			}
 		}
 	}
-	return changes, changed, nil
+	return changes, nil
 }
 
 // pick finds the records of a selection, and begins the answer.
@@ -126,7 +124,7 @@ func (n *Node) pick(ctx context.Context, selection admin.Selection) (picked []do
 		page, err := n.Parked(ctx, selection.Filter, admin.Paging{After: selection.After, Limit: admin.MaxPage})
 		return page.Items, admin.Changes{Next: page.Next}, err
 	}
-	query, err := n.parkedQuery(selection.Filter)
+	_, query, err := n.parkedQuery(ctx, selection.Filter)
 	if err != nil {
 		return nil, changes, err
 	}
@@ -167,7 +165,7 @@ func refusalsIn(err error) (refused map[domain.Ref]error, rest error) {
 	}
 	refused = map[domain.Ref]error{}
 	for _, part := range joined.Unwrap() {
-		if refusal, ok := errors.AsType[*subscription.RefusalError](part); ok {
+		if refusal, ok := errors.AsType[*progress.RefusalError](part); ok {
 			refused[refusal.Ref] = refusal.Why
 		} else {
 			rest = errors.Join(rest, part)

@@ -104,12 +104,13 @@ func (c *Cursor) Int() int64 {
 
 // digits leaves a fraction or an exponent in place, where nobody expects it.
 func (c *Cursor) digits() (value uint64) {
-	const maxDigits = 19 // which cannot overflow
 	n := 0
 	for ; n < len(c.rest) && c.rest[n]-'0' <= 9; n++ {
-		value = value*10 + uint64(c.rest[n]-'0')
+		digit := uint64(c.rest[n] - '0')
+		c.lost = c.lost || value > (math.MaxUint64-digit)/10
+		value = value*10 + digit
 	}
-	c.lost = c.lost || n == 0 || n > maxDigits || n > 1 && c.rest[0] == '0'
+	c.lost = c.lost || n == 0 || n > 1 && c.rest[0] == '0'
 	c.rest = c.rest[n:]
 	return value
 }

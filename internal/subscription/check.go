@@ -15,17 +15,17 @@ import (
 // the given aggregates, which reaches the other contexts that reaches says.
 func Check(sagas []*saga.Saga, projections []saga.AnyProjection, catalog *partition.Catalog, reaches func(context string) bool) (faults []error) {
 	revisions := map[domain.Hop][]int{}
-	report := func(what string, s *subscription, own ...error) {
+	report := func(what string, s *spec.Subscription, own ...error) {
 		for _, revision := range revisions[s.Hop()] {
 			// Two revisions of a projection may run side by side.
-			if revision == s.revision || revision == 0 {
+			if revision == s.Revision || revision == 0 {
 				own = append(own, errors.New("its name is declared twice"))
 			}
 		}
-		revisions[s.Hop()] = append(revisions[s.Hop()], s.revision)
-		for _, fault := range append(own, s.check(catalog)...) {
+		revisions[s.Hop()] = append(revisions[s.Hop()], s.Revision)
+		for _, fault := range append(own, checkReactions(s, catalog)...) {
 			if fault != nil {
-				faults = append(faults, fmt.Errorf("%s %s: %w", what, s, fault))
+				faults = append(faults, fmt.Errorf("%s %s: %w", what, s.NameAt(s.Revision), fault))
 			}
 		}
 	}
@@ -34,14 +34,14 @@ func Check(sagas []*saga.Saga, projections []saga.AnyProjection, catalog *partit
 			faults = append(faults, fmt.Errorf("saga %d is nil", i))
 			continue
 		}
-		report("saga", declared(&s.Spec().Subscription), checkCalls(s.Spec(), catalog, reaches)...)
+		report("saga", &s.Spec().Subscription, checkCalls(s.Spec(), catalog, reaches)...)
 	}
 	for i, p := range projections {
 		if p == nil {
 			faults = append(faults, fmt.Errorf("projection %d is nil", i))
 			continue
 		}
-		report("projection", declared(&p.Spec().Subscription))
+		report("projection", &p.Spec().Subscription)
 	}
 	return faults
 }
@@ -58,7 +58,7 @@ func checkCalls(s *spec.Saga, catalog *partition.Catalog, reaches func(context s
 	return faults
 }
 
-func (s *subscription) check(catalog *partition.Catalog) []error {
+func checkReactions(s *spec.Subscription, catalog *partition.Catalog) []error {
 	faults := slices.Clone(s.Faults)
 	for _, r := range s.Reactions {
 		faults = append(faults, r.Event.Faults...)

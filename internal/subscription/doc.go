@@ -1,10 +1,11 @@
 // Package subscription runs the sagas, projections and timers of a node.
 //
-// Each rides on a subscription, which hands it the commits in order for each
-// aggregate, and concurrently across aggregates. A commit that keeps failing
-// parks its aggregate, durably, and holds up no other.
+// What to do next is decided by package core, which is passive. The [Engine] is its shell: one
+// actor feeds it, and carries out its effects on goroutines that report back. The rest is:
 //
-// The [Engine] has a consumer for each subscription, and that has a runner, an
-// actor, for each partition. While the node owns the partition, the runner has a
-// session, and that has a track for each aggregate with unfinished commits.
+//	spec       what users declare, with the type parameters erased
+//	progress   what is stored, and what operators do with that
+//	projector  runs a projection's functions over a batch
+//
+// This package also has what happens within one attempt of a saga, and the reads of rows.
 package subscription

@@ -5,22 +5,27 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/troupe/troupe/actor"
-	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/subscription/spec"
+	"github.com/troupe/troupe/internal/subscription/core"
+	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 )
 
+// storeTimeout bounds each call to the store.
+const storeTimeout = 10 * time.Second
+
 // Config is what a node makes its [Engine] from.
 type Config struct {
-	// Sagas and Projections have passed [Check], and Policy has no zero field.
+	// Sagas and Projections have passed [Check], and Policy has no zero field but Timeout.
 	Sagas       []*saga.Saga
 	Projections []saga.AnyProjection
 	Policy      saga.Policy
@@ -28,8 +33,10 @@ type Config struct {
 	Catalog     *partition.Catalog
 	Store       store.Store
 	Logger      *slog.Logger
-	// PollInterval is how often the engine looks for what other nodes' operators did.
-	PollInterval time.Duration
+	// Node is the node's address in its cluster, or empty if it is alone.
+	Node string
+	// Nudge tells another node, without blocking, that the logs have grown.
+	Nudge func(node string)
 
 	// Route takes calls to the service's own contexts, with CallTimeout to
 	// commit, and Caller takes those to others.
@@ -43,120 +50,131 @@ type Config struct {
 	Watch Watch
 }
 
-// Engine runs the subscriptions of one node, in the partitions that the node owns.
+// Assignment is [core.Assignment], and also says where the other projections run.
+type Assignment interface {
+	core.Assignment
+	// Runner returns the address of the node that runs the projection "context/name", or "" if there is none.
+	Runner(projection string) string
+}
+
+// Engine runs the subscriptions of one node. It is safe for concurrent use.
 type Engine struct {
-	config     Config
-	partitions int
-	started    time.Time
-	crew
+	config Config
+	// riders are the subscriptions with their users' code, by index.
+	riders  []*rider
+	filter  *core.Filter
+	views   []*view // in the order of their names
 	targets map[string]*target
-	views   map[domain.Hop]*view
-	tasks   *actor.Tasks
 
-	// maybeRewound says that a head was behind a runner, which mostly means that the news was late.
-	maybeRewound atomic.Bool
-
-	bellMu sync.Mutex
-	bell   uint64 // the revision of the doorbell that was last answered
+	// Progress and readers of rows each have their own queue to the store, so neither waits behind the other.
+	forProgress, forReaders *joinedStore
+	tasks                   *actor.Tasks
+	self                    *actor.Ref[shell]
+	// runners holds, by index, the address of each projection that another node runs. It is nil if there is none.
+	runners atomic.Pointer[[]string]
 }
 
 // Start stores where each new subscription starts, which must be done before
-// the node takes a command. Nothing is handled until [Engine.Own].
+// the node takes a command. Nothing is handled until [Engine.Assign].
 func Start(ctx context.Context, config Config) (*Engine, error) {
-	e := &Engine{
-		config: config, partitions: config.Store.Info().Partitions, started: time.Now(),
-		targets: map[string]*target{}, views: map[domain.Hop]*view{}, tasks: actor.NewTasks(),
-	}
-	var steady []*consumer
-	for _, s := range config.Sagas {
-		steady = append(steady, e.sagaConsumer(s.Spec()))
-	}
-	if config.Catalog.HasTimers() {
-		steady = append(steady, e.timersConsumer())
-	}
-	err := e.openViews(ctx)
-	for _, c := range steady {
-		if err == nil {
-			err = enrol(ctx, config.Store, c.subscription, c.FromStart)
-		}
-		e.hire(c)
+	e := &Engine{config: config, targets: map[string]*target{}, tasks: actor.NewTasks()}
+	e.forProgress, e.forReaders = newJoinedStore(config.Store, e.tasks), newJoinedStore(config.Store, e.tasks)
+	started, err := time.Now(), e.declare()
+	if err == nil {
+		err = e.enrol(ctx)
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("start the subscriptions: %w", err), e.Stop(context.WithoutCancel(ctx)))
+		<-e.tasks.Stop()
+		return nil, fmt.Errorf("start the subscriptions: %w", err)
 	}
-	for _, v := range e.views {
-		e.tasks.Go(v.tend)
-	}
-	if len(e.consumers()) > 0 {
-		e.tasks.Every(config.PollInterval, e.answerDoorbell)
-		e.tasks.Every(config.PollInterval, e.noticeRewinds)
-	}
+	e.startShell(started)
 	return e, nil
 }
 
-func (e *Engine) sagaConsumer(s *spec.Saga) *consumer {
-	for _, contract := range s.Calls {
-		context := contract.Kind.Context
-		e.targets[context] = newTarget(e, context, e.config.Catalog.Serves(context), e.config.CallsInFlight)
+func newStamp() uint64 { return rand.Uint64() } //nolint:gosec // unique, not secret
+
+func (e *Engine) enrol(ctx context.Context) error {
+	if err := progress.Upgrade(ctx, e.config.Store, time.Now()); err != nil {
+		return fmt.Errorf("upgrade their progress: %w", err)
 	}
-	return &consumer{
-		subscription: declared(&s.Subscription),
-		attempt: func(ctx context.Context, commit *store.Record, afresh generations) error {
-			return e.handle(ctx, s, commit, afresh)
-		},
+	all, ctx := errgroup.WithContext(ctx)
+	if sagas := e.filter.Sagas(); len(sagas) > 0 {
+		all.Go(func() error {
+			_, err := progress.Enrolment{}.EnrolSagas(ctx, e.config.Store, sagas)
+			return err
+		})
 	}
+	for _, v := range e.views {
+		all.Go(func() error { return e.openView(ctx, v) })
+	}
+	return all.Wait()
 }
 
-// Appended implements [partition.Observer].
-func (e *Engine) Appended(partition int, head uint64, records []store.Record) {
-	var news *appended
-	for _, c := range e.consumers() {
-		r := c.runners[partition]
-		if !r.listening.Load() {
-			continue
+// Assign makes the engine run what it is assigned, and hand over the rest.
+func (e *Engine) Assign(assignment Assignment) {
+	runners := make([]string, len(e.riders))
+	for i, r := range e.riders {
+		if r.Revision > 0 && !assignment.Runs(r.Name) {
+			runners[i] = assignment.Runner(r.Name)
 		}
-		if read := r.read.Load(); head <= read {
-			if head < read {
-				e.maybeRewound.Store(true)
-			}
-			continue
-		}
-		if news == nil {
-			news = &appended{head, slices.Clone(records)}
-		}
-		r.self.Tell(news)
 	}
+	if e.runners.Store(nil); slices.ContainsFunc(runners, func(address string) bool { return address != "" }) {
+		e.runners.Store(&runners)
+	}
+	e.input(func(c *core.Core, now time.Time) { c.Assign(now, assignment) })
 }
+
+// Alone is the [Assignment] of a node that has no cluster.
+type Alone struct{}
+
+// Owns implements [Assignment].
+func (Alone) Owns(int) bool { return true }
+
+// Runs implements [Assignment].
+func (Alone) Runs(string) bool { return true }
+
+// Reaches implements [Assignment].
+func (Alone) Reaches(string) bool { return false }
+
+// Runner implements [Assignment].
+func (Alone) Runner(string) string { return "" }
+
+// Appended implements [partition.Observer].
+func (e *Engine) Appended(runs []partition.Run) {
+	if len(e.riders) == 0 {
+		return
+	}
+	segments := make(appended, len(runs))
+	for i, run := range runs {
+		segments[i] = e.filter.Segment(run.Partition, run.Start, run.Records)
+	}
+	e.self.Tell(segments)
+}
+
+// Polled implements [partition.Observer].
+func (e *Engine) Polled(heads []store.Head) {
+	e.input(func(c *core.Core, now time.Time) { c.Polled(now, heads) })
+}
+
+// Nudged takes in a peer's word that it has appended commits for a projection that runs here.
+func (e *Engine) Nudged() { e.input((*core.Core).Grown) }
 
 // Stop gives running handlers up to the stop timeout, and saves the progress.
 // If ctx ends first, handlers are cancelled and what is unsaved is handled again
 // by the next owner.
 func (e *Engine) Stop(ctx context.Context) error {
-	e.close()
-	stop := (*runner).stop
-	if ctx.Err() != nil {
-		stop = (*runner).abort
-	}
-	for r := range e.eachRunner {
-		r.self.Do(stop)
-	}
 	var unsaved, stuck error
-	for r := range e.eachRunner {
-		if err := actor.Await(ctx, r.self.Stopped()); err != nil {
+	if ctx.Err() == nil {
+		e.input((*core.Core).Stop)
+	}
+	if err := actor.Await(ctx, e.self.Stopped()); err != nil {
+		e.self.Do((*shell).stop)
+		if <-e.self.Stopped(); len(e.riders) > 0 {
 			unsaved = fmt.Errorf("the progress of subscriptions may not be saved: %w", err)
-			r.self.Do((*runner).abort)
 		}
 	}
-	stopped := []<-chan struct{}{e.tasks.Stop()}
-	for _, c := range e.consumers() {
-		if c.projector != nil {
-			stopped = append(stopped, c.projector.parts.Close())
-		}
-	}
-	for _, done := range stopped {
-		if err := actor.Await(ctx, done); err != nil {
-			stuck = fmt.Errorf("a subscription's handler is still running: %w", err)
-		}
+	if err := actor.Await(ctx, e.tasks.Stop()); err != nil {
+		stuck = fmt.Errorf("a subscription's handler is still running: %w", err)
 	}
 	return errors.Join(unsaved, stuck)
 }

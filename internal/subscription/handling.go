@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/subscription/core"
+	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
@@ -25,10 +28,6 @@ const (
 
 var errTooManyCalls = saga.Unrecoverable(fmt.Errorf("a saga makes at most %d calls for one commit", maxCalls))
 
-// generations counts, by a call's first id, how often an operator has asked for
-// it to be decided afresh.
-type generations map[string]int
-
 // handling is one attempt of a saga at a commit: all that its runs share.
 type handling struct {
 	engine      *Engine
@@ -36,38 +35,41 @@ type handling struct {
 	source      *store.Record
 	seed        string
 	origin      domain.Origin // of the calls
-	generations generations
+	generations progress.Generations
 
 	mu       sync.Mutex
 	called   map[string]bool // by request id
 	rejected map[*domain.Error]*spec.CallError
 	failure  error
 	relay    relay
+	bases    []core.Basis
 }
 
 // handle makes one attempt at a commit: it runs the handlers of its events, in order.
-func (e *Engine) handle(ctx context.Context, s *spec.Saga, commit *store.Record, afresh generations) error {
+func (e *Engine) handle(ctx context.Context, s *spec.Saga, a *core.Attempt) error {
+	commit := a.Commit
 	origin, err := partition.DecodeOrigin(commit.Origin)
 	if err != nil {
 		return saga.Unrecoverable(err)
 	}
 	attempt := Attempt{Context: s.Context, Name: s.Name, Commit: commit, Trace: origin.Trace}
-	return e.config.Watch.around(ctx, attempt, func(ctx context.Context) error { return e.runHandlers(ctx, s, commit, &origin, afresh) })
+	return e.config.Watch.around(ctx, attempt, func(ctx context.Context) error { return e.runHandlers(ctx, s, a, &origin) })
 }
 
-func (e *Engine) runHandlers(ctx context.Context, s *spec.Saga, commit *store.Record, origin *domain.Origin, afresh generations) error {
+func (e *Engine) runHandlers(ctx context.Context, s *spec.Saga, a *core.Attempt, origin *domain.Origin) error {
+	commit := a.Commit
 	h := &handling{
-		engine: e, saga: s, source: commit, origin: causedBy(commit, origin), generations: afresh,
+		engine: e, saga: s, source: commit, origin: causedBy(commit, origin), generations: a.Generations,
 		called: map[string]bool{}, rejected: map[*domain.Error]*spec.CallError{},
 	}
 	h.origin.Depth, h.origin.Trace, h.origin.Wait = origin.Depth+1, origin.Trace, wait.Beyond(origin.Wait, s.Hop())
 	// With the command's id, a version that is made anew after a restore is another commit.
 	h.seed = partition.DeriveID(s.Context, s.Name, h.origin.CausationID, commit.CommandID)
-	err := declared(&s.Subscription).react(ctx, e.config.Catalog, commit, h)
+	err := e.react(ctx, &s.Subscription, commit, h)
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	err, h.failure = cmp.Or(h.failure, err), errEnded
+	err, h.failure, a.Bases = cmp.Or(h.failure, err), errEnded, slices.Clip(h.bases)
 	switch {
 	case errors.Is(err, errLoop):
 		return saga.Unrecoverable(fmt.Errorf("%w: %s", errLoop, e.traceBack(ctx, commit)))
@@ -136,17 +138,26 @@ func (h *handling) TooLate() {
 func (h *handling) call(ctx context.Context, seed string, request domain.Request) (outcome spec.Outcome, err error) {
 	// This may be on a goroutine of its own, and encoding runs users' code.
 	err = partition.Guard(func() error {
-		cmd, firstID, err := h.command(seed, request)
+		cmd, firstID, invalid, err := h.command(seed, request)
 		if err != nil {
 			return err
 		}
 		target := h.engine.targets[request.Contract.Kind.Context]
-		report := target.call(ctx, request.Contract, cmd)
+		report, basis := wait.ReportOf(cmd, partition.Failure(invalid)), core.Basis{}
+		if invalid == nil {
+			report, basis = target.call(ctx, request.Contract, cmd)
+		}
 		outcome.Result = report.Result
 		h.mu.Lock()
 		defer h.mu.Unlock()
+		if basis.Head.Position > 0 {
+			h.bases = append(h.bases, basis)
+		}
 		if report.Err != nil {
-			call := &spec.CallError{Request: request, Target: report.Ref, FirstID: firstID, CommandID: cmd.ID, Err: new(*report.Err), Local: target.local}
+			call := &spec.CallError{
+				Request: request, Target: report.Ref, FirstID: firstID, CommandID: cmd.ID, Err: new(*report.Err),
+				Local: target.local, Foreign: cmd.Ref.Tenant != h.source.Ref.Tenant,
+			}
 			if !report.Err.Decided() {
 				return call
 			}
@@ -168,18 +179,28 @@ func (h *handling) call(ctx context.Context, seed string, request domain.Request
 
 // command gives a request its id and origin. The id does not depend on the order
 // of calls, which varies as soon as a handler ranges over a map.
-func (h *handling) command(seed string, request domain.Request) (cmd *partition.Command, firstID string, err error) {
+//
+// Invalid is set for a call that no build of any target could take. It stands for a rejection:
+// the call gets it each time, without being sent, so the saga may compensate.
+func (h *handling) command(seed string, request domain.Request) (cmd *partition.Command, firstID string, invalid *domain.Error, err error) {
+	switch {
+	case request.Contract == nil:
+		return nil, "", nil, saga.Unrecoverable(errors.New("a saga's call is made by a declared command"))
+	case !h.saga.MayCall(request.Contract):
+		return nil, "", nil, saga.Unrecoverable(fmt.Errorf("%s is not listed in the saga's Calls", request.Contract))
+	case request.RequestID != "" || request.Hops != nil:
+		return nil, "", nil, saga.Unrecoverable(errors.New("a saga's call has a derived request id and is answered at its commit; use WithKey to tell calls apart"))
+	case h.origin.Depth > maxDepth:
+		return nil, "", nil, errLoop
+	}
 	cmd = new(partition.Command)
 	request.Tenant = cmp.Or(request.Tenant, h.source.Ref.Tenant)
-	switch refusal := cmd.FromRequest(request); {
-	case refusal != nil:
-		return nil, "", saga.Unrecoverable(refusal)
-	case !h.saga.MayCall(request.Contract):
-		return nil, "", saga.Unrecoverable(fmt.Errorf("%s is not listed in the saga's Calls", request.Contract))
-	case request.RequestID != "" || request.Hops != nil:
-		return nil, "", saga.Unrecoverable(errors.New("a saga's call has a derived request id and is answered at its commit; use WithKey to tell calls apart"))
-	case h.origin.Depth > maxDepth:
-		return nil, "", errLoop
+	refusal := cmd.FromRequest(request)
+	if refusal == nil {
+		refusal = cmd.CheckSendable(request.Contract)
+	}
+	if refusal != nil {
+		invalid = domain.ErrInvalid.Withf("%s", refusal.Message)
 	}
 	target := cmd.Ref
 	firstID = partition.SagaPrefix + partition.DeriveID(seed, target.Kind.Context, target.Kind.Name, target.Tenant, target.ID, cmd.Name, request.Key)
@@ -195,10 +216,10 @@ func (h *handling) command(seed string, request domain.Request) (cmd *partition.
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.called[cmd.ID] && h.failure == nil {
-		return nil, "", saga.Unrecoverable(fmt.Errorf("%s is called twice for %q in one handling; give each call a key with WithKey", request.Contract, target.ID))
+		return nil, "", nil, saga.Unrecoverable(fmt.Errorf("%s is called twice for %q in one handling; give each call a key with WithKey", request.Contract, target.ID))
 	}
 	h.called[cmd.ID] = true
-	return cmd, firstID, h.failure
+	return cmd, firstID, invalid, h.failure
 }
 
 // Rejected implements [spec.Handling].

@@ -51,7 +51,7 @@ func (e *Engine) findCommit(ctx context.Context, id string) *store.Record {
 	ref := domain.Ref{Kind: domain.Kind{Context: parts[1], Name: parts[2]}}
 	ref.Tenant, _ = url.PathUnescape(parts[3]) // if not, nothing is found
 	ref.ID, _ = url.PathUnescape(parts[4])
-	query := store.Query{Partition: partition.Of(ref, e.partitions), Ref: ref, Limit: logPage}
+	query := store.Query{Partition: partition.Of(ref, e.config.Store.Info().Partitions), Ref: ref, Limit: 512}
 	for record, err := range store.Records(ctx, e.config.Store, query) {
 		if err == nil && len(record.Events) > 0 && CausationID(record) == id {
 			return record

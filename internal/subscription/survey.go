@@ -1,157 +1,150 @@
 package subscription
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
-	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/internal/subscription/progress"
 )
 
-// A survey reads only the store, so any node can make it for the whole cluster.
-
-// maxSurveyed bounds the cells that one call looks through for parking records.
-const maxSurveyed = 10_000
-
-// Subscription describes a saga, a revision of a projection, or the timers.
-type Subscription struct {
-	// Name is as in [domain.Parked].
-	Name string
-	// Kind is "saga", "projection" or "timers".
-	Kind string
-}
-
-func (c *consumer) describe() Subscription {
-	switch {
-	case c.deferred:
-		return Subscription{c.String(), "timers"}
-	case c.projector != nil:
-		return Subscription{c.String(), "projection"}
-	default:
-		return Subscription{c.String(), "saga"}
+// readViews returns the stored view of each of the node's projections.
+func (e *Engine) readViews(ctx context.Context) ([]*storedView, error) {
+	if len(e.views) == 0 {
+		return nil, nil
 	}
-}
-
-// cellsOf is what the keys of a consumer's progress start with, in all partitions.
-func cellsOf(c *consumer) string { return strings.TrimSuffix(progressKey(c.subscription, 0), "0000/") }
-
-// surveyed lists the consumers in the order of their cells.
-func (e *Engine) surveyed() []*consumer {
-	return slices.SortedFunc(slices.Values(e.consumers()), func(a, b *consumer) int { return strings.Compare(cellsOf(a), cellsOf(b)) })
-}
-
-// Subscriptions lists those that the node runs.
-func (e *Engine) Subscriptions() (all []Subscription) {
-	for _, c := range e.surveyed() {
-		all = append(all, c.describe())
+	keys := make([]string, len(e.views))
+	for i, v := range e.views {
+		keys[i] = v.ViewKey()
 	}
-	return all
+	cells, err := e.config.Store.Get(ctx, keys)
+	stored := make([]*storedView, len(cells))
+	for i := 0; i < len(cells) && err == nil; i++ {
+		stored[i], err = e.views[i].note(cells[i])
+	}
+	return stored, err
 }
 
-// Lag says how far a subscription's saved progress is behind the logs.
-type Lag struct {
-	Subscription
-	// Records is how many it has not passed, and Oldest when the first of them was decided.
-	Records uint64
-	Oldest  time.Time
-	// Parked counts its parked aggregates, unless MoreParked says that there are too many.
-	Parked     int
-	MoreParked bool
-}
-
-// Lags reports on each subscription.
-func (e *Engine) Lags(ctx context.Context) (all []Lag, err error) {
-	heads, err := e.config.Store.Heads(ctx)
+// Names lists, in order, the sagas, the timers and the editions of projections that this build runs.
+func (e *Engine) Names(ctx context.Context) (names []progress.Name, _ error) {
+	views, err := e.readViews(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range e.surveyed() {
-		lag := Lag{Subscription: c.describe()}
-		if err := e.measureLag(ctx, c, heads, &lag); err != nil {
-			return nil, err
-		}
-		parked, next, err := e.FindParked(ctx, ParkedQuery{Subscription: lag.Name, Limit: maxSurveyed})
-		if err != nil {
-			return nil, err
-		}
-		lag.Parked, lag.MoreParked = len(parked), next != ""
-		all = append(all, lag)
+	for i, v := range e.views {
+		names = append(names, v.Editions(views[i].View)...)
+	}
+	for _, saga := range e.filter.Sagas() {
+		names = append(names, progress.Name{Base: saga.Name})
+	}
+	slices.SortStableFunc(names, func(a, b progress.Name) int { return strings.Compare(a.Base, b.Base) })
+	return names, nil
+}
+
+// Lag is a subscription's [progress.Lag].
+type Lag struct {
+	Name progress.Name
+	progress.Lag
+}
+
+// Lags reports on each subscription.
+func (e *Engine) Lags(ctx context.Context) (all []Lag, _ error) {
+	names, err := e.Names(ctx)
+	if err != nil || len(names) == 0 {
+		return nil, err
+	}
+	lags, err := progress.ReadLags(ctx, e.config.Store, names)
+	if err != nil {
+		return nil, err
+	}
+	for i, lag := range lags {
+		all = append(all, Lag{names[i], lag})
 	}
 	return all, nil
 }
 
-func (e *Engine) measureLag(ctx context.Context, c *consumer, heads []store.Head, lag *Lag) error {
-	keys := make([]string, len(heads))
-	for at := range heads {
-		keys[at] = progressKey(c.subscription, at)
+// Parked lists the parked aggregates of all nodes, as stored, oldest first.
+func (e *Engine) Parked(ctx context.Context) (all []domain.Parked, _ error) {
+	names, err := e.Names(ctx)
+	for query, more := (progress.ParkedQuery{Limit: math.MaxInt}), true; more && err == nil; more = query.After != "" {
+		var page []domain.Parked
+		page, query.After, err = progress.FindParked(ctx, e.config.Store, names, query)
+		all = append(all, page...)
 	}
-	checkpoints, err := e.checkpoints(ctx, keys)
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("list the parked aggregates: %w", err)
 	}
-	for at, checkpoint := range checkpoints {
-		if checkpoint >= heads[at].Position {
-			continue
-		}
-		lag.Records += heads[at].Position - checkpoint
-		next, _, err := readTail(ctx, e.config.Store, at, checkpoint+1, 1)
-		if err != nil {
-			return err
-		}
-		for _, record := range next {
-			if decided := time.UnixMilli(record.Time); lag.Oldest.IsZero() || decided.Before(lag.Oldest) {
-				lag.Oldest = decided
-			}
-		}
-	}
-	return nil
+	slices.SortStableFunc(all, func(a, b domain.Parked) int { return a.Since.Compare(b.Since) })
+	return all, nil
 }
 
-// Behind names the subscriptions that follow an aggregate, and whose saved
-// progress has not passed a position in its partition.
-func (e *Engine) Behind(ctx context.Context, ref domain.Ref, position uint64) (names []string, err error) {
-	following := slices.DeleteFunc(e.surveyed(), func(c *consumer) bool { return !c.Follows(ref.Kind) })
-	keys := make([]string, len(following))
-	for i, c := range following {
-		keys[i] = progressKey(c.subscription, partition.Of(ref, e.partitions))
-	}
-	checkpoints, err := e.checkpoints(ctx, keys)
-	for i, checkpoint := range checkpoints {
-		if checkpoint < position {
-			names = append(names, following[i].String())
-		}
-	}
-	return names, err
-}
-
-func (e *Engine) checkpoints(ctx context.Context, keys []string) ([]uint64, error) {
-	cells, err := e.config.Store.Get(ctx, keys)
+// ParkedOf returns all that is parked of some aggregates.
+func (e *Engine) ParkedOf(ctx context.Context, refs ...domain.Ref) ([]domain.Parked, error) {
+	names, err := e.Names(ctx)
 	if err != nil {
 		return nil, err
 	}
-	positions := make([]uint64, len(cells))
-	for i, cell := range cells {
-		stored, err := decodeCell[storedCheckpoint](cell)
-		if err != nil {
-			return nil, err
-		}
-		positions[i] = stored.Position
-	}
-	return positions, nil
+	return progress.ParkedOf(ctx, e.config.Store, names, refs)
 }
 
-// decodeCell returns the zero value for a cell that does not exist.
-func decodeCell[T any](cell store.Cell) (value T, err error) {
-	if cell.Value != nil {
-		if err = json.Unmarshal(cell.Value, &value); err != nil {
-			err = fmt.Errorf("cell %q: %w", cell.Key, err)
+// Behind names the subscriptions that follow an aggregate, and that have neither finished nor
+// parked all of its records up to a position, going by their saved progress.
+func (e *Engine) Behind(ctx context.Context, ref domain.Ref, position uint64) (behind []string, _ error) {
+	names, err := e.Names(ctx)
+	for i := 0; i < len(names) && err == nil; i++ {
+		follows := func(r *rider) bool {
+			return r.Name == names[i].Base && r.Revision == names[i].Revision && r.declared.Follows(ref.Kind)
+		}
+		if !slices.ContainsFunc(e.riders, follows) {
+			continue
+		}
+		var passed bool
+		if passed, _, err = progress.Passed(ctx, e.config.Store, names[i], ref, position); !passed {
+			behind = append(behind, names[i].String())
 		}
 	}
-	return value, err
+	return behind, err
+}
+
+// Projections reports on each of the node's projections, in the order of their names.
+func (e *Engine) Projections(ctx context.Context) ([]domain.ProjectionStatus, error) {
+	heads, err := e.config.Store.Heads(ctx)
+	if err != nil {
+		return nil, err
+	}
+	views, err := e.readViews(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var names []progress.Name // of each projection, the served edition and then the newest
+	for i, v := range e.views {
+		served := v.served(views[i])
+		newest := served
+		if goal, building := v.Goal(views[i].View); building {
+			newest.Edition = goal
+		}
+		names = append(names, served, newest)
+	}
+	standings, err := progress.ReadStandings(ctx, e.config.Store, names)
+	if err != nil {
+		return nil, err
+	}
+	var all []domain.ProjectionStatus
+	for i, v := range e.views {
+		served, newest := &standings[2*i], &standings[2*i+1]
+		status := domain.ProjectionStatus{
+			Name: v.Base, Served: served.Name.Revision, Latest: v.Latest(), Rebuilding: newest.Name != served.Name,
+			Stalled: cmp.Or(served.Stalled, newest.Stalled), OutOfOrder: served.OutOfOrder,
+		}
+		for partition, head := range heads {
+			status.Done += min(newest.Lanes[partition].Head.Position, head.Position)
+			status.Total += head.Position
+		}
+		all = append(all, status)
+	}
+	return all, nil
 }

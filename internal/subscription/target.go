@@ -2,15 +2,15 @@ package subscription
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/store"
 )
 
 // Caller takes calls to other services.
@@ -21,79 +21,41 @@ type Caller interface {
 	Probe(ctx context.Context, context string) bool
 }
 
-// target is a context that sagas call. While aggregates are parked for want of
-// it, one probe at a time watches for its return.
+// target is a context that sagas call.
 type target struct {
-	engine  *Engine
-	context string
-	local   bool
-	turns   *semaphore.Weighted
-
-	mu       sync.Mutex
-	watching bool
-	// A context can answer probes and still fail calls. So unless it was seen to
-	// be down, each wake-up that comes soon after another waits twice as long.
-	seenDown bool
-	lastWake time.Time
-	wakes    int
+	config *Config
+	local  bool
+	turns  *semaphore.Weighted
 }
 
-func newTarget(e *Engine, context string, local bool, inFlight int) *target {
-	return &target{engine: e, context: context, local: local, turns: semaphore.NewWeighted(int64(inFlight))}
+func newTarget(e *Engine, local bool) *target {
+	return &target{&e.config, local, semaphore.NewWeighted(int64(e.config.CallsInFlight))}
 }
 
-// call takes a command to the context, when it is its turn. Only another service needs the contract.
-func (t *target) call(ctx context.Context, contract *domain.Contract, cmd *partition.Command) wait.Report {
+// call takes a command to the context, when it is its turn. Only another service needs the
+// contract. The basis is zero unless the outcome is in this service's own store.
+func (t *target) call(ctx context.Context, contract *domain.Contract, cmd *partition.Command) (wait.Report, core.Basis) {
 	if err := t.turns.Acquire(ctx, 1); err != nil {
-		return wait.ReportOf(cmd, partition.Failure(domain.ErrWaitTimeout.Withf("the call did not get its turn").WithCause(err)))
+		return wait.ReportOf(cmd, partition.Failure(domain.ErrWaitTimeout.Withf("the call did not get its turn").WithCause(err))), core.Basis{}
 	}
 	defer t.turns.Release(1)
-	config := &t.engine.config
 	if !t.local {
-		return config.Caller.Call(ctx, contract, cmd)
+		return t.config.Caller.Call(ctx, contract, cmd), core.Basis{}
 	}
-	cmd.Deadline = time.Now().Add(config.CallTimeout)
-	return wait.ReportOf(cmd, config.Route(ctx, cmd))
+	cmd.Deadline = time.Now().Add(t.config.CallTimeout)
+	outcome := t.config.Route(ctx, cmd)
+	mark := store.Mark{Partition: partition.Of(cmd.Ref, t.config.Store.Info().Partitions), Head: outcome.Basis.Head}
+	return wait.ReportOf(cmd, outcome), core.Basis{Mark: mark, Epoch: outcome.Basis.Epoch}
 }
 
-// await has the aggregates that await the context woken when it seems well.
-func (t *target) await(seenDown bool) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.seenDown = t.seenDown || seenDown
-	if !t.watching {
-		t.watching = t.engine.tasks.Go(t.watch)
+// probe reports whether a context seems to take calls. One that no saga of this build calls does not matter.
+func (e *Engine) probe(ctx context.Context, context string) (up bool) {
+	if t := e.targets[context]; t == nil || t.local {
+		return true
 	}
-}
-
-func (t *target) watch(ctx context.Context) {
-	for actor.Sleep(ctx, t.engine.config.Policy.ProbeInterval) {
-		up := t.local
-		_ = partition.Guard(func() error { // a user's resolver or client that panics is down
-			up = up || t.engine.config.Caller.Probe(ctx, t.context)
-			return nil
-		})
-		if t.mayWake(up) {
-			for r := range t.engine.eachRunner {
-				r.self.Do(func(r *runner) { r.wake(t.context) })
-			}
-			return
-		}
-	}
-}
-
-// mayWake takes in a probe's result. If it reports true, the watch has ended.
-func (t *target) mayWake(up bool) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	policy, rested := &t.engine.config.Policy, time.Since(t.lastWake)
-	if t.seenDown = t.seenDown || !up; t.seenDown || rested > 2*policy.SlowRetry {
-		t.wakes = 0
-	}
-	if !up || rested < doubled(policy.ProbeInterval, t.wakes, policy.SlowRetry) {
-		return false
-	}
-	t.watching, t.seenDown, t.lastWake = false, false, time.Now()
-	t.wakes++
-	return true
+	_ = partition.Guard(func() error { // a user's resolver or client that panics is down
+		up = e.config.Caller.Probe(ctx, context)
+		return nil
+	})
+	return up
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
@@ -60,47 +61,69 @@ func (r *relay) report(hop domain.Hop, commit *store.Record, origin *domain.Orig
 	return report
 }
 
-// endWait tells a client that waits for the consumer to handle a commit that
-// nothing follows from it: with err if it is parked.
-func (e *Engine) endWait(c *consumer, commit *store.Record, err *domain.Error) {
-	if len(commit.Origin) == 0 || !c.isServed() {
-		return
-	}
+// settle tells a client that waits for a rider to handle a commit that nothing follows from it: with err if it is parked.
+func (e *Engine) settle(r *rider, commit *store.Record, err *domain.Error) {
 	origin, _ := partition.DecodeOrigin(commit.Origin) // an unreadable one holds no wait
-	beyond := wait.Beyond(origin.Wait, c.Hop())
-	// Further down a chain, the wait may be meant for another call of the same saga.
-	if beyond == nil || origin.Depth > 0 && !c.wants(e.config.Catalog, commit) {
+	e.settleWait(r, commit, &origin, err)
+}
+
+func (e *Engine) settleWait(r *rider, commit *store.Record, origin *domain.Origin, err *domain.Error) {
+	beyond := wait.Beyond(origin.Wait, r.declared.Hop())
+	if beyond == nil {
 		return
 	}
-	report := new(relay).report(c.Hop(), commit, &origin, beyond)
-	if report.Err, report.Projected = err, c.projector != nil; err != nil {
+	report := new(relay).report(r.declared.Hop(), commit, origin, beyond)
+	if report.Err, report.Projected = err, r.Revision > 0; err != nil {
 		report.Pending = nil
 	}
 	e.config.Waits.Signal(beyond, report)
 }
 
+// settleIgnored ends a wait for a subscription that has no handler for a commit, as soon as that is stored.
+func (e *Engine) settleIgnored(commit *store.Record) {
+	origin, _ := partition.DecodeOrigin(commit.Origin)
+	if origin.Depth > 0 { // further down a chain, the wait may be meant for another call of the same saga
+		return
+	}
+	for _, r := range e.riders {
+		if r.declared.Follows(commit.Ref.Kind) && e.isServed(r) && !e.wants(r, commit) {
+			e.settleWait(r, commit, &origin, nil)
+		}
+	}
+}
+
+// isServed is false for a revision of a projection whose rows nobody reads.
+func (e *Engine) isServed(r *rider) bool {
+	return r.Revision == 0 || e.view(r.Name).last.Load().Revision == r.Revision
+}
+
 // Follower implements [wait.Subscriptions].
 func (e *Engine) Follower(hop domain.Hop, kind domain.Kind) (whole domain.Hop, projected, ok bool) {
-	for _, c := range e.consumers() {
-		if c.Name == hop.Subscription && c.Context == cmp.Or(hop.Context, c.Context) && c.Follows(kind) {
-			return c.Hop(), c.projector != nil, true
+	for _, r := range e.riders {
+		if s := r.declared; s.Name == hop.Subscription && s.Context == cmp.Or(hop.Context, s.Context) && s.Follows(kind) {
+			return s.Hop(), s.Revision > 0, true
 		}
 	}
 	return hop, false, false
 }
 
-// Passed implements [wait.Subscriptions].
+// Passed implements [wait.Subscriptions]. After an error it reports false, and the wait asks again.
 func (e *Engine) Passed(ctx context.Context, hop domain.Hop, ref domain.Ref, position uint64) (bool, *domain.Error) {
-	served := named(hop.Context, hop.Subscription, edition{})
-	if v := e.views[hop]; v != nil {
-		served.edition = v.served()
+	name := progress.Name{Base: hop.Context + "/" + hop.Subscription}
+	if v := e.view(name.Base); v != nil {
+		cells, err := e.forReaders.Get(ctx, []string{v.ViewKey()})
+		if err != nil {
+			return false, nil
+		}
+		stored, err := v.note(cells[0])
+		if err != nil {
+			return false, nil
+		}
+		name = v.served(stored)
 	}
-	stored, err := peekProgress(ctx, e.config.Store, progressKey(served, partition.Of(ref, e.partitions)), ref)
-	if err != nil {
-		return false, nil // the wait asks again
+	passed, parked, _ := progress.Passed(ctx, e.forReaders, name, ref, position)
+	if parked != nil {
+		return true, parked.WaitError(name)
 	}
-	if p := stored.parked[ref]; p != nil && position >= p.From && position <= p.Through {
-		return true, p.waitError()
-	}
-	return position <= stored.checkpoint || stored.beyond[position], nil
+	return passed, nil
 }

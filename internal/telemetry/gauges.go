@@ -50,7 +50,7 @@ func Gauge(provider metric.MeterProvider, read func(context.Context) (Levels, bo
 		o.ObserveInt64(members, int64(levels.Members))
 		o.ObserveInt64(inFlight, int64(levels.InFlight))
 		for _, lag := range levels.Lags {
-			subscription, behind := metric.WithAttributes(keySubscription.String(lag.Name)), time.Duration(0)
+			subscription, behind := metric.WithAttributes(keySubscription.String(lag.Name.String())), time.Duration(0)
 			if !lag.Oldest.IsZero() {
 				behind = max(time.Since(lag.Oldest), 0) // another node's clock may be ahead
 			}

@@ -65,6 +65,8 @@ type Record struct {
 	// Events are as stored. A change to a timer has the name "wow.timer".
 	Events    []Event       `json:"events"`
 	Rejection *domain.Error `json:"rejection,omitzero"`
+	// Skips lists the subscriptions that were told never to handle the commit.
+	Skips []domain.Skip `json:"skips,omitempty"`
 }
 
 // Event is a stored event.

@@ -78,6 +78,9 @@ func (s *Selection) facts() []any {
 		}
 		facts = []any{"refs", strings.Join(refs, ", ")}
 	}
+	if s.AllHeld {
+		facts = append(facts, "allHeld", true)
+	}
 	for _, p := range s.parameters() {
 		if p.value != "" {
 			facts = append(facts, "filter."+p.name, fmt.Sprintf("%.200s", p.value))

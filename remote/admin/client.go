@@ -97,7 +97,7 @@ func (c *Client) Resume(ctx context.Context, selection Selection) (Changes, erro
 	return c.change(ctx, "/api/parked/resume", selection)
 }
 
-// Skip unparks aggregates, whose held commits are then never handled.
+// Skip drops the commit at which aggregates are parked, and has their other held commits handled.
 func (c *Client) Skip(ctx context.Context, selection Selection) (Changes, error) {
 	return c.change(ctx, "/api/parked/skip", selection)
 }

@@ -33,7 +33,8 @@ type Operations interface {
 	Subscriptions(ctx context.Context) (Page[Subscription], error)
 	Parked(ctx context.Context, filter Filter, paging Paging) (Page[domain.Parked], error)
 	Resume(ctx context.Context, selection Selection) (Changes, error)
-	Skip(ctx context.Context, selection Selection) (Changes, error)
+	// Skip is told who asks, for the aggregates' histories.
+	Skip(ctx context.Context, selection Selection, by string) (Changes, error)
 	Timers(ctx context.Context, paging Paging) (Page[Timer], error)
 	Aggregate(ctx context.Context, ref domain.Ref) (Aggregate, error)
 	History(ctx context.Context, ref domain.Ref, paging Paging) (Page[Record], error)
@@ -64,8 +65,8 @@ var routes = []route{
 	{http.MethodGet, "/api/stats", plain(Operations.Stats)},
 	{http.MethodGet, "/api/subscriptions", plain(Operations.Subscriptions)},
 	{http.MethodGet, "/api/parked", (*exchange).parked},
-	{http.MethodPost, "/api/parked/resume", change("resume", Operations.Resume)},
-	{http.MethodPost, "/api/parked/skip", change("skip", Operations.Skip)},
+	{http.MethodPost, "/api/parked/resume", change("resume", (*exchange).resume)},
+	{http.MethodPost, "/api/parked/skip", change("skip", (*exchange).skip)},
 	{http.MethodGet, "/api/timers", (*exchange).timers},
 	{http.MethodGet, "/api/aggregates/{context}/{name}/{id}", (*exchange).aggregate},
 	{http.MethodGet, "/api/aggregates/{context}/{name}/{id}/history", (*exchange).history},

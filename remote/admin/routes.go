@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/troupe/troupe/domain"
@@ -41,16 +42,27 @@ func (x *exchange) parked() (any, error) {
 	return x.Operations.Parked(x.ctx, filter, paging)
 }
 
-func change(action string, act func(Operations, context.Context, Selection) (Changes, error)) func(*exchange) (any, error) {
+func change(action string, act func(*exchange, Selection) (Changes, error)) func(*exchange) (any, error) {
 	return func(x *exchange) (any, error) {
 		selection, err := x.readSelection()
 		if err = cmp.Or(x.query(), err); err != nil {
 			return nil, err
 		}
-		changes, err := act(x.Operations, x.ctx, selection)
+		changes, err := act(x, selection)
 		x.audit(action, err, append(selection.facts(), "changed", changes.Changed, "refused", len(changes.Refused))...)
 		return changes, err
 	}
+}
+
+func (x *exchange) resume(selection Selection) (Changes, error) {
+	if selection.AllHeld {
+		return Changes{}, invalid("allHeld goes only with a skip")
+	}
+	return x.Operations.Resume(x.ctx, selection)
+}
+
+func (x *exchange) skip(selection Selection) (Changes, error) {
+	return x.Operations.Skip(x.ctx, selection, strings.ToValidUTF8(x.operator+" at "+x.r.RemoteAddr, "\uFFFD"))
 }
 
 func (x *exchange) timers() (any, error) {

@@ -29,9 +29,11 @@ const MaxPage = 1000
 // It goes by saved progress, so under load a healthy one is about a second behind.
 type Subscription struct {
 	Declared
-	// Lag is how many records of the logs it has not passed, and LagSeconds the age of the oldest.
+	// Lag is how many records of the logs it has not read or not finished, and LagSeconds the age of the oldest.
 	Lag        uint64  `json:"lag"`
 	LagSeconds float64 `json:"lagSeconds"`
+	// Stalled says why a projection cannot get past its next commit, if it cannot.
+	Stalled string `json:"stalled,omitzero"`
 	// Parked counts its parked aggregates, whose commits are no part of the lag.
 	// MoreParked says that there were too many to count them all.
 	Parked     int  `json:"parked"`
@@ -57,11 +59,13 @@ type Selection struct {
 	// All takes all that the filter matches. After is the Next of the answer before.
 	All   bool   `json:"all,omitzero"`
 	After string `json:"after,omitzero"`
+	// AllHeld makes a skip drop all that is held of each aggregate, and not only the commit that failed.
+	AllHeld bool `json:"allHeld,omitzero"`
 }
 
 // Changes is what a resume or a skip did. It is no error if that is nothing.
 type Changes struct {
-	// Changed counts the parking records that were marked as resuming, or removed.
+	// Changed counts the aggregates that were resumed or skipped.
 	Changed int       `json:"changed"`
 	Refused []Refusal `json:"refused"`
 	// Next, if set, says that a selection of all has further matches. Send it again

@@ -43,6 +43,9 @@ func encodeOutcome(buffer []byte, id uint64, outcome partition.Outcome) (line []
 		return buffer, err
 	}
 	w := startLine(buffer, id).Text(`,"status":`, status).Int(`,"version":`, outcome.Version).Uint(`,"position":`, outcome.Position)
+	if basis := outcome.Basis; basis != (partition.Basis{}) {
+		w = w.Uint(`,"basis":[`, basis.Head.Position).Uint(`,`, basis.Head.Token).Uint(`,`, basis.Epoch).Raw(`]`)
+	}
 	if outcome.Duplicate {
 		w = w.Raw(`,"duplicate":true`)
 	}
@@ -71,6 +74,7 @@ type replyLine struct {
 	Reason    string         `json:"reason"`
 	Version   int64          `json:"version"`
 	Position  uint64         `json:"position"`
+	Basis     [3]uint64      `json:"basis"` // the head's position and token, and the epoch
 	Duplicate bool           `json:"duplicate"`
 	Body      jsontext.Value `json:"body"`
 }
@@ -109,6 +113,14 @@ func decodeSuccess(line []byte) (r reply, ok bool) {
 	r.outcome.Version = c.Int()
 	c.Expect(`,"position":`)
 	r.outcome.Position = c.Uint()
+	if basis := &r.outcome.Basis; c.Accept(`,"basis":[`) {
+		basis.Head.Position = c.Uint()
+		c.Expect(",")
+		basis.Head.Token = c.Uint()
+		c.Expect(",")
+		basis.Epoch = c.Uint()
+		c.Expect("]")
+	}
 	r.outcome.Duplicate = c.Accept(`,"duplicate":true`)
 	c.Expect("}")
 	return r, c.Done()
@@ -116,6 +128,7 @@ func decodeSuccess(line []byte) (r reply, ok bool) {
 
 func (l *replyLine) outcome() (outcome partition.Outcome, err error) {
 	outcome = partition.Outcome{Version: l.Version, Position: l.Position, Duplicate: l.Duplicate}
+	outcome.Basis.Head.Position, outcome.Basis.Head.Token, outcome.Basis.Epoch = l.Basis[0], l.Basis[1], l.Basis[2]
 	switch l.Status {
 	case statusDone:
 		if l.Body != nil {

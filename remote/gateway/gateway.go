@@ -22,6 +22,8 @@ type Config struct {
 	Route   func(context.Context, *partition.Command) partition.Outcome
 	Replay  func(context.Context, *partition.Command, partition.Moment) partition.Outcome
 	Views   Views
+	// Nudged is told when a peer says that the logs have grown. It must not block.
+	Nudged func()
 	// Ready reports whether the node takes commands.
 	Ready  func() bool
 	Logger *slog.Logger
@@ -101,6 +103,8 @@ func (g *Gateway) Internal() http.Handler {
 			x.Admin.ServeHTTP(w, r)
 		case r.URL.Path == wire.PathSignals:
 			x.serveSignals()
+		case r.URL.Path == wire.PathNudge:
+			x.serveNudge()
 		case x.passes(x.identifyService()):
 			x.route()
 		}
@@ -143,12 +147,24 @@ func (x *exchange) serveChannel() {
 	x.Channel.ServeHTTP(x.w, x.r)
 }
 
-func (x *exchange) serveSignals() {
+// allowSignal answers a request that is no POST from a service.
+func (x *exchange) allowSignal() bool {
 	if !wire.IsServiceName(x.r.Header.Get(wire.HeaderService)) {
 		wire.WriteError(x.w, domain.ErrUnauthenticated.Withf("signals need %s", wire.HeaderService))
-		return
+		return false
 	}
-	if !x.allow(http.MethodPost) {
+	return x.allow(http.MethodPost)
+}
+
+func (x *exchange) serveNudge() {
+	if x.allowSignal() {
+		x.Nudged()
+		x.w.WriteHeader(http.StatusNoContent)
+	}
+}
+
+func (x *exchange) serveSignals() {
+	if !x.allowSignal() {
 		return
 	}
 	body, ok := x.readBody()

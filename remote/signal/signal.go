@@ -1,4 +1,5 @@
-// Package signal posts the hops of waits to the nodes where their clients wait.
+// Package signal posts news to other nodes, at best effort: the hops of waits to where their
+// clients wait, and nudges to where a projection runs.
 package signal
 
 import (
@@ -41,6 +42,7 @@ type Sender struct {
 type queue struct {
 	signals [][]byte
 	bytes   int
+	nudge   bool
 }
 
 // NewSender returns a sender that posts in the name of a service, over TLS if secure is set.
@@ -54,6 +56,17 @@ func NewSender(service string, secure *tls.Config, logger *slog.Logger) *Sender 
 // Send queues a signal for the internal port at address. It does not block.
 func (s *Sender) Send(address, waitID string, report wait.Report) {
 	encoded := (&wire.Signal{WaitID: waitID, Report: report}).Encode()
+	s.enqueue(address, func(q *queue) {
+		if len(q.signals) < maxQueued && q.bytes < maxQueuedBytes {
+			q.signals, q.bytes = append(q.signals, encoded), q.bytes+len(encoded)
+		}
+	})
+}
+
+// Nudge tells the node at address that the logs have grown. It does not block.
+func (s *Sender) Nudge(address string) { s.enqueue(address, func(q *queue) { q.nudge = true }) }
+
+func (s *Sender) enqueue(address string, add func(*queue)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	q := s.queues[address]
@@ -63,40 +76,49 @@ func (s *Sender) Send(address, waitID string, report wait.Report) {
 		}
 		q = &queue{}
 		s.queues[address] = q
-		s.tasks.Go(func(ctx context.Context) { s.post(ctx, address) })
+		s.tasks.Go(func(ctx context.Context) { s.drain(ctx, address) })
 	}
-	if len(q.signals) < maxQueued && q.bytes < maxQueuedBytes {
-		q.signals, q.bytes = append(q.signals, encoded), q.bytes+len(encoded)
-	}
+	add(q)
 }
 
-func (s *Sender) post(ctx context.Context, address string) {
+func (s *Sender) drain(ctx context.Context, address string) {
 	defer s.posting.Release(0)
-	header := http.Header{"Content-Type": {wire.TypeJSON}, wire.HeaderService: {s.service}}
-	for body := s.take(address); body != nil; body = s.take(address) {
-		request := &attempt.Request{Method: http.MethodPost, Target: wire.PathSignals, Header: header, Body: body}
-		if answer, err := s.sender.Send(ctx, s.scheme+"://"+address, request, timeout); err != nil || answer.Status != http.StatusNoContent {
-			s.logger.Debug("signals were not delivered", "address", address, "status", answer.Status)
+	for signals, nudge := s.take(address); signals != nil || nudge; signals, nudge = s.take(address) {
+		if signals != nil {
+			s.post(ctx, address, wire.PathSignals, signals)
+		}
+		if nudge {
+			s.post(ctx, address, wire.PathNudge, nil)
 		}
 	}
 }
 
-// take returns the next signals for address as a JSON array. If there are none
-// it returns nil, and the queue is gone.
-func (s *Sender) take(address string) (array []byte) {
+func (s *Sender) post(ctx context.Context, address, path string, body []byte) {
+	header := http.Header{"Content-Type": {wire.TypeJSON}, wire.HeaderService: {s.service}}
+	request := &attempt.Request{Method: http.MethodPost, Target: path, Header: header, Body: body}
+	if answer, err := s.sender.Send(ctx, s.scheme+"://"+address, request, timeout); err != nil || answer.Status != http.StatusNoContent {
+		s.logger.Debug("signals were not delivered", "address", address, "status", answer.Status)
+	}
+}
+
+// take returns the next signals for address as a JSON array, and whether it is to be
+// nudged. If there is neither, the queue is gone.
+func (s *Sender) take(address string) (array []byte, nudge bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	q := s.queues[address]
-	if len(q.signals) == 0 {
-		delete(s.queues, address)
-		return nil
+	if nudge, q.nudge = q.nudge, false; len(q.signals) == 0 {
+		if !nudge {
+			delete(s.queues, address)
+		}
+		return nil, nudge
 	}
 	for len(q.signals) > 0 && (array == nil || len(array)+len(q.signals[0]) < partition.MaxBody) {
 		array = append(append(array, ','), q.signals[0]...)
 		q.signals, q.bytes = q.signals[1:], q.bytes-len(q.signals[0])
 	}
 	array[0] = '['
-	return append(array, ']')
+	return append(array, ']'), nudge
 }
 
 // Stop posts what is queued until ctx ends.

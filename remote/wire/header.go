@@ -38,6 +38,7 @@ const (
 	PathManifest  = "/wow/manifest"
 	PathOpenAPI   = "/wow/openapi.json"
 	PathSignals   = "/wow/internal/signals"
+	PathNudge     = "/wow/internal/nudge"
 	PathPeerAdmin = "/wow/admin/"
 	PathChannel   = "/wow/internal/channel"
 )

@@ -33,7 +33,8 @@ type CallError struct {
 	// FirstID is the call's id before any operator had it decided afresh, and CommandID its id now.
 	FirstID, CommandID string
 	Err                *domain.Error
-	Local              bool // the target is in this service
+	// Local says that the target is in this service, and Foreign that it is in another tenant than the commit.
+	Local, Foreign bool
 }
 
 func (e *CallError) Error() string {
@@ -52,5 +53,6 @@ func (e UnrecoverableError) Unwrap() error { return e.Err }
 // Rows is a projection's rows in the tenant of one commit.
 type Rows interface {
 	// Open returns the place of a row, which holds a pointer to it, or nil if it is absent.
-	Open(key string) *any
+	// If replace is set, the caller will not look at what the place holds.
+	Open(key string, replace bool) *any
 }

@@ -22,6 +22,8 @@ type Subscription struct {
 	// Revision is from 1 for a projection, and otherwise 0.
 	Revision  int
 	FromStart bool
+	// Policy has the fields that differ from the node's.
+	Policy    Policy
 	Reactions []Reaction
 	// Faults are the mistakes in its declaration. Some may be nil.
 	Faults []error
@@ -57,8 +59,11 @@ type Projection struct {
 	// Tables returns the store's transactions, or why it has none that fit.
 	Row       model.Codec
 	Published bool
-	Tables    func(store.Store) (store.Transactor[any], error)
+	Tables    func(store.Store) (Begin, error)
 }
+
+// Begin is [store.Transactor.Begin], or its like for queued statements.
+type Begin func(ctx context.Context, name string) (store.Transaction[any], error)
 
 // NewSubscription begins a declaration.
 func NewSubscription(context, name string) Subscription {

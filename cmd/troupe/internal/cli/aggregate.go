@@ -129,7 +129,21 @@ func outcome(r *admin.Record) string {
 	if r.Rejection != nil {
 		details = append(details, r.Rejection.Error())
 	}
-	return strings.TrimSuffix(string(r.Outcome)+": "+strings.Join(details, ", "), ": ")
+	text := strings.TrimSuffix(string(r.Outcome)+": "+strings.Join(details, ", "), ": ")
+	for _, skip := range r.Skips {
+		text += "; " + skipped(&skip)
+	}
+	return text
+}
+
+func skipped(s *domain.Skip) string {
+	what := "skipped"
+	if s.Timer != "" {
+		what = "its timer " + s.Timer + " skipped"
+	} else if s.Commits > 1 {
+		what = fmt.Sprintf("skipped with %d more", s.Commits-1)
+	}
+	return fmt.Sprintf("%s for %s by %s, %s", what, s.Subscription, s.By, moment(s.Time))
 }
 
 type causedCommand struct {

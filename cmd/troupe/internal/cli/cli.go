@@ -56,7 +56,7 @@ type grammar struct {
 	Projections projectionsCommand `cmd:"" group:"look" help:"Show how far each projection is built."`
 
 	Resume  resumeCommand  `cmd:"" group:"act" help:"Have the held commits of parked aggregates handled."`
-	Skip    skipCommand    `cmd:"" group:"act" help:"Unpark aggregates, and never handle their held commits."`
+	Skip    skipCommand    `cmd:"" group:"act" help:"Drop the commit at which aggregates are parked, and go on with the rest."`
 	Rebuild rebuildCommand `cmd:"" group:"act" help:"Build a projection's rows anew."`
 	Backup  backupCommand  `cmd:"" group:"act" help:"Save an archive of the embedded store."`
 

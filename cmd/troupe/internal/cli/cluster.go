@@ -97,12 +97,12 @@ func (*lagCommand) Run(ctx context.Context, t *terminal, client *admin.Client) e
 	if err != nil {
 		return err
 	}
-	list(t, subscriptions, []any{"SUBSCRIPTION", "KIND", "RECORDS BEHIND", "TIME BEHIND", "PARKED"}, func(s admin.Subscription) []any {
+	list(t, subscriptions, []any{"SUBSCRIPTION", "KIND", "RECORDS BEHIND", "TIME BEHIND", "PARKED", "STALLED"}, func(s admin.Subscription) []any {
 		parked := fmt.Sprint(s.Parked)
 		if s.MoreParked {
 			parked += "+"
 		}
-		return []any{s.Name, s.Kind, s.Lag, seconds(s.LagSeconds, 100*time.Millisecond), parked}
+		return []any{s.Name, s.Kind, s.Lag, seconds(s.LagSeconds, 100*time.Millisecond), parked, s.Stalled}
 	})
 	return nil
 }
@@ -145,7 +145,11 @@ func (c *rebuildCommand) Run(ctx context.Context, t *terminal, client *admin.Cli
 }
 
 func (t *terminal) listProjections(projections ...domain.ProjectionStatus) {
-	list(t, projections, []any{"PROJECTION", "SERVED", "LATEST", "REBUILDING", "RECORDS"}, func(p domain.ProjectionStatus) []any {
-		return []any{p.Name, p.Served, p.Latest, p.Rebuilding, fmt.Sprintf("%d of %d", p.Done, p.Total)}
+	list(t, projections, []any{"PROJECTION", "SERVED", "LATEST", "REBUILDING", "RECORDS", "NOTE"}, func(p domain.ProjectionStatus) []any {
+		note := p.Stalled
+		if note == "" && p.OutOfOrder {
+			note = "out of order since a resume; a rebuild mends that"
+		}
+		return []any{p.Name, p.Served, p.Latest, p.Rebuilding, fmt.Sprintf("%d of %d", p.Done, p.Total), note}
 	})
 }

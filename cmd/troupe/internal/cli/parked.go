@@ -42,7 +42,7 @@ func (c *parkedCommand) Run(ctx context.Context, t *terminal, client *admin.Clie
 }
 
 func (t *terminal) listParked(parked []domain.Parked) {
-	list(t, parked, []any{"SUBSCRIPTION", "AGGREGATE", "VERSION", "SINCE", "NEXT TRY", "CODE", "REASON"}, func(p domain.Parked) []any {
+	list(t, parked, []any{"SUBSCRIPTION", "AGGREGATE", "VERSION", "HELD", "SINCE", "NEXT TRY", "CODE", "REASON"}, func(p domain.Parked) []any {
 		next := moment(p.NextRetry)
 		switch {
 		case p.Resuming:
@@ -50,7 +50,7 @@ func (t *terminal) listParked(parked []domain.Parked) {
 		case p.Awaits != "":
 			next = "when " + p.Awaits + " is back"
 		}
-		return []any{p.Subscription, named(p.Ref), p.Version, moment(p.Since), next, p.Code, p.Reason}
+		return []any{p.Subscription, named(p.Ref), p.Version, p.Held, moment(p.Since), next, p.Code, p.Reason}
 	})
 }
 
@@ -108,10 +108,13 @@ func (c *resumeCommand) Run(ctx context.Context, t *terminal, client *admin.Clie
 	return c.change(ctx, t, "Resuming", client.Resume)
 }
 
-type skipCommand struct{ selection }
+type skipCommand struct {
+	selection
+	AllHeld bool `help:"Drop all that is held of each aggregate, and not only the commit that failed."`
+}
 
 func (*skipCommand) Help() string {
-	return `This cannot be undone. See what would be skipped with "troupe parked" and the same arguments.
+	return `This cannot be undone, and shows in the aggregate's history. See what would be skipped with "troupe parked" and the same arguments.
 
 Examples:
 
@@ -120,7 +123,10 @@ Examples:
 }
 
 func (c *skipCommand) Run(ctx context.Context, t *terminal, client *admin.Client) error {
-	return c.change(ctx, t, "Skipped", client.Skip)
+	return c.change(ctx, t, "Skipped", func(ctx context.Context, chosen admin.Selection) (admin.Changes, error) {
+		chosen.AllHeld = c.AllHeld
+		return client.Skip(ctx, chosen)
+	})
 }
 
 type timersCommand struct {

@@ -1,0 +1,250 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/subscription/core"
+	"github.com/troupe/troupe/internal/subscription/progress"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/store"
+)
+
+// audit holds the stored progress against the logs and against what has really happened.
+type audit struct {
+	*World
+	*stored
+	// held has what the cursors cover, and skipped what the stored skips have dropped.
+	held, skipped map[delivery]bool
+}
+
+// checkStore runs after every change to the cells.
+func (w *World) checkStore() {
+	if a := w.newAudit(); a != nil {
+		for in := range w.Partitions {
+			a.checkLanes(in)
+		}
+		for _, e := range a.editions {
+			if !e.name.Before(a.view.Served()) { // the others are being removed
+				a.checkRow(&e)
+			}
+		}
+	}
+}
+
+// newAudit returns nil if progress has outlived the records that it names.
+func (w *World) newAudit() *audit {
+	a := &audit{World: w, stored: w.readStore(), held: map[delivery]bool{}, skipped: map[delivery]bool{}}
+	for in := range w.Partitions {
+		lanes := a.checkpoints[in].Lanes
+		for _, name := range slices.Sorted(maps.Keys(lanes)) {
+			if !w.db.holds(in, lanes[name].Head) {
+				w.violate("the checkpoint of %s in partition %d is not in the log", name, in)
+			}
+		}
+		for _, e := range a.editions {
+			if !w.db.holds(in, e.Heads[in]) {
+				w.violate("the progress of %s in partition %d is not in the log", e.name, in)
+			}
+		}
+	}
+	if w.violation != nil {
+		return nil
+	}
+	for i := range a.cursors {
+		for _, d := range w.covered(&a.cursors[i]) {
+			a.held[d], w.service.wasHeld[d] = true, true
+		}
+	}
+	for _, s := range w.service.skips {
+		a.skipped[s.delivery] = true
+	}
+	return a
+}
+
+// isDone reports whether a saga's work for a commit has had its effect. That of notes must be in the log, even after a failover.
+func (a *audit) isDone(d delivery, commit *store.Record) bool {
+	if d.subscription.Base == notes {
+		return a.db.requests[noteID(commit)] != nil || a.skipped[d]
+	}
+	return a.service.handled[d] > 0 || a.skipped[d]
+}
+
+// checkLanes sees that no checkpoint has passed what is neither done nor covered, and that it counts its cursors rightly.
+func (a *audit) checkLanes(in int) {
+	lanes := a.checkpoints[in].Lanes
+	for _, base := range slices.Sorted(maps.Keys(lanes)) {
+		name, lane := progress.Name{Base: base}, lanes[base]
+		for i := range lane.Head.Position {
+			commit := &a.db.logs[in][i]
+			if d := (delivery{name, commit.CommandID, 0}); wants(base, commit) && !a.isDone(d, commit) && !a.held[d] {
+				a.violate("%s has passed over %s", base, nameOf(commit))
+			} else if base == progress.Timers && a.isLive(commit) && !a.held[d] && !a.skipped[d] &&
+				!slices.ContainsFunc(a.timers, func(t progress.Timer) bool { return t.CommandID == commit.CommandID }) {
+				a.violate("the timer of %s is lost", nameOf(commit))
+			}
+		}
+		backlog, parked := int64(0), false
+		for _, c := range a.cursors {
+			if c.name == name && a.db.partitionOf(c.Ref) == in {
+				if parked = parked || c.Parking != nil; c.Parking == nil {
+					backlog += c.Held
+				}
+			}
+		}
+		if backlog != lane.Backlog || parked && !lane.Parked {
+			a.violate("the checkpoint of %s in partition %d has %+v, but the backlog is %d and parked is %t", base, in, lane, backlog, parked)
+		}
+	}
+}
+
+// isLive reports whether a commit has set a timer that is still to fire.
+func (w *World) isLive(commit *store.Record) bool {
+	for _, setting := range w.db.timers[commit.Ref] {
+		if setting.Version == commit.Version {
+			return true
+		}
+	}
+	return false
+}
+
+// checkRow sees that an edition has applied exactly the commits that its progress says, once each and in order.
+func (a *audit) checkRow(e *edition) {
+	ids := strings.Fields(a.rows[rowOf(e.name)])
+	applied := map[string]bool{}
+	for _, id := range ids {
+		if a.db.records[id] == nil || applied[id] {
+			a.violate("%s has applied %s twice, or it is not in the log", e.name, id)
+			return
+		}
+		applied[id] = true
+	}
+	for in, log := range a.db.logs {
+		for i := range log {
+			commit := &log[i]
+			d := delivery{e.name, commit.CommandID, 0}
+			if due := wants(trail, commit) && commit.Head.Position <= e.Heads[in].Position && !a.held[d] && !a.skipped[d]; due != applied[commit.CommandID] {
+				a.violate("%s has applied %s: %t, but its progress says %t", e.name, nameOf(commit), !due, due)
+			}
+		}
+	}
+	a.checkOrder(e, ids)
+}
+
+// checkOrder goes backwards, and keeps the earliest acknowledgement among the commits that were applied later.
+func (a *audit) checkOrder(e *edition, ids []string) {
+	s, versions := a.service, map[domain.Ref]int64{}
+	first, firstAt := "", uint64(math.MaxUint64)
+	for _, id := range slices.Backward(ids) {
+		commit := a.db.records[id]
+		if later, seen := versions[commit.Ref]; seen && later < commit.Version {
+			a.violate("%s has applied %s before version %d", e.name, nameOf(commit), later)
+		}
+		if versions[commit.Ref] = commit.Version; firstAt < s.sent[id] {
+			a.violate("%s has applied %s before %s, which was acknowledged before that was sent", e.name, nameOf(commit), nameOf(a.db.records[first]))
+		}
+		excused := e.OutOfOrder && s.wasHeld[delivery{e.name, id, 0}]
+		if at, ok := s.acknowledged[id]; ok && at < firstAt && !excused {
+			first, firstAt = id, at
+		}
+	}
+}
+
+// checkAttempt runs before each attempt.
+func (n *node) checkAttempt(a *attempt) {
+	name, commit, running := progress.Name{Base: a.Subscription.Name}, a.Commit, 0
+	for _, other := range a.process.running {
+		if other.Subscription == a.Subscription {
+			if running++; other.Commit.Ref == commit.Ref {
+				n.violate("%s runs twice at once for %s on %s", name, commit.Ref.ID, n.name)
+			}
+		}
+	}
+	if running >= n.Policy.Concurrency {
+		n.violate("%s runs more than %d handlers on %s", name, running, n.name)
+	}
+	if name.Base == progress.Timers {
+		if must(partition.DecodeTimerChange(commit.Events[0].Data)).Due > n.now.UnixMilli() {
+			n.violate("the timer of %s fires early", nameOf(commit))
+		}
+		return
+	}
+	if !n.db.holds(a.Partition, commit.Head) {
+		return // the node has yet to notice a failover
+	}
+	for earlier := range n.db.history(commit.Ref) {
+		d := delivery{name, earlier.CommandID, 0}
+		if earlier.Version < commit.Version && wants(name.Base, earlier) && n.service.handled[d] == 0 && !n.service.everSkipped[d] {
+			n.violate("%s attempts %s before %s", name, nameOf(commit), nameOf(earlier))
+		}
+	}
+}
+
+// checkHandled runs after each success.
+func (n *node) checkHandled(a *attempt) {
+	d := delivery{progress.Name{Base: a.Subscription.Name}, a.Commit.CommandID, 0}
+	if n.service.handled[d]++; n.service.handled[d] > 1 && n.service.calm && d.subscription.Base != progress.Timers {
+		n.violate("%s has handled %s again, with no fault to excuse that", d.subscription, nameOf(a.Commit))
+	}
+}
+
+// checkSettled sees that a client is told that a commit is projected only when a read would show it.
+func (n *node) checkSettled(s *core.Settled) {
+	if s.Err != nil || n.db.failovers > 0 {
+		return
+	}
+	cells := must(n.db.Get(context.Background(), []string{progress.ViewSpace + trail}))
+	served := progress.Name{Base: trail, Edition: must(new(progress.Declared).DecodeView(cells[0])).Served()}
+	row := must(n.db.Get(context.Background(), []string{rowOf(served)}))[0].Value
+	if d := (delivery{served, s.Commit.CommandID, 0}); !slices.Contains(strings.Fields(string(row)), d.commandID) && !n.service.everSkipped[d] {
+		n.violate("a client is told that %s is projected, and %s lacks it", nameOf(s.Commit), served)
+	}
+}
+
+// unfinished names some work that is left, or returns "". What hangs is excused.
+func (w *World) unfinished() string {
+	a := w.newAudit()
+	if a == nil {
+		return ""
+	}
+	for in, log := range w.db.logs {
+		for i := range log {
+			if left := a.leftOf(in, &log[i]); left != "" && !slices.Contains(w.service.hung, log[i].Ref.ID) {
+				return left
+			}
+		}
+	}
+	for _, c := range a.cursors {
+		if !slices.Contains(w.service.hung, c.Ref.ID) {
+			return fmt.Sprintf("%s still has a cursor of %s: %+v %+v", c.name, c.Ref.ID, c.Cursor, c.Parking)
+		}
+	}
+	if len(a.editions) != 1 || len(a.rows) > 1 || a.view.Rebuilding {
+		return fmt.Sprintf("the projection has %d editions and %d rows, and its view is %+v", len(a.editions), len(a.rows), a.view)
+	}
+	return a.editions[0].Stalled
+}
+
+func (a *audit) leftOf(in int, commit *store.Record) (left string) {
+	lanes := a.checkpoints[in].Lanes
+	for _, name := range slices.Sorted(maps.Keys(lanes)) {
+		if commit.Head.Position > lanes[name].Head.Position {
+			left = cmp.Or(left, name+" has not read "+nameOf(commit))
+		}
+	}
+	if a.isLive(commit) && !a.skipped[delivery{progress.Name{Base: progress.Timers}, commit.CommandID, 0}] {
+		left = cmp.Or(left, "the timer of "+nameOf(commit)+" has not fired")
+	}
+	for _, e := range a.editions {
+		if commit.Head.Position > e.Heads[in].Position {
+			left = cmp.Or(left, e.name.String()+" has not passed "+nameOf(commit))
+		}
+	}
+	return left
+}

@@ -1,0 +1,233 @@
+package core
+
+import (
+	"errors"
+	"log/slog"
+	"maps"
+	"time"
+
+	"github.com/troupe/troupe/internal/subscription/progress"
+	"github.com/troupe/troupe/store"
+)
+
+const (
+	// A new owner looks this often whether the former one has handed over.
+	firstHandoverPause, maxHandoverPause = 5 * time.Millisecond, 200 * time.Millisecond
+	// handoverSlack is the time that the former owner gets for its last save, beyond the stop timeout.
+	handoverSlack = time.Second
+	// recallTime is how long a new session is spared what an earlier one has finished.
+	recallTime = time.Minute
+	// maxRecalled bounds that, for a node whose saves keep failing.
+	maxRecalled = 1 << 16
+)
+
+// ownership is what a node keeps of a partition from one [session] to the next.
+type ownership struct {
+	*sagas
+	partition int
+	owned     bool
+	session   *session // nil between sessions
+	loading   bool
+
+	// acquired is when the node came to own the partition. It is zero once a session has begun.
+	acquired time.Time
+	waits    int
+	outage   outage
+	// reopen is set while the next session must wait, and giveUp while running attempts get their time to end.
+	reopen, giveUp *alarm
+	running        int
+	gaveUp         bool
+
+	// recalled is what ended sessions had finished and not saved for sure. It holds until recallEnd.
+	recalled  finished
+	recallEnd time.Time
+}
+
+// finished is a set of commits that sagas have handled, with the heads that their calls rest on.
+type finished struct {
+	commits map[handled]struct{}
+	bases   bases
+}
+
+type handled struct {
+	subscription *Subscription
+	head         store.Head
+}
+
+// bases holds the latest head of each partition and epoch.
+type bases map[epoch]store.Head
+
+type epoch struct {
+	partition int
+	epoch     uint64
+}
+
+func (b *bases) add(key epoch, head store.Head) {
+	if head.Position <= (*b)[key].Position {
+		return
+	}
+	if *b == nil {
+		*b = bases{}
+	}
+	(*b)[key] = head
+}
+
+func (b *bases) merge(other bases) {
+	for key, head := range other {
+		b.add(key, head)
+	}
+}
+
+func (b *bases) addAll(all []Basis) {
+	for _, basis := range all {
+		b.add(epoch{basis.Partition, basis.Epoch}, basis.Head)
+	}
+}
+
+func newOwnership(s *sagas, partition int) *ownership {
+	o := &ownership{sagas: s, partition: partition}
+	o.reopen = s.alarms.new(o.steer)
+	o.giveUp = s.alarms.new(func() {
+		if o.gaveUp = true; o.running > 0 {
+			o.log(slog.LevelWarn, "handlers outlasted the stop timeout", "", "partition", partition, "handlers", o.running)
+		}
+		o.steer()
+	})
+	return o
+}
+
+func (o *ownership) own(owned bool) {
+	if owned == o.owned {
+		return
+	}
+	o.owned, o.gaveUp = owned, false
+	o.giveUp.stop()
+	switch {
+	case !owned:
+		o.giveUp.ringBy(o.now.Add(o.config.Policy.StopTimeout))
+	case o.session == nil:
+		o.acquired, o.waits = o.now, 0
+	default:
+		o.session.carryOn()
+	}
+	o.steer()
+}
+
+// steer opens a session or lets the partition go, as ownership asks.
+func (o *ownership) steer() {
+	switch {
+	case o.session != nil:
+		o.touched.add(o.session)
+	case !o.owned:
+		o.reopen.stop()
+		o.giveUp.stop()
+		if o.recalled = (finished{}); o.running > 0 {
+			o.emit(&Cancel{Partition: o.partition})
+		}
+	case !o.loading && !o.reopen.isSet():
+		o.toOpen.add(o)
+	}
+}
+
+// open loads the checkpoints of the partitions that want a session.
+func (s *sagas) open() {
+	if s.opening || s.toOpen.empty() {
+		return
+	}
+	call := &OpenPartitions{enrolment: s.enrolment(), sagas: s.config.Filter.Sagas()}
+	opening := s.toOpen.take()
+	for _, o := range opening {
+		o.loading = true
+		call.add(progress.CheckpointKey(o.partition))
+	}
+	s.opening = true
+	s.call(call, func() {
+		s.opening = false
+		for i, o := range opening {
+			cells, err := call.result(i, i+1)
+			if o.loading = false; o.owned && err == nil {
+				err = o.opened(cells[0], call)
+			}
+			if o.owned && err != nil {
+				o.pause(err)
+			}
+			o.steer()
+		}
+	})
+}
+
+// opened begins a session, unless a live node is still handing the partition over. Waiting
+// for its last save keeps the work that it has finished from being repeated here.
+func (o *ownership) opened(cell store.Cell, call *OpenPartitions) error {
+	stored, err := progress.DecodeCheckpoint(cell)
+	if err != nil {
+		return err
+	}
+	acquiring := !o.acquired.IsZero()
+	if former := stored.Runner; acquiring && former != "" && former != o.config.Node && o.assignment.Reaches(former) &&
+		o.now.Sub(o.acquired) < o.config.Policy.StopTimeout+handoverSlack {
+		o.reopen.ringBy(o.now.Add(doubled(firstHandoverPause, o.waits, maxHandoverPause)))
+		o.waits++
+		return nil
+	}
+	for i, saga := range call.sagas {
+		if _, found := stored.Lanes[saga.Name]; !found {
+			stored.Lanes[saga.Name] = progress.Lane{Head: call.starts[i][o.partition]}
+		}
+	}
+	o.session, o.acquired = newSession(o, cell, stored), time.Time{}
+	if acquiring {
+		o.session.announce()
+	}
+	return nil
+}
+
+func (o *ownership) pause(cause error) {
+	if pause := o.afterFault(&o.outage, cause, ""); pause > 0 {
+		o.reopen.ringBy(o.now.Add(pause))
+	}
+}
+
+// recall spares the next session the commits that are finished.
+func (o *ownership) recall(commits []handled, restOn bases) {
+	if o.recalled.commits == nil || len(o.recalled.commits) > maxRecalled {
+		o.recalled = finished{commits: map[handled]struct{}{}}
+	}
+	for _, commit := range commits {
+		o.recalled.commits[commit] = struct{}{}
+	}
+	o.recalled.bases.merge(restOn)
+	o.recallEnd = o.now.Add(recallTime)
+}
+
+// fail ends the session for an error, and has the next one loaded.
+func (s *session) fail(err error) {
+	if s.closed {
+		return
+	}
+	s.close()
+	s.recall(s.handled, s.restsOn())
+	if errors.Is(err, store.ErrLost) { // what those commits caused may be lost too
+		s.recalled = finished{}
+	}
+	if s.owned {
+		s.pause(err)
+	}
+	s.steer()
+}
+
+// restsOn returns the heads that a save of what is finished rests on.
+func (s *session) restsOn() bases {
+	all := maps.Clone(s.bases)
+	all.merge(s.recalled.bases)
+	return all
+}
+
+// hasFinished reports whether an ended session has handled a commit.
+func (o *ownership) hasFinished(subscription *Subscription, head store.Head) bool {
+	if len(o.recalled.commits) == 0 {
+		return false
+	}
+	_, finished := o.recalled.commits[handled{subscription, head}]
+	return finished
+}

@@ -1,0 +1,120 @@
+package core
+
+import (
+	"math"
+	"slices"
+
+	"github.com/troupe/troupe/store"
+)
+
+// projections runs the projections that are assigned to a node.
+type projections struct {
+	*Core
+	all     []*projection
+	mergers []*merger
+	// touched are the projections that may be able to go on. Stirred says the same of the mergers.
+	touched worklist[*projection]
+	stirred bool
+	// readingLive says that the read which the live mergers share is under way.
+	readingLive bool
+}
+
+func (ps *projections) init(c *Core) {
+	ps.Core = c
+	for _, declared := range c.config.Filter.Projections() {
+		ps.all = append(ps.all, newProjection(ps, declared))
+	}
+}
+
+func (ps *projections) assign() {
+	for _, p := range ps.all {
+		p.own(!ps.stopping && ps.assignment.Runs(p.declared.Base))
+	}
+}
+
+func (ps *projections) idle() bool {
+	return !slices.ContainsFunc(ps.all, func(p *projection) bool { return p.writes > 0 })
+}
+
+func (ps *projections) editions(yield func(*edition) bool) {
+	for _, p := range ps.all {
+		for _, e := range p.editions {
+			if !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+func (ps *projections) grown() {
+	for _, m := range ps.mergers {
+		m.stale, ps.stirred = true, true
+	}
+}
+
+func (ps *projections) polled(heads []store.Head) {
+	for _, m := range ps.mergers {
+		if !slices.EqualFunc(m.buffers, heads, func(b buffer, head store.Head) bool { return b.end == head }) {
+			m.stale, ps.stirred = true, true
+		}
+	}
+}
+
+// position returns how far all mergers have fetched a partition's log.
+func (ps *projections) position(partition int) uint64 {
+	position := uint64(math.MaxUint64)
+	for _, m := range ps.mergers {
+		position = min(position, m.buffers[partition].end.Position)
+	}
+	return position
+}
+
+func (ps *projections) views() (all []*fence) {
+	for _, p := range ps.all {
+		if p.view != nil {
+			all = append(all, &p.view.fence)
+		}
+	}
+	return all
+}
+
+func (ps *projections) fences() []*fence {
+	all := ps.views()
+	for e := range ps.editions {
+		all = append(all, &e.fence)
+	}
+	return all
+}
+
+// rung looks for what an operator has changed: a parked cursor, or a view.
+func (ps *projections) rung() {
+	for e := range ps.editions {
+		e.parked.rescan("")
+	}
+	if views := ps.views(); len(views) > 0 {
+		ps.verify(views, func(store.Cell, error) {})
+	}
+}
+
+func (ps *projections) saveChanged() {
+	for e := range ps.editions {
+		e.saveDue = true
+		ps.touched.add(e.projection)
+	}
+}
+
+// settled reports whether a step would do nothing.
+func (ps *projections) settled() bool { return ps.touched.empty() && !ps.stirred }
+
+// step goes on with what the inputs have made possible.
+func (ps *projections) step() {
+	for !ps.settled() {
+		if ps.stirred {
+			ps.stirred = false
+			ps.merge()
+		}
+		for _, p := range ps.touched.take() {
+			p.advance()
+		}
+	}
+}

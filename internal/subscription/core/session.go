@@ -1,0 +1,171 @@
+package core
+
+import (
+	"slices"
+
+	"github.com/troupe/troupe/internal/subscription/progress"
+	"github.com/troupe/troupe/store"
+)
+
+// session is one stretch of the sagas and timers in a partition, from loading its
+// checkpoint until the last save or a fault.
+type session struct {
+	*ownership
+	fence
+	stored progress.Checkpoint
+	closed bool
+
+	lanes   []*lane
+	laneOf  []*lane // by the subscription's index
+	readers []*reader
+	timers  *timerIndex // nil if the service has none
+	// paced wakes the session when it may read on though a lane is crowded.
+	paced *alarm
+
+	// changed says that there may be something to save. Unsaved counts the cells that a
+	// save would free from memory.
+	changed bool
+	unsaved int
+	// handled lists the commits that were finished since the last save, and bases what they rest on.
+	handled []handled
+	bases   bases
+	// untold is what clients are told once it is saved.
+	untold []*Settled
+
+	// suspended are the tracks whose turn came while the partition was being handed over.
+	suspended   []*track
+	handingOver bool
+}
+
+func newSession(o *ownership, cell store.Cell, stored progress.Checkpoint) *session {
+	s := &session{ownership: o, stored: stored, laneOf: make([]*lane, len(o.schedulers))}
+	s.fence = fence{cell: cell, stale: s.fail}
+	s.paced = o.alarms.new(func() { o.touched.add(s) })
+	for i, scheduler := range o.schedulers {
+		if scheduler == nil {
+			continue
+		}
+		saved := stored.Lanes[scheduler.Name]
+		l := newLane(s, scheduler, saved)
+		l.reader = s.readerAt(saved.Head)
+		if s.lanes, s.laneOf[i] = append(s.lanes, l), l; scheduler.Name == progress.Timers {
+			s.timers = newTimerIndex(l)
+		}
+	}
+	return s
+}
+
+// readerAt returns the reader that lanes at a head share.
+func (s *session) readerAt(head store.Head) *reader {
+	if i := slices.IndexFunc(s.readers, func(r *reader) bool { return r.head == head }); i >= 0 {
+		return s.readers[i]
+	}
+	s.readers = append(s.readers, &reader{session: s, buffer: bufferAt(head), unsure: true})
+	return s.readers[len(s.readers)-1]
+}
+
+// announce does what is due when the partition comes to this node.
+func (s *session) announce() {
+	if s.stored.Runner != s.config.Node {
+		s.saveNow()
+	}
+	for _, l := range s.lanes {
+		if l.parked.scanning {
+			l.parked.returned = []string{newBuild} // this build may be the newer one
+		}
+	}
+}
+
+// advance takes what the log and the timers have, and asks for the reads that this needs.
+func (s *session) advance() {
+	switch {
+	case s.closed:
+		return
+	case !s.owned:
+		s.handOver()
+		return
+	}
+	for _, r := range s.readers {
+		r.advance()
+	}
+	if len(s.readers) > 1 {
+		s.joinReaders()
+	}
+	if s.timers != nil {
+		s.timers.advance()
+	}
+	s.trim(s.partition)
+}
+
+// joinReaders lets lanes that have caught up with others share their reader.
+func (s *session) joinReaders() {
+	for i := len(s.readers) - 1; i > 0; i-- {
+		r := s.readers[i]
+		j := slices.IndexFunc(s.readers[:i], func(other *reader) bool { return other.head == r.head && other.isIdle() })
+		if j < 0 || !r.isIdle() {
+			continue
+		}
+		for _, l := range s.lanes {
+			if l.reader == r {
+				l.reader = s.readers[j]
+			}
+		}
+		s.readers = slices.Delete(s.readers, i, i+1)
+	}
+}
+
+// handOver saves what is finished at once, in case the rest takes long, and again when no attempt is running.
+func (s *session) handOver() {
+	if !s.handingOver || s.isDrained() && !s.writing {
+		s.handingOver = true
+		s.saveNow()
+	}
+}
+
+func (s *session) isDrained() bool { return !s.owned && (s.running == 0 || s.gaveUp) }
+
+// carryOn goes on after all, because the partition came back before it was handed over.
+func (s *session) carryOn() {
+	for _, t := range s.suspended {
+		t.lane.scheduler.enqueue(t)
+	}
+	s.suspended, s.handingOver = nil, false
+	s.toScan.add(s)
+	s.saveNow()
+}
+
+func (s *session) close() {
+	s.closed, s.ownership.session = true, nil
+	s.paced.stop()
+	for _, l := range s.lanes {
+		l.close()
+	}
+	if s.timers != nil {
+		s.timers.alarm.stop()
+	}
+	s.trim(s.partition)
+}
+
+// change has the session saved at the next interval.
+func (s *session) change() {
+	if !s.changed {
+		s.changed = true
+		s.saveLater()
+	}
+}
+
+func (s *session) saveNow() {
+	s.changed = true
+	s.toSave.add(s)
+}
+
+// addUnsaved notes a change that takes memory until it is saved.
+func (s *session) addUnsaved() {
+	if s.unsaved++; s.unsaved >= s.config.Sizes.Unsaved {
+		s.saveNow()
+	}
+	s.change()
+}
+
+// isFull says that the session must save before it takes more.
+func (s *session) isFull() bool { return s.unsaved >= 4*s.config.Sizes.Unsaved }

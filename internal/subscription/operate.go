@@ -1,0 +1,51 @@
+package subscription
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/subscription/core"
+	"github.com/troupe/troupe/internal/subscription/progress"
+)
+
+// Resume has parked aggregates' held commits handled, by whichever nodes run them. It returns once that wish is stored.
+func (e *Engine) Resume(ctx context.Context, subscription string, refs ...domain.Ref) error {
+	return e.operate(ctx, subscription, "", func(o progress.Operator, name progress.Name) error { return o.Resume(ctx, name, refs) })
+}
+
+// Skip drops the commit at which aggregates are parked, and has their other held commits
+// handled. If all is set, it drops those too. By says who asks, for their histories.
+func (e *Engine) Skip(ctx context.Context, by string, all bool, subscription string, refs ...domain.Ref) error {
+	return e.operate(ctx, subscription, by, func(o progress.Operator, name progress.Name) error { return o.Skip(ctx, name, refs, all) })
+}
+
+func (e *Engine) operate(ctx context.Context, subscription, by string, act func(progress.Operator, progress.Name) error) error {
+	names, err := e.Names(ctx)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(names, func(name progress.Name) bool { return name.String() == subscription })
+	if i < 0 {
+		return fmt.Errorf("this node has no subscription %q", subscription)
+	}
+	defer e.input((*core.Core).Audit) // other nodes find it at their next poll
+	return act(e.operator(by), names[i])
+}
+
+func (e *Engine) operator(by string) progress.Operator {
+	return progress.Operator{Store: e.config.Store, By: by, Time: time.Now(), Stamp: newStamp()}
+}
+
+// Rebuild has the rows of the projection "context/name" built anew from the whole
+// log, beside those that are served. It returns once that wish is stored.
+func (e *Engine) Rebuild(ctx context.Context, name string) error {
+	v := e.view(name)
+	if v == nil {
+		return domain.ErrNotFound.Withf("this node has no projection %.200q", name)
+	}
+	defer e.input((*core.Core).Audit)
+	return e.operator("").Rebuild(ctx, v.Declared)
+}

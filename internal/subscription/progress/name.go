@@ -1,0 +1,65 @@
+package progress
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+)
+
+// Timers is the name of the subscription that fires timers.
+const Timers = "wow/timers"
+
+// Edition tells apart the sets of rows that a projection has over time. It is zero
+// for a saga and for the timers.
+type Edition struct {
+	Revision int // as declared, from 1
+	Rebuild  int // how often an operator has had that revision built anew
+}
+
+// Before reports whether other replaces e.
+func (e Edition) Before(other Edition) bool {
+	return cmp.Or(cmp.Compare(e.Revision, other.Revision), cmp.Compare(e.Rebuild, other.Rebuild)) < 0
+}
+
+// Name names a saga, the timers, or one edition of a projection.
+type Name struct {
+	// Base is "context/name".
+	Base string
+	Edition
+}
+
+// String returns the name that operators see.
+func (n Name) String() string {
+	name := n.Base
+	if n.Revision > 0 {
+		name += "@" + strconv.Itoa(n.Revision)
+	}
+	if n.Rebuild > 0 {
+		name += "." + strconv.Itoa(n.Rebuild)
+	}
+	return name
+}
+
+// Kind is "saga", "projection" or "timers".
+func (n Name) Kind() string {
+	switch {
+	case n.Revision > 0:
+		return "projection"
+	case n.Base == Timers:
+		return "timers"
+	}
+	return "saga"
+}
+
+// key is the name within the keys of cells, where editions must sort.
+func (n Name) key() string {
+	if n.Revision == 0 {
+		return n.Base
+	}
+	return fmt.Sprintf("%s@%09d.%06d", n.Base, n.Revision, n.Rebuild)
+}
+
+const rowSpace = "row/"
+
+// Rows is what the keys of an edition's rows start with. The tenant, "/" and the row's own key follow.
+func (n Name) Rows() string { return rowSpace + n.key() + "/" }

@@ -1,0 +1,160 @@
+package subscription
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/subscription/progress"
+	"github.com/troupe/troupe/internal/subscription/projector"
+	"github.com/troupe/troupe/store"
+)
+
+// defaultPage and maxPage are numbers of rows.
+const defaultPage, maxPage = 100, 1000
+
+// view is a projection as its readers see it, on any node.
+type view struct {
+	*progress.Declared
+	published bool
+	// last is the stored view as some read last found it. It is only a guess, which each read checks.
+	last atomic.Pointer[storedView]
+}
+
+type storedView struct {
+	progress.View
+	cell store.Cell
+	rows string // what the keys of the served rows start with
+}
+
+func (e *Engine) newView(declared *progress.Declared) *view {
+	v := &view{Declared: declared}
+	for _, p := range e.config.Projections {
+		if p := p.Spec(); p.NameAt(0) == declared.Base && p.Revision == declared.Latest() {
+			v.published = p.Published
+		}
+	}
+	return v
+}
+
+func (e *Engine) openView(ctx context.Context, v *view) error {
+	opened, err := progress.Enrolment{Stamp: newStamp()}.OpenProjection(ctx, e.forProgress, v.Declared)
+	if err == nil {
+		_, err = v.note(opened.View)
+	}
+	if err != nil {
+		return fmt.Errorf("projection %s: %w", v.Base, err)
+	}
+	if served := v.last.Load().Revision; served > v.Latest() {
+		e.config.Logger.Warn("a newer revision of the projection is served, and this node cannot keep it up", "projection", v.Base, "served", served)
+	}
+	return nil
+}
+
+// note takes in a read of the view's cell.
+func (v *view) note(cell store.Cell) (*storedView, error) {
+	if last := v.last.Load(); last != nil && progress.Same(last.cell, cell) {
+		return last, nil
+	}
+	decoded, err := v.DecodeView(cell)
+	if err != nil {
+		return nil, err
+	}
+	stored := &storedView{View: decoded, cell: cell}
+	stored.rows = v.served(stored).Rows()
+	v.last.Store(stored)
+	return stored, nil
+}
+
+func (v *view) served(stored *storedView) progress.Name {
+	return progress.Name{Base: v.Base, Edition: stored.Served()}
+}
+
+// view returns nil if the node has no projection "context/name".
+func (e *Engine) view(name string) *view {
+	if i, found := slices.BinarySearchFunc(e.views, name, func(v *view, name string) int { return strings.Compare(v.Base, name) }); found {
+		return e.views[i]
+	}
+	return nil
+}
+
+// Publishes reports whether the node serves a projection's rows over HTTP.
+func (e *Engine) Publishes(context, name string) bool {
+	v := e.view(context + "/" + name)
+	return v != nil && v.published
+}
+
+// Row returns the JSON of a projection's row in a tenant, or nil if there is none.
+func (e *Engine) Row(ctx context.Context, context, name, tenant, key string) (row []byte, _ *domain.Error) {
+	if err := projector.CheckKey(key); err != nil {
+		return nil, domain.ErrQueryInvalid.Withf("%v", err)
+	}
+	refusal := e.readServed(context+"/"+name, tenant, func(viewKey, prefix string) (store.Cell, error) {
+		cells, err := e.forReaders.Get(ctx, []string{viewKey, prefix + key})
+		if err != nil {
+			return store.Cell{}, err
+		}
+		row = cells[1].Value
+		return cells[0], nil
+	})
+	return row, refusal
+}
+
+// Rows returns a page of a projection's rows in a tenant, as JSON.
+func (e *Engine) Rows(ctx context.Context, context, name, tenant string, r domain.Range) (page domain.Page[[]byte], refusal *domain.Error) {
+	if r.Limit == 0 {
+		r.Limit = defaultPage
+	}
+	if bounds := r.Prefix + "/" + r.After; r.Limit < 0 || r.Limit > maxPage || !utf8.ValidString(bounds) || strings.IndexByte(bounds, 0) >= 0 {
+		return page, domain.ErrQueryInvalid.Withf("a page has 1 to %d rows, and its prefix and start are UTF-8 without NUL", maxPage)
+	}
+	refusal = e.readServed(context+"/"+name, tenant, func(viewKey, prefix string) (viewCell store.Cell, _ error) {
+		asked := store.Range{Prefix: prefix + r.Prefix, After: prefix + r.After, Limit: r.Limit + 1}
+		listed, err := e.forReaders.Cells(ctx, []store.Range{{Prefix: viewKey, Limit: 1}, asked})
+		if err != nil {
+			return viewCell, err
+		}
+		cells := listed[1]
+		if page = (domain.Page[[]byte]{}); !asked.IsLast(cells) { // the last row is left for the next page, which so is never empty
+			cells = cells[:len(cells)-1]
+			page.Next = cells[len(cells)-1].Key[len(prefix):]
+		}
+		for _, cell := range cells {
+			page.Rows = append(page.Rows, domain.Row[[]byte]{Key: cell.Key[len(prefix):], Value: cell.Value})
+		}
+		if len(listed[0]) > 0 && listed[0][0].Key == viewKey {
+			viewCell = listed[0][0]
+		}
+		return viewCell, nil
+	})
+	return page, refusal
+}
+
+// readServed reads the rows of the edition that is served. Read returns the view's cell as of the
+// same moment as the rows. If that names another edition, read is called again for that one.
+func (e *Engine) readServed(name, tenant string, read func(viewKey, prefix string) (store.Cell, error)) *domain.Error {
+	v := e.view(name)
+	if v == nil {
+		return domain.ErrQueryInvalid.Withf("this node has no projection %s", name)
+	}
+	if err := domain.CheckID(tenant); err != nil {
+		return domain.ErrQueryInvalid.Withf("the tenant id %v", err)
+	}
+	for stored := v.last.Load(); ; {
+		guessed := stored.rows
+		cell, err := read(v.ViewKey(), guessed+tenant+"/")
+		if err == nil {
+			stored, err = v.note(cell)
+		}
+		if err != nil {
+			return domain.ErrStorageUnavailable.Withf("the store is unavailable").WithCause(err)
+		}
+		if stored.rows == guessed {
+			return nil
+		}
+	}
+}

@@ -1,0 +1,114 @@
+package saga_test
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"runtime"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/saga"
+)
+
+// tally counts a store's calls by method. Each takes a moment, as on a database server.
+type tally struct {
+	mu    sync.Mutex
+	calls map[string]int
+}
+
+func (c *tally) hook(_ context.Context, method string, call func() error) error {
+	c.mu.Lock()
+	c.calls[method]++
+	c.mu.Unlock()
+	time.Sleep(ms)
+	return call()
+}
+
+func (c *tally) take() map[string]int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	defer clear(c.calls)
+	return maps.Clone(c.calls)
+}
+
+func TestIdleSubscriptionsAddNoCallsToAStartOrToCommands(t *testing.T) {
+	t.Parallel()
+	measure := func(t *testing.T, idle int) (start, work map[string]int) {
+		counted := &tally{calls: map[string]int{}}
+		bubble(t, func(c *troupe.Config) {
+			c.Store.(*rig.Store).Intercept(counted.hook)
+			c.Aggregates = append(c.Aggregates, alarms(alarm, nil))
+			for i := range idle {
+				c.Sagas = append(c.Sagas, saga.New("bank", fmt.Sprint("saga-", i), saga.On(rang, func(context.Context, *saga.Run, ring) error { return nil })))
+				c.Projections = append(c.Projections, saga.NewProjection("bank", fmt.Sprint("rows-", i), saga.Project(rang, func(*saga.Rows[int], ring) error { return nil })))
+			}
+			c.Timeouts.Poll = 250 * ms
+		}, func(t *testing.T, f *fixture) {
+			f.commit(f.IDs(200, func(string) bool { return true })...)
+			pass(5 * time.Second)
+			f.Nodes[0].Leave()
+			counted.take()
+			f.start(nil)
+			pass(100 * ms)
+			start = counted.take()
+			for i := range 500 {
+				f.commit(fmt.Sprint("c", i))
+				pass(10 * ms)
+			}
+			work = counted.take()
+		})
+		return start, work
+	}
+	startOfFew, workOfFew := measure(t, 1)
+	startOfMany, workOfMany := measure(t, 25)
+	for _, method := range []string{"Get", "Cells", "Tails", "Swap", "Heads"} {
+		assert.LessOrEqual(t, startOfMany[method], startOfFew[method]+16, "%s at the start", method)
+		assert.LessOrEqual(t, workOfMany[method], workOfFew[method]+16, "%s under load", method)
+	}
+	assert.LessOrEqual(t, workOfMany["Swap"], 4*6, "a few for each second")
+}
+
+func TestParkedAggregatesStayInTheStore(t *testing.T) {
+	const count = 20_000
+	heap := func() (stats runtime.MemStats) {
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return stats
+	}
+	broken := true
+	handled := make(chan struct{}, count+1)
+	bubble(t, func(c *troupe.Config) {
+		c.Logger = slog.New(slog.DiscardHandler)
+		c.Sagas = []*saga.Saga{saga.New("bank", "watcher", saga.On(bank.Added, func(context.Context, *saga.Run, rig.Step) error {
+			if broken {
+				return saga.Unrecoverable(fmt.Errorf("%2000w", errBroken))
+			}
+			handled <- struct{}{}
+			return nil
+		}))}
+	}, func(t *testing.T, f *fixture) {
+		inParallel(count, func(i int) { f.commit(fmt.Sprint("c", i)) })
+		pass(time.Second)
+		f.Nodes[0].Leave()
+		before := heap().HeapAlloc
+		f.start(nil)
+		pass(time.Second)
+		assert.Less(t, int64(heap().HeapAlloc-before), int64(count*500), "a quarter of their reasons")
+
+		f.commit("c7")
+		pass(time.Second)
+		require.Len(t, f.parked(), count)
+		broken = false
+		pass(4 * time.Minute)
+		assert.Empty(t, f.parked(), "the slow retries have paged through them")
+		assert.Len(t, handled, count+1)
+	})
+}
