@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/troupe/troupe/domain"
 )
@@ -70,10 +71,12 @@ type Event struct {
 	Data []byte
 }
 
+// leastSize is what [Record.Size] counts for the parts that are always small.
+const leastSize = 128
+
 // Size estimates the bytes that the record takes.
 func (r *Record) Size() int {
-	const fixed = 128
-	size := fixed + len(r.Ref.ID) + len(r.RequestID) + len(r.Origin) + len(r.Rejection)
+	size := leastSize + len(r.Ref.ID) + len(r.RequestID) + len(r.Origin) + len(r.Rejection)
 	if r.Snapshot != nil {
 		size += len(r.Snapshot.Data)
 	}
@@ -148,7 +151,8 @@ type Appended struct {
 type Span struct {
 	Partition int
 	After     uint64
-	// Limit and Bytes bound the records as they do a [Page].
+	// Limit and Bytes bound the records as they do a [Page]. A store may end a page a
+	// little short of Bytes, so only the tail's Head tells whether more follow.
 	Limit, Bytes int
 }
 
@@ -205,6 +209,14 @@ type Page struct {
 
 // Full reports whether the page takes no further record.
 func (p *Page) Full() bool { return len(p.Records) >= p.Limit || p.size > cmp.Or(p.Bytes, PageBytes) }
+
+// Most returns how many records the page could take, if all were of the least size.
+func (p *Page) Most() int { return max(min(p.Limit, cmp.Or(p.Bytes, PageBytes)/leastSize+1), 0) }
+
+// Reserve makes room in an empty page for as many of the available records as it could take.
+func (p *Page) Reserve(available uint64) {
+	p.Records = slices.Grow(p.Records, int(min(available, uint64(p.Most()))))
+}
 
 // Add puts a record on the page.
 func (p *Page) Add(record *Record) {

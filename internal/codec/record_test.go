@@ -34,6 +34,15 @@ func TestRecordComesBackWholeOrNotAtAll(t *testing.T) {
 	}
 }
 
+func TestRecordWithAFlagOfALaterFormatIsRefused(t *testing.T) {
+	encoded := codec.AppendRecord(nil, 0, full.Head, full.Number, &full)
+	encoded[4] |= 2
+
+	_, _, err := (&codec.Decoder{Data: encoded}).Record(true)
+
+	require.ErrorIs(t, err, store.ErrDamaged)
+}
+
 func FuzzRecord(f *testing.F) {
 	f.Add(codec.AppendRecord(nil, 4095, full.Head, full.Number, &full))
 	f.Add(codec.AppendRecord(nil, 0, store.Head{}, 0, &store.Record{}))

@@ -164,6 +164,7 @@ func (l *log) tail(span store.Span, head store.Head) store.Tail {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	page := store.Page{Limit: span.Limit, Bytes: span.Bytes}
+	page.Reserve(head.Position - span.After)
 	for position := span.After + 1; position <= head.Position && !page.Full(); position++ {
 		page.Add(l.record(position, true))
 	}

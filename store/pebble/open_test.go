@@ -49,7 +49,7 @@ func contents(t *testing.T, dir string) map[string]string {
 	return found
 }
 
-func TestNewStoreRecordsFormatOne(t *testing.T) {
+func TestNewStoreRecordsItsFormat(t *testing.T) {
 	dir := t.TempDir()
 	s, err := Open(dir, Options{Logger: quiet})
 	require.NoError(t, err)

@@ -1,8 +1,10 @@
 package pebble
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
@@ -14,21 +16,24 @@ func (s *Store) Tails(_ context.Context, spans []store.Span) ([]store.Tail, erro
 	if err := bounds.Spans(s.info, spans); err != nil {
 		return nil, err
 	}
-	tails, views := make([]store.Tail, len(spans)), make([]view, len(spans))
+	tails := make([]store.Tail, len(spans))
+	var reads []tailRead
 	s.mu.Lock()
 	for i, span := range spans {
-		views[i] = view{span.Partition, s.heads[span.Partition], s.recents[span.Partition]}
+		head := s.heads[span.Partition]
+		if tails[i].Head = head; span.After == head.Position {
+			tails[i].Start = head
+		} else if span.After < head.Position {
+			v := view{span.Partition, head, s.recents[span.Partition]}
+			reads = append(reads, tailRead{v, span.After, store.Page{Limit: span.Limit, Bytes: span.Bytes}, &tails[i]})
+		}
 	}
 	s.mu.Unlock()
 	err := s.use(func() error {
-		return s.read(func(r *reader) error {
-			for i, span := range spans {
-				if err := r.tail(&views[i], span, &tails[i]); err != nil {
-					return err
-				}
-			}
+		if len(reads) == 0 {
 			return nil
-		})
+		}
+		return s.read(func(r *reader) error { return r.tails(reads) })
 	})
 	if err != nil {
 		return nil, err
@@ -36,31 +41,61 @@ func (s *Store) Tails(_ context.Context, spans []store.Span) ([]store.Tail, erro
 	return tails, nil
 }
 
-func (r *reader) tail(v *view, span store.Span, tail *store.Tail) error {
-	if tail.Head = v.head; span.After >= v.head.Position {
-		if span.After == v.head.Position {
-			tail.Start = v.head
-		}
-		return nil
-	}
-	page, next := store.Page{Limit: span.Limit, Bytes: span.Bytes}, max(span.After, 1)
-	for at := range r.log(v, next) {
-		if at.position > v.head.Position || at.position > span.After && page.Full() {
-			break
-		}
-		if at.position != next {
-			return fmt.Errorf("partition %d has a gap before position %d: %w", v.partition, at.position, codec.ErrDamaged)
-		}
-		record, err := r.record(v, at, at.position > span.After)
-		if err != nil {
+// tailRead is a span that starts before its log's head.
+type tailRead struct {
+	view
+	after uint64
+	page  store.Page
+	tail  *store.Tail
+}
+
+// wanted is a record that a span may need.
+type wanted struct {
+	position, offset uint64
+	by               *tailRead
+}
+
+// tails reads the records of all spans in the order of the journal. Its pages
+// mix the partitions, so each span on its own would read them all again.
+func (r *reader) tails(reads []tailRead) (err error) {
+	var all []wanted
+	for i := range reads {
+		if all, err = r.locate(all, &reads[i]); err != nil {
 			return err
 		}
-		if next++; at.position == span.After {
-			tail.Start = record.Head
-		} else {
-			page.Add(&record)
+	}
+	slices.SortFunc(all, func(a, b wanted) int { return cmp.Compare(a.offset, b.offset) })
+	for _, w := range all {
+		isStart := w.position == w.by.after
+		if !isStart && w.by.page.Full() {
+			continue
+		}
+		record, err := r.record(&w.by.view, place{position: w.position, offset: w.offset}, !isStart)
+		switch {
+		case err != nil:
+			return err
+		case isStart:
+			w.by.tail.Start = record.Head
+		default:
+			w.by.page.Add(&record)
+			w.by.tail.Records = w.by.page.Records
 		}
 	}
-	tail.Records = page.Records
 	return nil
+}
+
+// locate adds the record at the span's start, and as many after it as its page could take.
+func (r *reader) locate(all []wanted, read *tailRead) ([]wanted, error) {
+	next, last := max(read.after, 1), min(read.head.Position, read.after+uint64(read.page.Most()))
+	read.page.Reserve(last - read.after)
+	for at := range r.log(&read.view, next) {
+		if at.position != next || next > last {
+			break
+		}
+		all, next = append(all, wanted{at.position, at.offset, read}), next+1
+	}
+	if next <= last {
+		return nil, fmt.Errorf("partition %d lacks position %d: %w", read.partition, next, codec.ErrDamaged)
+	}
+	return all, nil
 }

@@ -11,6 +11,13 @@ import (
 	"github.com/troupe/troupe/store/internal/bounds"
 )
 
+const (
+	// counterLock is the number of the lock that is shared by all who draw an order number.
+	counterLock = -1 - cellLocks
+	// counterBehind is the code of the error with which "append" asks for "advance".
+	counterBehind = "TR002"
+)
+
 // Append implements [store.Store].
 func (s *Store) Append(ctx context.Context, appends []store.Append) ([]store.Appended, error) {
 	if err := bounds.Appends(s.info, appends); err != nil {
@@ -33,131 +40,145 @@ func (s *Store) Append(ctx context.Context, appends []store.Append) ([]store.App
 		call.add(s, &appends[i])
 	}
 
-	var starts, tokens []int64
-	var drawn *int64
-	if err := s.transact(ctx, nil, beginWrite, s.call("*", "append", call.take(s.info.ID)...).scan(nil, &starts, &tokens, &drawn)); err != nil {
+	starts, tokens, drawn, err := s.sendAppend(ctx, call)
+	if err != nil {
 		return nil, err
 	}
 	for n, i := range order {
-		switch a := &appends[i]; {
+		switch a, result := &appends[i], &results[i]; {
 		case starts[n] < 0:
-			results[i].Err = store.ErrConflict
+			result.Err = store.ErrConflict
 		case len(a.Records) == 0:
-			results[i].Head = store.Head{Position: uint64(starts[n]), Token: uint64(tokens[n])}
+			result.Head = store.Head{Position: uint64(starts[n]), Token: uint64(tokens[n])}
 		default:
-			token, _ := a.Stamp(len(a.Records)-1, 0)
-			if results[i].Head = (store.Head{Position: uint64(starts[n]) + uint64(len(a.Records)), Token: token}); !a.Copy {
-				results[i].Number = uint64(*drawn)
+			token, _ := a.Stamp(len(a.Records)-1, drawn)
+			if result.Head = (store.Head{Position: uint64(starts[n]) + uint64(len(a.Records)), Token: token}); !a.Copy {
+				result.Number = drawn
 			}
-			s.confirmed[a.Partition].Store(results[i].Head.Position)
+			s.confirmed[a.Partition].Store(result.Head.Position)
 		}
 	}
 	return results, nil
 }
 
+// sendAppend first moves the counter on if the call is a copy, or if the counter turns out to be behind.
+func (s *Store) sendAppend(ctx context.Context, call *appendCall) (starts, tokens []int64, drawn uint64, err error) {
+	copied, taken := call.highestCopied, s.taken.Load()
+	advance := s.call("*", "advance", nil, s.label, integer(counterLock), bigint(max(copied, taken)))
+	statements := []statement{s.call("*", "append", func(r row) error {
+		starts, tokens, drawn = r.numbers(0), r.numbers(1), r.unsigned(2)
+		return nil
+	}, call.take(s.label, taken)...)}
+	if copied > 0 {
+		statements = []statement{advance, statements[0]}
+	}
+	err = s.transact(ctx, nil, beginWrite, statements...)
+	if _, behind := hasCode(err, counterBehind); behind {
+		err = s.transact(ctx, nil, beginWrite, advance, statements[len(statements)-1])
+	}
+	for taken < drawn && !s.taken.CompareAndSwap(taken, drawn) {
+		taken = s.taken.Load()
+	}
+	return starts, tokens, drawn, err
+}
+
 // appendCall gathers the arguments of the function "append", column by column.
 type appendCall struct {
+	locks integers
+	reads bigints
 	// An element for each append.
-	partitions           smallints
-	bases, baseTokens    bigints
-	written, touchedEnds integers
-	touched              bigints
+	partitions                smallints
+	bases, baseTokens, tokens bigints
+	recordEnds, readEnds      integers
 	// For each record.
-	appends                                                              smallints
-	offsets                                                              integers
-	aggregateKeys, requestKeys, versions, times, digests, checksums      bigints
-	contexts, aggregates, tenants, ids, commands, commandIDs, requestIDs texts
-	origins, rejections, names, data                                     texts
-	tokens, numbers                                                      bigints
-	legacies                                                             smallints
+	appends, flags                                                  smallints
+	aggregateKeys, requestKeys, versions, times, digests, checksums bigints
+	copiedTokens, copiedNumbers                                     bigints
+	fields, data                                                    texts
 	// For each snapshot.
-	snapshotAppends            smallints
-	snapshotOffsets            integers
+	snapshotRecords            integers
 	snapshotAggregates, states byteas
 	shapes                     bigints
+
+	highestCopied uint64
+	scratch       []byte
 }
 
 var appendCalls = sync.Pool{New: func() any { return new(appendCall) }}
 
 // take returns the arguments, and leaves the call empty.
-func (c *appendCall) take(storeID string) [][]byte {
+func (c *appendCall) take(label []byte, taken uint64) [][]byte {
+	c.highestCopied = 0
 	return [][]byte{
-		text(storeID), c.written.take(),
-		c.partitions.take(), c.bases.take(), c.baseTokens.take(), c.touchedEnds.take(), c.touched.take(),
-		c.appends.take(), c.offsets.take(), c.aggregateKeys.take(), c.requestKeys.take(), c.versions.take(), c.times.take(),
-		c.digests.take(), c.checksums.take(), c.tokens.take(), c.numbers.take(), c.legacies.take(),
-		c.contexts.take(), c.aggregates.take(), c.tenants.take(), c.ids.take(), c.commands.take(), c.commandIDs.take(),
-		c.requestIDs.take(), c.origins.take(), c.rejections.take(), c.names.take(), c.data.take(),
-		c.snapshotAppends.take(), c.snapshotOffsets.take(), c.snapshotAggregates.take(), c.shapes.take(), c.states.take(),
+		label, c.locks.take(), bigint(taken),
+		c.partitions.take(), c.bases.take(), c.baseTokens.take(), c.tokens.take(), c.recordEnds.take(), c.readEnds.take(), c.reads.take(),
+		c.appends.take(), c.aggregateKeys.take(), c.requestKeys.take(), c.versions.take(), c.times.take(), c.digests.take(),
+		c.checksums.take(), c.fields.take(), c.data.take(),
+		c.copiedTokens.take(), c.copiedNumbers.take(), c.flags.take(),
+		c.snapshotRecords.take(), c.snapshotAggregates.take(), c.shapes.take(), c.states.take(),
 	}
 }
 
 func (c *appendCall) add(s *Store, a *store.Append) {
 	if len(a.Records) > 0 {
-		c.written.add(a.Partition)
+		if c.locks.count == 0 {
+			c.locks.add(counterLock)
+		}
+		c.locks.add(a.Partition)
 	}
 	c.partitions.add(a.Partition)
 	c.bases.add(a.Base.Position)
 	c.baseTokens.add(a.Base.Token)
+	c.tokens.add(a.Token)
+	c.addSnapshots(a.Records)
 	for i := range a.Records {
 		c.addRecord(a, i, s.aggregateKey(a.Partition, a.Records[i].Ref))
 	}
 	for _, ref := range a.Reads {
-		c.touched.add(s.aggregateKey(a.Partition, ref))
+		c.reads.add(s.aggregateKey(a.Partition, ref))
 	}
-	c.touchedEnds.add(c.touched.count)
-	c.addSnapshots(a.Records)
+	c.recordEnds.add(c.appends.count)
+	c.readEnds.add(c.reads.count)
 }
 
 func (c *appendCall) addRecord(a *store.Append, index int, key uint64) {
-	r := &a.Records[index]
-	c.touched.add(key)
+	r, before := &a.Records[index], c.appends.count
 	c.appends.add(c.partitions.count)
-	c.offsets.add(index + 1)
+	c.aggregateKeys.add(key)
 	c.versions.add(uint64(r.Version))
 	c.times.add(uint64(r.Time))
 	c.digests.add(r.Digest)
-	token, number := a.Stamp(index, 0)
-	if c.tokens.add(token); a.Copy {
-		c.numbers.add(number)
-	} else {
-		c.numbers.addNull()
-	}
-	if r.Legacy {
-		c.legacies.add(1)
-	} else {
-		c.legacies.add(0)
-	}
-	if isEarly(r) {
-		c.aggregateKeys.add(key)
-		c.requestKeys.addNull()
-	} else {
-		c.aggregateKeys.add(key + 1)
+	if !isEarly(r) {
+		c.requestKeys.pad(before)
 		c.requestKeys.add(requestKey(a.Partition, key, r.RequestID))
 	}
-	c.contexts.add(r.Ref.Kind.Context)
-	c.aggregates.add(r.Ref.Kind.Name)
-	c.tenants.add(r.Ref.Tenant)
-	c.ids.add(r.Ref.ID)
-	c.commands.add(r.Command)
-	c.commandIDs.add(r.CommandID)
-	c.requestIDs.add(r.RequestID)
-	c.origins.addJSON(r.Origin)
-	c.rejections.addJSON(r.Rejection)
+	token, number := a.Stamp(index, 0)
+	if a.Copy {
+		c.copiedTokens.pad(before)
+		c.copiedTokens.add(token)
+		c.copiedNumbers.pad(before)
+		c.copiedNumbers.add(number)
+		c.highestCopied = max(c.highestCopied, number)
+	}
+	flags := flagsOf(r)
+	if flags != 0 {
+		c.flags.pad(before)
+		c.flags.add(flags)
+	}
 	names, data := joinEvents(r.Events)
-	c.names.add(names)
-	c.data.addJSON(data)
-	c.checksums.add(uint64(sumOutcome(r, token))<<32 | uint64(sumEvents(names, data)))
+	c.scratch = appendFields(c.scratch[:0], r, names)
+	c.fields.addBytes(c.scratch)
+	c.data.addBytes(data)
+	c.checksums.add(sumOutcome(r, token, flags) | sumEvents(names, data))
 }
 
-// addSnapshots adds the last snapshot of each aggregate.
+// addSnapshots adds the last snapshot of each aggregate, among records that are about to be added.
 func (c *appendCall) addSnapshots(records []store.Record) {
 	saved := map[domain.Ref]bool{}
 	for i := len(records) - 1; i >= 0; i-- {
 		if r := &records[i]; r.Snapshot != nil && r.Snapshot.Data != nil && !saved[r.Ref] {
 			saved[r.Ref] = true
-			c.snapshotAppends.add(c.partitions.count)
-			c.snapshotOffsets.add(i + 1)
+			c.snapshotRecords.add(c.appends.count + i + 1)
 			c.snapshotAggregates.add(r.Ref.AppendKey(nil))
 			c.shapes.add(r.Snapshot.Shape)
 			c.states.add(r.Snapshot.Data)

@@ -9,7 +9,8 @@ import (
 // Arguments go to the server in its binary format. Pgx would encode them too, but
 // with an allocation for each element of an array, and only after asking for the types.
 
-func integer(value int) []byte { return binary.BigEndian.AppendUint32(nil, uint32(value)) }
+func bigint(value uint64) []byte { return binary.BigEndian.AppendUint64(nil, value) }
+func integer(value int) []byte   { return binary.BigEndian.AppendUint32(nil, uint32(value)) }
 
 // text is never nil, which would be NULL.
 func text(value string) []byte { return append([]byte{}, value...) }
@@ -31,6 +32,13 @@ func (a *array) next(size int) []byte {
 }
 
 func (a *array) addNull() { a.encoded = a.next(-1) }
+
+// pad adds NULLs up to a count, for an array that is left empty while it has nothing else.
+func (a *array) pad(count int) {
+	for a.count < count {
+		a.addNull()
+	}
+}
 
 // take returns the array, which is valid until the next element starts a new one.
 func (a *array) take(elementType uint32) []byte {
@@ -60,9 +68,10 @@ func (a *smallints) add(value int) {
 func (a *integers) add(value int) {
 	a.encoded = binary.BigEndian.AppendUint32(a.next(4), uint32(value))
 }
-func (a *bigints) add(value uint64)  { a.encoded = binary.BigEndian.AppendUint64(a.next(8), value) }
-func (a *texts) add(value string)    { a.encoded = append(a.next(len(value)), value...) }
-func (a *texts) addJSON(data []byte) { a.encoded = append(a.next(len(data)), data...) }
+
+func (a *bigints) add(value uint64)   { a.encoded = binary.BigEndian.AppendUint64(a.next(8), value) }
+func (a *texts) add(value string)     { a.encoded = append(a.next(len(value)), value...) }
+func (a *texts) addBytes(data []byte) { a.encoded = append(a.next(len(data)), data...) }
 
 // add adds NULL for nil.
 func (a *byteas) add(value []byte) {

@@ -14,13 +14,11 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// statement is one of a transaction's. Each of its rows is scanned into the
-// targets, and then each is called if it is set.
+// statement is one of a transaction's. If each is set, it is called for each row.
 type statement struct {
 	sql       string
 	arguments [][]byte
-	targets   []any
-	each      func() error
+	each      func(row) error
 }
 
 // A write must see what was committed while it waited for its locks, and a read
@@ -31,17 +29,12 @@ const (
 )
 
 // call selects columns from one of the schema's functions.
-func (s *Store) call(columns, function string, arguments ...[]byte) statement {
+func (s *Store) call(columns, function string, each func(row) error, arguments ...[]byte) statement {
 	sql := []byte("SELECT " + columns + " FROM " + s.schema + "." + function + "(")
 	for n := range arguments {
 		sql = append(strconv.AppendInt(append(sql, '$'), int64(n+1), 10), ',')
 	}
-	return statement{sql: strings.TrimSuffix(string(sql), ",") + ")", arguments: arguments}
-}
-
-func (st statement) scan(each func() error, targets ...any) statement {
-	st.each, st.targets = each, targets
-	return st
+	return statement{strings.TrimSuffix(string(sql), ",") + ")", arguments, each}
 }
 
 // transact runs statements as one transaction, in one round trip.
@@ -51,7 +44,7 @@ func (s *Store) transact(ctx context.Context, within share, begin string, statem
 		return err
 	}
 	defer release()
-	return commit(ctx, conn, append([]statement{{sql: begin}}, statements...))
+	return commit(ctx, conn, append([]statement{{sql: begin}, s.enter}, statements...))
 }
 
 const (
@@ -82,7 +75,7 @@ func commit(ctx context.Context, conn *pgx.Conn, statements []statement) (err er
 	delete(link.CustomData(), unconfirmedMark)
 	results := link.ExecBatch(ctx, batch)
 	for i := 0; i < len(statements) && err == nil && results.NextResult(); i++ {
-		err = statements[i].read(pgx.RowsFromResultReader(conn.TypeMap(), results.ResultReader()))
+		err = statements[i].read(results.ResultReader())
 	}
 	err = cmp.Or(results.Close(), err)
 	if _, marked := link.CustomData()[unconfirmedMark]; marked && err == nil {
@@ -99,11 +92,17 @@ func commit(ctx context.Context, conn *pgx.Conn, statements []statement) (err er
 	return err
 }
 
-func (st *statement) read(rows pgx.Rows) error {
-	each := st.each
-	if each == nil {
-		each = func() error { return nil }
+// read leaves the server's error to the reader of the whole batch.
+func (st *statement) read(rows *pgconn.ResultReader) (err error) {
+	for err == nil && st.each != nil && rows.NextRow() {
+		err = st.each(rows.Values())
 	}
-	_, err := pgx.ForEachRow(rows, st.targets, each)
+	_, _ = rows.Close()
 	return err
+}
+
+// hasCode returns the server's error behind err, if it has an SQLSTATE.
+func hasCode(err error, code string) (*pgconn.PgError, bool) {
+	answer, ok := errors.AsType[*pgconn.PgError](err)
+	return answer, ok && answer.Code == code
 }

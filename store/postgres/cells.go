@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 
@@ -16,8 +17,16 @@ func (s *Store) Cells(ctx context.Context, ranges []store.Range) ([][]store.Cell
 		afters.add(r.After)
 		limits.add(uint64(max(r.Limit, 0)))
 	}
-	list := s.call("*", "list_cells", text(s.info.ID), prefixes.take(), afters.take(), limits.take(), integer(store.PageBytes))
-	return s.readCells(ctx, len(ranges), list)
+	lists := make([][]store.Cell, len(ranges))
+	err := s.transact(ctx, s.shares.cells, beginRead, s.call("*", "list_cells", func(r row) error {
+		cell, err := decodeCell(r[1:])
+		lists[r.number(0)-1] = append(lists[r.number(0)-1], cell)
+		return err
+	}, s.label, prefixes.take(), afters.take(), limits.take(), integer(store.PageBytes)))
+	if err != nil {
+		return nil, err
+	}
+	return lists, nil
 }
 
 // Get implements [store.Store].
@@ -26,27 +35,23 @@ func (s *Store) Get(ctx context.Context, keys []string) ([]store.Cell, error) {
 	for _, key := range keys {
 		wanted.add(key)
 	}
-	lists, err := s.readCells(ctx, 1, s.call("1, *", "get_cells", text(s.info.ID), wanted.take()))
+	cells := make([]store.Cell, 0, len(keys))
+	err := s.transact(ctx, s.shares.cells, beginRead, s.call("*", "get_cells", func(r row) error {
+		cell, err := decodeCell(r)
+		cells = append(cells, cell)
+		return err
+	}, s.label, wanted.take()))
 	if err != nil {
 		return nil, err
 	}
-	return lists[0], nil
+	return cells, nil
 }
 
-func (s *Store) readCells(ctx context.Context, count int, read statement) ([][]store.Cell, error) {
-	lists := make([][]store.Cell, count)
-	var n int
-	var cell store.Cell
-	var checksum int64
-	err := s.transact(ctx, s.cells, beginRead, read.scan(func() error {
-		if cell.Value != nil && uint64(checksum) != sumNamed(cell.Key, cell.Value) {
-			return fmt.Errorf("%w: the cell %q does not match its checksum", store.ErrDamaged, cell.Key)
-		}
-		lists[n-1] = append(lists[n-1], cell)
-		return nil
-	}, &n, &cell.Key, &cell.Revision, &checksum, &cell.Value))
-	if err != nil {
-		return nil, err
+// decodeCell reads a row like those of the table "cells".
+func decodeCell(r row) (store.Cell, error) {
+	cell := store.Cell{Key: string(r[0]), Revision: r.unsigned(1), Value: bytes.Clone(r[3])}
+	if cell.Value != nil && r.unsigned(2) != sumNamed(cell.Key, cell.Value) {
+		return cell, fmt.Errorf("%w: the cell %q does not match its checksum", store.ErrDamaged, cell.Key)
 	}
-	return lists, nil
+	return cell, nil
 }

@@ -86,7 +86,7 @@ func TestNothingRestsOnACommitThatTheSynchronousStandbyLacks(t *testing.T) {
 	exec(t, url, "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'")
 	_, err = first()
 	require.ErrorIs(t, err, domain.ErrUnknown)
-	require.Len(t, column[string](t, url, "SELECT id FROM troupe.records WHERE id = 'a'"), 1, "the server shows it")
+	require.Len(t, column[string](t, url, "SELECT id FROM troupe.events WHERE id = 'a'"), 1, "the server shows it")
 
 	// A repeat that rightly waits gives no signal, so only time can end it.
 	brief, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
@@ -143,8 +143,11 @@ func TestDamagedRowIsNeverServed(t *testing.T) {
 	for damage, noticed := range map[string][]string{
 		`UPDATE troupe.records SET event_data = '{"pence":9}' WHERE position = 3`: {"Tails", "Load"},
 		"UPDATE troupe.records SET digest = 1 WHERE position = 1":                 {"Tails", "Load"},
-		"UPDATE troupe.records SET rejection = '{}' WHERE position = 2":           {"Tails", "Load"},
+		"UPDATE troupe.records SET fields = fields || '{}' WHERE position = 2":    {"Tails", "Load"},
 		"DELETE FROM troupe.records WHERE position = 2":                           {"Tails"},
+		"UPDATE troupe.records SET order_number = 9 WHERE position = 2":           {"Tails", "Load"},
+		"UPDATE troupe.records SET flags = 1 WHERE position = 2":                  {"Tails", "Load"},
+		"DELETE FROM troupe.records WHERE position = 1":                           {"Tails"},
 		"UPDATE troupe.cells SET value = 'valve'":                                 {"Get", "Cells"},
 	} {
 		run(damage)

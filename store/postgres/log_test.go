@@ -2,6 +2,7 @@ package postgres_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -29,6 +30,7 @@ func appendAll(t *testing.T, s *postgres.Store, appends ...store.Append) []store
 func TestPlainSQLReadsTheEvents(t *testing.T) {
 	url, commit, rejection := pgtest.Database(t), record("ann", 1), record("ann", 2)
 	commit.Events = append(commit.Events, store.Event{Name: "noted@2", Data: []byte(`{"text":"\u0000", "n":12345678901234567890}`)})
+	commit.Ref.Tenant = "\x1f\x1bs"
 	rejection.Events, rejection.Rejection = nil, []byte(`{}`)
 	appendAll(t, open(t, url), store.Append{Records: []store.Record{commit, rejection}})
 
@@ -36,6 +38,22 @@ func TestPlainSQLReadsTheEvents(t *testing.T) {
 		`bank account ann 1 1 paid {"pence":1} 2027-01-15 08:00:00.123`,
 		`bank account ann 1 2 noted@2 {"text":"\u0000", "n":12345678901234567890} 2027-01-15 08:00:00.123`,
 	}, column[string](t, url, "SELECT concat_ws(' ', context, aggregate, id, version, number, name, data, time AT TIME ZONE 'UTC') FROM troupe.events ORDER BY number"))
+	require.Equal(t, []string{"pay c request-1 \x1f\x1bs 0 1 1"}, column[string](t, url,
+		"SELECT concat_ws(' ', command, command_id, request_id, tenant, origin, partition, position, order_number) FROM troupe.events LIMIT 1"))
+}
+
+func TestHistoryThatTheServerEndsEarlySaysThatThereIsMore(t *testing.T) {
+	s, log := open(t, pgtest.Database(t)), []store.Record{record("a", 1), record("a", 2), record("a", 3)}
+	log[0].Command = strings.Repeat("x", store.PageBytes) // which only the server counts
+	appendAll(t, s, store.Append{Records: log})
+
+	count := 0
+	for _, err := range store.Records(t.Context(), s, store.Query{Ref: log[0].Ref, Limit: 10}) {
+		require.NoError(t, err)
+		count++
+	}
+
+	require.Equal(t, len(log), count)
 }
 
 func TestRecordThatIsNoTextFailsOnlyItsAppend(t *testing.T) {

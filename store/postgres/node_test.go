@@ -51,7 +51,7 @@ func TestCommitWhoseAnswerIsLostIsUnknownAndFoundByItsRepeat(t *testing.T) {
 	bank := service(t, open(t, link.url))
 	node := bank.Start(nil)
 	node.Must(add("a", 1, "first"))
-	held, release := holdCommit(t, url, "troupe", "NEW.request_id = 'lost'")
+	held, release := holdCommit(t, url, "troupe", "troupe.field(NEW.fields, 5) = 'lost'")
 
 	answer := rig.Go(func() (domain.Result, error) { return node.Send(t.Context(), add("a", 10, "lost")) })
 	rig.Receive(t, held, "the commit")
@@ -101,7 +101,7 @@ func TestProjectionMissesNoCommitThatEndsLate(t *testing.T) {
 	slow, quick, behind := bank.Start(nil), bank.Start(nil), bank.Start(nil)
 	handled := func(request domain.Request) domain.Request { return request.WaitFor(domain.Handled("bank", "sums")) }
 	neighbour := bank.IDs(1, func(id string) bool { return bank.Partition(id) == bank.Partition("late") })[0]
-	held, release := holdCommit(t, url, "troupe", "NEW.id = 'late'")
+	held, release := holdCommit(t, url, "troupe", "troupe.field(NEW.fields, 4) = 'late'")
 
 	late := rig.Go(func() (domain.Result, error) { return insist(t, slow, handled(add("late", 1000, "late"))) })
 	rig.Receive(t, held, "the commit")

@@ -3,7 +3,6 @@ package postgres
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"net"
@@ -28,17 +27,6 @@ type Options struct {
 	MustExist bool
 }
 
-var (
-	//go:embed tables.sql
-	tables string
-	//go:embed guards.sql
-	guards string
-	//go:embed functions.sql
-	functions string
-	//go:embed migrate.sql
-	migration string
-)
-
 const (
 	maxIdentifier = 63 // bytes; the server would cut a longer one short
 	// frozenClientGuard ends a transaction, with its locks, whose client has gone silent.
@@ -47,7 +35,8 @@ const (
 )
 
 // Open opens the store in the database that a URL names, and makes one if there
-// is none. Any number of nodes may do so at once.
+// is none. Any number of nodes may do so at once. It migrates a store of an older
+// format, which nodes of older builds can then no longer use.
 //
 // The URL takes libpq's parameters, those of [pgxpool.ParseConfig], and
 // "schema" in place of [Options.Schema]. The pool has up to 8 connections by default.
@@ -72,8 +61,8 @@ func OpenConfig(ctx context.Context, config *pgxpool.Config, options Options) (*
 	if err != nil {
 		return nil, fmt.Errorf("open the store: %w", err)
 	}
-	s := &Store{pool: pool, schema: pgx.Identifier{options.Schema}.Sanitize()}
-	s.cells, s.tails, s.transactions = newShare(config.MaxConns, 3), newShare(config.MaxConns, 3), newShare(config.MaxConns, 4)
+	s := &Store{pool: pool, schema: pgx.Identifier{options.Schema}.Sanitize(), shares: newShares(config.MaxConns)}
+	s.enter = statement{sql: "SET LOCAL search_path = " + s.schema + ", pg_temp"}
 	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: beginWrite + ";" + frozenClientGuard}, func(tx pgx.Tx) error {
 		return s.open(ctx, tx, options)
 	})
@@ -89,8 +78,9 @@ func (s *Store) open(ctx context.Context, tx pgx.Tx, options Options) (err error
 	if len(options.Schema) > maxIdentifier || strings.ContainsRune(options.Schema, 0) {
 		return fmt.Errorf("a schema's name has at most %d bytes, and no NUL", maxIdentifier)
 	}
-	// Of nodes that start at once, one makes the store while the others wait here.
-	if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", int64(xxh3.HashString("troupe/"+options.Schema))); err != nil {
+	// Of nodes that start at once, one makes or migrates the store while the others wait here.
+	if _, err := tx.Exec(ctx, fmt.Sprintf("%s; SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock('%d')",
+		s.enter.sql, int64(xxh3.HashString("troupe/"+options.Schema)))); err != nil {
 		return err
 	}
 	var version int
@@ -106,41 +96,18 @@ func (s *Store) open(ctx context.Context, tx pgx.Tx, options Options) (err error
 	case encoding != "UTF8":
 		err = fmt.Errorf("the database has the encoding %s, and the store needs UTF8", encoding)
 	case hasLabel:
-		err = s.readLabel(ctx, tx, options.Partitions)
+		err = s.resume(ctx, tx, options.Partitions)
 	case options.MustExist:
 		err = errors.New("there is none")
 	default:
 		err = s.create(ctx, tx, options.Partitions, hasSchema)
 	}
-	if err == nil {
-		_, err = tx.Exec(ctx, "SELECT "+s.schema+".get_cells($1, '{}')", s.info.ID) // which checks the server, as each call does
-	}
-	return err
-}
-
-func (s *Store) readLabel(ctx context.Context, tx pgx.Tx, partitions int) error {
-	var format int
-	if err := tx.QueryRow(ctx, "SELECT format, id, partitions FROM "+s.schema+".label").Scan(&format, &s.info.ID, &s.info.Partitions); err != nil {
-		return fmt.Errorf("its label is unreadable: %w", err)
-	}
-	if err := s.info.Check(format, partitions); err != nil || format == store.Format {
+	if err != nil {
 		return err
 	}
-	_, err := tx.Exec(ctx, "SET LOCAL search_path = "+s.schema+", pg_temp;\n"+migration+guards+functions)
-	return err
-}
-
-func (s *Store) create(ctx context.Context, tx pgx.Tx, partitions int, hasSchema bool) (err error) {
-	if s.info, err = store.NewInfo(partitions); err != nil {
-		return err
-	}
-	script := "SET LOCAL search_path = " + s.schema + ", pg_temp;\n" + tables + guards + functions
-	if !hasSchema { // IF NOT EXISTS would need the right to make schemas even so
-		script = "CREATE SCHEMA " + s.schema + ";\n" + script
-	}
-	if _, err := tx.Exec(ctx, script); err != nil {
-		return fmt.Errorf("make its tables: %w", err)
-	}
-	_, err = tx.Exec(ctx, "INSERT INTO "+s.schema+".label VALUES ($1, $2, $3)", store.Format, s.info.ID, s.info.Partitions)
+	var taken uint64
+	s.label = text(labelID(store.Format, s.info.ID))
+	err = tx.QueryRow(ctx, "SELECT advance($1, $2, 0)", string(s.label), counterLock).Scan(&taken) // which also checks the server, as each call does
+	s.taken.Store(taken)
 	return err
 }

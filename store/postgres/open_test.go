@@ -121,7 +121,7 @@ func TestTextIsStoredAsItIsWhateverTheDefaultEncodingOfClients(t *testing.T) {
 
 	appendAll(t, open(t, url), firstOf("é")...)
 
-	require.Equal(t, []int32{1}, column[int32](t, url, "SELECT length(id) FROM troupe.records"))
+	require.Equal(t, []int32{1}, column[int32](t, url, "SELECT length(id) FROM troupe.events"))
 }
 
 func TestStoreThatWasReplacedByAnotherIsLeftAlone(t *testing.T) {
@@ -155,4 +155,24 @@ func TestServerThatDoesNotSyncOrIsAStandbyIsRefused(t *testing.T) {
 			require.ErrorContains(t, err, fault.cause, call)
 		}
 	}
+}
+
+func TestStoreInARenamedSchemaLeavesItsSuccessorAlone(t *testing.T) {
+	url := pgtest.Database(t)
+	open(t, url)
+	dump, err := pgtest.Dump(t.Context(), url)
+	require.NoError(t, err)
+	exec(t, url, "ALTER SCHEMA troupe RENAME TO former;"+dump) // so both have the same id
+	former := open(t, url+"&schema=former")
+
+	for call, err := range everyCall(t.Context(), former) {
+		require.NoError(t, err, call)
+	}
+	tx, err := former.Begin(t.Context(), "ledger")
+	require.NoError(t, err)
+	defer tx.Rollback()
+	require.NoError(t, tx.Commit(t.Context(), store.Swap{Cells: newCell}))
+
+	require.Equal(t, []int64{1, 2, 0, 0}, column[int64](t, url, `SELECT unnest(ARRAY[(SELECT count(*) FROM former.records),
+		(SELECT count(*) FROM former.cells), (SELECT count(*) FROM troupe.records), (SELECT count(*) FROM troupe.cells)])`))
 }

@@ -3,7 +3,8 @@
 //
 // [Open] takes a URL, and makes the schema if there is none. Give the store to
 // each node as its Config.Store, and close it when they have stopped. It is also a
-// [store.Transactor] of [pgx.Tx], so SQL projections can write tables of your own.
+// [store.Transactor] of [pgx.Tx] and a [store.QueueTransactor] of *[pgx.Batch], so
+// SQL projections can write tables of your own.
 //
 // It needs nothing of a session, so it works behind PgBouncer in transaction
 // mode. It commits synchronously whatever the server's default is, and refuses a
@@ -19,12 +20,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/troupe/troupe/store"
 )
 
-// Store implements [store.Store] and [store.Transactor].
+// Store implements [store.Store], [store.Transactor] and [store.QueueTransactor].
 //
 // Each of its calls is one transaction, sent whole in one round trip. So a lost
 // connection leaves nothing to mend: the pool replaces it, as it does one whose
@@ -33,6 +33,8 @@ type Store struct {
 	pool   *pgxpool.Pool
 	schema string // quoted
 	info   store.Info
+	label  []byte    // the id that calls name
+	enter  statement // makes the schema the search path, for one transaction
 	// seed keys the stored hashes, so that no client can make its ids collide.
 	seed uint64
 	// confirmed holds, by partition, a position up to which the synchronous standbys have
@@ -40,19 +42,13 @@ type Store struct {
 	// finds a later record waits for them itself. One of this node's own records never does.
 	confirmed []atomic.Uint64
 
-	// When partitions move, each subscription reads cells and a tail for each of them, all at
-	// once. These shares keep such calls, and transactions, from queueing ahead of commands.
-	cells, tails, transactions share
+	// taken is the highest order number that this node knows to be in use.
+	taken atomic.Uint64
+
+	shares shares
 
 	life   sync.RWMutex // shared by calls, and taken by Close
 	closed bool
-}
-
-// share bounds the connections that one sort of call may hold. Nil is no bound.
-type share = *semaphore.Weighted
-
-func newShare(connections, eighths int32) share {
-	return semaphore.NewWeighted(int64(max(connections*eighths/8, 1)))
 }
 
 // Info implements [store.Store].
@@ -71,16 +67,13 @@ var errClosed = errors.New("closed")
 
 // acquire starts a call, which lasts until release.
 func (s *Store) acquire(ctx context.Context, within share) (_ *pgx.Conn, release func(), _ error) {
-	if within != nil {
-		if err := within.Acquire(ctx, 1); err != nil {
-			return nil, nil, fmt.Errorf("%w: %w", store.ErrUnavailable, err)
-		}
+	if err := within.acquire(ctx); err != nil {
+		return nil, nil, fmt.Errorf("%w: %w", store.ErrUnavailable, err)
 	}
 	s.life.RLock()
 	end := func() {
-		if s.life.RUnlock(); within != nil {
-			within.Release(1)
-		}
+		s.life.RUnlock()
+		within.release()
 	}
 	conn, err := (*pgxpool.Conn)(nil), errClosed
 	if !s.closed {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -16,9 +17,10 @@ import (
 const (
 	// separator joins the events of a commit in a column.
 	separator = "\x1e"
-	// earlyVersions is how many of an aggregate's commits have no request key: see tables.sql.
-	// Reads do not depend on it.
-	earlyVersions = 64
+	// earlyVersions is how many of an aggregate's commits are early: see indexes.sql.
+	earlyVersions = 128
+	// legacyFlag stands for [store.Record.Legacy].
+	legacyFlag = 1
 )
 
 // key is a partition followed by a hash, and even. Two aggregates may share one.
@@ -34,6 +36,13 @@ func requestKey(partition int, aggregateKey uint64, requestID string) uint64 {
 }
 
 func isEarly(r *store.Record) bool { return len(r.Events) > 0 && r.Version <= earlyVersions }
+
+func flagsOf(r *store.Record) int {
+	if r.Legacy {
+		return legacyFlag
+	}
+	return 0
+}
 
 func isText(s string) bool { return strings.IndexByte(s, 0) < 0 && utf8.ValidString(s) }
 
@@ -67,67 +76,47 @@ func joinEvents(events []store.Event) (names string, data []byte) {
 	return strings.Join(allNames, separator), bytes.Join(allData, []byte(separator))
 }
 
-// The columns that a [recordRow] scans, without the events and with them.
+// The columns of the type "found_record".
 const (
-	outcomeColumns = `query, (record).position, (record).token, (record).version, (record).unix_ms, (record).digest,
-		(record).checksum, (record).order_number, (record).legacy,
-		(record).context, (record).aggregate, (record).tenant, (record).id, (record).command, (record).command_id, (record).request_id,
-		(record).origin, (record).rejection`
-	recordColumns = outcomeColumns + ", (record).event_names, (record).event_data"
+	columnN = iota
+	columnPosition
+	columnToken
+	columnNumber
+	columnVersion
+	columnTime
+	columnDigest
+	columnChecksum
+	columnFlags
+	columnFields
+	columnEventData
+	columnSnapshot
 )
 
-// recordRow is one row of a function that returns records.
-type recordRow struct {
-	query                   int // from 1
-	fields                  store.Record
-	token, digest, checksum int64
-	names                   string
-	data                    []byte
+func (r row) head() store.Head {
+	return store.Head{Position: r.unsigned(columnPosition), Token: r.unsigned(columnToken)}
 }
 
-// records calls a function that returns records, and shows each with the index of
-// its query. The record is only lent.
-func (s *Store) records(withEvents bool, function string, arguments [][]byte, each func(query int, r *store.Record)) statement {
-	row := new(recordRow)
-	r := &row.fields
-	columns, targets := outcomeColumns, []any{
-		&row.query, &r.Head.Position, &row.token, &r.Version, &r.Time, &row.digest, &row.checksum, &r.Number, &r.Legacy,
-		&r.Ref.Kind.Context, &r.Ref.Kind.Name, &r.Ref.Tenant, &r.Ref.ID, &r.Command, &r.CommandID, &r.RequestID, &r.Origin, &r.Rejection,
+// decodeRecord fills in a record from a "found_record", with its events if that has them.
+func decodeRecord(from row, r *store.Record) error {
+	flags := int(from.number(columnFlags))
+	*r = store.Record{
+		Head: from.head(), Number: from.unsigned(columnNumber), Legacy: flags&legacyFlag != 0,
+		Version: from.number(columnVersion), Time: from.number(columnTime), Digest: from.unsigned(columnDigest),
 	}
-	if withEvents {
-		columns, targets = recordColumns, append(targets, &row.names, &row.data)
-	}
-	return s.call(columns, function, arguments...).scan(func() error {
-		if err := row.decode(withEvents); err != nil {
-			return err
-		}
-		each(row.query-1, r)
-		return nil
-	}, targets...)
-}
-
-func (row *recordRow) decode(withEvents bool) error {
-	r := &row.fields
-	r.Head.Token, r.Digest, r.Events = uint64(row.token), uint64(row.digest), nil
-	if uint32(row.checksum>>32) != sumOutcome(r, r.Head.Token) || withEvents && uint32(row.checksum) != sumEvents(row.names, row.data) {
+	names, data := splitFields(string(from[columnFields]), r), bytes.Clone(from[columnEventData])
+	difference := from.unsigned(columnChecksum) ^ r.Number ^ sumOutcome(r, r.Head.Token, flags)
+	if difference>>32 != 0 || data != nil && difference != sumEvents(names, data) {
 		return fmt.Errorf("%w: the record at position %d does not match its checksum", store.ErrDamaged, r.Head.Position)
 	}
-	if len(r.Origin) == 0 {
-		r.Origin = nil
-	}
-	if len(r.Rejection) == 0 {
-		r.Rejection = nil
-	}
-	if row.names == "" {
+	if data == nil || names == "" {
 		return nil
 	}
-	data := bytes.Split(row.data, []byte(separator))
-	if strings.Count(row.names, separator) != len(data)-1 {
-		return fmt.Errorf("%w: the events at position %d do not match their names", store.ErrDamaged, r.Head.Position)
-	}
-	r.Events = make([]store.Event, 0, len(data))
-	for name := range strings.SplitSeq(row.names, separator) {
-		r.Events = append(r.Events, store.Event{Name: name, Data: data[len(r.Events)]})
+	r.Events = make([]store.Event, strings.Count(names, separator)+1)
+	for i := range r.Events {
+		event := &r.Events[i]
+		event.Name, names, _ = strings.Cut(names, separator)
+		event.Data, data, _ = bytes.Cut(data, []byte(separator))
+		event.Data = slices.Clip(event.Data)
 	}
 	return nil
 }

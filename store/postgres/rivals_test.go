@@ -2,9 +2,10 @@ package postgres_test
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/internal/pgtest"
@@ -97,11 +98,7 @@ func TestWritersSeeWhatWasCommittedWhileTheyQueued(t *testing.T) {
 func TestLoadSeesOneMoment(t *testing.T) {
 	url := pgtest.Database(t)
 	s := open(t, url)
-	obstacle, err := pgx.Connect(t.Context(), url)
-	require.NoError(t, err)
-	defer obstacle.Close(context.WithoutCancel(t.Context()))
-	_, err = obstacle.Exec(t.Context(), "BEGIN; LOCK troupe.snapshots") // which a load reads after the heads
-	require.NoError(t, err)
+	obstacle := session(t, url, "BEGIN; LOCK troupe.snapshots") // which a load reads after the heads
 
 	loaded := rig.Go(func() ([]store.History, error) {
 		return s.Load(t.Context(), []store.Query{{Ref: record("a", 1).Ref, Limit: 1}})
@@ -116,21 +113,64 @@ func TestLoadSeesOneMoment(t *testing.T) {
 	require.Empty(t, histories[0].Records)
 }
 
-func TestTransactionWhoseProgressIsStaleLeavesNoRow(t *testing.T) {
+func TestSwapThatOnlyChecksWritesNothing(t *testing.T) {
+	url := pgtest.Own(t).URL()
+	s := open(t, url)
+	mark := store.Mark{Head: appendAll(t, s, firstOf("a")...)[0].Head}
+	require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Cells: newCell}))
+	const nextTransaction = "SELECT pg_snapshot_xmax(pg_current_snapshot())::text"
+	before := column[string](t, url, nextTransaction)
+
+	require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Unchanged: []store.Cell{{Key: "key", Revision: 1}}, RestsOn: []store.Mark{mark}}))
+
+	require.Equal(t, before, column[string](t, url, nextTransaction))
+}
+
+func TestSwapsThatCheckTheSameCellDoNotWaitForEachOtherAndItsWriterDoes(t *testing.T) {
+	url := pgtest.Database(t)
+	s, other := open(t, url), open(t, url)
+	guard := []store.Cell{{Key: "guard"}}
+	held, release := holdCommit(t, url, "troupe", anyRow)
+	first := rig.Go(func() (bool, error) {
+		return true, store.SwapOne(t.Context(), s, store.Swap{Cells: newCell, Unchanged: guard})
+	})
+	rig.Receive(t, held, "the commit")
+
+	require.NoError(t, store.SwapOne(t.Context(), other, store.Swap{Unchanged: guard}))
+	removal := rig.Go(func() (bool, error) { return true, store.SwapOne(t.Context(), other, store.Swap{Cells: guard}) })
+	awaitWaiters(t, url, 2)
+
+	release()
+	for _, swapped := range []func() (bool, error){first, removal} {
+		_, err := swapped()
+		require.NoError(t, err)
+	}
+}
+
+func TestStuckReadsAndTransactionsLeaveConnectionsForSwapsAndCommands(t *testing.T) {
 	url := pgtest.Database(t)
 	s := open(t, url)
-	exec(t, url, ledgerTables)
-	tx, err := s.Begin(t.Context(), "ledger")
-	require.NoError(t, err)
-	defer tx.Rollback()
-	err = tx.Try(func(tx pgx.Tx) error {
-		_, err := tx.Exec(t.Context(), "UPDATE total SET sum = 1")
-		return err
-	})
-	require.NoError(t, err)
-	require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Cells: newCell}))
+	for _, function := range []string{"get_cells", "tails"} {
+		source := column[string](t, url, "SELECT pg_get_functiondef('troupe."+function+"'::regproc)")[0]
+		exec(t, url, strings.Replace(source, "BEGIN", "BEGIN PERFORM pg_advisory_xact_lock_shared(1);", 1))
+	}
+	session(t, url, "SELECT pg_advisory_lock(1)")
+	stuck, giveUp := context.WithCancel(t.Context())
+	defer giveUp()
+	for i := range 3 {
+		tx, err := s.Begin(t.Context(), fmt.Sprint(i))
+		require.NoError(t, err)
+		defer tx.Rollback()
+	}
+	for range 10 {
+		rig.Go(func() ([]store.Cell, error) { return s.Get(stuck, []string{"key"}) })
+		rig.Go(func() ([]store.Tail, error) { return s.Tails(stuck, []store.Span{{}}) })
+	}
+	awaitWaiters(t, url, 2)
 
-	require.ErrorIs(t, tx.Commit(t.Context(), store.Swap{Cells: newCell}), store.ErrConflict)
-
-	require.Equal(t, []int64{0}, column[int64](t, url, "SELECT sum FROM total"))
+	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
+	defer cancel()
+	require.NoError(t, store.SwapOne(ctx, s, store.Swap{Cells: newCell}))
+	_, err := s.Append(ctx, firstOf("a"))
+	require.NoError(t, err)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/troupe/troupe/store/internal/bounds"
 )
 
-// cellLocks is the number of locks that the cells are spread over.
+// cellLocks is the number of locks that the cells are spread over. Their numbers count down from -1.
 const cellLocks = 256
 
 // Swap implements [store.Store].
@@ -19,13 +19,11 @@ func (s *Store) Swap(ctx context.Context, swaps []store.Swap) ([]error, error) {
 		return nil, err
 	}
 	call, refusals := newSwapCall(swaps), make([]error, len(swaps))
-	var n, lost int
-	var conflict string
-	swap := s.call("refused, coalesce(lost, 0), coalesce(conflict, '')", "swap", call.take(s.info.ID)...).scan(func() error {
-		refusals[n-1] = call.refusal(lost, conflict)
+	swap := s.call("*", "swap", func(r row) error {
+		refusals[r.number(0)-1] = call.refusal(int(r.number(1)), string(r[2]))
 		return nil
-	}, &n, &lost, &conflict)
-	if err := s.transact(ctx, s.cells, beginWrite, swap); err != nil {
+	}, call.take(s.label)...)
+	if err := s.transact(ctx, s.shares.swaps, beginWrite, swap); err != nil {
 		return nil, err
 	}
 	return refusals, nil
@@ -97,7 +95,7 @@ func (c *swapCall) addWrite(cell *store.Cell) {
 	c.values.add(cell.Value)
 }
 
-func (c *swapCall) take(storeID string) [][]byte {
+func (c *swapCall) take(label []byte) [][]byte {
 	var locks, shared integers
 	for n := cellLocks - 1; n >= 0; n-- {
 		if c.written[n] || c.checked[n] {
@@ -115,7 +113,7 @@ func (c *swapCall) take(storeID string) [][]byte {
 		tokens.add(mark.Head.Token)
 	}
 	return [][]byte{
-		text(storeID), locks.take(), shared.take(),
+		label, locks.take(), shared.take(),
 		partitions.take(), positions.take(), tokens.take(), c.restEnds.take(), c.rests.take(),
 		c.conditionEnds.take(), c.conditionKeys.take(), c.revisions.take(), c.formers.take(),
 		c.writeEnds.take(), c.keys.take(), c.checksums.take(), c.values.take(), c.removalEnds.take(), c.removals.take(),

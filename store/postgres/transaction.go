@@ -17,23 +17,46 @@ import (
 	"github.com/troupe/troupe/store/internal/bounds"
 )
 
-// rollbackPatience bounds a rollback. Dropping the connection does as well.
-const rollbackPatience = time.Second
+const (
+	// rollbackPatience bounds a rollback. Dropping the connection does as well.
+	rollbackPatience = time.Second
+	// swapRefused is the code of the error that the function "refuse" raises.
+	swapRefused = "TR001"
+)
+
+var (
+	errIdled    = errors.New("the handler took 5 s or more and lost its transaction, as one does that leaves it idle so long")
+	errNotYours = errors.New("a handler may not end the transaction: it commits with the projection's progress")
+)
 
 // Begin implements [store.Transactor]. The server ends a transaction that idles for 5 s.
-//
-// Batches of two nodes would take the same rows in different orders, and
-// deadlock. So they take turns instead. A constraint is checked at once, where the
-// commit that breaks it can be told from the rest of its batch. The patience outlasts the
-// statements of a commit, since one that streams its rows looks like a silent node.
+// No prepared statement lasts from one transaction to the next.
 func (s *Store) Begin(ctx context.Context, name string) (store.Transaction[pgx.Tx], error) {
-	conn, release, err := s.acquire(ctx, s.transactions)
+	t, err := s.begin(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	// Pgx keeps the types of a statement's parameters, and after a column has become
+	// wider it would go on rounding values to the old type. This makes it forget them.
+	if err := t.conn.DeallocateAll(ctx); err != nil {
+		t.Rollback()
+		return nil, fmt.Errorf("%w: %w", store.ErrUnavailable, err)
+	}
+	return t, nil
+}
+
+// begin waits for the name's turn. Batches of two nodes would otherwise take the same
+// rows in different orders, and deadlock. The patience outlasts the statements of a commit,
+// since one that streams its rows looks like a silent node. A constraint is checked at
+// once, where the commit that breaks it can be told from the rest of its batch.
+func (s *Store) begin(ctx context.Context, name string) (*transaction, error) {
+	conn, release, err := s.acquire(ctx, s.shares.transactions)
 	if err != nil {
 		return nil, err
 	}
 	t := &transaction{store: s, conn: conn, release: sync.OnceFunc(release)}
 	t.tx, err = conn.BeginTx(ctx, pgx.TxOptions{BeginQuery: fmt.Sprintf(
-		"%s; %s; SET CONSTRAINTS ALL IMMEDIATE; SELECT %s.take_turn('%d', '11 s')",
+		"%s; %s; SET CONSTRAINTS ALL IMMEDIATE; SELECT %s.take_turn('%d', '11 s', false)",
 		beginWrite, frozenClientGuard, s.schema, int64(xxh3.HashStringSeed(name, s.seed)))})
 	if err != nil {
 		t.release()
@@ -51,48 +74,31 @@ type transaction struct {
 
 func (t *transaction) Try(statements func(pgx.Tx) error) error {
 	start := time.Now()
-	failed := statements(lent{t.tx})
-	switch link := t.conn.PgConn(); {
-	case errors.Is(failed, context.DeadlineExceeded): // which closes the connection too
-	case time.Since(start) >= idleLimit && !t.answers():
-		failed = errors.Join(errIdled, failed)
-	case link.IsClosed():
-		failed = cmp.Or(failed, pgconn.ErrConnClosed)
-	case link.IsBusy():
-		failed = cmp.Or(failed, errors.New("the handler left the rows of a query open"))
-	case link.TxStatus() == 'E':
-		failed = cmp.Or(failed, errors.New("a statement failed, and the handler did not return its error"))
-	case link.TxStatus() == 'I':
-		failed = errNotYours
-	}
-	return failed
+	return t.explain(start, statements(lent{t.tx}))
 }
 
+// Flush has nothing to do, since statements run at once.
 func (*transaction) Flush(context.Context) error { return nil }
 
-// BeginQueued implements [store.QueueTransactor].
-func (s *Store) BeginQueued(ctx context.Context, name string) (store.Transaction[*pgx.Batch], error) {
-	t, err := s.Begin(ctx, name)
-	if err != nil {
-		return nil, err
+// explain is given the result of users' statements, and since when the transaction may
+// have been idle. It adds to that what they have done to the transaction.
+func (t *transaction) explain(since time.Time, err error) error {
+	switch link := t.conn.PgConn(); {
+	case errors.Is(err, context.DeadlineExceeded): // which closes the connection too
+		return err
+	case time.Since(since) >= idleLimit && !t.answers():
+		return errors.Join(errIdled, err)
+	case link.IsClosed():
+		return cmp.Or(err, pgconn.ErrConnClosed)
+	case link.IsBusy():
+		return cmp.Or(err, errors.New("the handler left the rows of a query open"))
+	case link.TxStatus() == 'E':
+		return cmp.Or(err, errors.New("a statement failed, and the handler did not return its error"))
+	case link.TxStatus() == 'I':
+		return errNotYours
 	}
-	return &queued{transaction: t.(*transaction)}, nil
+	return err
 }
-
-type queued struct {
-	*transaction
-	batch pgx.Batch
-}
-
-func (q *queued) Try(statements func(*pgx.Batch) error) error { return statements(&q.batch) }
-
-func (q *queued) Flush(ctx context.Context) error {
-	batch := q.batch
-	q.batch = pgx.Batch{}
-	return q.transaction.Try(func(tx pgx.Tx) error { return tx.SendBatch(ctx, &batch).Close() })
-}
-
-var errIdled = errors.New("the handler took 5 s or more and lost its transaction, as one does that leaves it idle so long")
 
 func (t *transaction) answers() bool {
 	ctx, cancel := context.WithTimeout(context.Background(), idleLimit)
@@ -100,17 +106,18 @@ func (t *transaction) answers() bool {
 	return t.conn.PgConn().IsBusy() || t.conn.Ping(ctx) == nil
 }
 
-// swapRefused is the code of the error that the function "refuse" raises.
-const swapRefused = "TR001"
-
 func (t *transaction) Commit(ctx context.Context, swap store.Swap) error {
 	s, swaps := t.store, []store.Swap{swap}
 	if err := bounds.Swaps(s.info, swaps); err != nil {
 		return err
 	}
 	call := newSwapCall(swaps)
-	err := commit(ctx, t.conn, []statement{s.call(s.schema+".refuse(lost, conflict)", "swap", call.take(s.info.ID)...).scan(nil, nil)})
-	if answer, ok := errors.AsType[*pgconn.PgError](err); ok && answer.Code == swapRefused {
+	err := commit(ctx, t.conn, []statement{
+		{sql: "SET CONSTRAINTS ALL IMMEDIATE"}, // a trigger that a handler has deferred must not run in the store's schema
+		s.enter,
+		s.call("refuse(lost, conflict)", "swap", nil, call.take(s.label)...),
+	})
+	if answer, refused := hasCode(err, swapRefused); refused {
 		lost, _ := strconv.Atoi(answer.Hint) // the function puts a number there
 		return call.refusal(lost, answer.Detail)
 	}
@@ -126,8 +133,6 @@ func (t *transaction) Rollback() {
 	t.conn = nil
 	t.release()
 }
-
-var errNotYours = errors.New("a handler may not end the transaction: it commits with the projection's progress")
 
 // lent is a transaction as a handler gets it.
 type lent struct{ pgx.Tx }

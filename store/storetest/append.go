@@ -74,6 +74,21 @@ func laterRecordConflicts(f *fixture) {
 	require.Equal(f, log, f.log(0))
 }
 
+func conflictIsFoundFarBehindTheHead(f *fixture) {
+	log := f.add(commit("early", 1), withoutEvents(commit("refused", 0))[0], commit("late", 1000))
+	var others []store.Record
+	for version := range int64(100) {
+		others = append(others, commit("other", version+1))
+	}
+	f.add(others...)
+	base := store.Head{}
+	for _, record := range log {
+		require.ErrorIs(f, f.try(store.Append{Base: base, Reads: []domain.Ref{record.Ref}})[0].Err, store.ErrConflict, record.Ref)
+		base = record.Head
+		require.NoError(f, f.try(store.Append{Base: base, Reads: []domain.Ref{record.Ref}})[0].Err, record.Ref)
+	}
+}
+
 func appendGoesPastOthers(f *fixture) {
 	log := f.add(commit("a", 1), commit("b", 1), commit("b", 2))
 	for _, a := range []store.Append{on(log[0].Head, commit("a", 2)), on(store.Head{}, commit("c", 1))} {
@@ -183,7 +198,10 @@ func wrongPartitionFails(f *fixture) {
 		require.Error(f, err)
 		_, err = store.ReadTail(f.Context(), f.Store, store.Span{Partition: partition, Limit: 1})
 		require.Error(f, err)
+		_, err = f.Store.Swap(f.Context(), []store.Swap{{Cells: []store.Cell{cell("key", "", 0)}}, {RestsOn: []store.Mark{{Partition: partition}}}})
+		require.Error(f, err)
 	}
+	require.Empty(f, f.cells("", "", all))
 	_, err := f.Store.Append(f.Context(), []store.Append{good, good})
 	require.Error(f, err)
 	require.Equal(f, make([]store.Head, partitions), f.heads())

@@ -3,6 +3,7 @@ package storetest
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/stretchr/testify/require"
@@ -79,15 +80,35 @@ func cellsAreListedInOrder(f *fixture) {
 	require.Len(f, f.cells("c/", "", all), 3, "a page ends with the cell that takes it past its bytes")
 }
 
+func rangesHaveTheirOwnBounds(f *fixture) {
+	large := strings.Repeat("x", store.PageBytes+1)
+	require.NoError(f, f.swap(cell("a/1", large, 0), cell("a/2", "", 0), cell("b/1", "", 0), cell("b/2", "", 0)))
+	ranges := []store.Range{
+		{Prefix: "b/", Limit: 1}, {Prefix: "a/", Limit: all}, {Prefix: "none", Limit: all}, {After: "a/1", Limit: all}, {Prefix: "b/"},
+	}
+
+	lists, err := f.Store.Cells(f.Context(), ranges)
+
+	require.NoError(f, err)
+	require.Len(f, lists, len(ranges))
+	for i, want := range []string{"b/1 ", "a/1 ", "", "a/2 b/1 b/2 ", ""} {
+		var keys strings.Builder
+		for _, cell := range lists[i] {
+			keys.WriteString(cell.Key + " ")
+		}
+		require.Equal(f, want, keys.String(), "range %d", i)
+	}
+}
+
 func swapsLoseNoUpdate(f *fixture) {
 	require.NoError(f, f.swap(cell("left", "", 0), cell("right", "", 0)))
 	f.concurrently(func(int, int) error {
 		for {
-			lists, err := f.Store.Cells(f.Context(), []store.Range{{Limit: all}})
+			lists, err := f.Store.Cells(f.Context(), []store.Range{{Prefix: "left", Limit: all}, {Prefix: "right", Limit: all}})
 			if err != nil {
 				return err
 			}
-			cells := lists[0]
+			cells := slices.Concat(lists...)
 			if len(cells) != 2 || cells[0].Revision != cells[1].Revision {
 				return fmt.Errorf("read half of a swap: %v", cells)
 			}

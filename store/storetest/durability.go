@@ -115,6 +115,12 @@ func unsyncedAppendIsHidden(f *fixture) {
 			refused, err := conflicts(f.appendErr(on(end)))
 			return !refused, err
 		},
+		"a mark": func() (bool, error) {
+			if err := f.swapOne(store.Swap{RestsOn: []store.Mark{{Head: end}}}); !errors.Is(err, store.ErrLost) {
+				return true, err
+			}
+			return false, nil
+		},
 		"a check of the old head": func() (bool, error) {
 			return conflicts(f.appendErr(store.Append{Base: base, Reads: []domain.Ref{first.Ref}}))
 		},
@@ -134,6 +140,10 @@ func unsyncedSwapIsHidden(f *fixture) {
 	})
 	f.hideUntilSynced(func() error { return f.swap(cell("other", "value", 0)) }, map[string]witness{
 		"a swap's conflict": func() (bool, error) { return conflicts(f.swap(store.Cell{Key: "other"})) },
+		"a swap's check": func() (bool, error) {
+			refused, err := conflicts(f.swapOne(store.Swap{Unchanged: []store.Cell{{Key: "other", Revision: 1}}}))
+			return !refused, err
+		},
 	})
 }
 
@@ -163,6 +173,8 @@ func (f *fixture) survives(restart func()) {
 	for round := range int64(4) {
 		log = append(log, f.add(commit("a", 2*round+1), commit("a", 2*round+2), commit("b", round+1))...)
 		restart()
+		later := f.put(creation(1+int(round)%2, fmt.Sprint(round)))
+		require.Greater(f, later[0].Number, log[len(log)-1].Number, "the counter has gone back")
 		require.NoError(f, f.swap(cell("key", "value", uint64(round))))
 		restart()
 

@@ -133,9 +133,9 @@ func (f *fixture) load(query store.Query) store.History {
 	return histories[0]
 }
 
-func (f *fixture) swap(cells ...store.Cell) error {
-	return store.SwapOne(f.Context(), f.Store, store.Swap{Cells: cells})
-}
+func (f *fixture) swapOne(swap store.Swap) error { return store.SwapOne(f.Context(), f.Store, swap) }
+
+func (f *fixture) swap(cells ...store.Cell) error { return f.swapOne(store.Swap{Cells: cells}) }
 
 func (f *fixture) cells(prefix, after string, limit int) []store.Cell {
 	cells, err := f.Store.Cells(f.Context(), []store.Range{{Prefix: prefix, After: after, Limit: limit}})

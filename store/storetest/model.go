@@ -16,7 +16,8 @@ import (
 // random call, and compares the store's answer with its own.
 type model struct {
 	*fixture
-	logs [partitions][]store.Record
+	logs   [partitions][]store.Record
+	number uint64 // the highest so far
 }
 
 var (
@@ -32,7 +33,7 @@ func agreesWithModel(t *testing.T, open Open) {
 		m := &model{fixture: newFixture(t, run, open)}
 		defer m.close()
 		for range rapid.IntRange(1, 2).Draw(run, "lives") {
-			run.Repeat(map[string]func(*rapid.T){"append": m.stepAppend, "load": m.stepLoad, "tail": m.stepTail})
+			run.Repeat(map[string]func(*rapid.T){"append": m.stepAppend, "load": m.stepLoad, "tails": m.stepTails})
 			switch crash := rapid.Bool().Draw(run, "crash"); {
 			case crash && m.Crash != nil:
 				m.crash()
@@ -51,6 +52,7 @@ func (m *model) stepAppend(t *rapid.T) {
 	for _, partition := range rapid.SliceOfNDistinct(anyPartition, 1, partitions, rapid.ID).Draw(t, "partitions") {
 		appends = append(appends, m.drawAppend(t, partition))
 	}
+	before := m.number
 	for i, result := range m.try(appends...) {
 		a, log := appends[i], &m.logs[appends[i].Partition]
 		if !admits(*log, &a) {
@@ -61,6 +63,11 @@ func (m *model) stepAppend(t *rapid.T) {
 		*log = append(*log, stored(a, result)...)
 		require.EqualValues(t, len(*log), result.Head.Position)
 		require.Equal(t, headOf(*log), result.Head)
+		if m.number = max(m.number, result.Number); len(a.Records) > 0 {
+			require.Greater(t, result.Number, before)
+		} else {
+			require.Zero(t, result.Number)
+		}
 	}
 }
 
@@ -102,11 +109,18 @@ func (m *model) stepLoad(t *rapid.T) {
 	same(m.fixture, withoutEvents(decided...), inLogOrder(history.Decided))
 }
 
-func (m *model) stepTail(t *rapid.T) {
-	partition, limit := anyPartition.Draw(t, "partition"), anyLimit.Draw(t, "limit")
-	skipped := rapid.IntRange(0, len(m.logs[partition])).Draw(t, "skipped")
-	rest := m.logs[partition][skipped:]
-	same(m.fixture, rest[:min(limit, len(rest))], m.tails(store.Span{Partition: partition, After: uint64(skipped), Limit: limit})[0].Records)
+func (m *model) stepTails(t *rapid.T) {
+	var spans []store.Span
+	for _, partition := range rapid.SliceOfN(anyPartition, 1, 4).Draw(t, "partitions") {
+		after := rapid.Uint64Range(0, uint64(len(m.logs[partition]))).Draw(t, "after")
+		spans = append(spans, store.Span{Partition: partition, After: after, Limit: anyLimit.Draw(t, "limit")})
+	}
+	for i, tail := range m.tails(spans...) {
+		log, span := m.logs[spans[i].Partition], spans[i]
+		rest := log[span.After:]
+		same(m.fixture, rest[:min(span.Limit, len(rest))], tail.Records)
+		require.Equal(t, headOf(log[:span.After]), tail.Start)
+	}
 }
 
 func admits(log []store.Record, a *store.Append) bool {

@@ -40,6 +40,35 @@ func readsPageByCount(f *fixture) {
 	}
 }
 
+func tailSaysWhereItStarts(f *fixture) {
+	log := append(f.add(commit("a", 1), commit("a", 2)), f.add(commit("a", 3))...)
+	for after, want := range map[uint64]store.Head{0: {}, 1: log[0].Head, 2: log[1].Head, 3: log[2].Head, 4: {}, math.MaxUint64: {}} {
+		tails := f.tails(store.Span{After: after, Limit: all}, store.Span{After: after}, store.Span{Partition: 1, After: after, Limit: all})
+		require.Equal(f, want, tails[0].Start, "after %d", after)
+		require.Equal(f, want, tails[1].Start, "after %d, with no records", after)
+		require.Zero(f, tails[2].Start)
+	}
+}
+
+func spansHaveTheirOwnBounds(f *fixture) {
+	log := f.add(commit("a", 1), commit("a", 2), commit("a", 3), commit("a", 4))
+	other, size := f.put(creation(2, "b")), log[0].Size()
+
+	tails := f.tails(
+		store.Span{Partition: 2, Limit: all},
+		store.Span{After: 1, Limit: all, Bytes: 1},
+		store.Span{Limit: all, Bytes: 2*size - 1},
+		store.Span{Limit: all, Bytes: 2 * size},
+		store.Span{Limit: 1, Bytes: 2 * size},
+		store.Span{After: 2, Limit: math.MaxInt, Bytes: math.MaxInt},
+	)
+
+	for i, want := range [][]store.Record{other, log[1:2], log[:2], log[:3], log[:1], log[2:]} {
+		require.Equal(f, want, tails[i].Records, "span %d", i)
+	}
+	require.Empty(f, f.tails())
+}
+
 func readsPageByBytes(f *fixture) {
 	sized := func(version int64, size int) store.Record {
 		record := commit("a", version)
@@ -83,6 +112,15 @@ func requestIDsAreFound(f *fixture) {
 
 	require.Equal(f, withoutEvents(log...), inLogOrder(history.Decided))
 	require.Equal(f, log[versions/2:][:1], history.Records)
+	var queries []store.Query
+	for after := range uint64(len(log)) {
+		queries = append(queries, store.Query{Ref: account.Ref("a"), After: after, Limit: 2})
+	}
+	histories, err := f.Store.Load(f.Context(), queries)
+	require.NoError(f, err)
+	for after, history := range histories {
+		require.Equal(f, log[after:min(after+2, len(log))], history.Records, "a page may start anywhere")
+	}
 }
 
 func inLogOrder(records []store.Record) []store.Record {
@@ -113,11 +151,13 @@ func recordsComeBackExactly(f *fixture) {
 }
 
 func similarNamesAreDistinct(f *fixture) {
-	names := []string{"a", "A", "aa", "a a", "a%20a", "a+a", "%", "_", "%25", "'", `"`, "\u00e9", "e\u0301", "e", "ß", "ss"}
+	names := []string{"a", "A", "aa", "a a", "a%20a", "a+a", "%", "_", "%25", "'", `"`, "\u00e9", "e\u0301", "e", "ß", "ss", "\x1f", "\x1b", "\x1bs", "\x1e"}
 	refs := []domain.Ref{
 		{Kind: account, Tenant: "ab", ID: "c"},
 		{Kind: account, Tenant: "a", ID: "bc"},
 		{Kind: account, Tenant: "A", ID: "bc"},
+		{Kind: account, Tenant: "a\x1fb", ID: "c"},
+		{Kind: account, Tenant: "a", ID: "b\x1fc"},
 		{Kind: domain.Kind{Context: "bank", Name: "card"}, Tenant: "a", ID: "bc"},
 		{Kind: domain.Kind{Context: "shop", Name: "card"}, Tenant: "a", ID: "bc"},
 	}

@@ -1,7 +1,7 @@
 // Package storetest checks an implementation of [store.Store] against the rules
 // written on that interface. Call [Run] from a test, under the race detector.
 //
-// The checks cover conflicts between writers, paging, exact bytes, cells and
+// The checks cover conflicts between writers, order, paging, exact bytes, cells and
 // closing, and compare random histories with a plain model. Those of durability
 // need the optional functions of a [Subject], so give all that your store allows.
 package storetest
@@ -41,12 +41,18 @@ func Run(t *testing.T, open Open) {
 		{"appends make a gapless log", appendsMakeGaplessLog},
 		{"a base that is not in the log conflicts", foreignBaseConflicts},
 		{"a later record of a touched aggregate conflicts", laterRecordConflicts},
+		{"a conflict is found far behind the head", conflictIsFoundFarBehindTheHead},
 		{"an append goes past other aggregates", appendGoesPastOthers},
 		{"an append without records only checks", emptyAppendOnlyChecks},
 		{"one conflict does not fail the other appends", conflictSparesOthers},
 		{"of concurrent appends on one base, one wins", rivalsNeverBothWin},
 		{"concurrent appends to other aggregates all win", strangersAllWin},
 		{"a wrong partition fails the call", wrongPartitionFails},
+		{"numbers follow real time across partitions", numbersFollowRealTime},
+		{"a copy keeps its tokens and numbers", copyKeepsTokensAndNumbers},
+		{"heads and tails are as of one moment", logsAreReadAtOneMoment},
+		{"a tail says where it starts", tailSaysWhereItStarts},
+		{"each span has its own bounds", spansHaveTheirOwnBounds},
 		{"reads page by count", readsPageByCount},
 		{"reads page by bytes", readsPageByBytes},
 		{"request ids are found wherever they are", requestIDsAreFound},
@@ -58,6 +64,12 @@ func Run(t *testing.T, open Open) {
 		{"a swap may replace any revision", swapReplacesAnyRevision},
 		{"cells are read by key", cellsAreReadByKey},
 		{"a swap is all or none", swapIsAllOrNone},
+		{"swaps of one call run one after another", swapsRunInTurn},
+		{"a swap may require cells to be unchanged", swapChecksUnchanged},
+		{"of two swaps that check each other's cells, one wins", crossedSwapsNeverBothWin},
+		{"a swap needs the records that it rests on", swapRestsOnMarks},
+		{"a swap that only checks does not sync", checkDoesNotSync},
+		{"each range has its own bounds", rangesHaveTheirOwnBounds},
 		{"cells are listed in byte order", cellsAreListedInOrder},
 		{"concurrent swaps lose no update", swapsLoseNoUpdate},
 		{"a closed store is unavailable", closedStoreIsUnavailable},

@@ -21,7 +21,8 @@ type Copied struct {
 }
 
 // Copy makes an empty store the same as that of a stopped service, or finishes
-// doing so, and verifies it. Snapshots, which are a cache, stay behind.
+// doing so, and verifies it. Records keep their tokens and numbers, so that progress
+// which names them stays valid. Snapshots, which are a cache, stay behind.
 //
 // It keeps no progress of its own, so it can be killed at any point: the target's
 // heads say how far each log has come, and cells are compared. The target has the

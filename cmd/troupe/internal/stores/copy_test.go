@@ -177,10 +177,17 @@ func TestCopyKeepsTheMarkUnlessTheResultIsRight(t *testing.T) {
 	refused(from, memory.New(), during("copying", func() { put(t, from, commit("ann", 2)) }), "the source has changed")
 	to := memory.New()
 	refused(from, to, during("comparing", func() { put(t, to, commit("eve", 1)) }), "something else is writing")
-	refused(from, misread{Store: memory.New(), log: func(records []store.Record) ([]store.Record, error) {
-		records[0].Digest++
-		return records, nil
-	}}, unwatched, "the stores differ in partition")
+	for _, change := range []func(*store.Record){
+		func(r *store.Record) { r.Digest++ },
+		func(r *store.Record) { r.Head.Token++ },
+		func(r *store.Record) { r.Number++ },
+		func(r *store.Record) { r.Legacy = true },
+	} {
+		refused(from, misread{Store: memory.New(), log: func(records []store.Record) ([]store.Record, error) {
+			change(&records[0])
+			return records, nil
+		}}, unwatched, "the stores differ in partition")
+	}
 	refused(from, misread{Store: memory.New(), history: func(h *store.History) { h.Decided = nil }}, unwatched, "is not in the index")
 }
 

@@ -83,6 +83,7 @@ type verifier struct {
 	partition int
 	head      store.Head
 
+	number         uint64 // of the last record that was checked
 	inLog, inIndex tally
 }
 
@@ -126,6 +127,10 @@ func (v *verifier) checkRecord(r *store.Record) {
 	v.report.Records++
 	v.report.Events += int64(len(r.Events))
 	at := r.Head.Position
+	if r.Number < max(v.number, 1) {
+		v.faultf(at, "its order number is %d, after %d", r.Number, v.number)
+	}
+	v.number = r.Number
 	if home := partition.Of(r.Ref, v.report.Partitions); home != v.partition {
 		v.faultf(at, "%s belongs in partition %d", r.Ref, home)
 	}

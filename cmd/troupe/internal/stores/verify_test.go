@@ -134,8 +134,14 @@ func TestVerifyFindsWhatReadsGetWrong(t *testing.T) {
 		return slices.DeleteFunc(records, func(r store.Record) bool { return r.Version == version })
 	}
 	for fault, s := range map[string]misread{
-		"the log lacks position 2":                                            {log: func(r []store.Record) ([]store.Record, error) { return without(r, 2), nil }},
-		"the log lacks position 3":                                            {log: func(r []store.Record) ([]store.Record, error) { return without(r, 3), nil }},
+		"the log lacks position 2": {log: func(r []store.Record) ([]store.Record, error) { return without(r, 2), nil }},
+		"the log lacks position 3": {log: func(r []store.Record) ([]store.Record, error) { return without(r, 3), nil }},
+		"position 3: its order number is 1, after 2": {log: func(r []store.Record) ([]store.Record, error) {
+			for i := 2; i < len(r); i++ {
+				r[i].Number = 1
+			}
+			return r, nil
+		}},
 		"cannot be read from position":                                        {log: func([]store.Record) ([]store.Record, error) { return nil, store.ErrDamaged }},
 		"is missing from the history":                                         {history: func(h *store.History) { h.Records = nil }},
 		"the 2 records in its aggregates' histories are not the 3 in its log": {history: func(h *store.History) { h.Records = without(h.Records, 3) }},

@@ -1,4 +1,4 @@
--- What keeps the calls in functions.sql safe and live, whatever happens to the server or to a node.
+-- What keeps the calls safe and live, whatever happens to the server or to a node.
 
 -- Raises unless the schema holds the caller's store, and a commit will be on disk before anyone sees it.
 CREATE FUNCTION admit(store text) RETURNS void LANGUAGE plpgsql AS $$
@@ -8,7 +8,7 @@ BEGIN
     ELSIF current_setting('fsync') = 'off' THEN
         RAISE 'the server runs with fsync off, so it could lose what it has acknowledged';
     ELSIF NOT EXISTS (SELECT FROM label WHERE id = store) THEN
-        RAISE 'the schema holds another store than the one that was opened';
+        RAISE 'the schema holds another store than the one that was opened, or a newer build has migrated it';
     END IF;
     IF current_setting('synchronous_commit') = 'off' THEN
         PERFORM set_config('synchronous_commit', 'on', true);
@@ -27,7 +27,7 @@ END $$;
 
 -- Takes an advisory lock, and ends the session of a holder whose node has been silent for longer
 -- than patience. No timeout of the server's covers a client that stops in the middle of its messages.
-CREATE FUNCTION take_turn(key bigint, patience interval, shared boolean DEFAULT false) RETURNS void LANGUAGE plpgsql SET lock_timeout = '400ms' AS $$
+CREATE FUNCTION take_turn(key bigint, patience interval, shared boolean) RETURNS void LANGUAGE plpgsql SET lock_timeout = '400ms' AS $$
 BEGIN
     LOOP
         BEGIN
@@ -44,8 +44,8 @@ BEGIN
     END LOOP;
 END $$;
 
--- Takes some of a store's locks, in the order given. Their holders have sent their whole call.
-CREATE FUNCTION take_locks(store text, numbers integer[], shared integer[] DEFAULT '{}') RETURNS void LANGUAGE plpgsql AS $$
+-- Takes some of a store's locks, in the order given, and those in shared as shared ones. Their holders have sent their whole call.
+CREATE FUNCTION take_locks(store text, numbers integer[], shared integer[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     base bigint := hashtextextended(store, 0);
 BEGIN
