@@ -96,6 +96,8 @@ func TestMigrationKeepsTheContentAndWhatUsersHaveBuiltOnIt(t *testing.T) {
 	require.NoError(t, starts.Wait())
 
 	require.Equal(t, before, column[string](t, url, content))
+	require.Equal(t, []string{"service"}, column[string](t, url, `SELECT relowner::regrole::text FROM pg_class WHERE relnamespace = 'troupe'::regnamespace
+		UNION SELECT proowner::regrole::text FROM pg_proc WHERE pronamespace = 'troupe'::regnamespace`), "the administrator owns nothing")
 	require.NotEmpty(t, column[string](t, strings.Replace(admin, "postgres@", "analyst@", 1), "SELECT id FROM troupe.events"))
 	highest := column[int64](t, url, "SELECT max(order_number) FROM troupe.records WHERE partition < 99")[0]
 	for _, role := range []string{"service", "node"} {
@@ -111,7 +113,7 @@ func TestMigrationKeepsTheContentAndWhatUsersHaveBuiltOnIt(t *testing.T) {
 }
 
 func TestOldNodesCanNeitherReadNorWriteNotEvenWithACallThatWasWaiting(t *testing.T) {
-	url := withFormatOne(t, pgtest.Database(t))
+	url := withFormatOne(t, databaseWith(t, "search_path = public, troupe")) // which lets their calls get furthest
 	for _, call := range oldCalls {
 		exec(t, url, call) // so that what fails below is no mistake in the call
 	}

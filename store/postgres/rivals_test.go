@@ -101,7 +101,7 @@ func TestLoadSeesOneMoment(t *testing.T) {
 	obstacle := session(t, url, "BEGIN; LOCK troupe.snapshots") // which a load reads after the heads
 
 	loaded := rig.Go(func() ([]store.History, error) {
-		return s.Load(t.Context(), []store.Query{{Ref: record("a", 1).Ref, Limit: 1}})
+		return s.Load(t.Context(), []store.Query{{Ref: record("a", 1).Ref, Limit: 1, RequestIDs: []string{"request-1"}}})
 	})
 	awaitWaiters(t, url, 1)
 	appendAll(t, s, firstOf("a")...)
@@ -111,6 +111,7 @@ func TestLoadSeesOneMoment(t *testing.T) {
 	require.NoError(t, err)
 	require.Zero(t, histories[0].Head)
 	require.Empty(t, histories[0].Records)
+	require.Empty(t, histories[0].Decided)
 }
 
 func TestSwapThatOnlyChecksWritesNothing(t *testing.T) {

@@ -63,13 +63,15 @@ func copyKeepsTokensAndNumbers(f *fixture) {
 	results := f.try(store.Append{Token: 99, Records: log, Copy: true}, beside)
 	require.Equal(f, store.Appended{Head: log[2].Head}, results[0])
 	require.Equal(f, stored(beside, results[1]), f.log(2))
+	between := f.put(creation(2, "e"))[0].Number
+	require.Greater(f, between, uint64(high))
 	// A later part of the copy, with lower numbers, does not move the counter back.
 	require.NoError(f, f.try(store.Append{Partition: 1, Records: log[:1], Copy: true})[0].Err)
 
 	require.Equal(f, log, f.log(0))
 	require.Equal(f, log[:2], f.load(store.Query{Ref: log[0].Ref, Limit: all}).Records)
 	require.NoError(f, f.swapOne(store.Swap{RestsOn: []store.Mark{{Head: log[0].Head}}}))
-	require.Greater(f, f.put(creation(1, "e"))[0].Number, uint64(high))
+	require.Greater(f, f.put(creation(1, "f"))[0].Number, between)
 }
 
 // logsAreReadAtOneMoment has a writer go round the partitions. So at any one

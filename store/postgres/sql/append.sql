@@ -5,7 +5,7 @@ BEGIN
     IF coalesce((SELECT token FROM records WHERE partition = log AND position = base), CASE base WHEN 0 THEN 0 END)
        IS DISTINCT FROM base_token THEN
         RETURN false;
-    ELSIF head - base <= 16 * cardinality(keys) THEN -- fewer rows than the aggregates are likely to have
+    ELSIF head - base <= least(16 * cardinality(keys), 1024) THEN -- likely less work than reading the aggregates
         RETURN NOT EXISTS (SELECT FROM records WHERE partition = log AND position > base AND aggregate_key & ~1 = ANY (keys));
     END IF;
     RETURN NOT EXISTS (SELECT FROM records WHERE aggregate_key & 1 = 0 AND aggregate_key = ANY (keys) AND position + 0 > base)

@@ -13,6 +13,3 @@ BEGIN
             SET enable_seqscan = off SET enable_bitmapscan = off SET enable_memoize = off', routine);
     END LOOP;
 END $$;
-
--- A function's result is gathered before it is sent, and goes to a file if it is larger than this.
-ALTER FUNCTION tails SET work_mem = '32MB';
