@@ -91,11 +91,18 @@ linters:
             - github.com/troupe/troupe/domain
             - github.com/troupe/troupe/internal/model
             - github.com/troupe/troupe/internal/strictjson
-            - github.com/troupe/troupe/internal/subscription/spec
+            - github.com/troupe/troupe/internal/subscription/
             - github.com/troupe/troupe/internal/wait
             - github.com/troupe/troupe/partition
             - github.com/troupe/troupe/saga
             - github.com/troupe/troupe/store$
+        cores: # are passive, so that a seed replays exactly
+          files: ["**/core/*.go", "!$test"]
+          deny:
+            - pkg: github.com/troupe/troupe/actor
+            - pkg: crypto/rand
+            - pkg: math/rand
+            - pkg: sync
         remote:
           files: ["**/remote/**", "!$test"]
           list-mode: lax

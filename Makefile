@@ -8,8 +8,9 @@ RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 # Property tests draw the same cases each time. RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
 FUZZTIME ?= 5m
+SEEDS ?= 10000
 
-.PHONY: run demo test chaos soak fuzz bench bench-wide lint dist
+.PHONY: run demo test sim chaos soak fuzz bench bench-wide lint dist
 
 run: ## Run the shop's demo: two services, six nodes, and an audit.
 	go run ./examples/shop
@@ -21,6 +22,9 @@ test: ## Run all tests. Those that need a program which is not installed are ski
 	for module in $(MODULES); do go -C $$module test $(RACE) -timeout 12m ./... || exit; done
 	go test -run '^TestAllocationsOf' .
 	@go test $(RACE) -v -run '^TestProgramsAreInstalled$$' ./internal/pgtest ./console | sed -n 's/.*\(SKIPPED: \)/\1/p'
+
+sim: ## Simulate subscriptions under faults. Try SEEDS=100000, or ARGS="-seed 7 -seeds 1" for one trace.
+	go test ./internal/harness/sim -timeout 0 -v -seeds $(SEEDS) $(ARGS)
 
 chaos: ## Run a cluster under faults, and check its history. Try ARGS="--help".
 	go run ./internal/chaos $(ARGS)

@@ -63,7 +63,7 @@ func TestStopSavesTheSagasProgress(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t).Service("bank", 1, withIdleSaga)
 	progress := func() []store.Cell {
-		cells, err := s.Store.Cells(t.Context(), []store.Range{{Prefix: "subscription/", Limit: 1024}})
+		cells, err := s.Store.Cells(t.Context(), []store.Range{{Prefix: "checkpoint/", Limit: 1024}})
 		require.NoError(t, err)
 		return cells[0]
 	}

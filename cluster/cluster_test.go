@@ -162,12 +162,21 @@ func TestStrangerAmongTheSeedsIsPassedOver(t *testing.T) {
 func TestForeignMetadataIsRefused(t *testing.T) {
 	for meta, reason := range map[string]string{
 		``:                             "does not describe itself as a troupe node",
-		`{"address":"a","protocol":2}`: "it speaks protocol 2, and this node 1",
+		`{"address":"a","protocol":3}`: "it speaks protocol 3, and this node 2",
 	} {
 		_, err := Identity{}.admit([]byte(meta))
 		require.ErrorIs(t, err, ErrMismatch)
 		require.ErrorContains(t, err, reason)
 	}
+}
+
+func TestEarlierReleaseOnTheSameStoreIsKeptOutWithoutStoppingAStart(t *testing.T) {
+	_, err := Identity{StoreID: "s"}.admit([]byte(`{"address":"a","store":"s","protocol":1}`))
+	require.ErrorIs(t, err, errEarlierRelease)
+	require.NotErrorIs(t, err, ErrMismatch)
+
+	_, err = Identity{StoreID: "s"}.admit([]byte(`{"address":"a","store":"another","protocol":1}`))
+	require.ErrorIs(t, err, ErrMismatch)
 }
 
 func TestJoinReportsWhyItCannotGossip(t *testing.T) {

@@ -15,6 +15,9 @@ const Protocol = 2
 // ErrMismatch marks the refusal of a node that belongs to another cluster.
 var ErrMismatch = errors.New("not a node of this cluster")
 
+// errEarlierRelease is no mismatch, or the first node of a rolling upgrade could not start.
+var errEarlierRelease = errors.New("it is of an earlier release, which can no longer use the store")
+
 // Identity is what a node gossips about itself. Its boot id is its gossip name.
 type Identity struct {
 	Service string `json:"service"`
@@ -50,8 +53,8 @@ func (id Identity) admit(encoded []byte) (Identity, error) {
 	switch err := json.Unmarshal(encoded, &other); {
 	case err != nil || other.Address == "":
 		fault = errors.New("it does not describe itself as a troupe node")
-	case other.Protocol < Protocol && other.StoreID == id.StoreID: // no mismatch, or the first node of a rolling upgrade could not start
-		return Identity{}, errors.New("it is of an earlier release, which can no longer use the store")
+	case other.Protocol < Protocol && other.StoreID == id.StoreID:
+		return Identity{}, errEarlierRelease
 	case other.Protocol != Protocol:
 		fault = fmt.Errorf("it speaks protocol %d, and this node %d", other.Protocol, Protocol)
 	case other.Service != id.Service:

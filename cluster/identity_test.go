@@ -3,6 +3,7 @@ package cluster
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"net"
 	"testing"
@@ -15,8 +16,9 @@ func FuzzMetadata(f *testing.F) {
 	for _, seed := range []string{
 		``, `null`, `[]`, `{"address":"b:1"`, `{"address":"b:1","protocol":2}`,
 		`{"service":"shop","address":"b:1","store":"s","partitions":64,"protocol":1}`,
-		`{"service":"shop","address":"b:1","store":"s","partitions":64,"protocol":1,"later":[{}]}`,
-		`{"service":"shop\n\u001b[2J","address":"\ud800","store":"s","partitions":1e99,"protocol":1}`,
+		`{"service":"shop","address":"b:1","store":"s","partitions":64,"protocol":2}`,
+		`{"service":"shop","address":"b:1","store":"s","partitions":64,"protocol":2,"later":[{}]}`,
+		`{"service":"shop\n\u001b[2J","address":"\ud800","store":"s","partitions":1e99,"protocol":2}`,
 	} {
 		f.Add([]byte(seed))
 	}
@@ -26,7 +28,7 @@ func FuzzMetadata(f *testing.F) {
 		r.NotifyJoin(node)
 		members := r.view().Members()
 		if err := r.NotifyAlive(node); err != nil {
-			require.ErrorIs(t, err, ErrMismatch)
+			require.True(t, errors.Is(err, ErrMismatch) || errors.Is(err, errEarlierRelease), err)
 			require.NotRegexp(t, `[[:cntrl:]]`, err.Error())
 			require.Empty(t, members)
 			return

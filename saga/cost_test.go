@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/saga"
 )
@@ -51,7 +52,7 @@ func TestIdleSubscriptionsAddNoCallsToAStartOrToCommands(t *testing.T) {
 				c.Projections = append(c.Projections, saga.NewProjection("bank", fmt.Sprint("rows-", i), saga.Project(rang, func(*saga.Rows[int], ring) error { return nil })))
 			}
 			c.Timeouts.Poll = 250 * ms
-		}, func(t *testing.T, f *fixture) {
+		}, func(_ *testing.T, f *fixture) {
 			f.commit(f.IDs(200, func(string) bool { return true })...)
 			pass(5 * time.Second)
 			f.Nodes[0].Leave()
@@ -111,4 +112,18 @@ func TestParkedAggregatesStayInTheStore(t *testing.T) {
 		assert.Empty(t, f.parked(), "the slow retries have paged through them")
 		assert.Len(t, handled, count+1)
 	})
+}
+
+func TestAProjectionOnAnotherNodeHearsOfACommitWithoutAPoll(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, func(c *troupe.Config) {
+		projecting(totals("totals"))(c)
+		c.Sagas, c.Timeouts.Poll, c.Subscriptions.SaveInterval = nil, time.Hour, time.Hour
+	}).grow(2)
+	for range 3 { // the first may be read as the projection starts
+		for _, n := range f.Nodes {
+			own := f.IDs(1, func(id string) bool { return f.Order(id, f.Nodes...)[0] == n })[0]
+			n.Must(bank.Add.To(own, rig.Step{By: 1}).WaitFor(domain.Handled("bank", "totals")))
+		}
+	}
 }

@@ -15,7 +15,7 @@ type Policy struct {
 	// Attempts is how often a commit is tried before its aggregate is parked: 5.
 	Attempts int
 	// OverloadAttempts is the separate budget for calls that are answered busy
-	// or wait timeout: 20.
+	// or wait timeout, and for SQL errors that may pass, such as a deadlock: 20.
 	OverloadAttempts int
 	// Pause is the first pause between attempts: 100 ms. It doubles, up to 50
 	// times that, or 100 times under overload.

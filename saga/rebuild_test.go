@@ -71,7 +71,7 @@ func TestOperatorRebuildsRowsWhileTheOldOnesAreServed(t *testing.T) {
 		cells, err := f.Store.Cells(t.Context(), []store.Range{{Limit: 1000}})
 		require.NoError(t, err)
 		for _, cell := range cells[0] {
-			if strings.Contains(cell.Key, "/totals@") && !strings.Contains(cell.Key, ".000004") {
+			if strings.Contains(cell.Key, "/totals@") && !strings.Contains(cell.Key, ".000004") && !strings.HasPrefix(cell.Key, "skip/") {
 				return false
 			}
 		}

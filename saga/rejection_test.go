@@ -182,11 +182,11 @@ func TestACallThatCanNeverBeValidGoesToTheCompensation(t *testing.T) {
 	} {
 		t.Run(cause, func(t *testing.T) {
 			t.Parallel()
-			refund := func(_ context.Context, run *saga.Run, rejected saga.Rejected[rig.Step]) error {
+			refund := func(ctx context.Context, run *saga.Run, rejected saga.Rejected[rig.Step]) error {
 				assert.ErrorContains(t, rejected.Err, cause)
 				assert.Equal(t, request.ID, rejected.Target.ID)
-				run.Then(call(bank.Add, "refund", rejected.Body.By))
-				return nil
+				_, err := run.Call(ctx, call(bank.Add, "refund", rejected.Body.By))
+				return err
 			}
 			bubble(t, nil, func(t *testing.T, f *fixture) {
 				f.Nodes[0].Leave()

@@ -19,8 +19,9 @@ type QueueTransactor[T any] interface {
 // Transaction joins users' statements with a swap. Its methods are not safe for
 // concurrent use. After any error it can only be rolled back.
 //
-// Try and Flush do not say whether the statements or the database are at fault, since
-// no error code tells that for sure. The caller finds out by writing without them.
+// An error of Try or Flush wraps [ErrUnavailable] if it may well pass, as after a lost
+// connection or a deadlock. That is only a hint, since statements can cause those too.
+// Whether the database is down, the caller finds out by writing without the statements.
 type Transaction[T any] interface {
 	// Try calls statements, and fails if that does, or leaves the transaction unusable.
 	Try(statements func(tx T) error) error

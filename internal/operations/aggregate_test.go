@@ -64,7 +64,10 @@ func TestUnreadableAggregateStillShowsWhatIsParked(t *testing.T) {
 	f := newFixture(t, 1, nil)
 	c := f.client(0)
 	f.plant("a", "from-the-future", "")
-	f.awaitRest(c, 1)
+	f.Await("the saga to park, and the projection to stall", func() bool {
+		lags := must(c.Subscriptions(t.Context()))
+		return lags[0].Parked == 1 && strings.Contains(lags[1].Stalled, `this build lacks the event "from-the-future"`)
+	})
 	a := must(c.Aggregate(t.Context(), bank.Kind.Ref("a")))
 	require.Contains(t, a.Unreadable, `"from-the-future", which this build lacks`)
 	require.NotEmpty(t, a.Parked)

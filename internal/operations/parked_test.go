@@ -86,7 +86,7 @@ func TestParkedAreFilteredPagedAndChangedInBulk(t *testing.T) {
 	require.Len(t, changes.Refused, 2)
 	require.Contains(t, changes.Refused[0].Reason, "which the filter leaves out")
 	require.Equal(t, admin.Refusal{Ref: bank.Kind.Ref("r"), Reason: "the aggregate is not parked"}, changes.Refused[1])
-	require.Len(t, f.Logs("skipped the held commits", "b7"), 1)
+	require.Len(t, must(c.History(ctx, b7.Ref, admin.Paging{})).Items[0].Skips, 1)
 
 	f.mended.Store(true)
 	require.Equal(t, admin.Changes{Changed: broken - 1}, must(c.Resume(ctx, admin.Selection{Filter: admin.Filter{Code: b7.Code}, All: true})))
@@ -103,7 +103,7 @@ func TestSkipDuringAResumeIsRefused(t *testing.T) {
 	f.mended.Store(true)
 	must(c.Resume(ctx, one))
 	require.Equal(t, admin.Changes{Refused: []admin.Refusal{{Subscription: relay, Ref: one.Refs[0], Reason: "the aggregate is being resumed"}}}, must(c.Skip(ctx, one)))
-	require.Empty(t, f.Logs("skipped the held commits"))
+	require.Empty(t, must(c.History(ctx, one.Refs[0], admin.Paging{})).Items[0].Skips)
 }
 
 func TestLagCountsRecordsAndTheAgeOfTheOldest(t *testing.T) {
@@ -178,7 +178,7 @@ func TestRebuildBringsBackWhatWasSkipped(t *testing.T) {
 
 	mended.Store(true)
 	require.Equal(t, 1, must(c.Resume(ctx, all)).Changed)
-	done := []domain.ProjectionStatus{{Name: "bank/fragile", Served: 1, Latest: 1, Done: 1, Total: 1}}
+	done := []domain.ProjectionStatus{{Name: "bank/fragile", Served: 1, Latest: 1, Done: 1, Total: 1, OutOfOrder: true}}
 	f.Await("the rebuild to end", func() bool { return slices.Equal(must(c.Projections(ctx)), done) })
 	_, found, err := troupe.View(f.Nodes[0].Node, fragile).Get(ctx, "a")
 	require.NoError(t, err)

@@ -12,6 +12,7 @@ import (
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/store"
 )
 
 const (
@@ -70,6 +71,7 @@ func inspect(f *core.Failure, err error) {
 	_, f.Final = errors.AsType[spec.UnrecoverableError](err)
 	cause, ok := errors.AsType[*domain.Error](err)
 	if !ok {
+		f.Overload = errors.Is(err, store.ErrUnavailable)
 		return
 	}
 	f.Code, f.RetryAfter = strings.ToValidUTF8(cause.Code, "\uFFFD"), cause.RetryAfter

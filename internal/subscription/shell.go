@@ -161,7 +161,7 @@ func (s *shell) run(effect core.Effect, work func(context.Context)) {
 
 func (s *shell) attemptsIn(partition int) *cancellable {
 	if s.attempts[partition] == nil {
-		ctx, cancel := context.WithCancel(s.tasks.Context()) //nolint:gosec // a hand-over cancels it, or else the stop
+		ctx, cancel := context.WithCancel(s.tasks.Context())
 		s.attempts[partition] = &cancellable{ctx, cancel}
 	}
 	return s.attempts[partition]
@@ -182,5 +182,5 @@ func (s *shell) log(line *core.Log) {
 	if line.Subscription != "" {
 		logger = logger.With("subscription", line.Subscription)
 	}
-	s.logs[topic].Do(func() { logger.Log(ctx, line.Level, line.Message, line.Attributes...) }) //nolint:sloglint // the core's messages are constants
+	s.logs[topic].Do(func() { logger.Log(ctx, line.Level, line.Message, line.Attributes...) })
 }

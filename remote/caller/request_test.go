@@ -102,20 +102,18 @@ func TestCallTakesTheRouteThatItsContractLists(t *testing.T) {
 
 func TestCallThatCannotBeAddressedIsNotSent(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct {
-		request domain.Request
-		code    domain.Code
-	}{
-		"no route":               {warehouse.Bump.With(one), domain.ErrFailed},
-		"an id with a slash":     {warehouse.Bump.To("a/b", one), domain.ErrMalformed},
-		"a body with another id": {warehouse.Credit.To("w", rig.Named{Name: "v"}), domain.ErrMalformed},
+	for name, request := range map[string]domain.Request{
+		"no id":                  warehouse.Bump.With(one),
+		"an id with a slash":     warehouse.Bump.To("a/b", one),
+		"a body with another id": warehouse.Credit.To("w", rig.Named{Name: "v"}),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			target := webtest.Serve(t, webtest.Committed())
-			s := startSales(rig.New(t), 1, c.request, []string{target.URL}, rig.Portless)
-			requireCode(t, c.code.Error(), s.trigger().err)
-			assert.Equal(t, c.code.Error(), s.awaitParked().Code)
+			s := startSales(rig.New(t), 1, request, []string{target.URL}, rig.Portless)
+			failure := s.trigger().err
+			requireCode(t, domain.ErrInvalid.Error(), failure)
+			assert.True(t, failure.Decided(), "it is a rejection, which a saga can compensate for")
 			assert.Empty(t, target.Seen())
 		})
 	}

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -88,8 +90,8 @@ func (t *transaction) explain(since time.Time, err error) error {
 		return err
 	case time.Since(since) >= idleLimit && !t.answers():
 		return errors.Join(errIdled, err)
-	case link.IsClosed():
-		return cmp.Or(err, pgconn.ErrConnClosed)
+	case link.IsClosed() || mayPass(err):
+		return fmt.Errorf("%w: %w", store.ErrUnavailable, cmp.Or(err, pgconn.ErrConnClosed))
 	case link.IsBusy():
 		return cmp.Or(err, errors.New("the handler left the rows of a query open"))
 	case link.TxStatus() == 'E':
@@ -98,6 +100,14 @@ func (t *transaction) explain(since time.Time, err error) error {
 		return errNotYours
 	}
 	return err
+}
+
+// mayPass reports whether the server blames a race, a lack of disk or memory, or its own state for an error.
+func mayPass(err error) bool {
+	answer, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && slices.ContainsFunc([]string{"08", "25006", "40", "53000", "531", "532", "533", "57P"}, func(class string) bool {
+		return strings.HasPrefix(answer.Code, class)
+	})
 }
 
 func (t *transaction) answers() bool {

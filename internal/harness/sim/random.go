@@ -42,9 +42,9 @@ func Play(seed uint64, broken string) *World {
 	}
 	faults = slices.DeleteFunc(faults, func(func()) bool { return s.oneIn(2) })
 	s.Run(time.Second)
-	s.repeat(pick[time.Duration](s.World, 100, 1000, 2500)*time.Millisecond, s.burst)
+	s.repeat(time.Duration(pick(s.World, 100, 1000, 2500))*time.Millisecond, s.burst)
 	if len(faults) > 0 {
-		s.repeat(pick[time.Duration](s.World, 300, 1000, 3000)*time.Millisecond, func() { pick(s.World, faults...)() })
+		s.repeat(time.Duration(pick(s.World, 300, 1000, 3000))*time.Millisecond, func() { pick(s.World, faults...)() })
 	}
 	s.Run(stormTime)
 	s.finish()

@@ -62,6 +62,7 @@ func TestASeedReplaysExactly(t *testing.T) {
 }
 
 func TestABrokenMechanismIsFound(t *testing.T) {
+	t.Parallel()
 	for _, mechanism := range Mechanisms() {
 		t.Run(mechanism, func(t *testing.T) {
 			t.Parallel()

@@ -151,7 +151,7 @@ func (sc *scheduler) returned(a *Attempt) {
 	delete(sc.running, t.Ref)
 	sc.release(t)
 	sc.noteOutage(a)
-	if s.running--; !s.owned && s.ownership.session != nil {
+	if s.running--; !s.owned && s.session != nil {
 		s.steer()
 	}
 	switch {

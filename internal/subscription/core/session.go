@@ -135,7 +135,7 @@ func (s *session) carryOn() {
 }
 
 func (s *session) close() {
-	s.closed, s.ownership.session = true, nil
+	s.closed, s.session = true, nil // the ownership is left without one
 	s.paced.stop()
 	for _, l := range s.lanes {
 		l.close()

@@ -44,7 +44,7 @@ func TestAnOperatorSeesWhyAnAggregateIsStuckAndFreesIt(t *testing.T) {
 	node := b.start(b.Store, rig.Alone, withAdmin)
 	b.park(t, node, "ann", "b,ob", "cat", "dan", "eve", "fay")
 
-	require.Regexp(t, `bank/mirror +saga .* 6\n`, ask(t, node, 0, "lag").out)
+	require.Regexp(t, `bank/mirror +saga .* 6 +-\n`, ask(t, node, 0, "lag").out)
 	for _, args := range [][]string{{"parked"}, {"state", "bank/counter", "ann"}, {"caused", "bank/counter", "ann", "--request-id", "park"}} {
 		shown := ask(t, node, 0, args...)
 		require.Regexp(t, `bank/mirror.* bank/counter ann .*the mirror is broken`, shown.out)
@@ -71,6 +71,38 @@ func TestAnOperatorSeesWhyAnAggregateIsStuckAndFreesIt(t *testing.T) {
 	require.Regexp(t, `\nadd +bank/counter ann .*\n  add +bank/counter mirror .*committed: added\n`, tree)
 	_, elsewhere, _ := strings.Cut(tree, "In other services: troupe ")
 	require.Contains(t, ask(t, node, 0, strings.Fields(elsewhere)...).out, "bank/counter mirror")
+}
+
+func TestASkipDropsOneCommitOrAllHeldAndShowsInTheHistory(t *testing.T) {
+	b := newBank(t)
+	node := b.start(b.Store, rig.Alone, withAdmin)
+	b.park(t, node, "ann")
+	for range 3 {
+		node.Must(counter.Add.To("ann", rig.Step{By: 1, Tag: "mirror"}))
+	}
+	awaitHeld := func(version, held int64) {
+		eventually(t, "the held commits to be counted", func() bool {
+			parked := decode[domain.Parked](t, ask(t, node, 0, "parked", "--json").out)
+			return len(parked) == 1 && parked[0].Version == version && parked[0].Held == held && !parked[0].Resuming
+		})
+	}
+	b.broken.Store(true)
+	awaitHeld(1, 4)
+
+	require.Equal(t, "Skipped: 1.\n", ask(t, node, 0, "skip", "bank/counter", "ann").out)
+	awaitHeld(2, 3)
+	require.Equal(t, "Skipped: 1.\n", ask(t, node, 0, "skip", "bank/counter", "ann", "--all-held").out)
+	awaitParked(t, node, 0)
+
+	history := decode[admin.Record](t, ask(t, node, 0, "history", "bank/counter", "ann", "--json").out)
+	for i, commits := range []int64{1, 3} {
+		require.Len(t, history[i].Skips, 1)
+		skip := history[i].Skips[0]
+		require.Equal(t, "bank/mirror", skip.Subscription)
+		require.Equal(t, commits, skip.Commits)
+		require.Contains(t, skip.By, " at 127.0.0.1:")
+	}
+	require.Contains(t, ask(t, node, 0, "history", "bank/counter", "ann").out, "skipped for bank/mirror by token at 127.0.0.1:")
 }
 
 func TestAnAggregatesPastAndFutureAreListed(t *testing.T) {

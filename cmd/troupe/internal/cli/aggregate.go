@@ -129,11 +129,11 @@ func outcome(r *admin.Record) string {
 	if r.Rejection != nil {
 		details = append(details, r.Rejection.Error())
 	}
-	text := strings.TrimSuffix(string(r.Outcome)+": "+strings.Join(details, ", "), ": ")
+	parts := []string{strings.TrimSuffix(string(r.Outcome)+": "+strings.Join(details, ", "), ": ")}
 	for _, skip := range r.Skips {
-		text += "; " + skipped(&skip)
+		parts = append(parts, skipped(&skip))
 	}
-	return text
+	return strings.Join(parts, "; ")
 }
 
 func skipped(s *domain.Skip) string {

@@ -94,6 +94,36 @@ func TestAServiceMovesToPostgreSQLAndGoesOn(t *testing.T) {
 	require.Contains(t, run(t, 1, "copy", dir, database).notes, "the target holds other data")
 }
 
+func TestACopyKeepsTheOrderOfCommits(t *testing.T) {
+	dir, database, back := t.TempDir(), pgtest.Database(t), filepath.Join(t.TempDir(), "back")
+	b, embedded := newBank(t), openStore(t, dir)
+	node := b.start(embedded, rig.Alone)
+	var sent []int64
+	for i := range int64(200) {
+		node.Must(counter.Add.To(fmt.Sprint(i), rig.Step{By: i + 1}))
+		sent = append(sent, i+1)
+	}
+	node.Leave()
+	require.NoError(t, embedded.Close())
+	run(t, 0, "copy", dir, database)
+	run(t, 0, "copy", database, back)
+
+	trail := saga.NewProjection("bank", "trail", saga.Project(counter.Added, func(rows *saga.Rows[[]int64], step rig.Step) error {
+		rows.Update("all", func(seen *[]int64) { *seen = append(*seen, step.By) })
+		return nil
+	}))
+	for _, location := range []string{database, back} {
+		node = b.start(openStore(t, location), rig.Alone, func(c *troupe.Config) { c.Projections = append(c.Projections, trail) })
+		var seen []int64
+		eventually(t, "the new projection", func() bool {
+			seen, _, _ = troupe.View(node.Node, trail).Get(t.Context(), "all")
+			return len(seen) == len(sent)
+		})
+		require.Equal(t, sent, seen)
+		node.Leave()
+	}
+}
+
 func TestAMistypedStoreIsNotMade(t *testing.T) {
 	parent := t.TempDir()
 	missing := filepath.Join(parent, "troupe-dta")
