@@ -18,7 +18,7 @@ func TestAnOperatorSeesWhyASagaIsParkedAndResumesIt(t *testing.T) {
 	b.open("")
 	b.sees(".notice.warn", "1 aggregate is parked")
 	b.click(".notice.warn a")
-	b.sees("tbody", "B-1", "billing/collect at version 1", "the bank refused our key")
+	b.sees("tbody", "B-1", "billing/collect at version 1, 1 commit held", "the bank refused our key")
 	b.click("tbody .ref a")
 	b.sees("main", "Parked by billing/collect", "the bank refused our key", `"status": "open"`)
 	b.click(`[aria-label="Resume B-1"]`)
@@ -50,6 +50,8 @@ func TestSkipAsksFirstAndTakesOnlyWhatIsSelected(t *testing.T) {
 		b.open("aggregate?aggregate=billing/bill&" + query)
 		b.sees("main", `"status": "`+status+`"`)
 	}
+	b.open("aggregate?aggregate=billing/bill&id=B-3")
+	b.sees("li.decision", "Skipped billing/collect, by ", "127.0.0.1")
 }
 
 func TestResumingAllKeepsToTheFilterAndPassesThePage(t *testing.T) {

@@ -65,6 +65,8 @@ type billing struct {
 	node   *troupe.Node
 
 	bankIsDown atomic.Bool
+	// notesFail makes the projection's function fail.
+	notesFail atomic.Bool
 	// projected counts the runs of the projection's function.
 	projected atomic.Int64
 }
@@ -82,10 +84,12 @@ func startBilling(t *testing.T, token string) (*billing, *browser) {
 		return err
 	}))
 	notes := saga.NewProjection("billing", "notes", saga.Project(issued, func(rows *saga.Rows[string], e Bill) error {
-		s.projected.Add(1)
+		if s.projected.Add(1); s.notesFail.Load() {
+			return errors.New("no room for notes")
+		}
 		rows.Put(rows.Source.ID, e.Note)
 		return nil
-	}))
+	})).WithPolicy(saga.Policy{Attempts: 1000})
 	s.config = troupe.Config{
 		Aggregates: []domain.Definition{bills}, Sagas: []*saga.Saga{collect}, Projections: []saga.AnyProjection{notes},
 		Store: memory.New(), Gossip: ":0", Logger: rig.New(t).Logger("billing"),

@@ -101,6 +101,19 @@ func TestAProjectionIsRebuilt(t *testing.T) {
 	assert.Eventually(t, func() bool { return s.projected.Load() > before }, rig.Patience, 25*time.Millisecond)
 }
 
+func TestAProjectionThatCannotGoOnSaysWhy(t *testing.T) {
+	s, b := startBilling(t, "")
+	s.notesFail.Store(true)
+	s.issue(issue.To("B-1", Bill{}))
+
+	b.open("")
+	b.sees("main", "Stalled: it retries version 1", "no room for notes")
+	b.open("projections")
+	b.sees("tbody", "Stalled", "no room for notes")
+	s.notesFail.Store(false)
+	b.sees("tbody", "Serving")
+}
+
 func TestEveryViewFitsANarrowScreen(t *testing.T) {
 	s, b := startBilling(t, "")
 	const id = "a-very-long-id-0123456789012345678901234567890123456789012345678901234567890123456789"

@@ -65,6 +65,7 @@ export interface Stats {
 export interface Subscription extends Declared {
   lag: number;
   lagSeconds: number;
+  stalled?: string;
   parked: number;
   moreParked?: boolean;
 }
@@ -72,6 +73,7 @@ export interface Parked {
   subscription: string;
   ref: Ref;
   version: number;
+  held: number;
   code: string;
   reason: string;
   since: Time;
@@ -80,7 +82,7 @@ export interface Parked {
   resuming?: boolean;
 }
 export type Filter = { subscription?: string; code?: string; aggregate?: string; tenant?: string; id?: string };
-export type Selection = Filter & { refs?: Ref[]; all?: boolean; after?: string };
+export type Selection = Filter & { refs?: Ref[]; all?: boolean; after?: string; allHeld?: boolean };
 export interface Refusal {
   ref: Ref;
   reason: string;
@@ -104,6 +106,8 @@ export interface Projection {
   rebuilding: boolean;
   done: number;
   total: number;
+  stalled?: string;
+  outOfOrder?: boolean;
 }
 
 export interface Aggregate {
@@ -133,6 +137,15 @@ export interface Decision {
   origin: { operator?: { id: string }; correlationId?: string; causationId?: string };
   events: { name: string; data: unknown }[];
   rejection?: { code: string; message: string; details?: unknown };
+  skips?: Skip[];
+}
+export interface Skip {
+  subscription: string;
+  reason: string;
+  by: string;
+  time: Time;
+  commits: number;
+  timer?: string;
 }
 export interface Effect extends Decision {
   parked: Parked[];

@@ -1,11 +1,11 @@
 // @ts-check
 // One decided command, as the timeline and the tree of a request show it.
-/** @import {Decision} from "../../types/api.js" */
+/** @import {Decision, Skip} from "../../types/api.js" */
 /** @import {Content} from "../lib/dom.js" */
 
 import { h } from "../lib/dom.js";
-import { instant } from "../lib/format.js";
-import { badge, facts, json } from "./basics.js";
+import { instant, plural } from "../lib/format.js";
+import { badge, facts, json, when } from "./basics.js";
 
 const tones = /** @type {const} */ ({ committed: "good", rejected: "bad", unchanged: "plain" });
 
@@ -31,9 +31,26 @@ export function decisionItem(decision, { subject, aside, notices, caused }) {
       ),
       rejection && h("p.reason", {}, rejection.message),
       details(decision),
+      decision.skips?.map(skipNote),
       notices,
     ),
     caused,
+  );
+}
+
+/** @param {Skip} skip */
+function skipNote({ subscription, reason, by, time, commits, timer }) {
+  const behind = commits > 1 && `, with the ${plural(commits - 1, "commit")} held behind it`;
+  const what = timer ? `The timer ${timer}` : subscription;
+  return h(
+    "p.reason",
+    {},
+    badge("warn", "Skipped"),
+    ` ${what}`,
+    behind,
+    `, by ${by}, `,
+    when(time),
+    `. It had failed with: ${reason}`,
   );
 }
 

@@ -6,7 +6,7 @@ import { h } from "../lib/dom.js";
 import { redraw } from "../lib/screen.js";
 import { icon } from "./icon.js";
 
-/** @type {{title: string, text: Content, verb: string, answer: (yes: boolean) => void} | undefined} */
+/** @type {{title: string, text: Content, verbs: string[], answer: (verb: string) => void} | undefined} */
 let question;
 
 /** @type {{tone: "good" | "bad", text: Content} | undefined} */
@@ -15,12 +15,12 @@ let news;
 /**
  * @param {string} title
  * @param {Content} text
- * @param {string} verb
- * @returns {Promise<boolean>}
+ * @param {...string} verbs
+ * @returns {Promise<string>} The verb that was chosen, or "" for none.
  */
-export function ask(title, text, verb) {
+export function ask(title, text, ...verbs) {
   return new Promise((answer) => {
-    question = { title, text, verb, answer };
+    question = { title, text, verbs, answer };
     redraw();
     document.querySelector("dialog")?.showModal();
   });
@@ -44,7 +44,7 @@ function dismiss() {
 
 /** @param {Event} event */
 function closed(event) {
-  question?.answer(/** @type {HTMLDialogElement} */ (event.target).returnValue === "yes");
+  question?.answer(/** @type {HTMLDialogElement} */ (event.target).returnValue);
   question = undefined;
   redraw();
 }
@@ -60,7 +60,7 @@ export const feedback = () => [
         "form.actions",
         { method: "dialog" },
         h("button", { autofocus: true }, "Cancel"),
-        h("button.danger", { value: "yes" }, question.verb),
+        question.verbs.map((verb) => h("button.danger", { value: verb }, verb)),
       ),
     ),
   h(

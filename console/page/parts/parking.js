@@ -15,6 +15,8 @@ import { notice } from "./states.js";
  */
 
 const refusalsShown = 5;
+const skipFailed = "Skip the one that failed";
+const skipAllHeld = "Skip all that are held";
 
 /**
  * @param {Parked[]} items
@@ -37,8 +39,11 @@ export function buttons(target, changed, { suffix = "", primary = false } = {}) 
   const resume = () => change("resume", target).then(changed);
   const skip = async () => {
     const warning =
-      "The commits that are held back will never be handled, and what is half done stays so. This cannot be undone.";
-    if (await ask(`Skip ${target.name}?`, warning, "Skip for good")) await change("skip", target).then(changed);
+      "A commit that is skipped will never be handled, and what is half done stays so. This cannot be undone. " +
+      "The commits that are held behind it are then handled, unless you skip them too.";
+    const verb = await ask(`Skip ${target.name}?`, warning, skipFailed, skipAllHeld);
+    const selections = target.selections.map((selection) => ({ ...selection, allHeld: verb === skipAllHeld }));
+    if (verb) await change("skip", { ...target, selections }).then(changed);
   };
   return [
     h("button", { class: primary && "primary", "aria-label": `Resume ${target.name}`, onclick: resume }, "Resume", suffix),
@@ -82,6 +87,9 @@ async function change(verb, { selections }) {
 /** @param {Parked} parked */
 export const reason = (parked) => h("p.reason", {}, parked.reason);
 
+/** @param {Parked} parked */
+export const held = (parked) => `${plural(parked.held, parked.subscription === "wow/timers" ? "timer" : "commit")} held`;
+
 /**
  * Says what will happen if nobody does anything.
  * @param {Parked} parked
@@ -105,7 +113,7 @@ export function parkedNotice(parked, changed) {
       [
         h("strong", {}, `Parked by ${parked.subscription} at version ${parked.version}`),
         reason(parked),
-        h("p.muted", {}, h("code", {}, parked.code), " · ", when(parked.since), " · ", outlook(parked)),
+        h("p.muted", {}, h("code", {}, parked.code), " · ", held(parked), " · ", when(parked.since), " · ", outlook(parked)),
       ],
       buttons(these([parked]), changed, { primary: true }),
     ),

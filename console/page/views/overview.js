@@ -97,7 +97,10 @@ function subscriptions(all) {
       ? h("a", { href: link("parked", { subscription: s.name }) }, badge("warn", [count(s.parked), s.moreParked && "+"]))
       : 0;
   return table(all, (s) => s.name, [
-    { title: "Name", cell: (s) => [h("strong", {}, s.name), h("p.muted", {}, s.kind)] },
+    {
+      title: "Name",
+      cell: (s) => [h("strong", {}, s.name), h("p.muted", {}, s.kind), s.stalled && h("p.reason", {}, `Stalled: ${s.stalled}`)],
+    },
     { title: "Records behind", class: "number", cell: (s) => count(s.lag) },
     { title: "Lag", class: "number", cell: (s) => (s.lag ? duration(1000 * s.lagSeconds) : "–") },
     { title: "Parked", class: "number", cell: parked },

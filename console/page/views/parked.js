@@ -10,7 +10,7 @@ import { link } from "../lib/route.js";
 import { redraw } from "../lib/screen.js";
 import { heading, pager, refLink, table, when } from "../parts/basics.js";
 import { choice, field, search } from "../parts/form.js";
-import { buttons, outlook, reason, these } from "../parts/parking.js";
+import { buttons, held, outlook, reason, these } from "../parts/parking.js";
 import { empty, loaded } from "../parts/states.js";
 
 /** @param {Parked} parked */
@@ -73,7 +73,7 @@ export function parked({ query, signal, service, monitor }) {
       {
         title: "Aggregate",
         class: "name",
-        cell: (p) => [refLink(p.ref), h("p.muted", {}, `${p.subscription} at version ${p.version}`)],
+        cell: (p) => [refLink(p.ref), h("p.muted", {}, `${p.subscription} at version ${p.version}, ${held(p)}`)],
       },
       { title: "Reason", cell: (p) => [reason(p), h("a.code", { href: link("parked", { ...filter, code: p.code }) }, p.code)] },
       { title: "Parked", class: "tight", cell: (p) => [when(p.since), h("p.muted", {}, outlook(p))] },

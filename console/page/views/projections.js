@@ -30,7 +30,7 @@ export function projections({ signal }) {
     table(items, (p) => p.name, [
       { title: "Projection", cell: (p) => h("strong", {}, p.name) },
       { title: "Revision", cell: (p) => (p.latest > p.served ? `${p.served}, with ${p.latest} to come` : p.served) },
-      { title: "Status", cell: (p) => (p.rebuilding ? badge("info", "Rebuilding") : badge("good", "Serving")) },
+      { title: "Status", cell: status },
       { title: "Progress", cell: progress },
       {
         title: "",
@@ -47,6 +47,15 @@ export function projections({ signal }) {
       loaded(page, ({ items }) => (items.length ? list(items) : empty("table", "No projections", "This service declares none."))),
     ),
   ];
+}
+
+/** @param {Projection} projection */
+function status({ stalled, rebuilding, outOfOrder }) {
+  if (stalled) return [badge("bad", "Stalled"), h("p.reason", {}, stalled)];
+  if (rebuilding) return badge("info", "Rebuilding");
+  if (outOfOrder)
+    return [badge("warn", "Out of order"), h("p.muted", {}, "A resume applied commits late. A rebuild mends that.")];
+  return badge("good", "Serving");
 }
 
 /** @param {Projection} projection */
