@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
@@ -74,9 +75,12 @@ func Example_parking() {
 		return nil
 	}
 
-	receipts := saga.New("bank", "receipts", saga.On(credited, func(ctx context.Context, run *saga.Run, e Amount) error {
-		return mail(ctx, run.ID, fmt.Sprintf("%s received %d", run.Source.ID, e.Pence))
-	}))
+	receipts := saga.New("bank", "receipts",
+		saga.On(credited, func(ctx context.Context, run *saga.Run, e Amount) error {
+			return mail(ctx, run.ID, fmt.Sprintf("%s received %d", run.Source.ID, e.Pence))
+		}),
+		saga.WithPolicy(saga.Policy{Timeout: 30 * time.Second, Concurrency: 8}),
+	)
 
 	node, stop := start(troupe.Config{Sagas: []*saga.Saga{receipts}})
 	defer stop()

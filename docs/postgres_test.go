@@ -21,6 +21,13 @@ var statements = saga.NewSQLProjection("bank", "statements",
 	}),
 )
 
+var queued = saga.NewSQLProjection("bank", "queued",
+	saga.Write(sent, func(_ context.Context, batch *pgx.Batch, cause saga.Cause, e Transfer) error {
+		batch.Queue("INSERT INTO statements VALUES ($1, $2, $3, $4)", cause.Source.ID, cause.Time, e.To, e.Pence)
+		return nil
+	}),
+)
+
 func serveFrom(ctx context.Context, location string, config troupe.Config, use func(*troupe.Node)) error {
 	logs, err := anystore.Open(ctx, location, anystore.Options{})
 	if err != nil {
@@ -37,14 +44,20 @@ func serveFrom(ctx context.Context, location string, config troupe.Config, use f
 }
 
 func TestStatementsAreWrittenToTheServicesOwnTable(t *testing.T) {
+	for name, projection := range map[string]*saga.SQLProjection{"statements": statements, "queued": queued} {
+		t.Run(name, func(t *testing.T) { requireStatement(t, name, projection) })
+	}
+}
+
+func requireStatement(t *testing.T, name string, projection *saga.SQLProjection) {
 	ctx, url := t.Context(), pgtest.Database(t)
 	require.NoError(t, pgtest.Exec(ctx, url, "CREATE TABLE statements (payer text, at timestamptz, payee text, pence bigint)"))
-	config := troupe.Config{Aggregates: []domain.Definition{accounts}, Projections: []saga.AnyProjection{statements}}
+	config := troupe.Config{Aggregates: []domain.Definition{accounts}, Projections: []saga.AnyProjection{projection}}
 
 	require.NoError(t, serveFrom(ctx, url, config, func(node *troupe.Node) {
 		_, err := node.Send(ctx, open.To("ann", Amount{100}))
 		require.NoError(t, err)
-		_, err = node.Send(ctx, send.To("ann", Transfer{"bob", Amount{30}}).WaitFor(domain.Handled("bank", "statements")))
+		_, err = node.Send(ctx, send.To("ann", Transfer{"bob", Amount{30}}).WaitFor(domain.Handled("bank", name)))
 		require.NoError(t, err)
 	}))
 

@@ -31,7 +31,9 @@ type Trial struct {
 	Shape
 	Warmup, Duration time.Duration
 	Connections      int
-	Profiles         Profiles
+	// Distance is how long a message takes to or from the database.
+	Distance time.Duration
+	Profiles Profiles
 }
 
 // Side is something that can be measured: troupe in some setting, or a peer.
@@ -60,8 +62,10 @@ func NewSide(name string, storage Storage, open func(context.Context, Site) (Sys
 // Measure runs a trial in a new process, on a new store.
 func (s Side) Measure(ctx context.Context, stores *Stores, trial Trial) (result Result, err error) {
 	err = stores.With(ctx, s.storage, func(location string) error {
-		result, err = s.task(ctx, placedTrial{trial, location})
-		return err
+		return atDistance(location, trial.Distance, func(location string) error {
+			result, err = s.task(ctx, placedTrial{trial, location})
+			return err
+		})
 	})
 	return result, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/troupe/troupe/bench/load"
 	"github.com/troupe/troupe/bench/ours"
@@ -22,6 +23,8 @@ type Row struct {
 	hot bool
 	// lone has one caller, and compares median latencies instead of throughputs.
 	lone bool
+	// distance is how long a message takes to or from the database.
+	distance time.Duration
 }
 
 // Rows are all comparisons.
@@ -35,6 +38,10 @@ var Rows = []Row{
 	{Name: "saga", about: "two steps, against DBOS", troupe: ours.Sagas, peer: peer.DBOS, goal: 15},
 	{Name: "gateway", about: "durable, against a bare echo", troupe: ours.OverHTTP1, peer: peer.Echo, goal: 0.7},
 	{Name: "latency", about: "a lone caller, against one sync", troupe: ours.OnPebble, peer: peer.SyncedWrite, goal: 0.75, lone: true},
+
+	// In these rows the peer is troupe itself, under its easiest load.
+	{Name: "subscriptions", about: "50 idle ones, against none", troupe: ours.BesideIdle, peer: ours.OnPebble, goal: 0.85},
+	{Name: "queued-sql", about: "1 ms away, against no projection", troupe: ours.IntoTable, peer: ours.OnPostgres, goal: 0.5, distance: time.Millisecond},
 }
 
 // Runner measures rows.
@@ -87,7 +94,7 @@ func (r Runner) speed(ctx context.Context, row Row, role string, side load.Side)
 		return 0, nil
 	}
 	trial := r.Trial
-	trial.Profiles.Name = row.Name + "-" + role
+	trial.Profiles.Name, trial.Distance = row.Name+"-"+role, row.distance
 	if row.hot {
 		trial.Accounts = 1
 	}
