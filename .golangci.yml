@@ -53,9 +53,9 @@ linters:
           list-mode: lax
           deny: &project [{pkg: github.com/troupe/troupe, desc: see docs/architecture.md}]
           allow:
-            - github.com/troupe/troupe/internal/model
-            - github.com/troupe/troupe/internal/strictjson
-            - github.com/troupe/troupe/internal/schema
+            - github.com/troupe/troupe/internal/base/model
+            - github.com/troupe/troupe/internal/base/strictjson
+            - github.com/troupe/troupe/internal/base/schema
         actor-and-cluster:
           files: ["**/actor/*.go", "**/cluster/*.go", "!$test"]
           list-mode: lax
@@ -78,8 +78,8 @@ linters:
             - github.com/troupe/troupe/actor
             - github.com/troupe/troupe/domain
             - github.com/troupe/troupe/internal/codec
-            - github.com/troupe/troupe/internal/model
-            - github.com/troupe/troupe/internal/strictjson
+            - github.com/troupe/troupe/internal/base/model
+            - github.com/troupe/troupe/internal/base/strictjson
             - github.com/troupe/troupe/partition
             - github.com/troupe/troupe/store$
         saga:
@@ -89,8 +89,8 @@ linters:
           allow:
             - github.com/troupe/troupe/actor
             - github.com/troupe/troupe/domain
-            - github.com/troupe/troupe/internal/model
-            - github.com/troupe/troupe/internal/strictjson
+            - github.com/troupe/troupe/internal/base/model
+            - github.com/troupe/troupe/internal/base/strictjson
             - github.com/troupe/troupe/internal/subscription/
             - github.com/troupe/troupe/internal/wait
             - github.com/troupe/troupe/partition
@@ -110,9 +110,9 @@ linters:
           allow:
             - github.com/troupe/troupe/actor
             - github.com/troupe/troupe/domain
-            - github.com/troupe/troupe/internal/schema
-            - github.com/troupe/troupe/internal/secret
-            - github.com/troupe/troupe/internal/strictjson
+            - github.com/troupe/troupe/internal/base/schema
+            - github.com/troupe/troupe/internal/base/secret
+            - github.com/troupe/troupe/internal/base/strictjson
             - github.com/troupe/troupe/internal/wait
             - github.com/troupe/troupe/partition
             - github.com/troupe/troupe/remote

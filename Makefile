@@ -1,7 +1,7 @@
 LINT_VERSION := v2.15.0
 LINT := $(CURDIR)/.bin/golangci-lint-$(LINT_VERSION)
 # The peers and the outside OpenAPI tools have modules of their own, and so stay out of users' builds.
-MODULES := . bench internal/openapi/interop
+MODULES := . bench internal/ops/openapi/interop
 # The race detector needs a C compiler; without one the tests run plain.
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/troupe/troupe/internal/operations"
+	"github.com/troupe/troupe/internal/ops/operations"
 	"github.com/troupe/troupe/remote/admin"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/gateway"

@@ -1,7 +1,6 @@
 package troupe_test
 
 import (
-	"context"
 	"crypto/rand"
 	"strings"
 	"sync/atomic"
@@ -39,7 +38,6 @@ func TestStateWhoseEncodingVariesIsNoMistake(t *testing.T) {
 		state, err := troupe.State(t.Context(), n.Node, secrets, "c")
 		require.NoError(t, err)
 		assert.Equal(t, []salted{{"x"}, {"x"}, {"x"}}, state.Value)
-		time.Sleep(2 * time.Second) // for the trial
 		assert.Empty(t, s.Logs("level=ERROR"))
 	})
 }
@@ -54,20 +52,5 @@ func TestSlowCommandThatIsDecidedAgainGetsItsTimeAgain(t *testing.T) {
 		rival.Must(c.Add.To("p", rig.Step{By: 1}))
 		_, err := slow()
 		require.NoError(t, err)
-	})
-}
-
-func TestTrialEndsWithItsNode(t *testing.T) {
-	t.Parallel()
-	withCareless(t, "a slow apply", func(t *testing.T, c *careless) {
-		var calls atomic.Int64
-		c.apply = func(*pantry) { calls.Add(1); time.Sleep(time.Second) }
-		time.Sleep(10 * time.Second) // for the event's next trial
-		require.NoError(t, c.send("p", faulty))
-		time.Sleep(3500 * time.Millisecond)
-		require.NoError(t, c.node.Stop(context.Background()))
-		before := calls.Load()
-		time.Sleep(time.Minute)
-		assert.Equal(t, before, calls.Load())
 	})
 }

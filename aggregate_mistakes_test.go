@@ -4,11 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math/big"
-	"math/rand/v2"
 	"runtime"
-	"runtime/debug"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -237,7 +234,7 @@ func TestApplyThatFailsOnlyInALoadHoldsNoLoader(t *testing.T) {
 	withCareless(t, "long is not stuck", func(t *testing.T, c *careless) {
 		c.apply = func(*pantry) {
 			select {
-			case <-time.After(4 * time.Second):
+			case <-time.After(2 * time.Second): // for each of the state's two copies
 			case <-t.Context().Done():
 			}
 		}
@@ -307,7 +304,7 @@ func TestChangeThroughAKeptReferenceIsUndone(t *testing.T) {
 			state, err := c.read(c.node, "p")
 			require.NoError(t, err)
 			assert.EqualValues(t, 2, state.Jars["jam"])
-			assert.Len(t, c.Logs("changed between two commands", "bank.counter/(0)/p"), 1)
+			assert.Len(t, c.Logs("changed other than by its events", "bank.counter/(0)/p"), 1)
 			state.Jars["jam"], state.Order[0] = -1, -1 // what was read is the caller's own
 			c.requireSound()
 		})
@@ -349,58 +346,25 @@ func TestCallerMayChangeWhatItSentWhileThatIsQueued(t *testing.T) {
 	})
 }
 
-func TestHandlerThatCallsANodeFailsAtOnceAndSendsNothing(t *testing.T) {
+func TestDecideThatWaitsForItsOwnPartitionIsLeftBehind(t *testing.T) {
 	t.Parallel()
-	for name, call := range map[string]func(*careless){
-		"its aggregate": func(c *careless) { _ = c.send("p", rig.Step{By: 1}) },
-		"another":       func(c *careless) { _ = c.send("q", rig.Step{By: 1}) },
-		"another node":  func(c *careless) { _, _ = c.Nodes[1].Send(c.T.Context(), c.Add.To("q", rig.Step{By: 1})) },
-		"a read":        func(c *careless) { _, _ = c.read(c.node, "q") },
-		"until accepted": func(c *careless) {
-			_, _ = c.node.Send(c.T.Context(), c.Add.To("q", rig.Step{By: 1}).WaitFor(domain.Accepted()))
-		},
-	} {
-		withCareless(t, name, func(t *testing.T, c *careless) {
-			c.Start(nil)
-			start := time.Now()
-			c.apply = func(*pantry) { call(c) }
-			require.ErrorIs(t, c.send("p", faulty), domain.ErrFailed)
-			c.decide = func(pantry) error { call(c); return nil }
-			require.ErrorIs(t, c.send("p", faulty), domain.ErrFailed)
-
-			assert.Zero(t, time.Since(start))
-			assert.Len(t, c.Logs("called a node", "bank.counter/(0)/p", "command=add", "aggregate_mistakes_test.go"), 2)
-			assert.Equal(t, 2, c.Stored(c.Store))
-		})
-	}
-	withCareless(t, "a program that panics on faults is no handler", func(t *testing.T, c *careless) {
-		defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-		require.NoError(t, c.send("p", rig.Step{By: 1}))
-		assert.True(t, debug.SetPanicOnFault(true))
+	withCareless(t, "a read", func(t *testing.T, c *careless) {
+		c.decide = func(pantry) error { _, err := c.read(c.node, "p"); return err }
+		require.ErrorIs(t, c.send("p", faulty), domain.ErrFailed)
+		assert.Len(t, c.Logs("did not return", "bank.counter/(0)/p", "command=add"), 1)
+		c.requireSound()
 	})
 }
 
-func TestApplyThatIsNotDeterministicIsNamed(t *testing.T) {
+func TestApplyThatIsNotDeterministicFailsNoCommandAndBlamesNoDecideFunction(t *testing.T) {
 	t.Parallel()
-	for name, apply := range map[string]func(*pantry){
-		"the clock": func(p *pantry) { p.Total = time.Now().Unix() },
-		"chance":    func(p *pantry) { p.Total = rand.Int64() },
-		"map order": func(p *pantry) {
-			for jar := range p.Jars {
-				p.Order = append(p.Order, int64(strings.Index("0123456789", jar)))
-			}
-		},
-		"none of them": func(p *pantry) { p.Total = int64(len(p.Jars)) },
-	} {
-		withCareless(t, name, func(t *testing.T, c *careless) {
-			for i := range 10 {
-				c.node.Must(c.Add.To("p", rig.Step{By: 1, Tag: fmt.Sprint(i)}))
-			}
-			c.apply = apply
-			time.Sleep(10 * time.Second) // for the event's next trial
-			require.NoError(t, c.send("p", faulty))
-			time.Sleep(2 * time.Second)
-			assert.Equal(t, name != "none of them", len(c.Logs("not deterministic", "bank.counter/(0)/p", "added")) == 1)
-		})
-	}
+	withCareless(t, "a counter outside the state", func(t *testing.T, c *careless) {
+		var calls atomic.Int64
+		c.apply = func(p *pantry) { p.Jars["calls"] = calls.Add(1) }
+		for i := range int64(10) {
+			require.NoError(t, c.send("p", rig.Step{By: i, Fault: "yes"}))
+		}
+		assert.Len(t, c.Logs("not deterministic", "bank.counter/(0)/p"), 1)
+		assert.Empty(t, c.Logs("changed the state"))
+	})
 }

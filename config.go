@@ -94,12 +94,27 @@ type Config struct {
 	// SnapshotInterval is the least number of records between two snapshots of an
 	// aggregate: 100 by default. A large state gets fewer.
 	SnapshotInterval int
+	// StateCheck says how closely the node watches for decide functions that change their state.
+	StateCheck StateCheck
 	// Subscriptions says how sagas, projections and timers retry, park and save their progress.
 	Subscriptions saga.Policy
 
 	// Logger is [slog.Default] if nil. The node logs through nothing else.
 	Logger *slog.Logger
 }
+
+// StateCheck is about states that have maps, slices or pointers, which a decide function could change by mistake.
+// The node keeps such a state twice, lets decide functions see only one copy, and compares the two.
+type StateCheck uint8
+
+const (
+	// CheckEachFlush compares them once for all the commands that an aggregate decides together, before their outcomes leave.
+	CheckEachFlush StateCheck = iota
+	// CheckEachCommand does so around each decide function, as package troupetest does.
+	CheckEachCommand
+	// CheckNever keeps one copy, and vouches that no decide function changes it.
+	CheckNever
+)
 
 // Limits bound a node's queues. A command that finds one full is answered busy
 // before anything runs. A zero field has the default named.

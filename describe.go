@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/openapi"
+	"github.com/troupe/troupe/internal/ops/openapi"
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/remote/wire"

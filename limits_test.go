@@ -2,7 +2,6 @@ package troupe_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"strings"
@@ -11,6 +10,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/troupe/troupe/store"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -72,12 +73,10 @@ func TestAStuckPartitionCannotFillTheNode(t *testing.T) {
 		_, err := n.Send(s.Within(time.Second), s.Add.To("c", rig.Step{By: 1, Tag: "stuck"}))
 		require.ErrorIs(t, err, domain.ErrWaitTimeout)
 
-		withdrawn := 0
-		for ; errors.Is(err, domain.ErrWaitTimeout) && withdrawn < 5000; withdrawn++ {
+		for range 2000 {
 			_, err = n.Send(s.Within(time.Millisecond), s.Add.To("c", rig.Step{By: 1, Tag: "queued"}))
+			require.ErrorIs(t, err, domain.ErrWaitTimeout, "those that were withdrawn take no room")
 		}
-		require.ErrorIs(t, err, domain.ErrBusy, "its mailbox is bounded")
-		assert.Greater(t, withdrawn, 8)
 		n.Must(s.Add.To(s.IDs(1, func(id string) bool { return s.Partition(id) != s.Partition("c") })[0], rig.Step{By: 1}))
 
 		release()
@@ -121,7 +120,7 @@ func TestTheCacheEvictsBeyondItsBudgetAndLosesNothing(t *testing.T) {
 func TestSmallCommandsWithLargeEventsWaitForTheStore(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		const commands, eventSize, limit = 200, 100 << 10, 1 << 20
+		const commands, eventSize, limit = 200, 100 << 10, 64 << 20
 		s := rig.New(t).Service("bank", 0, rig.Portless)
 		var decided atomic.Int64
 		n := s.Start(func(c *troupe.Config) {
@@ -143,7 +142,7 @@ func TestSmallCommandsWithLargeEventsWaitForTheStore(t *testing.T) {
 			})
 		}
 		synctest.Wait()
-		assert.EqualValues(t, limit/eventSize+1, decided.Load())
+		assert.EqualValues(t, limit/store.DefaultPartitions/eventSize+1, decided.Load())
 		close(flush)
 		sending.Wait()
 		assert.Len(t, s.Log("c"), commands)

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/cluster"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription"
@@ -55,36 +57,36 @@ type Node struct {
 //
 // Send waits until the deadline of ctx, at most a minute, or for 10 s if it has none.
 func (n *Node) Send(ctx context.Context, request domain.Request) (domain.Result, error) {
-	cmd := commands.Get().(*partition.Command)
+	cmd := commands.Get().(*message.Command)
 	refusal := cmd.FromRequest(request)
 	if refusal == nil {
-		refusal = partition.CheckClientRequestID(cmd.RequestID)
+		refusal = message.CheckClientRequestID(cmd.RequestID)
 	}
 	if refusal == nil {
 		refusal = n.admit(ctx, cmd)
 	}
 	if refusal != nil {
-		return wait.ReportOf(cmd, partition.Failure(refusal)).Unpack()
+		return cmd.EndsWith(refusal).Unpack()
 	}
-	report := n.waits.Follow(ctx, cmd, request.Hops, nil)
-	if report.Err == nil && request.Hops == nil { // only then does nothing else hold it
-		*cmd = partition.Command{}
+	outcome := n.waits.Follow(ctx, cmd, request.Hops, nil)
+	if outcome.Err == nil && request.Hops == nil { // only then does nothing else hold it
+		*cmd = message.Command{}
 		commands.Put(cmd)
 	}
-	return report.Unpack()
+	return outcome.Unpack()
 }
 
-var commands = sync.Pool{New: func() any { return new(partition.Command) }}
+var commands = sync.Pool{New: func() any { return new(message.Command) }}
 
 // admit gives a Go caller's command its deadline, unless the node takes no commands.
-func (n *Node) admit(ctx context.Context, cmd *partition.Command) *domain.Error {
+func (n *Node) admit(ctx context.Context, cmd *message.Command) *domain.Error {
 	if !n.ready.Load() {
-		return partition.Stopping()
+		return message.Stopping()
 	}
 	if deadline, ok := ctx.Deadline(); ok {
 		cmd.Deadline = deadline
-		if time.Until(deadline) > partition.MaxWait {
-			cmd.Deadline = time.Now().Add(partition.MaxWait)
+		if time.Until(deadline) > message.MaxWait {
+			cmd.Deadline = time.Now().Add(message.MaxWait)
 		}
 	}
 	return nil

@@ -4,11 +4,12 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/internal/subscription/progress"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/strictjson"
-	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/internal/base/strictjson"
 )
 
 // State reads the latest state of an aggregate in the default tenant. It
@@ -20,7 +21,7 @@ func State[S any](ctx context.Context, n *Node, aggregate *domain.Aggregate[S], 
 
 // TenantState is [State] for an aggregate of the given tenant.
 func TenantState[S any](ctx context.Context, n *Node, aggregate *domain.Aggregate[S], tenant, id string) (domain.State[S], error) {
-	read := &partition.Command{Ref: domain.Ref{Kind: aggregate.Kind(), Tenant: tenant, ID: id}}
+	read := &message.Command{Ref: domain.Ref{Kind: aggregate.Kind(), Tenant: tenant, ID: id}}
 	if refusal := n.admit(ctx, read); refusal != nil {
 		return domain.State[S]{}, refusal
 	}

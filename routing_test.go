@@ -9,13 +9,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -120,7 +121,7 @@ func TestForwardedBodiesSurviveWhateverTheyHold(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t).Service("bank", 3, nil)
 	id, owner, _, entry := threeRanks(s)
-	padding := strings.Repeat("x", partition.MaxBody-len(`{"tag":"largest","text":""}`))
+	padding := strings.Repeat("x", message.MaxBody-len(`{"tag":"largest","text":""}`))
 	for tag, sent := range map[string]struct{ body, text string }{
 		"lines":   {"{\n\"tag\": \"lines\",\r\n\"text\": \"a\\nb\\u0014\"\n}\n", "a\nb\x14"},
 		"member":  {`{"tag":"member","text":",\"body\":{}}"}`, `,"body":{}}`},
@@ -141,7 +142,7 @@ func TestCommandAndStateTooLargeForALineWorkThroughAnyNode(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t).Service("bank", 3, nil)
 	id, _, _, entry := threeRanks(s)
-	text := strings.Repeat("x", partition.MaxMessage-len(`{"by":1,"tag":"huge","text":""}`))
+	text := strings.Repeat("x", message.MaxSize-len(`{"by":1,"tag":"huge","text":""}`))
 	entry.Must(s.Add.To(id, rig.Step{By: 1, Tag: "huge", Text: text}))
 	requireDecidedBy(s, "huge", entry)
 	for _, n := range s.Nodes {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/internal/base/strictjson"
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/saga"

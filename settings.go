@@ -11,8 +11,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/internal/subscription"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/remote/wire"
 )
@@ -20,7 +22,7 @@ import (
 // settings is a [Config] with its defaults filled in, checked and parsed.
 type settings struct {
 	Config
-	catalog *partition.Catalog
+	catalog *aggregate.Catalog
 	// An address that is not valid is not listened on.
 	public, internal, gossip netip.AddrPort
 	// advertised is where others reach the last two. A port may be 0, and the host empty if it is not known.
@@ -66,6 +68,9 @@ func positive[T int | int64 | time.Duration](s *settings, field string, value *T
 func (s *settings) settleNumbers() {
 	limits, timeouts, policy := &s.Limits, &s.Timeouts, &s.Subscriptions
 	positive(s, "SnapshotInterval", &s.SnapshotInterval, 100)
+	if s.StateCheck > CheckNever {
+		s.faults = append(s.faults, fmt.Errorf("StateCheck is %d, which is none of its constants", s.StateCheck))
+	}
 	positive(s, "Limits.Commands", &limits.Commands, 4096)
 	positive(s, "Limits.CommandsPerAggregate", &limits.CommandsPerAggregate, 1024)
 	positive(s, "Limits.CommandBytes", &limits.CommandBytes, 128<<20)
@@ -73,8 +78,8 @@ func (s *settings) settleNumbers() {
 	positive(s, "Limits.SlotsPerPeer", &limits.SlotsPerPeer, 512)
 	positive(s, "Limits.CallsPerContext", &limits.CallsPerContext, 512)
 	positive(s, "Limits.CacheBytes", &limits.CacheBytes, 128<<20)
-	if limits.CommandBytes > 0 && limits.CommandBytes < partition.MaxMessage {
-		s.fault("Limits.CommandBytes", "must be at least %d, or the largest command would be busy for ever", partition.MaxMessage)
+	if limits.CommandBytes > 0 && limits.CommandBytes < message.MaxSize {
+		s.fault("Limits.CommandBytes", "must be at least %d, or the largest command would be busy for ever", message.MaxSize)
 	}
 
 	positive(s, "Timeouts.Forward", &timeouts.Forward, 10*time.Second)
@@ -130,7 +135,7 @@ func (s *settings) settlePeers() {
 
 func (s *settings) settleModel() {
 	var err error
-	s.catalog, err = partition.NewCatalog(s.Aggregates)
+	s.catalog, err = aggregate.NewCatalog(s.Aggregates)
 	s.faults = append(append(s.faults, err), subscription.Check(s.Sagas, s.Projections, s.catalog, s.Resolver.Reaches)...)
 	if s.Service != "" && !wire.IsServiceName(s.Service) {
 		s.fault("Service", "%q must be letters, digits, dots, dashes and underscores", s.Service)

@@ -4,6 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
+
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/cluster"
 	"github.com/troupe/troupe/internal/subscription"
@@ -52,10 +56,11 @@ func (n *Node) checkStore(ctx context.Context) error { return store.CheckComplet
 func (n *Node) startActors(ctx context.Context) (err error) {
 	s := n.settings
 	system, logs := actor.NewSystem(s.Logger), n.instruments.store(n.store)
-	n.route = n.instruments.route(func(ctx context.Context, cmd *partition.Command) partition.Outcome { return n.router.Route(ctx, cmd) })
+	n.route = n.instruments.route(func(ctx context.Context, cmd *message.Command) message.Outcome { return n.router.Route(ctx, cmd) })
 	dialer, err := channel.NewDialer(channel.Config{
 		System: system, Logger: s.Logger, Service: s.Service, Cluster: n.store.Info().ID,
-		Slots: s.Limits.SlotsPerPeer, Grace: s.Timeouts.Grace, ConnectTimeout: s.Timeouts.Connect, Silence: s.Timeouts.Silence, TLS: s.InternalTLS,
+		Slots: s.Limits.SlotsPerPeer, MaxForwards: s.Limits.ForwardsPerPeer, MaxBytes: s.Limits.CommandBytes,
+		Grace: s.Timeouts.Grace, ConnectTimeout: s.Timeouts.Connect, Silence: s.Timeouts.Silence, TLS: s.InternalTLS,
 	})
 	if err != nil {
 		return err
@@ -78,14 +83,14 @@ func (n *Node) startActors(ctx context.Context) (err error) {
 	if n.host, err = partition.StartHost(ctx, partition.HostConfig{
 		System: system, Catalog: s.catalog, Store: logs, Observer: n.subscriptions, Logger: s.Logger,
 		InFlight: s.Limits.Commands, InFlightPerAggregate: s.Limits.CommandsPerAggregate, InFlightBytes: s.Limits.CommandBytes,
-		CacheBytes: s.Limits.CacheBytes, SnapshotInterval: s.SnapshotInterval, PollInterval: s.Timeouts.Poll,
+		CacheBytes: s.Limits.CacheBytes, SnapshotInterval: s.SnapshotInterval, StateCheck: aggregate.StateCheck(s.StateCheck), PollInterval: s.Timeouts.Poll,
 	}); err != nil {
 		return err
 	}
 	n.duty = cluster.NewDuty(s.Timeouts.Probe, func(view cluster.View) { n.subscriptions.Assign(view) })
 	n.router = partition.NewRouter(partition.RouterConfig{
 		System: system, Host: n.host, Logger: s.Logger, Dial: dialer.Dial, OnOutage: n.duty.StandIn,
-		ForwardTimeout: s.Timeouts.Forward, ForwardsPerPeer: s.Limits.ForwardsPerPeer, ForwardBytesPerPeer: s.Limits.CommandBytes,
+		ForwardTimeout: s.Timeouts.Forward,
 	})
 	return nil
 }

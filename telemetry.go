@@ -8,8 +8,8 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/troupe/troupe/internal/ops/telemetry"
 	"github.com/troupe/troupe/internal/subscription"
-	"github.com/troupe/troupe/internal/telemetry"
 	"github.com/troupe/troupe/store"
 )
 
@@ -70,7 +70,8 @@ func (n *Node) levels(ctx context.Context) (_ telemetry.Levels, running bool) {
 		return telemetry.Levels{}, false
 	}
 	lags, _ := n.subscriptions.Lags(ctx) // the host logs a store that fails, and the other gauges still hold
-	return telemetry.Levels{Members: max(len(n.Members()), 1), InFlight: n.host.Stats().InFlight, Lags: lags}, true
+	_, stats := n.host.Stats()
+	return telemetry.Levels{Members: max(len(n.Members()), 1), InFlight: stats.InFlight, Lags: lags}, true
 }
 
 // metrics returns the Prometheus endpoint, or nil if it is off.

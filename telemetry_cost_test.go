@@ -6,12 +6,13 @@ import (
 	"net/http/httptest"
 	"testing"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/caller"
 	"github.com/troupe/troupe/store/memory"
 )
@@ -26,10 +27,10 @@ func TestTelemetryThatIsOffWrapsNothingAndAllocatesNothing(t *testing.T) {
 	// allocations are those of a request, a command and a forward, in parts that do nothing.
 	allocations := func(i instruments) (counts [3]float64) {
 		handler := i.handler(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
-		route := i.route(func(context.Context, *partition.Command) partition.Outcome { return partition.Outcome{} })
-		accept := i.accept(func(*partition.Command, func(partition.Outcome)) error { return nil })
+		route := i.route(func(context.Context, *message.Command) message.Outcome { return message.Outcome{} })
+		accept := i.accept(func(*message.Command, func(*message.Outcome)) error { return nil })
 		request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/bank/account/ann/open", nil)
-		cmd := &partition.Command{Name: "open", Origin: &domain.Origin{}}
+		cmd := &message.Command{Name: "open", Origin: &domain.Origin{}}
 		for index, pass := range []func(){
 			func() { handler.ServeHTTP(nil, request) },
 			func() { route(t.Context(), cmd) },

@@ -1,15 +1,15 @@
-// Package actor is a thin typed layer over protoactor-go, and the few
-// concurrency tools that troupe's actors share.
+// Package actor is a thin typed layer over protoactor-go, and the watchdog for users' code that does not return.
 //
 // An actor is a value that only its own messages touch, one at a time. Its
 // mailbox has no bound of its own, because protoactor's bounded ones block or
-// spin: senders count what they send against a [Limit] and refuse beyond it.
+// spin: senders count what they send against a limit and refuse beyond it.
 // Replies and ticks avoid protoactor's futures and receive timeouts, which race.
 package actor
 
 import (
 	"context"
 	"errors"
+	"sync"
 
 	protoactor "github.com/asynkron/protoactor-go/actor"
 )
@@ -37,22 +37,24 @@ func (f Func[A]) Deliver(actor *A) { f(actor) }
 type Ref[A any] struct {
 	root    *protoactor.RootContext
 	pid     *protoactor.PID
-	runner  *runner
 	stopped chan struct{}
+	// markStopped closes that.
+	markStopped func()
 }
 
 // Spawn starts an actor that owns state from here on. If a message panics, the
 // panic is logged and the actor goes on with the next, however often it happens.
 func Spawn[A any](system *System, name string, state *A) *Ref[A] {
-	ref := &Ref[A]{root: system.root, runner: new(runner), stopped: make(chan struct{})}
+	ref := &Ref[A]{root: system.root, stopped: make(chan struct{})}
+	ref.markStopped = sync.OnceFunc(func() { close(ref.stopped) })
 	props := protoactor.PropsFromFunc(func(c protoactor.Context) {
 		switch message := c.Message().(type) {
 		case Message[A]:
 			message.Deliver(state)
 		case *protoactor.Stopped:
-			close(ref.stopped)
+			ref.markStopped()
 		}
-	}, protoactor.WithGuardian(system.supervisor), protoactor.WithDispatcher(ref.runner))
+	}, protoactor.WithGuardian(system.supervisor))
 	ref.pid = system.root.SpawnPrefix(props, name)
 	return ref
 }
@@ -67,24 +69,12 @@ func (r *Ref[A]) Do(f func(actor *A)) { r.Tell(Func[A](f)) }
 // Stop ends the actor once it has handled what it was told so far. It does not wait.
 func (r *Ref[A]) Stop() { r.root.Poison(r.pid) }
 
-// Resume goes on with the next message, on a new goroutine, while the current one has not
-// returned. The caller must have made sure that this one never touches the actor again,
-// and ends with [runtime.Goexit] if it ends at all.
-func (r *Ref[A]) Resume() { go r.runner.drain() }
-
-// runner is protoactor's default dispatcher, but keeps the function that drains the mailbox.
-// That holds no lock, and the mailbox counts as running until it returns.
-type runner struct{ drain func() }
-
-func (r *runner) Schedule(drain func()) {
-	if r.drain == nil { // the first call is within Spawn
-		r.drain = drain
-	}
-	go drain()
+// Abandon gives up an actor whose current message will never return. It gets no further
+// message, and counts as stopped.
+func (r *Ref[A]) Abandon() {
+	r.root.ActorSystem().ProcessRegistry.Remove(r.pid)
+	r.markStopped()
 }
-
-// Throughput is how many messages pass between two yields to the scheduler.
-func (*runner) Throughput() int { return 300 }
 
 // Stopped is closed when the actor has handled its last message.
 func (r *Ref[A]) Stopped() <-chan struct{} { return r.stopped }
@@ -111,34 +101,5 @@ func Ask[A, R any](ctx context.Context, ref *Ref[A], f func(actor *A) R) (R, err
 			return <-reply, nil
 		}
 		return none, ErrStopped
-	}
-}
-
-// Receive waits for a value until ctx ends. If ctx cannot end, it spares the
-// select, which costs more than a plain receive.
-func Receive[T any](ctx context.Context, from <-chan T) (value T, received bool) {
-	done := ctx.Done()
-	if done == nil {
-		return <-from, true
-	}
-	select {
-	case value = <-from:
-		return value, true
-	case <-done:
-		return value, false
-	}
-}
-
-// Await waits until done is closed or ctx ends. If both hold, done wins.
-func Await(ctx context.Context, done <-chan struct{}) error {
-	select {
-	case <-done:
-	case <-ctx.Done():
-	}
-	select {
-	case <-done:
-		return nil
-	default:
-		return ctx.Err()
 	}
 }

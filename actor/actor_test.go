@@ -3,11 +3,16 @@ package actor_test
 import (
 	"context"
 	"log/slog"
+	"math"
 	"runtime"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/troupe/troupe/internal/base/async"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -132,13 +137,13 @@ func TestStopHandlesAllThatIsQueuedHoweverLongItTakes(t *testing.T) {
 		defer cancel()
 		start := time.Now()
 
-		require.ErrorIs(t, actor.Await(ctx, ref.Stopped()), context.DeadlineExceeded)
+		require.ErrorIs(t, async.Await(ctx, ref.Stopped()), context.DeadlineExceeded)
 		require.Equal(t, time.Hour, time.Since(start))
 
 		release()
 		<-ref.Stopped()
 		require.Equal(t, 1000, state.count)
-		require.NoError(t, actor.Await(ctx, ref.Stopped()), "done wins over an ended context")
+		require.NoError(t, async.Await(ctx, ref.Stopped()), "done wins over an ended context")
 	})
 }
 
@@ -153,23 +158,55 @@ func TestActorKeepsItsStateThroughAThousandPanics(t *testing.T) {
 	require.Equal(t, 1000, ask(t, ref, count))
 }
 
-func TestResumedActorGoesOnInOrderAndStopsWithoutItsStuckMessage(t *testing.T) {
+func TestAbandonedActorCountsAsStopped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ref, release := spawn(t, new(tally)), make(chan struct{})
+		defer close(release)
 		ref.Do(func(*tally) { <-release; runtime.Goexit() })
-		for i := range 1000 {
-			ref.Do(func(state *tally) {
-				assert.Equal(t, i, state.count)
-				raise(state)
+		synctest.Wait()
+		ref.Abandon()
+		_, err := actor.Ask(t.Context(), ref, count)
+		require.ErrorIs(t, err, actor.ErrStopped)
+	})
+}
+
+func TestBatchIsOneMessageForAllThatGathers(t *testing.T) {
+	ref := spawn(t, new(tally))
+	var got [][]int
+	batch := actor.NewBatch(ref, func(_ *tally, items []int) { got = append(got, slices.Clone(items)) })
+	release := block(ref)
+	batch.Add(1)
+	batch.Add(2, 3)
+	release()
+	ask(t, ref, count)
+	batch.Add(4)
+	ask(t, ref, count)
+	require.Equal(t, [][]int{{1, 2, 3}, {4}}, got)
+}
+
+func TestLimitBoundsAMailboxUnderHundredfoldOverload(t *testing.T) {
+	const room, senders, size = 100, 4, 10
+	for _, limit := range []*async.Limit{async.NewLimit(room, math.MaxInt64), async.NewLimit(math.MaxInt, room*size)} {
+		ref := spawn(t, new(tally))
+		release := block(ref)
+		var refused atomic.Int64
+		var sending sync.WaitGroup
+		for range senders {
+			sending.Go(func() {
+				for range 100 * room / senders {
+					if !limit.Acquire(size) {
+						refused.Add(1)
+						continue
+					}
+					ref.Do(func(state *tally) { raise(state); limit.Release(size) })
+				}
 			})
 		}
-		synctest.Wait()
-		ref.Resume()
-		require.Equal(t, 1000, ask(t, ref, count))
+		sending.Wait()
+		release()
+		<-limit.Close()
 
-		close(release) // its end leaves the mailbox as it is
-		synctest.Wait()
-		ref.Do(raise)
-		require.Equal(t, 1001, ask(t, ref, count))
-	})
+		require.Equal(t, room, ask(t, ref, count))
+		require.EqualValues(t, 99*room, refused.Load())
+	}
 }

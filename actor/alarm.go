@@ -30,7 +30,7 @@ func (a *Alarm[A]) RingBy(t time.Time) {
 	if left := time.Until(t); left > 0 {
 		a.tickIn(left)
 	} else {
-		a.ref.Tell(a) // see [Sleep] on timers that are due when they are set
+		a.ref.Tell(a) // see async.Sleep on timers that are due when they are set
 	}
 }
 

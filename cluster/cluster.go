@@ -17,10 +17,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/troupe/troupe/internal/base/async"
+
 	"github.com/hashicorp/memberlist"
 	"golang.org/x/time/rate"
-
-	"github.com/troupe/troupe/actor"
 )
 
 // Config is what a node joins with.
@@ -54,7 +54,7 @@ type Cluster struct {
 	address string
 	list    *memberlist.Memberlist
 	roster  *roster
-	tasks   *actor.Tasks
+	tasks   *async.Tasks
 	// lonely keeps a node that finds no seed from flooding the log.
 	lonely rate.Sometimes
 	// ending keeps Close out of a leave, since memberlist panics at one after its shutdown.
@@ -87,7 +87,7 @@ func joinWith(ctx context.Context, config Config, adjust func(*memberlist.Config
 	if config.Lookup == nil {
 		config.Lookup = net.DefaultResolver.LookupHost
 	}
-	c := &Cluster{config: config, bootID: rand.Text(), roster: newRoster(config.Identity, meta, config.Logger), tasks: actor.NewTasks()}
+	c := &Cluster{config: config, bootID: rand.Text(), roster: newRoster(config.Identity, meta, config.Logger), tasks: async.NewTasks()}
 	c.lonely.Interval = time.Minute
 	if err := c.listen(adjust); err != nil {
 		return nil, fmt.Errorf("gossip on %s: %w", config.Bind, err)

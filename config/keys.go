@@ -27,6 +27,7 @@ func (d *draft) keys() []key {
 	return slices.Concat([]key{
 		field("service", serviceName, &d.Service),
 		field("snapshot-interval", count, &d.SnapshotInterval),
+		field("state-check", stateCheck, &d.StateCheck),
 		field("trusted-network", boolean, &d.TrustedNetwork),
 
 		field("public.address", address, &d.Public),

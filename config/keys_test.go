@@ -18,7 +18,7 @@ import (
 const sampleKey = "MDEyMzQ1Njc4OWFiY2RlZg=="
 
 var samples = map[string]string{
-	"text": "word", "boolean": "true", "count": "7", "size": "7MiB", "duration": "7s", "address": "localhost:7", "location": "data",
+	"text": "word", "boolean": "true", "check": "never", "count": "7", "size": "7MiB", "duration": "7s", "address": "localhost:7", "location": "data",
 	"address list": "localhost:7", "key list": sampleKey, "URL list": "http://localhost:7", "pattern list": "*",
 }
 

@@ -11,6 +11,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/troupe/troupe"
+
 	"github.com/dustin/go-humanize"
 
 	"github.com/troupe/troupe/remote/auth"
@@ -35,6 +37,10 @@ var (
 	boolean = scalar("boolean", "true or false", func(value string) (bool, bool) {
 		truth, err := strconv.ParseBool(value)
 		return truth, err == nil
+	})
+	stateCheck = scalar("check", `"flush", "command" or "never"`, func(value string) (troupe.StateCheck, bool) {
+		check, ok := map[string]troupe.StateCheck{"flush": troupe.CheckEachFlush, "command": troupe.CheckEachCommand, "never": troupe.CheckNever}[value]
+		return check, ok
 	})
 	// No number may be zero, which a config takes for the default.
 	count = scalar("count", "a whole number above 0", func(value string) (int, bool) {

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/troupe/troupe/internal/secret"
+	"github.com/troupe/troupe/internal/base/secret"
 )
 
 // maxFile bounds each file that is read.

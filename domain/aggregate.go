@@ -7,8 +7,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/troupe/troupe/internal/model"
-	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/internal/base/model"
+	"github.com/troupe/troupe/internal/base/strictjson"
 )
 
 // Aggregate is a declared aggregate with a state of type S. A new aggregate

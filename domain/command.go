@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/troupe/troupe/internal/model"
+	"github.com/troupe/troupe/internal/base/model"
 )
 
 // Creation says whether a command may meet an aggregate that does not exist yet.

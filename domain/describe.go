@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/troupe/troupe/internal/model"
-	"github.com/troupe/troupe/internal/schema"
+	"github.com/troupe/troupe/internal/base/model"
+	"github.com/troupe/troupe/internal/base/schema"
 )
 
 type manifestError struct {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/internal/base/strictjson"
 )
 
 // Retry says what a client may do after an error.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/troupe/troupe/internal/model"
+	"github.com/troupe/troupe/internal/base/model"
 )
 
 // Event is a declared event with a body of type E.

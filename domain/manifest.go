@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/internal/base/strictjson"
 )
 
 const manifestFormat = 1

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/troupe/troupe/internal/model"
+	"github.com/troupe/troupe/internal/base/model"
 )
 
 // Request is a command on its way to one aggregate. Make one with [Command.To]

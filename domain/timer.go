@@ -3,7 +3,7 @@ package domain
 import (
 	"time"
 
-	"github.com/troupe/troupe/internal/model"
+	"github.com/troupe/troupe/internal/base/model"
 )
 
 // Timer is a declared timer with a body of type T. An aggregate sets and

@@ -3,7 +3,7 @@ package domain
 import (
 	"bytes"
 
-	"github.com/troupe/troupe/internal/model"
+	"github.com/troupe/troupe/internal/base/model"
 )
 
 // WithJSON replaces the request's body with JSON that is sent byte for byte, for

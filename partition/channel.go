@@ -3,80 +3,85 @@ package partition
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
+
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/core/router"
+	"github.com/troupe/troupe/internal/message"
 )
 
-// ErrUnsent marks the error of a forward that the peer certainly did not run:
-// it never left this node, or the peer refused it. Any other error of a forward
-// leaves its outcome unknown.
-var ErrUnsent = errors.New("forward unsent")
-
-// Forwarder carries commands to one peer.
-type Forwarder interface {
-	// Forward has the peer run a prepared command, and returns the outcome.
-	// The peer withdraws the command if it is still queued at the deadline.
-	//
-	// Forward has no timeout of its own: it ends with the reply, with ctx, or
-	// when the deadline and the grace are over. Cancelling ctx leaves the peer's
-	// execution running. It never sends a command twice.
-	Forward(ctx context.Context, cmd *Command, deadline time.Time) (Outcome, error)
-}
-
-// Channel is the way to one peer, as the [Router] needs it. A forward goes
-// connect, reserve, send, so that the router can tell time spent connecting or
-// queueing, during which nothing was sent, from time in which the peer may run.
-// All methods are safe for concurrent use.
+// Channel is the way to one peer, as the [Router] needs it. Only the router's actor calls its methods, and none may block.
 type Channel interface {
-	// Connect returns once the channel is usable, and costs nothing if it is.
-	// It bounds its own time, and its error matches [ErrUnsent]. If ctx ends
-	// first it returns, while the opening carries on for the next caller.
-	Connect(ctx context.Context) error
-
-	// Reserve waits for a slot: the permission for one open forward. Slots are
-	// granted first come, first served. It fails only if ctx ends or the channel
-	// is closed, and then takes nothing.
-	Reserve(ctx context.Context) (Stream, error)
-
-	// TryReserve returns a slot if the channel is usable and one is free, and
-	// otherwise nil. It stands for Connect and Reserve where neither would wait.
-	TryReserve() Stream
-
-	// OnLoss has lost called each time a connection ends, before the forwards on it
-	// do. Lost must not block. OnLoss is called at most once, before any other method.
-	OnLoss(lost func(cause error))
-
-	// Grace is how long after a forward's deadline its reply still counts.
-	Grace() time.Duration
-
-	// Close ends all calls as unsent, but lets forwards that were sent get their
-	// replies until ctx ends. It may be called more than once.
+	// Send takes forwards. Each is ended exactly once, by its deadline and the grace at the latest, and never sent twice.
+	Send(forwards []*router.Forward)
+	// Cancel ends a forward at once, if the channel still has it. The peer goes on with one that was sent.
+	Cancel(forward *router.Forward)
+	// Close ends the forwards that are not sent yet, and waits for the replies to the others until ctx ends. Then it reports that it is closed.
 	Close(ctx context.Context)
 }
 
-// Stream is a reserved slot. Its Forward works once, and frees the slot when the
-// peer is done with it.
-type Stream interface {
-	Forwarder
-	// Release gives the slot back unused. After Forward it does nothing.
-	Release()
+// Dial returns a channel to the peer at an address, which connects by itself. It tells report of
+// all that it ends, except that it may call the Done of a forward that has succeeded. Report does not block.
+type Dial func(address string, report func(router.Report)) Channel
+
+// ErrUnsent is the error with which a [Forwarder] says that the peer has certainly not run a command.
+var ErrUnsent = errors.New("forward unsent")
+
+// Forwarder has a peer run a checked command, and returns the outcome. It must return when ctx ends.
+type Forwarder func(ctx context.Context, address string, cmd *message.Command) (message.Outcome, error)
+
+// Minimal makes channels of what can only forward. They are always connected, always have a slot, and give no grace.
+func Minimal(forward Forwarder) Dial {
+	return func(address string, report func(router.Report)) Channel {
+		return &minimal{address: address, forward: forward, report: report, tasks: async.NewTasks(), sending: async.NewLimit(async.MaxLimitCount, 0)}
+	}
 }
 
-// Minimal makes a [Channel] of what can only forward: connecting does nothing,
-// there is always a slot, and the grace is zero.
-func Minimal(forwarder Forwarder) Channel { return minimal{forwarder} }
+type minimal struct {
+	address string
+	forward Forwarder
+	report  func(router.Report)
+	tasks   *async.Tasks
+	sending *async.Limit
+	cancels sync.Map // by the id of each open forward
+}
 
-type minimal struct{ Forwarder }
+func (m *minimal) Send(forwards []*router.Forward) {
+	for _, f := range forwards {
+		f.Deadline = time.Now().Add(min(f.Budget, time.Until(f.Command.Deadline)))
+		ctx, cancel := context.WithDeadline(m.tasks.Context(), f.Deadline)
+		m.cancels.Store(f.ID, cancel)
+		m.sending.Acquire(0)
+		m.tasks.Go(func(context.Context) {
+			defer m.sending.Release(0)
+			defer cancel()
+			var err error
+			f.Outcome, err = m.forward(ctx, m.address, f.Command)
+			switch f.Budget = time.Until(f.Deadline); {
+			case err == nil:
+				f.Fate = router.Answered
+			case errors.Is(err, ErrUnsent):
+				f.Fate = router.Unsent
+			default:
+				f.Fate = router.Unanswered
+			}
+			m.cancels.Delete(f.ID)
+			m.report(router.Report{Ended: []*router.Forward{f}})
+		})
+	}
+}
 
-func (minimal) Connect(context.Context) error             { return nil }
-func (m minimal) Reserve(context.Context) (Stream, error) { return m, nil }
-func (m minimal) TryReserve() Stream                      { return m }
-func (minimal) OnLoss(func(error))                        {}
-func (minimal) Grace() time.Duration                      { return 0 }
-func (minimal) Close(context.Context)                     {}
-func (minimal) Release()                                  {}
+func (m *minimal) Cancel(f *router.Forward) {
+	if cancel, open := m.cancels.Load(f.ID); open {
+		cancel.(context.CancelFunc)()
+	}
+}
 
-func (m minimal) Forward(ctx context.Context, cmd *Command, deadline time.Time) (Outcome, error) {
-	ctx, cancel := context.WithDeadline(ctx, deadline)
-	defer cancel()
-	return m.Forwarder.Forward(ctx, cmd, deadline)
+func (m *minimal) Close(ctx context.Context) {
+	go func() {
+		_ = async.Await(ctx, m.sending.Close()) // stopping the tasks cuts short what is left
+		<-m.tasks.Stop()
+		m.report(router.Report{Closed: true})
+	}()
 }

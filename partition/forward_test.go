@@ -6,11 +6,12 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 )
 
 // withEitherDeadline runs a test with a wait that ends before the forward
@@ -155,7 +156,7 @@ func TestReadWhoseStreamBreaksMovesOn(t *testing.T) {
 	withTrio(t, func(c *trio) {
 		c.requireCommitted(c.route("a", longWait), "a", "owner")
 		c.owner.on("reply", after(0, errStreamBroke))
-		outcome := c.router.Route(c.T.Context(), &partition.Command{Ref: c.Kind.Ref("a")})
+		outcome := c.router.Route(c.T.Context(), &message.Command{Ref: c.Kind.Ref("a")})
 		require.Nil(c.T, outcome.Err)
 		assert.EqualValues(c.T, 1, outcome.State.Version)
 		assert.Contains(c.T, c.next.called(), "reply")

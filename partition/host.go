@@ -2,11 +2,13 @@ package partition
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
-	"math/rand/v2"
-	"strconv"
+	mathrand "math/rand/v2"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,20 +16,28 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/troupe/troupe/actor"
-	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/core/owner"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/store"
 )
 
-// storeTimeout bounds each call to the store.
-const storeTimeout = 10 * time.Second
-
-// pollPatience is how long a poll may take before the store counts as unreachable.
-const pollPatience = 3 * time.Second
+const (
+	// storeTimeout bounds each call to the store.
+	storeTimeout = 10 * time.Second
+	// pollPatience is how long a poll may take before the store counts as unreachable.
+	pollPatience = 3 * time.Second
+	// patience is how long users' code may run for one command or commit. It leaves those that wait behind it half of the default wait.
+	patience = message.DefaultWait / 2
+	// filterShare is the part of the cache's budget that one aggregate's filter of request ids may take.
+	filterShare = 8
+)
 
 // HostConfig is what a [Host] is made from. Only Observer is optional.
 type HostConfig struct {
 	System   *actor.System
-	Catalog  *Catalog
+	Catalog  *aggregate.Catalog
 	Store    store.Store
 	Observer Observer
 	Logger   *slog.Logger
@@ -40,6 +50,7 @@ type HostConfig struct {
 	CacheBytes int64
 	// SnapshotInterval is the least number of records between two snapshots of an aggregate.
 	SnapshotInterval int
+	StateCheck       aggregate.StateCheck
 	// PollInterval is how often the host looks for records of other nodes.
 	PollInterval time.Duration
 }
@@ -47,44 +58,33 @@ type HostConfig struct {
 // Observer follows the logs. Its methods must not block.
 type Observer interface {
 	// Appended is given what one flush has stored. It must keep none of the slices.
-	Appended(runs []Run)
+	Appended(runs []owner.Run)
 	// Polled is given the heads of all logs, at each poll.
 	Polled(heads []store.Head)
 }
 
-// Run is the records of one append.
-type Run struct {
-	Partition int
-	// Start is the head before them. Its token is 0 if they went past another writer's records.
-	Start   store.Head
-	Records []store.Record
-}
-
 // Host decides commands on this node, for any partition.
 type Host struct {
-	catalog          *Catalog
-	store            store.Store
-	observer         Observer
-	logger           *slog.Logger
-	seed             uint64 // of keys
-	ids              *idSource
-	snapshotInterval int
+	config  HostConfig
+	started time.Time
+	options aggregate.Options
+	keySeed uint64
+	ids     message.IDs
 	// waiters is the host's own, since a channel must stay in its synctest bubble.
 	waiters *sync.Pool
 
-	owners     []*owner
-	backlog    backlog
-	memory     *memory
-	inFlight   *actor.Limit
-	replays    *actor.Limit
-	committer  *actor.Batcher[*lane]
-	loader     *actor.Batcher[*fetch]
-	unreturned sync.Map // the refs of the aggregates that an apply function is stuck on
+	inboxes   []*inbox
+	inFlight  *async.Limit
+	replays   *async.Limit
+	cached    atomic.Int64 // the bytes in all owners' caches
+	committer *committer
+	reader    *async.Batcher[read]
+	watchdog  *actor.Watchdog[aggregate.Call]
+	log       pacedLog
+	tasks     *async.Tasks
 
-	lastPoll     atomic.Pointer[time.Time] // of the last one that reached the store
-	pollInterval time.Duration
-	storeTrouble rate.Sometimes
-	tasks        *actor.Tasks
+	heads    atomic.Pointer[[]store.Head] // as last polled
+	lastPoll atomic.Pointer[time.Time]    // zero if it failed
 }
 
 // StartHost starts an owner for each of the store's partitions.
@@ -94,72 +94,65 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 		return nil, fmt.Errorf("read the heads of the logs: %w", err)
 	}
 	h := &Host{
-		catalog: config.Catalog, store: config.Store, observer: config.Observer, logger: config.Logger,
-		ids: newIDSource(), seed: rand.Uint64(), //nolint:gosec // it is never shown
-		snapshotInterval: config.SnapshotInterval,
-		waiters:          &sync.Pool{New: newWaiter},
-		backlog:          backlog{limit: config.InFlightBytes},
-		memory:           &memory{budget: config.CacheBytes},
-		inFlight:         actor.NewLimit(config.InFlight, config.InFlightBytes),
-		replays:          actor.NewLimit(maxReplays, 0),
-		storeTrouble:     rate.Sometimes{Interval: time.Second},
-		tasks:            actor.NewTasks(),
+		config: config, started: time.Now(), keySeed: newSeed(),
+		options: aggregate.Options{
+			SnapshotInterval: config.SnapshotInterval, FilterBytes: int(config.CacheBytes / filterShare), FilterSeed: newSeed(), StateCheck: config.StateCheck,
+		},
+		ids:      message.IDs{Prefix: strings.ToLower(rand.Text()[:16]) + "-"},
+		waiters:  &sync.Pool{New: newWaiter},
+		inFlight: async.NewLimit(config.InFlight, config.InFlightBytes),
+		replays:  async.NewLimit(maxReplays, 0),
+		watchdog: actor.NewWatchdog[aggregate.Call](patience),
+		log:      pacedLog{logger: config.Logger, trouble: rate.Sometimes{Interval: time.Second}},
+		tasks:    async.NewTasks(),
 	}
-	h.pollInterval = config.PollInterval
-	h.lastPoll.Store(new(time.Now()))
-	h.committer = actor.NewBatcher(1, len(heads), (&committer{host: h}).flush)
-	h.loader = actor.NewBatcher(loaders, loadBatch, h.load)
-	for partition, head := range heads {
-		o := &owner{
-			host: h, partition: partition,
-			cache: newCache(h.memory, len(heads)), unreturned: map[call]bool{},
-		}
-		o.gate = newGate(h.inFlight, config.InFlightPerAggregate, o)
-		o.lane = &lane{owner: o, committer: h.committer}
-		o.lane.beginEpoch()
-		o.lane.moveTo(head)
-		o.self = actor.Spawn(config.System, "owner-"+strconv.Itoa(partition), o)
-		h.owners = append(h.owners, o)
+	h.heads.Store(&heads)
+	h.lastPoll.Store(&h.started)
+	h.committer = startCommitter(h, len(heads))
+	h.reader = async.NewBatcher(readers, readBatch, h.read)
+	for partition := range heads {
+		h.inboxes = append(h.inboxes, newInbox(h, partition))
 	}
 	h.tasks.Every(config.PollInterval, h.poll)
-	h.tasks.Every(config.PollInterval, h.trim)
 	return h, nil
 }
 
-// poll finds records that another node appended to a partition which then went quiet.
+func newSeed() uint64 { return mathrand.Uint64() } //nolint:gosec // it is unpredictable enough, and guards no secret
+
+// poll tells the owners of heads that have moved. It also makes quiet ones give up the memory that busy ones need.
 func (h *Host) poll(context.Context) {
 	ctx, cancel := h.storeContext()
 	defer cancel()
-	heads, err := h.store.Heads(ctx)
+	heads, err := h.config.Store.Heads(ctx)
 	if err != nil {
 		h.lastPoll.Store(new(time.Time))
 		h.logTrouble("read the heads", err)
 		return
 	}
 	h.lastPoll.Store(new(time.Now()))
+	before, overBudget := *h.heads.Swap(new(slices.Clone(heads))), h.cached.Load() > h.config.CacheBytes
 	for partition, head := range heads {
-		if o := h.owners[partition]; head.Position > o.lane.position.Load() {
-			o.self.Do(func(o *owner) { o.noticeHead(head) })
+		if head != before[partition] || overBudget {
+			h.inboxes[partition].put(owner.Polled(head))
 		}
 	}
-	if h.observer != nil {
-		h.observer.Polled(heads)
+	if h.config.Observer != nil {
+		h.config.Observer.Polled(heads)
 	}
 }
 
 // StoreReachable reports whether the store has answered the last poll, and is not
 // long overdue with the next.
 func (h *Host) StoreReachable() bool {
-	return time.Since(*h.lastPoll.Load()) < h.pollInterval+pollPatience
+	return time.Since(*h.lastPoll.Load()) < h.config.PollInterval+pollPatience
 }
 
-// trim makes quiet partitions give up the memory that busy ones need.
-func (h *Host) trim(context.Context) {
-	if h.memory.exceeded() {
-		for _, o := range h.owners {
-			o.self.Do(func(o *owner) { o.cache.trim(o.lane.settled.Load()) })
-		}
+// Stats returns when the host started, and what it has counted since. Each partition's figures are of their own moment.
+func (h *Host) Stats() (started time.Time, sum owner.Stats) {
+	for _, in := range h.inboxes {
+		sum.Add(in.stats())
 	}
+	return h.started, sum
 }
 
 // Stop refuses new commands and lets those in flight finish until ctx ends.
@@ -167,17 +160,15 @@ func (h *Host) trim(context.Context) {
 // unknown if it was being decided.
 func (h *Host) Stop(ctx context.Context) error {
 	var drainErr error
-	if err := actor.Await(ctx, h.inFlight.Close()); err != nil {
+	if err := async.Await(ctx, h.inFlight.Close()); err != nil {
 		drainErr = fmt.Errorf("commands were still in flight: %w", err)
 	}
-	stopped := []<-chan struct{}{h.tasks.Stop(), h.committer.Close(), h.loader.Close()}
-	for _, o := range h.owners {
-		o.gate.shut()
-		o.self.Stop()
-		stopped = append(stopped, o.self.Stopped())
+	stopped := []<-chan struct{}{h.tasks.Stop(), h.reader.Close()}
+	for _, in := range h.inboxes {
+		stopped = append(stopped, in.close())
 	}
 	for _, done := range stopped {
-		if err := actor.Await(ctx, done); err != nil {
+		if err := async.Await(ctx, done); err != nil {
 			return errors.Join(drainErr, fmt.Errorf("a handler or the store is stuck: %w", err))
 		}
 	}
@@ -188,36 +179,9 @@ func (h *Host) storeContext() (context.Context, context.CancelFunc) {
 	return context.WithTimeout(h.tasks.Context(), storeTimeout)
 }
 
+// logTrouble logs a failed call to the store, unless the stop has caused that.
 func (h *Host) logTrouble(action string, err error) {
 	if h.tasks.Context().Err() == nil {
-		h.storeTrouble.Do(func() { h.logger.Error("the store failed", "action", action, "error", err) })
+		h.log.trouble.Do(func() { h.config.Logger.Error("the store failed", "action", action, "error", err) })
 	}
-}
-
-// storageFailure logs a failed call to the store, whose words clients must not see.
-func (h *Host) storageFailure(action string, err error) *domain.Error {
-	h.logTrouble(action, err)
-	return domain.ErrStorageUnavailable.Withf("the store is unavailable").WithCause(err)
-}
-
-func (h *Host) loadFailure(ref domain.Ref, err error) *domain.Error {
-	h.catalog.kinds[ref.Kind].unloadable.Do(func() {
-		h.logger.Error("aggregate cannot be loaded", "aggregate", ref, "error", Explain(err))
-	})
-	return domain.ErrFailed.Withf("this node cannot replay the events of %s %q", ref.Kind.Name, ref.ID).WithCause(err)
-}
-
-func (h *Host) logFailure(cmd *Command, err error) {
-	h.catalog.kinds[cmd.Ref.Kind].failed.Do(func() {
-		h.logger.Error("command failed", "aggregate", cmd.Ref, "command", cmd.Name, "error", Explain(err))
-	})
-}
-
-// logMistake reports a mistake in users' code that has failed no command.
-func (h *Host) logMistake(ref domain.Ref, message string, err error) {
-	h.catalog.kinds[ref.Kind].mistaken.Do(func() { h.logger.Error(message, "aggregate", ref, "error", err) })
-}
-
-func errGaveUp(ctx context.Context) *domain.Error {
-	return domain.ErrWaitTimeout.Withf("the wait ended; the command may still commit").WithCause(ctx.Err())
 }

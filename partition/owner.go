@@ -1,170 +1,116 @@
 package partition
 
 import (
-	"errors"
+	"context"
+	"fmt"
+	"log/slog"
+	"strconv"
 	"time"
 
 	"github.com/troupe/troupe/actor"
-	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/core/owner"
+	"github.com/troupe/troupe/store"
 )
 
-// owner is the actor of one partition. Its mailbox serializes the partition's
-// commands, and it never blocks: what needs the store goes to the loader or the
-// lane, and the aggregate concerned waits, in order, while the others go on.
-//
-// It decides ahead: an image already holds the decisions that are still in the
-// lane. That is safe because of three rules.
-//
-//   - Every image, shelved or not, is the fold of its aggregate's records up to the lane's head,
-//     followed by its decisions in the lane. One that was loaded from beyond
-//     that head waits until the head has caught up.
-//   - An outcome leaves only through the lane, which has the store check that
-//     no other writer touched the aggregate since that head.
-//   - The head moves past another writer's records only in [owner.caughtUp],
-//     which voids whatever they touch.
-type owner struct {
-	host      *Host
-	partition int
-	self      *actor.Ref[owner]
-	gate      *gate
-	lane      *lane
+const (
+	// longestTurn keeps slow decide functions from holding back the decisions before them.
+	longestTurn = 5 * time.Millisecond
+	// maxTail is how far an owner reads to catch up. If it is further behind, it forgets all its aggregates instead.
+	maxTail = 4096
+	// leastReads is how many reads an owner may have under way, however many partitions share the node's limit on commands.
+	leastReads = 1024
+)
 
-	// The rest is the actor's alone.
-	cache      *cache
-	catchingUp bool
-	stalled    []*resident   // blocked until the catch-up ends
-	unreturned map[call]bool // the decisions that were given up on, and still run
+// ownerActor is the actor of one partition. Its mailbox serializes the partition's commands, and
+// only it touches the core. It never waits for the store: the committer and the readers do.
+type ownerActor struct {
+	*Host
+	inbox *inbox
+	core  *owner.Core
+	watch *actor.Watch[aggregate.Call]
+	mail  mail
+	size  int // of its cache, as counted in the host's
 }
 
-// Deliver puts the job at the end of its aggregate's queue.
-func (j *job) Deliver(o *owner) {
-	r := o.cache.admit(j)
-	r.waiting.push(j)
-	o.advance(r)
+func spawnOwner(in *inbox) *actor.Ref[ownerActor] {
+	h := in.host
+	heads := *h.heads.Load()
+	o := &ownerActor{Host: h, inbox: in}
+	o.watch = h.watchdog.Watch(o.leftBehind)
+	o.core = owner.New(owner.Config{
+		Partition: in.partition, Seed: newSeed(), KeySeed: h.keySeed, Options: &h.options, Watch: o.watch,
+		CacheBytes: int(h.config.CacheBytes) / len(heads), PendingBytes: int(h.config.InFlightBytes) / len(heads),
+		MaxReads: max(4*h.config.InFlight/len(heads), leastReads), MaxTail: maxTail,
+	}, heads[in.partition])
+	return actor.Spawn(h.config.System, "owner-"+strconv.Itoa(in.partition), o)
 }
 
-// advance decides the resident's waiting jobs for as long as nothing is missing.
-func (o *owner) advance(r *resident) {
-	for !r.waiting.empty() {
-		next := r.waiting.first
-		if next.phase.Load() == withdrawn {
-			o.gate.discard(r.waiting.pop())
-			continue
-		}
-		if r.blocked {
-			break
-		}
-		switch {
-		case o.catchingUp:
-			r.blocked = true
-			o.stalled = append(o.stalled, r)
-		case !r.loaded() || r.needsLookup(next):
-			o.fetch(r)
-		case r.image.position > o.lane.position.Load(), o.host.backlog.full():
-			o.barrier(r)
-		default:
-			o.run(r, r.waiting.pop())
-		}
+// turn has an owner take what is in its inbox.
+type turn struct{}
+
+// Deliver implements [actor.Message].
+func (turn) Deliver(o *ownerActor) {
+	defer o.watch.Close()
+	o.mail = o.inbox.take(o.mail)
+	for _, input := range o.mail.inputs {
+		o.core.Step(input)
 	}
-	o.cache.update(r, o.lane.settled.Load())
+	for _, j := range o.mail.jobs {
+		o.core.Submit(j)
+	}
+	began := time.Now()
+	now := began
+	for o.core.Decide(now) && o.core.HasWork() && now.Sub(began) < longestTurn {
+		now = began.Add(time.Since(began)) // which costs half of what time.Now does
+	}
+	if excess := o.countCache() - o.config.CacheBytes; excess > 0 {
+		o.core.Trim(int(excess))
+		o.countCache()
+	}
+	o.carryOut(now, o.core.Ready())
 }
 
-// withdrew lets go of a withdrawn job without waiting for its resident to be
-// unblocked. Any goroutine may call it.
-func (o *owner) withdrew(aggregate key) {
-	o.self.Do(func(o *owner) {
-		if r := o.cache.byKey[aggregate]; r != nil {
-			o.advance(r)
-		}
-	})
+// countCache returns the size of all the host's caches.
+func (o *ownerActor) countCache() int64 {
+	growth := o.core.Size() - o.size
+	if o.size += growth; growth == 0 {
+		return o.cached.Load()
+	}
+	return o.cached.Add(int64(growth))
 }
 
-func (o *owner) unblock(r *resident) {
-	r.blocked = false
-	o.advance(r)
-}
-
-// run decides one job and hands the decision to the lane.
-func (o *owner) run(r *resident, j *job) {
-	now := time.Now()
-	if now.After(j.cmd.Deadline) {
-		o.refuse(j, errNotInTime())
-		return
+func (o *ownerActor) carryOut(now time.Time, effects owner.Effects) {
+	for _, line := range effects.Logs {
+		o.log.write(line)
 	}
-	if o.stillRuns(j) {
-		o.refuse(j, errStillRuns(j.cmd))
-		return
+	if b := effects.Batch; b != nil && !o.committer.add(b) {
+		o.inbox.put(b)
 	}
-	d, m := decision{job: j, resident: r}, r.image
-	var refusal *domain.Error
-	var err error
-	attended := o.attend(j, func() {
-		if refusal = j.unpack(); refusal != nil {
-			return
-		}
-		if err = d.decide(m, now); d.basis == recorded && m.snapshotDue(o.host.snapshotInterval) {
-			d.snapshot = o.host.snapshot(j.cmd.Ref, m)
-		}
-	})
-	switch {
-	case !attended:
-		return
-	case refusal != nil:
-		o.gate.finish(j, Failure(refusal))
-		return
-	case err == nil:
-	case errors.Is(err, errMeddled):
-		o.host.logMistake(r.ref, "an aggregate is loaded again", err)
-		r.unload()
-		j.reset()
-		r.waiting.pushFront(j)
-		return
-	default:
-		o.host.logFailure(j.cmd, err)
-		if errors.Is(err, errSpoiled) {
-			r.unload()
-		}
+	for _, r := range effects.Reads {
+		o.reader.Add(read{r, o.inbox})
 	}
-	if d.trial != nil {
-		o.host.try(r.ref, d.trial)
+	if u := effects.CatchUp; u != nil {
+		o.tasks.Go(func(context.Context) { o.catchUp(u, o.inbox) })
 	}
-	o.host.backlog.add(&d)
-	r.decided = o.lane.push(d)
-}
-
-// claim moves a job that has left its queue to a phase, unless it was withdrawn.
-func (o *owner) claim(j *job, phase int32) bool {
-	if j.move(queued, phase) {
-		return true
-	}
-	o.gate.discard(j)
-	return false
-}
-
-// refuse answers a job that has left its queue, without deciding it.
-func (o *owner) refuse(j *job, err *domain.Error) {
-	if o.claim(j, claimed) {
-		o.gate.finish(j, Failure(err))
+	if hasWork := o.core.HasWork(); hasWork || effects.Waiting || len(effects.Finished) > 0 {
+		o.inbox.endTurn(now, effects.Finished, effects.Waiting, hasWork)
 	}
 }
 
-// failWaiting answers all of the resident's waiting jobs with err.
-func (o *owner) failWaiting(r *resident, err *domain.Error) {
-	for !r.waiting.empty() {
-		o.refuse(r.waiting.pop(), err)
+func (h *Host) catchUp(u *owner.CatchUp, in *inbox) {
+	ctx, cancel := h.storeContext()
+	defer cancel()
+	if u.Tail, u.Err = store.ReadTail(ctx, h.config.Store, u.Span); u.Err != nil {
+		h.logTrouble("read the log", u.Err)
 	}
+	in.put(u)
 }
 
-// barrier blocks the resident until all that is in the lane is settled and the
-// lane has compared its head with the store's.
-func (o *owner) barrier(r *resident) {
-	r.blocked = true
-	o.lane.push(decision{resident: r})
-}
-
-func (o *owner) passedBarrier(r *resident) {
-	if !o.catchingUp && r.loaded() && r.image.position > o.lane.position.Load() {
-		r.unload() // it was loaded from a part of the log that the store has lost
-	}
-	o.unblock(r)
+// leftBehind is the last that happens to an owner whose call into users' code does not return.
+func (o *ownerActor) leftBehind(call aggregate.Call, why error) {
+	why = fmt.Errorf("%s %w", call, why)
+	o.log.write(owner.Log{Level: slog.LevelError, Message: "an owner is replaced", Ref: call.Ref, Command: call.Command, Err: why})
+	o.cached.Add(int64(-o.size))
+	o.inbox.replace(o.core, why)
 }

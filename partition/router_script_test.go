@@ -12,6 +12,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/message"
+	"github.com/troupe/troupe/store"
+
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/actor"
@@ -61,7 +66,7 @@ func withTrio(t *testing.T, test func(*trio)) {
 }
 
 func (c *trio) startHost(name string) *partition.Host {
-	catalog, err := partition.NewCatalog([]domain.Definition{c.Aggregate(c.Counter, name)})
+	catalog, err := aggregate.NewCatalog([]domain.Definition{c.Aggregate(c.Counter, name)})
 	require.NoError(c.T, err)
 	host, err := partition.StartHost(c.T.Context(), partition.HostConfig{
 		System: actor.NewSystem(c.Logger(name)), Catalog: catalog, Store: c.store, Logger: c.Logger(name),
@@ -105,12 +110,12 @@ func (rankings) Peers() []string                { return []string{"owner", "next
 func (r rankings) Ahead(partition int) []string { return r[partition] }
 
 func (c *trio) partitionOf(id string) int {
-	return partition.Of(c.Kind.Ref(id), c.store.Info().Partitions)
+	return store.PartitionOf(c.Kind.Ref(id), c.store.Info().Partitions)
 }
 
 // add returns a command whose counter, request id and tag are all id.
-func (c *trio) add(id string, wait time.Duration) *partition.Command {
-	cmd := &partition.Command{Deadline: time.Now().Add(wait)}
+func (c *trio) add(id string, wait time.Duration) *message.Command {
+	cmd := &message.Command{Deadline: time.Now().Add(wait)}
 	require.Nil(c.T, cmd.FromRequest(c.Add.To(id, rig.Step{By: 1, Tag: id}).WithRequestID(id)))
 	return cmd
 }
@@ -118,27 +123,27 @@ func (c *trio) add(id string, wait time.Duration) *partition.Command {
 // block returns once a node is stuck on a no-op for the counter, which stores nothing.
 func (c *trio) block(id string) (release func()) {
 	release = c.Hold("blocker")
-	blocker := &partition.Command{}
+	blocker := &message.Command{}
 	require.Nil(c.T, blocker.FromRequest(c.Add.To(id, rig.Step{Tag: "blocker"})))
 	go c.router.Route(c.T.Context(), blocker)
 	c.AwaitDecision("blocker")
 	return release
 }
 
-func (c *trio) route(id string, wait time.Duration) partition.Outcome {
+func (c *trio) route(id string, wait time.Duration) message.Outcome {
 	return c.router.Route(c.T.Context(), c.add(id, wait))
 }
 
 // routing returns once the command has come as far as it can for now.
-func (c *trio) routing(id string, wait time.Duration) <-chan partition.Outcome {
-	outcome := make(chan partition.Outcome, 1)
+func (c *trio) routing(id string, wait time.Duration) <-chan message.Outcome {
+	outcome := make(chan message.Outcome, 1)
 	go func() { outcome <- c.route(id, wait) }()
 	synctest.Wait()
 	return outcome
 }
 
 // requireCommitted requires a success, and that node alone decided the one record of id.
-func (c *trio) requireCommitted(outcome partition.Outcome, id, node string) {
+func (c *trio) requireCommitted(outcome message.Outcome, id, node string) {
 	c.T.Helper()
 	require.Nil(c.T, outcome.Err)
 	c.requireRanOnce(id, node)
@@ -159,7 +164,7 @@ func (c *trio) requireRanNowhere(id string) {
 }
 
 // requireFailed requires an error, and that the test is exactly as old as given.
-func (c *trio) requireFailed(outcome partition.Outcome, code domain.Code, after time.Duration) {
+func (c *trio) requireFailed(outcome message.Outcome, code domain.Code, after time.Duration) {
 	c.T.Helper()
 	require.NotNil(c.T, outcome.Err)
 	require.ErrorIs(c.T, outcome.Err, code)
@@ -172,7 +177,7 @@ type step func(ctx context.Context) error
 // after takes its time and then ends with err, unless ctx ends first.
 func after(d time.Duration, err error) step {
 	return func(ctx context.Context) error {
-		if d > 0 && !actor.Sleep(ctx, d) {
+		if d > 0 && !async.Sleep(ctx, d) {
 			return fmt.Errorf("%w: %w", partition.ErrUnsent, ctx.Err())
 		}
 		return err
@@ -242,15 +247,15 @@ func (s *scriptedChannel) Reserve(ctx context.Context) (partition.Stream, error)
 	return s, s.call(ctx, "reserve")
 }
 
-func (s *scriptedChannel) Forward(ctx context.Context, cmd *partition.Command, deadline time.Time) (partition.Outcome, error) {
+func (s *scriptedChannel) Forward(ctx context.Context, cmd *message.Command, deadline time.Time) (message.Outcome, error) {
 	if err := s.call(ctx, "forward"); err != nil {
-		return partition.Outcome{}, err
+		return message.Outcome{}, err
 	}
 	arrived := *cmd
 	arrived.Deadline, arrived.Value = deadline, nil
-	replies := make(chan partition.Outcome, 1)
-	if err := s.host.Accept(&arrived, func(outcome partition.Outcome) { replies <- outcome }); err != nil {
-		return partition.Outcome{}, fmt.Errorf("%w: %w", partition.ErrUnsent, err)
+	replies := make(chan message.Outcome, 1)
+	if err := s.host.Accept(&arrived, func(outcome message.Outcome) { replies <- outcome }); err != nil {
+		return message.Outcome{}, fmt.Errorf("%w: %w", partition.ErrUnsent, err)
 	}
 	select {
 	case outcome := <-replies:
@@ -258,5 +263,5 @@ func (s *scriptedChannel) Forward(ctx context.Context, cmd *partition.Command, d
 	case <-ctx.Done():
 	case <-time.After(time.Until(deadline) + s.Grace()):
 	}
-	return partition.Outcome{}, cmp.Or(ctx.Err(), errStreamBroke)
+	return message.Outcome{}, cmp.Or(ctx.Err(), errStreamBroke)
 }

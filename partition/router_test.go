@@ -6,6 +6,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -126,7 +128,7 @@ func TestForwardBeyondThePeersLimitIsBusyAndGoesNowhereElse(t *testing.T) {
 		c.follow(rankings{c.partitionOf("a"): {"owner", "next"}, c.partitionOf("other"): {"next"}})
 		for range 2 { // the second round finds the count back at zero
 			c.start = time.Now()
-			var stuck []<-chan partition.Outcome
+			var stuck []<-chan message.Outcome
 			for _, method := range [forwardsPerPeer]string{"connect", "reserve", "forward"} {
 				c.owner.on(method, after(shortWait, errNoRoute))
 				stuck = append(stuck, c.routing("a", shortWait))

@@ -2,88 +2,112 @@ package partition
 
 import (
 	"context"
+	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/core/owner"
+	"github.com/troupe/troupe/internal/message"
+	"github.com/troupe/troupe/store"
 )
 
 // All in this file runs on the goroutine of a command's sender.
 
-// Accept runs a command that a peer's router has prepared, and never passes it
+// Accept runs a command that a peer's router has checked, and never passes it
 // on. It does not block. Unless it refuses the command with an error, it calls
-// reply exactly once, on any goroutine; reply must not block either.
+// reply exactly once, on any goroutine; reply must not block either, nor keep the outcome.
 //
 // A command that is still queued at its deadline is withdrawn. One that is being
 // decided then is answered when its outcome is known.
-func (h *Host) Accept(cmd *Command, reply func(Outcome)) error {
-	handler, refusal := h.catalog.handler(cmd.Ref.Kind, cmd.Name)
+func (h *Host) Accept(cmd *message.Command, reply func(*message.Outcome)) error {
+	handler, refusal := h.config.Catalog.Handler(cmd.Ref.Kind, cmd.Name)
 	if refusal == nil {
-		refusal = checkIDs(cmd)
+		refusal = cmd.CheckIDs()
 	}
 	if refusal != nil {
 		return refusal
 	}
-	if !time.Now().Before(cmd.Deadline) {
-		return errNotInTime()
+	now := time.Now()
+	if !now.Before(cmd.Deadline) {
+		return message.NotInTime()
 	}
-	o, key := h.locate(cmd.Ref)
-	if refusal = o.submit(&job{cmd: cmd, handler: handler, key: key, patient: true, reply: reply}); refusal != nil {
+	j := &owner.Job{Key: owner.KeyOf(cmd.Ref, h.keySeed), Reply: reply, Patient: true}
+	j.Command, j.Handler = cmd, handler
+	if refusal = h.inboxOf(cmd.Ref).submit(now, j); refusal != nil {
 		if !refusal.Is(domain.ErrBusy) {
 			return refusal
 		}
-		reply(Failure(refusal))
+		reply(&message.Outcome{Err: refusal})
 	}
 	return nil
 }
 
-// waiter is where a local sender gets its reply.
+func (h *Host) inboxOf(ref domain.Ref) *inbox {
+	return h.inboxes[store.PartitionOf(ref, len(h.inboxes))]
+}
+
+// check completes a command where it enters the cluster, or refuses it. Go calls, sagas and both HTTP ports all pass through here.
+func (h *Host) check(now time.Time, cmd *message.Command) (*aggregate.Handler, *domain.Error) {
+	cmd.Complete(now, &h.ids)
+	handler, refusal := h.config.Catalog.Check(cmd)
+	if refusal == nil && cmd.Accepted != nil && !cmd.IsRead() {
+		refusal = h.checkBody(cmd, handler)
+	}
+	return handler, refusal
+}
+
+// checkBody refuses a body that the owner would, which is too late for a client that is told of its admission.
+func (h *Host) checkBody(cmd *message.Command, handler *aggregate.Handler) *domain.Error {
+	call := aggregate.Call{Ref: cmd.Ref, Command: cmd.Name}
+	var refusal *domain.Error
+	if _, why := h.watchdog.Run(func(watch *actor.Watch[aggregate.Call]) {
+		if watch.Enter(call) == nil { // otherwise the owner refuses it too
+			_, malformed := handler.Decode(cmd)
+			watch.Leave()
+			refusal = malformed
+		}
+	}); why != nil {
+		h.log.write(owner.Log{Level: slog.LevelError, Message: "command failed", Ref: cmd.Ref, Command: cmd.Name, Err: fmt.Errorf("decoding its body %w", why)})
+		return domain.ErrFailed.Withf("%s failed", call).WithCause(why)
+	}
+	return refusal
+}
+
+// waiter is where a local sender gets its answer.
 type waiter struct {
-	job     *job // spare, from a command that succeeded
-	outcome chan Outcome
-	reply   func(Outcome)
+	job    *owner.Job
+	answer chan *message.Outcome
+	reply  func(*message.Outcome)
 }
 
 func newWaiter() any {
-	w := &waiter{outcome: make(chan Outcome, 1)}
-	w.reply = func(outcome Outcome) { w.outcome <- outcome }
+	w := &waiter{job: new(owner.Job), answer: make(chan *message.Outcome, 1)}
+	w.reply = func(outcome *message.Outcome) { w.answer <- outcome }
 	return w
 }
 
-// await decides a prepared command here, and waits until its deadline at most.
-func (o *owner) await(ctx context.Context, cmd *Command, handler *handler, key key) Outcome {
-	// A job is answered exactly once, and that answer is always received below,
-	// so the waiter goes back empty.
-	w := o.host.waiters.Get().(*waiter)
-	defer o.host.waiters.Put(w)
+// decide has a checked command decided here, and waits until its deadline at most.
+func (in *inbox) decide(ctx context.Context, now time.Time, cmd *message.Command, handler *aggregate.Handler, outcome *message.Outcome) {
+	w := in.host.waiters.Get().(*waiter)
 	j := w.job
-	w.job = nil
-	if j == nil {
-		j = new(job)
+	j.Command, j.Handler, j.Key, j.Reply = cmd, handler, owner.KeyOf(cmd.Ref, in.host.keySeed), w.reply
+	if outcome.Err = in.submit(now, j); outcome.Err == nil {
+		if cmd.Accepted != nil {
+			cmd.Accepted()
+		}
+		answer, answered := async.Receive(ctx, w.answer)
+		if !answered {
+			in.abandon(j, ctx.Err())
+			answer = <-w.answer
+		}
+		if *outcome = *answer; answer != &j.Outcome { // the owner may still have the job
+			return
+		}
 	}
-	j.cmd, j.handler, j.key, j.reply = cmd, handler, key, w.reply
-	if refusal := j.unpack(); refusal != nil {
-		return o.host.turnAway(cmd, refusal)
-	}
-	if refusal := o.submit(j); refusal != nil {
-		return Failure(refusal)
-	}
-	cmd.accept()
-	outcome, answered := actor.Receive(ctx, w.outcome)
-	if !answered {
-		o.gate.abandon(j, errGaveUp(ctx))
-		return <-w.outcome
-	}
-	if outcome.Err == nil {
-		*j, w.job = job{}, j
-	}
-	return outcome
-}
-
-func (o *owner) submit(j *job) *domain.Error {
-	if refusal := o.gate.admit(j); refusal != nil {
-		return refusal
-	}
-	o.self.Tell(j)
-	return nil
+	*j = owner.Job{}
+	in.host.waiters.Put(w)
 }

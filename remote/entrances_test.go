@@ -8,15 +8,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/strictjson/jsontest"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/internal/strictjson/jsontest"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/caller"
 	"github.com/troupe/troupe/remote/client"
 	"github.com/troupe/troupe/remote/discovery"
@@ -118,7 +119,7 @@ func TestBadAnswerDecidesNothingAndSaysWhy(t *testing.T) {
 			resolver, err := discovery.Static(map[string][]string{"warehouse": {webtest.Serve(t, webtest.Answer(status, bad.Text)).URL}})
 			require.NoError(t, err)
 			c := caller.New(caller.Config{Service: "sales", Resolver: resolver, Timeout: rig.Patience, ConnectTimeout: rig.Patience})
-			failure := c.Call(t.Context(), warehouse.Add.Contract(), &partition.Command{Ref: warehouse.Kind.Ref("w"), ID: "c", RequestID: "r"}).Err
+			failure := c.Call(t.Context(), warehouse.Add.Contract(), &message.Command{Ref: warehouse.Kind.Ref("w"), ID: "c", RequestID: "r"}).Err
 			c.Close()
 			require.NotNil(t, failure, bad.Name)
 			assert.False(t, failure.Decided(), bad.Name)

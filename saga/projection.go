@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/model"
-	"github.com/troupe/troupe/internal/strictjson"
+	"github.com/troupe/troupe/internal/base/model"
+	"github.com/troupe/troupe/internal/base/strictjson"
 	"github.com/troupe/troupe/internal/subscription/spec"
 )
 

@@ -6,9 +6,10 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/spec"
-	"github.com/troupe/troupe/partition"
 )
 
 // Run is one handling of one event by a saga. It is safe for concurrent use,
@@ -116,7 +117,7 @@ func (r *Run) compensate(ctx context.Context, err error) error {
 	handle := r.saga.compensations[call.Request.Contract.String()]
 	if handle != nil && !r.compensating {
 		// Its calls must differ from the handler's own, and from those for other rejections.
-		id := partition.DeriveID(r.seed, call.CommandID)
+		id := message.DeriveID(r.seed, call.CommandID)
 		compensation := &Run{Cause: r.Cause, Index: r.Index, ID: id, seed: id, saga: r.saga, handling: r.handling, compensating: true}
 		return compensation.conclude(ctx, handle(ctx, compensation, call))
 	}

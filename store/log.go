@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/troupe/troupe/domain"
 )
 
@@ -222,4 +224,10 @@ func (p *Page) Reserve(available uint64) {
 func (p *Page) Add(record *Record) {
 	p.Records = append(p.Records, *record)
 	p.size += record.Size()
+}
+
+// PartitionOf returns the partition of an aggregate. It is part of the stored format.
+func PartitionOf(ref domain.Ref, partitions int) int {
+	var buffer [192]byte
+	return int(xxh3.Hash(ref.AppendKey(buffer[:0])) % uint64(partitions))
 }

@@ -23,10 +23,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/strictjson"
-	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/internal/base/strictjson"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/memory"
 )
@@ -64,11 +65,11 @@ func Run(t *testing.T, config troupe.Config, scenario func(s *Scenario)) {
 
 func play(tb testing.TB, config troupe.Config, scenario func(s *Scenario)) {
 	tb.Helper()
-	s := &Scenario{t: tb, peers: &peers{decided: map[string]partition.Outcome{}}, expectedParked: map[string]bool{}}
+	s := &Scenario{t: tb, peers: &peers{decided: map[string]message.Outcome{}}, expectedParked: map[string]bool{}}
 	s.store, _ = memory.NewPartitioned(1) // one log has everything in order
 	s.config = troupe.Config{
 		Service: config.Service, Aggregates: config.Aggregates, Sagas: config.Sagas, Projections: config.Projections,
-		SnapshotInterval: config.SnapshotInterval, Store: s.store,
+		SnapshotInterval: config.SnapshotInterval, Store: s.store, StateCheck: troupe.CheckEachCommand,
 		Resolver: s.peers, HTTPClient: &http.Client{Transport: s.peers},
 		Timeouts: troupe.Timeouts{Poll: math.MaxInt64 / 2}, // there is no other node, and a year must pass quickly
 		Logger:   slog.New(slog.NewTextHandler(tb.Output(), &slog.HandlerOptions{Level: slog.LevelError})),

@@ -12,12 +12,12 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/valyala/fastjson"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/strictjson"
-	"github.com/troupe/troupe/internal/wait"
-	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/internal/base/strictjson"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -28,7 +28,7 @@ import (
 func Stub[C any](s *Scenario, command domain.Command[C], answer func(id string, body C) error) {
 	s.peers.mu.Lock()
 	defer s.peers.mu.Unlock()
-	s.peers.stubs = slices.Insert(s.peers.stubs, 0, stub{command.Contract(), func(cmd *partition.Command) error {
+	s.peers.stubs = slices.Insert(s.peers.stubs, 0, stub{command.Contract(), func(cmd *message.Command) error {
 		var body C
 		if err := strictjson.Unmarshal(cmd.Body, &body); err != nil || answer == nil {
 			return err
@@ -39,15 +39,15 @@ func Stub[C any](s *Scenario, command domain.Command[C], answer func(id string, 
 
 type stub struct {
 	contract *domain.Contract
-	answer   func(*partition.Command) error
+	answer   func(*message.Command) error
 }
 
 // peers is all other services: the node's resolver, and the transport of its calls.
 type peers struct {
 	mu      sync.Mutex
 	stubs   []stub
-	called  []*partition.Command
-	decided map[string]partition.Outcome // by request id
+	called  []*message.Command
+	decided map[string]message.Outcome // by request id
 }
 
 func (*peers) Reaches(string) bool { return true }
@@ -70,9 +70,11 @@ func (p *peers) RoundTrip(r *http.Request) (*http.Response, error) {
 	for _, s := range p.stubs {
 		if id, ok := match(s.contract, r, body); ok {
 			requestID := r.Header.Get(wire.HeaderRequestID)
-			ref := s.contract.Kind.Ref(cmp.Or(id, partition.DeriveID(requestID)))
-			cmd := &partition.Command{Ref: ref, Name: s.contract.Name, ID: requestID, RequestID: requestID, Body: body}
-			wire.WriteReport(answer, new(wait.ReportOf(cmd, p.decide(s, cmd))))
+			ref := s.contract.Kind.Ref(cmp.Or(id, message.DeriveID(requestID)))
+			cmd := &message.Command{Ref: ref, Name: s.contract.Name, ID: requestID, RequestID: requestID, Body: body}
+			outcome := p.decide(s, cmd)
+			outcome.Describe(cmd)
+			wire.WriteOutcome(answer, &outcome)
 			asked := *cmd
 			asked.Ref.ID = id
 			p.called = append(p.called, &asked)
@@ -83,7 +85,7 @@ func (p *peers) RoundTrip(r *http.Request) (*http.Response, error) {
 	return answer.Result(), nil
 }
 
-func (p *peers) decide(s stub, cmd *partition.Command) partition.Outcome {
+func (p *peers) decide(s stub, cmd *message.Command) message.Outcome {
 	outcome, decided := p.decided[cmd.RequestID]
 	if outcome.Duplicate = decided; decided {
 		return outcome
@@ -116,7 +118,7 @@ func match(contract *domain.Contract, r *http.Request, body []byte) (id string, 
 	return "", false
 }
 
-func (p *peers) calls() []*partition.Command {
+func (p *peers) calls() []*message.Command {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.Clone(p.called)

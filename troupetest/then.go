@@ -5,13 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/strictjson"
-	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/internal/base/strictjson"
 	"github.com/troupe/troupe/saga"
 )
 
@@ -29,7 +31,7 @@ func (s *Scenario) Then(id string, want domain.Events) *Scenario {
 	}
 	for _, record := range s.log(s.since) {
 		for _, event := range record.Events {
-			if record.Ref.ID == id && event.Name != partition.TimerEvent {
+			if record.Ref.ID == id && event.Name != aggregate.TimerEvent {
 				got = append(got, s.show(record.Ref.Kind.String()+"."+event.Name, jsontext.Value(event.Data)))
 			}
 		}
@@ -54,7 +56,7 @@ func (s *Scenario) ThenCalls(want ...domain.Request) *Scenario {
 	s.endStep()
 	var wanted, got []string
 	for _, request := range want {
-		var cmd partition.Command
+		var cmd message.Command
 		if refusal := cmd.FromRequest(request); refusal != nil {
 			s.t.Fatal(refusal)
 		}
@@ -115,7 +117,7 @@ func (s *Scenario) parked() []domain.Parked {
 	return parked
 }
 
-func (s *Scenario) showCall(cmd *partition.Command) string {
+func (s *Scenario) showCall(cmd *message.Command) string {
 	s.t.Helper()
 	return s.show(cmd.Ref.Kind.String()+"."+cmd.Name+" to "+cmd.Ref.ID, jsontext.Value(cmd.Body))
 }

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/troupe/troupe/internal/base/async"
+
 	"github.com/troupe/troupe"
-	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/bench/load"
 	"github.com/troupe/troupe/store/memory"
 )
@@ -33,7 +34,7 @@ func openCluster(ctx context.Context, site load.Site) (load.System, error) {
 	joining, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	for slices.ContainsFunc(banks, func(b *Bank) bool { return len(b.Node.Members()) < len(banks) }) {
-		if !actor.Sleep(joining, 10*time.Millisecond) {
+		if !async.Sleep(joining, 10*time.Millisecond) {
 			return nil, errors.New("the nodes did not find each other")
 		}
 	}

@@ -11,7 +11,8 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+
 	"github.com/troupe/troupe/internal/chaos/fleet"
 	"github.com/troupe/troupe/internal/chaos/load"
 )
@@ -95,12 +96,12 @@ func (g *gaps) measure(ctx context.Context, s scenario, victim int) (lap load.La
 // whole waits until all nodes but those excepted see just each other, and then for calm.
 func (g *gaps) whole(ctx context.Context, except ...int) error {
 	err := g.fleet.AwaitMembers(ctx, except...)
-	actor.Sleep(ctx, calm)
+	async.Sleep(ctx, calm)
 	return err
 }
 
 func (*gaps) rest(ctx context.Context, _ int) (func() error, error) {
-	actor.Sleep(ctx, 3*calm)
+	async.Sleep(ctx, 3*calm)
 	return nil, ctx.Err()
 }
 

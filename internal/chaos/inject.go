@@ -9,7 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+
 	"github.com/troupe/troupe/internal/chaos/bank"
 	"github.com/troupe/troupe/internal/chaos/proxy"
 	"github.com/troupe/troupe/internal/chaos/schedule"
@@ -76,7 +77,7 @@ func (in *injector) inject(ctx context.Context, f schedule.Fault) error {
 	for _, rule := range rules {
 		defer in.network.Impose(rule)()
 	}
-	actor.Sleep(ctx, f.For)
+	async.Sleep(ctx, f.For)
 	return nil
 }
 
@@ -86,14 +87,14 @@ func (in *injector) hitNode(ctx context.Context, f schedule.Fault) error {
 	switch f.Kind {
 	case schedule.Freeze:
 		defer in.fleet.Freeze(f.Node)()
-		actor.Sleep(ctx, f.For)
+		async.Sleep(ctx, f.For)
 		return nil
 	case schedule.Kill:
 		in.fleet.Kill(f.Node)
 	default:
 		in.fleet.Stop(f.Node)
 	}
-	if !actor.Sleep(ctx, f.For) {
+	if !async.Sleep(ctx, f.For) {
 		return ctx.Err()
 	}
 	return in.fleet.Start(ctx, f.Node)
@@ -108,7 +109,7 @@ func (in *injector) hitServer(ctx context.Context, f schedule.Fault) error {
 	if err := in.server.Crash(); err != nil {
 		return err
 	}
-	actor.Sleep(ctx, f.For)
+	async.Sleep(ctx, f.For)
 	return in.server.Resume(ctx)
 }
 
@@ -118,13 +119,13 @@ func (in *injector) loseAnswers(ctx context.Context, f schedule.Fault, marker st
 	loss := &proxy.Loss{Marker: marker}
 	rule := proxy.Rule{Planes: proxy.Database, From: []int{f.Node}, To: []int{proxy.Server}, Effect: proxy.Effect{Losses: []*proxy.Loss{loss}}}
 	defer in.network.Impose(rule)()
-	actor.Sleep(ctx, f.For)
+	async.Sleep(ctx, f.For)
 	rule.From = f.Peers
 	defer in.network.Impose(rule)()
 	ctx, cancel := context.WithTimeout(ctx, strikePatience)
 	defer cancel()
 	for !loss.Struck.Load() {
-		if !actor.Sleep(ctx, 10*time.Millisecond) {
+		if !async.Sleep(ctx, 10*time.Millisecond) {
 			return fmt.Errorf("no write of %q came by: %w", marker, ctx.Err())
 		}
 	}

@@ -10,7 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/chaos/check"
 	"github.com/troupe/troupe/internal/chaos/level"
@@ -83,7 +84,7 @@ func (o *outage) suffer(ctx context.Context, r *run, length time.Duration) (heap
 	}
 	o.mark(&o.from, time.Since(r.start))
 	for i, part := range []time.Duration{length / 3, length * 2 / 3} {
-		actor.Sleep(ctx, part)
+		async.Sleep(ctx, part)
 		for node := range r.fleet.Size() {
 			reading, err := r.fleet.Read(ctx, node)
 			if err != nil {

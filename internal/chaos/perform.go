@@ -15,9 +15,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/troupe/troupe/internal/base/async"
+
 	"golang.org/x/sync/errgroup"
 
-	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/internal/chaos/bank"
 	"github.com/troupe/troupe/internal/chaos/fleet"
 	"github.com/troupe/troupe/internal/chaos/load"
@@ -93,7 +94,7 @@ func (r *run) injectFaults(ctx context.Context, faults iter.Seq[schedule.Fault],
 			inForce.Go(func() error { return fmt.Errorf("no command was decided for %s", patience) })
 			break
 		}
-		if enough() || !actor.Sleep(ctx, fault.At-time.Since(began)) {
+		if enough() || !async.Sleep(ctx, fault.At-time.Since(began)) {
 			break
 		}
 		r.faults++
@@ -125,7 +126,7 @@ func (r *run) recovered(ctx context.Context) error {
 	defer cancel()
 	for node := range r.fleet.Size() {
 		for r.fleet.Ask(node, "nobody", bank.Request{Read: true}, time.Second).Class() != bank.Settled {
-			if !actor.Sleep(ctx, 20*time.Millisecond) {
+			if !async.Sleep(ctx, 20*time.Millisecond) {
 				return fmt.Errorf("node %d does not recover: %w", node, ctx.Err())
 			}
 		}

@@ -10,7 +10,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+
 	"github.com/troupe/troupe/internal/chaos/fleet"
 	"github.com/troupe/troupe/internal/chaos/level"
 	"github.com/troupe/troupe/internal/chaos/load"
@@ -85,7 +86,7 @@ func (r *run) readInCalm(ctx context.Context, readings [][]level.Reading) error 
 	}
 	latest := make([]level.Reading, len(readings))
 	for range readingsPerCalm {
-		actor.Sleep(ctx, beat)
+		async.Sleep(ctx, beat)
 		for node := range readings {
 			var err error
 			if latest[node], err = r.fleet.Read(ctx, node); err != nil {

@@ -8,7 +8,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+
 	"github.com/troupe/troupe/internal/chaos/bank"
 	"github.com/troupe/troupe/internal/chaos/check"
 	"github.com/troupe/troupe/store/postgres"
@@ -51,7 +52,7 @@ func (r *run) catchUp(ctx context.Context) map[string]bank.Tally {
 			r.say("the subscriptions have caught up; resumed from parking: %v", parked)
 			return progress.Rows
 		}
-		if time.Now().After(deadline) || !actor.Sleep(ctx, 500*time.Millisecond) {
+		if time.Now().After(deadline) || !async.Sleep(ctx, 500*time.Millisecond) {
 			r.violations = append(r.violations, fmt.Errorf("the subscriptions do not catch up: %s", progress.Behind))
 			return progress.Rows
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/cluster"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/memory"
 )
@@ -119,7 +118,7 @@ func (s *Service) AwaitAgreement() {
 
 // Partition returns the partition of the counter with the given id.
 func (s *Service) Partition(id string) int {
-	return partition.Of(s.Kind.Ref(id), s.Store.Info().Partitions)
+	return store.PartitionOf(s.Kind.Ref(id), s.Store.Info().Partitions)
 }
 
 // Order ranks the given nodes for the counter with the given id: its owner first.

@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -89,7 +88,7 @@ func (s *Store) Swap(ctx context.Context, swaps []store.Swap) (refusals []error,
 // Records returns all that a store's log holds of an aggregate.
 func (r *Rig) Records(in store.Store, ref domain.Ref) (records []store.Record) {
 	r.T.Helper()
-	query := store.Query{Partition: partition.Of(ref, in.Info().Partitions), Ref: ref, Limit: 4096}
+	query := store.Query{Partition: store.PartitionOf(ref, in.Info().Partitions), Ref: ref, Limit: 4096}
 	for record, err := range store.Records(context.Background(), in, query) {
 		if err != nil {
 			r.T.Fatal(err)

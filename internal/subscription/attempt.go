@@ -7,11 +7,14 @@ import (
 	"log/slog"
 	"strings"
 
+	"github.com/troupe/troupe/internal/base/panics"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/spec"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -59,7 +62,7 @@ func classify(err error) *core.Failure {
 	reason := fmt.Sprint(err)
 	reason = strings.ToValidUTF8(reason[:min(len(reason), maxReason)], "\uFFFD")
 	f := &core.Failure{Code: codeHandler, Reason: reason, Explained: reason}
-	_ = partition.Guard(func() error { // the error's methods are users' code too
+	_ = panics.Catch(func() error { // the error's methods are users' code too
 		inspect(f, err)
 		return nil
 	})
@@ -67,7 +70,7 @@ func classify(err error) *core.Failure {
 }
 
 func inspect(f *core.Failure, err error) {
-	f.Explained = partition.Explain(err)
+	f.Explained = panics.Explain(err)
 	_, f.Final = errors.AsType[spec.UnrecoverableError](err)
 	cause, ok := errors.AsType[*domain.Error](err)
 	if !ok {
@@ -95,8 +98,8 @@ func inspect(f *core.Failure, err error) {
 // fire sends the command of a timer that is due. A rejection is an outcome too.
 func (e *Engine) fire(ctx context.Context, a *core.Attempt) error {
 	commit := a.Commit
-	origin, badOrigin := partition.DecodeOrigin(commit.Origin)
-	change, badChange := partition.DecodeTimerChange(commit.Events[0].Data)
+	origin, badOrigin := message.DecodeOrigin(commit.Origin)
+	change, badChange := aggregate.DecodeTimerChange(commit.Events[0].Data)
 	if err := errors.Join(badOrigin, badChange); err != nil {
 		return spec.UnrecoverableError{Err: err}
 	}
@@ -104,10 +107,10 @@ func (e *Engine) fire(ctx context.Context, a *core.Attempt) error {
 	cmd.Origin = new(causedBy(commit, &origin))
 	attempt := Attempt{Context: spec.TimersContext, Name: "timers", Commit: commit, Trace: origin.Trace, Timer: true}
 	return e.config.Watch.around(ctx, attempt, func(ctx context.Context) error {
-		report, basis := e.targets[spec.TimersContext].call(ctx, nil, cmd)
-		if a.Bases = []core.Basis{basis}; report.Err != nil && !report.Err.Decided() {
+		outcome, basis := e.targets[spec.TimersContext].call(ctx, nil, cmd)
+		if a.Bases = []core.Basis{basis}; outcome.Err != nil && !outcome.Err.Decided() {
 			contract := &domain.Contract{Kind: domain.Kind{Context: spec.TimersContext, Name: "timer"}, Name: change.Slot}
-			return &spec.CallError{Request: domain.Request{Contract: contract}, Target: commit.Ref, Err: report.Err, Local: true}
+			return &spec.CallError{Request: domain.Request{Contract: contract}, Target: commit.Ref, Err: outcome.Err, Local: true}
 		}
 		return nil
 	})

@@ -5,15 +5,16 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/spec"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/saga"
 )
 
 // Check reports every mistake in the sagas and projections of a service with
 // the given aggregates, which reaches the other contexts that reaches says.
-func Check(sagas []*saga.Saga, projections []saga.AnyProjection, catalog *partition.Catalog, reaches func(context string) bool) (faults []error) {
+func Check(sagas []*saga.Saga, projections []saga.AnyProjection, catalog *aggregate.Catalog, reaches func(context string) bool) (faults []error) {
 	revisions := map[domain.Hop][]int{}
 	report := func(what string, s *spec.Subscription, own ...error) {
 		for _, revision := range revisions[s.Hop()] {
@@ -46,7 +47,7 @@ func Check(sagas []*saga.Saga, projections []saga.AnyProjection, catalog *partit
 	return faults
 }
 
-func checkCalls(s *spec.Saga, catalog *partition.Catalog, reaches func(context string) bool) (faults []error) {
+func checkCalls(s *spec.Saga, catalog *aggregate.Catalog, reaches func(context string) bool) (faults []error) {
 	for _, contract := range s.Calls {
 		switch context := contract.Kind.Context; {
 		case !catalog.Serves(context) && !reaches(context):
@@ -58,7 +59,7 @@ func checkCalls(s *spec.Saga, catalog *partition.Catalog, reaches func(context s
 	return faults
 }
 
-func checkReactions(s *spec.Subscription, catalog *partition.Catalog) []error {
+func checkReactions(s *spec.Subscription, catalog *aggregate.Catalog) []error {
 	faults := slices.Clone(s.Faults)
 	for _, r := range s.Reactions {
 		faults = append(faults, r.Event.Faults...)

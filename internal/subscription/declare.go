@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/troupe/troupe/internal/base/panics"
+	"github.com/troupe/troupe/internal/core/aggregate"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/subscription/projector"
 	"github.com/troupe/troupe/internal/subscription/spec"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -90,7 +92,7 @@ func (e *Engine) wants(r *rider, commit *store.Record) bool {
 // unknownEvent returns the name of a commit's event that only a newer build can have stored.
 func (e *Engine) unknownEvent(commit *store.Record) (name string, found bool) {
 	for _, event := range commit.Events {
-		if event.Name != partition.TimerEvent && e.config.Catalog.Event(commit.Ref.Kind, event.Name) == nil {
+		if event.Name != aggregate.TimerEvent && e.config.Catalog.Event(commit.Ref.Kind, event.Name) == nil {
 			return event.Name, true
 		}
 	}
@@ -102,7 +104,7 @@ func (e *Engine) react(ctx context.Context, s *spec.Subscription, commit *store.
 	if name, unknown := e.unknownEvent(commit); unknown {
 		return spec.UnrecoverableError{Err: &domain.Error{Code: core.CodeUnknownEvent, Message: fmt.Sprintf("this build lacks the event %q", name)}}
 	}
-	return partition.Guard(func() error {
+	return panics.Catch(func() error {
 		for i, stored := range commit.Events {
 			r := s.ReactionTo(commit.Ref.Kind, stored.Name)
 			if r == nil {

@@ -10,12 +10,17 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/troupe/troupe/internal/core/owner"
+
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/message"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 )
@@ -30,7 +35,7 @@ type Config struct {
 	Projections []saga.AnyProjection
 	Policy      saga.Policy
 	System      *actor.System
-	Catalog     *partition.Catalog
+	Catalog     *aggregate.Catalog
 	Store       store.Store
 	Logger      *slog.Logger
 	// Node is the node's address in its cluster, or empty if it is alone.
@@ -40,7 +45,7 @@ type Config struct {
 
 	// Route takes calls to the service's own contexts, with CallTimeout to
 	// commit, and Caller takes those to others.
-	Route       func(context.Context, *partition.Command) partition.Outcome
+	Route       func(context.Context, *message.Command) message.Outcome
 	CallTimeout time.Duration
 	Caller      Caller
 	// CallsInFlight bounds the calls to one context. Further ones wait their turn.
@@ -68,7 +73,7 @@ type Engine struct {
 
 	// Progress and readers of rows each have their own queue to the store, so neither waits behind the other.
 	forProgress, forReaders *joinedStore
-	tasks                   *actor.Tasks
+	tasks                   *async.Tasks
 	self                    *actor.Ref[shell]
 	// runners holds, by index, the address of each projection that another node runs. It is nil if there is none.
 	runners atomic.Pointer[[]string]
@@ -77,7 +82,7 @@ type Engine struct {
 // Start stores where each new subscription starts, which must be done before
 // the node takes a command. Nothing is handled until [Engine.Assign].
 func Start(ctx context.Context, config Config) (*Engine, error) {
-	e := &Engine{config: config, targets: map[string]*target{}, tasks: actor.NewTasks()}
+	e := &Engine{config: config, targets: map[string]*target{}, tasks: async.NewTasks()}
 	e.forProgress, e.forReaders = newJoinedStore(config.Store, e.tasks), newJoinedStore(config.Store, e.tasks)
 	started, err := time.Now(), e.declare()
 	if err == nil {
@@ -140,7 +145,7 @@ func (Alone) Reaches(string) bool { return false }
 func (Alone) Runner(string) string { return "" }
 
 // Appended implements [partition.Observer].
-func (e *Engine) Appended(runs []partition.Run) {
+func (e *Engine) Appended(runs []owner.Run) {
 	if len(e.riders) == 0 {
 		return
 	}
@@ -167,13 +172,13 @@ func (e *Engine) Stop(ctx context.Context) error {
 	if ctx.Err() == nil {
 		e.input((*core.Core).Stop)
 	}
-	if err := actor.Await(ctx, e.self.Stopped()); err != nil {
+	if err := async.Await(ctx, e.self.Stopped()); err != nil {
 		e.self.Do((*shell).stop)
 		if <-e.self.Stopped(); len(e.riders) > 0 {
 			unsaved = fmt.Errorf("the progress of subscriptions may not be saved: %w", err)
 		}
 	}
-	if err := actor.Await(ctx, e.tasks.Stop()); err != nil {
+	if err := async.Await(ctx, e.tasks.Stop()); err != nil {
 		stuck = fmt.Errorf("a subscription's handler is still running: %w", err)
 	}
 	return errors.Join(unsaved, stuck)

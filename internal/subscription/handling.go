@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/troupe/troupe/internal/base/panics"
+	"github.com/troupe/troupe/internal/message"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/troupe/troupe/domain"
@@ -16,7 +19,6 @@ import (
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/internal/wait"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 )
@@ -48,7 +50,7 @@ type handling struct {
 // handle makes one attempt at a commit: it runs the handlers of its events, in order.
 func (e *Engine) handle(ctx context.Context, s *spec.Saga, a *core.Attempt) error {
 	commit := a.Commit
-	origin, err := partition.DecodeOrigin(commit.Origin)
+	origin, err := message.DecodeOrigin(commit.Origin)
 	if err != nil {
 		return saga.Unrecoverable(err)
 	}
@@ -64,7 +66,7 @@ func (e *Engine) runHandlers(ctx context.Context, s *spec.Saga, a *core.Attempt,
 	}
 	h.origin.Depth, h.origin.Trace, h.origin.Wait = origin.Depth+1, origin.Trace, wait.Beyond(origin.Wait, s.Hop())
 	// With the command's id, a version that is made anew after a restore is another commit.
-	h.seed = partition.DeriveID(s.Context, s.Name, h.origin.CausationID, commit.CommandID)
+	h.seed = message.DeriveID(s.Context, s.Name, h.origin.CausationID, commit.CommandID)
 	err := e.react(ctx, &s.Subscription, commit, h)
 
 	h.mu.Lock()
@@ -87,7 +89,7 @@ func causedBy(commit *store.Record, origin *domain.Origin) domain.Origin {
 	return domain.Origin{
 		Owner: origin.Owner, Space: origin.Space, Operator: origin.Operator,
 		CorrelationID: cmp.Or(origin.CorrelationID, commit.CommandID), CausationID: CausationID(commit),
-		Facts: partition.PropagatedFacts(origin.Facts),
+		Facts: message.PropagatedFacts(origin.Facts),
 	}
 }
 
@@ -137,13 +139,13 @@ func (h *handling) TooLate() {
 // call returns an error only if the call was not decided.
 func (h *handling) call(ctx context.Context, seed string, request domain.Request) (outcome spec.Outcome, err error) {
 	// This may be on a goroutine of its own, and encoding runs users' code.
-	err = partition.Guard(func() error {
+	err = panics.Catch(func() error {
 		cmd, firstID, invalid, err := h.command(seed, request)
 		if err != nil {
 			return err
 		}
 		target := h.engine.targets[request.Contract.Kind.Context]
-		report, basis := wait.ReportOf(cmd, partition.Failure(invalid)), core.Basis{}
+		report, basis := cmd.EndsWith(invalid), core.Basis{}
 		if invalid == nil {
 			report, basis = target.call(ctx, request.Contract, cmd)
 		}
@@ -182,7 +184,7 @@ func (h *handling) call(ctx context.Context, seed string, request domain.Request
 //
 // Invalid is set for a call that no build of any target could take. It stands for a rejection:
 // the call gets it each time, without being sent, so the saga may compensate.
-func (h *handling) command(seed string, request domain.Request) (cmd *partition.Command, firstID string, invalid *domain.Error, err error) {
+func (h *handling) command(seed string, request domain.Request) (cmd *message.Command, firstID string, invalid *domain.Error, err error) {
 	switch {
 	case request.Contract == nil:
 		return nil, "", nil, saga.Unrecoverable(errors.New("a saga's call is made by a declared command"))
@@ -193,7 +195,7 @@ func (h *handling) command(seed string, request domain.Request) (cmd *partition.
 	case h.origin.Depth > maxDepth:
 		return nil, "", nil, errLoop
 	}
-	cmd = new(partition.Command)
+	cmd = new(message.Command)
 	request.Tenant = cmp.Or(request.Tenant, h.source.Ref.Tenant)
 	refusal := cmd.FromRequest(request)
 	if refusal == nil {
@@ -203,7 +205,7 @@ func (h *handling) command(seed string, request domain.Request) (cmd *partition.
 		invalid = domain.ErrInvalid.Withf("%s", refusal.Message)
 	}
 	target := cmd.Ref
-	firstID = partition.SagaPrefix + partition.DeriveID(seed, target.Kind.Context, target.Kind.Name, target.Tenant, target.ID, cmd.Name, request.Key)
+	firstID = message.SagaPrefix + message.DeriveID(seed, target.Kind.Context, target.Kind.Name, target.Tenant, target.ID, cmd.Name, request.Key)
 	cmd.ID = firstID
 	if h.generations[firstID] > 0 {
 		cmd.ID += "." + strconv.Itoa(h.generations[firstID])

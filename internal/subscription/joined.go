@@ -8,7 +8,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+
 	"github.com/troupe/troupe/store"
 )
 
@@ -24,7 +25,7 @@ type joinedStore struct {
 	swaps joiner[store.Swap, error]
 }
 
-func newJoinedStore(inner store.Store, tasks *actor.Tasks) *joinedStore {
+func newJoinedStore(inner store.Store, tasks *async.Tasks) *joinedStore {
 	return &joinedStore{
 		Store: inner,
 		gets:  joiner[string, store.Cell]{call: inner.Get, tasks: tasks, room: 1024, weigh: func(string) int { return 1 }},
@@ -49,7 +50,7 @@ func (s *joinedStore) Swap(ctx context.Context, swaps []store.Swap) ([]error, er
 // joiner joins the calls of one method, which has an answer for each question.
 type joiner[Q, A any] struct {
 	call  func(context.Context, []Q) ([]A, error)
-	tasks *actor.Tasks
+	tasks *async.Tasks
 	// A call takes no further request once its questions weigh as much as room.
 	room  int
 	weigh func(Q) int
@@ -81,7 +82,7 @@ func (j *joiner[Q, A]) ask(ctx context.Context, questions []Q) ([]A, error) {
 	}
 	j.waiting = append(j.waiting, r)
 	j.mu.Unlock()
-	if _, answered := actor.Receive(ctx, r.done); !answered {
+	if _, answered := async.Receive(ctx, r.done); !answered {
 		return nil, ctx.Err()
 	}
 	return r.answers, r.err

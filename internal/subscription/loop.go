@@ -8,8 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -35,7 +36,7 @@ func (e *Engine) traceBack(ctx context.Context, commit *store.Record) string {
 	var chain []string
 	for commit != nil && len(chain) < tracedCommits {
 		chain = append(chain, CausationID(commit)+" by "+commit.Command)
-		origin, _ := partition.DecodeOrigin(commit.Origin) // an unreadable one ends the chain
+		origin, _ := message.DecodeOrigin(commit.Origin) // an unreadable one ends the chain
 		if commit = e.findCommit(ctx, origin.CausationID); commit == nil && origin.CausationID != "" {
 			chain = append(chain, origin.CausationID)
 		}
@@ -51,7 +52,7 @@ func (e *Engine) findCommit(ctx context.Context, id string) *store.Record {
 	ref := domain.Ref{Kind: domain.Kind{Context: parts[1], Name: parts[2]}}
 	ref.Tenant, _ = url.PathUnescape(parts[3]) // if not, nothing is found
 	ref.ID, _ = url.PathUnescape(parts[4])
-	query := store.Query{Partition: partition.Of(ref, e.config.Store.Info().Partitions), Ref: ref, Limit: 512}
+	query := store.Query{Partition: store.PartitionOf(ref, e.config.Store.Info().Partitions), Ref: ref, Limit: 512}
 	for record, err := range store.Records(ctx, e.config.Store, query) {
 		if err == nil && len(record.Events) > 0 && CausationID(record) == id {
 			return record

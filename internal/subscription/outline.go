@@ -3,7 +3,7 @@ package subscription
 import (
 	"slices"
 
-	"github.com/troupe/troupe/internal/model"
+	"github.com/troupe/troupe/internal/base/model"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/saga"
 )

@@ -4,19 +4,20 @@ import (
 	"context"
 	"time"
 
+	"github.com/troupe/troupe/internal/base/panics"
+	"github.com/troupe/troupe/internal/message"
+
 	"golang.org/x/sync/semaphore"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/core"
-	"github.com/troupe/troupe/internal/wait"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
 // Caller takes calls to other services.
 type Caller interface {
 	// Call makes one attempt.
-	Call(ctx context.Context, contract *domain.Contract, cmd *partition.Command) wait.Report
+	Call(ctx context.Context, contract *domain.Contract, cmd *message.Command) message.Outcome
 	// Probe reports, cheaply, whether a context seems to take calls.
 	Probe(ctx context.Context, context string) bool
 }
@@ -34,9 +35,9 @@ func newTarget(e *Engine, local bool) *target {
 
 // call takes a command to the context, when it is its turn. Only another service needs the
 // contract. The basis is zero unless the outcome is in this service's own store.
-func (t *target) call(ctx context.Context, contract *domain.Contract, cmd *partition.Command) (wait.Report, core.Basis) {
+func (t *target) call(ctx context.Context, contract *domain.Contract, cmd *message.Command) (message.Outcome, core.Basis) {
 	if err := t.turns.Acquire(ctx, 1); err != nil {
-		return wait.ReportOf(cmd, partition.Failure(domain.ErrWaitTimeout.Withf("the call did not get its turn").WithCause(err))), core.Basis{}
+		return cmd.EndsWith(domain.ErrWaitTimeout.Withf("the call did not get its turn").WithCause(err)), core.Basis{}
 	}
 	defer t.turns.Release(1)
 	if !t.local {
@@ -44,8 +45,8 @@ func (t *target) call(ctx context.Context, contract *domain.Contract, cmd *parti
 	}
 	cmd.Deadline = time.Now().Add(t.config.CallTimeout)
 	outcome := t.config.Route(ctx, cmd)
-	mark := store.Mark{Partition: partition.Of(cmd.Ref, t.config.Store.Info().Partitions), Head: outcome.Basis.Head}
-	return wait.ReportOf(cmd, outcome), core.Basis{Mark: mark, Epoch: outcome.Basis.Epoch}
+	mark := store.Mark{Partition: store.PartitionOf(cmd.Ref, t.config.Store.Info().Partitions), Head: store.Head{Position: outcome.Basis.Position, Token: outcome.Basis.Token}}
+	return outcome, core.Basis{Mark: mark, Epoch: outcome.Basis.Generation}
 }
 
 // probe reports whether a context seems to take calls. One that no saga of this build calls does not matter.
@@ -53,7 +54,7 @@ func (e *Engine) probe(ctx context.Context, context string) (up bool) {
 	if t := e.targets[context]; t == nil || t.local {
 		return true
 	}
-	_ = partition.Guard(func() error { // a user's resolver or client that panics is down
+	_ = panics.Catch(func() error { // a user's resolver or client that panics is down
 		up = e.config.Caller.Probe(ctx, context)
 		return nil
 	})

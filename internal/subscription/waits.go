@@ -5,10 +5,11 @@ import (
 	"context"
 	"slices"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/wait"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -17,8 +18,8 @@ const maxDerived = 1000
 
 // Waits takes reports to the clients that wait for them, without blocking.
 type Waits interface {
-	Announce(carried *domain.Wait, report wait.Report)
-	Signal(to *domain.Wait, report wait.Report)
+	Announce(carried *domain.Wait, outcome message.Outcome)
+	Signal(to *domain.Wait, outcome message.Outcome)
 }
 
 // relay is what a handling tells the client that waits for it.
@@ -32,9 +33,9 @@ type relay struct {
 // rejection. Another service signals its own hops too, but may have no way back,
 // and would race with the saga's signal: a rejection must not arrive after the
 // wait has ended.
-func (r *relay) note(waits Waits, cmd *partition.Command, report wait.Report) {
+func (r *relay) note(waits Waits, cmd *message.Command, outcome message.Outcome) {
 	told := &r.toldSuccess
-	if report.Err != nil {
+	if outcome.Err != nil {
 		told = &r.toldReject
 	}
 	switch {
@@ -45,25 +46,25 @@ func (r *relay) note(waits Waits, cmd *partition.Command, report wait.Report) {
 	default:
 		*told = true
 		r.carriers = append([]string{cmd.ID}, r.carriers...) // first, so that it is never cut off
-		waits.Announce(cmd.Origin.Wait, report)
+		waits.Announce(cmd.Origin.Wait, outcome)
 	}
 }
 
 // report says that a subscription has handled a commit. Beyond is what is left of the wait.
-func (r *relay) report(hop domain.Hop, commit *store.Record, origin *domain.Origin, beyond *domain.Wait) wait.Report {
-	cmd := &partition.Command{Ref: commit.Ref, Name: commit.Command, ID: commit.CommandID, RequestID: commit.RequestID, Origin: origin}
-	report := wait.ReportOf(cmd, partition.Outcome{Version: commit.Version})
-	report.Hop, report.Derived = hop, slices.Concat(r.carriers, r.others)
-	report.Derived = report.Derived[:min(len(report.Derived), maxDerived)]
+func (r *relay) report(hop domain.Hop, commit *store.Record, origin *domain.Origin, beyond *domain.Wait) message.Outcome {
+	cmd := &message.Command{Ref: commit.Ref, Name: commit.Command, ID: commit.CommandID, RequestID: commit.RequestID, Origin: origin}
+	outcome := cmd.EndsWith(nil)
+	outcome.Version, outcome.Hop, outcome.Derived = commit.Version, hop, slices.Concat(r.carriers, r.others)
+	outcome.Derived = outcome.Derived[:min(len(outcome.Derived), maxDerived)]
 	if len(r.carriers) == 0 {
-		report.Pending = beyond.Remaining
+		outcome.Pending = beyond.Remaining
 	}
-	return report
+	return outcome
 }
 
 // settle tells a client that waits for a rider to handle a commit that nothing follows from it: with err if it is parked.
 func (e *Engine) settle(r *rider, commit *store.Record, err *domain.Error) {
-	origin, _ := partition.DecodeOrigin(commit.Origin) // an unreadable one holds no wait
+	origin, _ := message.DecodeOrigin(commit.Origin) // an unreadable one holds no wait
 	e.settleWait(r, commit, &origin, err)
 }
 
@@ -72,16 +73,16 @@ func (e *Engine) settleWait(r *rider, commit *store.Record, origin *domain.Origi
 	if beyond == nil {
 		return
 	}
-	report := new(relay).report(r.declared.Hop(), commit, origin, beyond)
-	if report.Err, report.Projected = err, r.Revision > 0; err != nil {
-		report.Pending = nil
+	outcome := new(relay).report(r.declared.Hop(), commit, origin, beyond)
+	if outcome.Err, outcome.Projected = err, r.Revision > 0; err != nil {
+		outcome.Pending = nil
 	}
-	e.config.Waits.Signal(beyond, report)
+	e.config.Waits.Signal(beyond, outcome)
 }
 
 // settleIgnored ends a wait for a subscription that has no handler for a commit, as soon as that is stored.
 func (e *Engine) settleIgnored(commit *store.Record) {
-	origin, _ := partition.DecodeOrigin(commit.Origin)
+	origin, _ := message.DecodeOrigin(commit.Origin)
 	if origin.Depth > 0 { // further down a chain, the wait may be meant for another call of the same saga
 		return
 	}

@@ -4,16 +4,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
 )
 
-// Snapshot is the subscription of a hop that the commit itself reaches, since
-// state reads are always current.
-const Snapshot = "wow.snapshot"
-
 // isOwn reports whether a command reaches the hop by itself, with no subscription.
 func isOwn(hop domain.Hop) bool {
-	return hop.Stage != domain.StageHandled || hop.Subscription == Snapshot
+	return hop.Stage != domain.StageHandled || hop.Subscription == message.SnapshotHop
 }
 
 // split parts a chain into the hops of its first command and the rest.
@@ -76,4 +74,10 @@ func checkOrder(hops []domain.Hop) *domain.Error {
 		}
 	}
 	return nil
+}
+
+// at returns an outcome for one of its command's own hops.
+func at(outcome message.Outcome, hop domain.Hop) message.Outcome {
+	outcome.Hop, outcome.Hop.Context = hop, outcome.Ref.Kind.Context
+	return outcome
 }

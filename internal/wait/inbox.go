@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
 )
 
@@ -16,20 +18,20 @@ const maxSignals = 1024
 type inbox struct {
 	arrived chan struct{}
 
-	mu      sync.Mutex
-	reports []Report
+	mu       sync.Mutex
+	outcomes []message.Outcome
 }
 
 func newInbox() *inbox { return &inbox{arrived: make(chan struct{}, 1)} }
 
-func (b *inbox) put(report Report) {
+func (b *inbox) put(outcome message.Outcome) {
 	limit := maxSignals
-	if report.Err != nil || !isOwn(report.Hop) {
+	if outcome.Err != nil || !isOwn(outcome.Hop) {
 		limit *= 2
 	}
 	b.mu.Lock()
-	if len(b.reports) < limit {
-		b.reports = append(b.reports, report)
+	if len(b.outcomes) < limit {
+		b.outcomes = append(b.outcomes, outcome)
 	}
 	b.mu.Unlock()
 	select {
@@ -38,17 +40,17 @@ func (b *inbox) put(report Report) {
 	}
 }
 
-// find returns a report by which one of the given commands reached the hop. A
-// report of an error comes first: one of them may have been rejected on its
+// find returns an outcome by which one of the given commands reached the hop. An
+// outcome of an error comes first: one of them may have been rejected on its
 // way there, or parked at it.
-func (b *inbox) find(hop domain.Hop, commandIDs []string) (found Report, ok bool) {
+func (b *inbox) find(hop domain.Hop, commandIDs []string) (found message.Outcome, ok bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for _, report := range b.reports {
-		reached := satisfies(report.Hop, hop)
-		ended := report.Err != nil && (reached || isOwn(report.Hop))
-		if (ended || reached && !ok) && slices.Contains(commandIDs, report.CommandID) {
-			if found, ok = report, true; ended {
+	for _, outcome := range b.outcomes {
+		reached := satisfies(outcome.Hop, hop)
+		ended := outcome.Err != nil && (reached || isOwn(outcome.Hop))
+		if (ended || reached && !ok) && slices.Contains(commandIDs, outcome.CommandID) {
+			if found, ok = outcome, true; ended {
 				break
 			}
 		}

@@ -4,33 +4,34 @@ import (
 	"context"
 	"sync"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 )
 
 // send routes the command, and returns a way to await its outcome. If the client
 // is to hear that it was accepted, send returns as soon as it is.
-func (f *follower) send(ctx context.Context) (await func() partition.Outcome, accepted bool) {
+func (f *follower) send(ctx context.Context) (await func() message.Outcome, accepted bool) {
 	if f.listener == nil && f.hops[0].Stage != domain.StageAccepted {
 		return settled(f.waits.config.Route(ctx, f.cmd)), false
 	}
 	admitted, outcomes := f.start(ctx)
 	select {
 	case <-admitted:
-		return func() partition.Outcome { return <-outcomes }, true
+		return func() message.Outcome { return <-outcomes }, true
 	case outcome := <-outcomes:
 		return settled(outcome), isClosed(admitted)
 	}
 }
 
-func settled(outcome partition.Outcome) func() partition.Outcome {
-	return func() partition.Outcome { return outcome }
+func settled(outcome message.Outcome) func() message.Outcome {
+	return func() message.Outcome { return outcome }
 }
 
 // start routes the command in the background. If the client only waits for it
 // to be accepted, it outlives the wait from then on.
-func (f *follower) start(ctx context.Context) (<-chan struct{}, <-chan partition.Outcome) {
-	accepted, outcomes := make(chan struct{}), make(chan partition.Outcome, 1)
+func (f *follower) start(ctx context.Context) (<-chan struct{}, <-chan message.Outcome) {
+	accepted, outcomes := make(chan struct{}), make(chan message.Outcome, 1)
 	outlives := len(f.hops) == 1 && f.hops[0].Stage == domain.StageAccepted
 	route := func(node context.Context) {
 		routing, detach := ctx, func() bool { return false }
@@ -48,7 +49,7 @@ func (f *follower) start(ctx context.Context) (<-chan struct{}, <-chan partition
 		outcomes <- f.waits.config.Route(routing, f.cmd)
 	}
 	if !f.waits.tasks.Go(route) {
-		outcomes <- partition.Failure(partition.Stopping())
+		outcomes <- f.cmd.EndsWith(message.Stopping())
 	}
 	return accepted, outcomes
 }

@@ -14,9 +14,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 )
 
 // maxOpen bounds the commands of one node that name their hops, or have a listener.
@@ -26,9 +27,9 @@ const maxOpen = 16384
 type Config struct {
 	// Service and Address say where signals for this node go. Address may be empty.
 	Service, Address string
-	Route            func(context.Context, *partition.Command) partition.Outcome
+	Route            func(context.Context, *message.Command) message.Outcome
 	// Send posts a signal to another node, without blocking.
-	Send func(address, waitID string, report Report)
+	Send func(address, waitID string, outcome message.Outcome)
 	// MaxOpen, if set, replaces the limit of open waits.
 	MaxOpen int
 }
@@ -48,15 +49,15 @@ type Waits struct {
 	config        Config
 	subscriptions Subscriptions
 	node          string
-	open          *actor.Limit
-	tasks         *actor.Tasks
+	open          *async.Limit
+	tasks         *async.Tasks
 	// inboxes maps the id of each open wait to its *inbox.
 	inboxes sync.Map
 }
 
 // New returns the waits of a node.
 func New(config Config) *Waits {
-	return &Waits{config: config, node: rand.Text(), open: actor.NewLimit(cmp.Or(config.MaxOpen, maxOpen), 0), tasks: actor.NewTasks()}
+	return &Waits{config: config, node: rand.Text(), open: async.NewLimit(cmp.Or(config.MaxOpen, maxOpen), 0), tasks: async.NewTasks()}
 }
 
 // Watch names the subscriptions that can be waited for. It must be called before
@@ -68,16 +69,16 @@ type Listener interface {
 	// Accepted says that the command was admitted. It comes first, or not at all.
 	Accepted()
 	// Reached is given each hop before the last one, in order.
-	Reached(Report)
+	Reached(message.Outcome)
 }
 
 // Follow runs a command and waits for its chain of hops, by default its commit.
-// It returns the report of the last hop, or of the error that ended the chain.
+// It returns the outcome of the last hop, or of the error that ended the chain.
 // The listener may be nil. The command must not be changed afterwards.
-func (w *Waits) Follow(ctx context.Context, cmd *partition.Command, hops []domain.Hop, listener Listener) Report {
+func (w *Waits) Follow(ctx context.Context, cmd *message.Command, hops []domain.Hop, listener Listener) message.Outcome {
 	if len(hops) == 0 {
 		if listener == nil {
-			return ReportOf(cmd, w.config.Route(ctx, cmd))
+			return w.config.Route(ctx, cmd)
 		}
 		hops = []domain.Hop{domain.Committed(cmd.Ref.Kind.Context)}
 	}
@@ -86,11 +87,11 @@ func (w *Waits) Follow(ctx context.Context, cmd *partition.Command, hops []domai
 		refusal = domain.ErrBusy.Withf("the node has too many open waits and event streams")
 	}
 	if refusal != nil {
-		return ReportOf(cmd, partition.Failure(refusal))
+		return cmd.EndsWith(refusal)
 	}
 	defer w.open.Release(0)
 	if cmd.Deadline.IsZero() {
-		cmd.Deadline = time.Now().Add(partition.DefaultWait)
+		cmd.Deadline = time.Now().Add(message.DefaultWait)
 	}
 	return (&follower{waits: w, cmd: cmd, hops: hops, listener: listener}).run(ctx)
 }
@@ -115,33 +116,33 @@ func (w *Waits) check(hops []domain.Hop, kind domain.Kind) *domain.Error {
 
 // Announce signals the hops that a called command reached, if it carries a wait.
 // An error that the saga will retry ends no wait, and is not signalled.
-func (w *Waits) Announce(carried *domain.Wait, report Report) {
-	if !Concerns(carried, report.Ref.Kind.Context) || report.Err != nil && !report.Err.Decided() {
+func (w *Waits) Announce(carried *domain.Wait, outcome message.Outcome) {
+	if !Concerns(carried, outcome.Ref.Kind.Context) || outcome.Err != nil && !outcome.Err.Decided() {
 		return
 	}
-	if report.Err != nil {
-		w.Signal(carried, report)
+	if outcome.Err != nil {
+		w.Signal(carried, outcome)
 		return
 	}
 	own, _ := split(carried.Remaining)
 	for _, hop := range own {
-		w.Signal(carried, report.at(hop))
+		w.Signal(carried, at(outcome, hop))
 	}
 }
 
-// Signal takes a report to the node where the client waits. It does not block.
-func (w *Waits) Signal(to *domain.Wait, report Report) {
+// Signal takes an outcome to the node where the client waits. It does not block.
+func (w *Waits) Signal(to *domain.Wait, outcome message.Outcome) {
 	if to.Node == w.node {
-		w.Receive(to.ID, report)
+		w.Receive(to.ID, outcome)
 	} else if to.Address != "" {
-		w.config.Send(to.Address, to.ID, report)
+		w.config.Send(to.Address, to.ID, outcome)
 	}
 }
 
 // Receive takes in a signal. It is dropped if nobody waits for it.
-func (w *Waits) Receive(waitID string, report Report) {
+func (w *Waits) Receive(waitID string, outcome message.Outcome) {
 	if box, ok := w.inboxes.Load(waitID); ok {
-		box.(*inbox).put(report)
+		box.(*inbox).put(outcome)
 	}
 }
 

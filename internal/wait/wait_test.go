@@ -6,13 +6,14 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/wait"
-	"github.com/troupe/troupe/partition"
 )
 
 var (
@@ -27,25 +28,27 @@ var (
 // node commits each command at once, and then has the given signals arrive for its wait.
 type node struct {
 	*wait.Waits
-	signals   []wait.Report
+	signals   []message.Outcome
 	duplicate bool
 	// passed is when the saga's stored progress passes the commit, if ever.
 	passed  time.Time
 	reached []domain.Hop
 }
 
-func (n *node) follow(t *testing.T, hops ...domain.Hop) wait.Report {
+func (n *node) follow(t *testing.T, hops ...domain.Hop) message.Outcome {
 	t.Helper()
-	n.Waits = wait.New(wait.Config{Route: func(_ context.Context, cmd *partition.Command) partition.Outcome {
+	n.Waits = wait.New(wait.Config{Route: func(_ context.Context, cmd *message.Command) message.Outcome {
 		cmd.Accepted()
-		for _, report := range n.signals {
-			n.Signal(cmd.Origin.Wait, report)
+		for _, outcome := range n.signals {
+			n.Signal(cmd.Origin.Wait, outcome)
 		}
-		return partition.Outcome{Version: 1, Position: 1, Duplicate: n.duplicate}
+		outcome := cmd.EndsWith(nil)
+		outcome.Version, outcome.Position, outcome.Duplicate = 1, 1, n.duplicate
+		return outcome
 	}})
 	n.Watch(n)
 	defer func() { <-n.Stop() }()
-	return n.Follow(t.Context(), &partition.Command{Ref: order.Ref("o"), ID: "root", RequestID: "r"}, hops, n)
+	return n.Follow(t.Context(), &message.Command{Ref: order.Ref("o"), ID: "root", RequestID: "r"}, hops, n)
 }
 
 func (*node) Follower(hop domain.Hop, _ domain.Kind) (whole domain.Hop, projected, ok bool) {
@@ -56,17 +59,17 @@ func (n *node) Passed(context.Context, domain.Hop, domain.Ref, uint64) (bool, *d
 	return !n.passed.IsZero() && !time.Now().Before(n.passed), nil
 }
 
-func (*node) Accepted()                    {}
-func (n *node) Reached(report wait.Report) { n.reached = append(n.reached, report.Hop) }
+func (*node) Accepted()                         {}
+func (n *node) Reached(outcome message.Outcome) { n.reached = append(n.reached, outcome.Hop) }
 
-func signal(commandID string, hop domain.Hop, err *domain.Error, derived ...string) wait.Report {
-	return wait.Report{Err: err, Result: domain.Result{Ref: order.Ref("o"), CommandID: commandID, RequestID: commandID, Hop: hop, Derived: derived}}
+func signal(commandID string, hop domain.Hop, err *domain.Error, derived ...string) message.Outcome {
+	return message.Outcome{Err: err, Result: domain.Result{Ref: order.Ref("o"), CommandID: commandID, RequestID: commandID, Hop: hop, Derived: derived}}
 }
 
 func TestSignalsCountInTheChainsOrderHoweverTheyArrive(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		n := &node{signals: []wait.Report{
+		n := &node{signals: []message.Outcome{
 			signal("call", audit, nil), signal("stranger", second, errSoldOut.Withf("no")), signal("call", second, nil),
 			signal("call", second, nil), signal("root", relay, nil, "call"), signal("root", relay, nil, "call"),
 		}}
@@ -78,23 +81,23 @@ func TestSignalsCountInTheChainsOrderHoweverTheyArrive(t *testing.T) {
 func TestOneRejectedCallEndsTheWaitThoughAnotherCommitted(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		n := &node{signals: []wait.Report{signal("a", second, nil), signal("b", second, errSoldOut.Withf("no")), signal("root", relay, nil, "a", "b")}}
+		n := &node{signals: []message.Outcome{signal("a", second, nil), signal("b", second, errSoldOut.Withf("no")), signal("root", relay, nil, "a", "b")}}
 		assert.Equal(t, n.signals[1], n.follow(t, relay, second))
 	})
 }
 
 func TestWaitThatTimesOutNamesItsLastHopAndTheRequestToRepeat(t *testing.T) {
 	t.Parallel()
-	for hop, signals := range map[domain.Hop][]wait.Report{
+	for hop, signals := range map[domain.Hop][]message.Outcome{
 		domain.Committed("sales"): nil,
 		second:                    {signal("root", relay, nil, "wow:call"), signal("wow:call", second, nil)},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			start := time.Now()
-			report := (&node{signals: signals}).follow(t, relay, second, audit)
-			require.ErrorIs(t, report.Err, domain.ErrWaitTimeout)
+			outcome := (&node{signals: signals}).follow(t, relay, second, audit)
+			require.ErrorIs(t, outcome.Err, domain.ErrWaitTimeout)
 			assert.Equal(t, 10*time.Second, time.Since(start))
-			assert.Equal(t, domain.Result{Ref: order.Ref("o"), CommandID: "root", CorrelationID: "root", RequestID: "r", Version: 1, Hop: hop}, report.Result)
+			assert.Equal(t, domain.Result{Ref: order.Ref("o"), CommandID: "root", CorrelationID: "root", RequestID: "r", Version: 1, Hop: hop}, outcome.Result)
 		})
 	}
 }
@@ -104,9 +107,9 @@ func TestStoredProgressStandsInForASignal(t *testing.T) {
 	for duplicate, after := range map[bool]time.Duration{true: 0, false: time.Second} {
 		synctest.Test(t, func(t *testing.T) {
 			n := &node{duplicate: duplicate, passed: time.Now()}
-			report := n.follow(t, relay)
-			require.Nil(t, report.Err)
-			assert.Equal(t, relay, report.Hop)
+			outcome := n.follow(t, relay)
+			require.Nil(t, outcome.Err)
+			assert.Equal(t, relay, outcome.Hop)
 			assert.Equal(t, after, time.Since(n.passed))
 		})
 	}
@@ -132,17 +135,17 @@ func TestCommandOutlivesItsSenderOnlyOnceItIsAccepted(t *testing.T) {
 	for acceptedAfter, survives := range map[time.Duration]bool{time.Second: true, 3 * time.Second: false} {
 		synctest.Test(t, func(t *testing.T) {
 			committed := make(chan bool, 1)
-			waits := wait.New(wait.Config{Route: func(ctx context.Context, cmd *partition.Command) partition.Outcome {
-				if actor.Sleep(ctx, acceptedAfter) {
+			waits := wait.New(wait.Config{Route: func(ctx context.Context, cmd *message.Command) message.Outcome {
+				if async.Sleep(ctx, acceptedAfter) {
 					cmd.Accepted()
 				}
-				committed <- actor.Sleep(ctx, 5*time.Second)
-				return partition.Failure(domain.ErrWaitTimeout.Withf("nobody sees this once it is accepted"))
+				committed <- async.Sleep(ctx, 5*time.Second)
+				return message.Outcome{Err: domain.ErrWaitTimeout.Withf("nobody sees this once it is accepted")}
 			}})
 			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
 			defer cancel()
-			report := waits.Follow(ctx, &partition.Command{Ref: order.Ref("o")}, []domain.Hop{domain.Accepted()}, nil)
-			assert.Equal(t, survives, report.Err == nil)
+			outcome := waits.Follow(ctx, &message.Command{Ref: order.Ref("o")}, []domain.Hop{domain.Accepted()}, nil)
+			assert.Equal(t, survives, outcome.Err == nil)
 			assert.Equal(t, survives, <-committed)
 		})
 	}

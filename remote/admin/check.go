@@ -6,8 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 )
 
 // Each settle fills in the defaults of a request's part, and refuses what is wrong with it.
@@ -103,7 +104,7 @@ func (c *Cause) settle() error {
 		return invalid("since goes only with a correlationId")
 	case c.Version < 0 || c.Within < 0:
 		return invalid("neither version nor within may be negative")
-	case c.Version == 0 && partition.CheckRequestID(c.RequestID+c.CommandID+c.CorrelationID) != nil:
+	case c.Version == 0 && message.CheckRequestID(c.RequestID+c.CommandID+c.CorrelationID) != nil:
 		return invalid("an id has 1 to 256 characters, with no control character and no padding")
 	case !ofAggregate && c.Since.IsZero():
 		c.Since = time.Now().Add(-defaultLookBack)

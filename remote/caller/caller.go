@@ -8,9 +8,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/troupe/troupe/internal/base/panics"
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/wait"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/remote/internal/attempt"
 	"github.com/troupe/troupe/remote/wire"
@@ -61,15 +62,15 @@ func (c *Caller) Close() { c.sender.Close() }
 func (c *Caller) Reaches(context string) bool { return c.config.Resolver.Reaches(context) }
 
 // Call sends a command, whose ids and tenant are set, and reports its outcome.
-// If ctx ends first, the report's error wraps that of ctx.
-func (c *Caller) Call(ctx context.Context, contract *domain.Contract, cmd *partition.Command) wait.Report {
+// If ctx ends first, the outcome's error wraps that of ctx.
+func (c *Caller) Call(ctx context.Context, contract *domain.Contract, cmd *message.Command) message.Outcome {
 	name := contract.Kind.Context
 	request, refusal := attempt.ForCommand(contract, cmd)
 	if refusal == nil && !c.Reaches(name) {
 		refusal = wire.BadGateway("no URL is known for the context %q", name)
 	}
 	if refusal != nil {
-		return attempt.Report(cmd, attempt.Answer{}, refusal)
+		return attempt.Outcome(cmd, attempt.Answer{}, refusal)
 	}
 
 	call := wire.Call{CommandID: cmd.ID, Tenant: cmd.Ref.Tenant}
@@ -85,32 +86,32 @@ func (c *Caller) Call(ctx context.Context, contract *domain.Contract, cmd *parti
 	request.Header.Set(wire.HeaderWaitTimeout, wire.FormatWaitTimeout(timeout))
 	wire.WriteTrace(request.Header, call.Origin.Trace)
 
-	report := c.offer(ctx, c.target(name), cmd, request, timeout+c.config.Grace)
+	outcome := c.offer(ctx, c.target(name), cmd, request, timeout+c.config.Grace)
 	switch {
-	case report.Err != nil && !report.Err.Decided() && ctx.Err() != nil:
-		report.Err = report.Err.WithCause(ctx.Err())
-	case report.Err == nil && report.Hop.Stage == domain.StageAccepted:
-		report.Err = domain.ErrUnknown.Withf("the target accepted the command, and did not say that it committed")
+	case outcome.Err != nil && !outcome.Err.Decided() && ctx.Err() != nil:
+		outcome.Err = outcome.Err.WithCause(ctx.Err())
+	case outcome.Err == nil && outcome.Hop.Stage == domain.StageAccepted:
+		outcome.Err = domain.ErrUnknown.Withf("the target accepted the command, and did not say that it committed")
 	}
-	return report
+	return outcome
 }
 
 // offer takes a request to the context's instances, each at most once, for as
 // long as it has certainly not run.
-func (c *Caller) offer(ctx context.Context, t *target, cmd *partition.Command, request *attempt.Request, timeout time.Duration) wait.Report {
+func (c *Caller) offer(ctx context.Context, t *target, cmd *message.Command, request *attempt.Request, timeout time.Duration) message.Outcome {
 	urls, cause := c.resolve(ctx, t)
-	var standingDown *wait.Report
+	var standingDown *message.Outcome
 	for _, url := range urls {
 		answer, err := t.Send(ctx, url, request, timeout)
 		if err != nil && err.Is(domain.ErrPeerUnavailable) {
 			cause = err.Unwrap()
 			continue
 		}
-		report := attempt.Report(cmd, answer, err)
-		if report.Err == nil || !isStandingDown(report.Err) {
-			return report
+		outcome := attempt.Outcome(cmd, answer, err)
+		if outcome.Err == nil || !isStandingDown(outcome.Err) {
+			return outcome
 		}
-		standingDown = &report
+		standingDown = &outcome
 	}
 	if standingDown != nil {
 		return *standingDown
@@ -118,7 +119,7 @@ func (c *Caller) offer(ctx context.Context, t *target, cmd *partition.Command, r
 	if ctx.Err() == nil {
 		c.config.Resolver.Unreachable(t.context)
 	}
-	return attempt.Report(cmd, attempt.Answer{}, attempt.Unavailable(cause))
+	return attempt.Outcome(cmd, attempt.Answer{}, attempt.Unavailable(cause))
 }
 
 func isStandingDown(err *domain.Error) bool {
@@ -128,7 +129,7 @@ func isStandingDown(err *domain.Error) bool {
 func (c *Caller) resolve(ctx context.Context, t *target) (urls []string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, c.config.ConnectTimeout)
 	defer cancel()
-	err = partition.Guard(func() (err error) {
+	err = panics.Catch(func() (err error) {
 		urls, err = c.config.Resolver.Resolve(ctx, t.context)
 		return err
 	})

@@ -8,13 +8,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/internal/wait"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/caller"
 	"github.com/troupe/troupe/remote/internal/webtest"
 )
@@ -47,10 +47,10 @@ func newCaller(t *testing.T, client *http.Client, urls ...string) *caller.Caller
 	return c
 }
 
-func send(ctx context.Context, c *caller.Caller, request domain.Request) wait.Report {
-	cmd := new(partition.Command)
+func send(ctx context.Context, c *caller.Caller, request domain.Request) message.Outcome {
+	cmd := new(message.Command)
 	if refusal := cmd.FromRequest(request.WithRequestID("wow:1").ForTenant(domain.DefaultTenant)); refusal != nil {
-		return wait.Report{Err: refusal}
+		return message.Outcome{Err: refusal}
 	}
 	cmd.ID = cmd.RequestID
 	return c.Call(ctx, request.Contract, cmd)
@@ -81,11 +81,11 @@ type ending struct {
 	version int64
 }
 
-func endingOf(report wait.Report) ending {
-	if err := report.Err; err != nil {
-		return ending{err.Code, err.Status, err.Retry, err.RetryAfter, err.Decided(), report.Version}
+func endingOf(outcome message.Outcome) ending {
+	if err := outcome.Err; err != nil {
+		return ending{err.Code, err.Status, err.Retry, err.RetryAfter, err.Decided(), outcome.Version}
 	}
-	return ending{version: report.Version}
+	return ending{version: outcome.Version}
 }
 
 func TestEachAnswerHasItsOutcomeAndEndsTheCall(t *testing.T) {

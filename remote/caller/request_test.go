@@ -11,13 +11,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/remote/internal/webtest"
@@ -145,7 +146,7 @@ func TestCallCarriesTheRootsScopeOperatorAndTrace(t *testing.T) {
 	require.Len(t, records, 1)
 	assert.Equal(t, got.CommandID, records[0].CommandID)
 	assert.NotEqual(t, root, got.CommandID)
-	origin, err := partition.DecodeOrigin(records[0].Origin)
+	origin, err := message.DecodeOrigin(records[0].Origin)
 	require.NoError(t, err)
 	assert.Equal(t, domain.Origin{
 		Owner: "ann", Space: "eu", Operator: &domain.Operator{ID: "op", Tenant: "t1"}, Facts: map[string]string{"app_id": "shop"},

@@ -9,11 +9,12 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/semaphore"
+	"github.com/troupe/troupe/internal/base/async"
+	core "github.com/troupe/troupe/internal/core/channel"
+	"github.com/troupe/troupe/internal/core/router"
+
 	"golang.org/x/time/rate"
 
 	"github.com/troupe/troupe/actor"
@@ -31,6 +32,9 @@ type Config struct {
 
 	// Slots is how many forwards may be open on one peer at a time.
 	Slots int
+	// MaxForwards and MaxBytes bound the forwards to one peer, those without a slot included.
+	MaxForwards int
+	MaxBytes    int64
 	// Grace is how long after a forward's deadline its reply still counts.
 	Grace time.Duration
 	// ConnectTimeout bounds opening a stream. A fifth of it is for the TCP dial.
@@ -47,10 +51,6 @@ type Dialer struct {
 	config    Config
 	scheme    string
 	transport *http.Transport
-	// replyChannels is not global, since a channel cannot leave the synctest
-	// bubble in which it was made. It is a pointer, since the runtime holds on to
-	// a pool for two collections, and would hold the actor system with it.
-	replyChannels *sync.Pool
 }
 
 // NewDialer checks the settings, and reports all that are wrong.
@@ -78,116 +78,56 @@ func NewDialer(config Config) (*Dialer, error) {
 	}
 	transport.Protocols.SetHTTP2(config.TLS != nil)
 	transport.Protocols.SetUnencryptedHTTP2(config.TLS == nil)
-	return &Dialer{
-		config: config, scheme: attempt.Scheme(config.TLS), transport: transport,
-		replyChannels: &sync.Pool{New: func() any { return make(chan reply, 1) }},
-	}, nil
+	return &Dialer{config: config, scheme: attempt.Scheme(config.TLS), transport: transport}, nil
 }
 
 // Channel is the way to one peer. It implements [partition.Channel].
-//
-// Its actor, a [link], owns the connection and every forward that is open on
-// it, with that forward's slot. Senders wait for a slot and encode their lines
-// on their own goroutines, so the actor does a map operation and a copy for each.
 type Channel struct {
 	*Dialer
-	address string
-	link    *actor.Ref[link]
-	slots   *semaphore.Weighted // first come, first served
-	lastID  atomic.Uint64
-	// connected mirrors whether the link has a connection.
-	connected atomic.Bool
-	lost      func(cause error)
-	// forwards counts those that the link was told of and has not ended.
-	forwards *actor.Limit
-	// openings ends when the channel starts to close; connections when it has.
-	openings, connections *actor.Tasks
-	// refusals keeps a router that goes on connecting from flooding the log.
-	refusals rate.Sometimes
+	address  string
+	actor    *actor.Ref[link]
+	forwards *actor.Batch[link, *router.Forward]
 }
 
-// Dial returns a channel to the internal port at address. It connects on first use.
-func (d *Dialer) Dial(address string) partition.Channel {
-	c := &Channel{
-		Dialer: d, address: address, lost: func(error) {},
-		slots:    semaphore.NewWeighted(int64(d.config.Slots)),
-		forwards: actor.NewLimit(actor.MaxLimitCount, 0),
-		openings: actor.NewTasks(), connections: actor.NewTasks(),
-		refusals: rate.Sometimes{Interval: time.Minute},
-	}
-	l := &link{Channel: c, open: map[uint64]*slot{}}
-	c.link = actor.Spawn(d.config.System, "channel", l)
-	l.expiry = actor.NewAlarm(c.link, (*link).expire)
+// Dial implements [partition.Dial] for the internal port at an address.
+func (d *Dialer) Dial(address string, report func(router.Report)) partition.Channel {
+	c := &Channel{Dialer: d, address: address}
+	l := &link{Channel: c, report: report, tasks: async.NewTasks(), refusals: rate.Sometimes{Interval: time.Minute}, core: core.New(core.Config{
+		Slots: d.config.Slots, MaxForwards: d.config.MaxForwards, MaxBytes: d.config.MaxBytes, Grace: d.config.Grace, WriteTimeout: d.config.ConnectTimeout,
+	})}
+	c.actor = actor.Spawn(d.config.System, "channel", l)
+	c.forwards, l.alarm = actor.NewBatch(c.actor, (*link).send), actor.NewAlarm(c.actor, func(l *link) { l.flush(time.Now()) })
+	c.input(func(*link, time.Time) {})
 	return c
 }
 
-var errClosed = fmt.Errorf("%w: the channel is closed", partition.ErrUnsent)
-
-func unsent(cause error) error { return fmt.Errorf("%w: %w", partition.ErrUnsent, cause) }
-
-// Connect implements [partition.Channel].
-func (c *Channel) Connect(ctx context.Context) error {
-	if c.forwards.Closed() {
-		return errClosed
-	}
-	if c.connected.Load() {
-		return nil
-	}
-	try, err := actor.Ask(ctx, c.link, (*link).connect)
-	if err == nil {
-		err = actor.Await(ctx, try.done)
-	}
-	if err == nil {
-		err = try.err
-	}
-	if err != nil {
-		return unsent(err)
-	}
-	return nil
+// input gives the actor a turn that begins with a change to its core.
+func (c *Channel) input(change func(l *link, now time.Time)) {
+	c.actor.Do(func(l *link) {
+		now := time.Now()
+		change(l, now)
+		l.flush(now)
+	})
 }
 
-// Reserve implements [partition.Channel].
-func (c *Channel) Reserve(ctx context.Context) (partition.Stream, error) {
-	if c.forwards.Closed() {
-		return nil, errClosed
-	}
-	if !c.slots.TryAcquire(1) { // it fails if others are queued
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(c.openings.Context(), cancel)()
-		if err := c.slots.Acquire(ctx, 1); err != nil {
-			return nil, unsent(err)
-		}
-	}
-	return &slot{channel: c}, nil
+// Send implements [partition.Channel].
+func (c *Channel) Send(forwards []*router.Forward) { c.forwards.Add(forwards...) }
+
+// Cancel implements [partition.Channel].
+func (c *Channel) Cancel(f *router.Forward) {
+	c.input(func(l *link, now time.Time) { l.core.Cancel(now, f) })
 }
-
-// TryReserve implements [partition.Channel].
-func (c *Channel) TryReserve() partition.Stream {
-	if c.connected.Load() && c.slots.TryAcquire(1) {
-		return &slot{channel: c}
-	}
-	return nil
-}
-
-// OnLoss implements [partition.Channel].
-func (c *Channel) OnLoss(lost func(cause error)) { c.lost = lost }
-
-// Grace implements [partition.Channel].
-func (c *Channel) Grace() time.Duration { return c.config.Grace }
 
 // Close implements [partition.Channel].
 func (c *Channel) Close(ctx context.Context) {
-	drained := c.forwards.Close()
-	<-c.openings.Stop()
-	_ = actor.Await(ctx, drained) // what is still open fails next
-	// Asking fails only if an earlier Close has done all this.
-	_, _ = actor.Ask(context.WithoutCancel(ctx), c.link, func(l *link) bool {
-		l.drop(l.connection, errors.New("the channel was closed"))
-		return true
+	c.input(func(l *link, now time.Time) {
+		l.core.Close(now)
+		l.tasks.Go(func(closed context.Context) {
+			select {
+			case <-ctx.Done():
+				c.input(func(l *link, now time.Time) { l.core.Abort(now) })
+			case <-closed.Done():
+			}
+		})
 	})
-	<-drained
-	<-c.connections.Stop()
-	c.link.Stop()
-	<-c.link.Stopped()
 }

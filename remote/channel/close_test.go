@@ -8,6 +8,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -75,7 +77,7 @@ func TestNeitherEndHangsOnClosingWhenTheOtherIsFrozen(t *testing.T) {
 	forward := f.send(c, command("a"), time.Hour)
 	arrived := p.expect("a")
 	proxy.freeze()
-	arrived.reply(stateOf(partition.MaxBody))
+	arrived.reply(stateOf(message.MaxBody))
 
 	rig.Receive(t, returning(func() { c.Close(f.Within(10 * time.Millisecond)) }), "the channel to close")
 	f.requireSent(forward)

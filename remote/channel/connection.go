@@ -1,14 +1,13 @@
 package channel
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"sync"
+	"time"
 
-	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -18,39 +17,44 @@ const (
 )
 
 // connection is one HTTP/2 connection with its one stream. It is in no pool, so
-// net/http never repeats a request on it.
+// net/http never repeats a request on it. It is its own request's body.
 type connection struct {
+	lifetime context.Context //nolint:containedctx // the stream's
+	// abort stops all sending and ends the reads. It does not block.
+	abort   context.CancelFunc
 	http    *http.ClientConn
-	cancel  context.CancelFunc // ends the stream
-	outbox  *outbox            // the request's body
-	replies io.ReadCloser      // the response's
+	replies io.ReadCloser
+
+	// writes has the lines to send. Written is called when the stream has taken all of them.
+	writes  chan []byte
+	unread  []byte
+	written func()
+	// bodyClosed is closed when net/http wants no more of the request's body.
+	bodyClosed chan struct{}
+	closeBody  func()
 }
 
-// dial returns once the peer has accepted the stream. Ctx and the connect
-// timeout bound that, but not the stream itself.
-func (c *Channel) dial(ctx context.Context) (*connection, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.config.ConnectTimeout)
-	defer cancel()
-	client, err := c.transport.NewClientConn(ctx, c.scheme, c.address)
-	if err != nil {
-		return nil, err
-	}
-	lifetime, end := context.WithCancel(context.WithoutCancel(ctx))
-	conn := &connection{http: client, cancel: end, outbox: newOutbox()}
-	inTime := context.AfterFunc(ctx, conn.abort)
-	err = c.handshake(lifetime, conn)
-	if !inTime() {
-		err = fmt.Errorf("the peer did not accept the stream: %w", ctx.Err())
-	}
-	if err != nil {
-		conn.close()
-		return nil, err
-	}
-	return conn, nil
+func newConnection(ctx context.Context, written func()) *connection {
+	conn := &connection{writes: make(chan []byte, 1), written: written, bodyClosed: make(chan struct{})}
+	conn.closeBody = sync.OnceFunc(func() { close(conn.bodyClosed) })
+	conn.lifetime, conn.abort = context.WithCancel(ctx)
+	return conn
 }
 
-func (c *Channel) handshake(ctx context.Context, conn *connection) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.scheme+"://"+c.address+wire.PathChannel, conn.outbox)
+// open returns once the peer has accepted the stream. The connect timeout bounds that, but not the stream itself.
+func (conn *connection) open(c *Channel) (err error) {
+	timeout := time.AfterFunc(c.config.ConnectTimeout, conn.abort)
+	if conn.http, err = c.transport.NewClientConn(conn.lifetime, c.scheme, c.address); err == nil {
+		err = conn.handshake(c)
+	}
+	if !timeout.Stop() {
+		return fmt.Errorf("the peer did not accept the stream within %s", c.config.ConnectTimeout)
+	}
+	return err
+}
+
+func (conn *connection) handshake(c *Channel) error {
+	request, err := http.NewRequestWithContext(conn.lifetime, http.MethodPost, c.scheme+"://"+c.address+wire.PathChannel, conn)
 	if err != nil {
 		return err
 	}
@@ -61,56 +65,42 @@ func (c *Channel) handshake(ctx context.Context, conn *connection) error {
 	if err != nil {
 		return err
 	}
-	conn.replies = response.Body
-	if response.StatusCode == http.StatusOK {
+	if conn.replies = response.Body; response.StatusCode == http.StatusOK {
 		return nil
 	}
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 4<<10)) // the status says enough without it
-	refusal := wire.ReadProblem(response.StatusCode, response.Header, body).Err
-	if !refusal.Retryable() {
-		c.refusals.Do(func() {
-			c.config.Logger.Warn("a peer refused the channel", "peer", c.address, "status", response.StatusCode, "error", refusal)
-		})
-	}
-	return refusal
+	return wire.ReadProblem(response.StatusCode, response.Header, body).Err
 }
 
-// read hands the link all replies until the stream ends. It never waits for
-// anything else, so the stream's window stays open.
-func (conn *connection) read(self *actor.Ref[link]) {
-	defer conn.close()
-	var goodbye, garbled bool
-	err := readLines(conn.replies, func(lines []byte) {
-		batch := make(replies, 0, bytes.Count(lines, []byte("\n")))
-		for line := range bytes.Lines(lines) {
-			r := decodeReply(line)
-			if errors.Is(r.err, errPeerClosed) {
-				goodbye = true
-				continue
-			}
-			garbled = garbled || r.id == 0
-			batch = append(batch, r)
+// Read implements [io.Reader].
+func (conn *connection) Read(p []byte) (int, error) {
+	if len(conn.unread) == 0 {
+		select {
+		case conn.unread = <-conn.writes:
+		case <-conn.bodyClosed:
+			return 0, io.ErrClosedPipe
+		case <-conn.lifetime.Done():
+			return 0, conn.lifetime.Err()
 		}
-		self.Tell(batch)
-	})
-	// A goodbye makes all that had no reply unsent, unless one may have been garbled.
-	if goodbye && !garbled {
-		err = errPeerClosed
 	}
-	self.Do(func(l *link) { l.drop(conn, err) })
+	n := copy(p, conn.unread)
+	if conn.unread = conn.unread[n:]; len(conn.unread) == 0 {
+		conn.written()
+	}
+	return n, nil
 }
 
-// abort stops all sending and ends the reads. It does not block.
-func (conn *connection) abort() {
-	_ = conn.outbox.Close() // it cannot fail
-	conn.cancel()
+// Close implements [io.Closer], for the request's body.
+func (conn *connection) Close() error {
+	conn.closeBody()
+	return nil
 }
 
-// close frees the socket. The response's body is closed last, since that
-// would wait for a frozen peer.
-func (conn *connection) close() {
-	conn.abort()
-	_ = conn.http.Close()
+// release frees the socket. The response's body is closed last, since that would wait for a frozen peer.
+func (conn *connection) release() {
+	if conn.abort(); conn.http != nil {
+		_ = conn.http.Close()
+	}
 	if conn.replies != nil {
 		_ = conn.replies.Close()
 	}

@@ -8,6 +8,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -109,15 +111,15 @@ func (f *fixture) reserve(c partition.Channel, count int) (held []partition.Stre
 }
 
 // pending waits for the end of a forward.
-type pending func() (partition.Outcome, error)
+type pending func() (message.Outcome, error)
 
 // send reserves a slot and forwards on it, in the background.
-func (f *fixture) send(c partition.Channel, cmd *partition.Command, timeLeft time.Duration) pending {
+func (f *fixture) send(c partition.Channel, cmd *message.Command, timeLeft time.Duration) pending {
 	ctx, deadline := f.T.Context(), time.Now().Add(timeLeft)
-	return background(func() (partition.Outcome, error) {
+	return background(func() (message.Outcome, error) {
 		stream, err := c.Reserve(ctx)
 		if err != nil {
-			return partition.Outcome{}, err
+			return message.Outcome{}, err
 		}
 		return stream.Forward(ctx, cmd, deadline)
 	})
@@ -127,7 +129,7 @@ func (f *fixture) requireVersion(version int64, forward pending) {
 	f.T.Helper()
 	outcome, err := forward()
 	require.NoError(f.T, err)
-	require.Equal(f.T, partition.Outcome{Version: version}, outcome)
+	require.Equal(f.T, message.Outcome{Version: version}, outcome)
 }
 
 func (f *fixture) requireSent(forward pending) {
@@ -157,15 +159,15 @@ func (f *fixture) awaitLostConnection() {
 	f.Await("the channel to lose its connection", func() bool { return len(f.Logs("lost its connection")) > 0 })
 }
 
-func command(id string) *partition.Command {
-	return &partition.Command{
+func command(id string) *message.Command {
+	return &message.Command{
 		Ref:  domain.Kind{Context: service, Name: "counter"}.Ref("c"),
 		Name: "add", ID: id, RequestID: id, Body: []byte(`{"by":1}`),
 	}
 }
 
 // bulky returns a command whose body has the given size.
-func bulky(id string, size int) *partition.Command {
+func bulky(id string, size int) *message.Command {
 	cmd := command(id)
 	cmd.Body = []byte(`{"":"` + strings.Repeat("x", size-len(`{"":""}`)) + `"}`)
 	return cmd

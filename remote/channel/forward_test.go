@@ -7,6 +7,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -16,14 +18,14 @@ import (
 	"github.com/troupe/troupe/remote/channel"
 )
 
-func read(id string) *partition.Command {
+func read(id string) *message.Command {
 	cmd := command(id)
 	cmd.Name, cmd.Body = "", nil
 	return cmd
 }
 
-func stateOf(size int) partition.Outcome {
-	return partition.Outcome{State: &partition.State{Value: bulky("", size).Body}}
+func stateOf(size int) message.Outcome {
+	return message.Outcome{State: &message.State{Value: bulky("", size).Body}}
 }
 
 func TestForwardArrivesIntact(t *testing.T) {
@@ -55,14 +57,14 @@ func TestEveryKindOfOutcomeComesBackUnchanged(t *testing.T) {
 	rejection := domain.ErrInvalid.Withf("no \"such\"\n\x14thing").WithDetails(map[string]int{"body": 1})
 	rejection.Violations = []domain.Violation{{Path: "/by", Code: "min", Message: "too low"}}
 	at := time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC)
-	for _, outcome := range []partition.Outcome{
+	for _, outcome := range []message.Outcome{
 		{Version: 3, Position: 1 << 40, Duplicate: true},
 		{Version: 2, Duplicate: true, Err: rejection},
 		{Err: domain.ErrBusy.Withf("full")},
 		{Err: domain.ErrWaitTimeout.Withf("withdrawn")},
 		{Err: domain.ErrClosing.Withf("stopping")},
 		{Err: domain.ErrFailed.Withf("panicked")},
-		{Version: 4, State: &partition.State{
+		{Version: 4, State: &message.State{
 			Value:    []byte(`{"total":1.50,"body":"<\u0014>"}`),
 			Lifetime: domain.Lifetime{Version: 4, Owner: "ann", FirstTime: at, LastTime: at, LastOperator: &domain.Operator{ID: "bob"}},
 		}},
@@ -154,14 +156,14 @@ func TestMessageBeyondTheLimitIsUnsentAndDisturbsNoOther(t *testing.T) {
 	f := onSockets(t)
 	p := f.peer()
 	c := f.dial(p.address)
-	largest := bulky("largest", partition.MaxBody)
+	largest := bulky("largest", message.MaxBody)
 	open := f.send(c, largest, ample)
 	arrived := p.expect("largest")
 	assert.Equal(t, largest.Body, arrived.Body)
 
-	f.requireUnsent(f.send(c, bulky("too large", partition.MaxMessage), ample))
+	f.requireUnsent(f.send(c, bulky("too large", message.MaxSize), ample))
 	tooLargeBack := f.send(c, read("read"), ample)
-	p.expect("read").reply(stateOf(partition.MaxMessage))
+	p.expect("read").reply(stateOf(message.MaxSize))
 	f.requireUnsent(tooLargeBack)
 
 	arrived.answer(1)
@@ -173,7 +175,7 @@ func TestOutcomeThatCannotBeSentBackIsNoRefusal(t *testing.T) {
 	f := onSockets(t)
 	p := f.peer()
 	forward := f.send(f.dial(p.address), command("ran"), ample)
-	p.next().reply(partition.Failure(domain.ErrRefused.Withf("%s", bulky("", partition.MaxMessage).Body)))
+	p.next().reply(partition.Failure(domain.ErrRefused.Withf("%s", bulky("", message.MaxSize).Body)))
 	f.requireSent(forward)
 }
 
@@ -184,7 +186,7 @@ func TestUndecidedForwardsDoNotUseUpTheWindow(t *testing.T) {
 	p := f.peer()
 	c := f.dial(p.address)
 	for range stuck {
-		f.send(c, bulky("stuck", partition.MaxBody), ample)
+		f.send(c, bulky("stuck", message.MaxBody), ample)
 		rig.Receive(t, p.arrivals, "a forward behind others that are stuck")
 	}
 	f.roundTrip(c, p)

@@ -14,11 +14,13 @@ import (
 	"unsafe"
 	"weak"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/strictjson/jsontest"
+	"github.com/troupe/troupe/internal/base/strictjson/jsontest"
 	"github.com/troupe/troupe/partition"
 )
 
@@ -61,10 +63,10 @@ func TestBadJSONIsRefusedWithItsCauseInBothDirections(t *testing.T) {
 
 func TestStateComesBackWhateverItHolds(t *testing.T) {
 	t.Parallel()
-	state := &partition.State{Value: []byte(strings.Repeat("[", 200) + `"\u0000"` + strings.Repeat("]", 200))}
-	line, err := encodeOutcome(nil, 1, partition.Outcome{State: state})
+	state := &message.State{Value: []byte(strings.Repeat("[", 200) + `"\u0000"` + strings.Repeat("]", 200))}
+	line, err := encodeOutcome(nil, 1, message.Outcome{State: state})
 	require.NoError(t, err)
-	assert.Equal(t, reply{id: 1, outcome: partition.Outcome{State: state}}, decodeReply(line))
+	assert.Equal(t, reply{id: 1, outcome: message.Outcome{State: state}}, decodeReply(line))
 }
 
 func TestDeeplyNestedLineIsRefusedWithoutHoldingUpTheReader(t *testing.T) {
@@ -81,7 +83,7 @@ func TestBodySurvivesAsTheValueThatItIs(t *testing.T) {
 		`{"price":1.10,"huge":1e400,"":-0}`:       "",
 		`{"":"\u0014\ud83d\ude00\/,\"body\":1}"}`: "",
 	} {
-		line, err := encodeForward(nil, 1, &partition.Command{ID: "body", Body: []byte(body)}, time.Second)
+		line, err := encodeForward(nil, 1, &message.Command{ID: "body", Body: []byte(body)}, time.Second)
 		require.NoError(t, err)
 		require.Equal(t, len(line)-1, bytes.IndexByte(line, '\n'), "one line")
 		_, cmd, err := new(lineParser).decodeForward(line, time.Now())
@@ -112,19 +114,19 @@ func TestBodyIsFoundWhereverItStands(t *testing.T) {
 func TestDecodedValuesAliasNeitherTheParserNorTheLine(t *testing.T) {
 	t.Parallel()
 	var parser lineParser
-	commandOf := func(text string) *partition.Command {
-		return &partition.Command{
+	commandOf := func(text string) *message.Command {
+		return &message.Command{
 			Ref:  domain.Ref{Kind: domain.Kind{Context: text, Name: text}, Tenant: text, ID: text},
 			Name: text, ID: text, RequestID: text, Body: []byte(`{"":"` + text + `"}`), Origin: &domain.Origin{Owner: text},
 		}
 	}
-	outcomesOf := func(text string) []partition.Outcome {
-		return []partition.Outcome{
+	outcomesOf := func(text string) []message.Outcome {
+		return []message.Outcome{
 			{Err: domain.ErrRefused.Withf("%s", text).WithDetails(map[string]string{text: text})},
-			{State: &partition.State{Value: []byte(`"` + text + `"`), Lifetime: domain.Lifetime{Owner: text}}},
+			{State: &message.State{Value: []byte(`"` + text + `"`), Lifetime: domain.Lifetime{Owner: text}}},
 		}
 	}
-	decode := func(text string) (cmd *partition.Command, outcomes []partition.Outcome) {
+	decode := func(text string) (cmd *message.Command, outcomes []message.Outcome) {
 		line, err := encodeForward(nil, 1, commandOf(text), 0)
 		require.NoError(t, err)
 		_, cmd, err = parser.decodeForward(line, time.Time{})
@@ -167,7 +169,7 @@ func TestLargeMessageIsNotKept(t *testing.T) {
 func TestLongestLineThatIsWrittenCanBeRead(t *testing.T) {
 	t.Parallel()
 	withBody := func(size int) ([]byte, error) {
-		return encodeForward(nil, 1, &partition.Command{Body: bytes.Repeat([]byte("1"), size)}, 0)
+		return encodeForward(nil, 1, &message.Command{Body: bytes.Repeat([]byte("1"), size)}, 0)
 	}
 	shortest, _ := withBody(1)
 	_, err := withBody(maxLine - len(shortest) + 2)
@@ -190,7 +192,7 @@ func FuzzTextComesThroughExactly(f *testing.F) {
 		refusal := encodeRefusal(nil, 1, statusRefused, errors.New(text))
 		require.ErrorIs(t, decodeReply(refusal).err, partition.ErrUnsent)
 
-		sent := &partition.Command{Ref: domain.Ref{Tenant: text, ID: text}, RequestID: text, Origin: &domain.Origin{Owner: text}}
+		sent := &message.Command{Ref: domain.Ref{Tenant: text, ID: text}, RequestID: text, Origin: &domain.Origin{Owner: text}}
 		line, err := encodeForward(nil, 1, sent, 0)
 		if !utf8.ValidString(text) || len(line) > maxLine {
 			require.Error(t, err)
@@ -250,7 +252,7 @@ func FuzzDecodeForward(f *testing.F) {
 // requireShortcutAgrees checks that a forward which the shortcut takes is the same to the general decoder.
 func requireShortcutAgrees(t *testing.T, line string) {
 	t.Helper()
-	var quick, slow partition.Command
+	var quick, slow message.Command
 	data := []byte(line)
 	read, ok := new(lineParser).decodeOwnLayout(data, &quick)
 	require.Equal(t, line, string(data), "the line is left as it is for the general decoder")

@@ -3,134 +3,116 @@ package channel
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/troupe/troupe/actor"
-	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/async"
+	core "github.com/troupe/troupe/internal/core/channel"
+	"github.com/troupe/troupe/internal/core/router"
 )
 
-// link is the actor of a [Channel]. It never waits: an opening and a
-// connection's reads run as tasks that report back, and writes go to an outbox.
-//
-// Every forward in open belongs to the current connection. It ends in one of
-// three ways: its reply comes, its grace is over, or the connection is dropped.
+// link is the actor of a [Channel], and the shell of its core. It owns the connection and the slots.
+// It never waits: a connection is a task that reports back.
 type link struct {
 	*Channel
-	connection *connection // nil if there is none
-	opening    *opening    // nil unless one is under way
-	open       map[uint64]*slot
-	expiry     *actor.Alarm[link]
+	core   *core.Core
+	report func(router.Report)
+	alarm  *actor.Alarm[link]
+	tasks  *async.Tasks
+	// connection is the latest, whether it is open or not.
+	connection *connection
+	// refusals keeps a peer that refuses every try from flooding the log.
+	refusals rate.Sometimes
 }
 
-// opening is one try to connect, which all who ask meanwhile share.
-type opening struct {
-	done chan struct{}
-	err  error // set before done is closed
-}
-
-func (o *opening) finish(err error) *opening {
-	o.err = err
-	close(o.done)
-	return o
-}
-
-// connect returns the opening to wait for, and starts one if need be.
-func (l *link) connect() *opening {
-	if l.opening != nil {
-		return l.opening
-	}
-	attempt := &opening{done: make(chan struct{})}
-	if l.connection != nil {
-		return attempt.finish(nil)
-	}
-	channel := l.Channel
-	if !l.openings.Go(func(ctx context.Context) {
-		conn, err := channel.dial(ctx)
-		channel.link.Do(func(l *link) { l.opened(conn, err) })
-	}) {
-		return attempt.finish(errClosed)
-	}
-	l.opening = attempt
-	return attempt
-}
-
-func (l *link) opened(conn *connection, err error) {
-	if err == nil {
-		l.connection = conn
-		l.connected.Store(true)
-		self := l.link
-		l.connections.Go(func(context.Context) { conn.read(self) })
-	}
-	l.opening.finish(err)
-	l.opening = nil
-}
-
-// replies is what one read of a connection brought.
-type replies []reply
-
-// Deliver ends the forwards that the replies answer. Ids are never used twice,
-// so a late reply finds nothing.
-func (batch replies) Deliver(l *link) {
-	for _, r := range batch {
-		if s := l.open[r.id]; s != nil {
-			l.end(s, r)
-		}
-	}
-}
-
-// end frees a forward's slot, and answers its sender if that still listens.
-func (l *link) end(s *slot, r reply) {
-	delete(l.open, s.id)
-	l.slots.Release(1)
-	s.reply <- r
-	l.forwards.Release(0)
-}
-
-// expire ends the forwards whose grace is over.
-func (l *link) expire() {
+func (l *link) send(forwards []*router.Forward) {
 	now := time.Now()
-	for _, s := range l.open {
-		switch {
-		case s.expires.After(now):
-			l.expiry.RingBy(s.expires)
-		case l.connection.outbox.withdraw(s.offset):
-			l.end(s, reply{err: unsent(errors.New("the peer did not read it in time"))})
-			l.expectProgress(l.connection, s.offset)
-		default:
-			l.end(s, reply{err: errors.New("the peer did not reply in time")})
-		}
+	for _, f := range forwards {
+		l.core.Send(now, f)
+	}
+	l.flush(now)
+}
+
+func (l *link) flush(now time.Time) {
+	effects := l.core.Ready(now)
+	if effects.Drop != 0 && l.connection != nil {
+		l.connection.abort()
+	}
+	if effects.Dial != 0 {
+		l.dial(effects.Dial)
+	}
+	if effects.Write != nil {
+		l.connection.writes <- effects.Write // there is room, since it has taken the last one
+	}
+	for _, accepted := range effects.Accepted {
+		accepted()
+	}
+	for _, f := range effects.Succeeded {
+		f.Done()
+	}
+	switch due := l.core.Deadline(); {
+	case effects.Report.Closed:
+		l.stop(effects.Report)
+		return
+	case !due.IsZero():
+		l.alarm.RingBy(due)
+	}
+	if effects.HasReport() {
+		l.report(effects.Report)
 	}
 }
 
-// expectProgress drops a connection that is not read up to offset within the
-// connect timeout. Its peer may well answer pings, while blanks pile up. Dropping
-// it at once would let one short deadline make all other forwards unknown.
-func (l *link) expectProgress(conn *connection, offset uint64) {
-	self := l.link
-	time.AfterFunc(l.config.ConnectTimeout, func() {
-		if !conn.outbox.touched(offset) {
-			self.Do(func(l *link) { l.drop(conn, errors.New("the peer does not read")) })
+// stop sends the last report once nothing of the channel runs any more.
+func (l *link) stop(last router.Report) {
+	l.alarm.Stop()
+	l.actor.Stop()
+	ended := l.tasks.Stop()
+	go func() {
+		<-ended
+		l.report(last)
+	}()
+}
+
+// dial starts a connection, which tells the core of all that happens to it.
+func (l *link) dial(number uint64) {
+	conn := newConnection(l.tasks.Context(), func() { l.input(func(l *link, _ time.Time) { l.core.Written(number) }) })
+	l.connection = conn
+	l.tasks.Go(func(context.Context) {
+		defer conn.release()
+		err := conn.open(l.Channel)
+		if refusal, refused := errors.AsType[*domain.Error](err); refused && !refusal.Retryable() {
+			l.refusals.Do(func() {
+				l.config.Logger.Warn("a peer refused the channel", "peer", l.address, "status", refusal.Status, "error", refusal)
+			})
 		}
+		if err == nil {
+			l.input(func(l *link, now time.Time) { l.core.Connected(now, number) })
+			err = l.readReplies(conn)
+			l.config.Logger.Debug("a channel lost its connection", "peer", l.address, "error", err)
+		}
+		l.input(func(l *link, now time.Time) { l.core.Lost(now, number, err) })
 	})
 }
 
-// drop gives up a connection, unless it has been replaced, and ends its forwards.
-func (l *link) drop(conn *connection, cause error) {
-	if conn == nil || conn != l.connection {
-		return
+// readReplies hands the actor all replies until the stream ends. It waits for nothing else, so the stream's window stays open.
+func (l *link) readReplies(conn *connection) error {
+	var reader core.ReplyReader
+	var read []core.Reply
+	replies := actor.NewBatch(l.actor, (*link).replied)
+	return reader.Cause(core.ReadLines(conn.replies, func(lines []byte) {
+		read = reader.Read(read[:0], lines)
+		replies.Add(read...)
+		clear(read)
+	}))
+}
+
+func (l *link) replied(replies []core.Reply) {
+	now := time.Now()
+	for i := range replies {
+		l.core.Replied(now, &replies[i])
 	}
-	l.lost(cause)
-	l.connection = nil
-	l.connected.Store(false)
-	l.expiry.Stop()
-	conn.abort()
-	for _, s := range l.open {
-		err := fmt.Errorf("the connection was lost: %w", cause)
-		if !conn.outbox.touched(s.offset) {
-			err = fmt.Errorf("%w: %w", partition.ErrUnsent, err)
-		}
-		l.end(s, reply{err: err})
-	}
-	l.config.Logger.Debug("a channel lost its connection", "peer", l.address, "error", cause)
+	l.flush(now)
 }

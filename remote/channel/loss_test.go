@@ -9,6 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -26,7 +28,7 @@ const cloggers = 7
 // forward. What is sent next stays in the outbox. It needs a bubble.
 func (f *fixture) clog(c partition.Channel) (first pending) {
 	for i := range cloggers {
-		forward := f.send(c, bulky("clog", partition.MaxBody), time.Hour)
+		forward := f.send(c, bulky("clog", message.MaxBody), time.Hour)
 		if synctest.Wait(); i == 0 {
 			first = forward
 		}
@@ -137,7 +139,7 @@ func TestHalfOpenConnectionHoldsNoCallerBeyondItsGrace(t *testing.T) {
 
 	forwards := make([]pending, f.config.Slots)
 	for i := range forwards {
-		forwards[i] = f.send(c, bulky("a", partition.MaxBody), 200*time.Millisecond)
+		forwards[i] = f.send(c, bulky("a", message.MaxBody), 200*time.Millisecond)
 	}
 	var unsent int
 	for _, forward := range forwards {
@@ -217,7 +219,7 @@ func TestPeerEndsTheStreamOfASenderThatDoesNotRead(t *testing.T) {
 		for id := range count {
 			stream.write(`{"id":%d}`, id+1)
 		}
-		large := partition.Failure(domain.ErrRefused.Withf("%s", strings.Repeat("x", partition.MaxMessage-1024)))
+		large := partition.Failure(domain.ErrRefused.Withf("%s", strings.Repeat("x", message.MaxSize-1024)))
 		for range count {
 			p.next().reply(large)
 		}

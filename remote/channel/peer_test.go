@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/internal/rig"
@@ -78,11 +80,11 @@ type peer struct {
 }
 
 type arrival struct {
-	*partition.Command
-	reply func(partition.Outcome)
+	*message.Command
+	reply func(message.Outcome)
 }
 
-func (a arrival) answer(version int64) { a.reply(partition.Outcome{Version: version}) }
+func (a arrival) answer(version int64) { a.reply(message.Outcome{Version: version}) }
 
 func (f *fixture) peer() *peer { return f.peerOn(f.listen(anyPort)) }
 
@@ -90,7 +92,7 @@ func (f *fixture) peerOn(listener net.Listener) *peer {
 	p := &peer{f: f, arrivals: make(chan arrival, 1024)}
 	p.Server = channel.NewServer(channel.ServerConfig{
 		Service: service, Cluster: storeID, Logger: f.Logger("peer"),
-		Accept: func(cmd *partition.Command, reply func(partition.Outcome)) error {
+		Accept: func(cmd *message.Command, reply func(message.Outcome)) error {
 			p.arrivals <- arrival{cmd, reply}
 			return nil
 		},

@@ -13,6 +13,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
@@ -47,8 +49,8 @@ type world struct {
 	callers                  int
 
 	mu      sync.Mutex
-	written bytes.Buffer                       // all that the channel tried to put on a connection
-	replies map[string]func(partition.Outcome) // by command id
+	written bytes.Buffer                     // all that the channel tried to put on a connection
+	replies map[string]func(message.Outcome) // by command id
 }
 
 type caller struct {
@@ -66,7 +68,7 @@ type caller struct {
 }
 
 type result struct {
-	partition.Outcome
+	message.Outcome
 	err error
 }
 
@@ -85,11 +87,11 @@ func (c tappedConn) Write(p []byte) (int, error) {
 }
 
 func newWorld(t *rapid.T) *world {
-	w := &world{slots: rapid.IntRange(1, 3).Draw(t, "slots"), replies: map[string]func(partition.Outcome){}}
+	w := &world{slots: rapid.IntRange(1, 3).Draw(t, "slots"), replies: map[string]func(message.Outcome){}}
 	logger, network := slog.New(slog.DiscardHandler), pipes{}
 	w.port = servePort(network.listen(), channel.NewServer(channel.ServerConfig{
 		Service: service, Logger: logger,
-		Accept: func(cmd *partition.Command, reply func(partition.Outcome)) error {
+		Accept: func(cmd *message.Command, reply func(message.Outcome)) error {
 			w.mu.Lock()
 			defer w.mu.Unlock()
 			if w.replies[cmd.ID] != nil {
@@ -166,7 +168,7 @@ func (w *world) answer(t *rapid.T) {
 	w.mu.Unlock()
 	require.NotNil(t, reply, "%s is open, and never arrived", c.id())
 	c.answered = true
-	reply(partition.Outcome{Version: c.number})
+	reply(message.Outcome{Version: c.number})
 }
 
 func (w *world) cut(*rapid.T) {

@@ -8,9 +8,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+	core "github.com/troupe/troupe/internal/core/channel"
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -20,7 +22,7 @@ type ServerConfig struct {
 	// deployments of one service, in case an address passes from one to another.
 	Service, Cluster string
 	// Accept runs a forward, as [partition.Host.Accept] does.
-	Accept func(cmd *partition.Command, reply func(partition.Outcome)) error
+	Accept func(cmd *message.Command, reply func(*message.Outcome)) error
 	Logger *slog.Logger
 }
 
@@ -61,15 +63,15 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.config.Logger.Debug("a peer opened a channel", "from", r.RemoteAddr)
 
 	ctx, abort := context.WithCancel(r.Context())
-	st := &stream{config: &s.config, outbox: newOutbox(), unanswered: actor.NewLimit(actor.MaxLimitCount, 0), abort: abort}
+	st := &stream{config: &s.config, outbox: newOutbox(), unanswered: async.NewLimit(async.MaxLimitCount, 0), abort: abort}
 	var halves sync.WaitGroup
 	halves.Go(func() {
 		defer abort()
-		_ = readLines(r.Body, st.take) // however it ends, the peer has gone
+		_ = core.ReadLines(r.Body, st.take) // however it ends, the peer has gone
 	})
 	halves.Go(func() {
 		defer abort()
-		_, _ = io.Copy(out, st.outbox) // likewise
+		st.outbox.writeTo(out)
 	})
 	select {
 	case <-s.closing:
@@ -77,7 +79,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case <-ctx.Done():
 		_ = out.SetWriteDeadline(time.Now()) // a peer that does not read would block the write for ever
 	}
-	_ = st.outbox.Close()
+	st.outbox.end()
 	_ = r.Body.Close()
 	halves.Wait()
 }
@@ -93,7 +95,7 @@ func (s *Server) check(r *http.Request) *domain.Error {
 	}
 	select {
 	case <-s.closing:
-		return partition.Stopping()
+		return message.Stopping()
 	default:
 		return nil
 	}

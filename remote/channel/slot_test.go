@@ -7,6 +7,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -98,7 +100,7 @@ func TestSlotComesBackExactlyOnce(t *testing.T) {
 	held := f.reserve(c, slots)
 	released, used := held[0], held[1]
 	on := func(stream partition.Stream, id string) pending {
-		return background(func() (partition.Outcome, error) {
+		return background(func() (message.Outcome, error) {
 			return stream.Forward(t.Context(), command(id), time.Now().Add(ample))
 		})
 	}
@@ -146,7 +148,7 @@ func TestCancelledForwardKeepsItsSlotUntilTheReplyOrTheEndOfTheGrace(t *testing.
 		var arrived arrival
 		for _, stream := range f.reserve(c, 2) {
 			ctx, cancel := context.WithCancel(f.T.Context())
-			forward := background(func() (partition.Outcome, error) { return stream.Forward(ctx, command("a"), deadline) })
+			forward := background(func() (message.Outcome, error) { return stream.Forward(ctx, command("a"), deadline) })
 			arrived = p.expect("a")
 			cancel()
 			f.requireSent(forward)

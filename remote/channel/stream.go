@@ -6,8 +6,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/troupe/troupe/actor"
-	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/internal/base/async"
+	core "github.com/troupe/troupe/internal/core/channel"
+	"github.com/troupe/troupe/internal/message"
 )
 
 const (
@@ -20,9 +21,9 @@ const (
 // stream is the server's side of one channel.
 type stream struct {
 	config     *ServerConfig
-	parser     lineParser // the reader's alone
+	parser     core.Parser // the reader's alone
 	outbox     *outbox
-	unanswered *actor.Limit
+	unanswered *async.Limit
 	abort      context.CancelFunc
 }
 
@@ -31,7 +32,8 @@ type stream struct {
 func (st *stream) take(lines []byte) {
 	now := time.Now()
 	for line := range bytes.Lines(lines) {
-		id, cmd, err := st.parser.decodeForward(line, now)
+		cmd := new(message.Command)
+		id, err := st.parser.Forward(line, now, cmd)
 		if id == 0 {
 			st.config.Logger.Debug("a peer sent a line that is no forward", "error", err)
 			continue
@@ -40,31 +42,25 @@ func (st *stream) take(lines []byte) {
 			return // the goodbye refuses it
 		}
 		if err == nil {
-			err = st.config.Accept(cmd, func(outcome partition.Outcome) { st.answer(id, outcome) })
+			err = st.config.Accept(cmd, func(outcome *message.Outcome) { st.answer(id, outcome) })
 		}
 		if err != nil {
-			st.send(encodeRefusal(nil, id, statusRefused, err))
+			st.send(func(waiting []byte) []byte { return core.AppendRefusal(waiting, id, err) })
 		}
 	}
 }
 
-func (st *stream) answer(id uint64, outcome partition.Outcome) {
-	buffer := lineBuffers.Get().(*[]byte)
-	defer recycle(buffer)
-	var err error
-	*buffer, err = encodeOutcome(*buffer, id, outcome)
-	switch {
-	case outcome.State != nil && (err != nil || st.outbox.waiting() > softBacklog):
-		// The sender can read the state for itself.
-		*buffer = encodeRefusal(*buffer, id, statusRefused, errors.New("there is no room for the state"))
-	case err != nil:
-		*buffer = encodeRefusal(*buffer, id, statusUnreadable, err)
-	}
-	st.send(*buffer)
+func (st *stream) answer(id uint64, outcome *message.Outcome) {
+	st.send(func(waiting []byte) []byte {
+		if outcome.State != nil && len(waiting) > softBacklog { // the sender can read the state for itself
+			return core.AppendRefusal(waiting, id, errors.New("there is no room for the state"))
+		}
+		return core.AppendOutcome(waiting, id, outcome)
+	})
 }
 
-func (st *stream) send(line []byte) {
-	if st.outbox.put(line); st.outbox.waiting() > maxBacklog {
+func (st *stream) send(add func(waiting []byte) []byte) {
+	if st.outbox.put(add) > maxBacklog {
 		st.abort()
 	}
 	st.unanswered.Release(0)
@@ -73,8 +69,8 @@ func (st *stream) send(line []byte) {
 // sayGoodbye waits until all that was accepted is answered, and then until the
 // last line is written.
 func (st *stream) sayGoodbye(ctx context.Context) {
-	if actor.Await(ctx, st.unanswered.Close()) == nil {
-		st.outbox.put(encodeRefusal(nil, 0, statusClosed, errors.New("the node is stopping")))
+	if async.Await(ctx, st.unanswered.Close()) == nil {
+		st.outbox.put(core.AppendGoodbye)
 		st.outbox.end()
 		<-ctx.Done()
 	}

@@ -8,10 +8,11 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/troupe/troupe/internal/base/async"
+
 	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/remote/internal/attempt"
 	"github.com/troupe/troupe/remote/wire"
@@ -121,7 +122,7 @@ func (c *Client) repeat(ctx context.Context, r *attempt.Request, longest time.Du
 		if err.Status == http.StatusTooManyRequests {
 			pause = max(pause, err.RetryAfter) // only load is worth the whole pause: another node may serve the rest
 		}
-		if !actor.Sleep(ctx, pause) {
+		if !async.Sleep(ctx, pause) {
 			return
 		}
 	}

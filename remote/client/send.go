@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/wait"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/internal/attempt"
 	"github.com/troupe/troupe/remote/wire"
 )
@@ -26,19 +26,19 @@ import (
 // A request for another tenant than the default one names it in Wow-Scope, which
 // takes a privileged caller. Other callers leave the tenant to their credentials.
 func (c *Client) Send(ctx context.Context, request domain.Request) (domain.Result, error) {
-	var cmd partition.Command
+	var cmd message.Command
 	r, refusal := c.prepare(&cmd, request)
 	if refusal != nil {
-		return attempt.Report(&cmd, attempt.Answer{}, refusal).Unpack()
+		return attempt.Outcome(&cmd, attempt.Answer{}, refusal).Unpack()
 	}
-	longest := partition.DefaultWait
+	longest := message.DefaultWait
 	if len(request.Hops) > 0 {
-		longest = partition.MaxWait // a repeat cannot follow the chain past its first saga
+		longest = message.MaxWait // a repeat cannot follow the chain past its first saga
 	}
 
-	var last, open wait.Report // open is the most that is known of attempts that may have committed
+	var last, open message.Outcome // open is the most that is known of attempts that may have committed
 	c.repeat(ctx, r, longest, func(answer attempt.Answer, err *domain.Error) *domain.Error {
-		switch last = attempt.Report(&cmd, answer, err); {
+		switch last = attempt.Outcome(&cmd, answer, err); {
 		case mayHaveCommitted(last.Err):
 			if weight(last) > weight(open) {
 				open = last
@@ -58,7 +58,7 @@ func (c *Client) Send(ctx context.Context, request domain.Request) (domain.Resul
 	return last.Unpack()
 }
 
-func (c *Client) prepare(cmd *partition.Command, request domain.Request) (*attempt.Request, *domain.Error) {
+func (c *Client) prepare(cmd *message.Command, request domain.Request) (*attempt.Request, *domain.Error) {
 	if refusal := cmd.FromRequest(request); refusal != nil {
 		return nil, refusal
 	}
@@ -89,13 +89,13 @@ func mayHaveCommitted(err *domain.Error) bool {
 
 // weight ranks the reports that leave a request open. A wait that timed out after
 // the commit ends the doubt about it; one that timed out before does not.
-func weight(report wait.Report) int {
+func weight(outcome message.Outcome) int {
 	switch {
-	case report.Err == nil:
+	case outcome.Err == nil:
 		return 0
-	case !report.Err.Is(domain.ErrWaitTimeout):
+	case !outcome.Err.Is(domain.ErrWaitTimeout):
 		return 2
-	case report.Hop.Stage == domain.StageAccepted:
+	case outcome.Hop.Stage == domain.StageAccepted:
 		return 1
 	default:
 		return 3

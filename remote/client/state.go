@@ -7,9 +7,10 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/strictjson"
-	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/internal/base/strictjson"
 	"github.com/troupe/troupe/remote/internal/attempt"
 	"github.com/troupe/troupe/remote/wire"
 )
@@ -26,10 +27,10 @@ func State[S any](ctx context.Context, c *Client, ref domain.Ref) (domain.State[
 		Method: http.MethodGet, Header: http.Header{"Accept": {wire.TypeJSON + ", " + wire.TypeProblem}},
 		Target: "/" + ref.Kind.Context + "/" + ref.Kind.Name + "/" + url.PathEscape(ref.ID) + "/state",
 	}
-	failure := cmp.Or(partition.CheckAggregateID(ref.ID), c.addHeaders(r, ref.Tenant))
+	failure := cmp.Or(message.CheckAggregateID(ref.ID), c.addHeaders(r, ref.Tenant))
 	var body []byte
 	if failure == nil {
-		c.repeat(ctx, r, partition.DefaultWait, func(answer attempt.Answer, err *domain.Error) *domain.Error {
+		c.repeat(ctx, r, message.DefaultWait, func(answer attempt.Answer, err *domain.Error) *domain.Error {
 			if body, failure = answer.Body, err; err == nil && answer.Status != http.StatusOK {
 				failure = wire.ReadProblem(answer.Status, answer.Header, answer.Body).Err
 			}

@@ -6,8 +6,9 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/internal/attempt"
 	"github.com/troupe/troupe/remote/wire"
 )
@@ -19,13 +20,13 @@ func FetchManifest(ctx context.Context, client *http.Client, baseURL, service st
 	if err != nil {
 		return nil, err
 	}
-	sender := attempt.NewSender(client, nil, partition.DefaultWait, 1)
+	sender := attempt.NewSender(client, nil, message.DefaultWait, 1)
 	defer sender.Close()
 	call := wire.Call{CommandID: "manifest", Tenant: domain.DefaultTenant}
 	answer, failure := sender.Send(ctx, base, &attempt.Request{
 		Method: http.MethodGet, Target: wire.PathManifest,
 		Header: http.Header{wire.HeaderService: {service}, wire.HeaderCall: {call.Encode()}},
-	}, partition.DefaultWait)
+	}, message.DefaultWait)
 	if failure == nil && answer.Status != http.StatusOK {
 		failure = wire.ReadProblem(answer.Status, answer.Header, answer.Body).Err
 	}

@@ -6,18 +6,19 @@ import (
 	"log/slog"
 	"net/http"
 
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/base/panics"
+
 	"golang.org/x/time/rate"
 
-	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/auth"
 )
 
 // Authenticator calls users' [auth.Authenticate], whatever that does.
 type Authenticator struct {
 	authenticate auth.Authenticate
-	running      *actor.Limit // a call that hangs outlasts its request
+	running      *async.Limit // a call that hangs outlasts its request
 	logger       *slog.Logger
 	faults       rate.Sometimes
 }
@@ -30,7 +31,7 @@ type verdict struct {
 
 // NewAuthenticator takes nil for a port on which all requests are anonymous.
 func NewAuthenticator(authenticate auth.Authenticate, logger *slog.Logger) *Authenticator {
-	return &Authenticator{authenticate, actor.NewLimit(maxRequests, 0), logger, rate.Sometimes{Interval: faultInterval}}
+	return &Authenticator{authenticate, async.NewLimit(maxRequests, 0), logger, rate.Sometimes{Interval: faultInterval}}
 }
 
 // Identify returns who sent a request, or what to answer it with.
@@ -63,14 +64,14 @@ func (a *Authenticator) Identify(r *http.Request) (auth.Principal, *domain.Error
 }
 
 func (a *Authenticator) call(r *http.Request) (v verdict) {
-	panicked := partition.Guard(func() (err error) {
+	panicked := panics.Catch(func() (err error) {
 		if v.principal, err = a.authenticate(r); err != nil {
 			v.refusal = refusalOf(err)
 		}
 		return nil
 	})
 	if panicked != nil {
-		a.faults.Do(func() { a.logger.Error("Authenticate panicked", "error", partition.Explain(panicked)) })
+		a.faults.Do(func() { a.logger.Error("Authenticate panicked", "error", panics.Explain(panicked)) })
 		v.refusal = domain.ErrFailed.Withf("the request could not be authenticated")
 	}
 	return v

@@ -10,8 +10,9 @@ import (
 	"os"
 	"strings"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -35,9 +36,9 @@ func (x *exchange) readBody() (body []byte, ok bool) {
 
 // receive takes room for a large body only once it proves to be one: announcing it costs a client nothing.
 func (x *exchange) receive() (body []byte, ok bool) {
-	limit, size := int64(partition.MaxBody), x.r.ContentLength
+	limit, size := int64(message.MaxBody), x.r.ContentLength
 	if x.internal {
-		limit = partition.MaxMessage
+		limit = message.MaxSize
 	}
 	if size > limit {
 		x.refuseBody(&http.MaxBytesError{Limit: limit})

@@ -7,21 +7,21 @@ import (
 	"strings"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/wait"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/wire"
 )
 
 // order is a command, and how its sender waits for it.
 type order struct {
-	*partition.Command
+	*message.Command
 	hops    []domain.Hop
 	timeout time.Duration
 }
 
 func (x *exchange) serveCommand(ref domain.Ref, byID bool, name string) {
-	o := order{Command: &partition.Command{Ref: ref, Name: name, ID: x.commandID, Origin: x.origin}}
+	o := order{Command: &message.Command{Ref: ref, Name: name, ID: x.commandID, Origin: x.origin}}
 	contract := x.findContract(o.Command, byID)
 	if contract == nil {
 		x.refuseUnknown(o.Command)
@@ -50,9 +50,9 @@ func (x *exchange) run(o order, mediaType string) {
 	}
 	switch {
 	case x.internal:
-		report := wait.ReportOf(cmd, x.Route(ctx, cmd))
-		x.Waits.Announce(x.origin.Wait, report)
-		x.answer(cmd, report)
+		outcome := x.Route(ctx, cmd)
+		x.Waits.Announce(x.origin.Wait, outcome)
+		x.answer(cmd, outcome)
 	case mediaType == wire.TypeEventStream:
 		x.stream(ctx, cmd, o.hops)
 	default:
@@ -61,7 +61,7 @@ func (x *exchange) run(o order, mediaType string) {
 }
 
 // findContract returns nil unless this port serves the command on such a route.
-func (x *exchange) findContract(cmd *partition.Command, byID bool) *domain.Contract {
+func (x *exchange) findContract(cmd *message.Command, byID bool) *domain.Contract {
 	contract := x.Catalog.Contract(cmd.Ref.Kind, cmd.Name)
 	if contract == nil || contract.Internal && !x.internal {
 		return nil
@@ -76,14 +76,13 @@ func (x *exchange) findContract(cmd *partition.Command, byID bool) *domain.Contr
 
 // refuseUnknown hides from end users whether a command exists. A service is told,
 // with a result, since this node may only be older than its caller.
-func (x *exchange) refuseUnknown(cmd *partition.Command) {
+func (x *exchange) refuseUnknown(cmd *message.Command) {
 	if !x.internal || x.r.Method != http.MethodPost {
 		x.notFound()
 		return
 	}
 	cmd.RequestID = cmp.Or(x.r.Header.Get(wire.HeaderRequestID), cmd.ID)
-	x.answer(cmd, wait.ReportOf(cmd, partition.Failure(
-		domain.ErrUnhandled.Withf("%s has no command %q on this route", cmd.Ref.Kind, cmd.Name))))
+	x.answer(cmd, cmd.EndsWith(domain.ErrUnhandled.Withf("%s has no command %q on this route", cmd.Ref.Kind, cmd.Name)))
 }
 
 func (x *exchange) readHeaders(o *order, contract *domain.Contract, byID bool) *domain.Error {
@@ -93,16 +92,16 @@ func (x *exchange) readHeaders(o *order, contract *domain.Contract, byID bool) *
 	case x.internal && !x.Permits.Allow(x.service, contract):
 		return domain.ErrCommandForbidden.Withf("%s may not call %s", x.service, contract)
 	case byID && o.Ref.ID == "":
-		return partition.CheckAggregateID("") // or the router would make one up
+		return message.CheckAggregateID("") // or the router would make one up
 	}
 	return cmp.Or(x.readRequestID(o.Command), x.readIfMatch(o.Command, contract), x.readWait(o))
 }
 
 func (x *exchange) readWait(o *order) *domain.Error {
 	var err error
-	o.timeout = partition.DefaultWait
+	o.timeout = message.DefaultWait
 	if values := x.r.Header[wire.HeaderWaitTimeout]; values != nil {
-		o.timeout, err = wire.ParseWaitTimeout(values[0], partition.MaxWait)
+		o.timeout, err = wire.ParseWaitTimeout(values[0], message.MaxWait)
 	}
 	if values := x.r.Header[wire.HeaderWait]; values != nil && err == nil && !x.internal {
 		o.hops, err = wire.ParseWait(values[0])
@@ -113,19 +112,19 @@ func (x *exchange) readWait(o *order) *domain.Error {
 	return nil
 }
 
-func (x *exchange) readRequestID(cmd *partition.Command) *domain.Error {
+func (x *exchange) readRequestID(cmd *message.Command) *domain.Error {
 	values := x.r.Header[wire.HeaderRequestID]
 	if values == nil {
 		return nil
 	}
 	cmd.RequestID = values[0]
-	if refusal := partition.CheckRequestID(cmd.RequestID); refusal != nil || x.internal {
+	if refusal := message.CheckRequestID(cmd.RequestID); refusal != nil || x.internal {
 		return refusal
 	}
-	return partition.CheckClientRequestID(cmd.RequestID)
+	return message.CheckClientRequestID(cmd.RequestID)
 }
 
-func (x *exchange) readIfMatch(cmd *partition.Command, contract *domain.Contract) *domain.Error {
+func (x *exchange) readIfMatch(cmd *message.Command, contract *domain.Contract) *domain.Error {
 	version, wildcard, err := wire.ParseIfMatch(x.r.Header["If-Match"])
 	if err != nil {
 		return domain.ErrRequestMalformed.Withf("%v", err)
@@ -138,15 +137,15 @@ func (x *exchange) readIfMatch(cmd *partition.Command, contract *domain.Contract
 	return nil
 }
 
-func (x *exchange) answer(cmd *partition.Command, report wait.Report) {
-	if report.CommandID == "" {
-		wire.WriteError(x.w, report.Err) // refused before it became a command
+func (x *exchange) answer(cmd *message.Command, outcome message.Outcome) {
+	if outcome.CommandID == "" {
+		wire.WriteError(x.w, outcome.Err) // refused before it became a command
 		return
 	}
-	if err := report.Err; err != nil && err.Is(domain.ErrVersionMismatch) && cmd.Expected != nil && report.CommandID == cmd.ID {
+	if err := outcome.Err; err != nil && err.Is(domain.ErrVersionMismatch) && cmd.Expected != nil && outcome.CommandID == cmd.ID {
 		precondition := *err
 		precondition.Status = http.StatusPreconditionFailed
-		report.Err = &precondition
+		outcome.Err = &precondition
 	}
-	wire.WriteReport(x.w, &report)
+	wire.WriteOutcome(x.w, &outcome)
 }

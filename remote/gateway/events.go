@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/wait"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -21,8 +21,8 @@ const (
 
 // stream answers a command with server-sent events, one for each hop. Until the
 // command is accepted, a refusal is an ordinary problem.
-func (x *exchange) stream(ctx context.Context, cmd *partition.Command, hops []domain.Hop) {
-	events := &eventStream{w: x.w, tasks: actor.NewTasks()}
+func (x *exchange) stream(ctx context.Context, cmd *message.Command, hops []domain.Hop) {
+	events := &eventStream{w: x.w, tasks: async.NewTasks()}
 	last := x.Waits.Follow(ctx, cmd, hops, events)
 	<-events.tasks.Stop()
 	if !events.started {
@@ -35,7 +35,7 @@ func (x *exchange) stream(ctx context.Context, cmd *partition.Command, hops []do
 
 // eventStream implements [wait.Listener].
 type eventStream struct {
-	tasks   *actor.Tasks
+	tasks   *async.Tasks
 	started bool
 	nextID  int
 
@@ -51,13 +51,13 @@ func (s *eventStream) Accepted() {
 	s.tasks.Every(keepAliveInterval, func(context.Context) { s.send(keepAlive) })
 }
 
-func (s *eventStream) Reached(report wait.Report) {
+func (s *eventStream) Reached(outcome message.Outcome) {
 	// A stage from another service's signal is text that could end the line.
-	stage := report.Hop.Stage
+	stage := outcome.Hop.Stage
 	if stage != domain.StageAccepted && stage != domain.StageHandled {
 		stage = domain.StageCommitted
 	}
-	s.send(fmt.Sprintf("id: %d\nevent: %s\ndata: %s\n\n", s.nextID, stage, wire.EncodeResult(&report)))
+	s.send(fmt.Sprintf("id: %d\nevent: %s\ndata: %s\n\n", s.nextID, stage, wire.EncodeResult(&outcome)))
 	s.nextID++
 }
 

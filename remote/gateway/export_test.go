@@ -3,7 +3,7 @@ package gateway
 import (
 	"net"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
 )
 
 // PortOn returns a port that takes its connections from any listener.
@@ -16,6 +16,6 @@ func SmallPortOn(listener net.Listener, connections, requests int) *Port {
 
 // WithBulk sets the public port's room for large bodies.
 func (g *Gateway) WithBulk(bytes int64) *Gateway {
-	g.publicBulk = actor.NewLimit(maxRequests, bytes)
+	g.publicBulk = async.NewLimit(maxRequests, bytes)
 	return g
 }

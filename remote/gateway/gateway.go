@@ -7,20 +7,22 @@ import (
 	"strings"
 	"time"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/wait"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/wire"
 )
 
 // Config is what a [Gateway] is made from.
 type Config struct {
-	Catalog *partition.Catalog
+	Catalog *aggregate.Catalog
 	Waits   *wait.Waits
-	Route   func(context.Context, *partition.Command) partition.Outcome
-	Replay  func(context.Context, *partition.Command, partition.Moment) partition.Outcome
+	Route   func(context.Context, *message.Command) message.Outcome
+	Replay  func(context.Context, *message.Command, message.Moment) message.Outcome
 	Views   Views
 	// Nudged is told when a peer says that the logs have grown. It must not block.
 	Nudged func()
@@ -46,14 +48,14 @@ type Gateway struct {
 	config        Config
 	authenticator *Authenticator
 	// Each port has its own room for large bodies, so that end users cannot crowd out sagas' calls.
-	publicBulk, internalBulk *actor.Limit
+	publicBulk, internalBulk *async.Limit
 }
 
 // New returns a gateway.
 func New(config Config) *Gateway {
 	return &Gateway{
 		config: config, authenticator: NewAuthenticator(config.Authenticate, config.Logger),
-		publicBulk: actor.NewLimit(maxRequests, maxBulk), internalBulk: actor.NewLimit(maxRequests, maxBulk),
+		publicBulk: async.NewLimit(maxRequests, maxBulk), internalBulk: async.NewLimit(maxRequests, maxBulk),
 	}
 }
 
@@ -63,7 +65,7 @@ type exchange struct {
 	w        http.ResponseWriter
 	r        *http.Request
 	internal bool
-	bulk     *actor.Limit
+	bulk     *async.Limit
 	held     int // of bulk, for the body or for the answer
 
 	// Who asks, as the port has found out.
@@ -177,7 +179,7 @@ func (x *exchange) serveSignals() {
 		return
 	}
 	for _, signal := range signals {
-		x.Waits.Receive(signal.WaitID, signal.Report)
+		x.Waits.Receive(signal.WaitID, signal.Outcome)
 	}
 	x.w.WriteHeader(http.StatusNoContent)
 }

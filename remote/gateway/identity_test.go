@@ -6,12 +6,13 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/internal/webtest"
 )
@@ -39,7 +40,7 @@ func withUsers(config *troupe.Config) {
 
 func (b bank) origin(tenant string, record int) domain.Origin {
 	b.T.Helper()
-	origin, err := partition.DecodeOrigin(b.Records(b.Store, domain.Ref{Kind: b.Kind, Tenant: tenant, ID: "c"})[record].Origin)
+	origin, err := message.DecodeOrigin(b.Records(b.Store, domain.Ref{Kind: b.Kind, Tenant: tenant, ID: "c"})[record].Origin)
 	require.NoError(b.T, err)
 	return origin
 }

@@ -5,8 +5,9 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -38,7 +39,7 @@ const (
 	// readTimeout is how long a client has to send its whole request.
 	readTimeout = 30 * time.Second
 	// writeTimeout gives it as long again to take the answer, after the longest wait.
-	writeTimeout = 2*readTimeout + partition.MaxWait
+	writeTimeout = 2*readTimeout + message.MaxWait
 	idleTimeout  = 2 * time.Minute
 )
 

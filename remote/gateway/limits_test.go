@@ -13,6 +13,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -20,7 +22,6 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/internal/wait"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/internal/webtest"
@@ -41,7 +42,7 @@ type smallLimits struct{ connections, requests, waits, bulk int }
 func serveSmall(t *testing.T, limits smallLimits) smallPort {
 	t.Helper()
 	held := make(chan struct{}, 16)
-	route := func(ctx context.Context, cmd *partition.Command) partition.Outcome {
+	route := func(ctx context.Context, cmd *message.Command) message.Outcome {
 		if cmd.ID = "c1"; cmd.Accepted != nil {
 			cmd.Accepted()
 		}
@@ -49,7 +50,9 @@ func serveSmall(t *testing.T, limits smallLimits) smallPort {
 			held <- struct{}{}
 			<-ctx.Done()
 		}
-		return partition.Outcome{Version: 1, State: &partition.State{Value: fmt.Appendf(nil, `"%0*d"`, 32<<10, 0)}}
+		outcome := cmd.EndsWith(nil)
+		outcome.Version, outcome.State = 1, &message.State{Value: fmt.Appendf(nil, `"%0*d"`, 32<<10, 0)}
+		return outcome
 	}
 	config := bankConfig(t, wait.Config{Route: route, MaxOpen: limits.waits})
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")

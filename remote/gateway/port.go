@@ -13,10 +13,11 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/troupe/troupe/internal/base/async"
+
 	"golang.org/x/net/netutil"
 	"golang.org/x/time/rate"
 
-	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -25,7 +26,7 @@ import (
 type Port struct {
 	listener    net.Listener
 	connections connections
-	requests    *actor.Limit
+	requests    *async.Limit
 
 	server  *http.Server
 	handler atomic.Pointer[http.Handler] // nil once closed
@@ -54,7 +55,7 @@ func newPort(listener net.Listener, secure *tls.Config, connectionLimit, request
 		}
 		listener = tls.NewListener(listener, secure)
 	}
-	return &Port{listener: listener, connections: connections{limit: connectionLimit}, requests: actor.NewLimit(requestLimit, 0)}
+	return &Port{listener: listener, connections: connections{limit: connectionLimit}, requests: async.NewLimit(requestLimit, 0)}
 }
 
 // Address returns where the port listens.

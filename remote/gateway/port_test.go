@@ -13,14 +13,16 @@ import (
 	"time"
 	"weak"
 
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/internal/wait"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/internal/webtest"
 )
@@ -44,14 +46,14 @@ func askStuckNode(t *testing.T, text string) *bufio.Reader {
 // bankConfig is that of a gateway with no node behind it.
 func bankConfig(t *testing.T, waits wait.Config) gateway.Config {
 	t.Helper()
-	catalog, err := partition.NewCatalog([]domain.Definition{rig.New(t).Aggregate(rig.NewCounter("bank"), "")})
+	catalog, err := aggregate.NewCatalog([]domain.Definition{rig.New(t).Aggregate(rig.NewCounter("bank"), "")})
 	require.NoError(t, err)
 	return gateway.Config{Catalog: catalog, Waits: wait.New(waits), Route: waits.Route, Ready: func() bool { return true }}
 }
 
 func stuckNode(t *testing.T) http.Handler {
 	t.Helper()
-	return gateway.New(bankConfig(t, wait.Config{Route: func(ctx context.Context, cmd *partition.Command) partition.Outcome {
+	return gateway.New(bankConfig(t, wait.Config{Route: func(ctx context.Context, cmd *message.Command) message.Outcome {
 		if cmd.ID = "c1"; cmd.Accepted != nil {
 			cmd.Accepted()
 		}
@@ -59,8 +61,8 @@ func stuckNode(t *testing.T) http.Handler {
 		if cmd.Punctual {
 			patience = time.Until(cmd.Deadline)
 		}
-		actor.Sleep(ctx, patience)
-		return partition.Failure(domain.ErrWaitTimeout.Withf("stuck"))
+		async.Sleep(ctx, patience)
+		return message.Outcome{Err: domain.ErrWaitTimeout.Withf("stuck")}
 	}})).Public()
 }
 

@@ -6,13 +6,14 @@ import (
 	"net/http/httptest"
 	"testing"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/internal/webtest"
 )
@@ -76,7 +77,7 @@ func TestStoresTroubleIsShownWithoutItsWords(t *testing.T) {
 
 func TestNodeThatIsNotReadyAnswersClosing(t *testing.T) {
 	t.Parallel()
-	catalog, err := partition.NewCatalog([]domain.Definition{rig.New(t).Aggregate(rig.NewCounter("bank"), "")})
+	catalog, err := aggregate.NewCatalog([]domain.Definition{rig.New(t).Aggregate(rig.NewCounter("bank"), "")})
 	require.NoError(t, err)
 	server := httptest.NewServer(gateway.New(gateway.Config{Catalog: catalog, Ready: func() bool { return false }}).Public())
 	defer server.Close()

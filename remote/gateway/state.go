@@ -11,9 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -22,7 +23,7 @@ const minVersionWait = 2 * time.Second
 
 // stateQuery is the parameter of a state read, if it has one.
 type stateQuery struct {
-	past       *partition.Moment
+	past       *message.Moment
 	minVersion int64
 }
 
@@ -67,26 +68,26 @@ func (x *exchange) clientHas(tag string) bool {
 	return false
 }
 
-func (x *exchange) read(ref domain.Ref, query stateQuery) partition.Outcome {
-	ctx, cancel := context.WithTimeout(x.r.Context(), partition.DefaultWait)
+func (x *exchange) read(ref domain.Ref, query stateQuery) message.Outcome {
+	ctx, cancel := context.WithTimeout(x.r.Context(), message.DefaultWait)
 	defer cancel()
 	if query.past != nil {
-		outcome := x.Replay(ctx, &partition.Command{Ref: ref, Origin: x.origin}, *query.past)
+		outcome := x.Replay(ctx, &message.Command{Ref: ref, Origin: x.origin}, *query.past)
 		if outcome.Err == nil && outcome.Version < query.past.Version {
-			return partition.Failure(domain.ErrNotFound.Withf("%s %q has no version %d", ref.Kind.Name, ref.ID, query.past.Version))
+			return message.Outcome{Err: domain.ErrNotFound.Withf("%s %q has no version %d", ref.Kind.Name, ref.ID, query.past.Version)}
 		}
 		return outcome
 	}
 	giveUp := time.Now().Add(minVersionWait)
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
-		outcome := x.Route(ctx, &partition.Command{Ref: ref, Origin: x.origin})
+		outcome := x.Route(ctx, &message.Command{Ref: ref, Origin: x.origin})
 		if outcome.Version >= query.minVersion || outcome.Err != nil && !outcome.Err.Is(domain.ErrNotFound) {
 			return outcome
 		}
-		if time.Now().After(giveUp) || !actor.Sleep(ctx, pause) {
-			return partition.Failure(domain.ErrMinVersionNotReached.
+		if time.Now().After(giveUp) || !async.Sleep(ctx, pause) {
+			return message.Outcome{Err: domain.ErrMinVersionNotReached.
 				Withf("the aggregate is at version %d, not yet %d", outcome.Version, query.minVersion).
-				WithDetails(map[string]int64{"version": outcome.Version}))
+				WithDetails(map[string]int64{"version": outcome.Version})}
 		}
 	}
 }
@@ -104,11 +105,11 @@ func parseStateQuery(raw string) (query stateQuery, refusal *domain.Error) {
 		case len(values) > 1:
 			return query, domain.ErrQueryInvalid.Withf("the parameter %q is repeated", name)
 		case name == "version" && isVersion:
-			query.past = &partition.Moment{Version: int64(version)}
+			query.past = &message.Moment{Version: int64(version)}
 		case name == "minVersion" && isVersion:
 			query.minVersion = int64(version)
 		case name == "at" && notInstant == nil && !at.IsZero():
-			query.past = &partition.Moment{Time: at}
+			query.past = &message.Moment{Time: at}
 		default:
 			return query, domain.ErrQueryInvalid.Withf(
 				"%q is neither version nor minVersion with a number from 1, nor at with an instant like 2027-01-02T03:04:05Z", name)

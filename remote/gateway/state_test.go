@@ -10,13 +10,15 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/internal/webtest"
 )
@@ -82,16 +84,16 @@ func TestStateIsReadAtAVersionOrAnInstant(t *testing.T) {
 func TestReadWaitsTwoSecondsForItsMinVersion(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		catalog, err := partition.NewCatalog([]domain.Definition{rig.New(t).Aggregate(rig.NewCounter("bank"), "")})
+		catalog, err := aggregate.NewCatalog([]domain.Definition{rig.New(t).Aggregate(rig.NewCounter("bank"), "")})
 		require.NoError(t, err)
 		start := time.Now()
 		handler := gateway.New(gateway.Config{
 			Catalog: catalog, Ready: func() bool { return true },
-			Route: func(context.Context, *partition.Command) partition.Outcome {
+			Route: func(context.Context, *message.Command) message.Outcome {
 				if time.Since(start) < time.Second {
-					return partition.Failure(domain.ErrNotFound.Withf("not yet"))
+					return message.Outcome{Err: domain.ErrNotFound.Withf("not yet")}
 				}
-				return partition.Outcome{Version: 1, State: &partition.State{Value: []byte("{}"), Lifetime: domain.Lifetime{Version: 1}}}
+				return message.Outcome{Result: domain.Result{Version: 1}, State: &message.State{Value: []byte("{}"), Lifetime: domain.Lifetime{Version: 1}}}
 			},
 		}).Public()
 		read := func(query string) webtest.Reply {

@@ -11,14 +11,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
-	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/internal/webtest"
 	"github.com/troupe/troupe/saga"
@@ -58,7 +59,7 @@ func startMarket(t *testing.T) market {
 		domain.Apply(rang, func(c *rig.Count, step rig.Step) { c.Total, c.Text = c.Total+step.By, step.Text }))
 	relay := saga.New("sales", "relay", saga.Calls(warehouse.Add), saga.On(order.Added, func(ctx context.Context, run *saga.Run, step rig.Step) error {
 		if step.Text == stall {
-			_ = actor.Await(ctx, proceed) // if ctx has ended, the call fails
+			_ = async.Await(ctx, proceed) // if ctx has ended, the call fails
 		}
 		call := warehouse.Add.To(run.Source.ID, step)
 		if other, ok := strings.CutPrefix(step.Text, "tenant:"); ok {
@@ -233,7 +234,7 @@ func TestCallWithAnotherTenantsWaitIDDoesNotEndThatWait(t *testing.T) {
 		records = m.sales.Records(m.sales.Store, domain.Ref{Kind: m.sales.Kind, Tenant: "t", ID: "o"})
 		return len(records) > 0
 	})
-	origin, err := partition.DecodeOrigin(records[0].Origin)
+	origin, err := message.DecodeOrigin(records[0].Origin)
 	require.NoError(t, err)
 
 	// That node's own signals reach its waits before it answers.

@@ -8,8 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -42,7 +43,7 @@ func (x *exchange) serveView(contextName, name string, key []string) {
 }
 
 func (x *exchange) readView(contextName, name string, key []string) ([]byte, *domain.Error) {
-	ctx, cancel := context.WithTimeout(x.r.Context(), partition.DefaultWait)
+	ctx, cancel := context.WithTimeout(x.r.Context(), message.DefaultWait)
 	defer cancel()
 	r, refusal := parseRange(x.r.URL.RawQuery)
 	switch refusal = cmp.Or(refusal, x.checkReady()); {

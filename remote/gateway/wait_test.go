@@ -8,12 +8,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/client"
 	"github.com/troupe/troupe/remote/internal/webtest"
 )
@@ -45,7 +46,7 @@ func TestForwardedCommandKeepsItsTraceAndItsWait(t *testing.T) {
 	entry.post("/sales/counter/o/add", `{"text":"ignore","tag":"traced"}`, waiting("handled(sales/relay)").With("Traceparent", traceParent)).
 		Is(200, members{"hop.stage": "handled", "hop.subscription": "relay", "function.kind": "saga", "ref.id": "o", "version": 1})
 	assert.Equal(t, []string{s.sales.Order("o", s.sales.Nodes...)[0].Name}, s.sales.Deciders("traced"))
-	origin, err := partition.DecodeOrigin(s.sales.Log("o")[0].Origin)
+	origin, err := message.DecodeOrigin(s.sales.Log("o")[0].Origin)
 	require.NoError(t, err)
 	assert.Equal(t, traceParent, origin.Trace.Parent)
 

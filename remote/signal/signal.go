@@ -9,9 +9,9 @@ import (
 	"net/http"
 	"sync"
 
-	"github.com/troupe/troupe/actor"
-	"github.com/troupe/troupe/internal/wait"
-	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/remote/internal/attempt"
 	"github.com/troupe/troupe/remote/wire"
 )
@@ -22,7 +22,7 @@ const (
 	maxQueued, maxQueuedBytes, maxNodes = 16384, 16 << 20, 1024
 
 	// timeout is generous: a post that is given up costs its waits their end, and a slow one holds up only its own node.
-	timeout = partition.DefaultWait
+	timeout = message.DefaultWait
 )
 
 // Sender posts signals. Those for one node go in order, and all that gather
@@ -32,8 +32,8 @@ type Sender struct {
 	scheme  string
 	logger  *slog.Logger
 	sender  *attempt.Sender
-	tasks   *actor.Tasks
-	posting *actor.Limit
+	tasks   *async.Tasks
+	posting *async.Limit
 
 	mu     sync.Mutex
 	queues map[string]*queue // by address; each has a task that posts it
@@ -49,13 +49,13 @@ type queue struct {
 func NewSender(service string, secure *tls.Config, logger *slog.Logger) *Sender {
 	return &Sender{
 		service: service, scheme: attempt.Scheme(secure), logger: logger, sender: attempt.NewSender(nil, secure, timeout, 1),
-		tasks: actor.NewTasks(), posting: actor.NewLimit(maxNodes, 0), queues: map[string]*queue{},
+		tasks: async.NewTasks(), posting: async.NewLimit(maxNodes, 0), queues: map[string]*queue{},
 	}
 }
 
 // Send queues a signal for the internal port at address. It does not block.
-func (s *Sender) Send(address, waitID string, report wait.Report) {
-	encoded := (&wire.Signal{WaitID: waitID, Report: report}).Encode()
+func (s *Sender) Send(address, waitID string, outcome message.Outcome) {
+	encoded := (&wire.Signal{WaitID: waitID, Outcome: outcome}).Encode()
 	s.enqueue(address, func(q *queue) {
 		if len(q.signals) < maxQueued && q.bytes < maxQueuedBytes {
 			q.signals, q.bytes = append(q.signals, encoded), q.bytes+len(encoded)
@@ -113,7 +113,7 @@ func (s *Sender) take(address string) (array []byte, nudge bool) {
 		}
 		return nil, nudge
 	}
-	for len(q.signals) > 0 && (array == nil || len(array)+len(q.signals[0]) < partition.MaxBody) {
+	for len(q.signals) > 0 && (array == nil || len(array)+len(q.signals[0]) < message.MaxBody) {
 		array = append(append(array, ','), q.signals[0]...)
 		q.signals, q.bytes = q.signals[1:], q.bytes-len(q.signals[0])
 	}
@@ -123,7 +123,7 @@ func (s *Sender) take(address string) (array []byte, nudge bool) {
 
 // Stop posts what is queued until ctx ends.
 func (s *Sender) Stop(ctx context.Context) {
-	_ = actor.Await(ctx, s.posting.Close()) // signals are best effort
+	_ = async.Await(ctx, s.posting.Close()) // signals are best effort
 	<-s.tasks.Stop()
 	s.sender.Close()
 }

@@ -7,19 +7,19 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/internal/wait"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/internal/webtest"
 	"github.com/troupe/troupe/remote/signal"
 	"github.com/troupe/troupe/remote/wire"
 )
 
-var report = wait.ReportOf(&partition.Command{Ref: domain.Kind{Context: "a", Name: "b"}.Ref("c"), ID: "c", RequestID: "r"}, partition.Outcome{})
+var outcome = (&message.Command{Ref: domain.Kind{Context: "a", Name: "b"}.Ref("c"), ID: "c", RequestID: "r"}).EndsWith(nil)
 
 func address(url string) string { return strings.TrimPrefix(url, "http://") }
 
@@ -34,13 +34,13 @@ func TestSignalsThatGatherGoTogetherAndInOrder(t *testing.T) {
 	var sent, got []string
 	for i := range 1000 { // more than fit into one post
 		sent = append(sent, fmt.Sprint(i))
-		sender.Send(address(node.URL), sent[i], report)
+		sender.Send(address(node.URL), sent[i], outcome)
 	}
 	close(gathered)
 	sender.Stop(t.Context())
 
 	for _, post := range node.Seen() {
-		assert.LessOrEqual(t, len(post.Text), partition.MaxMessage)
+		assert.LessOrEqual(t, len(post.Text), message.MaxSize)
 		signals, err := wire.DecodeSignals([]byte(post.Text))
 		require.NoError(t, err)
 		for _, s := range signals {
@@ -56,12 +56,12 @@ func TestSignalThatFailsIsDroppedAndHoldsUpNoOther(t *testing.T) {
 	r := rig.New(t)
 	node := webtest.Serve(t, webtest.HangUp, webtest.Answer(http.StatusNoContent, ""))
 	sender := signal.NewSender("sales", nil, r.Logger("sender"))
-	sender.Send(address(webtest.Refusing(t)), "refused", report)
-	sender.Send(address(node.URL), "lost", report)
+	sender.Send(address(webtest.Refusing(t)), "refused", outcome)
+	sender.Send(address(node.URL), "lost", outcome)
 	r.Await("both to fail", func() bool { return len(r.Logs("not delivered")) == 2 })
-	sender.Send(address(node.URL), "next", report)
+	sender.Send(address(node.URL), "next", outcome)
 	sender.Stop(t.Context())
-	sender.Send(address(node.URL), "late", report)
+	sender.Send(address(node.URL), "late", outcome)
 
 	require.Len(t, node.Seen(), 2)
 	webtest.Members{"waitId": "next"}.In(t, strings.Trim(node.Seen()[1].Text, "[]"))

@@ -10,11 +10,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/strictjson"
-	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/internal/base/strictjson"
 )
 
 // Call is what one service tells another of a command, in [HeaderCall].
@@ -59,7 +60,7 @@ func (c *Call) Encode() string {
 	encoded := call{
 		Format: format, CommandID: c.CommandID, Tenant: c.Tenant, ActingTenant: nullable(c.Tenant),
 		Owner: nullable(origin.Owner), Space: nullable(origin.Space), Operator: origin.Operator,
-		Facts: partition.PropagatedFacts(origin.Facts),
+		Facts: message.PropagatedFacts(origin.Facts),
 	}
 	encoded.Causation.CorrelationID = cmp.Or(origin.CorrelationID, c.CommandID)
 	encoded.Causation.CausationID, encoded.Causation.Depth = nullable(origin.CausationID), origin.Depth
@@ -87,7 +88,7 @@ func DecodeCall(value, service string) (Call, error) {
 		return Call{}, errors.New("lacks its commandId, tenantId or causation")
 	}
 	decoded := Call{CommandID: c.CommandID, Tenant: c.Tenant, Origin: domain.Origin{
-		Owner: string(c.Owner), Space: string(c.Space), Operator: c.Operator, Facts: partition.PropagatedFacts(c.Facts),
+		Owner: string(c.Owner), Space: string(c.Space), Operator: c.Operator, Facts: message.PropagatedFacts(c.Facts),
 		CorrelationID: c.Causation.CorrelationID, CausationID: string(c.Causation.CausationID), Depth: c.Causation.Depth,
 	}}
 	if w := c.Wait; w != nil && w.Origin.Service == service && len(w.Remaining) <= domain.MaxHops && httpguts.ValidHostHeader(w.Origin.Address) {

@@ -111,15 +111,15 @@ func FuzzAnswer(f *testing.F) {
 	f.Add(422, `{"code":"a.b.c","result":`+rejected+`}`)
 	f.Add(503, strings.Repeat("[", 100))
 	f.Fuzz(func(t *testing.T, status int, body string) {
-		report := wire.ReadAnswer(status, nil, []byte(body))
-		if status/100 != 2 || report.CommandID == "" {
-			require.NotNil(t, report.Err)
-			require.NotEmpty(t, report.Err.Code)
+		outcome := wire.ReadAnswer(status, nil, []byte(body))
+		if status/100 != 2 || outcome.CommandID == "" {
+			require.NotNil(t, outcome.Err)
+			require.NotEmpty(t, outcome.Err.Code)
 		}
-		if report.CommandID != "" {
-			signals, err := wire.DecodeSignals((&wire.Signal{WaitID: "w", Report: report}).Encode())
+		if outcome.CommandID != "" {
+			signals, err := wire.DecodeSignals((&wire.Signal{WaitID: "w", Outcome: outcome}).Encode())
 			require.NoError(t, err)
-			assert.Equal(t, report.Ref, signals[0].Report.Ref)
+			assert.Equal(t, outcome.Ref, signals[0].Outcome.Ref)
 		}
 	})
 }

@@ -6,8 +6,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/wait"
 )
 
 const maxWaitLength = 4096
@@ -39,7 +40,7 @@ func parseHop(text string) (domain.Hop, error) {
 		case keyword == "accepted" || keyword == "committed":
 			return domain.Hop{Stage: domain.Stage(keyword), Context: name}, nil
 		case keyword == "snapshot":
-			return domain.Handled(name, wait.Snapshot), nil
+			return domain.Handled(name, message.SnapshotHop), nil
 		case keyword == "queryable":
 			return domain.Hop{}, errors.New("there is no query store; wait for handled(<subscription>) instead")
 		}

@@ -8,11 +8,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/strictjson"
-	"github.com/troupe/troupe/internal/wait"
+	"github.com/troupe/troupe/internal/base/strictjson"
 )
 
 // maxRetryAfter bounds how long another server can make a caller pause.
@@ -44,20 +45,20 @@ func WriteStatus(w http.ResponseWriter, status int, detail string) {
 // WriteError answers with the problem of a request that did not become a command.
 func WriteError(w http.ResponseWriter, err *domain.Error) { writeProblem(w, toProblem(err)) }
 
-// WriteReport answers with a command's result, inside a problem if it has an error.
-func WriteReport(w http.ResponseWriter, report *wait.Report) {
+// WriteOutcome answers with a command's result, inside a problem if it has an error.
+func WriteOutcome(w http.ResponseWriter, outcome *message.Outcome) {
 	switch {
-	case report.Err != nil:
-		p := toProblem(report.Err)
-		p.Result = EncodeResult(report)
-		if p.Extensions["version"] == nil && report.Version > 0 {
-			p.Extensions["version"] = strconv.AppendInt(nil, report.Version, 10)
+	case outcome.Err != nil:
+		p := toProblem(outcome.Err)
+		p.Result = EncodeResult(outcome)
+		if p.Extensions["version"] == nil && outcome.Version > 0 {
+			p.Extensions["version"] = strconv.AppendInt(nil, outcome.Version, 10)
 		}
 		writeProblem(w, p)
-	case report.Hop.Stage == domain.StageAccepted:
-		Write(w, http.StatusAccepted, TypeJSON, EncodeResult(report))
+	case outcome.Hop.Stage == domain.StageAccepted:
+		Write(w, http.StatusAccepted, TypeJSON, EncodeResult(outcome))
 	default:
-		Write(w, http.StatusOK, TypeJSON, EncodeResult(report))
+		Write(w, http.StatusOK, TypeJSON, EncodeResult(outcome))
 	}
 }
 
@@ -87,21 +88,21 @@ func writeProblem(w http.ResponseWriter, p *problem) {
 	Write(w, p.Status, TypeProblem, strictjson.ReplaceNUL(marshal(p)))
 }
 
-// ReadAnswer makes a report of any answer to a command. Its result is empty if
+// ReadAnswer makes an outcome of any answer to a command. Its result is empty if
 // the answer had none that could be read.
-func ReadAnswer(status int, header http.Header, body []byte) wait.Report {
+func ReadAnswer(status int, header http.Header, body []byte) message.Outcome {
 	if status/100 != 2 {
 		return ReadProblem(status, header, body)
 	}
-	report, err := decodeResult(body)
+	outcome, err := decodeResult(body)
 	if err != nil {
-		report.Err = BadGateway("the answer is no command result: %v", err).WithCause(err)
+		outcome.Err = BadGateway("the answer is no command result: %v", err).WithCause(err)
 	}
-	return report
+	return outcome
 }
 
-// ReadProblem makes a report of an answer that is no success.
-func ReadProblem(status int, header http.Header, body []byte) wait.Report {
+// ReadProblem makes an outcome of an answer that is no success.
+func ReadProblem(status int, header http.Header, body []byte) message.Outcome {
 	var p problem
 	unreadable := strictjson.UnmarshalMessage(body, &p)
 	if unreadable != nil {
@@ -110,16 +111,16 @@ func ReadProblem(status int, header http.Header, body []byte) wait.Report {
 			p.Detail = "the answer is unreadable: " + unreadable.Error()
 		}
 	}
-	report, err := decodeResult(p.Result)
-	if err != nil || report.Err == nil {
-		report = wait.Report{Err: &domain.Error{
+	outcome, err := decodeResult(p.Result)
+	if err != nil || outcome.Err == nil {
+		outcome = message.Outcome{Err: &domain.Error{
 			Code: "http." + strconv.Itoa(status), Message: cmp.Or(p.Detail, p.Title, http.StatusText(status)), Violations: p.Violations,
 		}}
 		if p.Code != "" && len(p.Extensions) > 0 {
-			report.Err.Details = marshal(p.Extensions)
+			outcome.Err.Details = marshal(p.Extensions)
 		}
 	}
-	e := report.Err
+	e := outcome.Err
 	e.Code, e.Status, e.Retry = cmp.Or(p.Code, e.Code), status, p.Retry
 	switch {
 	case e.Retryable() || e.Retry == domain.RetryNone:
@@ -131,7 +132,7 @@ func ReadProblem(status int, header http.Header, body []byte) wait.Report {
 	if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil && seconds > 0 && e.Retryable() {
 		e.RetryAfter = time.Duration(min(seconds, int(maxRetryAfter.Seconds()))) * time.Second
 	}
-	return report
+	return outcome
 }
 
 // BadGateway is the error of a call that could not be made, or whose answer

@@ -5,11 +5,12 @@ import (
 	"net/http/httptest"
 	"testing"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/remote/internal/webtest"
 	"github.com/troupe/troupe/remote/wire"
 )
@@ -19,17 +20,17 @@ var (
 	errSoldOut = domain.NewRejection(stock, "sold-out")
 )
 
-func reportOf(err *domain.Error) wait.Report {
-	return wait.Report{Err: err, Result: domain.Result{
+func reportOf(err *domain.Error) message.Outcome {
+	return message.Outcome{Err: err, Result: domain.Result{
 		Ref: stock.Ref("mug"), Command: "reserve", CommandID: "c2", RequestID: "r", CorrelationID: "c1",
 		Version: 1<<53 + 1, Hop: domain.Committed("warehouse"),
 	}}
 }
 
-func written(t *testing.T, report wait.Report) webtest.Reply {
+func written(t *testing.T, outcome message.Outcome) webtest.Reply {
 	t.Helper()
 	recorder := httptest.NewRecorder()
-	wire.WriteReport(recorder, &report)
+	wire.WriteOutcome(recorder, &outcome)
 	return webtest.Read(t, recorder.Result())
 }
 
@@ -95,8 +96,8 @@ func TestSignalKeepsAllOfAReport(t *testing.T) {
 	handled := reportOf(nil)
 	handled.Hop, handled.Duplicate = domain.Handled("warehouse", "audit"), true
 	handled.Derived, handled.Pending = []string{"wow:1"}, []domain.Hop{domain.Committed("billing")}
-	for _, report := range []wait.Report{handled, reportOf(errSoldOut.WithStatus(410).Withf("gone"))} {
-		signal := wire.Signal{WaitID: "w", Report: report}
+	for _, outcome := range []message.Outcome{handled, reportOf(errSoldOut.WithStatus(410).Withf("gone"))} {
+		signal := wire.Signal{WaitID: "w", Outcome: outcome}
 		read, err := wire.DecodeSignals(signal.Encode())
 		require.NoError(t, err)
 		assert.Equal(t, []wire.Signal{signal}, read)

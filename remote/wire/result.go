@@ -4,11 +4,12 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/strictjson"
-	"github.com/troupe/troupe/internal/wait"
+	"github.com/troupe/troupe/internal/base/strictjson"
 )
 
 const (
@@ -60,41 +61,41 @@ type resultError struct {
 	Status int `json:"status,omitzero"`
 }
 
-// report checks a result that was read. A status that it does not know counts
+// outcome checks a result that was read. A status that it does not know counts
 // as failed, never as a success or a rejection.
-func (r *result) report() (wait.Report, error) {
+func (r *result) outcome() (message.Outcome, error) {
 	if r.CommandID == "" || r.RequestID == "" || r.CorrelationID == "" || r.Ref.Type.Name == "" || r.Hop.Stage == "" || r.Status == "" {
-		return wait.Report{}, errors.New("the result lacks a required member")
+		return message.Outcome{}, errors.New("the result lacks a required member")
 	}
 	if (r.Status == succeeded) != (r.Error == nil) {
-		return wait.Report{}, errors.New("the result's status and error disagree")
+		return message.Outcome{}, errors.New("the result's status and error disagree")
 	}
 	if r.Error != nil && r.Error.Code == "" { // or it would pass for a domain's rejection
-		return wait.Report{}, errors.New("the result's error lacks its code")
+		return message.Outcome{}, errors.New("the result's error lacks its code")
 	}
-	report := wait.Report{Result: domain.Result{
+	outcome := message.Outcome{Result: domain.Result{
 		Ref:     domain.Ref{Kind: r.Ref.Type, Tenant: r.Ref.Tenant, ID: string(r.Ref.ID)},
 		Command: r.Function.Name, CommandID: r.CommandID, RequestID: r.RequestID, CorrelationID: r.CorrelationID,
 		Duplicate: r.Duplicate, Hop: r.Hop.domain(), Pending: mapAll(r.Pending, hop.domain),
 	}}
-	report.Projected = r.Function.Kind == "project"
+	outcome.Projected = r.Function.Kind == "project"
 	if len(r.Derived) > 0 {
-		report.Derived = r.Derived
+		outcome.Derived = r.Derived
 	}
 	if r.Version != nil {
-		report.Version = *r.Version
+		outcome.Version = *r.Version
 	}
 	if e := r.Error; e != nil {
-		report.Err = &domain.Error{Code: e.Code, Message: e.Message, Rejected: r.Status == rejected, Retry: domain.RetryNone}
-		report.Err.Status = statusOr(e.Status, report.Err.Rejected)
+		outcome.Err = &domain.Error{Code: e.Code, Message: e.Message, Rejected: r.Status == rejected, Retry: domain.RetryNone}
+		outcome.Err.Status = statusOr(e.Status, outcome.Err.Rejected)
 		if len(e.Violations) > 0 {
-			report.Err.Violations = e.Violations
+			outcome.Err.Violations = e.Violations
 		}
 		if e.Extensions.Kind() == '{' && len(e.Extensions) > len("{}") {
-			report.Err.Details = []byte(e.Extensions)
+			outcome.Err.Details = []byte(e.Extensions)
 		}
 	}
-	return report, nil
+	return outcome, nil
 }
 
 // statusOr returns status if it is that of an error, and otherwise a fitting one.
@@ -110,10 +111,10 @@ func statusOr(status int, isRejection bool) int {
 }
 
 // decodeResult reads a command result.
-func decodeResult(data []byte) (wait.Report, error) {
+func decodeResult(data []byte) (message.Outcome, error) {
 	var r result
 	if err := strictjson.UnmarshalMessage(data, &r); err != nil {
-		return wait.Report{}, err
+		return message.Outcome{}, err
 	}
-	return r.report()
+	return r.outcome()
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/schema"
+	"github.com/troupe/troupe/internal/base/schema"
 )
 
 // The schemas of answers come from the types that write them, so the two cannot part.

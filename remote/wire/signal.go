@@ -3,16 +3,17 @@ package wire
 import (
 	"fmt"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/troupe/troupe/internal/strictjson"
-	"github.com/troupe/troupe/internal/wait"
+	"github.com/troupe/troupe/internal/base/strictjson"
 )
 
 // Signal tells the node where a client waits that a hop was reached.
 type Signal struct {
-	WaitID string
-	Report wait.Report
+	WaitID  string
+	Outcome message.Outcome
 }
 
 type signal struct {
@@ -23,7 +24,7 @@ type signal struct {
 
 // Encode writes one signal.
 func (s *Signal) Encode() []byte {
-	return writeResult(strictjson.Writer(nil).Int(`{"format":`, format).Text(`,"waitId":`, s.WaitID).Raw(`,"result":`), &s.Report).Raw("}")
+	return writeResult(strictjson.Writer(nil).Int(`{"format":`, format).Text(`,"waitId":`, s.WaitID).Raw(`,"result":`), &s.Outcome).Raw("}")
 }
 
 // DecodeSignals reads one signal, or an array of them.
@@ -41,11 +42,11 @@ func DecodeSignals(data []byte) ([]Signal, error) {
 		if s.Format != format || s.WaitID == "" || s.Result == nil {
 			return nil, fmt.Errorf("signal %d needs format %d, a waitId and a result", i+1, format)
 		}
-		report, err := s.Result.report()
+		outcome, err := s.Result.outcome()
 		if err != nil {
 			return nil, fmt.Errorf("signal %d: %w", i+1, err)
 		}
-		signals[i] = Signal{s.WaitID, report}
+		signals[i] = Signal{s.WaitID, outcome}
 	}
 	return signals, nil
 }

@@ -4,11 +4,12 @@ import (
 	"errors"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/strictjson"
-	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/internal/base/strictjson"
 )
 
 type stateRecord struct {
@@ -28,7 +29,7 @@ type stateRecord struct {
 }
 
 // EncodeState writes the answer to a state read, with its final newline, which its tag covers too.
-func EncodeState(ref domain.Ref, state *partition.State) []byte {
+func EncodeState(ref domain.Ref, state *message.State) []byte {
 	return append(marshal(&stateRecord{
 		Tenant: ref.Tenant, ID: ref.ID, Version: state.Version, Owner: nullable(state.Owner), Space: nullable(state.Space),
 		FirstTime: state.FirstTime.UnixMilli(), LastTime: state.LastTime.UnixMilli(),
@@ -38,7 +39,7 @@ func EncodeState(ref domain.Ref, state *partition.State) []byte {
 
 // DecodeState reads the answer to a state read. A state is whatever its service's
 // own code made of the events, so the limits of a body do not hold for it.
-func DecodeState(data []byte) (*partition.State, error) {
+func DecodeState(data []byte) (*message.State, error) {
 	var record stateRecord
 	if err := strictjson.UnmarshalKnown(data, &record); err != nil {
 		return nil, err
@@ -46,7 +47,7 @@ func DecodeState(data []byte) (*partition.State, error) {
 	if record.Version < 1 || record.State == nil {
 		return nil, errors.New("the answer lacks its version or state")
 	}
-	return &partition.State{Value: record.State, Lifetime: domain.Lifetime{
+	return &message.State{Value: record.State, Lifetime: domain.Lifetime{
 		Version: record.Version, Owner: string(record.Owner), Space: string(record.Space),
 		FirstTime: time.UnixMilli(record.FirstTime).UTC(), LastTime: time.UnixMilli(record.LastTime).UTC(),
 		FirstOperator: record.FirstOperator, LastOperator: record.Operator,

@@ -4,20 +4,21 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/strictjson"
-	"github.com/troupe/troupe/internal/wait"
+	"github.com/troupe/troupe/internal/base/strictjson"
 )
 
-// EncodeResult writes a report as a command result. Every command over HTTP gets
+// EncodeResult writes an outcome as a command result. Every command over HTTP gets
 // one, and encoding it by reflection took as long as deciding and storing the command.
-func EncodeResult(report *wait.Report) []byte {
-	return writeResult(make(strictjson.Writer, 0, 576), report)
+func EncodeResult(outcome *message.Outcome) []byte {
+	return writeResult(make(strictjson.Writer, 0, 576), outcome)
 }
 
-func writeResult(w strictjson.Writer, r *wait.Report) strictjson.Writer {
+func writeResult(w strictjson.Writer, r *message.Outcome) strictjson.Writer {
 	kind, f := r.Ref.Kind, functionOf(r)
 	w = w.Int(`{"format":`, format).
 		Text(`,"commandId":`, r.CommandID).Text(`,"requestId":`, r.RequestID).Text(`,"correlationId":`, r.CorrelationID).
@@ -72,11 +73,11 @@ func statusOf(err *domain.Error) string {
 	}
 }
 
-func functionOf(r *wait.Report) function {
+func functionOf(r *message.Outcome) function {
 	switch name, kind := r.Hop.Subscription, r.Ref.Kind; {
 	case name == "":
 		return function{"command", kind.Context, kind.Name, r.Command}
-	case name == wait.Snapshot:
+	case name == message.SnapshotHop:
 		return function{"snapshot", kind.Context, kind.Name, r.Command}
 	case r.Projected:
 		return function{"project", r.Hop.Context, name, cmp.Or(r.Command, name)}

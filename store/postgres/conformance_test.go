@@ -8,11 +8,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/troupe/troupe/internal/base/async"
+
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/internal/pgtest"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/postgres"
@@ -80,10 +81,10 @@ func holdCommit(t *testing.T, url, schema, condition string) (held <-chan struct
 		SELECT pg_advisory_lock(1)`)
 	require.NoError(t, err)
 
-	waiting, watcher := make(chan struct{}), actor.NewTasks()
+	waiting, watcher := make(chan struct{}), async.NewTasks()
 	watcher.Go(func(watching context.Context) {
 		// The server tells nobody of a wait, so it has to be asked.
-		for found := false; actor.Sleep(watching, time.Millisecond); {
+		for found := false; async.Sleep(watching, time.Millisecond); {
 			if conn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_locks WHERE objid = 1 AND mode = 'ShareLock' AND NOT granted"+
 				" AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))").Scan(&found) != nil || found {
 				close(waiting)

@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/stretchr/testify/require"
+	"github.com/troupe/troupe/internal/base/async"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/stretchr/testify/require"
 )
 
 // link relays connections to a database, and can lose the clients' ends of them.
@@ -51,7 +51,7 @@ func newLink(t *testing.T, database string) *link {
 	require.NoError(t, err)
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
-	l, tasks, server := new(link), actor.NewTasks(), target.Host
+	l, tasks, server := new(link), async.NewTasks(), target.Host
 	target.Host = listener.Addr().String()
 	l.url = target.String()
 	tasks.Go(func(context.Context) {
@@ -70,7 +70,7 @@ func newLink(t *testing.T, database string) *link {
 }
 
 // relay drops a request to cancel, as a broken network would.
-func relay(ctx context.Context, tasks *actor.Tasks, client net.Conn, address string) {
+func relay(ctx context.Context, tasks *async.Tasks, client net.Conn, address string) {
 	defer client.Close()
 	start := make([]byte, 8)
 	if _, err := io.ReadFull(client, start); err != nil || bytes.HasSuffix(start, cancelRequest) {

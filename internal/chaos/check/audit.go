@@ -8,7 +8,6 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/chaos/bank"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -99,7 +98,7 @@ func (a *audit) walk(ctx context.Context, p int) error {
 
 // claim loads an aggregate's records, which must be as many as the log has.
 func (a *audit) claim(ctx context.Context, ref domain.Ref) (records []store.Record, err error) {
-	query := store.Query{Partition: partition.Of(ref, a.store.Info().Partitions), Ref: ref, Limit: page}
+	query := store.Query{Partition: store.PartitionOf(ref, a.store.Info().Partitions), Ref: ref, Limit: page}
 	for record, err := range store.Records(ctx, a.store, query) {
 		if err != nil {
 			return nil, fmt.Errorf("load %s: %w", ref, err)

@@ -16,7 +16,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/chaos/bank"
 	"github.com/troupe/troupe/internal/chaos/level"
@@ -153,7 +154,7 @@ func (f *Fleet) AwaitMembers(ctx context.Context, except ...int) error {
 			if count == due {
 				break
 			}
-			if err != nil || !actor.Sleep(ctx, 20*time.Millisecond) {
+			if err != nil || !async.Sleep(ctx, 20*time.Millisecond) {
 				return fmt.Errorf("node %d does not come to see %d members: %w", i, due, errors.Join(err, ctx.Err()))
 			}
 		}

@@ -14,8 +14,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/troupe/troupe/internal/base/async"
+
 	"github.com/troupe/troupe"
-	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/internal/chaos/bank"
 	"github.com/troupe/troupe/store/postgres"
 )
@@ -69,7 +70,7 @@ func serve(encoded string) error {
 		var err error
 		if remote.node, err = start(ctx, s); err != nil {
 			slog.Warn("the node did not start", "error", err)
-			if !actor.Sleep(ctx, 100*time.Millisecond) {
+			if !async.Sleep(ctx, 100*time.Millisecond) {
 				return nil
 			}
 		}

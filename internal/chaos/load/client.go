@@ -5,7 +5,8 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/chaos/bank"
 	"github.com/troupe/troupe/internal/chaos/check"
@@ -35,7 +36,7 @@ type client struct {
 }
 
 func (c *client) run(ctx context.Context) {
-	for next := time.Now(); actor.Sleep(ctx, time.Until(next)); {
+	for next := time.Now(); async.Sleep(ctx, time.Until(next)); {
 		next = time.Now().Add(c.around(c.config.Period))
 		book := c.desk.take()
 		if earlier, ok := book.recall(c.random); ok && c.percent(8) {
@@ -99,7 +100,7 @@ func (c *client) pursue(ctx context.Context, book *book, request bank.Request) b
 			c.shunned[node] = time.Now().Add(shunning)
 		}
 		c.pause = min(max(2*c.pause, firstPause), longestPause)
-		if !actor.Sleep(ctx, c.around(c.pause)) || !repeatable(request) || c.percent(15) {
+		if !async.Sleep(ctx, c.around(c.pause)) || !repeatable(request) || c.percent(15) {
 			return false
 		}
 	}

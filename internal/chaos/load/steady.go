@@ -10,9 +10,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/internal/chaos/bank"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -23,7 +24,7 @@ const persistence = 30 * time.Second
 // still open, and measures the gaps between their acknowledgements.
 type Steady struct {
 	cluster Cluster
-	tasks   *actor.Tasks
+	tasks   *async.Tasks
 	ops     atomic.Uint64
 	avoided atomic.Int64 // a node, or -1
 
@@ -43,12 +44,12 @@ type Lap struct {
 
 // StartSteady starts sending a command to each partition once a period.
 func StartSteady(cluster Cluster, period time.Duration) *Steady {
-	s := &Steady{cluster: cluster, tasks: actor.NewTasks(), open: map[bank.Op]int{}}
+	s := &Steady{cluster: cluster, tasks: async.NewTasks(), open: map[bank.Op]int{}}
 	s.avoided.Store(-1)
 	var accounts [store.DefaultPartitions]string
 	for i := 0; slices.Contains(accounts[:], ""); i++ {
 		id := strconv.Itoa(i)
-		if p := partition.Of(bank.AccountKind.Ref(id), len(accounts)); accounts[p] == "" {
+		if p := store.PartitionOf(bank.AccountKind.Ref(id), len(accounts)); accounts[p] == "" {
 			accounts[p] = id
 		}
 	}
@@ -70,8 +71,8 @@ func (s *Steady) send(ctx context.Context, p int, account string) {
 		s.mu.Lock()
 		s.open[request.Op] = node
 		s.mu.Unlock()
-		answer = s.cluster.Ask(node, account, request, partition.DefaultWait)
-		if class := answer.Class(); class == bank.Settled || class == bank.Unexpected || time.Now().After(deadline) || !actor.Sleep(ctx, pause) {
+		answer = s.cluster.Ask(node, account, request, message.DefaultWait)
+		if class := answer.Class(); class == bank.Settled || class == bank.Unexpected || time.Now().After(deadline) || !async.Sleep(ctx, pause) {
 			break
 		}
 	}
@@ -112,7 +113,7 @@ func (s *Steady) Avoid(node int) (welcome func()) {
 func (s *Steady) Lap(ctx context.Context) (Lap, error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*persistence)
 	defer cancel()
-	for since, sent := time.Now(), bank.Op(s.ops.Load()); actor.Sleep(ctx, 10*time.Millisecond); {
+	for since, sent := time.Now(), bank.Op(s.ops.Load()); async.Sleep(ctx, 10*time.Millisecond); {
 		if lap, ok := s.endLap(since, sent); ok {
 			return lap, nil
 		}

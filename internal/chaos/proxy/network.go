@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
 )
 
 // Plane is a sort of traffic.
@@ -81,7 +81,7 @@ func (r *rules) on(l link) (sum Effect) {
 // Network is a set of proxies under common rules.
 type Network struct {
 	host    string
-	tasks   *actor.Tasks
+	tasks   *async.Tasks
 	editing sync.Mutex
 	rules   atomic.Pointer[rules]
 	// packets maps the address that a node's packets come from to its *packetFront.
@@ -90,7 +90,7 @@ type Network struct {
 
 // New returns a network whose proxies listen on the given host.
 func New(host string) *Network {
-	n := &Network{host: host, tasks: actor.NewTasks()}
+	n := &Network{host: host, tasks: async.NewTasks()}
 	n.rules.Store(&rules{changed: make(chan struct{})})
 	return n
 }

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
 )
 
 // Identify says which node holds the dialling end of a connection, if any does.
@@ -102,7 +102,7 @@ func (n *Network) pump(ctx context.Context, l link, from, to *net.TCPConn, pass 
 	for {
 		size, ended := from.Read(buffer)
 		effect, ok := n.await(ctx, l, func(e Effect) bool { return !e.Silent })
-		if !ok || ended != nil || !actor.Sleep(ctx, effect.Delay) || !pass(effect, buffer[:size]) {
+		if !ok || ended != nil || !async.Sleep(ctx, effect.Delay) || !pass(effect, buffer[:size]) {
 			return
 		}
 		if _, err := to.Write(buffer[:size]); err != nil {

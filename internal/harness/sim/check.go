@@ -9,10 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -170,7 +171,7 @@ func (n *node) checkAttempt(a *attempt) {
 		n.violate("%s runs more than %d handlers on %s", name, running, n.name)
 	}
 	if name.Base == progress.Timers {
-		if must(partition.DecodeTimerChange(commit.Events[0].Data)).Due > n.now.UnixMilli() {
+		if must(aggregate.DecodeTimerChange(commit.Events[0].Data)).Due > n.now.UnixMilli() {
 			n.violate("the timer of %s fires early", nameOf(commit))
 		}
 		return

@@ -8,7 +8,6 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/harness/lossy"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -155,7 +154,7 @@ func (d *database) holds(in int, head store.Head) bool {
 	return head == store.Head{} || head.Position <= uint64(len(d.logs[in])) && d.logs[in][head.Position-1].Head == head
 }
 
-func (d *database) partitionOf(ref domain.Ref) int { return partition.Of(ref, d.Partitions) }
+func (d *database) partitionOf(ref domain.Ref) int { return store.PartitionOf(ref, d.Partitions) }
 
 // history yields an aggregate's records.
 func (d *database) history(ref domain.Ref) func(func(*store.Record) bool) {

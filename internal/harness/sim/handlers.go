@@ -7,10 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -41,7 +42,7 @@ func (a *attempt) proceed() {
 	case s.clumsy && n.oneIn(3):
 		a.finish(&core.Failure{Code: "clumsy", Reason: "it slipped", Overload: n.oneIn(2)})
 	case name == progress.Timers:
-		a.call(fireTimer(a.Commit, must(partition.DecodeTimerChange(a.Commit.Events[0].Data)).Slot))
+		a.call(fireTimer(a.Commit, must(aggregate.DecodeTimerChange(a.Commit.Events[0].Data)).Slot))
 	case name == notes:
 		a.call(note(a.Commit))
 	default:

@@ -7,12 +7,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
+
 	"github.com/go-json-experiment/json"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -194,14 +195,14 @@ func emit(ref domain.Ref, event string) command {
 // setTimer sets a timer, or cancels it if due is zero.
 func setTimer(ref domain.Ref, slot string, due time.Time) command {
 	return command{ref: ref, decide: func(set timers) []store.Event {
-		change := partition.TimerChange{Slot: slot}
+		change := aggregate.TimerChange{Slot: slot}
 		if live, found := set[slot]; found {
 			change.Replaces = &live
 		}
 		if !due.IsZero() {
 			change.Timer, change.Due, change.Body = slot, due.UnixMilli(), []byte("{}")
 		}
-		return []store.Event{{Name: partition.TimerEvent, Data: must(json.Marshal(&change))}}
+		return []store.Event{{Name: aggregate.TimerEvent, Data: must(json.Marshal(&change))}}
 	}}
 }
 
@@ -217,11 +218,11 @@ func fireTimer(setting *store.Record, slot string) command {
 }
 
 // timers is an aggregate's settings that are neither replaced, cancelled nor fired, by slot.
-type timers map[string]partition.TimerSetting
+type timers map[string]aggregate.TimerSetting
 
 // after returns them as a further record leaves them.
 func (t timers) after(record *store.Record) timers {
-	if !has(record, partition.TimerEvent, rang) {
+	if !has(record, aggregate.TimerEvent, rang) {
 		return t
 	}
 	next := timers{}
@@ -230,10 +231,10 @@ func (t timers) after(record *store.Record) timers {
 			next[slot] = setting
 		}
 	}
-	if has(record, partition.TimerEvent) {
-		change := must(partition.DecodeTimerChange(record.Events[0].Data))
+	if has(record, aggregate.TimerEvent) {
+		change := must(aggregate.DecodeTimerChange(record.Events[0].Data))
 		if delete(next, change.Slot); change.Timer != "" {
-			next[change.Slot] = partition.TimerSetting{Due: change.Due, Version: record.Version}
+			next[change.Slot] = aggregate.TimerSetting{Due: change.Due, Version: record.Version}
 		}
 	}
 	return next

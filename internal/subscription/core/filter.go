@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/subscription/spec"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -116,7 +117,7 @@ func (f *Filter) match(record *store.Record) (wanted, followers []*Subscription,
 	for i := range record.Events {
 		name := record.Events[i].Name
 		more, known := k.byEvent[name]
-		if name == partition.TimerEvent {
+		if name == aggregate.TimerEvent {
 			more = k.timers
 		} else if !known && unknown == "" {
 			more, unknown = k.followers, name

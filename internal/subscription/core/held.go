@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/troupe/troupe/internal/subscription/progress"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -60,7 +59,7 @@ func (e *edition) loadHeld() {
 		if e.narrow {
 			limit = 1
 		}
-		call.add(heldQueries(held.Cursor, partition.Of(held.Ref, len(e.stored.Heads)), limit)[0])
+		call.add(heldQueries(held.Cursor, store.PartitionOf(held.Ref, len(e.stored.Heads)), limit)[0])
 	}
 	// Another node's write or a failover since the load shows here.
 	call.Checks = []store.Swap{{Unchanged: []store.Cell{progress.Unchanged(e.cell)}}}

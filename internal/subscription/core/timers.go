@@ -6,10 +6,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
+
 	"github.com/google/btree"
 
 	"github.com/troupe/troupe/internal/subscription/progress"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -55,18 +56,18 @@ func newTimerIndex(l *lane) *timerIndex {
 func (x *timerIndex) index(commit *store.Record) {
 	in := x.lane.session.partition
 	for i, event := range commit.Events {
-		if event.Name != partition.TimerEvent {
+		if event.Name != aggregate.TimerEvent {
 			continue
 		}
-		change, err := partition.DecodeTimerChange(event.Data)
+		change, err := aggregate.DecodeTimerChange(event.Data)
 		if err != nil {
-			change = partition.TimerChange{Timer: "unreadable"} // its firing fails for the same reason, and parks the aggregate
+			change = aggregate.TimerChange{Timer: "unreadable"} // its firing fails for the same reason, and parks the aggregate
 		}
 		if change.Replaces != nil {
 			x.remove(progress.TimerKey(in, commit.Ref, change.Slot, *change.Replaces))
 		}
 		if change.Timer != "" {
-			key := progress.TimerKey(in, commit.Ref, change.Slot, partition.TimerSetting{Due: change.Due, Version: commit.Version})
+			key := progress.TimerKey(in, commit.Ref, change.Slot, aggregate.TimerSetting{Due: change.Due, Version: commit.Version})
 			x.unsaved[key] = progress.NewTimer(commit, i, change.Due)
 			x.keep(keyedTimer{key, x.unsaved[key]})
 			x.lane.session.addUnsaved()

@@ -9,8 +9,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 )
@@ -124,7 +125,7 @@ func readParked(ctx context.Context, from store.Store, names []Name, refs []doma
 	for _, name := range names {
 		space := name.Parked()
 		for _, ref := range refs {
-			keys = append(keys, space.Key(partition.Of(ref, from.Info().Partitions), ref))
+			keys = append(keys, space.Key(store.PartitionOf(ref, from.Info().Partitions), ref))
 		}
 	}
 	cells, err := from.Get(ctx, keys)
@@ -213,7 +214,7 @@ func AddSkips(ctx context.Context, from store.Store, commits []domain.Commit) er
 
 func (s *storedSkip) of(commit *domain.Commit) domain.Skip {
 	if s.Subscription == Timers && s.Event < len(commit.Events) {
-		change, _ := partition.DecodeTimerChange(commit.Events[s.Event].Data) // an unreadable one has no name
+		change, _ := aggregate.DecodeTimerChange(commit.Events[s.Event].Data) // an unreadable one has no name
 		s.Timer = change.Slot
 	}
 	return s.Skip

@@ -7,8 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -127,7 +128,7 @@ func (l *Lag) add(lane Lane, unread *store.Tail) {
 // parked them. It returns the parked cursor too, if that holds the one at the position.
 func Passed(ctx context.Context, from store.Store, name Name, ref domain.Ref, position uint64) (passed bool, parked *Cursor, _ error) {
 	partitions := from.Info().Partitions
-	in := partition.Of(ref, partitions)
+	in := store.PartitionOf(ref, partitions)
 	keys := []string{name.Backlogs().Key(in, ref), name.Parked().Key(in, ref), CheckpointKey(in), name.ProgressKey()}
 	cells, err := from.Get(ctx, keys)
 	if err != nil {
@@ -241,7 +242,7 @@ func ReadTimers(ctx context.Context, from store.Store, after string, limit int) 
 		if err != nil {
 			return nil, "", err
 		}
-		change, _ := partition.DecodeTimerChange(timer.Change) // an unreadable one has no name
+		change, _ := aggregate.DecodeTimerChange(timer.Change) // an unreadable one has no name
 		found = append(found, PendingTimer{timer.Ref, change.Slot, time.UnixMilli(timer.Due).UTC(), timer.Version})
 	}
 	return found, next, nil

@@ -3,10 +3,11 @@ package progress
 import (
 	"strconv"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -39,7 +40,7 @@ func NewTimer(commit *store.Record, event int, due int64) *Timer {
 func (t *Timer) Commit() *store.Record {
 	return &store.Record{
 		Head: store.Head{Position: t.Position}, Ref: t.Ref, Version: t.Version, CommandID: t.CommandID, Origin: t.Origin,
-		Events: []store.Event{{Name: partition.TimerEvent, Data: t.Change}},
+		Events: []store.Event{{Name: aggregate.TimerEvent, Data: t.Change}},
 	}
 }
 
@@ -53,7 +54,7 @@ func DecodeTimer(cell store.Cell) (Timer, error) { return decode[Timer](cell) }
 func TimersIn(partition int) string { return "timer/" + partitionPart(partition) + "/" }
 
 // TimerKey is the key of one setting.
-func TimerKey(in int, ref domain.Ref, slot string, setting partition.TimerSetting) string {
+func TimerKey(in int, ref domain.Ref, slot string, setting aggregate.TimerSetting) string {
 	var buffer [192]byte
 	key := append(appendPadded(append(buffer[:0], TimersIn(in)...), uint64(setting.Due), 20), '/')
 	key = strconv.AppendInt(append(append(key, ref.String()...), '@'), setting.Version, 10)

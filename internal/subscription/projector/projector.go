@@ -31,15 +31,14 @@ type React func(ctx context.Context, commit *store.Record, scope any) error
 
 // Projector applies batches for one revision of a projection. It is safe for concurrent use.
 type Projector struct {
-	store store.Store
-	// patience is how long the functions may take for one commit before they are left behind.
-	patience time.Duration
+	store    store.Store
+	watchdog *actor.Watchdog[*store.Record]
 	drafter  drafter
 }
 
 // drafter applies the first of some commits, and stores nothing. It takes them all, however long that is, if whole is set.
 type drafter interface {
-	draft(ctx context.Context, guard *sentry, batch *core.Project, commits []*store.Record, whole bool) (draft, error)
+	draft(ctx context.Context, guard *watch, batch *core.Project, commits []*store.Record, whole bool) (draft, error)
 }
 
 // draft is what a batch has changed, before it is stored.
@@ -56,18 +55,28 @@ type changes interface {
 	Rollback()
 }
 
-// sentry keeps a function that never returns from holding up the projection.
-type sentry = actor.Sentry[store.Record]
+// watch keeps a function that never returns from holding up the projection.
+type watch = actor.Watch[*store.Record]
+
+// watched calls the functions for one commit.
+func watched(w *watch, commit *store.Record, call func() error) error {
+	if err := w.Enter(commit); err != nil {
+		return fmt.Errorf("the projection's function %w", err)
+	}
+	err := call()
+	w.Leave()
+	return err
+}
 
 // New returns the projector of a projection. Direct is the node's store, and joined a view of it that
 // joins concurrent calls. A timeout of 0 stands for the default.
 func New(p *spec.Projection, react React, timeout time.Duration, direct, joined store.Store) (*Projector, error) {
 	if p.Tables == nil {
-		return &Projector{joined, cmp.Or(timeout, rowsTimeout), &rows{joined, &p.Row, react}}, nil
+		return &Projector{joined, actor.NewWatchdog[*store.Record](cmp.Or(timeout, rowsTimeout)), &rows{joined, &p.Row, react}}, nil
 	}
 	begin, err := p.Tables(direct)
 	t := &tables{begin: begin, react: react, timeout: cmp.Or(timeout, statementsTimeout)}
-	return &Projector{joined, t.timeout + statementsGrace, t}, err
+	return &Projector{joined, actor.NewWatchdog[*store.Record](t.timeout + statementsGrace), t}, err
 }
 
 // Run carries out a batch, and fills in its result. Classify describes a commit's error.
@@ -91,15 +100,14 @@ func (p *Projector) Run(ctx context.Context, batch *core.Project, classify func(
 	}
 }
 
-// draft runs the drafter under a sentry. If a commit's functions do not return, it drafts again what came before that commit.
+// draft runs the drafter under the watchdog. If a commit's functions do not return, it drafts again what came before that commit.
 func (p *Projector) draft(ctx context.Context, batch *core.Project, commits []*store.Record, whole bool) (draft, error) {
 	if len(commits) == 0 {
 		return draft{}, nil
 	}
-	var guard sentry
 	var d draft
 	var err error
-	culprit, cause := guard.Watch(p.patience, func() { d, err = p.drafter.draft(ctx, &guard, batch, commits, whole) })
+	culprit, cause := p.watchdog.Run(func(guard *watch) { d, err = p.drafter.draft(ctx, guard, batch, commits, whole) })
 	if cause == nil {
 		return d, err
 	}

@@ -10,11 +10,12 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/troupe/troupe/internal/model"
+	"github.com/troupe/troupe/internal/base/panics"
+
+	"github.com/troupe/troupe/internal/base/model"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/subscription/spec"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -55,7 +56,7 @@ type rows struct {
 
 // draft finds out which rows a batch needs by running it. To read them all in one round trip, it first
 // takes those that it does not know for absent. Then it reads them, and runs again if one was not.
-func (r *rows) draft(ctx context.Context, guard *sentry, batch *core.Project, commits []*store.Record, whole bool) (d draft, _ error) {
+func (r *rows) draft(ctx context.Context, guard *watch, batch *core.Project, commits []*store.Record, whole bool) (d draft, _ error) {
 	if cache := batch.Rows; cache.Values == nil || cache.Bytes > cacheBytes {
 		*cache = core.RowCache{Values: map[string][]byte{}, Largest: cache.Largest}
 	}
@@ -84,7 +85,7 @@ func (r *rows) draft(ctx context.Context, guard *sentry, batch *core.Project, co
 type workspace struct {
 	*rows
 	ctx    context.Context //nolint:containedctx // for reads from within users' functions
-	guard  *sentry
+	guard  *watch
 	batch  *core.Project
 	prefix string
 	// cache holds the stored rows that are known. It lasts from run to run.
@@ -132,7 +133,7 @@ func (w *workspace) isFull() bool {
 
 func (w *workspace) apply(commit *store.Record) error {
 	w.commit, w.fault, w.opened = commit, nil, 0
-	return w.guard.Lend(commit, func() error {
+	return watched(w.guard, commit, func() error {
 		err := w.react(w.ctx, commit, w)
 		if err = cmp.Or(w.fault, err); w.closesEach {
 			if err == nil {
@@ -180,7 +181,9 @@ func (w *workspace) current(key string) []byte {
 	case w.guesses:
 		w.guessed = append(w.guessed, key)
 	default:
-		w.guard.Exempt(func() { w.read([]string{key}) })
+		w.guard.Leave() // the store's time is not the function's
+		w.read([]string{key})
+		w.fault = cmp.Or(w.fault, w.guard.Enter(w.commit))
 	}
 	return w.cache.Values[key]
 }
@@ -219,7 +222,7 @@ func (w *workspace) remember(key string, value []byte) {
 // close encodes the open rows, all or none.
 func (w *workspace) close() error {
 	encoded, size := make(map[string][]byte, len(w.open)), 0
-	err := partition.Guard(func() (err error) {
+	err := panics.Catch(func() (err error) {
 		for id, row := range w.open {
 			var data []byte
 			if row.value != nil {

@@ -32,7 +32,7 @@ type tables struct {
 // draft starts over whenever something fails. Savepoints would cost every commit a round trip, and
 // would not survive a timeout. The next transaction ends before the commit that failed or, if it was
 // one of many in a flush, takes those in smaller chunks.
-func (t *tables) draft(ctx context.Context, guard *sentry, batch *core.Project, commits []*store.Record, whole bool) (d draft, _ error) {
+func (t *tables) draft(ctx context.Context, guard *watch, batch *core.Project, commits []*store.Record, whole bool) (d draft, _ error) {
 	var suspects span
 	for len(commits) > 0 {
 		beginning, cancel := context.WithTimeout(ctx, beginTimeout)
@@ -62,7 +62,7 @@ func (t *tables) draft(ctx context.Context, guard *sentry, batch *core.Project, 
 type span struct{ start, end int }
 
 // applyAll applies commits while there is time. If it fails it rolls back, and returns the commits that may be at fault.
-func (t *tables) applyAll(ctx context.Context, guard *sentry, tx store.Transaction[any], commits []*store.Record, suspects span, clock clock) (last span, failed error) {
+func (t *tables) applyAll(ctx context.Context, guard *watch, tx store.Transaction[any], commits []*store.Record, suspects span, clock clock) (last span, failed error) {
 	clean := false
 	defer func() { // also if the goroutine ends here
 		if !clean {
@@ -112,10 +112,10 @@ func (t *tables) measure(commits int, took time.Duration) {
 	}
 }
 
-func (t *tables) apply(ctx context.Context, guard *sentry, tx store.Transaction[any], commit *store.Record) error {
+func (t *tables) apply(ctx context.Context, guard *watch, tx store.Transaction[any], commit *store.Record) error {
 	return tx.Try(func(scope any) error {
 		ctx, cancel := context.WithTimeout(ctx, t.timeout)
 		defer cancel()
-		return guard.Lend(commit, func() error { return t.react(ctx, commit, scope) })
+		return watched(guard, commit, func() error { return t.react(ctx, commit, scope) })
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/model"
+	"github.com/troupe/troupe/internal/base/model"
 	"github.com/troupe/troupe/store"
 )
 

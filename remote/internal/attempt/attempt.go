@@ -19,9 +19,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/secret"
+	"github.com/troupe/troupe/internal/base/secret"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -37,14 +38,14 @@ type Sender struct {
 	client         http.Client
 	owned          *http.Transport // nil with a user's client
 	connectTimeout time.Duration
-	checks         *actor.Tasks // of its pools
+	checks         *async.Tasks // of its pools
 }
 
 // NewSender returns a sender that uses a copy of client or, if that is nil, a
 // client of its own that keeps up to idle connections to each host, and uses
 // secure, which may be nil, for https.
 func NewSender(client *http.Client, secure *tls.Config, connectTimeout time.Duration, idle int) *Sender {
-	s := &Sender{connectTimeout: connectTimeout, checks: actor.NewTasks()}
+	s := &Sender{connectTimeout: connectTimeout, checks: async.NewTasks()}
 	if client != nil {
 		s.client = *client
 	} else {

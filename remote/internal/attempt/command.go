@@ -5,26 +5,26 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/wait"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/wire"
 )
 
 // ForCommand returns the request that sends a command on its contract's route,
 // with the headers that both ports take.
-func ForCommand(contract *domain.Contract, cmd *partition.Command) (*Request, *domain.Error) {
+func ForCommand(contract *domain.Contract, cmd *message.Command) (*Request, *domain.Error) {
 	byID := cmd.Ref.ID != "" && contract.IDProperty == ""
 	route, ok := contract.RouteFor(byID)
 	if !ok {
 		return nil, wire.BadGateway("the contract of %s lists no route for this request", contract)
 	}
 	// What cannot be a header or one segment of a path is refused here, in the target's words.
-	if refusal := partition.CheckRequestID(cmd.RequestID); refusal != nil {
+	if refusal := message.CheckRequestID(cmd.RequestID); refusal != nil {
 		return nil, refusal
 	}
 	if byID {
-		if refusal := partition.CheckAggregateID(cmd.Ref.ID); refusal != nil {
+		if refusal := message.CheckAggregateID(cmd.Ref.ID); refusal != nil {
 			return nil, refusal
 		}
 	}
@@ -42,15 +42,15 @@ func ForCommand(contract *domain.Contract, cmd *partition.Command) (*Request, *d
 	return r, nil
 }
 
-// Report makes a report of an attempt to send cmd. If no result came, it still
+// Outcome returns that of an attempt to send cmd. If no result came, it still
 // names the command.
-func Report(cmd *partition.Command, answer Answer, err *domain.Error) wait.Report {
+func Outcome(cmd *message.Command, answer Answer, err *domain.Error) message.Outcome {
 	if err == nil {
-		report := wire.ReadAnswer(answer.Status, answer.Header, answer.Body)
-		if report.CommandID != "" {
-			return report
+		outcome := wire.ReadAnswer(answer.Status, answer.Header, answer.Body)
+		if outcome.CommandID != "" {
+			return outcome
 		}
-		err = report.Err
+		err = outcome.Err
 	}
-	return wait.ReportOf(cmd, partition.Failure(err))
+	return cmd.EndsWith(err)
 }

@@ -10,7 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/remote/wire"
 )
@@ -128,7 +129,7 @@ func (p *Pool) Send(ctx context.Context, url string, r *Request, timeout time.Du
 // watch checks on all instances until an overdue attempt ends. Its own may only
 // be waiting for a frozen one, which the repeat must not go to.
 func (p *Pool) watch(attempt context.Context) {
-	for ok := true; ok; ok = actor.Sleep(attempt, overdue/5) {
+	for ok := true; ok; ok = async.Sleep(attempt, overdue/5) {
 		p.mu.Lock()
 		for url, i := range p.instances {
 			if !i.checking && time.Since(i.heard) >= overdue {

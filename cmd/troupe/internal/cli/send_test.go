@@ -16,8 +16,8 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/cmd/troupe/internal/send"
+	"github.com/troupe/troupe/internal/base/strictjson/jsontest"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/internal/strictjson/jsontest"
 )
 
 func sendText(ctx context.Context, url, text string, flags ...string) ran {

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -18,7 +20,6 @@ import (
 	"github.com/troupe/troupe/cmd/troupe/internal/cli"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/pgtest"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -30,7 +31,7 @@ func TestPartitionsNeverChange(t *testing.T) {
 		{Kind: account, Tenant: "acme", ID: unusualID}: {1, 6, 3590},
 		account.Ref(strings.Repeat("x", 256)):          {1, 10, 1994},
 	} {
-		assert.Equal(t, want, [3]int{partition.Of(ref, 7), partition.Of(ref, 64), partition.Of(ref, 4096)}, ref)
+		assert.Equal(t, want, [3]int{store.PartitionOf(ref, 7), store.PartitionOf(ref, 64), store.PartitionOf(ref, 4096)}, ref)
 	}
 }
 
@@ -214,10 +215,10 @@ func (n *node) requireOrigins(s store.Store) {
 
 	// A history leaves the wait out.
 	found, err := s.Load(n.t.Context(), []store.Query{
-		{Partition: partition.Of(transfer.Ref, partitions), Ref: transfer.Ref, RequestIDs: []string{transfer.RequestID}},
+		{Partition: store.PartitionOf(transfer.Ref, partitions), Ref: transfer.Ref, RequestIDs: []string{transfer.RequestID}},
 	})
 	require.NoError(n.t, err)
-	origin, err := partition.DecodeOrigin(found[0].Decided[0].Origin)
+	origin, err := message.DecodeOrigin(found[0].Decided[0].Origin)
 	require.NoError(n.t, err)
 	require.Equal(n.t, []domain.Hop{domain.Handled("bank", "transfers")}, origin.Wait.Remaining)
 	require.Equal(n.t, transfer.Time.Add(10*time.Second).UnixMilli(), origin.Wait.Deadline)

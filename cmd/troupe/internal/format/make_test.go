@@ -18,7 +18,6 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/pgtest"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/anystore"
 )
@@ -96,7 +95,7 @@ func step(id string, version int) domain.Request {
 
 func crowdIDs() (ids []string) {
 	for i := 0; len(ids) < crowd; i++ {
-		if id := fmt.Sprint("c", i); partition.Of(account.Ref(id), partitions) == partition.Of(account.Ref("long"), partitions) {
+		if id := fmt.Sprint("c", i); store.PartitionOf(account.Ref(id), partitions) == store.PartitionOf(account.Ref("long"), partitions) {
 			ids = append(ids, id)
 		}
 	}

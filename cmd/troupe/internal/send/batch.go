@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
-
-	"github.com/troupe/troupe/partition"
 )
 
 // batch derives the request ids of lines that bring none.
@@ -44,7 +44,7 @@ func openBatch(name string) (*batch, error) {
 
 // requestID must never change for a given input, or files would be decided again.
 func (b *batch) requestID(c *command) (string, error) {
-	said := partition.DeriveID(b.name, c.Aggregate, c.ID, c.Name, strconv.FormatUint(c.digest, 16))
+	said := message.DeriveID(b.name, c.Aggregate, c.ID, c.Name, strconv.FormatUint(c.digest, 16))
 	count, err := b.count([]byte(said))
 	return fmt.Sprintf("batch-%s-%d", said, count), err
 }

@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/troupe/troupe/internal/message"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/strictjson"
-	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/internal/base/strictjson"
 	"github.com/troupe/troupe/remote/admin"
 )
 
@@ -91,8 +92,8 @@ func (c *command) check() (err error) {
 	if c.Body == nil {
 		c.Body = jsontext.Value("{}")
 	}
-	if len(c.Body) > partition.MaxBody {
-		return fmt.Errorf("its body has %d bytes, and the limit is %d", len(c.Body), partition.MaxBody)
+	if len(c.Body) > message.MaxBody {
+		return fmt.Errorf("its body has %d bytes, and the limit is %d", len(c.Body), message.MaxBody)
 	}
 	if c.digest, err = strictjson.Digest(c.Body); err != nil {
 		return fmt.Errorf("its body: %w", err)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -131,7 +130,7 @@ func (v *verifier) checkRecord(r *store.Record) {
 		v.faultf(at, "its order number is %d, after %d", r.Number, v.number)
 	}
 	v.number = r.Number
-	if home := partition.Of(r.Ref, v.report.Partitions); home != v.partition {
+	if home := store.PartitionOf(r.Ref, v.report.Partitions); home != v.partition {
 		v.faultf(at, "%s belongs in partition %d", r.Ref, home)
 	}
 	if len(r.Origin) > 0 && !jsontext.Value(r.Origin).IsValid() {

@@ -11,7 +11,6 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/memory"
 )
@@ -36,7 +35,7 @@ func rejection(id string, version int64, requestID string) store.Record {
 func put(t *testing.T, s store.Store, records ...store.Record) {
 	t.Helper()
 	for _, r := range records {
-		putIn(t, s, partition.Of(r.Ref, s.Info().Partitions), r)
+		putIn(t, s, store.PartitionOf(r.Ref, s.Info().Partitions), r)
 	}
 }
 
@@ -57,7 +56,7 @@ func putLong(t *testing.T, s store.Store, id string) (version int64) {
 		version++
 		records = append(records, commit(id, version))
 	}
-	putIn(t, s, partition.Of(account.Ref(id), s.Info().Partitions), records...)
+	putIn(t, s, store.PartitionOf(account.Ref(id), s.Info().Partitions), records...)
 	return version
 }
 
@@ -100,7 +99,7 @@ func TestVerifyFindsBadRecords(t *testing.T) {
 	} {
 		t.Run(fault, func(t *testing.T) {
 			s := memory.New()
-			putIn(t, s, partition.Of(account.Ref("ann"), 64), record(putLong(t, s, "ann")))
+			putIn(t, s, store.PartitionOf(account.Ref("ann"), 64), record(putLong(t, s, "ann")))
 			require.Contains(t, faultsOf(t, s), fault)
 		})
 	}

@@ -1,0 +1,92 @@
+package model
+
+import (
+	"bytes"
+	"errors"
+	"reflect"
+
+	"github.com/troupe/troupe/internal/base/strictjson"
+)
+
+// Codec takes values of one user type to JSON and back, as pointers.
+type Codec struct {
+	Type        reflect.Type
+	flat, plain bool
+	is          func(value any) bool
+	make        func() any
+	encode      func(any) ([]byte, error)
+	decode      func([]byte, any) error
+}
+
+// CodecFor returns the codec of T.
+func CodecFor[T any]() Codec {
+	t := reflect.TypeFor[T]()
+	return Codec{
+		Type:   t,
+		flat:   strictjson.IsFlat(t),
+		plain:  isPlain(t),
+		is:     func(value any) bool { pointer, _ := value.(*T); return pointer != nil },
+		make:   func() any { return new(T) },
+		encode: strictjson.EncoderFor(t),
+		decode: strictjson.DecoderFor(t),
+	}
+}
+
+// CommandCodecFor is [CodecFor] for a command, whose sender can be told that T would change a value.
+func CommandCodecFor[T any]() Codec {
+	c := CodecFor[T]()
+	c.decode = strictjson.CommandDecoderFor(c.Type)
+	return c
+}
+
+// New returns a pointer to a zero value.
+func (c *Codec) New() any { return c.make() }
+
+// Holds reports whether value points to the codec's type.
+func (c *Codec) Holds(value any) bool { return c.is(value) }
+
+// Flat reports whether values of the type share no memory, and equal their decoded copies.
+func (c *Codec) Flat() bool { return c.flat }
+
+// Plain reports whether nothing can be changed through a copy of a value of the type.
+func (c *Codec) Plain() bool { return c.plain }
+
+// Encode returns the JSON of a value that the codec holds.
+func (c *Codec) Encode(value any) ([]byte, error) { return c.encode(value) }
+
+// EncodeExact is Encode for a value that must come back just as it is, and fails if it would not.
+func (c *Codec) EncodeExact(value any) ([]byte, error) {
+	if c.flat {
+		return c.encode(value)
+	}
+	data, err := strictjson.MarshalExact(value)
+	if err == nil && !c.plain && sharesMemory(value) {
+		err = errShared
+	}
+	return data, err
+}
+
+var errShared = errors.New("two parts of the value share a pointer, slice or map, which JSON does not keep")
+
+// DecodeInto fills in a value from [Codec.New]. It keeps nothing of data.
+func (c *Codec) DecodeInto(data []byte, value any) error {
+	if !c.plain {
+		data = bytes.Clone(data) // a user's UnmarshalJSON may keep what it is given
+	}
+	return c.decode(data, value)
+}
+
+// Decode returns the value that data encodes. Handlers only ever see such
+// values, so they act alike on every node, live and in replay. If the value
+// that data was made from is at hand, pass it as source: it saves the decoding
+// where the two cannot differ.
+func (c *Codec) Decode(data []byte, source any) (any, error) {
+	if c.flat && c.is(source) {
+		return source, nil
+	}
+	value := c.make()
+	if err := c.decode(data, value); err != nil {
+		return nil, err
+	}
+	return value, nil
+}

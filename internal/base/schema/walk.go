@@ -1,0 +1,205 @@
+package schema
+
+import (
+	"cmp"
+	"encoding/base64"
+	"math"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/troupe/troupe/internal/base/strictjson"
+)
+
+// The texts of numbers, where they stand in a string.
+const (
+	unsignedText = `^(0|[1-9][0-9]*)$`
+	signedText   = `^(0|-?[1-9][0-9]*)$`
+	floatText    = `^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?$`
+)
+
+// packagePath matches the packages in the name of a generic type.
+var packagePath = regexp.MustCompile(`[^\[\],* ]*\.`)
+
+// walker describes types in one direction. It never fails: what it cannot know may be any value.
+type walker struct {
+	set       *Set
+	qualifier string
+	input     bool
+	given     map[reflect.Type]Schema
+}
+
+func (w walker) describe(t reflect.Type) *Schema {
+	if given, ok := w.given[t]; ok {
+		return &given
+	}
+	switch asJSON, asText := strictjson.OwnEncoding(t, w.input); {
+	case t == reflect.TypeFor[time.Time]():
+		return &Schema{Type: "string", Format: "date-time"}
+	case t == reflect.TypeFor[time.Duration]():
+		return &Schema{Type: "integer", Format: "int64", Description: "In nanoseconds."}
+	case t == reflect.TypeFor[strictjson.Number]():
+		return &Schema{Type: "number"}
+	case asJSON:
+		return anyValue()
+	case asText:
+		return &Schema{Type: "string"}
+	}
+	isComposite := slices.Contains([]reflect.Kind{reflect.Struct, reflect.Map, reflect.Slice, reflect.Array, reflect.Pointer}, t.Kind())
+	if !isComposite || t.Name() == "" {
+		return w.structure(t)
+	}
+	// It is named before it is described, since it may hold itself.
+	key := use{t, w.input}
+	if w.set.defined[key] == "" {
+		name, definition := w.qualifier+"."+packagePath.ReplaceAllString(t.Name(), ""), new(Schema)
+		if w.input {
+			name += ".input"
+		}
+		w.set.defined[key] = w.set.Add(name, definition)
+		*definition = *w.structure(t)
+	}
+	return &Schema{Ref: w.set.defined[key]}
+}
+
+// anyValue has a description, or it would be written as true, which few generators take.
+func anyValue() *Schema { return &Schema{Description: "Any JSON value."} }
+
+func (w walker) structure(t reflect.Type) *Schema {
+	switch t.Kind() {
+	case reflect.Bool:
+		return &Schema{Type: "boolean"}
+	case reflect.String:
+		return &Schema{Type: "string"}
+	case reflect.Float32:
+		return &Schema{Type: "number", Format: "float"}
+	case reflect.Float64:
+		return &Schema{Type: "number", Format: "double"}
+	case reflect.Pointer:
+		return orNull(w.describe(t.Elem()))
+	case reflect.Slice, reflect.Array:
+		return w.list(t)
+	case reflect.Map:
+		return &Schema{Type: "object", PropertyNames: w.keys(t.Key()), AdditionalProperties: w.describe(t.Elem())}
+	case reflect.Struct:
+		object := &Schema{Type: "object", Properties: map[string]*Schema{}}
+		if w.input {
+			object.AdditionalProperties = &Schema{Not: &Schema{}}
+		}
+		w.addFields(object, t, true, nil)
+		return object
+	default:
+		return integer(t)
+	}
+}
+
+// integer states bounds up to 32 bits. A schema's numbers cannot hold those of 64.
+func integer(t reflect.Type) *Schema {
+	s := &Schema{Type: "integer", Format: "int64"}
+	switch zero := reflect.Zero(t); {
+	case zero.CanInt() && t.Bits() < 64:
+		s.Format, s.Minimum, s.Maximum = "int32", new(-math.Exp2(float64(t.Bits()-1))), new(math.Exp2(float64(t.Bits()-1))-1)
+	case zero.CanUint() && t.Bits() < 64:
+		s.Minimum, s.Maximum = new(0.0), new(math.Exp2(float64(t.Bits()))-1)
+	case zero.CanUint():
+		s.Format, s.Minimum = "uint64", new(0.0)
+	case !zero.CanInt():
+		return anyValue()
+	}
+	return s
+}
+
+func orNull(s *Schema) *Schema {
+	switch {
+	case s.Type != "":
+		s.Type, s.Types = "", []string{s.Type, "null"}
+	case s.Ref != "":
+		return &Schema{AnyOf: []*Schema{s, {Type: "null"}}}
+	}
+	return s // any other admits null already
+}
+
+func (w walker) list(t reflect.Type) *Schema {
+	if t.Elem() == reflect.TypeFor[byte]() {
+		s := &Schema{Type: "string", ContentEncoding: "base64", Format: "byte"}
+		if t.Kind() == reflect.Array {
+			s.MinLength = new(base64.StdEncoding.EncodedLen(t.Len()))
+			s.MaxLength = s.MinLength
+		}
+		return s
+	}
+	s := &Schema{Type: "array", Items: w.describe(t.Elem())}
+	if t.Kind() == reflect.Array {
+		s.MinItems, s.MaxItems = new(t.Len()), new(t.Len())
+	}
+	return s
+}
+
+// keys returns nil if any text may be a key.
+func (w walker) keys(t reflect.Type) *Schema {
+	if quoted := quote(w.describe(t)); quoted.Pattern != "" {
+		return quoted
+	}
+	return nil
+}
+
+// quote turns the schema of a number into that of its text.
+func quote(s *Schema) *Schema {
+	text := &Schema{Type: "string", Description: s.Description}
+	switch types := append([]string{s.Type}, s.Types...); {
+	case slices.Contains(types, "number"):
+		text.Pattern = floatText
+	case !slices.Contains(types, "integer"):
+		return s
+	case s.Minimum != nil && *s.Minimum == 0:
+		text.Pattern = unsignedText
+	default:
+		text.Pattern = signedText
+	}
+	if s.Types != nil {
+		return orNull(text)
+	}
+	return text
+}
+
+// addFields adds the fields of a struct, and of those embedded in it. Present
+// says that no pointer leads to it, and outer lists the structs that do.
+func (w walker) addFields(object *Schema, t reflect.Type, present bool, outer []reflect.Type) {
+	for field := range t.Fields() {
+		options := strings.Split(field.Tag.Get("json"), ",")
+		name, has := options[0], func(option string) bool { return slices.Contains(options[1:], option) }
+		if field.Anonymous && name == "" || has("embed") {
+			w.embed(object, field.Type, present, append(outer, t))
+			continue
+		}
+		if name = cmp.Or(name, field.Name); !field.IsExported() && !field.Anonymous || object.Properties[name] != nil {
+			continue
+		}
+		property := w.describe(field.Type)
+		if has("string") {
+			property = quote(property)
+		}
+		property.Description = cmp.Or(field.Tag.Get("jsonschema"), property.Description)
+		object.Properties[name], object.PropertyOrder = property, append(object.PropertyOrder, name)
+		if present && !w.input && !has("omitzero") && !has("omitempty") {
+			object.Required = append(object.Required, name)
+		}
+	}
+}
+
+func (w walker) embed(object *Schema, t reflect.Type, present bool, outer []reflect.Type) {
+	if t.Kind() == reflect.Pointer {
+		t, present = t.Elem(), false
+	}
+	switch {
+	case slices.Contains(outer, t):
+	case t.Kind() == reflect.Struct:
+		w.addFields(object, t, present, outer)
+	case t.Kind() == reflect.Map:
+		object.AdditionalProperties = w.describe(t.Elem())
+	default:
+		object.AdditionalProperties = anyValue()
+	}
+}

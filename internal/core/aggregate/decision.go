@@ -1,0 +1,127 @@
+package aggregate
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/message"
+	"github.com/troupe/troupe/store"
+)
+
+// Decision is a command with what [Instance.Decide] has made of it.
+type Decision struct {
+	Command *message.Command
+	Handler *Handler
+	// First is the record that has decided the command's request id before, if any.
+	First *store.Record
+	// Suspect has the state verified before and after the decide function, to see whether that is what changes it.
+	Suspect bool
+	// Last says that no other command of the aggregate waits. The state is then verified right
+	// after the decide function, before an apply function can cover up a change.
+	Last bool
+
+	verdict
+}
+
+// verdict is all that deciding a command again replaces.
+type verdict struct {
+	// Outcome may be told once the store has confirmed the Condition.
+	Outcome   message.Outcome
+	Condition Condition
+	// Spoiled says that the instance is no longer the fold of its records. If that is
+	// unverified too, the decision is worthless, and so are those since it was last verified.
+	Spoiled bool
+	// These are for the log: why the command has failed, a mistake that has not failed it, and why a snapshot that was due is missing.
+	Failure, Mistake, NoSnapshot error
+
+	time      int64
+	origin    []byte
+	events    []store.Event
+	rejection []byte
+	snapshot  *store.Snapshot
+}
+
+// Condition is what must hold in the store for an outcome to be true.
+type Condition uint8
+
+// Each condition includes those before it.
+const (
+	Unconditional Condition = iota
+	OnHead                  // the head that it was decided on is in the log
+	OnState                 // no other writer has touched the aggregate since
+	OnRecord                // the decision's record is stored
+)
+
+// Record returns what is stored of a decision whose condition is [OnRecord].
+func (d *Decision) Record() store.Record {
+	cmd := d.Command
+	return store.Record{
+		Ref: cmd.Ref, Version: d.Outcome.Version, Time: d.time,
+		Command: cmd.Name, CommandID: cmd.ID, RequestID: cmd.RequestID, Digest: cmd.Digest,
+		Origin: d.origin, Events: d.events, Rejection: d.rejection, Snapshot: d.snapshot,
+	}
+}
+
+// Size is the memory that the decision holds besides its command's.
+func (d *Decision) Size() (bytes int) {
+	for _, event := range d.events {
+		bytes += len(event.Data)
+	}
+	if d.snapshot != nil {
+		bytes += len(d.snapshot.Data)
+	}
+	if d.Outcome.State != nil {
+		bytes += len(d.Outcome.State.Value)
+	}
+	return bytes
+}
+
+// repeat gives a command the first outcome of its request id, which can never change.
+func (d *Decision) repeat() {
+	cmd, first, outcome := d.Command, d.First, &d.Outcome
+	d.Condition = OnHead
+	var rejection *domain.Error
+	switch {
+	case first.Command != cmd.Name:
+		outcome.Err = domain.ErrRequestIDReused.Withf("the request id was used for another command")
+	case first.Digest != cmd.Digest && !cmd.IsCall(): // a saga's id says what the call is for, and a newer build may word its body otherwise
+		outcome.Err = domain.ErrRequestIDReused.Withf("the request id was used with another body")
+	case len(first.Rejection) > 0 && strictjson.Unmarshal(first.Rejection, &rejection) != nil:
+		outcome.Err = domain.ErrFailed.Withf("the stored rejection cannot be read")
+	default:
+		outcome.Version, outcome.Duplicate, outcome.Position, outcome.Err = first.Version, true, first.Head.Position, rejection
+	}
+}
+
+// reject makes err the outcome if it is a rejection, and otherwise returns it.
+func (d *Decision) reject(err error) error {
+	rejection, ok := errors.AsType[*domain.Error](err)
+	if !ok || !rejection.Decided() {
+		return err
+	}
+	if d.rejection, err = strictjson.MarshalBody(rejection); err != nil {
+		return fmt.Errorf("encode rejection %s: %w", rejection.Code, err)
+	}
+	if len(d.rejection) > maxRejection {
+		return publicError{domain.ErrFailed.Withf("the rejection %.200s is larger than %d bytes", rejection.Code, maxRejection)}
+	}
+	d.Outcome.Err = rejection
+	return nil
+}
+
+// fail tells the client that a handler has failed, but not what it said.
+func (d *Decision) fail(err error) {
+	d.Outcome, d.events, d.Failure = message.Outcome{}, nil, err
+	if public, ok := errors.AsType[publicError](err); ok {
+		d.Outcome.Err = public.err
+	} else { // the cause is cut off from errors.Is, or a failure could pass for a rejection
+		d.Outcome.Err = domain.ErrFailed.Withf("the handler of %s failed", d.Command.Name).WithCause(errors.New(fmt.Sprint(err)))
+	}
+}
+
+// publicError is a failure in troupe's own words, which a client may see.
+type publicError struct{ err *domain.Error }
+
+func (e publicError) Error() string { return e.err.Error() }

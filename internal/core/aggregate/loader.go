@@ -1,0 +1,82 @@
+package aggregate
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
+	"github.com/troupe/troupe/store"
+)
+
+// PageSize is how many of an aggregate's records are read at a time.
+const PageSize = 2048
+
+// Loader makes an instance from its aggregate's history, a page at a time.
+type Loader struct {
+	// Query asks the store for the next page. Its After is the position of the last record that was folded.
+	Query    store.Query
+	Instance Instance
+	// BadSnapshot says why the snapshot was passed over, if it was.
+	BadSnapshot error
+
+	options *Options
+}
+
+// Load begins to load an aggregate, from its snapshot if it has one.
+func (t *Type) Load(ref domain.Ref, partition int, options *Options) Loader {
+	return Loader{Query: store.Query{Partition: partition, Ref: ref, Limit: PageSize, Shape: t.shape}, Instance: t.New(options), options: options}
+}
+
+// Fold takes in the answer to the query, and reports whether there is more to ask for.
+func (l *Loader) Fold(page *store.History, watch Watch) (more bool, _ error) {
+	l.Query.Shape = 0 // only the first page may start from a snapshot
+	if page.Snapshot != nil {
+		call := Call{Ref: l.Query.Ref}
+		if err := watch.Enter(call); err != nil {
+			return false, fmt.Errorf("%s %w", call, err)
+		}
+		err := l.Instance.fromSnapshot(page.Snapshot, page.SnapshotAt)
+		if watch.Leave(); err != nil {
+			l.Instance, l.BadSnapshot = l.Instance.declared.New(l.options), err
+			return true, nil
+		}
+		l.Query.After = page.SnapshotAt
+	}
+	for i := range page.Records {
+		if err := l.Instance.Fold(&page.Records[i], watch); err != nil {
+			return false, err
+		}
+		l.Query.After = page.Records[i].Head.Position
+	}
+	return page.More, nil
+}
+
+// LoadFailure returns what a client is told of an aggregate whose records cannot be folded.
+func LoadFailure(ref domain.Ref, cause error) *domain.Error {
+	return domain.ErrFailed.Withf("this node cannot replay the events of %s %q", ref.Kind.Name, ref.ID).WithCause(cause)
+}
+
+// ReadFailure does the same for a failed read of them. It tells an aggregate that is damaged from a store that is unavailable.
+func ReadFailure(ref domain.Ref, cause error) *domain.Error {
+	if errors.Is(cause, store.ErrDamaged) {
+		return LoadFailure(ref, cause)
+	}
+	return message.StoreUnavailable(cause)
+}
+
+// CommitOf describes a record to users.
+func CommitOf(record *store.Record) (domain.Commit, error) {
+	origin, err := message.DecodeOrigin(record.Origin)
+	origin.Wait = nil // it says nothing of the cause, and names a node
+	commit := domain.Commit{
+		Ref: record.Ref, Version: record.Version, Time: time.UnixMilli(record.Time).UTC(),
+		Command: record.Command, CommandID: record.CommandID, RequestID: record.RequestID, Origin: origin,
+	}
+	for _, event := range record.Events {
+		commit.Events = append(commit.Events, domain.StoredEvent{Name: event.Name, Data: bytes.Clone(event.Data)})
+	}
+	return commit, err
+}

@@ -1,0 +1,120 @@
+package aggregate
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/troupe/troupe/internal/base/panics"
+	"github.com/troupe/troupe/internal/message"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/troupe/troupe/internal/codec"
+	"github.com/troupe/troupe/store"
+)
+
+const (
+	// replayCost is what replaying one record costs, in bytes of snapshot. A large
+	// state is saved less often, so that saving costs a constant for each record.
+	replayCost = 32
+	// maxSnapshot is the size of a state beyond which it is only ever replayed.
+	maxSnapshot = 16 << 20
+	// maxSavedFilter is the size up to which a snapshot holds the request filter.
+	// An aggregate that is loaded without it has request ids looked up, until a [Backfill].
+	maxSavedFilter = 4 << 10
+	// maxPacked is the size of an encoded instance beyond which it is not worth packing.
+	maxPacked = 2 << 10
+)
+
+// snapshotDue reports whether enough records have passed since the last snapshot.
+func (a *Instance) snapshotDue(interval int) bool {
+	return a.unsaved >= interval && a.unsaved*replayCost >= a.bulk()
+}
+
+// snapshot returns the encoded instance, followed by eight bytes of its XXH3 hash. A snapshot
+// that had lost its end would otherwise pass for one with fewer request ids.
+func (a *Instance) snapshot() (*store.Snapshot, error) {
+	a.unsaved = 0
+	data, err := a.encode(nil)
+	if err == nil && len(data) > maxSnapshot {
+		err = fmt.Errorf("the state is larger than %d bytes", maxSnapshot)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &store.Snapshot{Shape: a.declared.shape, Data: binary.LittleEndian.AppendUint64(data, xxh3.Hash(data))}, nil
+}
+
+// fromSnapshot makes a new instance the one that a snapshot at a position holds.
+func (a *Instance) fromSnapshot(data []byte, position uint64) error {
+	end := len(data) - 8
+	if end < 0 || binary.LittleEndian.Uint64(data[end:]) != xxh3.Hash(data[:end]) {
+		return errors.New("its checksum is wrong")
+	}
+	return a.restore(data[:end], position)
+}
+
+// Pack appends a small instance in the form of a snapshot, to keep it in less memory. It needs its
+// whole filter there, since it has no position from which a backfill could tell how far to read. It runs users' code.
+func (a *Instance) Pack(to []byte) (_ []byte, ok bool) {
+	if !a.requests.complete() || a.requests.count == 0 || a.bulk()+a.requests.size() > maxPacked || !a.Verify() {
+		return to, false
+	}
+	to, err := a.encode(to)
+	return to, err == nil && len(to) <= maxPacked
+}
+
+// Unpack makes a new instance the one that was packed. It runs users' code.
+func (a *Instance) Unpack(data []byte) error { return a.restore(data, 0) }
+
+// encode appends the instance. It fails for a state that would not come back exactly,
+// since an aggregate must be the same however it was loaded.
+func (a *Instance) encode(to []byte) ([]byte, error) {
+	var state []byte
+	err := panics.Catch(func() (err error) {
+		state, err = a.declared.State.EncodeExact(a.state)
+		return err
+	})
+	if a.measured, a.growth = len(state), 0; err != nil {
+		return to, err
+	}
+	for _, number := range [...]int64{a.version, a.firstTime, a.lastTime - a.firstTime, int64(a.unsaved), int64(len(a.timers))} {
+		to = binary.AppendUvarint(to, uint64(number))
+	}
+	for _, slot := range slices.Sorted(maps.Keys(a.timers)) {
+		setting := a.timers[slot]
+		to = binary.AppendUvarint(binary.AppendUvarint(codec.AppendField(to, slot), uint64(setting.Due)), uint64(setting.Version))
+	}
+	to = codec.AppendField(codec.AppendField(codec.AppendField(to, a.firstOrigin), a.lastOrigin), state)
+	if a.requests.complete() && a.requests.size() <= maxSavedFilter {
+		to = a.requests.encode(to)
+	}
+	return to, nil
+}
+
+// restore makes a new instance the one that was encoded, as of a position. It keeps nothing of data.
+func (a *Instance) restore(data []byte, position uint64) error {
+	d := codec.Decoder{Data: data}
+	a.version, a.firstTime = int64(d.Uvarint()), int64(d.Uvarint())
+	a.lastTime, a.unsaved = a.firstTime+int64(d.Uvarint()), int(d.Uvarint())
+	for timers := d.Uvarint(); timers > 0 && d.Err == nil; timers-- {
+		a.setTimer(string(d.Field()), TimerSetting{Due: int64(d.Uvarint()), Version: int64(d.Uvarint())})
+	}
+	a.firstOrigin, a.lastOrigin = append([]byte(nil), d.Field()...), append([]byte(nil), d.Field()...)
+	state := d.Field()
+	creator, err := message.DecodeOrigin(a.firstOrigin)
+	if err = errors.Join(d.Err, err); err != nil {
+		return err
+	}
+	a.owner, a.measured = creator.Owner, len(state)
+	a.requests.restore(d.Data, position)
+	return panics.Catch(func() error {
+		if err := a.declared.State.DecodeInto(state, a.state); err != nil || !a.keptTwice() {
+			return err
+		}
+		return a.declared.State.DecodeInto(state, a.working)
+	})
+}

@@ -1,0 +1,166 @@
+package aggregate
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/troupe/troupe/internal/message"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/model"
+	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/store"
+)
+
+// TimerEvent is the stored name of the events that hold a [TimerChange].
+//
+// A timer lives in its aggregate's log like the rest of its state. So the owner
+// knows, when it decides a firing, whether that setting is still live, and the
+// firing's own record, whatever its outcome, is what uses the setting up.
+const TimerEvent = "wow.timer"
+
+const (
+	timerRequest = message.SagaPrefix + "timer/" // then the version that set it, "/" and the slot
+	maxTimerKey  = 128
+)
+
+// TimerChange sets or cancels a timer.
+type TimerChange struct {
+	// Slot is the timer's first name and, after a "/", its key if it has one.
+	Slot string `json:"slot"`
+	// Replaces is the setting that was live before, if any.
+	Replaces *TimerSetting `json:"replaces,omitzero"`
+
+	// Timer is the stored name of the body's type. It is empty for a cancellation.
+	Timer string         `json:"timer,omitzero"`
+	Due   int64          `json:"due,omitzero"`
+	Body  jsontext.Value `json:"body,omitzero"`
+}
+
+// TimerSetting is when a timer is due, in Unix milliseconds, and which version set it.
+type TimerSetting struct {
+	Due     int64 `json:"due"`
+	Version int64 `json:"version"`
+}
+
+// DecodeTimerChange reads the data of a [TimerEvent].
+func DecodeTimerChange(data []byte) (change TimerChange, err error) {
+	if err = strictjson.Unmarshal(data, &change); err != nil {
+		err = fmt.Errorf("stored timer: %w", err)
+	}
+	return change, err
+}
+
+// Firing returns the command that fires the setting which a commit made.
+func (c *TimerChange) Firing(commit *store.Record) *message.Command {
+	return &message.Command{
+		Ref: commit.Ref, Name: model.TimerCommand + c.Timer, Body: c.Body,
+		RequestID: timerRequest + strconv.FormatInt(commit.Version, 10) + "/" + c.Slot,
+	}
+}
+
+func isFiring(command string) bool { return strings.HasPrefix(command, model.TimerCommand) }
+
+func parseFiring(requestID string) (version, slot string) {
+	version, slot, _ = strings.Cut(strings.TrimPrefix(requestID, timerRequest), "/")
+	return version, slot
+}
+
+// isLive reports whether the setting that a firing is for is still the timer's.
+func (a *Instance) isLive(requestID string) bool {
+	version, slot := parseFiring(requestID)
+	setting, set := a.timers[slot]
+	return set && strconv.FormatInt(setting.Version, 10) == version
+}
+
+func (a *Instance) changeTimer(data []byte) error {
+	change, err := DecodeTimerChange(data)
+	delete(a.timers, change.Slot)
+	if change.Timer != "" {
+		a.setTimer(change.Slot, TimerSetting{change.Due, a.version + 1})
+	}
+	return err
+}
+
+func (a *Instance) setTimer(slot string, setting TimerSetting) {
+	if a.timers == nil {
+		a.timers = map[string]TimerSetting{}
+	}
+	a.timers[slot] = setting
+}
+
+// lastChanges drops each change to a timer that a later one of the same command replaces.
+func lastChanges(events domain.Events) domain.Events {
+	if !slices.ContainsFunc(events, func(event model.Event) bool { return event.Timer != nil }) {
+		return events
+	}
+	var kept domain.Events
+	changed := map[[2]string]bool{}
+	for _, event := range slices.Backward(events) {
+		if event.Timer != nil {
+			slot := [2]string{event.Type.FirstName, event.Timer.Key}
+			if changed[slot] {
+				continue
+			}
+			changed[slot] = true
+		}
+		kept = append(kept, event)
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+// encodeTimer returns the stored form of a change to a timer, or nil if it makes no difference.
+func (a *Instance) encodeTimer(event model.Event, now time.Time) ([]byte, error) {
+	when := event.Timer
+	declared := a.declared.Timers[event.Type.Stored]
+	if declared == nil || event.Kind != a.declared.name || declared.Stored != event.Type.Stored || declared.Type != event.Type.Type {
+		return nil, publicError{domain.ErrUndeclaredEvent.Withf("%s has no OnTimer for %s.%s", a.declared.name, event.Kind, event.Type.Stored)}
+	}
+	change := TimerChange{Slot: declared.FirstName}
+	if when.Key != "" {
+		if domain.CheckID(when.Key) != nil || len(when.Key) > maxTimerKey {
+			return nil, publicError{domain.ErrFailed.Withf("a key of the timer %s is no id of at most %d bytes", declared.Name, maxTimerKey)}
+		}
+		change.Slot += "/" + when.Key
+	}
+	if setting, set := a.timers[change.Slot]; set {
+		change.Replaces = &setting
+	} else if event.Value == nil {
+		return nil, nil
+	}
+	if event.Value != nil {
+		var err error
+		if change.Body, err = encodeFiring(declared, event.Value); err != nil {
+			return nil, publicError{domain.ErrFailed.Withf("the body of the timer %s: %v", declared.Name, err)}
+		}
+		change.Timer, change.Due = declared.Stored, dueOf(when, now)
+	}
+	return strictjson.Marshal(&change)
+}
+
+// encodeFiring refuses now what would be refused as a command's body when it is due.
+func encodeFiring(timer *model.Lineage, value any) ([]byte, error) {
+	body, err := timer.Encode(value)
+	if err == nil && len(body) > message.MaxBody {
+		err = fmt.Errorf("larger than %d bytes", message.MaxBody)
+	}
+	if err == nil {
+		_, err = strictjson.Digest(body)
+	}
+	return body, err
+}
+
+// dueOf rounds up, so that no timer fires early.
+func dueOf(when *model.Timer, now time.Time) int64 {
+	due := when.At
+	if due.IsZero() {
+		due = now.Add(when.After)
+	}
+	return max(due.Add(time.Millisecond-1).UnixMilli(), now.UnixMilli())
+}

@@ -1,0 +1,114 @@
+package channel
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/troupe/troupe/domain"
+
+	"github.com/valyala/fastjson"
+
+	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/message"
+)
+
+// EncodeForward appends the line of a checked command, without its start. That has the time that is left, which only the channel knows.
+func EncodeForward(to []byte, id uint64, cmd *message.Command) ([]byte, error) {
+	ref := &cmd.Ref
+	w := strictjson.Writer(to).Uint(`,"id":`, id).Text(`,"context":`, ref.Kind.Context).Text(`,"kind":`, ref.Kind.Name).
+		Text(`,"tenant":`, ref.Tenant).Text(`,"aggregate":`, ref.ID).Text(`,"command":`, cmd.Name).
+		Text(`,"commandId":`, cmd.ID).Text(`,"requestId":`, cmd.RequestID).Uint(`,"digest":`, cmd.Digest)
+	if cmd.Anonymous {
+		w = w.Bool(`,"anonymous":`, true)
+	}
+	if cmd.Expected != nil {
+		w = w.Int(`,"expected":`, *cmd.Expected)
+	}
+	if cmd.Origin != nil {
+		origin, err := strictjson.Marshal(cmd.Origin)
+		if err != nil {
+			return to, err
+		}
+		w = w.Bytes(`,"origin":`, origin)
+	}
+	if len(w)-len(to)+len(cmd.Body) > message.MaxSize {
+		return to, errTooLarge
+	}
+	return endLine(w.Bytes(`,"body":`, cmd.Body), len(to))
+}
+
+// appendForward completes a line. The deadline travels as the time that is left, so that the nodes' clocks need not agree.
+func appendForward(to, line []byte, left time.Duration) []byte {
+	return append(strictjson.Writer(to).Int(`{"nanosLeft":`, int64(left)), line...)
+}
+
+// Forward reads a line into an empty command. After an error, the id is 0 if there is none to answer to.
+func (p *Parser) Forward(line []byte, now time.Time, cmd *message.Command) (id uint64, _ error) {
+	var context, kind, tenant, aggregate, command, commandID, requestID, origin []byte
+	var left int64
+	if err := p.parse(line, func(name []byte, v *fastjson.Value) {
+		switch string(name) {
+		case "nanosLeft":
+			left = get(p, v.Int64)
+		case "id":
+			id = get(p, v.Uint64)
+		case "context":
+			context = get(p, v.StringBytes)
+		case "kind":
+			kind = get(p, v.StringBytes)
+		case "tenant":
+			tenant = get(p, v.StringBytes)
+		case "aggregate":
+			aggregate = get(p, v.StringBytes)
+		case "command":
+			command = get(p, v.StringBytes)
+		case "commandId":
+			commandID = get(p, v.StringBytes)
+		case "requestId":
+			requestID = get(p, v.StringBytes)
+		case "digest":
+			cmd.Digest = get(p, v.Uint64)
+		case "anonymous":
+			cmd.Anonymous = get(p, v.Bool)
+		case "expected":
+			cmd.Expected = new(get(p, v.Int64))
+		case "origin":
+			origin = get(p, v.StringBytes)
+		case "body":
+			cmd.Body = bytes.Clone(get(p, v.StringBytes))
+		}
+	}); err != nil {
+		return 0, err
+	}
+	copyTexts([]*string{&cmd.Ref.Kind.Context, &cmd.Ref.Kind.Name, &cmd.Ref.Tenant, &cmd.Ref.ID, &cmd.Name, &cmd.ID, &cmd.RequestID},
+		context, kind, tenant, aggregate, command, commandID, requestID)
+	cmd.Deadline = now.Add(min(time.Duration(left), message.MaxWait))
+	if id == 0 {
+		return 0, errors.New("the line has no id")
+	}
+	if p.fault == nil && !cmd.IsRead() {
+		p.fault = strictjson.CheckBody(cmd.Body)
+	}
+	if p.fault == nil && origin != nil {
+		var decoded *domain.Origin
+		if err := strictjson.UnmarshalMessage(origin, &decoded); err != nil {
+			return id, fmt.Errorf("origin: %w", err)
+		}
+		cmd.Origin = decoded
+	}
+	return id, p.fault
+}
+
+// copyTexts makes strings of some texts, with one allocation for all.
+func copyTexts(to []*string, texts ...[]byte) {
+	joined := make([]byte, 0, 256)
+	for _, text := range texts {
+		joined = append(joined, text...)
+	}
+	rest := string(joined)
+	for i, text := range texts {
+		*to[i], rest = rest[:len(text)], rest[len(text):]
+	}
+}

@@ -1,0 +1,89 @@
+package channel
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/valyala/fastjson"
+
+	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/message"
+)
+
+// A line is one flat JSON object. Readers take its members in any order, and ignore those that they do not
+// know. JSON of users, such as a body, travels as a string. So it comes out as the bytes that went in.
+
+const (
+	// maxLine has room for the largest message, if each byte of it needs an escape.
+	maxLine = 2*message.MaxSize + 1<<10
+	// keepParserBelow is the size of a line beyond which its parser is not used again, since that keeps a buffer as large.
+	keepParserBelow = 16 << 10
+)
+
+var errTooLarge = errors.New("the message is larger than the channel carries")
+
+// endLine closes a line that began at start.
+func endLine(w strictjson.Writer, start int) ([]byte, error) {
+	if w = w.Raw("}\n"); len(w)-start > maxLine-len(`{"nanosLeft":-9223372036854775808`) {
+		return w[:start], errTooLarge
+	}
+	return w, nil
+}
+
+// ReadLines calls take with all the whole lines that each read completes, and returns why the stream has ended.
+func ReadLines(stream io.Reader, take func(lines []byte)) error {
+	scanner := bufio.NewScanner(stream)
+	scanner.Buffer(make([]byte, 64<<10), maxLine)
+	scanner.Split(func(data []byte, _ bool) (int, []byte, error) {
+		if end := bytes.LastIndexByte(data, '\n') + 1; end > 0 {
+			return end, data[:end], nil
+		}
+		return 0, nil, nil
+	})
+	for scanner.Scan() {
+		take(scanner.Bytes())
+	}
+	return cmp.Or(scanner.Err(), io.EOF)
+}
+
+// Parser reads the lines of one stream. The zero value is ready. What it returns shares no memory with it, nor with the line.
+type Parser struct {
+	parser fastjson.Parser
+	// fault is the first that the members of the current line have.
+	fault error
+}
+
+// parse shows visit each member of a line. It fails if the line is no valid JSON object.
+func (p *Parser) parse(line []byte, visit func(name []byte, value *fastjson.Value)) error {
+	if len(line) > keepParserBelow {
+		defer func() { p.parser = fastjson.Parser{} }()
+	}
+	// Parsing alone lets some invalid JSON pass, and validating alone has no limit on nesting.
+	value, err := p.parser.ParseBytes(line)
+	if err == nil {
+		err = fastjson.ValidateBytes(line)
+	}
+	var object *fastjson.Object
+	if err == nil {
+		object, err = value.Object()
+	}
+	if err != nil {
+		return fmt.Errorf("the line is no JSON object: %.200s", err)
+	}
+	p.fault = nil
+	object.Visit(visit)
+	return nil
+}
+
+// get returns a member's value, and notes the fault of one that has another type.
+func get[T any](p *Parser, as func() (T, error)) T {
+	value, err := as()
+	if err != nil && p.fault == nil {
+		p.fault = fmt.Errorf("a member of the line has the wrong type: %.200s", err)
+	}
+	return value
+}

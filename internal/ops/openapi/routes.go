@@ -1,0 +1,93 @@
+package openapi
+
+import (
+	"fmt"
+	"net/http"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/model"
+	"github.com/troupe/troupe/internal/base/schema"
+	"github.com/troupe/troupe/remote/wire"
+)
+
+var creations = map[domain.Creation]string{
+	domain.CreationNone:     "The aggregate must exist.",
+	domain.CreationRequired: "It creates the aggregate, which must not exist yet.",
+	domain.CreationAllowed:  "It creates the aggregate if that does not exist yet.",
+}
+
+// add gives an operation what all have in common.
+func (b *builder) add(method, path string, o operation) {
+	o.Parameters = append(o.Parameters, shared(wire.HeaderScope)...)
+	o.Responses["default"] = sharedResponse(anyProblem)
+	b.Paths[path] = map[string]*operation{strings.ToLower(method): &o}
+}
+
+func (b *builder) addCommand(c *domain.Contract, bodyType reflect.Type) {
+	for i, route := range c.Routes {
+		body := b.schemas.Input(c.Kind.Context, bodyType)
+		o := operation{
+			ID: c.String(), Tags: []string{c.Kind.String()}, Summary: "Send " + c.Name, Description: creations[c.Creation],
+			Parameters: shared(wire.HeaderRequestID, ifMatch, wire.HeaderWait, wire.HeaderWaitTimeout), Responses: b.outcomes(c),
+		}
+		switch {
+		case strings.Contains(route.Path, "{id}"):
+			o.Parameters = append(shared(id), o.Parameters...)
+		case c.IDProperty != "":
+			o.Description += fmt.Sprintf(" Its id is the property `%s` of the body.", c.IDProperty)
+			body = new(*b.schemas.Resolve(body))
+			body.Required = []string{c.IDProperty}
+		default:
+			o.Description += " Its id is derived from the request id."
+		}
+		if i > 0 {
+			o.ID += ".without-id"
+		}
+		o.Body = &requestBody{true, content{wire.TypeJSON: {body}}}
+		b.add(route.Method, route.Path, o)
+	}
+}
+
+// outcomes has a response for each status of the command's declared rejections.
+func (b *builder) outcomes(c *domain.Contract) map[string]response {
+	responses := map[string]response{"200": sharedResponse(reached), "202": sharedResponse(accepted)}
+	for status, codes := range codesByStatus(c.Rejections) {
+		responses[strconv.Itoa(status)] = b.problem("The command's own rejections: " + codes + ".")
+	}
+	return responses
+}
+
+func (b *builder) addState(kind domain.Kind, state reflect.Type) {
+	name := kind.String() + ".state"
+	record := b.schemas.Add(name, wire.StateSchema(b.schemas, b.schemas.Output(kind.Context, state)))
+	tag := map[string]parameter{"ETag": {Description: "For `If-None-Match`, and a command's `If-Match`.", Schema: text()}}
+	b.add(http.MethodGet, "/"+kind.Context+"/"+kind.Name+"/{id}/state", operation{
+		ID: name, Tags: []string{kind.String()}, Summary: "Read a state",
+		Description: "It reflects every command that was acknowledged before. It takes at most one of `version`, `at` and `minVersion`.",
+		Parameters:  shared(id, "version", "at", "minVersion", ifNoneMatch),
+		Responses: map[string]response{
+			"200": {Description: "The state.", Headers: tag, Content: content{wire.TypeJSON: {&schema.Schema{Ref: record}}}},
+			"304": {Description: "The state is the one that `If-None-Match` names.", Headers: tag},
+		},
+	})
+}
+
+func (b *builder) addView(view model.Subscription) {
+	name, path := view.Context+".views."+view.Name, "/"+view.Context+"/views/"+view.Name
+	row := b.schemas.Output(view.Context, view.Row)
+	page := b.schemas.Add(name+".page", wire.PageSchema(b.schemas, row))
+	b.add(http.MethodGet, path, operation{
+		ID: name + ".list", Tags: []string{name}, Summary: "List rows", Parameters: shared("prefix", "after", "limit"),
+		Responses: map[string]response{"200": {
+			Description: "Rows in the byte order of their keys. `next` is missing on the last page.",
+			Content:     content{wire.TypeJSON: {&schema.Schema{Ref: page}}},
+		}},
+	})
+	b.add(http.MethodGet, path+"/{key}", operation{
+		ID: name + ".get", Tags: []string{name}, Summary: "Read a row", Parameters: shared("key"),
+		Responses: map[string]response{"200": {Description: "The row.", Content: content{wire.TypeJSON: {row}}}},
+	})
+}

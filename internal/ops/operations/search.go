@@ -1,0 +1,155 @@
+package operations
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/troupe/troupe/internal/message"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/store"
+)
+
+const (
+	// skew is how far the times in the logs may be out of order, since they come
+	// from the clocks of several nodes.
+	skew       = 2 * time.Second
+	searchPage = 256
+	// bisectors is how many logs are bisected at once, which hides a database's round trips.
+	bisectors = 8
+)
+
+// bounds are where a search gives up.
+type bounds struct {
+	read, found, foundBytes int
+	time                    time.Duration
+}
+
+var defaultBounds = bounds{read: 1_000_000, found: 1000, foundBytes: 16 << 20, time: 5 * time.Second}
+
+// search finds the records of one chain of commands. There is no index for that,
+// which every command would pay for. But no effect is older than its cause, so it
+// bisects each log for that time, and reads on in whichever is furthest behind.
+// So if it has to give up, it has still seen all up to some time.
+type search struct {
+	store       store.Store
+	bounds      bounds // counted down
+	correlation string
+	from        time.Time
+	within      time.Duration // 0 for no end
+
+	found    []*store.Record
+	until    time.Time
+	cutShort string
+}
+
+// cursor is the part of one log that is still to be read.
+type cursor struct {
+	partition  int
+	next, last uint64
+	time       int64 // of the record before next
+}
+
+func (s *search) run(ctx context.Context) error {
+	s.until = time.Now()
+	cursors, err := s.start(ctx)
+	if err != nil {
+		return err
+	}
+	needle, err := strictjson.Marshal(s.correlation)
+	if err != nil {
+		return err
+	}
+	for deadline := time.Now().Add(s.bounds.time); ctx.Err() == nil; {
+		if cursors = slices.DeleteFunc(cursors, func(c *cursor) bool { return c.next > c.last }); len(cursors) == 0 {
+			return nil
+		}
+		c := slices.MinFunc(cursors, func(a, b *cursor) int { return cmp.Compare(a.time, b.time) })
+		reached := time.UnixMilli(c.time).Add(-skew)
+		switch {
+		case s.within > 0 && reached.After(s.from.Add(s.within)):
+			s.stop(reached, fmt.Sprintf("the search was asked to end after %s", s.within))
+		case s.full():
+			s.stop(reached, "the chain is too large to show at once")
+		case s.bounds.read <= 0 || time.Now().After(deadline):
+			s.stop(reached, "the logs have too many records since then to read at once")
+		default:
+			if err := s.read(ctx, c, needle); err != nil {
+				return err
+			}
+			continue
+		}
+		return nil
+	}
+	return ctx.Err()
+}
+
+func (s *search) full() bool { return s.bounds.found <= 0 || s.bounds.foundBytes <= 0 }
+
+func (s *search) stop(reached time.Time, why string) {
+	s.until, s.cutShort = s.from.Add(max(reached.Sub(s.from), 0)), why
+	if s.within > 0 {
+		s.until = s.from.Add(min(s.until.Sub(s.from), s.within))
+	}
+}
+
+// start places a cursor in each log, at most a page before the time of the cause.
+func (s *search) start(ctx context.Context) ([]*cursor, error) {
+	heads, err := s.store.Heads(ctx)
+	if err != nil {
+		return nil, err
+	}
+	cursors := make([]*cursor, len(heads))
+	bisecting, ctx := errgroup.WithContext(ctx)
+	bisecting.SetLimit(bisectors)
+	for partition, head := range heads {
+		cursors[partition] = &cursor{partition: partition, next: 1, last: head.Position}
+		bisecting.Go(func() error { return s.bisect(ctx, cursors[partition]) })
+	}
+	return cursors, bisecting.Wait()
+}
+
+func (s *search) bisect(ctx context.Context, c *cursor) error {
+	for end := c.last + 1; end-c.next > searchPage; {
+		middle := c.next + (end-c.next)/2
+		tail, err := store.ReadTail(ctx, s.store, store.Span{Partition: c.partition, After: middle - 1, Limit: 1})
+		if err != nil {
+			return err
+		}
+		if records := tail.Records; len(records) > 0 && records[0].Time < s.from.Add(-skew).UnixMilli() {
+			c.next, c.time = middle+1, records[0].Time
+		} else {
+			end = middle
+		}
+	}
+	return nil
+}
+
+// read moves a cursor on by a page. Only an origin that holds the needle is worth decoding.
+func (s *search) read(ctx context.Context, c *cursor, needle []byte) error {
+	tail, err := store.ReadTail(ctx, s.store, store.Span{Partition: c.partition, After: c.next - 1, Limit: searchPage})
+	records := tail.Records
+	if len(records) == 0 {
+		c.last = 0 // the store has lost the rest, or failed
+	}
+	for i := 0; i < len(records) && !s.full(); i++ {
+		record := &records[i]
+		c.next, c.time = record.Head.Position+1, record.Time
+		s.bounds.read--
+		if record.CommandID != s.correlation && !bytes.Contains(record.Origin, needle) {
+			continue
+		}
+		origin, _ := message.DecodeOrigin(record.Origin) // an unreadable one is in no chain
+		if cmp.Or(origin.CorrelationID, record.CommandID) == s.correlation {
+			s.found = append(s.found, new(*record))
+			s.bounds.found, s.bounds.foundBytes = s.bounds.found-1, s.bounds.foundBytes-record.Size()
+		}
+	}
+	return err
+}
