@@ -99,7 +99,7 @@ func TestTreeHasAllThatOneRequestCausedAndNothingElse(t *testing.T) {
 	result := f.Nodes[0].Must(request)
 	f.Nodes[0].Must(step("a", "z"))
 	f.awaitRest(c, 1)
-	must(c.Skip(ctx, admin.Selection{All: true}))
+	must(c.Skip(ctx, admin.Selection{All: true, AllHeld: true}))
 
 	for _, cause := range []admin.Cause{
 		{Ref: order, RequestID: "r-2"}, {Ref: order, CommandID: result.CommandID}, {Ref: order, Version: 2}, {CorrelationID: result.CommandID},
