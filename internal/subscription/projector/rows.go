@@ -71,6 +71,7 @@ func (r *rows) draft(ctx context.Context, guard *sentry, batch *core.Project, co
 		case w.storeErr != nil:
 			return draft{}, w.storeErr
 		case !guessedRight:
+		case w.closesEach && reached > d.applied+1: // it ran on past a failure, and those commits' changes must not be stored
 		case w.closesEach || d.failed == nil && w.close() == nil:
 			d.changes = w
 			return d, nil
