@@ -7,6 +7,7 @@ import (
 
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/spec"
+	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store"
 )
 
@@ -71,14 +72,15 @@ func (t *tables) applyAll(ctx context.Context, guard *sentry, tx store.Transacti
 	}()
 	for last.end < len(commits) && clock.allows(last.end) {
 		began, limit := time.Now(), min(t.chunkEnd(last.end, suspects), len(commits))
+		if clock.whole { // see [tables.flush]
+			limit = last.end + 1
+		}
 		for last.start = last.end; last.end < limit && (last.end == last.start || clock.allows(last.end)); last.end++ {
 			if failed = t.apply(ctx, guard, tx, commits[last.end]); failed != nil {
 				return span{last.end, last.end + 1}, failed
 			}
 		}
-		flushing, cancel := context.WithTimeout(ctx, t.timeout)
-		failed = tx.Flush(flushing)
-		if cancel(); failed != nil {
+		if failed = t.flush(ctx, guard, tx, commits[last.end-1]); failed != nil {
 			return last, failed
 		}
 		t.measure(last.end-last.start, time.Since(began))
@@ -118,4 +120,13 @@ func (t *tables) apply(ctx context.Context, guard *sentry, tx store.Transaction[
 		defer cancel()
 		return guard.Lend(commit, func() error { return t.react(ctx, commit, scope) })
 	})
+}
+
+// flush runs users' code too: the callbacks of queued statements, and the encoders of their arguments.
+// If that does not return, the chunk's last commit is blamed. The commits before it are then
+// run again and flushed one by one, so the blame moves if one of them was at fault.
+func (t *tables) flush(ctx context.Context, guard *sentry, tx store.Transaction[any], last *store.Record) error {
+	ctx, cancel := context.WithTimeout(ctx, t.timeout)
+	defer cancel()
+	return guard.Lend(last, func() error { return partition.Guard(func() error { return tx.Flush(ctx) }) })
 }
