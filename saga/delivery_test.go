@@ -251,6 +251,37 @@ func TestWhileTheStoreIsDownNoAttemptIsUsedUp(t *testing.T) {
 	}
 }
 
+func TestSlowHandlersRunConcurrentlyAgainAfterAnOutage(t *testing.T) {
+	t.Parallel()
+	bubble(t, nil, func(t *testing.T, f *fixture) {
+		f.handle(func(ctx context.Context, run *saga.Run, _ rig.Step) error {
+			time.Sleep(ms) // until the outage has begun
+			if _, err := run.Call(ctx, call(bank.Add, "mirror", 1)); err != nil {
+				return err
+			}
+			select {
+			case <-time.After(time.Minute):
+			case <-ctx.Done():
+			}
+			return ctx.Err()
+		})
+		ids := f.IDs(20, func(string) bool { return true })
+		f.commit(ids...)
+		f.Nodes[0].Store.Intercept(func(_ context.Context, method string, call func() error) error {
+			if method == "Append" {
+				return store.ErrUnavailable
+			}
+			return call()
+		})
+		pass(2 * time.Second)
+		f.Nodes[0].Store.Intercept(nil)
+		pass(2 * time.Minute)
+		for _, id := range ids {
+			assert.Equal(t, []int64{1}, f.handled(id))
+		}
+	})
+}
+
 func TestAnIdleNodesStoreTrafficIsConstant(t *testing.T) {
 	t.Parallel()
 	bubble(t, func(c *troupe.Config) { c.Timeouts.Poll = time.Second }, func(t *testing.T, f *fixture) {

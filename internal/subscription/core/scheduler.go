@@ -47,7 +47,9 @@ func newScheduler(s *sagas, subscription *Subscription) *scheduler {
 	sc := &scheduler{Subscription: subscription, sagas: s, running: map[domain.Ref]*Attempt{}, queues: map[string]*tenantQueue{}}
 	sc.slow = s.alarms.new(sc.reportSlow)
 	sc.nextProbe = s.alarms.new(func() {
-		sc.probe = nil
+		if sc.probe != nil { // it has run long without meeting the outage, so its handler is just slow
+			sc.probe, sc.probing = nil, false
+		}
 		s.runnable.add(sc)
 	})
 	return sc
@@ -124,7 +126,7 @@ func (sc *scheduler) attempt(t *track) {
 	a := &Attempt{Subscription: sc.Subscription, Partition: s.partition, Commit: t.queue[0], Generations: t.Generations, track: t, began: s.now}
 	if sc.running[t.Ref] = a; sc.probing {
 		sc.probe = a
-		sc.nextProbe.ringBy(s.now.Add(maxOutagePauseFactor * s.config.Policy.ProbeInterval)) // in case its handler hangs
+		sc.nextProbe.ringBy(s.now.Add(maxOutagePauseFactor * s.config.Policy.ProbeInterval)) // in case its handler is slow
 	}
 	s.running++
 	if !sc.slow.isSet() {
