@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"runtime"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/saga"
+	"github.com/troupe/troupe/store"
 )
 
 // tally counts a store's calls by method. Each takes a moment, as on a database server.
@@ -125,5 +127,90 @@ func TestAProjectionOnAnotherNodeHearsOfACommitWithoutAPoll(t *testing.T) {
 			own := f.IDs(1, func(id string) bool { return f.Order(id, f.Nodes...)[0] == n })[0]
 			n.Must(bank.Add.To(own, rig.Step{By: 1}).WaitFor(domain.Handled("bank", "totals")))
 		}
+	}
+}
+
+// meter adds up how much is read from a store and written to it.
+type meter struct {
+	store.Store
+	mu sync.Mutex
+	// loaded and written are in bytes, and keys counts the cells that are asked for.
+	loaded, written, keys amount
+}
+
+// amount is a total over all calls, and the most in one.
+type amount struct{ total, most int }
+
+func (m *meter) add(to *amount, n int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	to.total, to.most = to.total+n, max(to.most, n)
+}
+
+func (m *meter) install(c *troupe.Config) {
+	m.Store, c.Store, c.Sagas, c.Logger = c.Store, m, nil, slog.New(slog.DiscardHandler)
+}
+
+func (m *meter) Load(ctx context.Context, queries []store.Query) ([]store.History, error) {
+	histories, err := m.Store.Load(ctx, queries)
+	bytes := 0
+	for _, history := range histories {
+		for i := range history.Records {
+			bytes += history.Records[i].Size()
+		}
+	}
+	m.add(&m.loaded, bytes)
+	return histories, err
+}
+
+func (m *meter) Get(ctx context.Context, keys []string) ([]store.Cell, error) {
+	m.add(&m.keys, len(keys))
+	return m.Store.Get(ctx, keys)
+}
+
+func (m *meter) Swap(ctx context.Context, swaps []store.Swap) ([]error, error) {
+	bytes := 0
+	for _, swap := range swaps {
+		for _, cell := range swap.Cells {
+			bytes += len(cell.Value)
+		}
+	}
+	m.add(&m.written, bytes)
+	return m.Store.Swap(ctx, swaps)
+}
+
+func TestABacklogOfTimersLoadsLittleOfTheLog(t *testing.T) {
+	t.Parallel()
+	const timers = 3000
+	for name, c := range map[string]struct{ commits, padding, total, most int }{
+		"set by one commit":    {1, 0, 4 << 20, 1 << 20},
+		"set by large commits": {timers, 20 << 10, 80 << 20, 4 << 20},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m := &meter{}
+			padded := ring{Label: strings.Repeat("x", c.padding)}
+			bubble(t, func(config *troupe.Config) {
+				m.install(config)
+				config.Aggregates = append(config.Aggregates, domain.NewAggregate(clock,
+					domain.Handle(setAlarm, func(_ int, s alarmSetting) (domain.Events, error) {
+						events := rang.Of(padded)
+						for i := range s.Count {
+							events = append(events, alarm.For(fmt.Sprint(s.Key, "-", i)).SetAt(s.At, ring{})...)
+						}
+						return events, nil
+					}),
+					domain.OnTimer(alarm, func(int, ring) (domain.Events, error) { return nil, nil }),
+					domain.Apply(rang, func(*int, ring) {})))
+			}, func(t *testing.T, f *fixture) {
+				for i := range c.commits {
+					f.Nodes[0].Must(setAlarm.To("c", alarmSetting{At: time.Now().Add(time.Minute), Key: fmt.Sprint(i), Count: timers / c.commits}))
+				}
+				pass(2 * time.Minute)
+				assert.Equal(t, c.commits+timers, f.Stored(f.Store))
+			})
+			assert.Less(t, m.loaded.total, c.total)
+			assert.Less(t, m.loaded.most, c.most)
+		})
 	}
 }

@@ -60,7 +60,7 @@ func (e *edition) loadHeld() {
 		if e.narrow {
 			limit = 1
 		}
-		call.add(heldQueries(held.Cursor, partition.Of(held.Ref, len(e.stored.Heads)), limit)[0])
+		call.add(heldQuery(held.Cursor, partition.Of(held.Ref, len(e.stored.Heads)), limit))
 	}
 	// Another node's write or a failover since the load shows here.
 	call.Checks = []store.Swap{{Unchanged: []store.Cell{progress.Unchanged(e.cell)}}}

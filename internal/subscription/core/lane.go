@@ -106,7 +106,7 @@ func (l *lane) addCommit(commit *store.Record) {
 // addTimer is [lane.addCommit] for a timer that is due.
 func (l *lane) addTimer(timer *progress.Timer) {
 	t, commit := l.track(timer.Ref), timer.Commit()
-	t.AddTimer(timer.HeldTimer, commit.Size())
+	t.AddTimer(timer.HeldTimer, max(timer.CommitSize, commit.Size()))
 	l.added(t, commit)
 }
 

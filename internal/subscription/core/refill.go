@@ -26,7 +26,12 @@ func (s *sagas) refill() {
 	for records, bytes := 0, 0; len(s.toRefill) > 0 && records < refillRecords && bytes < refillBytes; {
 		t := pop(&s.toRefill)
 		limit, first, r := t.refillLimit(), len(call.Asked), t.lane.reader
-		call.Asked = append(call.Asked, heldQueries(&t.Cursor, r.session.partition, limit)...)
+		if t.lane.isTimers() {
+			call.Asked = append(call.Asked, t.timerQueries(limit)...)
+			limit = len(call.Asked) - first
+		} else {
+			call.add(heldQuery(&t.Cursor, r.session.partition, limit))
+		}
 		records, bytes = records+limit, bytes+limit*t.Size
 		// After a failover the log may have other commits where the cursor points.
 		if !slices.Contains(checked, r) {
@@ -57,13 +62,20 @@ func (t *track) refillLimit() int {
 	return max(min(l.window(), laneBytes/max(t.Size, 1))/(2*max(l.active, 1)), 1)
 }
 
-// heldQueries asks for the first of what a cursor covers.
-func heldQueries(c *progress.Cursor, partition, limit int) (queries []store.Query) {
-	if len(c.Timers) == 0 {
-		return []store.Query{{Partition: partition, Ref: c.Ref, After: c.From - 1, Limit: limit}}
-	}
-	for _, timer := range c.Timers[:min(len(c.Timers), limit)] {
-		queries = append(queries, store.Query{Partition: partition, Ref: c.Ref, After: timer.Position - 1, Limit: 1})
+// heldQuery asks for the first commits that a cursor covers.
+func heldQuery(c *progress.Cursor, partition, limit int) store.Query {
+	return store.Query{Partition: partition, Ref: c.Ref, After: c.From - 1, Limit: limit}
+}
+
+// timerQueries asks for the commits that set the track's first timers, up to a limit. It asks
+// for each commit once, however many of the timers it has set.
+func (t *track) timerQueries(limit int) (queries []store.Query) {
+	asked := map[uint64]bool{}
+	for i := 0; i < min(len(t.Timers), t.lane.window()) && len(queries) < limit; i++ {
+		if position := t.Timers[i].Position; !asked[position] {
+			asked[position] = true
+			queries = append(queries, store.Query{Partition: t.lane.session.partition, Ref: t.Ref, After: position - 1, Limit: 1})
+		}
 	}
 	return queries
 }
@@ -131,16 +143,26 @@ func (t *track) queueCommits(history *store.History) {
 	}
 }
 
+// queueTimers queues the track's first timers, as far as their commits were loaded and there is room.
 func (t *track) queueTimers(histories []store.History) {
-	for i, history := range histories {
-		timer := t.Timers[i]
-		if len(history.Records) == 0 || history.Records[0].Head.Position != timer.Position || timer.Event >= len(history.Records[0].Events) {
+	loaded := map[uint64]*store.Record{}
+	for _, history := range histories {
+		if len(history.Records) > 0 {
+			loaded[history.Records[0].Head.Position] = &history.Records[0]
+		}
+	}
+	for i, timer := range t.Timers {
+		commit := loaded[timer.Position]
+		if commit == nil || timer.Event >= len(commit.Events) {
 			if i == 0 { // the log has lost its setting, and with that the timer
 				t.Advance()
 			}
 			break
 		}
-		t.push(progress.NewTimer(&history.Records[0], timer.Event, timer.Due).Commit())
+		if i > 0 && !t.lane.hasRoomIn(t) {
+			break
+		}
+		t.push(progress.NewTimer(commit, timer.Event, timer.Due).Commit())
 	}
 	t.partial = len(t.queue) < len(t.Timers)
 }

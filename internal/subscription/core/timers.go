@@ -53,7 +53,7 @@ func newTimerIndex(l *lane) *timerIndex {
 
 // index brings the timers up to date with a commit.
 func (x *timerIndex) index(commit *store.Record) {
-	in := x.lane.session.partition
+	in, size := x.lane.session.partition, commit.Size()
 	for i, event := range commit.Events {
 		if event.Name != partition.TimerEvent {
 			continue
@@ -67,8 +67,9 @@ func (x *timerIndex) index(commit *store.Record) {
 		}
 		if change.Timer != "" {
 			key := progress.TimerKey(in, commit.Ref, change.Slot, partition.TimerSetting{Due: change.Due, Version: commit.Version})
-			x.unsaved[key] = progress.NewTimer(commit, i, change.Due)
-			x.keep(keyedTimer{key, x.unsaved[key]})
+			timer := progress.NewTimer(commit, i, change.Due)
+			timer.CommitSize, x.unsaved[key] = size, timer
+			x.keep(keyedTimer{key, timer})
 			x.lane.session.addUnsaved()
 		}
 	}

@@ -26,12 +26,15 @@ type Timer struct {
 	CommandID string         `json:"commandId"`
 	Origin    jsontext.Value `json:"origin,omitzero"`
 	Change    jsontext.Value `json:"change"`
+	// CommitSize is the [store.Record.Size] of the commit that set it, or 0 if that is not known.
+	CommitSize int `json:"commitSize,omitzero"`
 }
 
 // NewTimer returns the entry for one of a commit's events.
 func NewTimer(commit *store.Record, event int, due int64) *Timer {
 	return &Timer{
-		HeldTimer{due, commit.Head.Position, event, commit.Version}, commit.Ref, commit.CommandID, commit.Origin, commit.Events[event].Data,
+		HeldTimer: HeldTimer{due, commit.Head.Position, event, commit.Version},
+		Ref:       commit.Ref, CommandID: commit.CommandID, Origin: commit.Origin, Change: commit.Events[event].Data,
 	}
 }
 
