@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -79,13 +80,15 @@ func TestIdleSubscriptionsAddNoCallsToAStartOrToCommands(t *testing.T) {
 	assert.LessOrEqual(t, workOfMany["Swap"], 4*6, "a few for each second")
 }
 
+func heapBytes() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}
+
 func TestParkedAggregatesStayInTheStore(t *testing.T) {
 	const count = 20_000
-	heap := func() (stats runtime.MemStats) {
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return stats
-	}
 	broken := true
 	handled := make(chan struct{}, count+1)
 	bubble(t, func(c *troupe.Config) {
@@ -101,10 +104,10 @@ func TestParkedAggregatesStayInTheStore(t *testing.T) {
 		inParallel(count, func(i int) { f.commit(fmt.Sprint("c", i)) })
 		pass(time.Second)
 		f.Nodes[0].Leave()
-		before := heap().HeapAlloc
+		before := heapBytes()
 		f.start(nil)
 		pass(time.Second)
-		assert.Less(t, int64(heap().HeapAlloc-before), int64(count*500), "a quarter of their reasons")
+		assert.Less(t, heapBytes()-before, count*500, "a quarter of their reasons")
 
 		f.commit("c7")
 		pass(time.Second)
@@ -213,4 +216,22 @@ func TestABacklogOfTimersLoadsLittleOfTheLog(t *testing.T) {
 			assert.Less(t, m.loaded.most, c.most)
 		})
 	}
+}
+
+func TestLargeTimersAreSavedInSmallWrites(t *testing.T) {
+	t.Parallel()
+	const timers = 1000
+	m, large := &meter{}, ring{Label: strings.Repeat("x", 100<<10)}
+	var fired atomic.Int64
+	bubble(t, func(c *troupe.Config) {
+		m.install(c)
+		withAlarms(func(ring) error { fired.Add(1); return errMuted })(c)
+	}, func(t *testing.T, f *fixture) {
+		inParallel(timers, func(i int) {
+			f.Nodes[0].Must(setAlarm.To(fmt.Sprint(i), alarmSetting{At: time.Now().Add(time.Minute), Count: 1, Ring: large}))
+		})
+		pass(2 * time.Minute)
+	})
+	assert.EqualValues(t, timers, fired.Load())
+	assert.Less(t, m.written.most, 32<<20)
 }

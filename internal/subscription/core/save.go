@@ -11,21 +11,27 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// maxSaved is the number of cells beyond which further partitions wait for the next call.
+// maxSaved is the weight of cells beyond which further partitions wait for the next call.
 const maxSaved = 16384
+
+// weigh counts a cell as one, and one more for each KiB. So one limit bounds both count and size.
+func weigh(bytes int) int { return 1 + bytes>>10 }
 
 // save stores the progress of the sessions that want it, with one call and a swap for each.
 func (s *sagas) save() {
 	if s.toSave.empty() {
 		return
 	}
-	call, cells := &Save{}, 0
+	call, weight := &Save{}, 0
 	var saves []*sessionSave
 	for _, session := range s.toSave.take() {
-		if cells >= maxSaved {
+		if weight >= maxSaved {
 			s.toSave.add(session)
 		} else if save := session.beginSave(); save != nil {
-			saves, call.Swaps, cells = append(saves, save), append(call.Swaps, save.swap), cells+len(save.swap.Cells)
+			saves, call.Swaps = append(saves, save), append(call.Swaps, save.swap)
+			for _, cell := range save.swap.Cells {
+				weight += weigh(len(cell.Value))
+			}
 		}
 	}
 	if len(saves) == 0 {

@@ -22,8 +22,8 @@ type session struct {
 	// paced wakes the session when it may read on though a lane is crowded.
 	paced *alarm
 
-	// changed says that there may be something to save. Unsaved counts the cells that a
-	// save would free from memory.
+	// changed says that there may be something to save. Unsaved weighs the cells that a
+	// save would free from memory: see [weigh].
 	changed bool
 	unsaved int
 	// handled lists the commits that were finished since the last save, and bases what they rest on.
@@ -159,9 +159,12 @@ func (s *session) saveNow() {
 	s.toSave.add(s)
 }
 
-// addUnsaved notes a change that takes memory until it is saved.
-func (s *session) addUnsaved() {
-	if s.unsaved++; s.unsaved >= s.config.Sizes.Unsaved {
+// addUnsaved notes a small change that takes memory until it is saved.
+func (s *session) addUnsaved() { s.addUnsavedBytes(0) }
+
+// addUnsavedBytes is [session.addUnsaved] for a change that may be large.
+func (s *session) addUnsavedBytes(bytes int) {
+	if s.unsaved += weigh(bytes); s.unsaved >= s.config.Sizes.Unsaved {
 		s.saveNow()
 	}
 	s.change()

@@ -10,6 +10,7 @@ type Sizes struct {
 	// ParkedRefs bounds the parked aggregates that a lane or an edition knows by name.
 	ParkedRefs int
 	// A session saves at once when it has Unsaved changes, and takes nothing more at four times as many.
+	// A large change counts as one for each KiB.
 	Unsaved int
 	// Queue bounds the commits that wait for an edition in memory. Its batches start at FirstBatch and double up
 	// to half of that, so that it gets somewhere even on a store that is too slow for large ones.

@@ -30,6 +30,7 @@ type timerIndex struct {
 	// earliest holds all timers whose keys are at most horizon.
 	earliest *btree.BTreeG[keyedTimer]
 	horizon  string
+	bytes    int // of the timers in earliest
 	// unsaved holds the cells to write by their keys, with nil for one to remove.
 	unsaved map[string]*progress.Timer
 
@@ -42,6 +43,9 @@ type keyedTimer struct {
 	key string
 	*progress.Timer
 }
+
+// sizeOf returns about how many bytes a timer takes, in memory or in its cell.
+func sizeOf(timer *progress.Timer) int { return 256 + len(timer.Origin) + len(timer.Change) }
 
 func newTimerIndex(l *lane) *timerIndex {
 	s := l.session
@@ -70,28 +74,40 @@ func (x *timerIndex) index(commit *store.Record) {
 			timer := progress.NewTimer(commit, i, change.Due)
 			timer.CommitSize, x.unsaved[key] = size, timer
 			x.keep(keyedTimer{key, timer})
-			x.lane.session.addUnsaved()
+			x.lane.session.addUnsavedBytes(sizeOf(timer))
 		}
 	}
 }
 
-// keep holds a timer in memory if it is within the horizon, which it draws in when there are too many.
+// keep holds a timer in memory if it is within the horizon, which moves closer when the timers are too many or too large.
 func (x *timerIndex) keep(timer keyedTimer) {
 	if timer.key > x.horizon {
 		return
 	}
-	if x.earliest.ReplaceOrInsert(timer); x.earliest.Len() > 2*x.lane.session.config.Sizes.Scan {
-		x.earliest.DeleteMax()
+	x.forget(timer.key)
+	x.earliest.ReplaceOrInsert(timer)
+	x.bytes += sizeOf(timer.Timer)
+	for x.earliest.Len() > 2*x.lane.session.config.Sizes.Scan || x.bytes > laneBytes && x.earliest.Len() > 1 {
 		last, _ := x.earliest.Max()
+		x.forget(last.key)
+		last, _ = x.earliest.Max()
 		x.horizon = last.key
 	}
 }
 
+// forget takes a timer out of memory, if it is there.
+func (x *timerIndex) forget(key string) {
+	if timer, found := x.earliest.Delete(keyedTimer{key: key}); found {
+		x.bytes -= sizeOf(timer.Timer)
+	}
+}
+
+// remove takes a timer out of the index, and so out of the store with the next save.
 func (x *timerIndex) remove(key string) {
-	x.earliest.Delete(keyedTimer{key: key})
-	if s := x.lane.session; x.unsaved[key] != nil {
+	x.forget(key)
+	if s, timer := x.lane.session, x.unsaved[key]; timer != nil {
 		delete(x.unsaved, key)
-		s.unsaved = max(s.unsaved-1, 0)
+		s.unsaved = max(s.unsaved-weigh(sizeOf(timer)), 0)
 	} else {
 		x.unsaved[key] = nil
 		s.addUnsaved()
@@ -178,8 +194,8 @@ func (x *timerIndex) nextPage() scan {
 				x.keep(keyedTimer{cell.Key, &timer})
 			}
 		}
-		for key, timer := range x.unsaved { // whatever the order, the earliest stay
-			if timer != nil && key > asked.After {
+		for _, key := range slices.Sorted(maps.Keys(x.unsaved)) {
+			if timer := x.unsaved[key]; timer != nil && key > asked.After {
 				x.keep(keyedTimer{key, timer})
 			}
 		}
