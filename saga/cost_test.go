@@ -235,3 +235,25 @@ func TestLargeTimersAreSavedInSmallWrites(t *testing.T) {
 	assert.EqualValues(t, timers, fired.Load())
 	assert.Less(t, m.written.most, 32<<20)
 }
+
+func TestParkingManyAggregatesOfAProjectionLooksUpFewCursors(t *testing.T) {
+	t.Parallel()
+	const sound, failing = 8000, 3000
+	m := &meter{}
+	p := totalsThen("totals", func(_ *saga.Rows[int64], step rig.Step) error {
+		if step.Text != "" {
+			return saga.Unrecoverable(errBroken)
+		}
+		return nil
+	})
+	bubble(t, m.install, func(t *testing.T, f *fixture) {
+		inParallel(sound, func(i int) { f.commit(fmt.Sprint("c", i%100)) }) // which makes the batches large
+		inParallel(failing, func(i int) { f.Nodes[0].Must(bank.Add.To(fmt.Sprint(i), rig.Step{By: 1, Text: "fails"})) })
+		f.Nodes[0].Leave()
+		n := f.start(projecting(p))
+		pass(time.Second)
+		assert.Len(t, f.parked(), failing)
+		assert.EqualValues(t, sound, rowOf(t, n, p, "*"))
+	})
+	assert.Less(t, m.keys.total, 20*failing)
+}

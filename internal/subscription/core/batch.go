@@ -224,8 +224,17 @@ func (e *edition) projected(b *batch) {
 	} else {
 		e.dequeue(o.done)
 	}
-	if o.done == e.limit {
-		e.limit = min(2*e.limit, p.config.Sizes.Queue/2)
+	e.resize(b)
+}
+
+// resize doubles the limit after a full batch. It halves it when the stream's batch fails or
+// runs out of time, since cursors are looked up for all that a batch is offered.
+func (e *edition) resize(b *batch) {
+	switch done := b.outcome.done; {
+	case done >= e.limit:
+		e.limit = min(2*e.limit, e.projection.config.Sizes.Queue/2)
+	case done < len(b.steps) && b.resumed == nil:
+		e.limit = min(max(e.limit/2, 2*done, 1), e.limit)
 	}
 }
 

@@ -12,8 +12,8 @@ type Sizes struct {
 	// A session saves at once when it has Unsaved changes, and takes nothing more at four times as many.
 	// A large change counts as one for each KiB.
 	Unsaved int
-	// Queue bounds the commits that wait for an edition in memory. Its batches start at FirstBatch and double up
-	// to half of that, so that it gets somewhere even on a store that is too slow for large ones.
+	// Queue bounds the commits that wait for an edition in memory. Its batches start at FirstBatch and can grow to
+	// half of Queue. Starting small lets it make progress even on a store that is too slow for large ones.
 	Queue, FirstBatch int
 }
 
