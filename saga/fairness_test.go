@@ -175,6 +175,16 @@ func TestAProjectionHasItsOwnAttemptsAndTimeout(t *testing.T) {
 	})
 }
 
+func TestATimeoutOfNanosecondsTakesNoNodeDown(t *testing.T) {
+	t.Parallel()
+	p := totals("totals").WithPolicy(saga.Policy{Timeout: 3})
+	bubble(t, projecting(p), func(t *testing.T, f *fixture) {
+		f.commit("c")
+		pass(time.Second)
+		assert.EqualValues(t, 1, rowOf(t, f.Nodes[0], p, "c"))
+	})
+}
+
 func TestAMistakenPolicyStopsTheStart(t *testing.T) {
 	t.Parallel()
 	_, err := troupe.Start(t.Context(), troupe.Config{

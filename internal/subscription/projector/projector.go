@@ -22,6 +22,8 @@ import (
 const (
 	// batchTime is how long one run over a batch goes on taking further commits.
 	batchTime = 200 * time.Millisecond
+	// minPatience is the least time for which a function can be watched.
+	minPatience = time.Millisecond
 	// storeTimeout bounds each call to the store.
 	storeTimeout = 10 * time.Second
 )
@@ -63,7 +65,7 @@ type sentry = actor.Sentry[store.Record]
 // joins concurrent calls. A timeout of 0 stands for the default.
 func New(p *spec.Projection, react React, timeout time.Duration, direct, joined store.Store) (*Projector, error) {
 	if p.Tables == nil {
-		return &Projector{joined, cmp.Or(timeout, rowsTimeout), &rows{joined, &p.Row, react}}, nil
+		return &Projector{joined, max(cmp.Or(timeout, rowsTimeout), minPatience), &rows{joined, &p.Row, react}}, nil
 	}
 	begin, err := p.Tables(direct)
 	t := &tables{begin: begin, react: react, timeout: cmp.Or(timeout, statementsTimeout)}
