@@ -3,6 +3,7 @@ package saga_test
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -200,6 +201,27 @@ func TestASkipDropsOnlyTheCommitThatFailedAndShowsInTheHistory(t *testing.T) {
 		want := domain.Skip{Subscription: watcher, Code: "wow.subscription.failed", Reason: errBroken.Error(), By: "service bank", Time: skip.Time, Commits: dropped}
 		assert.Equal(t, want, skip)
 	}
+}
+
+func TestAnAggregateThatIsNamedTwiceIsSkippedOnce(t *testing.T) {
+	t.Parallel()
+	bubble(t, func(c *troupe.Config) { c.Timeouts.Poll = 10 * ms }, func(t *testing.T, f *fixture) {
+		f.failOn("c", 1, saga.Unrecoverable(errBroken))
+		f.commit("c", "c", "c")
+		ref := f.awaitParked(1).Ref
+		pass(2 * time.Second)
+		var answered atomic.Bool
+		f.Nodes[0].Store.Intercept(func(_ context.Context, method string, call func() error) error {
+			err := call()
+			if method == "Swap" && !answered.Swap(true) {
+				time.Sleep(time.Second) // meanwhile the next commit is parked
+			}
+			return err
+		})
+		require.NoError(t, f.Nodes[0].Skip(t.Context(), watcher, ref, ref))
+		pass(time.Second)
+		assert.EqualValues(t, 2, f.parked()[0].Version)
+	})
 }
 
 func TestASkipDuringAResumeChangesNothing(t *testing.T) {

@@ -83,7 +83,7 @@ func (o Operator) Skip(ctx context.Context, name Name, refs []domain.Ref, all bo
 // not go on as if the cursor were gone while a failover could still bring it back.
 func (o Operator) change(ctx context.Context, name Name, refs []domain.Ref, edit func(*Cursor) (more []store.Cell, refusal error)) error {
 	var refusals []error
-	for open := slices.Clone(refs); len(open) > 0; {
+	for open := distinct(refs); len(open) > 0; {
 		batch := open[:min(len(open), page)]
 		open = open[len(batch):]
 		cells, cursors, err := readParked(ctx, o.Store, []Name{name}, batch)
@@ -115,6 +115,15 @@ func (o Operator) change(ctx context.Context, name Name, refs []domain.Ref, edit
 		o.Stamp++ // a node may have answered this ring already
 	}
 	return errors.Join(refusals...)
+}
+
+// distinct returns a copy without repeats. A repeated aggregate would be changed twice, which skips two commits.
+func distinct(refs []domain.Ref) []domain.Ref {
+	seen := make(map[domain.Ref]bool, len(refs))
+	return slices.DeleteFunc(slices.Clone(refs), func(ref domain.Ref) (repeated bool) {
+		repeated, seen[ref] = seen[ref], true
+		return repeated
+	})
 }
 
 // readParked returns the cell and the cursor of each aggregate in each subscription, in that order. A
