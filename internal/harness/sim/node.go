@@ -184,6 +184,10 @@ func (n *node) carryOut(p *process, effect core.Effect) {
 	case *core.Settled:
 		n.checkSettled(effect)
 	case *core.Log:
+		// With shrunken limits, finding the finished commits again can take longer than a hand-over waits.
+		if usual := DefaultSetup(); effect.Message == core.LogMayRepeat && (n.Sizes != usual.Sizes || n.Policy.InFlight != usual.Policy.InFlight) {
+			n.service.calm = false
+		}
 		if effect.Level >= slog.LevelInfo {
 			n.say(n.name, "logs: %s", strings.Join(strings.Fields(fmt.Sprintln(effect.Message, effect.Subscription, effect.Attributes)), " "))
 		}

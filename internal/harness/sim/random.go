@@ -35,6 +35,7 @@ func Play(seed uint64, broken string) *World {
 	for _, n := range s.nodes {
 		n.start(1)
 	}
+	s.service.unawaited = s.oneIn(2)
 	// Each run has only some sorts of fault, so that the rarer ones are not drowned by the rest.
 	faults := s.gentleFaults()
 	if s.service.calm = s.oneIn(5); !s.service.calm {
@@ -159,6 +160,10 @@ func (s *storm) gentleFaults() []func() {
 		onParked(func(c cursor) { s.skip(c, s.oneIn(3)) }),
 		func() { pick(w, s.nodes...).rebuild() },
 		func() { s.redeploy(pick(w, s.nodes...)) },
+		onParked(func(c cursor) {
+			s.resume(c)
+			s.redeploy(pick(w, s.nodes...))
+		}),
 	}
 }
 

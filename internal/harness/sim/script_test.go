@@ -105,6 +105,8 @@ func (s *script) step(verb string, args []string) {
 		s.service.poisoned = args
 	case "hang": // ID..., and no others
 		s.service.hung = args
+	case "unawaited":
+		s.service.unawaited = true
 	case "resume": // SUBSCRIPTION ID
 		s.resume(s.parkedBy(args[0], args[1]))
 	case "skip": // SUBSCRIPTION ID

@@ -54,6 +54,8 @@ type service struct {
 	// Handlers fail for the poisoned aggregates and hang for the hung ones, by their ids.
 	poisoned, hung   []string
 	clumsy, mailDown bool
+	// unawaited says that no client waits for a subscription, so nothing makes a node save early.
+	unawaited bool
 	// calm says that nothing has happened that excuses handling a commit twice.
 	calm bool
 }
@@ -170,7 +172,10 @@ func (n *node) send(commands []command, answer func(core.Basis, error)) {
 
 // decide folds the aggregate's records, and those before it in the same append.
 func (s *service) decide(c command, id string, pending []store.Record) (_ store.Record, stored bool) {
-	record := store.Record{Ref: c.ref, Version: 1, Command: "command", CommandID: id, RequestID: cmp.Or(c.requestID, id), Origin: []byte(`{"wait":{}}`)}
+	record := store.Record{Ref: c.ref, Version: 1, Command: "command", CommandID: id, RequestID: cmp.Or(c.requestID, id)}
+	if !s.unawaited {
+		record.Origin = []byte(`{"wait":{}}`)
+	}
 	history, live := slices.Collect(s.db.history(c.ref)), s.db.timers[c.ref]
 	for i := range pending {
 		if pending[i].Ref == c.ref {

@@ -122,7 +122,7 @@ func (s *sagas) scan() {
 }
 
 func (s *session) scans() (scans []scan) {
-	if s.closed || !s.owned {
+	if s.closed || !s.mayRead() {
 		return nil
 	}
 	for _, l := range s.lanes {

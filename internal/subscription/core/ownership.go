@@ -19,7 +19,13 @@ const (
 	recallTime = time.Minute
 	// maxRecalled bounds that, for a node whose saves keep failing.
 	maxRecalled = 1 << 16
+	// lingerTime is how long a hand-over may be put off to save what is recalled, and maxReloads
+	// how often it loads the partition again for that.
+	lingerTime, maxReloads = time.Second, 3
 )
+
+// LogMayRepeat is logged when a partition is handed over with finished commits that may not be saved.
+const LogMayRepeat = "the next owner of a partition may handle some commits again"
 
 // ownership is what a node keeps of a partition from one [session] to the next.
 type ownership struct {
@@ -38,9 +44,28 @@ type ownership struct {
 	running        int
 	gaveUp         bool
 
-	// recalled is what ended sessions had finished and not saved for sure. It holds until recallEnd.
+	// recalled is what ended sessions had finished and not saved for sure, until the next session
+	// comes to it. It holds until recallEnd.
 	recalled  finished
 	recallEnd time.Time
+	// While linger is set, a partition that is being handed over is still loaded and read, but starts
+	// no attempt. That gets what is recalled into the last save, so the next owner does not repeat it.
+	linger  *alarm
+	reloads int
+}
+
+func (o *ownership) wantsSession() bool { return o.owned || o.linger.isSet() }
+
+// mayRead reports whether the session is to take further commits.
+func (o *ownership) mayRead() bool {
+	return o.owned || o.linger.isSet() && len(o.recalled.commits) > 0
+}
+
+// lingerOn puts off a hand-over for a moment, unless its time is up.
+func (o *ownership) lingerOn() {
+	if !o.owned && !o.gaveUp {
+		o.linger.ringBy(o.now.Add(lingerTime))
+	}
 }
 
 // finished is a set of commits that sagas have handled, with the heads that their calls rest on.
@@ -86,8 +111,9 @@ func (b *bases) addAll(all []Basis) {
 
 func newOwnership(s *sagas, partition int) *ownership {
 	o := &ownership{sagas: s, partition: partition}
-	o.reopen = s.alarms.new(o.steer)
+	o.reopen, o.linger = s.alarms.new(o.steer), s.alarms.new(o.steer)
 	o.giveUp = s.alarms.new(func() {
+		o.linger.stop()
 		if o.gaveUp = true; o.running > 0 {
 			o.log(slog.LevelWarn, "handlers outlasted the stop timeout", "", "partition", partition, "handlers", o.running)
 		}
@@ -100,11 +126,14 @@ func (o *ownership) own(owned bool) {
 	if owned == o.owned {
 		return
 	}
-	o.owned, o.gaveUp = owned, false
+	o.owned, o.gaveUp, o.reloads = owned, false, 0
 	o.giveUp.stop()
+	o.linger.stop()
 	switch {
 	case !owned:
-		o.giveUp.ringBy(o.now.Add(o.config.Policy.StopTimeout))
+		if o.giveUp.ringBy(o.now.Add(o.config.Policy.StopTimeout)); len(o.recalled.commits) > 0 || o.outage.races > 0 {
+			o.lingerOn()
+		}
 	case o.session == nil:
 		o.acquired, o.waits = o.now, 0
 	default:
@@ -118,9 +147,12 @@ func (o *ownership) steer() {
 	switch {
 	case o.session != nil:
 		o.touched.add(o.session)
-	case !o.owned:
+	case !o.wantsSession():
 		o.reopen.stop()
 		o.giveUp.stop()
+		if len(o.recalled.commits) > 0 {
+			o.log(slog.LevelInfo, LogMayRepeat, "", "partition", o.partition, "commits", len(o.recalled.commits))
+		}
 		if o.recalled = (finished{}); o.running > 0 {
 			o.emit(&Cancel{Partition: o.partition})
 		}
@@ -145,10 +177,10 @@ func (s *sagas) open() {
 		s.opening = false
 		for i, o := range opening {
 			cells, err := call.result(i, i+1)
-			if o.loading = false; o.owned && err == nil {
+			if o.loading = false; o.wantsSession() && err == nil {
 				err = o.opened(cells[0], call)
 			}
-			if o.owned && err != nil {
+			if o.wantsSession() && err != nil {
 				o.pause(err)
 			}
 			o.steer()
@@ -163,7 +195,11 @@ func (o *ownership) opened(cell store.Cell, call *OpenPartitions) error {
 	if err != nil {
 		return err
 	}
-	acquiring := !o.acquired.IsZero()
+	if !o.owned && stored.Runner != o.config.Node { // the next owner has begun
+		o.linger.stop()
+		return nil
+	}
+	acquiring := o.owned && !o.acquired.IsZero()
 	if former := stored.Runner; acquiring && former != "" && former != o.config.Node && o.assignment.Reaches(former) &&
 		o.now.Sub(o.acquired) < o.config.Policy.StopTimeout+handoverSlack {
 		o.reopen.ringBy(o.now.Add(doubled(firstHandoverPause, o.waits, maxHandoverPause)))
@@ -210,7 +246,12 @@ func (s *session) fail(err error) {
 	if errors.Is(err, store.ErrLost) { // what those commits caused may be lost too
 		s.recalled = finished{}
 	}
-	if s.owned {
+	// An operator's change to a parked cursor can get the last save refused.
+	if s.linger.stop(); !s.owned && errors.Is(err, store.ErrConflict) && s.reloads < maxReloads {
+		s.reloads++
+		s.lingerOn()
+	}
+	if s.wantsSession() {
 		s.pause(err)
 	}
 	s.steer()
@@ -223,11 +264,14 @@ func (s *session) restsOn() bases {
 	return all
 }
 
-// hasFinished reports whether an ended session has handled a commit.
-func (o *ownership) hasFinished(subscription *Subscription, head store.Head) bool {
-	if len(o.recalled.commits) == 0 {
+// takeRecalled reports whether an ended session has handled a commit, which the caller then counts as handled.
+func (s *session) takeRecalled(subscription *Subscription, head store.Head) bool {
+	if len(s.recalled.commits) == 0 {
 		return false
 	}
-	_, finished := o.recalled.commits[handled{subscription, head}]
-	return finished
+	_, found := s.recalled.commits[handled{subscription, head}]
+	if delete(s.recalled.commits, handled{subscription, head}); !s.mayRead() {
+		s.touched.add(s)
+	}
+	return found
 }

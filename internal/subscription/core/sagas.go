@@ -2,6 +2,7 @@ package core
 
 import (
 	"math"
+	"slices"
 
 	"github.com/troupe/troupe/store"
 )
@@ -65,10 +66,7 @@ func (s *sagas) sessionOf(partition int) *session {
 }
 
 func (s *sagas) idle() bool {
-	for range s.sessions {
-		return false
-	}
-	return true
+	return !slices.ContainsFunc(s.partitions, func(o *ownership) bool { return o.session != nil || o.wantsSession() })
 }
 
 func (s *sagas) grown(partition int, head store.Head) {

@@ -190,6 +190,7 @@ func (save *sessionSave) succeeded() {
 	}
 	if save.last && s.isDrained() && !s.changed {
 		s.close()
+		s.linger.stop()
 		s.steer()
 		return
 	}

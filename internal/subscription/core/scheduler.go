@@ -103,15 +103,15 @@ func (sc *scheduler) start(t *track) {
 	s := t.lane.session
 	switch {
 	case s.closed:
-	case !s.owned:
-		s.suspended = append(s.suspended, t)
 	case sc.running[t.Ref] != nil:
 		t.blocked = true
-	case len(t.queue) == 0:
+	case len(t.queue) == 0 && s.mayRead():
 		sc.sagas.toRefill = append(sc.sagas.toRefill, t)
 		return
-	case s.hasFinished(sc.Subscription, t.queue[0].Head):
+	case len(t.queue) > 0 && s.takeRecalled(sc.Subscription, t.queue[0].Head):
 		t.succeeded()
+	case !s.owned:
+		s.suspended = append(s.suspended, t)
 	case sc.nextProbe.isSet(): // it has loaded its commits while another became the probe
 		sc.enqueue(t)
 	default:
@@ -171,10 +171,11 @@ func (sc *scheduler) returned(a *Attempt) {
 
 // returnedLate takes in an attempt that an ended session began.
 func (o *ownership) returnedLate(a *Attempt) {
-	if a.Failure == nil && !a.track.lane.isTimers() && (o.owned || o.session != nil) {
+	if a.Failure == nil && !a.track.lane.isTimers() && (o.wantsSession() || o.session != nil) {
 		var restOn bases
 		restOn.addAll(a.Bases)
 		o.recall([]handled{{a.Subscription, a.Commit.Head}}, restOn)
+		o.lingerOn()
 	}
 	if o.session != nil {
 		l := o.session.laneOf[a.Subscription.Index]

@@ -81,7 +81,7 @@ func (s *session) advance() {
 	switch {
 	case s.closed:
 		return
-	case !s.owned:
+	case !s.mayRead():
 		s.handOver()
 		return
 	}
@@ -122,7 +122,7 @@ func (s *session) handOver() {
 	}
 }
 
-func (s *session) isDrained() bool { return !s.owned && (s.running == 0 || s.gaveUp) }
+func (s *session) isDrained() bool { return !s.mayRead() && (s.running == 0 || s.gaveUp) }
 
 // carryOn goes on after all, because the partition came back before it was handed over.
 func (s *session) carryOn() {
