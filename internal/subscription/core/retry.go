@@ -119,14 +119,17 @@ func (o *outage) raced(policy *spec.Policy) time.Duration {
 	return doubled(time.Millisecond, o.races-2, policy.ProbeInterval)
 }
 
-// afterFault logs why a projection, or a session if that is "", has dropped what it had
-// in memory. It returns how long to wait before loading again.
+// afterFault logs why a projection, or a session if that is "", has dropped what it had in memory.
+// If the log has lost records, it empties the log caches. It returns how long to wait before loading again.
 func (c *Core) afterFault(o *outage, err error, projection string) time.Duration {
 	switch {
 	case errors.Is(err, store.ErrConflict):
 		c.log(slog.LevelDebug, "another node has changed the subscriptions' progress", projection, "error", err)
 		return o.raced(&c.config.Policy)
 	case errors.Is(err, store.ErrLost):
+		for partition := range c.logs { // or the next load would take the lost records from the cache
+			c.logs[partition].dropThrough(math.MaxUint64)
+		}
 		c.log(slog.LevelWarn, "subscriptions go back to their stored progress", projection, "error", err)
 		return o.raced(&c.config.Policy)
 	case !c.stopping:
