@@ -76,7 +76,11 @@ func (a *attempt) call(c command) {
 			a.finish(&core.Failure{Code: "unknown", Reason: err.Error(), Awaits: "bank"})
 		case !a.ended:
 			a.Bases = a.node.breakBases([]core.Basis{basis})
-			a.finish(nil)
+			if d := a.node.service.afterCall[a.Commit.Ref.ID]; d > 0 {
+				a.node.after(d, func() { a.finish(nil) })
+			} else {
+				a.finish(nil)
+			}
 		}
 	})
 }

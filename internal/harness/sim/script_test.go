@@ -105,6 +105,8 @@ func (s *script) step(verb string, args []string) {
 		s.service.poisoned = args
 	case "hang": // ID..., and no others
 		s.service.hung = args
+	case "after-call": // ID DURATION
+		s.service.afterCall = map[string]time.Duration{args[0]: s.duration(args[1])}
 	case "unawaited":
 		s.service.unawaited = true
 	case "resume": // SUBSCRIPTION ID

@@ -54,6 +54,8 @@ type service struct {
 	// Handlers fail for the poisoned aggregates and hang for the hung ones, by their ids.
 	poisoned, hung   []string
 	clumsy, mailDown bool
+	// afterCall holds, by id, how long an aggregate's handler goes on once its call has succeeded.
+	afterCall map[string]time.Duration
 	// unawaited says that no client waits for a subscription, so nothing makes a node save early.
 	unawaited bool
 	// calm says that nothing has happened that excuses handling a commit twice.

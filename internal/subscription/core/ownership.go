@@ -227,7 +227,7 @@ func (o *ownership) pause(cause error) {
 // recall spares the next session the commits that are finished.
 func (o *ownership) recall(commits []handled, restOn bases) {
 	if o.recalled.commits == nil || len(o.recalled.commits) > maxRecalled {
-		o.recalled = finished{commits: map[handled]struct{}{}}
+		o.recalled.commits = map[handled]struct{}{} // the bases stay, for the commits that a session has taken
 	}
 	for _, commit := range commits {
 		o.recalled.commits[commit] = struct{}{}
@@ -260,6 +260,7 @@ func (s *session) fail(err error) {
 // restsOn returns the heads that a save of what is finished rests on.
 func (s *session) restsOn() bases {
 	all := maps.Clone(s.bases)
+	all.merge(s.savingBases)
 	all.merge(s.recalled.bases)
 	return all
 }

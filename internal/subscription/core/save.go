@@ -58,9 +58,8 @@ type sessionSave struct {
 	last bool
 	// tracks were in memory when it began.
 	tracks []*track
-	// It covers the first handledCount of the session's handled commits, and the bases in covered.
+	// It covers the first handledCount of the session's handled commits.
 	handledCount int
-	covered      bases
 	told         []*Settled
 }
 
@@ -69,7 +68,7 @@ func (s *session) beginSave() *sessionSave {
 	if s.closed {
 		return nil
 	}
-	save := &sessionSave{session: s, last: s.isDrained(), handledCount: len(s.handled), covered: s.restsOn(), told: s.untold}
+	save := &sessionSave{session: s, last: s.isDrained(), handledCount: len(s.handled), told: s.untold}
 	s.changed, s.unsaved, s.untold = false, 0, nil
 	next := progress.Checkpoint{Runner: s.config.Node, Lanes: maps.Clone(s.stored.Lanes)}
 	if save.last {
@@ -82,7 +81,7 @@ func (s *session) beginSave() *sessionSave {
 		save.swap.Cells = append(save.swap.Cells, s.timers.changes()...)
 	}
 	if len(save.swap.Cells) == 0 && next.Runner == s.stored.Runner && maps.Equal(next.Lanes, s.stored.Lanes) {
-		save.handledCount, save.covered = 0, nil
+		save.handledCount = 0
 		save.succeeded()
 		return nil
 	}
@@ -90,8 +89,10 @@ func (s *session) beginSave() *sessionSave {
 	for _, r := range s.readers {
 		save.swap.RestsOn = append(save.swap.RestsOn, store.Mark{Partition: s.partition, Head: r.head})
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(save.covered), compareEpochs) {
-		save.swap.RestsOn = append(save.swap.RestsOn, store.Mark{Partition: key.partition, Head: save.covered[key]})
+	covered := s.restsOn()
+	s.bases, s.savingBases = nil, s.bases
+	for _, key := range slices.SortedFunc(maps.Keys(covered), compareEpochs) {
+		save.swap.RestsOn = append(save.swap.RestsOn, store.Mark{Partition: key.partition, Head: covered[key]})
 	}
 	next.Stamp = s.stamp()
 	value := next.Encode()
@@ -179,8 +180,7 @@ func (save *sessionSave) succeeded() {
 	if s.writing {
 		s.writing, s.outage = false, outage{}
 	}
-	s.handled = slices.Delete(s.handled, 0, save.handledCount)
-	maps.DeleteFunc(s.bases, func(key epoch, head store.Head) bool { return save.covered[key] == head })
+	s.handled, s.savingBases = slices.Delete(s.handled, 0, save.handledCount), nil
 	if s.recalled.commits != nil && s.now.After(s.recallEnd) {
 		s.bases.merge(s.recalled.bases) // a commit may have been recalled since the save began
 		s.recalled = finished{}

@@ -27,8 +27,9 @@ type session struct {
 	changed bool
 	unsaved int
 	// handled lists the commits that were finished since the last save, and bases what they rest on.
-	handled []handled
-	bases   bases
+	// A save moves the bases that it covers to savingBases, so that those which come meanwhile outlast it.
+	handled            []handled
+	bases, savingBases bases
 	// untold is what clients are told once it is saved.
 	untold []*Settled
 
