@@ -27,7 +27,7 @@ var exited = classify(fmt.Errorf("the handler %w", actor.ErrExited))
 
 // attempt runs a saga's handlers or fires a timer, and fills in the results.
 func (e *Engine) attempt(ctx context.Context, a *core.Attempt) {
-	r, limited := e.riders[a.Subscription.Index], ctx
+	r, limited := e.subscribers[a.Subscription.Index], ctx
 	if r.Policy.Timeout > 0 {
 		var cancel context.CancelFunc
 		limited, cancel = context.WithTimeout(ctx, r.Policy.Timeout)
@@ -43,7 +43,7 @@ func (e *Engine) attempt(ctx context.Context, a *core.Attempt) {
 	if a.Failure = classify(err); err == nil {
 		return
 	}
-	if limited.Err() != nil && ctx.Err() == nil && !a.Failure.Final { // whatever a call then said, it is no overload and no outage
+	if limited.Err() != nil && ctx.Err() == nil && !a.Failure.Final { // a timeout uses up an attempt, even if a call reported overload or an outage
 		a.Failure = classify(fmt.Errorf("the attempt did not end within its timeout of %s: %s", r.Policy.Timeout, a.Failure.Reason))
 	}
 	if logger := e.config.Logger; logger.Enabled(ctx, slog.LevelDebug) {

@@ -18,8 +18,8 @@ import (
 // firingsInFlight bounds the timers that a node fires at once, which leaves room for other commands.
 const firingsInFlight = 256
 
-// rider is a subscription as the core knows it, with the code that its commits are for.
-type rider struct {
+// subscriber is a subscription as the core knows it, with the user's code that handles its commits.
+type subscriber struct {
 	*core.Subscription
 	declared *spec.Subscription
 	// At most one of these is set, and neither for the timers.
@@ -27,11 +27,11 @@ type rider struct {
 	projector *projector.Projector
 }
 
-// declare makes the riders, and all that indexes them.
+// declare makes the subscribers, and all that indexes them.
 func (e *Engine) declare() (err error) {
 	config := &e.config
 	for _, s := range config.Sagas {
-		e.addRider(&s.Spec().Subscription).saga = s.Spec()
+		e.addSubscriber(&s.Spec().Subscription).saga = s.Spec()
 		for _, contract := range s.Spec().Calls {
 			context := contract.Kind.Context
 			e.targets[context] = newTarget(e, config.Catalog.Serves(context))
@@ -40,12 +40,12 @@ func (e *Engine) declare() (err error) {
 	if config.Catalog.HasTimers() {
 		timers := &spec.Subscription{Context: spec.TimersContext, Name: "timers"}
 		timers.Policy.Concurrency = min(firingsInFlight, config.Policy.Concurrency)
-		e.addRider(timers)
+		e.addSubscriber(timers)
 		e.targets[spec.TimersContext] = newTarget(e, true)
 	}
 	for _, projection := range config.Projections {
 		p := projection.Spec()
-		r := e.addRider(&p.Subscription)
+		r := e.addSubscriber(&p.Subscription)
 		r.Tables = p.Tables != nil
 		react := func(ctx context.Context, commit *store.Record, scope any) error {
 			return e.react(ctx, r.declared, commit, scope)
@@ -55,8 +55,8 @@ func (e *Engine) declare() (err error) {
 		}
 	}
 
-	subscriptions := make([]*core.Subscription, len(e.riders))
-	for i, r := range e.riders {
+	subscriptions := make([]*core.Subscription, len(e.subscribers))
+	for i, r := range e.subscribers {
 		subscriptions[i] = r.Subscription
 	}
 	e.filter = core.NewFilter(subscriptions, config.Catalog.Events())
@@ -67,22 +67,22 @@ func (e *Engine) declare() (err error) {
 	return nil
 }
 
-func (e *Engine) addRider(s *spec.Subscription) *rider {
-	r := &rider{declared: s, Subscription: &core.Subscription{
+func (e *Engine) addSubscriber(s *spec.Subscription) *subscriber {
+	r := &subscriber{declared: s, Subscription: &core.Subscription{
 		Name: s.NameAt(0), Revision: s.Revision, FromStart: s.FromStart,
 		Policy: s.Policy.Or(spec.Policy(e.config.Policy)), Events: map[domain.Kind][]string{},
 	}}
 	for _, reaction := range s.Reactions {
 		r.Events[reaction.Kind] = append(r.Events[reaction.Kind], reaction.Event.StoredNames()...)
 	}
-	e.riders = append(e.riders, r)
+	e.subscribers = append(e.subscribers, r)
 	return r
 }
 
-func (r *rider) isTimers() bool { return r.Name == progress.Timers }
+func (r *subscriber) isTimers() bool { return r.Name == progress.Timers }
 
-// wants reports whether the rider gets a commit of a kind that it follows.
-func (e *Engine) wants(r *rider, commit *store.Record) bool {
+// wants reports whether the subscriber gets a commit of a kind that it follows.
+func (e *Engine) wants(r *subscriber, commit *store.Record) bool {
 	_, unknown := e.unknownEvent(commit)
 	return unknown || slices.ContainsFunc(commit.Events, func(event store.Event) bool { return r.declared.ReactionTo(commit.Ref.Kind, event.Name) != nil })
 }

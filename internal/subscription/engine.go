@@ -60,11 +60,11 @@ type Assignment interface {
 // Engine runs the subscriptions of one node. It is safe for concurrent use.
 type Engine struct {
 	config Config
-	// riders are the subscriptions with their users' code, by index.
-	riders  []*rider
-	filter  *core.Filter
-	views   []*view // in the order of their names
-	targets map[string]*target
+	// subscribers pair each subscription with its user's code, by index.
+	subscribers []*subscriber
+	filter      *core.Filter
+	views       []*view // in the order of their names
+	targets     map[string]*target
 
 	// Progress and readers of rows each have their own queue to the store, so neither waits behind the other.
 	forProgress, forReaders *joinedStore
@@ -112,8 +112,8 @@ func (e *Engine) enrol(ctx context.Context) error {
 
 // Assign makes the engine run what it is assigned, and hand over the rest.
 func (e *Engine) Assign(assignment Assignment) {
-	runners := make([]string, len(e.riders))
-	for i, r := range e.riders {
+	runners := make([]string, len(e.subscribers))
+	for i, r := range e.subscribers {
 		if r.Revision > 0 && !assignment.Runs(r.Name) {
 			runners[i] = assignment.Runner(r.Name)
 		}
@@ -141,7 +141,7 @@ func (Alone) Runner(string) string { return "" }
 
 // Appended implements [partition.Observer].
 func (e *Engine) Appended(runs []partition.Run) {
-	if len(e.riders) == 0 {
+	if len(e.subscribers) == 0 {
 		return
 	}
 	segments := make(appended, len(runs))
@@ -169,7 +169,7 @@ func (e *Engine) Stop(ctx context.Context) error {
 	}
 	if err := actor.Await(ctx, e.self.Stopped()); err != nil {
 		e.self.Do((*shell).stop)
-		if <-e.self.Stopped(); len(e.riders) > 0 {
+		if <-e.self.Stopped(); len(e.subscribers) > 0 {
 			unsaved = fmt.Errorf("the progress of subscriptions may not be saved: %w", err)
 		}
 	}

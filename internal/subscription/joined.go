@@ -89,7 +89,7 @@ func (j *joiner[Q, A]) ask(ctx context.Context, questions []Q) ([]A, error) {
 
 func (j *joiner[Q, A]) serve(ctx context.Context) {
 	for {
-		runtime.Gosched() // lets those who are about to ask do so
+		runtime.Gosched() // so that other callers can join this call
 		requests, more := j.take()
 		if !more {
 			return

@@ -119,7 +119,7 @@ func (e *Engine) Rows(ctx context.Context, context, name, tenant string, r domai
 			return viewCell, err
 		}
 		cells := listed[1]
-		if page = (domain.Page[[]byte]{}); !asked.IsLast(cells) { // the last row is left for the next page, which so is never empty
+		if page = (domain.Page[[]byte]{}); !asked.IsLast(cells) { // leave the last row for the next page, so that it is never empty
 			cells = cells[:len(cells)-1]
 			page.Next = cells[len(cells)-1].Key[len(prefix):]
 		}

@@ -136,14 +136,16 @@ func (s *shell) carryOut(effect core.Effect) {
 			effect.Perform(ctx, s.forProgress)
 		})
 	case *core.Project:
-		s.run(effect, func(ctx context.Context) { s.riders[effect.Subscription.Index].projector.Run(ctx, effect, classify) })
+		s.run(effect, func(ctx context.Context) {
+			s.subscribers[effect.Subscription.Index].projector.Run(ctx, effect, classify)
+		})
 	case *core.Probe:
 		s.run(effect, func(ctx context.Context) { effect.Up = s.probe(ctx, effect.Context) })
 	case *core.Cancel:
 		s.attemptsIn(effect.Partition).cancel()
 		delete(s.attempts, effect.Partition)
 	case *core.Settled:
-		s.settle(s.riders[effect.Subscription.Index], effect.Commit, effect.Err)
+		s.settle(s.subscribers[effect.Subscription.Index], effect.Commit, effect.Err)
 	case *core.Log:
 		s.log(effect)
 	default:

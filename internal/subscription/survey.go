@@ -96,10 +96,10 @@ func (e *Engine) ParkedOf(ctx context.Context, refs ...domain.Ref) ([]domain.Par
 func (e *Engine) Behind(ctx context.Context, ref domain.Ref, position uint64) (behind []string, _ error) {
 	names, err := e.Names(ctx)
 	for i := 0; i < len(names) && err == nil; i++ {
-		follows := func(r *rider) bool {
+		follows := func(r *subscriber) bool {
 			return r.Name == names[i].Base && r.Revision == names[i].Revision && r.declared.Follows(ref.Kind)
 		}
-		if !slices.ContainsFunc(e.riders, follows) {
+		if !slices.ContainsFunc(e.subscribers, follows) {
 			continue
 		}
 		var passed bool

@@ -61,13 +61,13 @@ func (r *relay) report(hop domain.Hop, commit *store.Record, origin *domain.Orig
 	return report
 }
 
-// settle tells a client that waits for a rider to handle a commit that nothing follows from it: with err if it is parked.
-func (e *Engine) settle(r *rider, commit *store.Record, err *domain.Error) {
+// settle ends a client's wait for a subscriber at a commit that caused no call. Err is set if the commit is parked.
+func (e *Engine) settle(r *subscriber, commit *store.Record, err *domain.Error) {
 	origin, _ := partition.DecodeOrigin(commit.Origin) // an unreadable one holds no wait
 	e.settleWait(r, commit, &origin, err)
 }
 
-func (e *Engine) settleWait(r *rider, commit *store.Record, origin *domain.Origin, err *domain.Error) {
+func (e *Engine) settleWait(r *subscriber, commit *store.Record, origin *domain.Origin, err *domain.Error) {
 	beyond := wait.Beyond(origin.Wait, r.declared.Hop())
 	if beyond == nil {
 		return
@@ -85,7 +85,7 @@ func (e *Engine) settleIgnored(commit *store.Record) {
 	if origin.Depth > 0 { // further down a chain, the wait may be meant for another call of the same saga
 		return
 	}
-	for _, r := range e.riders {
+	for _, r := range e.subscribers {
 		if r.declared.Follows(commit.Ref.Kind) && e.isServed(r) && !e.wants(r, commit) {
 			e.settleWait(r, commit, &origin, nil)
 		}
@@ -93,13 +93,13 @@ func (e *Engine) settleIgnored(commit *store.Record) {
 }
 
 // isServed is false for a revision of a projection whose rows nobody reads.
-func (e *Engine) isServed(r *rider) bool {
+func (e *Engine) isServed(r *subscriber) bool {
 	return r.Revision == 0 || e.view(r.Name).last.Load().Revision == r.Revision
 }
 
 // Follower implements [wait.Subscriptions].
 func (e *Engine) Follower(hop domain.Hop, kind domain.Kind) (whole domain.Hop, projected, ok bool) {
-	for _, r := range e.riders {
+	for _, r := range e.subscribers {
 		if s := r.declared; s.Name == hop.Subscription && s.Context == cmp.Or(hop.Context, s.Context) && s.Follows(kind) {
 			return s.Hop(), s.Revision > 0, true
 		}

@@ -22,7 +22,8 @@ type fence struct {
 	stale func(error)
 }
 
-// check compares the cell as it was read while the fence was not being written. A list has none if it does not exist.
+// check fails if a read of the cell differs from the fence. No write of it may have been under way.
+// An empty read, as from a [List], means that the cell does not exist.
 func (f *fence) check(read ...store.Cell) error {
 	if len(read) == 0 && f.cell.Value != nil || len(read) > 0 && !progress.Same(read[0], f.cell) {
 		return errChanged
@@ -59,7 +60,7 @@ func (c *Core) Audit(now time.Time) {
 		if a.reading = false; err == nil && !progress.Same(doorbell, a.doorbell) { // after an error the next poll tries again
 			a.doorbell = doorbell
 			c.sagas.rescanParked("")
-			c.projections.rung()
+			c.projections.doorbellRang()
 		}
 		if a.again {
 			c.Audit(c.now)

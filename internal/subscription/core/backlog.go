@@ -21,8 +21,8 @@ type backlogs struct {
 	// stored counts the commits that the stored cursors cover, without the parked ones.
 	stored int64
 
-	// A new session discovers which tenants have cursors, beyond the key discovered.
-	// Undiscovered is the time of the oldest commit that it may find.
+	// A new session first scans for the tenants that have stored cursors. Discovered is the last key
+	// that it has passed, and undiscovered the time of the oldest commit that it may find.
 	discovering  bool
 	discovered   string
 	undiscovered int64
@@ -34,7 +34,8 @@ type tenant struct {
 	active int
 
 	spilled bool
-	// The round has come to the key after. Again says that a track has spilled since it began.
+	// after is the last key that this round has taken back. Again says that a track has spilled since
+	// the round began, so another is needed.
 	after string
 	again bool
 	// oldest is the time of the oldest commit that waits, and oldestAgain that among those for the next round.
@@ -53,7 +54,7 @@ func (l *lane) tenant(name string) *tenant {
 	return t
 }
 
-// dropIfUnused keeps a lane's only tenant, which is likely to be back at once.
+// dropIfUnused forgets a tenant that has no work. It keeps the lane's only one, which is likely to be back at once.
 func (l *lane) dropIfUnused(t *tenant) {
 	if t.active == 0 && !t.spilled && len(l.tenants) > 1 {
 		delete(l.tenants, t.name)
@@ -97,7 +98,7 @@ func (l *lane) markSpilled(name string, since int64) {
 	t.oldest, t.oldestAgain = min(t.oldest, since), min(t.oldestAgain, since)
 }
 
-// backlogScans returns those that are of use now.
+// backlogScans returns the scans of stored cursors that the lane has room for now.
 func (l *lane) backlogScans() (scans []scan) {
 	page := l.session.config.Sizes.Scan
 	if space, partition := l.name.Backlogs(), l.session.partition; l.discovering {
@@ -134,7 +135,7 @@ func (l *lane) discover(asked store.Range, cells []store.Cell) error {
 	return nil
 }
 
-// takeBack goes on with a tenant's round.
+// takeBack activates the next page of a tenant's spilled cursors, as far as there is room.
 func (l *lane) takeBack(t *tenant, asked store.Range, cells []store.Cell) error {
 	l.spilled = append(slices.DeleteFunc(l.spilled, func(other *tenant) bool { return other == t }), t)
 	for _, cell := range cells {

@@ -13,9 +13,9 @@ import (
 
 // batch is one write of an edition: some of the stream, or some of what parked cursors hold, or only progress.
 //
-// How far it gets shows only as its commits are applied, and the progress for exactly that
-// must go into the same transaction. So it has a copy of all that this depends on, and
-// [batch.settle] works it out away from the core, which takes the outcome over afterwards.
+// How many commits it gets through is known only once they are applied, and the matching progress must
+// go into the same transaction. So the batch copies the state that this progress depends on, and
+// [batch.settle] computes it on the projector's goroutine. The core adopts the outcome afterwards.
 type batch struct {
 	name   progress.Name
 	policy *spec.Policy
@@ -243,7 +243,7 @@ func (e *edition) dequeue(count int) {
 		return
 	}
 	p := e.projection
-	p.stirred = p.stirred || e.isFull()
+	p.mergeDue = p.mergeDue || e.isFull()
 	for _, q := range e.queue[:count] {
 		e.bytes -= q.commit.Size()
 	}

@@ -85,10 +85,10 @@ func (c *Core) Stop(now time.Time) {
 	c.Assign(now, c.assignment)
 }
 
-// Stopped reports whether all is handed over after [Core.Stop].
+// Stopped reports whether everything is handed over after [Core.Stop].
 func (c *Core) Stopped() bool { return c.stopping && c.sagas.idle() && c.projections.idle() }
 
-// Appended takes in records that this node has appended. They only spare reading the log.
+// Appended takes in records that this node has appended. They only save it from reading them back.
 func (c *Core) Appended(now time.Time, segment *Segment) {
 	c.now = now
 	c.logs[segment.Partition].add(segment)

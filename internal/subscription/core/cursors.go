@@ -35,8 +35,8 @@ func (k *lookup) add(l *lane, ref domain.Ref) {
 	}
 }
 
-// lookUp reads the cursors that commits and timers are waiting for. No save runs meanwhile, so
-// no track leaves memory that has a cursor: an aggregate without a track then has none.
+// lookUp reads the cursors that commits and timers are waiting for. No save runs meanwhile, so an
+// aggregate that still has no track afterwards has no stored cursor either.
 func (s *sagas) lookUp() {
 	if s.toLookUp.empty() {
 		return

@@ -14,7 +14,7 @@
 //
 // A reader never waits for a handler. It adds each commit to its track's cursor, and keeps the
 // commit itself in memory only while there is room. A save stores the checkpoint with the
-// cursor of every track, so nothing that is finished is repeated. Tracks that are parked, or
+// cursor of every track, so no finished commit is repeated. Tracks that are parked, or
 // beyond their tenant's share of the lane, then leave memory, and scans bring them back.
 //
 // # Projections
@@ -33,6 +33,6 @@
 //     on those of the sagas' own calls. Reads of cursors check the checkpoint too.
 //   - A session reads its cursors or saves them, never both at once, and so does an edition.
 //     What is in memory is therefore the store plus the unsaved changes.
-//   - Every fault is mended in one way: drop what is in memory, and load again. That uses
+//   - Every fault has the same recovery: drop what is in memory, and load again. That uses
 //     up no attempt. Sagas remember what they had finished, unless the log has lost records.
 package core

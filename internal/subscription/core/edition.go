@@ -50,7 +50,7 @@ type edition struct {
 	resuming           []*heldCursor
 	starting, lastPage bool
 	parkedTurn         bool
-	// width is how many of them the next batch takes. Narrow makes it take one commit of each, since a page met damage.
+	// width is how many of them the next batch takes. Narrow makes it load one commit of each, to find a damaged one.
 	width  int
 	narrow bool
 }
@@ -82,7 +82,7 @@ func newEdition(p *projection, name progress.Name, cell store.Cell) (*edition, e
 	e.pause = p.alarms.new(p.touch)
 	e.report = p.alarms.new(e.reportStall)
 	e.parked = p.newParkedSet(string(name.Parked()), stored.Parked, &e.Policy, p.touch)
-	e.parked.rescan(newBuild) // this build may be the newer one
+	e.parked.rescan(newBuild) // it may know an event that an older build parked at
 	p.follow(e, stored.Heads)
 	return e, nil
 }
@@ -218,7 +218,7 @@ func (e *edition) stream(next []queued, cursors map[domain.Ref]*heldCursor) {
 	e.project(b)
 }
 
-// reportStall also holds the stream back, for as long as its alarm is set.
+// reportStall logs that the next commit has an unknown event. While its alarm is set, the stream is held back.
 func (e *edition) reportStall() {
 	p, next := e.projection, e.queue[0]
 	p.log(slog.LevelWarn, "a projection waits for a build that knows an event", e.name.String(), "event", next.unknown, "aggregate", next.commit.Ref)

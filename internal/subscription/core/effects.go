@@ -44,8 +44,8 @@ type Attempt struct {
 
 func (a *Attempt) done() { a.track.lane.scheduler.returned(a) }
 
-// Basis is a head that an outcome rests on. Of two in one partition and epoch, the
-// later is in the log only if the earlier is.
+// Basis is a head that must stay in the log for a call's outcome to hold. Within one partition and
+// epoch the log has lost nothing, so checking the latest such head checks the earlier ones too.
 type Basis struct {
 	store.Mark
 	Epoch uint64
@@ -65,8 +65,8 @@ type Probe struct {
 	Up bool
 }
 
-// Settled is for a client that waits for a subscription to handle a commit. It is handled,
-// or parked if Err is set, and either is stored.
+// Settled tells a waiting client that a subscription has handled a commit, or has parked it
+// if Err is set. It is emitted only once that is stored.
 type Settled struct {
 	notice
 	Subscription *Subscription
@@ -82,7 +82,7 @@ type Log struct {
 	// Subscription is empty if it concerns them all.
 	Subscription string
 	Attributes   []any
-	// Each says that it is about one aggregate, so that each line is news.
+	// Each says that it is about one aggregate, so lines with the same message are not repeats.
 	Each bool
 }
 
@@ -94,12 +94,12 @@ type Project struct {
 	Subscription *Subscription
 	Name         progress.Name
 	Commits      []*store.Record
-	// Progress is the edition's cell. Rows count as read only in a read that shows it unchanged.
+	// Progress is the edition's cell. A read of rows is valid only if it finds this cell unchanged.
 	Progress store.Cell
 	// Rows is for the shell to keep rows in. It lasts as long as no other node can have changed them.
 	Rows *RowCache
 
-	// Err is the result: that of the store, if the batch was not stored for sure.
+	// Err is the result: the store's error, if the batch was not stored or may not have been.
 	Err error
 
 	batch *batch

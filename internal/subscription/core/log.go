@@ -25,7 +25,7 @@ func (c *logCache) add(s *Segment) {
 	if s.Start == s.End {
 		return
 	}
-	// Those that it overlaps are cut differently or, after a failover, lost.
+	// Drop the segments that it overlaps. They hold the same records or, after a failover, lost ones.
 	for last := len(c.segments) - 1; last >= 0 && c.segments[last].End.Position > s.Start.Position; last-- {
 		c.bytes -= c.segments[last].bytes
 		c.segments[last], c.segments = nil, c.segments[:last]
@@ -98,7 +98,7 @@ func (b *buffer) accept(page logPage) error {
 // take removes the first entry.
 func (b *buffer) take() entry {
 	first := b.entries[0]
-	b.entries = b.entries[1:] // they may be a segment's, which is shared
+	b.entries = b.entries[1:] // not cleared, since a cached segment may share them
 	b.passUnwanted()
 	return first
 }

@@ -9,13 +9,13 @@ import (
 // merger reads all logs for the editions that stand at the same heads, and gives them
 // the commits in real-time order.
 //
-// Each of its reads covers every partition, as of one moment. If a command was acknowledged
-// before another was sent, it has the lower number, and a moment that shows the later one shows
-// it too. So the merger takes the lowest number for as long as it has, of each log, either the
-// next commit or all up to that moment. A lower number that commits afterwards was concurrent.
-// This needs no clock, and never waits for a gap in the numbers to close.
+// Each of its reads covers every partition, as of one moment. If command A was acknowledged before
+// B was sent, A has the lower number, and any read that sees B sees A too. So the merger always
+// delivers the buffered commit with the lowest number. It stops and reads again when a buffer runs
+// empty while its log had more. A lower number that commits after the read was concurrent, so its
+// order does not matter. This needs no clock, and never waits for a gap in the numbers to close.
 //
-// Cached segments only spare reading records. They are taken just before a read, which then
+// Cached segments only save reading their records. They are buffered just before a read, which then
 // shows whether they are still in the log, and what other nodes have written meanwhile.
 type merger struct {
 	editions []*edition
@@ -51,7 +51,7 @@ func (ps *projections) newMerger() *merger {
 		bySubscription: make([][]*edition, len(ps.config.Filter.subscriptions)),
 		buffers:        make([]buffer, ps.config.Partitions), partial: make([]bool, ps.config.Partitions),
 	}
-	ps.mergers, ps.stirred = append(ps.mergers, m), true
+	ps.mergers, ps.mergeDue = append(ps.mergers, m), true
 	return m
 }
 
@@ -91,7 +91,7 @@ func (m *merger) heads() []store.Head {
 	return heads
 }
 
-// isDrained says that all up to the last read is with the editions.
+// isDrained says that the editions have every commit that the logs had at the last read.
 func (m *merger) isDrained() bool {
 	return m.live && !slices.ContainsFunc(m.buffers, func(b buffer) bool { return len(b.entries) > 0 })
 }
@@ -209,7 +209,7 @@ func (ps *projections) read(mergers []*merger, done func()) {
 				}
 			}
 		}
-		ps.stirred = true
+		ps.mergeDue = true
 		ps.saveLater()
 	})
 }

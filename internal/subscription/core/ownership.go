@@ -15,7 +15,7 @@ const (
 	firstHandoverPause, maxHandoverPause = 5 * time.Millisecond, 200 * time.Millisecond
 	// handoverSlack is the time that the former owner gets for its last save, beyond the stop timeout.
 	handoverSlack = time.Second
-	// recallTime is how long a new session is spared what an earlier one has finished.
+	// recallTime is how long the commits that a failed session had finished are remembered.
 	recallTime = time.Minute
 	// maxRecalled bounds that, for a node whose saves keep failing.
 	maxRecalled = 1 << 16
@@ -39,7 +39,7 @@ type ownership struct {
 	acquired time.Time
 	waits    int
 	outage   outage
-	// reopen is set while the next session must wait, and giveUp while running attempts get their time to end.
+	// reopen is set while the next session must wait. GiveUp rings at a hand-over's stop timeout.
 	reopen, giveUp *alarm
 	running        int
 	gaveUp         bool
@@ -61,8 +61,8 @@ func (o *ownership) mayRead() bool {
 	return o.owned || o.linger.isSet() && len(o.recalled.commits) > 0
 }
 
-// lingerOn puts off a hand-over for a moment, unless its time is up.
-func (o *ownership) lingerOn() {
+// startLinger puts off a hand-over for a moment, unless its time is up.
+func (o *ownership) startLinger() {
 	if !o.owned && !o.gaveUp {
 		o.linger.ringBy(o.now.Add(lingerTime))
 	}
@@ -111,13 +111,13 @@ func (b *bases) addAll(all []Basis) {
 
 func newOwnership(s *sagas, partition int) *ownership {
 	o := &ownership{sagas: s, partition: partition}
-	o.reopen, o.linger = s.alarms.new(o.steer), s.alarms.new(o.steer)
+	o.reopen, o.linger = s.alarms.new(o.reconcile), s.alarms.new(o.reconcile)
 	o.giveUp = s.alarms.new(func() {
 		o.linger.stop()
 		if o.gaveUp = true; o.running > 0 {
 			o.log(slog.LevelWarn, "handlers outlasted the stop timeout", "", "partition", partition, "handlers", o.running)
 		}
-		o.steer()
+		o.reconcile()
 	})
 	return o
 }
@@ -132,18 +132,18 @@ func (o *ownership) own(owned bool) {
 	switch {
 	case !owned:
 		if o.giveUp.ringBy(o.now.Add(o.config.Policy.StopTimeout)); len(o.recalled.commits) > 0 || o.outage.races > 0 {
-			o.lingerOn()
+			o.startLinger()
 		}
 	case o.session == nil:
 		o.acquired, o.waits = o.now, 0
 	default:
-		o.session.carryOn()
+		o.session.cancelHandOver()
 	}
-	o.steer()
+	o.reconcile()
 }
 
-// steer opens a session or lets the partition go, as ownership asks.
-func (o *ownership) steer() {
+// reconcile opens a session or lets the partition go, as ownership asks.
+func (o *ownership) reconcile() {
 	switch {
 	case o.session != nil:
 		o.touched.add(o.session)
@@ -183,7 +183,7 @@ func (s *sagas) open() {
 			if o.wantsSession() && err != nil {
 				o.pause(err)
 			}
-			o.steer()
+			o.reconcile()
 		}
 	})
 }
@@ -224,7 +224,7 @@ func (o *ownership) pause(cause error) {
 	}
 }
 
-// recall spares the next session the commits that are finished.
+// recall remembers finished commits, so that the next session does not handle them again.
 func (o *ownership) recall(commits []handled, restOn bases) {
 	if o.recalled.commits == nil || len(o.recalled.commits) > maxRecalled {
 		o.recalled.commits = map[handled]struct{}{} // the bases stay, for the commits that a session has taken
@@ -249,12 +249,12 @@ func (s *session) fail(err error) {
 	// An operator's change to a parked cursor can get the last save refused.
 	if s.linger.stop(); !s.owned && errors.Is(err, store.ErrConflict) && s.reloads < maxReloads {
 		s.reloads++
-		s.lingerOn()
+		s.startLinger()
 	}
 	if s.wantsSession() {
 		s.pause(err)
 	}
-	s.steer()
+	s.reconcile()
 }
 
 // restsOn returns the heads that a save of what is finished rests on.

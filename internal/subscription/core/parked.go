@@ -14,7 +14,7 @@ const (
 	// scansPerSlowRetry is how often, at most, parked cursors are scanned in the time before
 	// a first slow retry: every 10 s by default.
 	scansPerSlowRetry = 18
-	// newBuild stands where a context would, for what is parked at an event that a build lacked.
+	// newBuild is used in place of a context's name, to resume what was parked at an unknown event.
 	newBuild = "(build)"
 )
 
@@ -30,7 +30,7 @@ type parkedSet struct {
 	wake  func()
 	alarm *alarm
 
-	// refs holds at least all aggregates that are parked, unless it is nil. The scan that is under way gathers seen in its place.
+	// refs includes every parked aggregate, or is nil if they are unknown or too many. A scan collects seen, which then replaces refs.
 	refs, seen refSet
 
 	scanning, again bool
@@ -95,7 +95,7 @@ func (s *parkedSet) rescanAfter(d time.Duration) {
 func (s *parkedSet) remove(ref domain.Ref) {
 	delete(s.refs, ref)
 	if delete(s.seen, ref); s.refs == nil || s.scanning && s.seen == nil {
-		s.rescanAfter(0) // they may be few again, or none
+		s.rescanAfter(0) // the rest may now fit in refs
 	}
 }
 

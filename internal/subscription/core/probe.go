@@ -18,7 +18,7 @@ type target struct {
 	wakes    int
 }
 
-// await has the aggregates that await a context resumed when it seems well. Code is why one was parked.
+// await probes a context, and resumes the aggregates that await it once it answers. Code is why one of them was parked.
 func (s *sagas) await(context, code string) {
 	t := s.targets[context]
 	if t == nil {

@@ -146,7 +146,7 @@ func (p *projection) switchOver() {
 		return
 	}
 	if v.target == nil && goal.merger.isDrained() && len(goal.queue) <= goal.pace {
-		v.target, goal.merger.stale, p.stirred = goal.merger.heads(), true, true
+		v.target, goal.merger.stale, p.mergeDue = goal.merger.heads(), true, true
 	}
 	if v.target == nil || slices.ContainsFunc(served, func(e *edition) bool { return e.writing }) {
 		return
@@ -154,7 +154,7 @@ func (p *projection) switchOver() {
 	for _, e := range served {
 		for partition, head := range e.stored.Heads {
 			if head.Position > v.target[partition].Position {
-				v.target[partition], goal.merger.stale, p.stirred = head, true, true
+				v.target[partition], goal.merger.stale, p.mergeDue = head, true, true
 			}
 		}
 	}

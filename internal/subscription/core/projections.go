@@ -12,9 +12,9 @@ type projections struct {
 	*Core
 	all     []*projection
 	mergers []*merger
-	// touched are the projections that may be able to go on. Stirred says the same of the mergers.
-	touched worklist[*projection]
-	stirred bool
+	// touched are the projections that may be able to go on. MergeDue says that a merger may be.
+	touched  worklist[*projection]
+	mergeDue bool
 	// readingLive says that the read which the live mergers share is under way.
 	readingLive bool
 }
@@ -48,14 +48,14 @@ func (ps *projections) editions(yield func(*edition) bool) {
 
 func (ps *projections) grown() {
 	for _, m := range ps.mergers {
-		m.stale, ps.stirred = true, true
+		m.stale, ps.mergeDue = true, true
 	}
 }
 
 func (ps *projections) polled(heads []store.Head) {
 	for _, m := range ps.mergers {
 		if !slices.EqualFunc(m.buffers, heads, func(b buffer, head store.Head) bool { return b.end == head }) {
-			m.stale, ps.stirred = true, true
+			m.stale, ps.mergeDue = true, true
 		}
 	}
 }
@@ -86,8 +86,8 @@ func (ps *projections) fences() []*fence {
 	return all
 }
 
-// rung looks for what an operator has changed: a parked cursor, or a view.
-func (ps *projections) rung() {
+// doorbellRang looks for what an operator has changed: a parked cursor, or a view.
+func (ps *projections) doorbellRang() {
 	for e := range ps.editions {
 		e.parked.rescan("")
 	}
@@ -104,13 +104,13 @@ func (ps *projections) saveChanged() {
 }
 
 // settled reports whether a step would do nothing.
-func (ps *projections) settled() bool { return ps.touched.empty() && !ps.stirred }
+func (ps *projections) settled() bool { return ps.touched.empty() && !ps.mergeDue }
 
 // step goes on with what the inputs have made possible.
 func (ps *projections) step() {
 	for !ps.settled() {
-		if ps.stirred {
-			ps.stirred = false
+		if ps.mergeDue {
+			ps.mergeDue = false
 			ps.merge()
 		}
 		for _, p := range ps.touched.take() {

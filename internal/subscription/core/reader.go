@@ -15,8 +15,8 @@ const crowdedPause = 250 * time.Millisecond
 type reader struct {
 	session *session
 	buffer
-	// news is a head that the log was seen to have, until the reader is there or asks the store.
-	// Unsure makes it ask in any case.
+	// news is a head of the log that the reader has heard of and not reached. It reads the store
+	// unless the cache gets it there. Unsure makes it read the store even without news.
 	news   *store.Head
 	unsure bool
 	// While it is reading, the buffer's end stays where it is. While it is looking up, so does its head.
@@ -29,8 +29,8 @@ func (r *reader) isIdle() bool {
 	return len(r.entries) == 0 && !r.reading && !r.lookingUp && r.news == nil && !r.unsure
 }
 
-// polled takes in the log's head. Under load that is mostly old news. If the reader has stood
-// still since the last poll and is still beyond it, the log may have lost records.
+// polled takes in the log's head. Under load the reader is often beyond it already, which is harmless.
+// But if the reader has not moved since the last poll either, the log may have lost records.
 func (r *reader) polled(head store.Head) {
 	if head != r.end && (head.Position >= r.end.Position || r.end == r.polledAt) && r.news == nil {
 		r.news = &head
@@ -66,7 +66,8 @@ func (r *reader) advance() {
 	}
 }
 
-// mayTakePage reports whether a catch-up that took its last page at some time may take the next for some lanes.
+// mayTakePage reports whether a catch-up may read its next page. It must wait up to crowdedPause
+// after its last page while a lane that it feeds is crowded.
 func (s *session) mayTakePage(last time.Time, isFor func(*lane) bool) bool {
 	due := last.Add(crowdedPause)
 	if s.now.Before(due) && slices.ContainsFunc(s.lanes, func(l *lane) bool { return isFor(l) && l.isCrowded() }) {

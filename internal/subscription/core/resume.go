@@ -19,8 +19,8 @@ type resumes struct {
 // resume is a track's part in that.
 type resume struct {
 	begun bool
-	// unclaimed says that it must wait for a save, which stores that it is resuming,
-	// and claiming that this save is under way.
+	// unclaimed says that it may not start until a save has stored that it is resuming.
+	// Claiming says that this save is under way.
 	unclaimed, claiming bool
 	paced               bool
 	// left counts the commits that it must handle to be unparked. Those that come meanwhile

@@ -27,7 +27,7 @@ type Failure struct {
 	// and an Outage of the node's own store counts against none.
 	Final, Overload, Outage bool
 	RetryAfter              time.Duration
-	// Rejected says that the handler did not deal with a rejection, which only a person can mend.
+	// Rejected says that the handler did not deal with a rejection, so only an operator can resume it.
 	// RejectedCall is then that call's first id, and Rejection what a waiting client may be told.
 	Rejected     bool
 	RejectedCall string
@@ -63,7 +63,7 @@ func (a *attempts) next(f *Failure, policy *spec.Policy, jitter uint64) (pause t
 	}
 }
 
-// park makes a cursor rest at its first commit. One that was parked before keeps its count of slow retries.
+// park marks a cursor as parked at its first commit. One that was parked before keeps its count of slow retries.
 func park(c *progress.Cursor, f *Failure, policy *spec.Policy, now time.Time) {
 	p := progress.Parking{Code: f.Code, Reason: f.Reason, Since: now.UTC(), Awaits: f.Awaits, RejectedCall: f.RejectedCall}
 	if c.Parking != nil {

@@ -60,7 +60,7 @@ type sessionSave struct {
 	tracks []*track
 	// It covers the first handledCount of the session's handled commits.
 	handledCount int
-	told         []*Settled
+	notified     []*Settled
 }
 
 // beginSave returns nil if there is nothing to write.
@@ -68,8 +68,8 @@ func (s *session) beginSave() *sessionSave {
 	if s.closed {
 		return nil
 	}
-	save := &sessionSave{session: s, last: s.isDrained(), handledCount: len(s.handled), told: s.untold}
-	s.changed, s.unsaved, s.untold = false, 0, nil
+	save := &sessionSave{session: s, last: s.isDrained(), handledCount: len(s.handled), notified: s.toNotify}
+	s.changed, s.unsaved, s.toNotify = false, 0, nil
 	next := progress.Checkpoint{Runner: s.config.Node, Lanes: maps.Clone(s.stored.Lanes)}
 	if save.last {
 		next.Runner = ""
@@ -185,13 +185,13 @@ func (save *sessionSave) succeeded() {
 		s.bases.merge(s.recalled.bases) // a commit may have been recalled since the save began
 		s.recalled = finished{}
 	}
-	for _, settled := range save.told {
+	for _, settled := range save.notified {
 		s.emit(settled)
 	}
 	if save.last && s.isDrained() && !s.changed {
 		s.close()
 		s.linger.stop()
-		s.steer()
+		s.reconcile()
 		return
 	}
 	for _, t := range save.tracks {

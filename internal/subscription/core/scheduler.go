@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// hogFactor is how many times the free slots one tenant may hold. So one takes at most
-	// 15 in 16, and if its handlers hang, the others still get a turn.
-	hogFactor = 15
+	// A tenant gets another slot only while it holds fewer than tenantShare times the free ones. So
+	// one takes at most 15 in 16, and if its handlers hang, the others still get a turn.
+	tenantShare = 15
 	// slowHandler is how long a saga's handler runs before the log names it, and how often it
 	// does so. Nothing more is done: a handler may be waiting for good reason.
 	slowHandler = time.Minute
@@ -84,7 +84,7 @@ func (sc *scheduler) free() int {
 func (sc *scheduler) dispatch() {
 	for passed := 0; passed < len(sc.turns) && sc.free() > 0; {
 		q := pop(&sc.turns)
-		if q.used >= hogFactor*sc.free() {
+		if q.used >= tenantShare*sc.free() {
 			sc.turns, passed = append(sc.turns, q), passed+1
 			continue
 		}
@@ -112,7 +112,7 @@ func (sc *scheduler) start(t *track) {
 		t.succeeded()
 	case !s.owned:
 		s.suspended = append(s.suspended, t)
-	case sc.nextProbe.isSet(): // it has loaded its commits while another became the probe
+	case sc.nextProbe.isSet(): // an outage began while it was loading its commits
 		sc.enqueue(t)
 	default:
 		sc.attempt(t)
@@ -154,7 +154,7 @@ func (sc *scheduler) returned(a *Attempt) {
 	sc.release(t)
 	sc.noteOutage(a)
 	if s.running--; !s.owned && s.session != nil {
-		s.steer()
+		s.reconcile()
 	}
 	switch {
 	case s.closed:
@@ -175,7 +175,7 @@ func (o *ownership) returnedLate(a *Attempt) {
 		var restOn bases
 		restOn.addAll(a.Bases)
 		o.recall([]handled{{a.Subscription, a.Commit.Head}}, restOn)
-		o.lingerOn()
+		o.startLinger()
 	}
 	if o.session != nil {
 		l := o.session.laneOf[a.Subscription.Index]

@@ -30,8 +30,8 @@ type session struct {
 	// A save moves the bases that it covers to savingBases, so that those which come meanwhile outlast it.
 	handled            []handled
 	bases, savingBases bases
-	// untold is what clients are told once it is saved.
-	untold []*Settled
+	// toNotify is what waiting clients are told once the next save has succeeded.
+	toNotify []*Settled
 
 	// suspended are the tracks whose turn came while the partition was being handed over.
 	suspended   []*track
@@ -65,14 +65,15 @@ func (s *session) readerAt(head store.Head) *reader {
 	return s.readers[len(s.readers)-1]
 }
 
-// announce does what is due when the partition comes to this node.
+// announce runs when the partition comes to this node. It stores that this node is the runner, and
+// has the first scan resume what an older build parked at an unknown event.
 func (s *session) announce() {
 	if s.stored.Runner != s.config.Node {
 		s.saveNow()
 	}
 	for _, l := range s.lanes {
 		if l.parked.scanning {
-			l.parked.returned = []string{newBuild} // this build may be the newer one
+			l.parked.returned = []string{newBuild}
 		}
 	}
 }
@@ -115,7 +116,7 @@ func (s *session) joinReaders() {
 	}
 }
 
-// handOver saves what is finished at once, in case the rest takes long, and again when no attempt is running.
+// handOver saves twice: at once, in case running attempts take long, and again when none is left.
 func (s *session) handOver() {
 	if !s.handingOver || s.isDrained() && !s.writing {
 		s.handingOver = true
@@ -125,8 +126,8 @@ func (s *session) handOver() {
 
 func (s *session) isDrained() bool { return !s.mayRead() && (s.running == 0 || s.gaveUp) }
 
-// carryOn goes on after all, because the partition came back before it was handed over.
-func (s *session) carryOn() {
+// cancelHandOver restarts the work, because the partition came back before it was handed over.
+func (s *session) cancelHandOver() {
 	for _, t := range s.suspended {
 		t.lane.scheduler.enqueue(t)
 	}

@@ -25,7 +25,7 @@ type track struct {
 	blocked  bool
 	attempts attempts // at the first commit
 	pause    *alarm
-	// narrow makes it load one commit at a time, since a page met damage.
+	// narrow makes it load one commit at a time, to find the damaged one that failed a larger load.
 	narrow bool
 	resume resume
 
@@ -130,7 +130,7 @@ func (t *track) park(f *Failure) {
 // tellParked tells a client that may be waiting for a held commit, once an operator can see that it is held.
 func (t *track) tellParked(commit *store.Record, why *domain.Error) {
 	if l, s := t.lane, t.lane.session; isAwaited(commit) && !l.isTimers() {
-		s.untold = append(s.untold, &Settled{Subscription: l.scheduler.Subscription, Commit: commit, Err: cmp.Or(why, t.WaitError(l.name))})
+		s.toNotify = append(s.toNotify, &Settled{Subscription: l.scheduler.Subscription, Commit: commit, Err: cmp.Or(why, t.WaitError(l.name))})
 		s.saveNow()
 	}
 }

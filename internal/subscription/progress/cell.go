@@ -13,12 +13,12 @@ import (
 // page is how many cells are listed at a time.
 const page = 1024
 
-// DoorbellKey is the cell that an operator's change swaps too. A node polls this one
-// cell, however many subscriptions it runs.
+// DoorbellKey names the doorbell: a cell that every operator's change also writes. A node learns
+// of such changes by polling this one cell, however many subscriptions it runs.
 const DoorbellKey = "doorbell"
 
-// ring returns a new value for the doorbell. Its revision would not do, since that
-// comes round again after a restore.
+// ring returns a write that gives the doorbell a new value. Nodes compare values, because
+// revisions repeat after a restore.
 func ring(stamp uint64) store.Cell {
 	return store.Cell{Key: DoorbellKey, Value: strconv.AppendUint(nil, stamp, 10), Revision: store.AnyRevision}
 }

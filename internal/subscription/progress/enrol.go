@@ -12,8 +12,8 @@ import (
 type Enrolment struct {
 	// Stamp is for the cells that are written.
 	Stamp uint64
-	// Since, if set, is when the node started. Then the store has forgotten subscriptions that it
-	// knew, as after a restore, and what has been committed since must not be passed over.
+	// Since is set by a running node, to the time when it started. If one of its subscriptions is missing,
+	// the store has lost it, as in a restore. It then starts at that time, so no later commit is passed over.
 	Since time.Time
 }
 

@@ -34,14 +34,14 @@ type React func(ctx context.Context, commit *store.Record, scope any) error
 // Projector applies batches for one revision of a projection. It is safe for concurrent use.
 type Projector struct {
 	store store.Store
-	// patience is how long the functions may take for one commit before they are left behind.
+	// patience is how long the functions may take for one commit before the watchdog abandons them.
 	patience time.Duration
-	drafter  drafter
+	preparer preparer
 }
 
-// drafter applies the first of some commits, and stores nothing. It takes them all, however long that is, if whole is set.
-type drafter interface {
-	draft(ctx context.Context, guard *sentry, batch *core.Project, commits []*store.Record, whole bool) (draft, error)
+// preparer applies as many of the commits as fit a batch, and stores nothing. If whole is set, it ignores the batch's limits.
+type preparer interface {
+	prepare(ctx context.Context, guard *watchdog, batch *core.Project, commits []*store.Record, whole bool) (draft, error)
 }
 
 // draft is what a batch has changed, before it is stored.
@@ -58,8 +58,8 @@ type changes interface {
 	Rollback()
 }
 
-// sentry keeps a function that never returns from holding up the projection.
-type sentry = actor.Sentry[store.Record]
+// watchdog keeps a function that never returns from holding up the projection.
+type watchdog = actor.Sentry[store.Record]
 
 // New returns the projector of a projection. Direct is the node's store, and joined a view of it that
 // joins concurrent calls. A timeout of 0 stands for the default.
@@ -74,7 +74,7 @@ func New(p *spec.Projection, react React, timeout time.Duration, direct, joined 
 
 // Run carries out a batch, and fills in its result. Classify describes a commit's error.
 func (p *Projector) Run(ctx context.Context, batch *core.Project, classify func(error) *core.Failure) {
-	d, err := p.draft(ctx, batch, batch.Commits, false)
+	d, err := p.prepare(ctx, batch, batch.Commits, false)
 	if d.changes != nil {
 		defer d.changes.Rollback()
 	}
@@ -93,15 +93,15 @@ func (p *Projector) Run(ctx context.Context, batch *core.Project, classify func(
 	}
 }
 
-// draft runs the drafter under a sentry. If a commit's functions do not return, it drafts again what came before that commit.
-func (p *Projector) draft(ctx context.Context, batch *core.Project, commits []*store.Record, whole bool) (draft, error) {
+// prepare runs the preparer under a watchdog. If a commit's functions do not return, it prepares the commits before that one again.
+func (p *Projector) prepare(ctx context.Context, batch *core.Project, commits []*store.Record, whole bool) (draft, error) {
 	if len(commits) == 0 {
 		return draft{}, nil
 	}
-	var guard sentry
+	var guard watchdog
 	var d draft
 	var err error
-	culprit, cause := guard.Watch(p.patience, func() { d, err = p.drafter.draft(ctx, &guard, batch, commits, whole) })
+	culprit, cause := guard.Watch(p.patience, func() { d, err = p.preparer.prepare(ctx, &guard, batch, commits, whole) })
 	if cause == nil {
 		return d, err
 	}
@@ -109,9 +109,9 @@ func (p *Projector) draft(ctx context.Context, batch *core.Project, commits []*s
 	if errors.Is(cause, actor.ErrOverdue) {
 		cause = spec.UnrecoverableError{Err: cause}
 	}
-	*batch.Rows = core.RowCache{} // what was left behind keeps the old one
+	*batch.Rows = core.RowCache{} // the abandoned goroutine may still use the old cache
 	before := commits[:max(slices.Index(commits, culprit), 0)]
-	again, err := p.draft(ctx, batch, before, true)
+	again, err := p.prepare(ctx, batch, before, true)
 	again.failed = cmp.Or(again.failed, cause)
 	return again, err
 }

@@ -46,21 +46,21 @@ func CheckKey(key string) error {
 	return nil
 }
 
-// rows drafts the batches of a projection whose rows are cells.
+// rows prepares the batches of a projection whose rows are cells.
 type rows struct {
 	store store.Store
 	codec *model.Codec
 	react React
 }
 
-// draft finds out which rows a batch needs by running it. To read them all in one round trip, it first
-// takes those that it does not know for absent. Then it reads them, and runs again if one was not.
-func (r *rows) draft(ctx context.Context, guard *sentry, batch *core.Project, commits []*store.Record, whole bool) (d draft, _ error) {
+// prepare finds out which rows a batch needs by running it. The first run guesses that uncached rows are
+// absent. It then reads them all in one round trip, and runs again if any of them exists.
+func (r *rows) prepare(ctx context.Context, guard *watchdog, batch *core.Project, commits []*store.Record, whole bool) (d draft, _ error) {
 	if cache := batch.Rows; cache.Values == nil || cache.Bytes > cacheBytes {
 		*cache = core.RowCache{Values: map[string][]byte{}, Largest: cache.Largest}
 	}
 	w := &workspace{rows: r, ctx: ctx, guard: guard, batch: batch, prefix: batch.Name.Rows(), cache: *batch.Rows}
-	// Rows that can share memory pass through their JSON after each commit, or the result would depend on the batches.
+	// Rows that can share memory are encoded after each commit. Otherwise the result would depend on where batches end.
 	w.closesEach = !r.codec.Flat()
 	for runs := 1; ; runs++ {
 		w.guesses = runs <= maxGuesses
@@ -75,7 +75,7 @@ func (r *rows) draft(ctx context.Context, guard *sentry, batch *core.Project, co
 		case w.closesEach || d.failed == nil && w.close() == nil:
 			d.changes = w
 			return d, nil
-		default: // only so can one commit be undone, or blamed for a row that cannot be stored
+		default: // encode after each commit, so that the one at fault can be found and undone
 			w.closesEach = true
 		}
 	}
@@ -85,7 +85,7 @@ func (r *rows) draft(ctx context.Context, guard *sentry, batch *core.Project, co
 type workspace struct {
 	*rows
 	ctx    context.Context //nolint:containedctx // for reads from within users' functions
-	guard  *sentry
+	guard  *watchdog
 	batch  *core.Project
 	prefix string
 	// cache holds the stored rows that are known. It lasts from run to run.
@@ -110,8 +110,8 @@ type openRow struct {
 	value any // nil if absent
 }
 
-// run applies commits up to the first that fails. While it has guessed, that failure may not be
-// true, so it goes on to learn which rows the others need. Reached counts all that it has run.
+// run applies commits up to the first that fails. If it has guessed at a row, the guess may be the cause, so
+// it goes on to learn which rows the later commits need. Reached counts all the commits that it has run.
 func (w *workspace) run(commits []*store.Record, clock clock) (applied, reached int, failed error) {
 	w.guessed, w.open, w.written, w.writtenBytes = nil, map[rowID]*openRow{}, map[string][]byte{}, 0
 	for ; reached < len(commits) && clock.allows(reached) && (clock.whole || !w.isFull()) && w.storeErr == nil; reached++ {
@@ -186,8 +186,8 @@ func (w *workspace) current(key string) []byte {
 	return w.cache.Values[key]
 }
 
-// read reports whether all of the rows are absent. It reads the edition's progress with them: if
-// that is unchanged, no other node has written rows, not even in a write that a failover then undoes.
+// read caches some rows, and reports whether all of them are absent. It reads the edition's progress in
+// the same call, and fails if that has changed, since the rows may then be another node's.
 func (w *workspace) read(keys []string) (absent bool) {
 	if len(keys) == 0 || w.storeErr != nil {
 		return true

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// statementsTimeout ends the context of one commit's functions, by default. If they ignore that for statementsGrace, they are left behind.
+	// statementsTimeout ends the context of one commit's functions, by default. If they ignore that for statementsGrace, the watchdog abandons them.
 	statementsTimeout, statementsGrace = 10 * time.Second, 15 * time.Second
 	// beginTimeout outlasts the transaction of a node that has gone silent.
 	beginTimeout = time.Minute
@@ -21,7 +21,7 @@ const (
 	firstChunk, chunkFactor = 32, 8
 )
 
-// tables drafts the batches of a projection that writes the service's own tables.
+// tables prepares the batches of a projection that writes the service's own tables.
 type tables struct {
 	begin   spec.Begin
 	react   React
@@ -30,10 +30,10 @@ type tables struct {
 	chunk atomic.Int64
 }
 
-// draft starts over whenever something fails. Savepoints would cost every commit a round trip, and
+// prepare starts over whenever something fails. Savepoints would cost every commit a round trip, and
 // would not survive a timeout. The next transaction ends before the commit that failed or, if it was
 // one of many in a flush, takes those in smaller chunks.
-func (t *tables) draft(ctx context.Context, guard *sentry, batch *core.Project, commits []*store.Record, whole bool) (d draft, _ error) {
+func (t *tables) prepare(ctx context.Context, guard *watchdog, batch *core.Project, commits []*store.Record, whole bool) (d draft, _ error) {
 	var suspects span
 	for len(commits) > 0 {
 		beginning, cancel := context.WithTimeout(ctx, beginTimeout)
@@ -63,7 +63,7 @@ func (t *tables) draft(ctx context.Context, guard *sentry, batch *core.Project, 
 type span struct{ start, end int }
 
 // applyAll applies commits while there is time. If it fails it rolls back, and returns the commits that may be at fault.
-func (t *tables) applyAll(ctx context.Context, guard *sentry, tx store.Transaction[any], commits []*store.Record, suspects span, clock clock) (last span, failed error) {
+func (t *tables) applyAll(ctx context.Context, guard *watchdog, tx store.Transaction[any], commits []*store.Record, suspects span, clock clock) (last span, failed error) {
 	clean := false
 	defer func() { // also if the goroutine ends here
 		if !clean {
@@ -104,7 +104,7 @@ func (t *tables) chunkEnd(start int, suspects span) int {
 	return start + size
 }
 
-// measure sizes the next chunk by how long some commits took. A few that were quick say nothing against a larger size.
+// measure sizes the next chunk by how long some commits took. A small chunk that was quick never lowers the size.
 func (t *tables) measure(commits int, took time.Duration) {
 	fit := int64(commits) * min(chunkFactor, int64(batchTime/max(took, 1)))
 	if took > batchTime {
@@ -114,7 +114,7 @@ func (t *tables) measure(commits int, took time.Duration) {
 	}
 }
 
-func (t *tables) apply(ctx context.Context, guard *sentry, tx store.Transaction[any], commit *store.Record) error {
+func (t *tables) apply(ctx context.Context, guard *watchdog, tx store.Transaction[any], commit *store.Record) error {
 	return tx.Try(func(scope any) error {
 		ctx, cancel := context.WithTimeout(ctx, t.timeout)
 		defer cancel()
@@ -125,7 +125,7 @@ func (t *tables) apply(ctx context.Context, guard *sentry, tx store.Transaction[
 // flush runs users' code too: the callbacks of queued statements, and the encoders of their arguments.
 // If that does not return, the chunk's last commit is blamed. The commits before it are then
 // run again and flushed one by one, so the blame moves if one of them was at fault.
-func (t *tables) flush(ctx context.Context, guard *sentry, tx store.Transaction[any], last *store.Record) error {
+func (t *tables) flush(ctx context.Context, guard *watchdog, tx store.Transaction[any], last *store.Record) error {
 	ctx, cancel := context.WithTimeout(ctx, t.timeout)
 	defer cancel()
 	return guard.Lend(last, func() error { return partition.Guard(func() error { return tx.Flush(ctx) }) })
