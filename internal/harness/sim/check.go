@@ -63,7 +63,9 @@ func (w *World) newAudit() *audit {
 		}
 	}
 	for _, s := range w.service.skips {
-		a.skipped[s.delivery] = true
+		if a.skipped[s.delivery] = true; a.held[s.delivery] {
+			w.violate("%s holds %s again, though an operator has skipped it", s.subscription, nameOf(w.db.records[s.commandID]))
+		}
 	}
 	return a
 }
