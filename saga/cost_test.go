@@ -89,12 +89,12 @@ func heapBytes() int {
 
 func TestParkedAggregatesStayInTheStore(t *testing.T) {
 	const count = 20_000
-	broken := true
+	var fixed atomic.Bool
 	handled := make(chan struct{}, count+1)
 	bubble(t, func(c *troupe.Config) {
 		c.Logger = slog.New(slog.DiscardHandler)
 		c.Sagas = []*saga.Saga{saga.New("bank", "watcher", saga.On(bank.Added, func(context.Context, *saga.Run, rig.Step) error {
-			if broken {
+			if !fixed.Load() {
 				return saga.Unrecoverable(fmt.Errorf("%2000w", errBroken))
 			}
 			handled <- struct{}{}
@@ -112,7 +112,7 @@ func TestParkedAggregatesStayInTheStore(t *testing.T) {
 		f.commit("c7")
 		pass(time.Second)
 		require.Len(t, f.parked(), count)
-		broken = false
+		fixed.Store(true)
 		pass(4 * time.Minute)
 		assert.Empty(t, f.parked(), "the slow retries have paged through them")
 		assert.Len(t, handled, count+1)
@@ -226,7 +226,7 @@ func TestLargeTimersAreSavedInSmallWrites(t *testing.T) {
 	bubble(t, func(c *troupe.Config) {
 		m.install(c)
 		withAlarms(func(ring) error { fired.Add(1); return errMuted })(c)
-	}, func(t *testing.T, f *fixture) {
+	}, func(_ *testing.T, f *fixture) {
 		inParallel(timers, func(i int) {
 			f.Nodes[0].Must(setAlarm.To(fmt.Sprint(i), alarmSetting{At: time.Now().Add(time.Minute), Count: 1, Ring: large}))
 		})
