@@ -127,6 +127,10 @@ func (p *projection) sweep(v *view, after string) {
 			p.fail(call.err)
 		case call.after != "":
 			p.sweep(v, call.after)
+		case after != "" && len(p.editions) > 0:
+			// A failover that loses the sweep loses this later write too, and an audit notices that.
+			p.editions[0].saveDue, p.editions[0].mustSave = true, true
+			p.touch()
 		}
 	})
 }
