@@ -6,7 +6,9 @@ import (
 	"log/slog"
 	"maps"
 	"runtime"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -17,6 +19,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/saga"
+	"github.com/troupe/troupe/store"
 )
 
 // tally counts a store's calls by method. Each takes a moment, as on a database server.
@@ -77,19 +80,21 @@ func TestIdleSubscriptionsAddNoCallsToAStartOrToCommands(t *testing.T) {
 	assert.LessOrEqual(t, workOfMany["Swap"], 4*6, "a few for each second")
 }
 
+func heapBytes() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}
+
 func TestParkedAggregatesStayInTheStore(t *testing.T) {
 	const count = 20_000
-	heap := func() (stats runtime.MemStats) {
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return stats
-	}
-	broken := true
+	var fixed atomic.Bool
 	handled := make(chan struct{}, count+1)
 	bubble(t, func(c *troupe.Config) {
 		c.Logger = slog.New(slog.DiscardHandler)
 		c.Sagas = []*saga.Saga{saga.New("bank", "watcher", saga.On(bank.Added, func(context.Context, *saga.Run, rig.Step) error {
-			if broken {
+			if !fixed.Load() {
 				return saga.Unrecoverable(fmt.Errorf("%2000w", errBroken))
 			}
 			handled <- struct{}{}
@@ -99,15 +104,15 @@ func TestParkedAggregatesStayInTheStore(t *testing.T) {
 		inParallel(count, func(i int) { f.commit(fmt.Sprint("c", i)) })
 		pass(time.Second)
 		f.Nodes[0].Leave()
-		before := heap().HeapAlloc
+		before := heapBytes()
 		f.start(nil)
 		pass(time.Second)
-		assert.Less(t, int64(heap().HeapAlloc-before), int64(count*500), "a quarter of their reasons")
+		assert.Less(t, heapBytes()-before, count*500, "a quarter of their reasons")
 
 		f.commit("c7")
 		pass(time.Second)
 		require.Len(t, f.parked(), count)
-		broken = false
+		fixed.Store(true)
 		pass(4 * time.Minute)
 		assert.Empty(t, f.parked(), "the slow retries have paged through them")
 		assert.Len(t, handled, count+1)
@@ -126,4 +131,129 @@ func TestAProjectionOnAnotherNodeHearsOfACommitWithoutAPoll(t *testing.T) {
 			n.Must(bank.Add.To(own, rig.Step{By: 1}).WaitFor(domain.Handled("bank", "totals")))
 		}
 	}
+}
+
+// meter adds up how much is read from a store and written to it.
+type meter struct {
+	store.Store
+	mu sync.Mutex
+	// loaded and written are in bytes, and keys counts the cells that are asked for.
+	loaded, written, keys amount
+}
+
+// amount is a total over all calls, and the most in one.
+type amount struct{ total, most int }
+
+func (m *meter) add(to *amount, n int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	to.total, to.most = to.total+n, max(to.most, n)
+}
+
+func (m *meter) install(c *troupe.Config) {
+	m.Store, c.Store, c.Sagas, c.Logger = c.Store, m, nil, slog.New(slog.DiscardHandler)
+}
+
+func (m *meter) Load(ctx context.Context, queries []store.Query) ([]store.History, error) {
+	histories, err := m.Store.Load(ctx, queries)
+	bytes := 0
+	for _, history := range histories {
+		for i := range history.Records {
+			bytes += history.Records[i].Size()
+		}
+	}
+	m.add(&m.loaded, bytes)
+	return histories, err
+}
+
+func (m *meter) Get(ctx context.Context, keys []string) ([]store.Cell, error) {
+	m.add(&m.keys, len(keys))
+	return m.Store.Get(ctx, keys)
+}
+
+func (m *meter) Swap(ctx context.Context, swaps []store.Swap) ([]error, error) {
+	bytes := 0
+	for _, swap := range swaps {
+		for _, cell := range swap.Cells {
+			bytes += len(cell.Value)
+		}
+	}
+	m.add(&m.written, bytes)
+	return m.Store.Swap(ctx, swaps)
+}
+
+func TestABacklogOfTimersLoadsLittleOfTheLog(t *testing.T) {
+	t.Parallel()
+	const timers = 3000
+	for name, c := range map[string]struct{ commits, padding, total, most int }{
+		"set by one commit":    {1, 0, 4 << 20, 1 << 20},
+		"set by large commits": {timers, 20 << 10, 80 << 20, 4 << 20},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m := &meter{}
+			padded := ring{Label: strings.Repeat("x", c.padding)}
+			bubble(t, func(config *troupe.Config) {
+				m.install(config)
+				config.Aggregates = append(config.Aggregates, domain.NewAggregate(clock,
+					domain.Handle(setAlarm, func(_ int, s alarmSetting) (domain.Events, error) {
+						events := rang.Of(padded)
+						for i := range s.Count {
+							events = append(events, alarm.For(fmt.Sprint(s.Key, "-", i)).SetAt(s.At, ring{})...)
+						}
+						return events, nil
+					}),
+					domain.OnTimer(alarm, func(int, ring) (domain.Events, error) { return nil, nil }),
+					domain.Apply(rang, func(*int, ring) {})))
+			}, func(t *testing.T, f *fixture) {
+				for i := range c.commits {
+					f.Nodes[0].Must(setAlarm.To("c", alarmSetting{At: time.Now().Add(time.Minute), Key: fmt.Sprint(i), Count: timers / c.commits}))
+				}
+				pass(2 * time.Minute)
+				assert.Equal(t, c.commits+timers, f.Stored(f.Store))
+			})
+			assert.Less(t, m.loaded.total, c.total)
+			assert.Less(t, m.loaded.most, c.most)
+		})
+	}
+}
+
+func TestLargeTimersAreSavedInSmallWrites(t *testing.T) {
+	t.Parallel()
+	const timers = 1000
+	m, large := &meter{}, ring{Label: strings.Repeat("x", 100<<10)}
+	var fired atomic.Int64
+	bubble(t, func(c *troupe.Config) {
+		m.install(c)
+		withAlarms(func(ring) error { fired.Add(1); return errMuted })(c)
+	}, func(_ *testing.T, f *fixture) {
+		inParallel(timers, func(i int) {
+			f.Nodes[0].Must(setAlarm.To(fmt.Sprint(i), alarmSetting{At: time.Now().Add(time.Minute), Count: 1, Ring: large}))
+		})
+		pass(2 * time.Minute)
+	})
+	assert.EqualValues(t, timers, fired.Load())
+	assert.Less(t, m.written.most, 32<<20)
+}
+
+func TestParkingManyAggregatesOfAProjectionLooksUpFewCursors(t *testing.T) {
+	t.Parallel()
+	const sound, failing = 8000, 3000
+	m := &meter{}
+	p := totalsThen("totals", func(_ *saga.Rows[int64], step rig.Step) error {
+		if step.Text != "" {
+			return saga.Unrecoverable(errBroken)
+		}
+		return nil
+	})
+	bubble(t, m.install, func(t *testing.T, f *fixture) {
+		inParallel(sound, func(i int) { f.commit(fmt.Sprint("c", i%100)) }) // which makes the batches large
+		inParallel(failing, func(i int) { f.Nodes[0].Must(bank.Add.To(fmt.Sprint(i), rig.Step{By: 1, Text: "fails"})) })
+		f.Nodes[0].Leave()
+		n := f.start(projecting(p))
+		pass(time.Second)
+		assert.Len(t, f.parked(), failing)
+		assert.EqualValues(t, sound, rowOf(t, n, p, "*"))
+	})
+	assert.Less(t, m.keys.total, 20*failing)
 }

@@ -13,9 +13,9 @@ import (
 
 // batch is one write of an edition: some of the stream, or some of what parked cursors hold, or only progress.
 //
-// How far it gets shows only as its commits are applied, and the progress for exactly that
-// must go into the same transaction. So it has a copy of all that this depends on, and
-// [batch.settle] works it out away from the core, which takes the outcome over afterwards.
+// How many commits it gets through is known only once they are applied, and the matching progress must
+// go into the same transaction. So the batch copies the state that this progress depends on, and
+// [batch.settle] computes it on the projector's goroutine. The core adopts the outcome afterwards.
 type batch struct {
 	name   progress.Name
 	policy *spec.Policy
@@ -224,8 +224,17 @@ func (e *edition) projected(b *batch) {
 	} else {
 		e.dequeue(o.done)
 	}
-	if o.done == e.limit {
-		e.limit = min(2*e.limit, p.config.Sizes.Queue/2)
+	e.resize(b)
+}
+
+// resize doubles the limit after a full batch. It halves it when the stream's batch fails or
+// runs out of time, since cursors are looked up for all that a batch is offered.
+func (e *edition) resize(b *batch) {
+	switch done := b.outcome.done; {
+	case done >= e.limit:
+		e.limit = min(2*e.limit, e.projection.config.Sizes.Queue/2)
+	case done < len(b.steps) && b.resumed == nil:
+		e.limit = min(max(e.limit/2, 2*done, 1), e.limit)
 	}
 }
 
@@ -234,7 +243,7 @@ func (e *edition) dequeue(count int) {
 		return
 	}
 	p := e.projection
-	p.stirred = p.stirred || e.isFull()
+	p.mergeDue = p.mergeDue || e.isFull()
 	for _, q := range e.queue[:count] {
 		e.bytes -= q.commit.Size()
 	}

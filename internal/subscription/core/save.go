@@ -11,21 +11,27 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// maxSaved is the number of cells beyond which further partitions wait for the next call.
+// maxSaved is the weight of cells beyond which further partitions wait for the next call.
 const maxSaved = 16384
+
+// weigh counts a cell as one, and one more for each KiB. So one limit bounds both count and size.
+func weigh(bytes int) int { return 1 + bytes>>10 }
 
 // save stores the progress of the sessions that want it, with one call and a swap for each.
 func (s *sagas) save() {
 	if s.toSave.empty() {
 		return
 	}
-	call, cells := &Save{}, 0
+	call, weight := &Save{}, 0
 	var saves []*sessionSave
 	for _, session := range s.toSave.take() {
-		if cells >= maxSaved {
+		if weight >= maxSaved {
 			s.toSave.add(session)
 		} else if save := session.beginSave(); save != nil {
-			saves, call.Swaps, cells = append(saves, save), append(call.Swaps, save.swap), cells+len(save.swap.Cells)
+			saves, call.Swaps = append(saves, save), append(call.Swaps, save.swap)
+			for _, cell := range save.swap.Cells {
+				weight += weigh(len(cell.Value))
+			}
 		}
 	}
 	if len(saves) == 0 {
@@ -52,10 +58,9 @@ type sessionSave struct {
 	last bool
 	// tracks were in memory when it began.
 	tracks []*track
-	// It covers the first handledCount of the session's handled commits, and the bases in covered.
+	// It covers the first handledCount of the session's handled commits.
 	handledCount int
-	covered      bases
-	told         []*Settled
+	notified     []*Settled
 }
 
 // beginSave returns nil if there is nothing to write.
@@ -63,8 +68,8 @@ func (s *session) beginSave() *sessionSave {
 	if s.closed {
 		return nil
 	}
-	save := &sessionSave{session: s, last: s.isDrained(), handledCount: len(s.handled), covered: s.restsOn(), told: s.untold}
-	s.changed, s.unsaved, s.untold = false, 0, nil
+	save := &sessionSave{session: s, last: s.isDrained(), handledCount: len(s.handled), notified: s.toNotify}
+	s.changed, s.unsaved, s.toNotify = false, 0, nil
 	next := progress.Checkpoint{Runner: s.config.Node, Lanes: maps.Clone(s.stored.Lanes)}
 	if save.last {
 		next.Runner = ""
@@ -76,7 +81,7 @@ func (s *session) beginSave() *sessionSave {
 		save.swap.Cells = append(save.swap.Cells, s.timers.changes()...)
 	}
 	if len(save.swap.Cells) == 0 && next.Runner == s.stored.Runner && maps.Equal(next.Lanes, s.stored.Lanes) {
-		save.handledCount, save.covered = 0, nil
+		save.handledCount = 0
 		save.succeeded()
 		return nil
 	}
@@ -84,8 +89,10 @@ func (s *session) beginSave() *sessionSave {
 	for _, r := range s.readers {
 		save.swap.RestsOn = append(save.swap.RestsOn, store.Mark{Partition: s.partition, Head: r.head})
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(save.covered), compareEpochs) {
-		save.swap.RestsOn = append(save.swap.RestsOn, store.Mark{Partition: key.partition, Head: save.covered[key]})
+	covered := s.restsOn()
+	s.bases, s.savingBases = nil, s.bases
+	for _, key := range slices.SortedFunc(maps.Keys(covered), compareEpochs) {
+		save.swap.RestsOn = append(save.swap.RestsOn, store.Mark{Partition: key.partition, Head: covered[key]})
 	}
 	next.Stamp = s.stamp()
 	value := next.Encode()
@@ -173,18 +180,18 @@ func (save *sessionSave) succeeded() {
 	if s.writing {
 		s.writing, s.outage = false, outage{}
 	}
-	s.handled = slices.Delete(s.handled, 0, save.handledCount)
-	maps.DeleteFunc(s.bases, func(key epoch, head store.Head) bool { return save.covered[key] == head })
+	s.handled, s.savingBases = slices.Delete(s.handled, 0, save.handledCount), nil
 	if s.recalled.commits != nil && s.now.After(s.recallEnd) {
 		s.bases.merge(s.recalled.bases) // a commit may have been recalled since the save began
 		s.recalled = finished{}
 	}
-	for _, settled := range save.told {
+	for _, settled := range save.notified {
 		s.emit(settled)
 	}
 	if save.last && s.isDrained() && !s.changed {
 		s.close()
-		s.steer()
+		s.linger.stop()
+		s.reconcile()
 		return
 	}
 	for _, t := range save.tracks {

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// hogFactor is how many times the free slots one tenant may hold. So one takes at most
-	// 15 in 16, and if its handlers hang, the others still get a turn.
-	hogFactor = 15
+	// A tenant gets another slot only while it holds fewer than tenantShare times the free ones. So
+	// one takes at most 15 in 16, and if its handlers hang, the others still get a turn.
+	tenantShare = 15
 	// slowHandler is how long a saga's handler runs before the log names it, and how often it
 	// does so. Nothing more is done: a handler may be waiting for good reason.
 	slowHandler = time.Minute
@@ -47,7 +47,9 @@ func newScheduler(s *sagas, subscription *Subscription) *scheduler {
 	sc := &scheduler{Subscription: subscription, sagas: s, running: map[domain.Ref]*Attempt{}, queues: map[string]*tenantQueue{}}
 	sc.slow = s.alarms.new(sc.reportSlow)
 	sc.nextProbe = s.alarms.new(func() {
-		sc.probe = nil
+		if sc.probe != nil { // it has run long without meeting the outage, so its handler is just slow
+			sc.probe, sc.probing = nil, false
+		}
 		s.runnable.add(sc)
 	})
 	return sc
@@ -82,7 +84,7 @@ func (sc *scheduler) free() int {
 func (sc *scheduler) dispatch() {
 	for passed := 0; passed < len(sc.turns) && sc.free() > 0; {
 		q := pop(&sc.turns)
-		if q.used >= hogFactor*sc.free() {
+		if q.used >= tenantShare*sc.free() {
 			sc.turns, passed = append(sc.turns, q), passed+1
 			continue
 		}
@@ -101,16 +103,16 @@ func (sc *scheduler) start(t *track) {
 	s := t.lane.session
 	switch {
 	case s.closed:
-	case !s.owned:
-		s.suspended = append(s.suspended, t)
 	case sc.running[t.Ref] != nil:
 		t.blocked = true
-	case len(t.queue) == 0:
+	case len(t.queue) == 0 && s.mayRead():
 		sc.sagas.toRefill = append(sc.sagas.toRefill, t)
 		return
-	case s.hasFinished(sc.Subscription, t.queue[0].Head):
+	case len(t.queue) > 0 && s.takeRecalled(sc.Subscription, t.queue[0].Head):
 		t.succeeded()
-	case sc.nextProbe.isSet(): // it has loaded its commits while another became the probe
+	case !s.owned:
+		s.suspended = append(s.suspended, t)
+	case sc.nextProbe.isSet(): // an outage began while it was loading its commits
 		sc.enqueue(t)
 	default:
 		sc.attempt(t)
@@ -124,7 +126,7 @@ func (sc *scheduler) attempt(t *track) {
 	a := &Attempt{Subscription: sc.Subscription, Partition: s.partition, Commit: t.queue[0], Generations: t.Generations, track: t, began: s.now}
 	if sc.running[t.Ref] = a; sc.probing {
 		sc.probe = a
-		sc.nextProbe.ringBy(s.now.Add(maxOutagePauseFactor * s.config.Policy.ProbeInterval)) // in case its handler hangs
+		sc.nextProbe.ringBy(s.now.Add(maxOutagePauseFactor * s.config.Policy.ProbeInterval)) // in case its handler is slow
 	}
 	s.running++
 	if !sc.slow.isSet() {
@@ -152,7 +154,7 @@ func (sc *scheduler) returned(a *Attempt) {
 	sc.release(t)
 	sc.noteOutage(a)
 	if s.running--; !s.owned && s.session != nil {
-		s.steer()
+		s.reconcile()
 	}
 	switch {
 	case s.closed:
@@ -169,10 +171,11 @@ func (sc *scheduler) returned(a *Attempt) {
 
 // returnedLate takes in an attempt that an ended session began.
 func (o *ownership) returnedLate(a *Attempt) {
-	if a.Failure == nil && !a.track.lane.isTimers() && (o.owned || o.session != nil) {
+	if a.Failure == nil && !a.track.lane.isTimers() && (o.wantsSession() || o.session != nil) {
 		var restOn bases
 		restOn.addAll(a.Bases)
 		o.recall([]handled{{a.Subscription, a.Commit.Head}}, restOn)
+		o.startLinger()
 	}
 	if o.session != nil {
 		l := o.session.laneOf[a.Subscription.Index]

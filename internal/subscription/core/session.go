@@ -22,15 +22,16 @@ type session struct {
 	// paced wakes the session when it may read on though a lane is crowded.
 	paced *alarm
 
-	// changed says that there may be something to save. Unsaved counts the cells that a
-	// save would free from memory.
+	// changed says that there may be something to save. Unsaved weighs the cells that a
+	// save would free from memory: see [weigh].
 	changed bool
 	unsaved int
 	// handled lists the commits that were finished since the last save, and bases what they rest on.
-	handled []handled
-	bases   bases
-	// untold is what clients are told once it is saved.
-	untold []*Settled
+	// A save moves the bases that it covers to savingBases, so that those which come meanwhile outlast it.
+	handled            []handled
+	bases, savingBases bases
+	// toNotify is what waiting clients are told once the next save has succeeded.
+	toNotify []*Settled
 
 	// suspended are the tracks whose turn came while the partition was being handed over.
 	suspended   []*track
@@ -64,14 +65,15 @@ func (s *session) readerAt(head store.Head) *reader {
 	return s.readers[len(s.readers)-1]
 }
 
-// announce does what is due when the partition comes to this node.
+// announce runs when the partition comes to this node. It stores that this node is the runner, and
+// has the first scan resume what an older build parked at an unknown event.
 func (s *session) announce() {
 	if s.stored.Runner != s.config.Node {
 		s.saveNow()
 	}
 	for _, l := range s.lanes {
 		if l.parked.scanning {
-			l.parked.returned = []string{newBuild} // this build may be the newer one
+			l.parked.returned = []string{newBuild}
 		}
 	}
 }
@@ -81,7 +83,7 @@ func (s *session) advance() {
 	switch {
 	case s.closed:
 		return
-	case !s.owned:
+	case !s.mayRead():
 		s.handOver()
 		return
 	}
@@ -114,7 +116,7 @@ func (s *session) joinReaders() {
 	}
 }
 
-// handOver saves what is finished at once, in case the rest takes long, and again when no attempt is running.
+// handOver saves twice: at once, in case running attempts take long, and again when none is left.
 func (s *session) handOver() {
 	if !s.handingOver || s.isDrained() && !s.writing {
 		s.handingOver = true
@@ -122,10 +124,10 @@ func (s *session) handOver() {
 	}
 }
 
-func (s *session) isDrained() bool { return !s.owned && (s.running == 0 || s.gaveUp) }
+func (s *session) isDrained() bool { return !s.mayRead() && (s.running == 0 || s.gaveUp) }
 
-// carryOn goes on after all, because the partition came back before it was handed over.
-func (s *session) carryOn() {
+// cancelHandOver restarts the work, because the partition came back before it was handed over.
+func (s *session) cancelHandOver() {
 	for _, t := range s.suspended {
 		t.lane.scheduler.enqueue(t)
 	}
@@ -159,9 +161,12 @@ func (s *session) saveNow() {
 	s.toSave.add(s)
 }
 
-// addUnsaved notes a change that takes memory until it is saved.
-func (s *session) addUnsaved() {
-	if s.unsaved++; s.unsaved >= s.config.Sizes.Unsaved {
+// addUnsaved notes a small change that takes memory until it is saved.
+func (s *session) addUnsaved() { s.addUnsavedBytes(0) }
+
+// addUnsavedBytes is [session.addUnsaved] for a change that may be large.
+func (s *session) addUnsavedBytes(bytes int) {
+	if s.unsaved += weigh(bytes); s.unsaved >= s.config.Sizes.Unsaved {
 		s.saveNow()
 	}
 	s.change()

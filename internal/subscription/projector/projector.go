@@ -22,6 +22,8 @@ import (
 const (
 	// batchTime is how long one run over a batch goes on taking further commits.
 	batchTime = 200 * time.Millisecond
+	// minPatience is the least time for which a function can be watched.
+	minPatience = time.Millisecond
 	// storeTimeout bounds each call to the store.
 	storeTimeout = 10 * time.Second
 )
@@ -33,12 +35,12 @@ type React func(ctx context.Context, commit *store.Record, scope any) error
 type Projector struct {
 	store    store.Store
 	watchdog *actor.Watchdog[*store.Record]
-	drafter  drafter
+	preparer preparer
 }
 
-// drafter applies the first of some commits, and stores nothing. It takes them all, however long that is, if whole is set.
-type drafter interface {
-	draft(ctx context.Context, guard *watch, batch *core.Project, commits []*store.Record, whole bool) (draft, error)
+// preparer applies as many of the commits as fit a batch, and stores nothing. If whole is set, it ignores the batch's limits.
+type preparer interface {
+	prepare(ctx context.Context, guard *watch, batch *core.Project, commits []*store.Record, whole bool) (draft, error)
 }
 
 // draft is what a batch has changed, before it is stored.
@@ -58,7 +60,7 @@ type changes interface {
 // watch keeps a function that never returns from holding up the projection.
 type watch = actor.Watch[*store.Record]
 
-// watched calls the functions for one commit.
+// watched makes a call into users' code for one commit.
 func watched(w *watch, commit *store.Record, call func() error) error {
 	if err := w.Enter(commit); err != nil {
 		return fmt.Errorf("the projection's function %w", err)
@@ -72,7 +74,7 @@ func watched(w *watch, commit *store.Record, call func() error) error {
 // joins concurrent calls. A timeout of 0 stands for the default.
 func New(p *spec.Projection, react React, timeout time.Duration, direct, joined store.Store) (*Projector, error) {
 	if p.Tables == nil {
-		return &Projector{joined, actor.NewWatchdog[*store.Record](cmp.Or(timeout, rowsTimeout)), &rows{joined, &p.Row, react}}, nil
+		return &Projector{joined, actor.NewWatchdog[*store.Record](max(cmp.Or(timeout, rowsTimeout), minPatience)), &rows{joined, &p.Row, react}}, nil
 	}
 	begin, err := p.Tables(direct)
 	t := &tables{begin: begin, react: react, timeout: cmp.Or(timeout, statementsTimeout)}
@@ -81,7 +83,7 @@ func New(p *spec.Projection, react React, timeout time.Duration, direct, joined 
 
 // Run carries out a batch, and fills in its result. Classify describes a commit's error.
 func (p *Projector) Run(ctx context.Context, batch *core.Project, classify func(error) *core.Failure) {
-	d, err := p.draft(ctx, batch, batch.Commits, false)
+	d, err := p.prepare(ctx, batch, batch.Commits, false)
 	if d.changes != nil {
 		defer d.changes.Rollback()
 	}
@@ -100,14 +102,14 @@ func (p *Projector) Run(ctx context.Context, batch *core.Project, classify func(
 	}
 }
 
-// draft runs the drafter under the watchdog. If a commit's functions do not return, it drafts again what came before that commit.
-func (p *Projector) draft(ctx context.Context, batch *core.Project, commits []*store.Record, whole bool) (draft, error) {
+// prepare runs the preparer under a watchdog. If a commit's functions do not return, it prepares the commits before that one again.
+func (p *Projector) prepare(ctx context.Context, batch *core.Project, commits []*store.Record, whole bool) (draft, error) {
 	if len(commits) == 0 {
 		return draft{}, nil
 	}
 	var d draft
 	var err error
-	culprit, cause := p.watchdog.Run(func(guard *watch) { d, err = p.drafter.draft(ctx, guard, batch, commits, whole) })
+	culprit, cause := p.watchdog.Run(func(guard *watch) { d, err = p.preparer.prepare(ctx, guard, batch, commits, whole) })
 	if cause == nil {
 		return d, err
 	}
@@ -115,9 +117,9 @@ func (p *Projector) draft(ctx context.Context, batch *core.Project, commits []*s
 	if errors.Is(cause, actor.ErrOverdue) {
 		cause = spec.UnrecoverableError{Err: cause}
 	}
-	*batch.Rows = core.RowCache{} // what was left behind keeps the old one
+	*batch.Rows = core.RowCache{} // the abandoned goroutine may still use the old cache
 	before := commits[:max(slices.Index(commits, culprit), 0)]
-	again, err := p.draft(ctx, batch, before, true)
+	again, err := p.prepare(ctx, batch, before, true)
 	again.failed = cmp.Or(again.failed, cause)
 	return again, err
 }

@@ -5,13 +5,15 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/troupe/troupe/internal/base/panics"
+
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/store"
 )
 
 const (
-	// statementsTimeout ends the context of one commit's functions, by default. If they ignore that for statementsGrace, they are left behind.
+	// statementsTimeout ends the context of one commit's functions, by default. If they ignore that for statementsGrace, the watchdog abandons them.
 	statementsTimeout, statementsGrace = 10 * time.Second, 15 * time.Second
 	// beginTimeout outlasts the transaction of a node that has gone silent.
 	beginTimeout = time.Minute
@@ -20,7 +22,7 @@ const (
 	firstChunk, chunkFactor = 32, 8
 )
 
-// tables drafts the batches of a projection that writes the service's own tables.
+// tables prepares the batches of a projection that writes the service's own tables.
 type tables struct {
 	begin   spec.Begin
 	react   React
@@ -29,10 +31,10 @@ type tables struct {
 	chunk atomic.Int64
 }
 
-// draft starts over whenever something fails. Savepoints would cost every commit a round trip, and
+// prepare starts over whenever something fails. Savepoints would cost every commit a round trip, and
 // would not survive a timeout. The next transaction ends before the commit that failed or, if it was
 // one of many in a flush, takes those in smaller chunks.
-func (t *tables) draft(ctx context.Context, guard *watch, batch *core.Project, commits []*store.Record, whole bool) (d draft, _ error) {
+func (t *tables) prepare(ctx context.Context, guard *watch, batch *core.Project, commits []*store.Record, whole bool) (d draft, _ error) {
 	var suspects span
 	for len(commits) > 0 {
 		beginning, cancel := context.WithTimeout(ctx, beginTimeout)
@@ -71,14 +73,15 @@ func (t *tables) applyAll(ctx context.Context, guard *watch, tx store.Transactio
 	}()
 	for last.end < len(commits) && clock.allows(last.end) {
 		began, limit := time.Now(), min(t.chunkEnd(last.end, suspects), len(commits))
+		if clock.whole { // see [tables.flush]
+			limit = last.end + 1
+		}
 		for last.start = last.end; last.end < limit && (last.end == last.start || clock.allows(last.end)); last.end++ {
 			if failed = t.apply(ctx, guard, tx, commits[last.end]); failed != nil {
 				return span{last.end, last.end + 1}, failed
 			}
 		}
-		flushing, cancel := context.WithTimeout(ctx, t.timeout)
-		failed = tx.Flush(flushing)
-		if cancel(); failed != nil {
+		if failed = t.flush(ctx, guard, tx, commits[last.end-1]); failed != nil {
 			return last, failed
 		}
 		t.measure(last.end-last.start, time.Since(began))
@@ -102,7 +105,7 @@ func (t *tables) chunkEnd(start int, suspects span) int {
 	return start + size
 }
 
-// measure sizes the next chunk by how long some commits took. A few that were quick say nothing against a larger size.
+// measure sizes the next chunk by how long some commits took. A small chunk that was quick never lowers the size.
 func (t *tables) measure(commits int, took time.Duration) {
 	fit := int64(commits) * min(chunkFactor, int64(batchTime/max(took, 1)))
 	if took > batchTime {
@@ -118,4 +121,13 @@ func (t *tables) apply(ctx context.Context, guard *watch, tx store.Transaction[a
 		defer cancel()
 		return watched(guard, commit, func() error { return t.react(ctx, commit, scope) })
 	})
+}
+
+// flush runs users' code too: the callbacks of queued statements, and the encoders of their arguments.
+// If that does not return, the chunk's last commit is blamed. The commits before it are then
+// run again and flushed one by one, so the blame moves if one of them was at fault.
+func (t *tables) flush(ctx context.Context, guard *watch, tx store.Transaction[any], last *store.Record) error {
+	ctx, cancel := context.WithTimeout(ctx, t.timeout)
+	defer cancel()
+	return watched(guard, last, func() error { return panics.Catch(func() error { return tx.Flush(ctx) }) })
 }
