@@ -68,7 +68,7 @@ linters:
           deny: *project
           allow:
             - github.com/troupe/troupe/domain
-            - github.com/troupe/troupe/internal/codec
+            - github.com/troupe/troupe/internal/base/codec
             - github.com/troupe/troupe/store
         partition:
           files: ["**/partition/*.go", "**/internal/wait/*.go", "!$test"]

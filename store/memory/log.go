@@ -6,8 +6,9 @@ import (
 	"sync"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/codec"
+	"github.com/troupe/troupe/internal/base/codec"
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/recordcodec"
 )
 
 // slabBytes is the size from which a slab takes no further record.
@@ -82,12 +83,12 @@ func (l *log) keep(record *store.Record) {
 	}
 	last := len(l.slabs) - 1
 	l.places = append(l.places, place{uint32(last), uint32(len(l.slabs[last]))})
-	l.slabs[last] = codec.AppendRecord(l.slabs[last], 0, l.head, l.number, record)
+	l.slabs[last] = recordcodec.Append(l.slabs[last], 0, l.head, l.number, record)
 }
 
 func (l *log) record(position uint64, withEvents bool) *store.Record {
 	at := l.places[position-1]
-	_, record, _ := (&codec.Decoder{Data: l.slabs[at.slab][at.offset:]}).Record(withEvents) // nothing damages memory
+	_, record, _ := recordcodec.Decode(&codec.Decoder{Data: l.slabs[at.slab][at.offset:]}, withEvents) // nothing damages memory
 	return &record
 }
 

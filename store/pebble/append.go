@@ -7,9 +7,9 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
-	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/internal/bounds"
+	"github.com/troupe/troupe/store/internal/recordcodec"
 )
 
 // pageBytes is the size at which a page is full. It bounds what must be read to
@@ -132,7 +132,7 @@ func (w *writer) journal(h hasher, a *store.Append, drawn uint64, result *store.
 		token, number := a.Stamp(i, drawn)
 		result.Head, w.number = store.Head{Position: result.Head.Position + 1, Token: token}, max(w.number, number)
 		w.recents[a.Partition].add(h, &a.Records[i], w.end+uint64(len(w.value)))
-		if w.value = codec.AppendRecord(w.value, a.Partition, result.Head, number, &a.Records[i]); len(w.value) >= pageBytes {
+		if w.value = recordcodec.Append(w.value, a.Partition, result.Head, number, &a.Records[i]); len(w.value) >= pageBytes {
 			w.endPage()
 		}
 	}

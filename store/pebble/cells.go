@@ -7,7 +7,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
-	"github.com/troupe/troupe/internal/codec"
+	"github.com/troupe/troupe/internal/base/codec"
 	"github.com/troupe/troupe/store"
 )
 

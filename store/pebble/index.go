@@ -9,7 +9,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/codec"
+	"github.com/troupe/troupe/internal/base/codec"
 	"github.com/troupe/troupe/store"
 )
 

@@ -12,7 +12,6 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/stretchr/testify/require"
 
-	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
 )
 
@@ -186,7 +185,7 @@ func TestJournalWithAHoleIsRefused(t *testing.T) {
 
 	_, err := Open(dir, Options{Logger: quiet})
 
-	require.ErrorIs(t, err, codec.ErrDamaged)
+	require.ErrorIs(t, err, store.ErrDamaged)
 }
 
 func TestStoreInUseByThisProcessIsRefusedUnderAnyPath(t *testing.T) {

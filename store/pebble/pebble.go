@@ -13,6 +13,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/troupe/troupe/internal/base/codec"
 	"github.com/troupe/troupe/store"
 )
 
@@ -150,7 +151,7 @@ func (s *Store) explainRead(err error) error {
 		return nil
 	case s.fault() != nil:
 		return s.fault()
-	case pebble.IsCorruptionError(err):
+	case pebble.IsCorruptionError(err) || errors.Is(err, codec.ErrMalformed):
 		return fmt.Errorf("%w: %w", store.ErrDamaged, err)
 	}
 	return err

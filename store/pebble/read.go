@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/internal/bounds"
 )
@@ -114,7 +113,7 @@ func (r *reader) lookUp(v *view, query *store.Query, history *store.History) err
 func (r *reader) recordOf(v *view, query *store.Query, at place, withEvents bool) (store.Record, error) {
 	record, err := r.record(v, at, withEvents)
 	if err == nil && record.Ref != query.Ref {
-		err = fmt.Errorf("position %d belongs to another aggregate: %w", at.position, codec.ErrDamaged)
+		err = fmt.Errorf("position %d belongs to another aggregate: %w", at.position, store.ErrDamaged)
 	}
 	return record, err
 }

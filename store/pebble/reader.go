@@ -7,8 +7,9 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
-	"github.com/troupe/troupe/internal/codec"
+	"github.com/troupe/troupe/internal/base/codec"
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/recordcodec"
 )
 
 // view is one partition at one moment. Its index may go beyond its head, to
@@ -137,9 +138,9 @@ func (r *reader) record(v *view, at place, withEvents bool) (store.Record, error
 	if err != nil {
 		return store.Record{}, err
 	}
-	partition, record, err := page.Record(withEvents)
+	partition, record, err := recordcodec.Decode(&page, withEvents)
 	if err != nil || partition != v.partition || record.Head.Position != at.position {
-		return store.Record{}, fmt.Errorf("partition %d, position %d: %w", v.partition, at.position, codec.ErrDamaged)
+		return store.Record{}, fmt.Errorf("partition %d, position %d: %w", v.partition, at.position, store.ErrDamaged)
 	}
 	if record.Legacy && record.Number == 0 { // format 1 stored none, but the journal is in the order of the appends
 		record.Number = at.offset + 1
@@ -152,7 +153,7 @@ func (r *reader) recordAt(v *view, position uint64) (store.Record, error) {
 	for at := range r.log(v, position) {
 		return r.record(v, at, false)
 	}
-	return store.Record{}, fmt.Errorf("partition %d lacks position %d: %w", v.partition, position, codec.ErrDamaged)
+	return store.Record{}, fmt.Errorf("partition %d lacks position %d: %w", v.partition, position, store.ErrDamaged)
 }
 
 // holds reports whether a head is in the log.
@@ -174,7 +175,7 @@ func (r *reader) journalAt(offset uint64) (codec.Decoder, error) {
 			r.page = r.journal.Value()
 		}
 		if !holds() {
-			return codec.Decoder{}, fmt.Errorf("offset %d of the journal: %w", offset, cmp.Or(r.journal.Error(), codec.ErrDamaged))
+			return codec.Decoder{}, fmt.Errorf("offset %d of the journal: %w", offset, cmp.Or(r.journal.Error(), store.ErrDamaged))
 		}
 	}
 	return codec.Decoder{Data: r.page[uint64(len(r.page))-(r.pageEnd-offset):]}, nil

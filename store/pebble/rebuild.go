@@ -8,8 +8,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/recordcodec"
 )
 
 // rebuild makes all that the store keeps in memory.
@@ -48,9 +48,9 @@ func (s *Store) indexRecent(r *reader) error {
 			return err
 		}
 		size := len(page.Data)
-		partition, record, err := page.Record(false)
+		partition, record, err := recordcodec.Decode(&page, false)
 		if err != nil || uint(partition) >= uint(len(s.heads)) || record.Head.Position > s.writer.recents[partition].last()+1 {
-			return fmt.Errorf("offset %d of the journal: %w", offset, codec.ErrDamaged)
+			return fmt.Errorf("offset %d of the journal: %w", offset, store.ErrDamaged)
 		}
 		if index := &s.writer.recents[partition]; record.Head.Position > index.sealed {
 			index.add(s.hasher, &record, offset)

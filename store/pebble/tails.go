@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/internal/bounds"
 )
@@ -95,7 +94,7 @@ func (r *reader) locate(all []wanted, read *tailRead) ([]wanted, error) {
 		all, next = append(all, wanted{at.position, at.offset, read}), next+1
 	}
 	if next <= last {
-		return nil, fmt.Errorf("partition %d lacks position %d: %w", read.partition, next, codec.ErrDamaged)
+		return nil, fmt.Errorf("partition %d lacks position %d: %w", read.partition, next, store.ErrDamaged)
 	}
 	return all, nil
 }

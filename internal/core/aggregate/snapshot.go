@@ -12,7 +12,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/troupe/troupe/internal/codec"
+	"github.com/troupe/troupe/internal/base/codec"
 	"github.com/troupe/troupe/store"
 )
 

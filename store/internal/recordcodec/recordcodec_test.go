@@ -1,4 +1,4 @@
-package codec_test
+package recordcodec_test
 
 import (
 	"errors"
@@ -7,8 +7,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/codec"
+	"github.com/troupe/troupe/internal/base/codec"
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/internal/recordcodec"
 )
 
 var full = store.Record{
@@ -21,44 +22,44 @@ var full = store.Record{
 }
 
 func TestRecordComesBackWholeOrNotAtAll(t *testing.T) {
-	encoded := codec.AppendRecord(nil, 4095, full.Head, full.Number, &full)
+	encoded := recordcodec.Append(nil, 4095, full.Head, full.Number, &full)
 
-	partition, found, err := (&codec.Decoder{Data: encoded}).Record(true)
+	partition, found, err := recordcodec.Decode(&codec.Decoder{Data: encoded}, true)
 
 	require.NoError(t, err)
 	require.Equal(t, 4095, partition)
 	require.Equal(t, full, found)
 	for size := range encoded {
-		_, _, err := (&codec.Decoder{Data: encoded[:size]}).Record(true)
+		_, _, err := recordcodec.Decode(&codec.Decoder{Data: encoded[:size]}, true)
 		require.ErrorIs(t, err, store.ErrDamaged, size)
 	}
 }
 
 func TestRecordWithAFlagOfALaterFormatIsRefused(t *testing.T) {
-	encoded := codec.AppendRecord(nil, 0, full.Head, full.Number, &full)
+	encoded := recordcodec.Append(nil, 0, full.Head, full.Number, &full)
 	encoded[4] |= 2
 
-	_, _, err := (&codec.Decoder{Data: encoded}).Record(true)
+	_, _, err := recordcodec.Decode(&codec.Decoder{Data: encoded}, true)
 
 	require.ErrorIs(t, err, store.ErrDamaged)
 }
 
 func FuzzRecord(f *testing.F) {
-	f.Add(codec.AppendRecord(nil, 4095, full.Head, full.Number, &full))
-	f.Add(codec.AppendRecord(nil, 0, store.Head{}, 0, &store.Record{}))
+	f.Add(recordcodec.Append(nil, 4095, full.Head, full.Number, &full))
+	f.Add(recordcodec.Append(nil, 0, store.Head{}, 0, &store.Record{}))
 	f.Add([]byte("\xff\xff\xff\xff"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		partition, record, err := (&codec.Decoder{Data: data}).Record(true)
-		_, bare, bareErr := (&codec.Decoder{Data: data}).Record(false)
+		partition, record, err := recordcodec.Decode(&codec.Decoder{Data: data}, true)
+		_, bare, bareErr := recordcodec.Decode(&codec.Decoder{Data: data}, false)
 		if err != nil {
 			require.ErrorIs(t, err, store.ErrDamaged)
 			return
 		}
 		// A record of format 1 gains a byte each for its flags and its number.
-		encoded := codec.AppendRecord(nil, partition, record.Head, record.Number, &record)
+		encoded := recordcodec.Append(nil, partition, record.Head, record.Number, &record)
 		require.LessOrEqual(t, len(encoded), len(data)+2, "the record holds more than its bytes did")
 
-		samePartition, same, err := (&codec.Decoder{Data: encoded}).Record(true)
+		samePartition, same, err := recordcodec.Decode(&codec.Decoder{Data: encoded}, true)
 		require.NoError(t, errors.Join(err, bareErr))
 		require.Equal(t, partition, samePartition)
 		require.Equal(t, record, same)
