@@ -35,7 +35,7 @@ func (s *Store) Backup(ctx context.Context, to io.Writer) error {
 	defer s.backingUp.Unlock()
 	scratch := s.files.PathJoin(s.dir, scratchPrefix+rand.Text())
 	defer s.removeScratch(scratch)
-	err := s.use(func() error { return s.checkpoint(scratch) })
+	_, err := whileOpen(s, func() (any, error) { return nil, s.checkpoint(scratch) })
 	if err == nil {
 		err = s.archive(ctx, scratch, to)
 	}
@@ -48,12 +48,11 @@ func (s *Store) Backup(ctx context.Context, to io.Writer) error {
 // checkpoint holds back writes, or the copy of the log could end in one that is
 // not synced, or have a hole where one was being written.
 func (s *Store) checkpoint(dir string) error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
+	defer s.journal.Pause()()
 	s.swapping.Lock()
 	defer s.swapping.Unlock()
 	err := s.db.Checkpoint(dir, pebble.WithFlushedWAL())
-	return cmp.Or(s.fault(), err)
+	return cmp.Or(s.failure.Err(), err)
 }
 
 func (s *Store) archive(ctx context.Context, checkpoint string, to io.Writer) error {

@@ -4,14 +4,15 @@ import (
 	"testing"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/pebble/internal/journal"
 	"github.com/troupe/troupe/store/storetest"
 )
 
-func TestConformance(t *testing.T) { storetest.Run(t, openWith(defaultLimits)) }
+func TestConformance(t *testing.T) { storetest.Run(t, openWith(journal.DefaultLimits)) }
 
 func TestConformanceWithTinySegments(t *testing.T) { storetest.Run(t, openWith(tinyLimits)) }
 
-func openWith(l limits) storetest.Open {
+func openWith(l journal.Limits) storetest.Open {
 	return func(t *testing.T, partitions int) storetest.Subject {
 		t.Helper()
 		d := newDisk()

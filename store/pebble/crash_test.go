@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/pebble/internal/journal"
 )
 
 func TestCrashAtAnySyncLosesNothingAcknowledged(t *testing.T) {
@@ -88,7 +89,7 @@ func TestFailingDiskAcknowledgesNothingAndEndsNoProcess(t *testing.T) {
 				err = l.write(t, s, 30<<10)
 			}
 			if err == nil {
-				_ = s.use(s.db.Flush) // waits for the tables, which are written in the background
+				_ = flushIfOpen(s) // waits for the tables, which are written in the background
 				err = l.write(t, s, 1)
 			}
 
@@ -149,7 +150,7 @@ var everyFault = flag.Bool("every-fault", false, "fail every operation in turn, 
 
 func TestFailedSyncOfASwapIsInDoubtAndNeverRead(t *testing.T) {
 	d := newDisk()
-	s := d.open(t, 1, defaultLimits)
+	s := d.open(t, 1, journal.DefaultLimits)
 	d.intercept(func(op errorfs.Op) error {
 		if isSync(op) {
 			return syscall.EIO

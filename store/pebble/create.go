@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/troupe/troupe/store/pebble/internal/journal"
 )
 
 // create writes the label once Pebble's files are there, so it can start over after a crash.
@@ -29,7 +31,8 @@ func (s *Store) create() (err error) {
 	if s.db, err = pebble.Open(s.enginePath(""), options); err != nil {
 		return explainOpen(err)
 	}
-	if err := cmp.Or(s.fault(), s.read(s.rebuild)); err != nil {
+	s.journal, err = journal.Recover(s.db, s.info, &s.failure)
+	if err := cmp.Or(s.failure.Err(), err); err != nil {
 		return err
 	}
 	if err := s.writeLabel(); err != nil {
@@ -48,7 +51,7 @@ func (s *Store) finishMaking() error {
 			return err
 		}
 	}
-	return s.db.Set([]byte{labelSpace}, s.label(), pebble.Sync)
+	return s.db.Set([]byte(labelKey), s.label(), pebble.Sync)
 }
 
 // isLeftOver reports whether a name may be from an earlier attempt to make a store, or from one that lost its label.

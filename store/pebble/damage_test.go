@@ -218,7 +218,7 @@ func TestCompactionThatKeepsFailingBreaksTheStoreInsteadOfStallingIt(t *testing.
 	var l ledger
 	var err error
 	for err == nil {
-		err = cmp.Or(l.write(t, s, 1), s.use(s.db.Flush))
+		err = cmp.Or(l.write(t, s, 1), flushIfOpen(s))
 	}
 
 	require.ErrorContains(t, s.Close(), "background work keeps failing")

@@ -15,12 +15,13 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/pebble/internal/journal"
 )
 
 var (
 	quiet = slog.New(slog.DiscardHandler)
-	// tinyLimits take a few records through segments, keyed request ids and a moving floor.
-	tinyLimits = limits{segmentRecords: 4, segmentAge: 2 << 10, shortHistory: 2}
+	// tinyLimits take a few records through segments, keyed request ids and a moving replay offset.
+	tinyLimits = journal.Limits{SegmentRecords: 4, SegmentAge: 2 << 10, ShortHistory: 2}
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -38,7 +39,7 @@ func (d *disk) intercept(hook func(errorfs.Op) error) { d.hook.Store(&hook) }
 // crash returns what a power failure would leave: all that was synced, and nothing else.
 func (d *disk) crash() *disk { return &disk{MemFS: d.CrashClone(vfs.CrashCloneCfg{})} }
 
-func (d *disk) tryOpen(partitions int, l limits) (*Store, error) {
+func (d *disk) tryOpen(partitions int, l journal.Limits) (*Store, error) {
 	files := errorfs.Wrap(d.MemFS, errorfs.InjectorFunc(func(op errorfs.Op) error {
 		if hook := d.hook.Load(); hook != nil {
 			return (*hook)(op)
@@ -47,12 +48,12 @@ func (d *disk) tryOpen(partitions int, l limits) (*Store, error) {
 	}))
 	s, err := Open("/data/store", Options{Partitions: partitions, Logger: quiet, FS: files})
 	if err == nil {
-		s.limits = l
+		s.journal.Limits = l
 	}
 	return s, err
 }
 
-func (d *disk) open(tb testing.TB, partitions int, l limits) *Store {
+func (d *disk) open(tb testing.TB, partitions int, l journal.Limits) *Store {
 	tb.Helper()
 	s, err := d.tryOpen(partitions, l)
 	require.NoError(tb, err)
@@ -70,6 +71,12 @@ func (d *disk) holdSync() (held <-chan struct{}, release func()) {
 		return nil
 	})
 	return reached, func() { close(released) }
+}
+
+// flushIfOpen is for a store that may have failed, and so closed its database.
+func flushIfOpen(s *Store) error {
+	_, err := whileOpen(s, func() (any, error) { return nil, s.db.Flush() })
+	return err
 }
 
 func isSync(op errorfs.Op) bool {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
+
+	"github.com/troupe/troupe/store/pebble/internal/journal"
 )
 
 // engineFormat is part of the stored format. Pebble upgrades a store to it for good,
@@ -32,8 +34,8 @@ func (s *Store) engineOptions() *pebble.Options {
 	options.TargetFileSizes[0] = 16 << 20
 	// A table that held both journal and index would overlap later ones, and have them rewritten.
 	options.Experimental.SpanPolicyFunc = func(start []byte) (policy pebble.SpanPolicy, end []byte, _ error) {
-		if len(start) == 0 || start[0] <= journalSpace {
-			return policy, []byte{journalSpace + 1}, nil
+		if len(start) == 0 || start[0] <= journal.PagePrefix {
+			return policy, []byte{journal.PagePrefix + 1}, nil
 		}
 		return pebble.SpanPolicy{ValueStoragePolicy: pebble.ValueStorageLowReadLatency}, nil, nil
 	}
@@ -60,7 +62,7 @@ func (s *Store) engineEvents() *pebble.EventListener {
 		BackgroundError: func(err error) {
 			engineLog{s}.Errorf("background work failed: %v", err)
 			if setbacks.Add(1) >= maxSetbacks {
-				_ = s.breakDown(fmt.Errorf("background work keeps failing: %s", err.Error())) // as text: this is no damage that other reads escape
+				_ = s.failure.Fail(fmt.Errorf("background work keeps failing: %s", err.Error())) // as text: this is no damage that other reads escape
 			}
 		},
 		CompactionEnd: func(info pebble.CompactionInfo) {
@@ -79,11 +81,11 @@ func (l engineLog) Infof(format string, args ...any) {
 }
 
 func (l engineLog) Errorf(format string, args ...any) {
-	if l.store.fault() == nil { // what follows from a fault would only bury it
+	if l.store.failure.Err() == nil { // what follows from a fault would only bury it
 		l.store.logger.Error("pebble", "message", fmt.Sprintf(format, args...))
 	}
 }
 
 func (l engineLog) Fatalf(format string, args ...any) {
-	_ = l.store.breakDown(fmt.Errorf(format, args...))
+	_ = l.store.failure.Fail(fmt.Errorf(format, args...))
 }

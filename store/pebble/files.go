@@ -23,12 +23,12 @@ type failStop struct {
 
 // attempt runs a write unless the store is broken, and reports whether it took effect.
 func (s *Store) attempt(write func() error) bool {
-	if s.fault() != nil {
+	if s.failure.Err() != nil {
 		return false
 	}
 	err := write()
 	if err != nil {
-		_ = s.breakDown(err)
+		_ = s.failure.Fail(err)
 	}
 	return err == nil
 }

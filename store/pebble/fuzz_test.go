@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/pebble/internal/journal"
 )
 
 func allocated() uint64 {
@@ -21,25 +22,25 @@ func allocated() uint64 {
 	return sample[0].Value.Uint64()
 }
 
-// FuzzStoredValue replaces one value of a store that has keys in every space, as
+// FuzzStoredValue replaces one value of a store that has keys of every kind, as
 // damage would that has passed the checksums, and then starts on it and reads it all.
 func FuzzStoredValue(f *testing.F) {
 	s := aged(f, newDisk())
 	defer s.Close()
-	require.NoError(f, s.db.Set([]byte{floorSpace}, []byte{0}, pebble.NoSync)) // so that a start reads every page
+	require.NoError(f, s.db.Set([]byte("f"), []byte{0}, pebble.NoSync)) // the replay offset, so that a start reads every page
 	want, err := readAll(f, s)
 	require.NoError(f, err)
 	var keys, values [][]byte
-	require.NoError(f, s.read(func(r *reader) error {
-		for ok := r.index.First(); ok; ok = r.index.Next() {
-			keys, values = append(keys, bytes.Clone(r.index.Key())), append(values, bytes.Clone(r.index.Value()))
+	require.NoError(f, s.iterate(func(iter *pebble.Iterator) error {
+		for ok := iter.First(); ok; ok = iter.Next() {
+			keys, values = append(keys, bytes.Clone(iter.Key())), append(values, bytes.Clone(iter.Value()))
 		}
 		return nil
 	}))
 	for i, value := range values {
 		f.Add(uint(i), value)
 		f.Add(uint(i), value[:len(value)/2])
-		if keys[i][0] == journalSpace { // a record of partition 2^63, which is negative as an int
+		if keys[i][0] == journal.PagePrefix { // a record of partition 2^63, which is negative as an int
 			f.Add(uint(i), append([]byte("\x26\x00\x00\x00\x80\x80\x80\x80\x80\x80\x80\x80\x80\x01"), make([]byte, len(value)-14)...))
 		}
 	}
@@ -61,7 +62,7 @@ func FuzzStoredValue(f *testing.F) {
 		case bytes.Equal(value, values[which]):
 			require.NoError(t, err)
 			require.Equal(t, want, found)
-		case err != nil && keys[which][0] != labelSpace:
+		case err != nil && string(keys[which]) != labelKey:
 			require.ErrorIs(t, err, store.ErrDamaged)
 		}
 		for _, log := range found.logs {

@@ -6,14 +6,15 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/troupe/troupe/store"
 )
 
-// labelFile says what a store is. It is a plain file, so that a store can be refused
-// without opening, and so changing, it.
-const labelFile = "troupe.json"
+// The label gives a store's format, id and partition count. It is a plain file, so that a store
+// can be refused without opening the database, which would change it. The database has a copy.
+const labelFile, labelKey = "troupe.json", "l"
 
 type label struct {
 	Format     int    `json:"format"`
@@ -47,24 +48,23 @@ func readLabel(files vfs.FS, dir string, partitions int) (_ store.Info, format i
 
 var errWrongLabel = errors.New("its " + labelFile + " is damaged, or belongs to another store")
 
-// checkLabel compares the label with its copy among the data. The id seeds the index's
-// hashes, so under a wrong one every aggregate would seem to be new. A store has no
-// copy only if its making was cut short, and one of an older format until it is migrated.
+// checkLabel compares the label with its copy in the database. The id seeds the journal's
+// hashes, so under a wrong one every aggregate would look new. The copy is not current
+// if a crash interrupted the store's creation, or if the store is yet to be migrated.
 func (s *Store) checkLabel() (current bool, err error) {
-	err = s.read(func(r *reader) error {
-		value, found := r.get([]byte{labelSpace})
-		if !found {
-			if r.found(r.index.First()) {
+	err = s.iterate(func(iter *pebble.Iterator) error {
+		if !iter.SeekPrefixGE([]byte(labelKey)) {
+			if iter.Error() == nil && iter.First() {
 				return fmt.Errorf("%w: it lacks the copy of its %s", store.ErrDamaged, labelFile)
 			}
-			return nil
+			return iter.Error()
 		}
-		var kept label
-		if json.Unmarshal(value.Data, &kept) != nil || kept.ID != s.info.ID || kept.Partitions != s.info.Partitions {
-			return fmt.Errorf("%w: the data was stored under %.200s", errWrongLabel, value.Data)
+		var copied label
+		if json.Unmarshal(iter.Value(), &copied) != nil || copied.ID != s.info.ID || copied.Partitions != s.info.Partitions {
+			return fmt.Errorf("%w: the data was stored under %.200s", errWrongLabel, iter.Value())
 		}
-		current = kept.Format == store.Format
-		return s.info.Check(kept.Format, 0)
+		current = copied.Format == store.Format
+		return s.info.Check(copied.Format, 0)
 	})
 	return current, err
 }

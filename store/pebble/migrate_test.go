@@ -2,7 +2,6 @@ package pebble
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"sync/atomic"
 	"syscall"
@@ -13,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/pebble/internal/journal"
 )
 
 // formatOne returns a disk with the sample of format 1.
@@ -48,12 +48,12 @@ func byNumber(t *testing.T, s *Store) (all []store.Record) {
 
 func TestRecordsOfFormat1AreInTheirExactOrderAndBeforeAllLaterOnes(t *testing.T) {
 	d := formatOne(t)
-	s := d.open(t, 0, defaultLimits)
+	s := d.open(t, 0, journal.DefaultLimits)
 	old := byNumber(t, s)
 	results, err := s.Append(t.Context(), []store.Append{{Token: 1, Records: []store.Record{{Ref: ledgerRef, RequestID: "new"}}}})
 	require.NoError(t, cmp.Or(err, results[0].Err, s.Close()))
 
-	s = d.open(t, 0, defaultLimits)
+	s = d.open(t, 0, journal.DefaultLimits)
 	defer s.Close()
 	all := byNumber(t, s)
 	require.True(t, slices.EqualFunc(old, all[:len(all)-1], func(a, b store.Record) bool { return a.Number == b.Number && a.Head == b.Head }))
@@ -69,18 +69,14 @@ func TestRecordsOfFormat1AreInTheirExactOrderAndBeforeAllLaterOnes(t *testing.T)
 	require.True(t, slices.IsSorted(decisions), "they were sent one by one, to several partitions, in one millisecond: %v", decisions)
 
 	require.Equal(t, store.Format, formatOn(t, d))
-	require.NoError(t, s.read(func(r *reader) error {
-		copied, _ := r.get([]byte{labelSpace})
-		var kept label
-		require.NoError(t, json.Unmarshal(copied.Data, &kept))
-		require.Equal(t, store.Format, kept.Format)
-		return nil
-	}))
+	copyIsCurrent, err := s.checkLabel()
+	require.NoError(t, err)
+	require.True(t, copyIsCurrent)
 }
 
 func TestMigrationThatIsCutShortIsWholeOrUndone(t *testing.T) {
 	sample := formatOne(t)
-	s := sample.crash().open(t, 0, defaultLimits)
+	s := sample.crash().open(t, 0, journal.DefaultLimits)
 	want, err := s.Heads(t.Context())
 	require.NoError(t, cmp.Or(err, s.Close()))
 
@@ -94,7 +90,7 @@ func TestMigrationThatIsCutShortIsWholeOrUndone(t *testing.T) {
 			}
 			return nil
 		})
-		s, failure := d.tryOpen(0, defaultLimits)
+		s, failure := d.tryOpen(0, journal.DefaultLimits)
 		crashed := d.crash()
 		formats[formatOn(t, crashed)] = true
 		if failure == nil {
@@ -102,7 +98,7 @@ func TestMigrationThatIsCutShortIsWholeOrUndone(t *testing.T) {
 			require.Equal(t, store.Format, formatOn(t, crashed), "an older build could open what this one goes on to write")
 			break
 		}
-		s = crashed.open(t, 0, defaultLimits)
+		s = crashed.open(t, 0, journal.DefaultLimits)
 		heads, err := s.Heads(t.Context())
 		require.NoError(t, cmp.Or(err, s.Close()))
 		require.Equal(t, want, heads)

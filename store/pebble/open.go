@@ -11,6 +11,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/pebble/internal/journal"
 )
 
 // Options tune [Open]. The zero value is right for most.
@@ -35,7 +36,8 @@ func Open(dir string, options Options) (*Store, error) {
 	if dir == "" {
 		return nil, errors.New("open the store: no directory is named")
 	}
-	s := &Store{limits: defaultLimits, logger: cmp.Or(options.Logger, slog.Default()), files: cmp.Or(options.FS, local), dir: dir}
+	s := &Store{logger: cmp.Or(options.Logger, slog.Default()), files: cmp.Or(options.FS, local), dir: dir}
+	s.failure.OnFail = s.onFailure
 	s.receipts = &receipts{store: s, byName: map[string]receipt{}}
 	if err := s.open(options.Partitions); err != nil {
 		return nil, fmt.Errorf("open the store in %s: %w", dir, err)
@@ -45,8 +47,8 @@ func Open(dir string, options Options) (*Store, error) {
 }
 
 func (s *Store) open(partitions int) (err error) {
-	s.life.Lock() // a breakdown waits to close what is still being opened
-	defer s.life.Unlock()
+	s.closing.Lock() // a breakdown waits to close what is still being opened
+	defer s.closing.Unlock()
 	var format int
 	start := func() error { return s.resume(format) }
 	if s.info, format, err = readLabel(s.files, s.dir, partitions); errors.Is(err, fs.ErrNotExist) {
@@ -54,10 +56,10 @@ func (s *Store) open(partitions int) (err error) {
 		s.info, err = store.NewInfo(partitions)
 	}
 	if err == nil {
-		err = s.contain(start)
+		err = s.catchPanic(start)
 	}
-	if err = cmp.Or(s.fault(), err); err != nil {
-		_ = s.closeEngine() // the first error says more
+	if err = cmp.Or(s.failure.Err(), err); err != nil {
+		_ = s.closeDB() // the first error says more
 	}
 	return err
 }
@@ -80,7 +82,7 @@ func (s *Store) resume(format int) (err error) {
 		return explainOpen(err)
 	}
 	labelled, err := s.examine()
-	err = cmp.Or(err, s.db.Close(), s.fault())
+	err = cmp.Or(err, s.db.Close(), s.failure.Err())
 	if err == nil && format < store.Format {
 		// The data of format 1 is valid in format 2, so this is the whole migration.
 		err = s.writeLabel()
@@ -105,7 +107,8 @@ func (s *Store) examine() (labelled bool, err error) {
 	if labelled, err = s.checkLabel(); err != nil {
 		return false, err
 	}
-	return labelled, s.read(s.rebuild)
+	s.journal, err = journal.Recover(s.db, s.info, &s.failure)
+	return labelled, err
 }
 
 func explainOpen(err error) error {

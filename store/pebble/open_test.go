@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/pebble/internal/journal"
 )
 
 // onDisk makes a store in a real directory, with records in a table and in the log.
@@ -118,9 +119,9 @@ func TestStoredDataNeedsNoExperimentalOption(t *testing.T) {
 	defer db.Close()
 	require.Equal(t, pebble.FormatValueSeparation, db.FormatMajorVersion())
 	require.NotZero(t, db.Metrics().BlobFiles.LiveCount)
-	s.db = db
-	require.NoError(t, s.read(s.rebuild)) // which reads every record
-	require.EqualValues(t, 2*recordsPerAppend, s.heads[0].Position)
+	recovered, err := journal.Recover(db, s.info, &s.failure) // which reads every record
+	require.NoError(t, err)
+	require.EqualValues(t, 2*recordsPerAppend, recovered.Heads()[0].Position)
 }
 
 func TestUnfitStoreIsRefusedAndLeftUntouched(t *testing.T) {
@@ -173,19 +174,6 @@ func TestUnfitStoreIsRefusedAndLeftUntouched(t *testing.T) {
 			require.Equal(t, before, contents(t, dir))
 		})
 	}
-}
-
-func TestJournalWithAHoleIsRefused(t *testing.T) {
-	s, dir := onDisk(t)
-	require.NoError(t, s.read(func(r *reader) error {
-		require.True(t, r.journal.First())
-		return s.db.Delete(r.journal.Key(), pebble.Sync)
-	}))
-	require.NoError(t, s.Close())
-
-	_, err := Open(dir, Options{Logger: quiet})
-
-	require.ErrorIs(t, err, store.ErrDamaged)
 }
 
 func TestStoreInUseByThisProcessIsRefusedUnderAnyPath(t *testing.T) {

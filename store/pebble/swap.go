@@ -2,7 +2,6 @@ package pebble
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -16,53 +15,23 @@ import (
 )
 
 // Swap implements [store.Store].
-func (s *Store) Swap(_ context.Context, swaps []store.Swap) (refusals []error, err error) {
+func (s *Store) Swap(_ context.Context, swaps []store.Swap) ([]error, error) {
 	if err := bounds.Swaps(s.info, swaps); err != nil {
 		return nil, err
 	}
-	err = s.use(func() error {
-		// The logs of an open store only grow, so marks need no lock.
-		inLog, err := s.findMarks(swaps)
-		if err == nil {
-			refusals, err = s.swap(swaps, inLog)
-		}
-		return err
-	})
+	return whileOpen(s, func() ([]error, error) { return s.swap(swaps) })
+}
+
+func (s *Store) swap(swaps []store.Swap) ([]error, error) {
+	inLog, err := s.journal.FindMarks(s.db, swaps) // logs only grow, so this needs no lock
 	if err != nil {
 		return nil, err
 	}
-	return refusals, nil
-}
-
-// findMarks says of each mark that the swaps rest on whether it is in the log.
-func (s *Store) findMarks(swaps []store.Swap) (map[store.Mark]bool, error) {
-	inLog, views := map[store.Mark]bool{}, map[store.Mark]*view{}
-	for i := range swaps {
-		for _, mark := range swaps[i].RestsOn {
-			if views[mark] == nil {
-				views[mark] = s.view(mark.Partition)
-			}
-		}
-	}
-	if len(views) == 0 {
-		return inLog, nil
-	}
-	return inLog, s.read(func(r *reader) (err error) {
-		for mark, v := range views {
-			if inLog[mark], err = r.holds(v, mark.Head); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func (s *Store) swap(swaps []store.Swap, inLog map[store.Mark]bool) ([]error, error) {
 	cells := newCellSet(swaps)
 	s.swapping.Lock()
 	unlock := sync.OnceFunc(s.swapping.Unlock)
 	defer unlock()
-	if err := s.explainRead(cells.load(s.db)); err != nil {
+	if err := s.iterate(cells.load); err != nil {
 		return nil, err
 	}
 	refusals := make([]error, len(swaps))
@@ -73,32 +42,32 @@ func (s *Store) swap(swaps []store.Swap, inLog map[store.Mark]bool) ([]error, er
 	}
 	batch := s.db.NewBatch()
 	defer batch.Close()
-	if cells.stage(batch); batch.Empty() {
-		seen := s.lastSwap.Load()
+	if cells.addChanges(batch); batch.Empty() {
+		lastSwap := s.lastSwap.Load()
 		unlock()
-		return refusals, s.awaitSwap(seen)
+		return refusals, s.awaitSwap(lastSwap)
 	}
 	synced := make(chan struct{})
 	defer close(synced)
 	s.lastSwap.Store(&synced) // before a reader can see the batch
-	err := s.contain(func() error {
-		err := s.apply(batch)
+	// A panic must fail the store before closing synced wakes the readers.
+	return refusals, s.catchPanic(func() error {
+		err := s.db.ApplyNoSyncWait(batch, pebble.Sync)
 		unlock()
-		return s.awaitSync(batch, err)
+		return s.failure.AwaitSync(batch, err)
 	})
-	return refusals, err
 }
 
-// cellSet holds the cells that the swaps of one call name, as those so far have left them.
+// cellSet is a working copy of the cells that the swaps of one call name.
 type cellSet struct {
-	keys  []string // in order, in which Pebble reads and writes them fastest
+	keys  []string // sorted, since Pebble reads and writes fastest in key order
 	byKey map[string]*stagedCell
 }
 
 type stagedCell struct {
 	store.Cell
-	// compared says that a swap checks the value, so it has to be kept.
-	compared, changed bool
+	compared bool // a swap checks the value, so it must be loaded
+	changed  bool
 }
 
 func newCellSet(swaps []store.Swap) *cellSet {
@@ -119,23 +88,18 @@ func newCellSet(swaps []store.Swap) *cellSet {
 	return set
 }
 
-func (set *cellSet) load(db *pebble.DB) error {
-	iter, err := db.NewIter(nil)
-	if err != nil {
-		return err
-	}
+func (set *cellSet) load(iter *pebble.Iterator) error {
 	for _, key := range set.keys {
-		var stored store.Cell
-		if stored, err = seekCell(iter, key); err != nil {
-			err = fmt.Errorf("cell %q: %w", key, err)
-			break
+		stored, err := seekCell(iter, key)
+		if err != nil {
+			return fmt.Errorf("cell %q: %w", key, err)
 		}
 		staged := set.byKey[key]
 		if staged.Revision = stored.Revision; staged.compared {
 			staged.Value = bytes.Clone(stored.Value)
 		}
 	}
-	return cmp.Or(err, iter.Close())
+	return nil
 }
 
 func (set *cellSet) get(key string) store.Cell { return set.byKey[key].Cell }
@@ -151,8 +115,8 @@ func (set *cellSet) put(cells []store.Cell) {
 	}
 }
 
-// stage adds what has changed to a batch. Only an indexed batch could fail.
-func (set *cellSet) stage(batch *pebble.Batch) {
+// addChanges adds the changed cells to a batch. Only an indexed batch could fail.
+func (set *cellSet) addChanges(batch *pebble.Batch) {
 	var value []byte
 	for _, key := range set.keys {
 		switch staged := set.byKey[key]; {

@@ -8,11 +8,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/pebble/internal/journal"
 )
 
 func TestReadThatAwaitsASyncHoldsUpNoSwap(t *testing.T) {
 	d := newDisk()
-	s := d.open(t, 1, defaultLimits)
+	s := d.open(t, 1, journal.DefaultLimits)
 	defer s.Close()
 	var calls errgroup.Group
 	held, release := d.holdSync()
