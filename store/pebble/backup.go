@@ -13,15 +13,16 @@ import (
 	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/troupe/troupe/store/pebble/internal/fileutil"
 )
 
 // ErrBackupRunning says that [Store.Backup] did nothing, because another is under way.
 var ErrBackupRunning = errors.New("another backup is under way")
 
-// scratchPrefix starts the name of a backup's checkpoint. That lies in the store's
-// own directory, since it is mostly hard links.
-const scratchPrefix = "backup.tmp."
+// checkpointPrefix starts the name of a backup's checkpoint. It is in the store's own
+// directory, because it consists mostly of hard links.
+const checkpointPrefix = "backup.tmp."
 
 // Backup writes the store's directory as of one moment, as a gzipped tar archive
 // for [Restore]. It holds every write that returned before the call, and none
@@ -33,11 +34,11 @@ func (s *Store) Backup(ctx context.Context, to io.Writer) error {
 		return ErrBackupRunning
 	}
 	defer s.backingUp.Unlock()
-	scratch := s.files.PathJoin(s.dir, scratchPrefix+rand.Text())
-	defer s.removeScratch(scratch)
-	_, err := whileOpen(s, func() (any, error) { return nil, s.checkpoint(scratch) })
+	dir := s.path(checkpointPrefix + rand.Text())
+	defer s.removeCheckpoint(dir)
+	_, err := whileOpen(s, func() (any, error) { return nil, s.checkpoint(dir) })
 	if err == nil {
-		err = s.archive(ctx, scratch, to)
+		err = s.archive(ctx, dir, to)
 	}
 	if err != nil {
 		return fmt.Errorf("back up the store: %w", err)
@@ -45,10 +46,11 @@ func (s *Store) Backup(ctx context.Context, to io.Writer) error {
 	return nil
 }
 
-// checkpoint holds back writes, or the copy of the log could end in one that is
-// not synced, or have a hole where one was being written.
+// checkpoint pauses writes. Otherwise the copy of the write-ahead log could end in a
+// write that is not synced, or have a hole where one was in progress.
 func (s *Store) checkpoint(dir string) error {
-	defer s.journal.Pause()()
+	resume := s.journal.Pause()
+	defer resume()
 	s.swapping.Lock()
 	defer s.swapping.Unlock()
 	err := s.db.Checkpoint(dir, pebble.WithFlushedWAL())
@@ -62,11 +64,11 @@ func (s *Store) archive(ctx context.Context, checkpoint string, to io.Writer) er
 	}
 	zipped, _ := gzip.NewWriterLevel(to, gzip.BestSpeed) // the level is valid
 	archive := tar.NewWriter(zipped)
-	if err := s.addFile(archive, labelFile, s.files.PathJoin(s.dir, labelFile)); err != nil {
+	if err := s.addFile(archive, labelFile, s.path(labelFile)); err != nil {
 		return err
 	}
 	for _, name := range names {
-		if err := cmp.Or(s.addFile(archive, path.Join(engineDir, name), s.files.PathJoin(checkpoint, name)), ctx.Err()); err != nil {
+		if err := cmp.Or(s.addFile(archive, path.Join(dbDir, name), s.files.PathJoin(checkpoint, name)), ctx.Err()); err != nil {
 			return err
 		}
 	}
@@ -84,7 +86,7 @@ func (s *Store) addFile(archive *tar.Writer, name, from string) error {
 	defer file.Close()
 	info, err := file.Stat()
 	if err == nil {
-		err = archive.WriteHeader(&tar.Header{Name: name, Size: info.Size(), Mode: fileMode, ModTime: info.ModTime()})
+		err = archive.WriteHeader(&tar.Header{Name: name, Size: info.Size(), Mode: fileutil.FileMode, ModTime: info.ModTime()})
 	}
 	if err == nil {
 		_, err = io.Copy(archive, file)
@@ -92,37 +94,17 @@ func (s *Store) addFile(archive *tar.Writer, name, from string) error {
 	return err
 }
 
-// sweepScratch removes the checkpoints of backups that a crash has cut short.
-func (s *Store) sweepScratch() {
+func (s *Store) removeCheckpoints() {
 	names, _ := s.files.List(s.dir) // if it fails, they only take space
 	for _, name := range names {
-		if dir := s.files.PathJoin(s.dir, name); s.isScratch(dir) {
-			s.removeScratch(dir)
+		if strings.HasPrefix(name, checkpointPrefix) {
+			s.removeCheckpoint(s.path(name))
 		}
 	}
 }
 
-func (s *Store) removeScratch(dir string) {
+func (s *Store) removeCheckpoint(dir string) {
 	if err := s.files.RemoveAll(dir); err != nil {
 		s.logger.Warn("a backup's checkpoint is left behind", "error", err)
 	}
 }
-
-func (s *Store) isScratch(name string) bool {
-	return strings.HasPrefix(name, s.files.PathJoin(s.dir, scratchPrefix))
-}
-
-// scratchFile is a file of a checkpoint. Nothing needs it after a crash, and
-// writes wait while it is made, so it is not synced.
-type scratchFile struct{ vfs.File }
-
-func asScratch(file vfs.File, err error) (vfs.File, error) {
-	if err != nil {
-		return nil, err
-	}
-	return scratchFile{file}, nil
-}
-
-func (scratchFile) Sync() error                { return nil }
-func (scratchFile) SyncData() error            { return nil }
-func (scratchFile) SyncTo(int64) (bool, error) { return false, nil }

@@ -54,14 +54,14 @@ func TestBackupUnderLoadHoldsAllThatWasAcknowledged(t *testing.T) {
 		var archive bytes.Buffer
 		ended := make(chan error, 1)
 		go func() { ended <- s.Backup(t.Context(), &archive) }()
-		for i := 0; len(ended) == 0 && i < 1000; i++ { // an audit reads one page
+		for i := 0; len(ended) == 0 && i < 1000; i++ { // verify reads one page
 			require.NoError(t, l.write(t, s, 10))
 		}
 		require.NoError(t, <-ended)
 		archives[before] = archive.Bytes()
 	}
 	for before, archive := range archives {
-		l.audit(t, restored(t, archive), before)
+		l.verify(t, restored(t, archive), before)
 	}
 }
 
@@ -72,10 +72,10 @@ func TestBackupHoldsNothingWhoseSyncFailed(t *testing.T) {
 	syncing, fail := make(chan struct{}, 1), make(chan struct{})
 	failOnceBackingUp := sync.OnceFunc(func() { close(fail) })
 	d.intercept(func(op errorfs.Op) error {
-		if strings.Contains(op.Path, scratchPrefix) {
+		if strings.Contains(op.Path, checkpointPrefix) {
 			failOnceBackingUp()
 		}
-		if !isSync(op) || !strings.HasSuffix(op.Path, ".log") {
+		if !isSync(op) || !isWAL(op.Path) {
 			return nil
 		}
 		syncing <- struct{}{}
@@ -102,7 +102,7 @@ func TestBackupHoldsNoWriteThatBeginsWhileTheLogIsCopied(t *testing.T) {
 			defer s.Close()
 			written, release := make(chan error), func() {}
 			d.intercept(func(op errorfs.Op) error {
-				if op.Kind == errorfs.OpCreate && isLog(op.Path) && s.isScratch(op.Path) {
+				if op.Kind == errorfs.OpCreate && isWAL(op.Path) && strings.Contains(op.Path, checkpointPrefix) {
 					var held <-chan struct{}
 					held, release = d.holdSync()
 					go func() { written <- write(s) }()
@@ -134,7 +134,7 @@ func TestFullDiskFailsOnlyTheBackup(t *testing.T) {
 	var l ledger
 	require.NoError(t, l.write(t, s, 10))
 	d.intercept(func(op errorfs.Op) error {
-		if op.Kind == errorfs.OpFileWrite && strings.Contains(op.Path, scratchPrefix) {
+		if op.Kind == errorfs.OpFileWrite && strings.Contains(op.Path, checkpointPrefix) {
 			return errorfs.ErrInjected
 		}
 		return nil
@@ -143,7 +143,7 @@ func TestFullDiskFailsOnlyTheBackup(t *testing.T) {
 	require.NoError(t, l.write(t, s, 10))
 	names, err := d.List("/data/store")
 	require.NoError(t, err)
-	require.ElementsMatch(t, []string{labelFile, engineDir}, names)
+	require.ElementsMatch(t, []string{labelFile, dbDir}, names)
 }
 
 func TestStalledBackupHoldsUpNothingButAnother(t *testing.T) {
@@ -163,7 +163,7 @@ func TestStalledBackupHoldsUpNothingButAnother(t *testing.T) {
 	require.NoError(t, d.open(t, ledgerPartitions, tinyLimits).Close())
 	names, err := d.List("/data/store")
 	require.NoError(t, err)
-	require.ElementsMatch(t, []string{labelFile, engineDir}, names)
+	require.ElementsMatch(t, []string{labelFile, dbDir}, names)
 	gone := errors.New("the client has gone")
 	reader.CloseWithError(gone)
 	require.ErrorIs(t, <-ended, gone)
@@ -224,7 +224,7 @@ func TestRestoreRefusesABadArchiveAndLeavesNothing(t *testing.T) {
 		"link":           {with(tar.Header{Name: "pebble/link", Typeflag: tar.TypeSymlink, Linkname: "../.."}), "no file of a store"},
 		"no label":       {without(labelFile), "holds no store"},
 		"no table":       {without(".sst"), "holds no store"},
-		"only the label": {without(engineDir), "holds no store"},
+		"only the label": {without(dbDir), "holds no store"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			parent := t.TempDir()
@@ -240,7 +240,7 @@ func TestRestoreRefusesABadArchiveAndLeavesNothing(t *testing.T) {
 func TestRestoreRefusesADirectoryInUse(t *testing.T) {
 	s, dir := onDisk(t)
 	archive := backUp(t, s)
-	s.receipts.save()
+	s.guard.SaveReceipts()
 	before := contents(t, dir)
 	require.ErrorContains(t, Restore(bytes.NewReader(archive), dir), "not empty")
 	require.Equal(t, before, contents(t, dir))

@@ -14,47 +14,48 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/pebble/internal/fileutil"
 	"github.com/troupe/troupe/store/pebble/internal/journal"
 )
 
 func TestCrashAtAnySyncLosesNothingAcknowledged(t *testing.T) {
-	type wreck struct {
+	type crash struct {
 		disk         *disk
 		acknowledged int
 	}
 	var (
 		mu           sync.Mutex
-		wrecks       []wreck
+		crashes      []crash
 		acknowledged atomic.Int64
 		l            ledger
 	)
-	d, luck := newDisk(), rand.New(rand.NewPCG(1, 2))
+	d, random := newDisk(), rand.New(rand.NewPCG(1, 2))
 	d.intercept(func(op errorfs.Op) error {
-		if isSync(op) && !strings.HasSuffix(op.Path, unfinishedSuffix) {
+		if isSync(op) && !strings.HasSuffix(op.Path, fileutil.TempSuffix) {
 			mu.Lock()
 			defer mu.Unlock()
 			count := int(acknowledged.Load())
-			torn := &disk{MemFS: d.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: 70, RNG: luck})}
-			wrecks = append(wrecks, wreck{d.crash(), count}, wreck{torn, count})
+			torn := &disk{MemFS: d.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: 70, RNG: random})}
+			crashes = append(crashes, crash{d.crash(), count}, crash{torn, count})
 		}
 		return nil
 	})
-	// The first life makes the store, and the second recovers it.
-	for life := range 2 {
+	// The first run makes the store, and the second recovers it.
+	for run := range 2 {
 		s := d.open(t, ledgerPartitions, tinyLimits)
 		for i := range 3 {
 			require.NoError(t, l.write(t, s, 1000))
 			acknowledged.Store(int64(len(l.acknowledged)))
-			if life == 0 && i == 0 { // so that the flush of Close uses the first log again
+			if run == 0 && i == 0 { // so that the flush of Close uses the first log again
 				require.NoError(t, s.db.Flush())
 			}
 		}
 		require.NoError(t, s.Close())
 	}
 
-	require.Greater(t, len(wrecks), 2*8)
-	for _, w := range wrecks {
-		l.audit(t, w.disk, w.acknowledged)
+	require.Greater(t, len(crashes), 2*8)
+	for _, w := range crashes {
+		l.verify(t, w.disk, w.acknowledged)
 	}
 }
 
@@ -98,16 +99,16 @@ func TestFailingDiskAcknowledgesNothingAndEndsNoProcess(t *testing.T) {
 			require.ErrorIs(t, err, store.ErrUnavailable)
 			require.ErrorIs(t, s.Close(), syscall.ENOSPC)
 			d.hook.Store(nil)
-			l.audit(t, d.crash(), len(l.acknowledged))
-			l.audit(t, d, len(l.acknowledged))
+			l.verify(t, d.crash(), len(l.acknowledged))
+			l.verify(t, d, len(l.acknowledged))
 		})
 	}
 }
 
-// Two lives pass all that a store does: it is made, appends, swaps, starts new logs,
+// Two runs cover all that a store does: it is made, appends, swaps, starts new logs,
 // flushes, closes and opens again. Each operation that they need fails in its turn.
 func TestAnyOneFailedOperationLosesNothingAcknowledged(t *testing.T) {
-	life := func(d *disk, l *ledger) {
+	run := func(d *disk, l *ledger) {
 		s, err := d.tryOpen(ledgerPartitions, tinyLimits)
 		if err != nil {
 			require.NotContains(t, err.Error(), "panicked")
@@ -134,15 +135,15 @@ func TestAnyOneFailedOperationLosesNothingAcknowledged(t *testing.T) {
 			}
 			return nil
 		})
-		life(d, &l)
-		life(d, &l)
+		run(d, &l)
+		run(d, &l)
 		d.hook.Store(nil)
 		if count.Load() < target {
 			require.Len(t, l.acknowledged, 2*recordsPerAppend)
 			return
 		}
-		l.audit(t, d.crash(), len(l.acknowledged))
-		l.audit(t, d, len(l.acknowledged))
+		l.verify(t, d.crash(), len(l.acknowledged))
+		l.verify(t, d, len(l.acknowledged))
 	}
 }
 
@@ -192,7 +193,7 @@ func TestDiskThatFailsDuringOpenIsReportedAndLosesNothing(t *testing.T) {
 				break
 			}
 			require.ErrorIs(t, err, syscall.EIO)
-			l.audit(t, d, acknowledged)
+			l.verify(t, d, acknowledged)
 		}
 	}
 }

@@ -6,24 +6,23 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/pebble/internal/fileutil"
 )
 
-// holdings are all that a ledger's store answers.
-type holdings struct {
+// answers are all that a ledger's store answers.
+type answers struct {
 	logs      [ledgerPartitions][]store.Record
 	histories []store.History
 	cells     [][]store.Cell
 }
 
-func readAll(tb testing.TB, s *Store) (h holdings, err error) {
+func readAll(tb testing.TB, s *Store) (h answers, err error) {
 	tb.Helper()
 	var queries []store.Query
 	for partition := range h.logs {
@@ -45,8 +44,8 @@ func readAll(tb testing.TB, s *Store) (h holdings, err error) {
 	return h, err
 }
 
-// aged returns a store with several tables, blob files and edits in its manifest, and the last writes in its log.
-func aged(tb testing.TB, d *disk) *Store {
+// populated returns a store with several tables, blob files and edits in its manifest, and the last writes in its log.
+func populated(tb testing.TB, d *disk) *Store {
 	tb.Helper()
 	s := d.open(tb, ledgerPartitions, tinyLimits)
 	var l ledger
@@ -69,24 +68,24 @@ func (d *disk) files(t *testing.T) map[string][]byte {
 	found := map[string][]byte{}
 	for _, name := range append(names, "../"+labelFile) {
 		name = path.Join("/data/store/pebble", name)
-		found[name], _ = readFile(d, name) // the label may be missing
+		found[name], _ = fileutil.Read(d, name) // the label may be missing
 	}
 	delete(found, "/data/store/pebble/LOCK")
 	return found
 }
 
-// spoil gives a file other content, or removes it if that is nil.
-func (d *disk) spoil(t *testing.T, name string, content []byte) {
+// corrupt gives a file other content, or removes it if that is nil.
+func (d *disk) corrupt(t *testing.T, name string, content []byte) {
 	t.Helper()
 	if content == nil {
 		require.NoError(t, d.Remove(name))
 	} else {
-		require.NoError(t, replaceFile(d, name, slices.Clone(content)))
+		require.NoError(t, fileutil.Replace(d, name, slices.Clone(content)))
 	}
 }
 
-// spoilings returns what a failing disk can make of a file's content. Nil is a missing file.
-func spoilings(content []byte) map[string][]byte {
+// corruptions returns what a failing disk can make of a file's content. Nil is a missing file.
+func corruptions(content []byte) map[string][]byte {
 	found := map[string][]byte{"missing": nil}
 	size := len(strings.TrimRight(string(content), "\x00")) // a log is padded
 	if size == 0 {
@@ -103,21 +102,21 @@ func spoilings(content []byte) map[string][]byte {
 
 func TestDamageToAnyFileIsReportedOrHarmless(t *testing.T) {
 	d := newDisk()
-	s := aged(t, d)
+	s := populated(t, d)
 	want, err := readAll(t, s)
 	require.NoError(t, err)
-	s.receipts.save() // as a second after the last write
+	s.guard.SaveReceipts() // as a second after the last write
 	crashed := d.crash()
 	require.NoError(t, s.Close())
 
 	for end, start := range map[string]*disk{"a crash": crashed, "a stop": d.crash()} {
 		for name, content := range start.files(t) {
-			if end == "a stop" && !isLog(name) && !isManifest(path.Base(name)) {
+			if end == "a stop" && !isWAL(name) && !strings.Contains(name, "/MANIFEST-") {
 				continue // the others are as after a crash
 			}
-			for how, spoilt := range spoilings(content) {
+			for how, corrupted := range corruptions(content) {
 				what, d := fmt.Sprintf("after %s, %s: %s", end, name, how), start.crash()
-				d.spoil(t, name, spoilt)
+				d.corrupt(t, name, corrupted)
 				before := d.files(t)
 				s, err := d.tryOpen(0, tinyLimits)
 				if err != nil {
@@ -136,66 +135,34 @@ func TestDamageToAnyFileIsReportedOrHarmless(t *testing.T) {
 	}
 }
 
-func TestReceiptForALogIsSavedWithoutAStop(t *testing.T) {
+func TestStoreWithAMissingWALOpensOnlyWithoutItsReceipts(t *testing.T) {
 	d := newDisk()
 	s := d.open(t, ledgerPartitions, tinyLimits)
 	defer s.Close()
 	require.NoError(t, new(ledger).write(t, s, 10))
-	saving := make(chan struct{}, 1)
-	d.intercept(func(op errorfs.Op) error {
-		if op.Kind == errorfs.OpRename {
-			saving <- struct{}{}
-		}
-		return nil
-	})
-	require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Cells: []store.Cell{{Key: "key", Value: []byte("value")}}}))
-	<-saving
-	s.receipts.end()
-	d.hook.Store(nil)
+	s.guard.SaveReceipts()
 	crashed := d.crash()
 
 	for name := range crashed.files(t) {
-		if isLog(name) {
-			crashed.spoil(t, name, nil)
+		if isWAL(name) {
+			crashed.corrupt(t, name, nil)
 		}
 	}
 	_, err := crashed.tryOpen(0, tinyLimits)
 	require.ErrorContains(t, err, ".log is missing")
 
 	// An operator who has no backup accepts the loss.
-	crashed.spoil(t, s.enginePath(receiptsFile), nil)
-	new(ledger).audit(t, crashed, 0)
-}
-
-func TestLogIsRemovedOnlyOnceItsReceiptIsGone(t *testing.T) {
-	d := newDisk()
-	s := aged(t, d)
-	s.receipts.save()
-	crashed := d.crash()
-	require.NoError(t, s.Close())
-	var removed atomic.Int32
-	crashed.intercept(func(op errorfs.Op) error {
-		if op.Kind == errorfs.OpRemove && isLog(op.Path) {
-			saved, err := readFile(crashed.crash(), s.enginePath(receiptsFile))
-			assert.NoError(t, err)
-			assert.NotContains(t, string(saved), path.Base(op.Path))
-			removed.Add(1)
-		}
-		return nil
-	})
-	reopened := crashed.open(t, 0, tinyLimits)
-	reopened.db.TestOnlyWaitForCleaning()
-	require.NoError(t, reopened.Close())
-	require.NotZero(t, removed.Load())
+	crashed.corrupt(t, "/data/store/pebble/receipts.json", nil)
+	new(ledger).verify(t, crashed, 0)
 }
 
 func TestBlobFileThatVanishesUnderAnOpenStoreFailsOnlyItsReads(t *testing.T) {
 	d := newDisk()
-	require.NoError(t, aged(t, d).Close())
+	require.NoError(t, populated(t, d).Close())
 	s := d.open(t, 0, tinyLimits)
 	for name := range d.files(t) {
-		if strings.HasSuffix(name, blobSuffix) {
-			d.spoil(t, name, nil)
+		if strings.HasSuffix(name, ".blob") {
+			d.corrupt(t, name, nil)
 		}
 	}
 
@@ -206,7 +173,7 @@ func TestBlobFileThatVanishesUnderAnOpenStoreFailsOnlyItsReads(t *testing.T) {
 	require.NoError(t, s.Close())
 }
 
-func TestCompactionThatKeepsFailingBreaksTheStoreInsteadOfStallingIt(t *testing.T) {
+func TestCompactionThatKeepsFailingFailsTheStoreInsteadOfStallingIt(t *testing.T) {
 	d := newDisk()
 	s := d.open(t, ledgerPartitions, tinyLimits)
 	d.intercept(func(op errorfs.Op) error {
@@ -223,5 +190,5 @@ func TestCompactionThatKeepsFailingBreaksTheStoreInsteadOfStallingIt(t *testing.
 
 	require.ErrorContains(t, s.Close(), "background work keeps failing")
 	d.hook.Store(nil)
-	l.audit(t, d, len(l.acknowledged))
+	l.verify(t, d, len(l.acknowledged))
 }

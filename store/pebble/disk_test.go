@@ -64,7 +64,7 @@ func (d *disk) holdSync() (held <-chan struct{}, release func()) {
 	reached, released := make(chan struct{}), make(chan struct{})
 	reach := sync.OnceFunc(func() { close(reached) })
 	d.intercept(func(op errorfs.Op) error {
-		if isSync(op) && strings.HasSuffix(op.Path, ".log") {
+		if isSync(op) && isWAL(op.Path) {
 			reach()
 			<-released
 		}
@@ -78,6 +78,8 @@ func flushIfOpen(s *Store) error {
 	_, err := whileOpen(s, func() (any, error) { return nil, s.db.Flush() })
 	return err
 }
+
+func isWAL(path string) bool { return strings.HasSuffix(path, ".log") }
 
 func isSync(op errorfs.Op) bool {
 	return op.Kind == errorfs.OpFileSync || op.Kind == errorfs.OpFileSyncData
@@ -123,9 +125,9 @@ func (l *ledger) write(tb testing.TB, s *Store, size int) error {
 	return err
 }
 
-// audit opens a disk, and requires whole appends without a gap, at least the
+// verify opens a disk, and requires whole appends without a gap, at least the
 // given number of them acknowledged ones, and a store that takes further writes.
-func (l *ledger) audit(t *testing.T, d *disk, acknowledged int) {
+func (l *ledger) verify(t *testing.T, d *disk, acknowledged int) {
 	t.Helper()
 	s := d.open(t, ledgerPartitions, tinyLimits)
 	defer func() { require.NoError(t, s.Close()) }()

@@ -25,7 +25,7 @@ func allocated() uint64 {
 // FuzzStoredValue replaces one value of a store that has keys of every kind, as
 // damage would that has passed the checksums, and then starts on it and reads it all.
 func FuzzStoredValue(f *testing.F) {
-	s := aged(f, newDisk())
+	s := populated(f, newDisk())
 	defer s.Close()
 	require.NoError(f, s.db.Set([]byte("f"), []byte{0}, pebble.NoSync)) // the replay offset, so that a start reads every page
 	want, err := readAll(f, s)
@@ -51,8 +51,8 @@ func FuzzStoredValue(f *testing.F) {
 		defer func() { require.NoError(t, s.db.Set(keys[which], values[which], pebble.NoSync)) }()
 		before := allocated()
 
-		var found holdings
-		_, err := s.examine()
+		var found answers
+		_, err := s.checkAndRecover()
 		if err == nil {
 			found, err = readAll(t, s)
 		}
@@ -76,7 +76,7 @@ func FuzzStoredValue(f *testing.F) {
 // FuzzRestore takes the tar archive within a backup, since the checksum of the gzip around it would stop every change.
 func FuzzRestore(f *testing.F) {
 	d := newDisk()
-	require.NoError(f, aged(f, d).Close())
+	require.NoError(f, populated(f, d).Close())
 	s := d.open(f, 0, tinyLimits)
 	unzipped, err := gzip.NewReader(bytes.NewReader(backUp(f, s)))
 	require.NoError(f, err)

@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"syscall"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/pebble/internal/fileutil"
 )
 
 // The label gives a store's format, id and partition count. It is a plain file, so that a store
@@ -23,21 +26,34 @@ type label struct {
 }
 
 func (s *Store) label() []byte {
-	encoded, _ := json.Marshal(label{store.Format, s.info.ID, s.info.Partitions}) // it has only numbers and text
+	encoded, _ := json.Marshal(label{store.Format, s.info.ID, s.info.Partitions}) // numbers and text always encode
 	return encoded
 }
 
 func (s *Store) writeLabel() error {
-	return replaceFile(s.files, s.files.PathJoin(s.dir, labelFile), append(s.label(), '\n'))
+	return fileutil.Replace(s.files, s.path(labelFile), append(s.label(), '\n'))
+}
+
+// writeLabelCopy is the last step of creating or migrating a store. It first syncs the
+// store's directory and all its parents, since whoever made them may not have.
+func (s *Store) writeLabelCopy() error {
+	for dir, below := s.dir, ""; dir != below; dir, below = s.files.PathDir(dir), dir {
+		// A directory that we may not read, or that cannot be synced, was not made for this store.
+		err := fileutil.SyncDir(s.files, dir)
+		if err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EINVAL) && !errors.Is(err, syscall.EROFS) {
+			return err
+		}
+	}
+	return s.db.Set([]byte(labelKey), s.label(), pebble.Sync)
 }
 
 func readLabel(files vfs.FS, dir string, partitions int) (_ store.Info, format int, _ error) {
-	content, err := readFile(files, files.PathJoin(dir, labelFile))
+	content, err := fileutil.Read(files, files.PathJoin(dir, labelFile))
 	if err != nil {
 		return store.Info{}, 0, fmt.Errorf("it is unreadable: %w", err)
 	}
 	var found label
-	content = bytes.TrimPrefix(content, []byte("\ufeff")) // an editor may have mended it
+	content = bytes.TrimPrefix(content, []byte("\ufeff")) // an editor may have added a byte order mark
 	err = json.Unmarshal(content, &found)
 	if err != nil && found.Format <= store.Format { // a newer format may have another shape
 		return store.Info{}, 0, fmt.Errorf("its %s is unreadable: %w", labelFile, err)

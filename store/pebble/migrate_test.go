@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/pebble/internal/fileutil"
 	"github.com/troupe/troupe/store/pebble/internal/journal"
 )
 
@@ -21,7 +22,7 @@ func formatOne(t *testing.T) *disk {
 	_, err := vfs.Clone(vfs.Default, d.MemFS, "../../cmd/troupe/internal/format/testdata/1/pebble", "/data/store", vfs.CloneSync)
 	require.NoError(t, err)
 	for _, dir := range []string{"/", "/data", "/data/store", "/data/store/pebble"} {
-		require.NoError(t, syncDir(d.MemFS, dir))
+		require.NoError(t, fileutil.SyncDir(d.MemFS, dir))
 	}
 	return d
 }

@@ -29,7 +29,7 @@ func onDisk(t *testing.T) (s *Store, dir string) {
 	require.NoError(t, l.write(t, s, 100))
 	// The last snapshot and receipt would otherwise change the files at a later moment.
 	require.NoError(t, s.db.LogData(nil, pebble.Sync))
-	s.receipts.save()
+	s.guard.SaveReceipts()
 	return s, dir
 }
 
@@ -113,7 +113,7 @@ func TestStoredDataNeedsNoExperimentalOption(t *testing.T) {
 	s, dir := onDisk(t)
 	require.NoError(t, s.Close())
 
-	db, err := pebble.Open(filepath.Join(dir, engineDir), &pebble.Options{ReadOnly: true, Logger: engineLog{s}})
+	db, err := pebble.Open(filepath.Join(dir, dbDir), &pebble.Options{ReadOnly: true, Logger: dbLogger{s}})
 
 	require.NoError(t, err)
 	defer db.Close()
@@ -143,26 +143,26 @@ func TestUnfitStoreIsRefusedAndLeftUntouched(t *testing.T) {
 		return os.WriteFile(path, data, 0o600)
 	}
 	for name, unfit := range map[string]struct {
-		spoil      func(dir string) error
+		corrupt    func(dir string) error
 		partitions int
 		want       string
 	}{
-		"newer format":     {spoil: overwrite(labelFile, `{"format":3,"id":{}}`), want: "it has format 3, and this build reads up to 2"},
-		"garbled label":    {spoil: overwrite(labelFile, `{"form`), want: "its troupe.json is unreadable"},
-		"empty label":      {spoil: overwrite(labelFile, `{}`), want: "its label is unreadable"},
-		"missing label":    {spoil: with(labelFile, os.Remove), want: "its troupe.json is missing"},
-		"another's label":  {spoil: overwrite(labelFile, `{"format":1,"id":"X","partitions":2}`), want: "belongs to another store"},
-		"missing data":     {spoil: with(engineDir, os.RemoveAll), want: "it is unreadable"},
-		"missing table":    {spoil: with("pebble/*.sst", os.Remove), want: "it is unreadable"},
-		"damaged table":    {spoil: with("pebble/*.sst", flipByte), want: "it is unreadable"},
-		"damaged manifest": {spoil: overwrite("pebble/MANIFEST-*", "nonsense"), want: "it is unreadable"},
-		"missing manifest": {spoil: with("pebble/marker.manifest.*", os.Remove), want: "it is unreadable"},
-		"other partitions": {spoil: func(string) error { return nil }, partitions: 8, want: "it has 2 partitions, not 8"},
+		"newer format":     {corrupt: overwrite(labelFile, `{"format":3,"id":{}}`), want: "it has format 3, and this build reads up to 2"},
+		"garbled label":    {corrupt: overwrite(labelFile, `{"form`), want: "its troupe.json is unreadable"},
+		"empty label":      {corrupt: overwrite(labelFile, `{}`), want: "its label is unreadable"},
+		"missing label":    {corrupt: with(labelFile, os.Remove), want: "its troupe.json is missing"},
+		"another's label":  {corrupt: overwrite(labelFile, `{"format":1,"id":"X","partitions":2}`), want: "belongs to another store"},
+		"missing data":     {corrupt: with(dbDir, os.RemoveAll), want: "it is unreadable"},
+		"missing table":    {corrupt: with("pebble/*.sst", os.Remove), want: "it is unreadable"},
+		"damaged table":    {corrupt: with("pebble/*.sst", flipByte), want: "it is unreadable"},
+		"damaged manifest": {corrupt: overwrite("pebble/MANIFEST-*", "nonsense"), want: "it is unreadable"},
+		"missing manifest": {corrupt: with("pebble/marker.manifest.*", os.Remove), want: "it is unreadable"},
+		"other partitions": {corrupt: func(string) error { return nil }, partitions: 8, want: "it has 2 partitions, not 8"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, dir := onDisk(t)
 			require.NoError(t, s.Close())
-			require.NoError(t, unfit.spoil(dir))
+			require.NoError(t, unfit.corrupt(dir))
 			before := contents(t, dir)
 
 			// The second try shows that the first has let go of the lock.

@@ -15,6 +15,7 @@ import (
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/internal/bounds"
 	"github.com/troupe/troupe/store/pebble/internal/failure"
+	"github.com/troupe/troupe/store/pebble/internal/guard"
 	"github.com/troupe/troupe/store/pebble/internal/journal"
 )
 
@@ -27,15 +28,15 @@ type Store struct {
 	// Pebble shows a write to readers before it is synced. So a call that has read cells
 	// waits for the sync of the latest swap before it answers, holding no lock meanwhile.
 
-	db       *pebble.DB
-	journal  *journal.Journal
-	receipts *receipts
-	failure  failure.Latch
-	lock     *pebble.Lock // nil if db took its own
-	info     store.Info
-	logger   *slog.Logger
-	files    vfs.FS // without the guard
-	dir      string
+	db      *pebble.DB
+	journal *journal.Journal
+	guard   *guard.FS
+	failure failure.Latch
+	lock    *pebble.Lock // nil if db took its own
+	info    store.Info
+	logger  *slog.Logger
+	files   vfs.FS // without the guard
+	dir     string
 
 	closing  sync.RWMutex // calls share it and Close takes it, because a closed Pebble panics
 	closed   bool
@@ -92,12 +93,11 @@ func (s *Store) Close() error {
 
 // flush moves what is in the write-ahead logs to tables, so that the next start need not check or replay them.
 func (s *Store) flush() error {
-	if err := s.db.Flush(); err != nil {
-		return err
+	err := s.db.Flush()
+	if err == nil {
+		s.guard.DropWALReceipts()
 	}
-	s.receipts.withdraw(isLog)
-	s.receipts.save()
-	return nil
+	return err
 }
 
 // closeDB needs s.closing to be locked.
@@ -110,7 +110,7 @@ func (s *Store) closeDB() (err error) {
 	if s.db != nil {
 		err = s.catchPanic(s.db.Close)
 	}
-	s.receipts.end() // before the lock lets another process in
+	s.guard.Stop() // before the lock lets another process in
 	if s.lock != nil {
 		err = errors.Join(err, s.lock.Close())
 	}

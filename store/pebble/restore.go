@@ -12,10 +12,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+
+	"github.com/troupe/troupe/store/pebble/internal/fileutil"
 )
 
-// stagingDir is where a restore unpacks. It lies in the store's directory, which may
-// be a mount point, and keeps [Open] from making a new store there after a crash.
+// stagingDir is where a restore unpacks. It is inside the store's directory, since that may
+// be a mount point. If a crash leaves it there, [Open] refuses to make a new store.
 const stagingDir = "restore.tmp"
 
 var archivedName = regexp.MustCompile(`^(troupe\.json|pebble/\w[\w.-]*)$`)
@@ -24,23 +26,23 @@ var archivedName = regexp.MustCompile(`^(troupe\.json|pebble/\w[\w.-]*)$`)
 // empty or absent. It refuses an archive that is cut short or damaged, or holds
 // anything but a store. After an error, dir is as it was.
 func Restore(archive io.Reader, dir string) error {
-	if err := inDirectory(filepath.Clean(dir), func() error { return restore(archive, dir) }); err != nil {
+	if err := withNewDir(filepath.Clean(dir), func() error { return restore(archive, dir) }); err != nil {
 		return fmt.Errorf("restore into %s: %w", dir, err)
 	}
 	return nil
 }
 
-// inDirectory makes dir and its parents for fill, and removes those again if that fails.
-func inDirectory(dir string, fill func() error) error {
+// withNewDir makes dir and its missing parents, calls fill, and removes what it made if that fails.
+func withNewDir(dir string, fill func() error) error {
 	parent := filepath.Dir(dir)
 	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
 		return fill()
 	}
-	return inDirectory(parent, func() error {
-		if err := os.Mkdir(dir, dirMode); err != nil {
+	return withNewDir(parent, func() error {
+		if err := os.Mkdir(dir, fileutil.DirMode); err != nil {
 			return err
 		}
-		err := syncDir(local, parent)
+		err := fileutil.SyncDir(fileutil.Local, parent)
 		if err == nil {
 			err = fill()
 		}
@@ -52,19 +54,19 @@ func inDirectory(dir string, fill func() error) error {
 }
 
 func restore(archive io.Reader, dir string) error {
-	names, err := local.List(dir)
+	names, err := fileutil.Local.List(dir)
 	if err := cmp.Or(err, checkEmpty(names)); err != nil {
 		return err
 	}
 	staging := filepath.Join(dir, stagingDir)
-	if err := os.Mkdir(staging, dirMode); err != nil {
+	if err := os.Mkdir(staging, fileutil.DirMode); err != nil {
 		return err
 	}
 	defer os.RemoveAll(staging)
 	if err := unpack(archive, staging); err != nil {
 		return err
 	}
-	if _, _, err := readLabel(local, staging, 0); err != nil {
+	if _, _, err := readLabel(fileutil.Local, staging, 0); err != nil { // without a label, Open would make a store
 		return fmt.Errorf("the archive holds no store that this build can use: %w", err)
 	}
 	s, err := Open(staging, Options{Logger: slog.New(slog.DiscardHandler)})
@@ -74,11 +76,11 @@ func restore(archive io.Reader, dir string) error {
 	if err := s.Close(); err != nil {
 		return err
 	}
-	return moveUp(staging, dir, engineDir, labelFile)
+	return moveAll(staging, dir, dbDir, labelFile) // the label comes last, as in a new store
 }
 
-// moveUp moves all or none, in order. The label comes last, as in a new store.
-func moveUp(from, to string, names ...string) error {
+// moveAll moves the named entries in order, syncing after each. If one fails, it removes those it has moved.
+func moveAll(from, to string, names ...string) error {
 	if len(names) == 0 {
 		return nil
 	}
@@ -86,9 +88,9 @@ func moveUp(from, to string, names ...string) error {
 	if err := os.Rename(filepath.Join(from, names[0]), moved); err != nil {
 		return err
 	}
-	err := syncDir(local, to)
+	err := fileutil.SyncDir(fileutil.Local, to)
 	if err == nil {
-		err = moveUp(from, to, names[1:]...)
+		err = moveAll(from, to, names[1:]...)
 	}
 	if err != nil {
 		_ = os.RemoveAll(moved) // the first error says more
@@ -101,7 +103,7 @@ func unpack(from io.Reader, dir string) error {
 	if err != nil {
 		return fmt.Errorf("this is no backup, which is a gzipped tar archive: %w", err)
 	}
-	if err := os.Mkdir(filepath.Join(dir, engineDir), dirMode); err != nil {
+	if err := os.Mkdir(filepath.Join(dir, dbDir), fileutil.DirMode); err != nil {
 		return err
 	}
 	for archive := tar.NewReader(unzipped); err == nil; {
@@ -115,12 +117,12 @@ func unpack(from io.Reader, dir string) error {
 		}
 	}
 	if errors.Is(err, io.EOF) {
-		_, err = io.CopyN(io.Discard, unzipped, 1<<20) // the checksum of it all is at the very end
+		_, err = io.CopyN(io.Discard, unzipped, 1<<20) // reading to the end verifies gzip's checksum
 	}
-	switch _, ofDisk := errors.AsType[*fs.PathError](err); {
+	switch _, isDiskError := errors.AsType[*fs.PathError](err); {
 	case errors.Is(err, io.EOF):
-		return syncDir(local, filepath.Join(dir, engineDir))
-	case ofDisk:
+		return fileutil.SyncDir(fileutil.Local, filepath.Join(dir, dbDir))
+	case isDiskError:
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("the archive is cut short")
@@ -132,7 +134,7 @@ func unpack(from io.Reader, dir string) error {
 }
 
 func writeFile(path string, from io.Reader) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode) //nolint:gosec // the name was checked
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileutil.FileMode) //nolint:gosec // the name was checked
 	if err != nil {
 		return err
 	}

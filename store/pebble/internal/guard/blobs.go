@@ -1,4 +1,4 @@
-package pebble
+package guard
 
 import (
 	"context"
@@ -15,16 +15,13 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// Pebble panics, in the background too, when it finds that a blob file is missing
-// or has a damaged footer. So the store finds that out first.
-
 const blobSuffix = ".blob"
 
-// checkBlobs does at the start for blob files what Pebble does only for tables.
-func (s *Store) checkBlobs() error {
-	for file := range s.db.DebugCurrentVersion().BlobFiles.All() {
-		name := s.enginePath(file.Physical.FileNum.String() + blobSuffix)
-		info, err := s.files.Stat(name)
+// CheckBlobs checks that each blob file of db exists and has its recorded size. Pebble does that only for tables.
+func (f *FS) CheckBlobs(db *pebble.DB) error {
+	for file := range db.DebugCurrentVersion().BlobFiles.All() {
+		name := f.PathJoin(f.dir, file.Physical.FileNum.String()+blobSuffix)
+		info, err := f.Stat(name)
 		if err != nil {
 			return err
 		}
@@ -35,7 +32,9 @@ func (s *Store) checkBlobs() error {
 	return nil
 }
 
-func (f failStop) Open(name string, options ...vfs.OpenOption) (vfs.File, error) {
+// Open fails with [store.ErrDamaged] for a blob file that is missing or has a damaged
+// footer. If Pebble found that out itself it would panic, even in the background.
+func (f *FS) Open(name string, options ...vfs.OpenOption) (vfs.File, error) {
 	file, err := f.FS.Open(name, options...)
 	if !strings.HasSuffix(name, blobSuffix) {
 		return file, err
@@ -47,7 +46,7 @@ func (f failStop) Open(name string, options ...vfs.OpenOption) (vfs.File, error)
 		_ = file.Close() // it was only read
 	}
 	if errors.Is(err, fs.ErrNotExist) || pebble.IsCorruptionError(err) {
-		err = fmt.Errorf("%w: %s: %s", store.ErrDamaged, f.PathBase(name), err.Error()) // as text, which Pebble does not recognise
+		err = fmt.Errorf("%w: %s: %s", store.ErrDamaged, f.PathBase(name), err.Error()) // not wrapped, so that Pebble does not recognise it
 	}
 	return nil, err
 }
@@ -55,7 +54,7 @@ func (f failStop) Open(name string, options ...vfs.OpenOption) (vfs.File, error)
 func checkFooter(file vfs.File) error {
 	readable, err := sstable.NewSimpleReadable(file)
 	if err == nil {
-		_, err = blob.NewFileReader(context.Background(), readable, blob.FileReaderOptions{}) // it holds nothing but the file
+		_, err = blob.NewFileReader(context.Background(), readable, blob.FileReaderOptions{}) // it needs no closing apart from the file
 	}
 	return err
 }
