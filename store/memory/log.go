@@ -11,27 +11,27 @@ import (
 	"github.com/troupe/troupe/store/internal/recordcodec"
 )
 
-// slabBytes is the size from which a slab takes no further record.
+// slabBytes is the size at which a slab, a buffer of encoded records, is full.
 const slabBytes = 64 << 10
 
-// log is one partition. Its records are kept encoded, since the collector would
-// otherwise follow a dozen pointers in each, again and again.
+// log is one partition. Its records are kept encoded, because the garbage
+// collector would otherwise follow a dozen pointers in each record on every cycle.
 type log struct {
 	mu         sync.Mutex
 	head       store.Head
 	number     uint64 // of the record at the head
 	slabs      [][]byte
-	places     []place               // that of position p is places[p-1]
+	locations  []location            // position p is at locations[p-1]
 	aggregates map[string]*aggregate // by the key of their ref
 }
 
-type place struct{ slab, offset uint32 }
+type location struct{ slab, offset uint32 }
 
 // aggregate indexes the records of one aggregate.
 type aggregate struct {
 	positions []uint64
-	// requests covers the first len(requests) records. It is brought up to date
-	// when asked, since most aggregates never are.
+	// requests maps the request ids of the first len(requests) records to positions.
+	// It is filled in on a lookup, since most aggregates never have one.
 	requests map[string]uint64
 
 	snapshot   *store.Snapshot
@@ -43,8 +43,8 @@ func (l *log) aggregate(ref domain.Ref) *aggregate {
 	return l.aggregates[string(ref.AppendKey(buffer[:0]))]
 }
 
-// append is given the number that was drawn for the call.
-func (l *log) append(a *store.Append, drawn uint64) store.Appended {
+// append gives the records the order number next, unless they are copies.
+func (l *log) append(a *store.Append, next uint64) store.Appended {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if a.Base != l.head && l.conflicts(a) {
@@ -55,9 +55,9 @@ func (l *log) append(a *store.Append, drawn uint64) store.Appended {
 	}
 	for i := range a.Records {
 		record := &a.Records[i]
-		token, number := a.Stamp(i, drawn)
+		token, number := a.Stamp(i, next)
 		l.head, l.number = store.Head{Position: l.head.Position + 1, Token: token}, number
-		l.keep(record)
+		l.add(record)
 		index := l.aggregate(record.Ref)
 		if index == nil {
 			index = &aggregate{}
@@ -71,23 +71,23 @@ func (l *log) append(a *store.Append, drawn uint64) store.Appended {
 	if a.Copy || len(a.Records) == 0 {
 		return store.Appended{Head: l.head}
 	}
-	return store.Appended{Head: l.head, Number: drawn}
+	return store.Appended{Head: l.head, Number: next}
 }
 
-// keep stores the record that the head is at. The first slab grows as needed, so that a small store stays small.
-func (l *log) keep(record *store.Record) {
+// add stores the record for the current head. The first slab grows as needed, so that a small store stays small.
+func (l *log) add(record *store.Record) {
 	if len(l.slabs) == 0 {
 		l.slabs = append(l.slabs, nil)
 	} else if len(l.slabs[len(l.slabs)-1]) >= slabBytes {
 		l.slabs = append(l.slabs, make([]byte, 0, slabBytes+slabBytes/8))
 	}
 	last := len(l.slabs) - 1
-	l.places = append(l.places, place{uint32(last), uint32(len(l.slabs[last]))})
+	l.locations = append(l.locations, location{uint32(last), uint32(len(l.slabs[last]))})
 	l.slabs[last] = recordcodec.Append(l.slabs[last], 0, l.head, l.number, record)
 }
 
 func (l *log) record(position uint64, withEvents bool) *store.Record {
-	at := l.places[position-1]
+	at := l.locations[position-1]
 	_, record, _ := recordcodec.Decode(&codec.Decoder{Data: l.slabs[at.slab][at.offset:]}, withEvents) // nothing damages memory
 	return &record
 }
@@ -103,7 +103,7 @@ func (l *log) headAt(position uint64) store.Head {
 	return l.record(position, false).Head
 }
 
-func (l *log) holds(head store.Head) bool {
+func (l *log) contains(head store.Head) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.headAt(head.Position) == head

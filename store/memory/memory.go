@@ -25,12 +25,12 @@ type Store struct {
 	info store.Info
 	logs []log
 
-	life   sync.RWMutex // shared by calls, and taken by Close
-	closed bool
+	closing sync.RWMutex // calls share it, and Close takes it
+	closed  bool
 
 	// appending is held through a call to Append, so whoever holds it sees all heads as of one moment.
 	appending sync.Mutex
-	number    uint64 // the highest so far
+	number    uint64 // the highest order number so far
 
 	mu    sync.Mutex
 	cells *btree.BTreeG[store.Cell]
@@ -56,10 +56,10 @@ func byKey(a, b store.Cell) bool { return a.Key < b.Key }
 // Info implements [store.Store].
 func (s *Store) Info() store.Info { return s.info }
 
-// use runs one call, unless the store is closed.
-func (s *Store) use(call func()) error {
-	s.life.RLock()
-	defer s.life.RUnlock()
+// whileOpen runs a call, unless the store is closed.
+func (s *Store) whileOpen(call func()) error {
+	s.closing.RLock()
+	defer s.closing.RUnlock()
 	if s.closed {
 		return errClosed
 	}
@@ -67,8 +67,8 @@ func (s *Store) use(call func()) error {
 	return nil
 }
 
-func (s *Store) useCells(call func()) error {
-	return s.use(func() {
+func (s *Store) withCells(call func()) error {
+	return s.whileOpen(func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		call()
@@ -80,14 +80,14 @@ func (s *Store) Append(_ context.Context, appends []store.Append) (results []sto
 	if err := bounds.Appends(s.info, appends); err != nil {
 		return nil, err
 	}
-	err = s.use(func() {
+	err = s.whileOpen(func() {
 		s.appending.Lock()
 		defer s.appending.Unlock()
 		results = make([]store.Appended, len(appends))
-		drawn := s.number + 1
+		next := s.number + 1
 		for i := range appends {
 			l := &s.logs[appends[i].Partition]
-			results[i] = l.append(&appends[i], drawn)
+			results[i] = l.append(&appends[i], next)
 			s.number = max(s.number, l.number)
 		}
 	})
@@ -99,7 +99,7 @@ func (s *Store) Load(_ context.Context, queries []store.Query) (histories []stor
 	if err := bounds.Queries(s.info, queries); err != nil {
 		return nil, err
 	}
-	err = s.use(func() {
+	err = s.whileOpen(func() {
 		histories = make([]store.History, len(queries))
 		for i := range queries {
 			histories[i] = s.logs[queries[i].Partition].load(&queries[i])
@@ -113,7 +113,7 @@ func (s *Store) Tails(_ context.Context, spans []store.Span) (tails []store.Tail
 	if err := bounds.Spans(s.info, spans); err != nil {
 		return nil, err
 	}
-	err = s.use(func() {
+	err = s.whileOpen(func() {
 		heads := s.heads()
 		tails = make([]store.Tail, len(spans))
 		for i, span := range spans {
@@ -125,7 +125,7 @@ func (s *Store) Tails(_ context.Context, spans []store.Span) (tails []store.Tail
 
 // Heads implements [store.Store].
 func (s *Store) Heads(context.Context) (heads []store.Head, err error) {
-	err = s.use(func() { heads = s.heads() })
+	err = s.whileOpen(func() { heads = s.heads() })
 	return heads, err
 }
 
@@ -141,8 +141,9 @@ func (s *Store) heads() []store.Head {
 
 // Cells implements [store.Store].
 func (s *Store) Cells(_ context.Context, ranges []store.Range) ([][]store.Cell, error) {
-	cells, err := s.cloneCells()
-	if err != nil {
+	// Reading a clone, which is copy-on-write, holds up no swap.
+	var cells *btree.BTreeG[store.Cell]
+	if err := s.withCells(func() { cells = s.cells.Clone() }); err != nil {
 		return nil, err
 	}
 	lists := make([][]store.Cell, len(ranges))
@@ -160,15 +161,9 @@ func (s *Store) Cells(_ context.Context, ranges []store.Range) ([][]store.Cell, 
 	return lists, nil
 }
 
-// cloneCells lets a long read hold up no swap. The tree is copied only where it is written.
-func (s *Store) cloneCells() (cells *btree.BTreeG[store.Cell], err error) {
-	err = s.useCells(func() { cells = s.cells.Clone() })
-	return cells, err
-}
-
 // Get implements [store.Store].
 func (s *Store) Get(_ context.Context, keys []string) (cells []store.Cell, err error) {
-	err = s.useCells(func() {
+	err = s.withCells(func() {
 		cells = make([]store.Cell, len(keys))
 		for i, key := range keys {
 			cells[i] = s.cell(key)
@@ -182,7 +177,7 @@ func (s *Store) Swap(_ context.Context, swaps []store.Swap) (refusals []error, e
 	if err := bounds.Swaps(s.info, swaps); err != nil {
 		return nil, err
 	}
-	err = s.useCells(func() {
+	err = s.withCells(func() {
 		refusals = make([]error, len(swaps))
 		for i := range swaps {
 			if refusals[i] = swaps[i].Check(s.inLog, s.cell); refusals[i] == nil {
@@ -193,7 +188,7 @@ func (s *Store) Swap(_ context.Context, swaps []store.Swap) (refusals []error, e
 	return refusals, err
 }
 
-func (s *Store) inLog(mark store.Mark) bool { return s.logs[mark.Partition].holds(mark.Head) }
+func (s *Store) inLog(mark store.Mark) bool { return s.logs[mark.Partition].contains(mark.Head) }
 
 func (s *Store) put(cells []store.Cell) {
 	for _, cell := range cells {
@@ -208,8 +203,8 @@ func (s *Store) put(cells []store.Cell) {
 
 // Close implements [store.Store].
 func (s *Store) Close() error {
-	s.life.Lock()
-	defer s.life.Unlock()
+	s.closing.Lock()
+	defer s.closing.Unlock()
 	s.closed = true
 	return nil
 }
