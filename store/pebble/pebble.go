@@ -23,7 +23,7 @@ import (
 type Store struct {
 	// This package opens, closes and backs up the database, and keeps the cells in it.
 	// Package journal keeps the logs there, and package guard stands between Pebble and
-	// the disk. They share only the failure latch, and know nothing of each other.
+	// the disk. Those two know nothing of each other, and share only the failure latch.
 	//
 	// Pebble shows a write to readers before it is synced. So a call that has read cells
 	// waits for the sync of the latest swap before it answers, holding no lock meanwhile.
@@ -85,19 +85,13 @@ func (s *Store) Close() error {
 	defer s.closing.Unlock()
 	var err error
 	if !s.closed && s.failure.Err() == nil {
-		err = s.catchPanic(s.flush)
+		// After a flush, the next start has no write-ahead log to check or replay.
+		if err = s.catchPanic(s.db.Flush); err == nil {
+			s.guard.DropWALReceipts()
+		}
 	}
 	err = cmp.Or(err, s.closeDB())
 	return cmp.Or(s.failure.Err(), err)
-}
-
-// flush moves what is in the write-ahead logs to tables, so that the next start need not check or replay them.
-func (s *Store) flush() error {
-	err := s.db.Flush()
-	if err == nil {
-		s.guard.DropWALReceipts()
-	}
-	return err
 }
 
 // closeDB needs s.closing to be locked.

@@ -30,9 +30,9 @@ func (j *Journal) Append(db *pebble.DB, appends []store.Append) ([]store.Appende
 		return nil, err
 	}
 	j.mu.Lock()
-	for i, result := range results {
-		if result.Err == nil {
-			j.heads[appends[i].Partition] = result.Head
+	for i := range appends {
+		if results[i].Err == nil {
+			j.heads[appends[i].Partition] = results[i].Head
 		}
 	}
 	j.mu.Unlock()
@@ -59,14 +59,9 @@ func (j *Journal) lockPartitions(appends []store.Append) (unlock func()) {
 
 // check sets each result to an error or the current head, and reports whether there is anything to write.
 func (j *Journal) check(db *pebble.DB, appends []store.Append, results []store.Appended) (write bool) {
-	j.mu.Lock()
-	for i := range appends {
-		results[i].Head = j.heads[appends[i].Partition]
-	}
-	j.mu.Unlock()
 	for i := range appends {
 		a := &appends[i]
-		if a.Base != results[i].Head {
+		if results[i].Head = j.heads[a.Partition]; a.Base != results[i].Head {
 			v := j.view(a.Partition)
 			if err := j.read(db, func(r *reader) error { return r.conflict(v, a) }); err != nil {
 				results[i] = store.Appended{Err: err}
@@ -113,6 +108,34 @@ func (j *Journal) write(db *pebble.DB, batch *pebble.Batch, appends []store.Appe
 	defer j.mu.Unlock()
 	copy(j.indexes, w.indexes)
 	return nil
+}
+
+// saveSnapshots runs after the heads have advanced, so that a usable snapshot is never
+// replaced by one of unsynced records. Snapshots are a cache, and need no sync of their own.
+func (j *Journal) saveSnapshots(db *pebble.DB, appends []store.Append, results []store.Appended) {
+	var batch *pebble.Batch
+	for i, result := range results {
+		a := &appends[i]
+		for k := range a.Records {
+			snapshot := a.Records[k].Snapshot
+			if snapshot == nil || result.Err != nil {
+				continue
+			}
+			if batch == nil {
+				batch = db.NewBatch()
+			}
+			position := result.Head.Position - uint64(len(a.Records)-1-k)
+			value := append(binary.AppendUvarint(binary.LittleEndian.AppendUint64(nil, snapshot.Shape), position), snapshot.Data...)
+			_ = batch.Set(snapshotKey(nil, a.Partition, j.hasher.aggregate(a.Records[k].Ref)), value, nil) // only an indexed batch can fail
+		}
+	}
+	if batch == nil {
+		return
+	}
+	defer batch.Close()
+	if err := batch.Commit(pebble.NoSync); err != nil {
+		_ = j.failure.Fail(err) // the append itself has succeeded
+	}
 }
 
 // writer fills the batch of one append at a time.

@@ -131,12 +131,7 @@ func (w *writer) addSegment(partition int, m *memIndex, l Limits) memIndex {
 	return memIndex{m.last(), make([]entry, 0, len(m.entries)), make([]uint32, 0, len(m.tags))}
 }
 
-func compareHashes(a, b hash) int {
-	if a.Hi != b.Hi {
-		return cmp.Compare(a.Hi, b.Hi)
-	}
-	return cmp.Compare(a.Lo, b.Lo)
-}
+func compareHashes(a, b hash) int { return cmp.Or(cmp.Compare(a.Hi, b.Hi), cmp.Compare(a.Lo, b.Lo)) }
 
 // appendLocation encodes a location as its difference from the previous one.
 func appendLocation(to []byte, at, previous location) []byte {

@@ -49,8 +49,8 @@ type Journal struct {
 	writing sync.Mutex // guards writer
 	writer  writer
 
-	mu      sync.Mutex // guards what readers see, by partition
-	heads   []store.Head
+	mu      sync.Mutex   // guards what readers see, by partition
+	heads   []store.Head // only a partition's appender changes its head, so it may read that without mu
 	indexes []memIndex
 }
 
