@@ -12,8 +12,8 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/stretchr/testify/require"
 
-	"github.com/troupe/troupe/internal/codec"
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/pebble/internal/journal"
 )
 
 // onDisk makes a store in a real directory, with records in a table and in the log.
@@ -29,7 +29,7 @@ func onDisk(t *testing.T) (s *Store, dir string) {
 	require.NoError(t, l.write(t, s, 100))
 	// The last snapshot and receipt would otherwise change the files at a later moment.
 	require.NoError(t, s.db.LogData(nil, pebble.Sync))
-	s.receipts.save()
+	s.guard.SaveReceipts()
 	return s, dir
 }
 
@@ -113,15 +113,15 @@ func TestStoredDataNeedsNoExperimentalOption(t *testing.T) {
 	s, dir := onDisk(t)
 	require.NoError(t, s.Close())
 
-	db, err := pebble.Open(filepath.Join(dir, engineDir), &pebble.Options{ReadOnly: true, Logger: engineLog{s}})
+	db, err := pebble.Open(filepath.Join(dir, dbDir), &pebble.Options{ReadOnly: true, Logger: dbLogger{s}})
 
 	require.NoError(t, err)
 	defer db.Close()
 	require.Equal(t, pebble.FormatValueSeparation, db.FormatMajorVersion())
 	require.NotZero(t, db.Metrics().BlobFiles.LiveCount)
-	s.db = db
-	require.NoError(t, s.read(s.rebuild)) // which reads every record
-	require.EqualValues(t, 2*recordsPerAppend, s.heads[0].Position)
+	recovered, err := journal.Recover(db, s.info, &s.failure) // which reads every record
+	require.NoError(t, err)
+	require.EqualValues(t, 2*recordsPerAppend, recovered.Heads()[0].Position)
 }
 
 func TestUnfitStoreIsRefusedAndLeftUntouched(t *testing.T) {
@@ -143,26 +143,26 @@ func TestUnfitStoreIsRefusedAndLeftUntouched(t *testing.T) {
 		return os.WriteFile(path, data, 0o600)
 	}
 	for name, unfit := range map[string]struct {
-		spoil      func(dir string) error
+		corrupt    func(dir string) error
 		partitions int
 		want       string
 	}{
-		"newer format":     {spoil: overwrite(labelFile, `{"format":3,"id":{}}`), want: "it has format 3, and this build reads up to 2"},
-		"garbled label":    {spoil: overwrite(labelFile, `{"form`), want: "its troupe.json is unreadable"},
-		"empty label":      {spoil: overwrite(labelFile, `{}`), want: "its label is unreadable"},
-		"missing label":    {spoil: with(labelFile, os.Remove), want: "its troupe.json is missing"},
-		"another's label":  {spoil: overwrite(labelFile, `{"format":1,"id":"X","partitions":2}`), want: "belongs to another store"},
-		"missing data":     {spoil: with(engineDir, os.RemoveAll), want: "it is unreadable"},
-		"missing table":    {spoil: with("pebble/*.sst", os.Remove), want: "it is unreadable"},
-		"damaged table":    {spoil: with("pebble/*.sst", flipByte), want: "it is unreadable"},
-		"damaged manifest": {spoil: overwrite("pebble/MANIFEST-*", "nonsense"), want: "it is unreadable"},
-		"missing manifest": {spoil: with("pebble/marker.manifest.*", os.Remove), want: "it is unreadable"},
-		"other partitions": {spoil: func(string) error { return nil }, partitions: 8, want: "it has 2 partitions, not 8"},
+		"newer format":     {corrupt: overwrite(labelFile, `{"format":3,"id":{}}`), want: "it has format 3, and this build reads up to 2"},
+		"garbled label":    {corrupt: overwrite(labelFile, `{"form`), want: "its troupe.json is unreadable"},
+		"empty label":      {corrupt: overwrite(labelFile, `{}`), want: "its label is unreadable"},
+		"missing label":    {corrupt: with(labelFile, os.Remove), want: "its troupe.json is missing"},
+		"another's label":  {corrupt: overwrite(labelFile, `{"format":1,"id":"X","partitions":2}`), want: "belongs to another store"},
+		"missing data":     {corrupt: with(dbDir, os.RemoveAll), want: "it is unreadable"},
+		"missing table":    {corrupt: with("pebble/*.sst", os.Remove), want: "it is unreadable"},
+		"damaged table":    {corrupt: with("pebble/*.sst", flipByte), want: "it is unreadable"},
+		"damaged manifest": {corrupt: overwrite("pebble/MANIFEST-*", "nonsense"), want: "it is unreadable"},
+		"missing manifest": {corrupt: with("pebble/marker.manifest.*", os.Remove), want: "it is unreadable"},
+		"other partitions": {corrupt: func(string) error { return nil }, partitions: 8, want: "it has 2 partitions, not 8"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, dir := onDisk(t)
 			require.NoError(t, s.Close())
-			require.NoError(t, unfit.spoil(dir))
+			require.NoError(t, unfit.corrupt(dir))
 			before := contents(t, dir)
 
 			// The second try shows that the first has let go of the lock.
@@ -174,19 +174,6 @@ func TestUnfitStoreIsRefusedAndLeftUntouched(t *testing.T) {
 			require.Equal(t, before, contents(t, dir))
 		})
 	}
-}
-
-func TestJournalWithAHoleIsRefused(t *testing.T) {
-	s, dir := onDisk(t)
-	require.NoError(t, s.read(func(r *reader) error {
-		require.True(t, r.journal.First())
-		return s.db.Delete(r.journal.Key(), pebble.Sync)
-	}))
-	require.NoError(t, s.Close())
-
-	_, err := Open(dir, Options{Logger: quiet})
-
-	require.ErrorIs(t, err, codec.ErrDamaged)
 }
 
 func TestStoreInUseByThisProcessIsRefusedUnderAnyPath(t *testing.T) {
