@@ -29,7 +29,9 @@ type Command struct {
 	Digest   uint64
 	Value    any
 	Expected *int64
-	Origin   *domain.Origin // may be nil
+	// Due is set on a timer's firing, to that of the setting which it is for.
+	Due    int64
+	Origin *domain.Origin // may be nil
 	// Deadline is when the client stops waiting. A command that is still queued
 	// then is withdrawn. It is set to the default wait if zero.
 	Deadline time.Time

@@ -32,7 +32,7 @@ func (d *decision) decide(m *image, now time.Time) error {
 	case d.job.first != nil:
 		d.outcome, d.basis = repeat(cmd, d.job.first), onHead
 		return nil
-	case isFiring(cmd.Name) && !m.isLive(cmd.RequestID): // it was cancelled or replaced
+	case isFiring(cmd.Name) && m.isStale(cmd):
 		d.outcome.Version = m.version
 		return nil
 	}

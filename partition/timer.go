@@ -57,7 +57,7 @@ func DecodeTimerChange(data []byte) (change TimerChange, err error) {
 // Firing returns the command that fires the setting which a commit made.
 func (c *TimerChange) Firing(commit *store.Record) *Command {
 	return &Command{
-		Ref: commit.Ref, Name: model.TimerCommand + c.Timer, Body: c.Body,
+		Ref: commit.Ref, Name: model.TimerCommand + c.Timer, Body: c.Body, Due: c.Due,
 		RequestID: timerRequest + strconv.FormatInt(commit.Version, 10) + "/" + c.Slot,
 	}
 }
@@ -74,6 +74,13 @@ func (m *image) isLive(requestID string) bool {
 	version, slot := parseFiring(requestID)
 	setting, set := m.timers[slot]
 	return set && strconv.FormatInt(setting.Version, 10) == version
+}
+
+// isStale reports whether a firing's setting was cancelled, replaced or lost. After a failover
+// another setting may have the version of one that was lost, and then their times tell them apart.
+func (m *image) isStale(firing *Command) bool {
+	_, slot := parseFiring(firing.RequestID)
+	return !m.isLive(firing.RequestID) || m.timers[slot].Due != firing.Due
 }
 
 func (m *image) changeTimer(data []byte) error {

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -13,8 +14,10 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/harness/lossy"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/saga"
+	"github.com/troupe/troupe/store"
 )
 
 // alarmSetting sets an alarm, or with Cancel cancels it. With Count it sets that
@@ -285,5 +288,33 @@ func TestHeldTimersAreResumedInTheOrderOfTheirTimesAndSkippedOneByOneOrAll(t *te
 		require.NoError(t, err)
 		require.Len(t, history.Commits[2].Skips, 1)
 		assert.Equal(t, "alarm/10s", history.Commits[2].Skips[0].Timer)
+	})
+}
+
+func TestALostSettingDoesNotFireTheOneThatTakesItsVersion(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		database := lossy.New(store.DefaultPartitions)
+		f := newFixture(t, func(c *troupe.Config) { rig.Portless(c); withAlarms(nil)(c) })
+		f.Store = database
+		n, arrive := f.start(nil), make(chan struct{})
+		replicated := database.Writes()
+		n.Must(setAlarm.To("c", alarmSetting{In: 10 * ms, Ring: ring{Label: "lost"}}))
+		n.Store.Intercept(func(_ context.Context, method string, call func() error) error {
+			if method == "Append" {
+				<-arrive
+			}
+			return call()
+		})
+		pass(20 * ms) // the firing is on its way to the store
+
+		database.LoseAfter(replicated)
+		f.start(nil).Must(setAlarm.To("c", alarmSetting{In: 10 * time.Second, Ring: ring{Label: "kept"}}))
+		close(arrive)
+
+		pass(9 * time.Second)
+		assert.Empty(t, f.rings("c"))
+		pass(2 * time.Second)
+		assert.Equal(t, map[string]int{"kept": 1}, f.rings("c"))
 	})
 }

@@ -29,6 +29,7 @@ type forwardLine struct {
 	NanosLeft   int64          `json:"nanosLeft"`
 	Anonymous   bool           `json:"anonymous"`
 	Expected    *int64         `json:"expected"`
+	Due         int64          `json:"due"`
 	Origin      jsontext.Value `json:"origin"`
 	Body        jsontext.Value `json:"body"`
 }
@@ -54,6 +55,9 @@ func encodeForward(buffer []byte, id uint64, cmd *partition.Command, timeLeft ti
 	}
 	if cmd.Expected != nil {
 		w = w.Int(`,"expected":`, *cmd.Expected)
+	}
+	if cmd.Due != 0 {
+		w = w.Int(`,"due":`, cmd.Due)
 	}
 	if cmd.Origin != nil {
 		origin, err := strictjson.Marshal(cmd.Origin)
@@ -88,7 +92,7 @@ func (l *forwardLine) complete(cmd *partition.Command, now time.Time) error {
 	if l.ID == 0 {
 		return errors.New("it has no id")
 	}
-	cmd.Digest, cmd.Anonymous, cmd.Expected, cmd.Body = uint64(l.Digest), l.Anonymous, l.Expected, bytes.Clone(l.Body)
+	cmd.Digest, cmd.Anonymous, cmd.Expected, cmd.Due, cmd.Body = uint64(l.Digest), l.Anonymous, l.Expected, l.Due, bytes.Clone(l.Body)
 	cmd.Deadline = now.Add(min(time.Duration(l.NanosLeft), partition.MaxWait))
 	if l.Origin != nil {
 		if err := strictjson.UnmarshalMessage(l.Origin, &cmd.Origin); err != nil {
@@ -134,6 +138,9 @@ func (p *lineParser) decodeOwnLayout(line []byte, cmd *partition.Command) (l for
 	l.Anonymous = c.Accept(`,"anonymous":true`)
 	if c.Accept(`,"expected":`) {
 		l.Expected = new(c.Int())
+	}
+	if c.Accept(`,"due":`) {
+		l.Due = c.Int()
 	}
 	if c.Accept(`,"origin":`) {
 		l.Origin = c.Value(&p.values)

@@ -30,7 +30,7 @@ func TestForwardArrivesIntact(t *testing.T) {
 	f := onSockets(t)
 	p := f.peer()
 	cmd := command("command-1")
-	cmd.RequestID, cmd.Anonymous, cmd.Digest, cmd.Expected = "request-1", true, 1<<63+5, new(int64(0))
+	cmd.RequestID, cmd.Anonymous, cmd.Digest, cmd.Expected, cmd.Due = "request-1", true, 1<<63+5, new(int64(0)), 1_700_000_000_000
 	cmd.Body = []byte(`{"price":0.10000000000000000001,"body":"\u00e9"}`)
 	cmd.Origin = &domain.Origin{
 		Owner: "ann", Operator: &domain.Operator{ID: "bob"}, Depth: 2, Facts: map[string]string{"a": "b", "body": "c"},

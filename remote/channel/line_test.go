@@ -26,7 +26,7 @@ import (
 const ownStart = `{"id":1,"context":"a","aggregate":"b","tenant":"c","aggregateId":"d","command":"e","commandId":"f","requestId":"g","digest":-1,"nanosLeft":5`
 
 const (
-	ownForward = ownStart + `,"anonymous":true,"expected":3,"origin":{"depth":1},"body":{"by":1}}`
+	ownForward = ownStart + `,"anonymous":true,"expected":3,"due":7,"origin":{"depth":1},"body":{"by":1}}`
 	ownReply   = `{"id":1,"status":"done","version":2,"position":3,"duplicate":true}`
 )
 
