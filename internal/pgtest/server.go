@@ -32,7 +32,12 @@ const janitorScript = `read -r _; cd "$2" || exit
 "$1/pg_ctl" -D data -m immediate stop; cd / && rm -rf "$2"`
 
 // Start makes a new server and returns once it takes connections.
-func Start(ctx context.Context) (_ *Server, err error) {
+func Start(ctx context.Context) (*Server, error) {
+	return start(ctx, "initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale")
+}
+
+// start runs a server on the data directory that one of PostgreSQL's programs makes.
+func start(ctx context.Context, program string, args ...string) (_ *Server, err error) {
 	s := &Server{}
 	if s.bin, err = serverPrograms(); err != nil {
 		return nil, err
@@ -43,7 +48,7 @@ func Start(ctx context.Context) (_ *Server, err error) {
 	if err := s.hireJanitor(context.WithoutCancel(ctx)); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(s.dir))
 	}
-	err = s.run(ctx, filepath.Join(s.bin, "initdb"), "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+	err = s.run(ctx, filepath.Join(s.bin, program), append(args, "-D", "data", "--no-sync")...)
 	if err == nil {
 		s.port, err = freePort(ctx)
 	}
