@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestEveryKindOfFault(t *testing.T) {
-	short := runCommand{Nodes: 3, Faults: schedule.Round, Commands: 10_000, Pace: 600 * time.Millisecond, Crowd: 64, Outage: 2 * time.Second}
+	short := runCommand{Nodes: 3, Faults: schedule.Round, Commands: 10_000, Pace: 600 * time.Millisecond, Crowd: 64, Outage: 2 * time.Second, Failovers: 2}
 	pgtest.Need(t, short.Run(t.Context(), t.Output()))
 }
 

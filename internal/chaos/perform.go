@@ -19,6 +19,7 @@ import (
 
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/internal/chaos/bank"
+	"github.com/troupe/troupe/internal/chaos/check"
 	"github.com/troupe/troupe/internal/chaos/fleet"
 	"github.com/troupe/troupe/internal/chaos/load"
 	"github.com/troupe/troupe/internal/chaos/proxy"
@@ -37,6 +38,7 @@ type run struct {
 	archive    *load.Archive
 	clients    *load.Load
 	faults     int
+	failovers  []check.Failover
 	violations []error
 }
 

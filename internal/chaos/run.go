@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
@@ -20,13 +21,14 @@ const (
 )
 
 type runCommand struct {
-	Seed     uint64        `help:"Repeats the schedule of an earlier run. Random if 0."`
-	Nodes    int           `default:"3"       help:"How many nodes to run."`
-	Faults   int           `default:"200"     help:"The least number of faults."`
-	Commands int64         `default:"1000000" help:"The least number of commands. Faults go on until it is reached."`
-	Pace     time.Duration `default:"1.2s"    help:"The mean time between faults. Their lengths scale with it."`
-	Crowd    int           `default:"1000"    help:"How many clients crowd on the hottest accounts."`
-	Outage   time.Duration `default:"15s"     help:"How long the database is down after the last fault."`
+	Seed      uint64        `help:"Repeats the schedule of an earlier run. Random if 0."`
+	Nodes     int           `default:"3"       help:"How many nodes to run."`
+	Faults    int           `default:"200"     help:"The least number of faults."`
+	Commands  int64         `default:"1000000" help:"The least number of commands. Faults go on until it is reached."`
+	Pace      time.Duration `default:"1.2s"    help:"The mean time between faults. Their lengths scale with it."`
+	Crowd     int           `default:"1000"    help:"How many clients crowd on the hottest accounts."`
+	Outage    time.Duration `default:"15s"     help:"How long the database is down after the last fault."`
+	Failovers int           `default:"6" help:"How often it then fails over to a standby that lacks its last commits."`
 }
 
 func (c runCommand) Run(ctx context.Context, out io.Writer) error {
@@ -48,10 +50,17 @@ func (c runCommand) play(ctx context.Context, r *run) error {
 	}
 	r.say("the cluster is whole again; the database goes down for %s", c.Outage)
 	heaps, err := o.suffer(ctx, r, c.Outage)
-	if err == nil {
-		err = r.finish(ctx)
-	}
 	if err != nil {
+		return err
+	}
+	for i := range c.Failovers {
+		lag := lags[i%len(lags)]
+		r.say("%8d commands  failover %d, to a standby that falls %d commands behind", r.clients.Commands(), i+1, lag)
+		if err := r.failOver(ctx, lag); err != nil {
+			return fmt.Errorf("failover %d: %w", i+1, err)
+		}
+	}
+	if err := r.finish(ctx); err != nil {
 		return err
 	}
 	r.say("in the outage: answers %v, at most %s past a deadline; heaps from %v to %v KiB", o.answers, o.latest.Round(time.Millisecond), heaps[0], heaps[1])

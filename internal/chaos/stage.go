@@ -14,11 +14,9 @@ import (
 
 // stage is a running cluster on a database server of its own.
 type stage struct {
-	server *pgtest.Server
-	// database is the URL that passes no proxy.
-	database string
-	fleet    *fleet.Fleet
-	dir      string
+	server *pgtest.Server // a failover replaces it
+	fleet  *fleet.Fleet
+	dir    string
 }
 
 // onStage sets up a stage, plays on it and takes it down. It fills in the config's database and directory.
@@ -31,14 +29,11 @@ func onStage(ctx context.Context, config fleet.Config, play func(*stage) error) 
 	if s.server, err = pgtest.Start(ctx); err != nil {
 		return err
 	}
-	defer s.server.Close()
-	if s.database, err = s.server.NewDatabase(ctx); err != nil {
-		return err
-	}
+	defer func() { _ = s.server.Close() }()
 	if s.dir, err = os.MkdirTemp("", "troupe-chaos-"); err != nil {
 		return err
 	}
-	config.Database, config.Dir = s.database, s.dir
+	config.Database, config.Dir = s.server.URL(), s.dir
 	if s.fleet, err = fleet.Launch(ctx, config); err == nil {
 		defer s.fleet.Close()
 		err = play(s)

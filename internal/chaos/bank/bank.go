@@ -1,12 +1,13 @@
 // Package bank is the service under test. Clients change accounts. A saga notes
-// some of those changes in a diary, where each note sets a timer, and a
-// projection tallies them all.
+// some of those changes in a diary, where each note sets a timer. One
+// projection tallies them all, and another records their order.
 package bank
 
 import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"strconv"
 	"time"
 
 	"github.com/troupe/troupe"
@@ -41,32 +42,36 @@ func (a *Account) Apply(c Change) {
 	a.Trail = (a.Trail ^ uint32(c.Op)) * 16777619
 }
 
-// Note names a change in a diary. As an event, it may cancel the timer of the note before.
+// Note names a change in a diary. As an event it has a number, from 1, and may cancel the timer of the note before.
 type Note struct {
-	Op      Op `json:"op"`
-	Cancels Op `json:"cancels,omitzero"`
+	Op      Op  `json:"op"`
+	Number  int `json:"number,omitzero"`
+	Cancels int `json:"cancels,omitzero"`
 }
 
 // Diary has the id of the account that it is about.
 type Diary struct {
-	Notes, Timers int
-	// Last is the latest note, while its timer is set.
-	Last Op
+	Notes  []Op
+	Timers int
+	// Last is the number of the latest note, while its timer is set.
+	Last int
 }
 
-// Tally is a row of the projection. Each account has one under its id.
+// Tally is a row of the projection "tallies". Each account has one under its id.
 type Tally struct {
 	Account
-	Commits int `json:"talliedCommits"`
-	Notable int
+	Commits int `json:"projectedCommits"`
+	// Notable counts those that the saga notes, and LastNotable is the latest.
+	Notable     int
+	LastNotable Op
 }
 
 // SharedRow is the key of a tally that counts the notable commits of all
 // accounts, so that nodes race for it.
 const SharedRow = "*"
 
-// StoredRow is text that only a write of the projection's rows sends to the store.
-const StoredRow = "talliedCommits"
+// StoredRow is text that only a write of a projection's rows sends to the store.
+const StoredRow = `"projected`
 
 // The stored names of the events.
 const (
@@ -108,20 +113,21 @@ var accounts = domain.NewAggregate(AccountKind,
 // No rule of the diary looks for a repeat, so whatever troupe does twice shows in the log.
 var diaries = domain.NewAggregate(DiaryKind,
 	domain.Handle(note, func(d Diary, n Note) (domain.Events, error) {
-		timers := alarm.For(n.Op.String()).Set(n.Op.Delay(), n)
+		n.Number = len(d.Notes) + 1
+		timers := alarm.For(strconv.Itoa(n.Number)).Set(n.Op.Delay(), n)
 		if n.Op%3 == 0 && d.Last != 0 {
-			n.Cancels, timers = d.Last, timers.And(alarm.For(d.Last.String()).Cancel())
+			n.Cancels, timers = d.Last, timers.And(alarm.For(strconv.Itoa(d.Last)).Cancel())
 		}
 		return noted.Of(n).And(timers), nil
 	}),
 	domain.OnTimer(alarm, func(_ Diary, n Note) (domain.Events, error) { return rang.Of(n), nil }),
 	domain.Apply(noted, func(d *Diary, n Note) {
-		if d.Notes, d.Last = d.Notes+1, n.Op; n.Cancels == 0 {
+		if d.Notes, d.Last = append(d.Notes, n.Op), n.Number; n.Cancels == 0 {
 			d.Timers++
 		}
 	}),
 	domain.Apply(rang, func(d *Diary, n Note) {
-		if d.Timers--; d.Last == n.Op {
+		if d.Timers--; d.Last == n.Number {
 			d.Last = 0
 		}
 	}),
@@ -158,7 +164,7 @@ var tallies = saga.NewProjection("bank", "tallies",
 func (t *Tally) Count(c Change) {
 	t.Apply(c)
 	if t.Commits++; c.Op.Notable() {
-		t.Notable++
+		t.Notable, t.LastNotable = t.Notable+1, c.Op
 	}
 }
 
@@ -166,7 +172,7 @@ func (t *Tally) Count(c Change) {
 func Service() troupe.Config {
 	return troupe.Config{
 		Aggregates: []domain.Definition{accounts, diaries},
-		Sagas:      []*saga.Saga{diarist(func() bool { return false })}, Projections: []saga.AnyProjection{tallies},
+		Sagas:      []*saga.Saga{diarist(func() bool { return false })}, Projections: []saga.AnyProjection{tallies, ranks},
 	}
 }
 

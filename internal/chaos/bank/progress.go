@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -12,13 +13,12 @@ import (
 	"github.com/troupe/troupe/saga"
 )
 
-// Progress is how far the saga, the projection and the timers have come.
+// Progress is how far the saga, the projections and the timers have come.
 type Progress struct {
 	// Behind names something that is still to do. It is empty if there is nothing.
 	Behind string
 	// Resumed lists what was found parked.
 	Resumed []domain.Parked
-	Rows    map[string]Tally
 }
 
 // CatchUp resumes what is parked, as an operator would, and reports the progress.
@@ -43,42 +43,37 @@ func CatchUp(ctx context.Context, node *troupe.Node) (progress Progress, err err
 	if err != nil {
 		return progress, err
 	}
-	if s := statuses[0]; s.Done < s.Total {
-		progress.Behind = fmt.Sprintf("the projection has passed %d of %d records", s.Done, s.Total)
+	for _, s := range statuses {
+		if s.Done < s.Total || s.Rebuilding {
+			progress.Behind = fmt.Sprintf("%s has passed %d of %d records (rebuilding: %t)", s.Name, s.Done, s.Total, s.Rebuilding)
+		}
 	}
-	if progress.Rows, err = rows(ctx, node); err == nil && progress.Behind == "" {
-		if unfinished := checkDiaries(ctx, node, progress.Rows); unfinished != nil {
+	if progress.Behind == "" {
+		if unfinished := checkDiaries(ctx, node); unfinished != nil {
 			progress.Behind = unfinished.Error()
 		}
 	}
-	return progress, err
-}
-
-func rows(ctx context.Context, node *troupe.Node) (map[string]Tally, error) {
-	all := map[string]Tally{}
-	for next := (domain.Range{Limit: 1000}); ; {
-		page, err := troupe.View(node, tallies).List(ctx, next)
-		for _, row := range page.Rows {
-			all[row.Key] = row.Value
-		}
-		if next.After = page.Next; err != nil || page.Next == "" {
-			return all, err
-		}
-	}
+	return progress, nil
 }
 
 // checkDiaries names a diary that is not finished. It reads many at once, since a long run leaves thousands.
-func checkDiaries(ctx context.Context, node *troupe.Node, rows map[string]Tally) error {
+func checkDiaries(ctx context.Context, node *troupe.Node) error {
+	accounts, err := rows(ctx, node, tallies)
+	if err != nil {
+		return err
+	}
 	reads, ctx := errgroup.WithContext(ctx)
 	reads.SetLimit(64)
-	for id, tally := range rows {
+	for id, tally := range accounts {
 		reads.Go(func() error {
 			diary, err := troupe.State(ctx, node, diaries, id)
 			if err != nil && !errors.Is(err, domain.ErrNotFound) {
 				return err
 			}
-			if d := diary.Value; d.Notes < tally.Notable || d.Timers > 0 {
-				return fmt.Errorf("diary %s has %d of %d notes, and %d timers set", id, d.Notes, tally.Notable, d.Timers)
+			// The count alone may mislead, since a failover can leave notes of commits that it lost.
+			d := diary.Value
+			if len(d.Notes) < tally.Notable || tally.Notable > 0 && !slices.Contains(d.Notes, tally.LastNotable) || d.Timers > 0 {
+				return fmt.Errorf("diary %s has %d of %d notes, and %d timers set", id, len(d.Notes), tally.Notable, d.Timers)
 			}
 			return nil
 		})

@@ -16,8 +16,9 @@ import (
 const patience = time.Minute
 
 // checkAccount holds the clients' attempts on an account against each other, the
-// model and the account's records. It returns the changes that were committed.
-func checkAccount(attempts []Attempt, records []store.Record) (changes []bank.Change, violations []error) {
+// model and the account's records. It returns the changes that were committed,
+// and the operations that committed them.
+func checkAccount(attempts []Attempt, records []store.Record) (changes []bank.Change, committed []Attempt, violations []error) {
 	requests, violations := fold(attempts)
 	for i := range records {
 		record := &records[i]
@@ -39,12 +40,15 @@ func checkAccount(attempts []Attempt, records []store.Record) (changes []bank.Ch
 		}
 		if operation, ok := r.operation(); ok {
 			operations = append(operations, operation)
+			if r.recorded != nil && commits(r.Request, *r.recorded) {
+				committed = append(committed, operation)
+			}
 		}
 	}
 	if err := linearize(operations, patience); err != nil {
 		violations = append(violations, err)
 	}
-	return changes, violations
+	return changes, committed, violations
 }
 
 // decode reads an account's record. Of the change, one that is no commit has only the op.

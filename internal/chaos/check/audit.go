@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"time"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/chaos/bank"
@@ -14,18 +15,37 @@ import (
 
 const page = 2000
 
+// Evidence is what a run leaves.
+type Evidence struct {
+	// Store is one that nobody writes to any more.
+	Store     store.Store
+	Histories iter.Seq2[History, error]
+	Failovers []Failover
+	// Start is the time that those count from.
+	Start time.Time
+	// Live is what the projections made of the commits as they came, and Rebuilt what they made of the whole log.
+	Live, Rebuilt bank.Views
+}
+
 // Report is what an audit covered, and what it found.
 type Report struct {
 	Accounts, Attempts, Records, Commits, Notes, Rings int
-	Violations                                         []error
+	// Discounted counts the answers that a failover may have undone, and Lost the acknowledged commits that one did.
+	Discounted, Lost int
+	// Orphans counts the saga's notes of lost commits, and Overtaken those that it made again after later ones.
+	Orphans, Overtaken int
+	Violations         []error
 }
 
-// audit holds a few numbers for each aggregate, and one history at a time.
+// audit holds a few numbers for each aggregate and commit, and one history at a time.
 type audit struct {
 	Report
-	store store.Store
+	Evidence
 	// unclaimed has the aggregates in the logs that no history has accounted for yet.
 	unclaimed map[domain.Ref]extent
+	// tallies and committed are what the projections must show of the histories so far.
+	tallies   map[string]bank.Tally
+	committed []Attempt
 }
 
 // extent is how much of an aggregate its partition's log holds.
@@ -34,32 +54,25 @@ type extent struct {
 	version int64
 }
 
-// Audit checks the clients' histories, a store that nobody writes to any more,
-// and the projection's rows against each other. An error says that it could not.
-func Audit(ctx context.Context, from store.Store, histories iter.Seq2[History, error], rows map[string]bank.Tally) (Report, error) {
-	a := &audit{store: from, unclaimed: map[domain.Ref]extent{}}
-	for p := range from.Info().Partitions {
+// Audit checks the clients' histories, the store and the projections' rows against
+// each other. An error says that it could not.
+func Audit(ctx context.Context, evidence Evidence) (Report, error) {
+	a := &audit{Evidence: evidence, unclaimed: map[domain.Ref]extent{}, tallies: map[string]bank.Tally{}}
+	for p := range a.Store.Info().Partitions {
 		if err := a.walk(ctx, p); err != nil {
 			return a.Report, err
 		}
 	}
-	rows = maps.Clone(rows)
-	var shared bank.Tally
-	for history, err := range histories {
-		var tally bank.Tally
+	for history, err := range a.Histories {
 		if err == nil {
-			tally, err = a.account(ctx, history)
+			err = a.account(ctx, history)
 		}
 		if err != nil {
 			return a.Report, err
 		}
-		a.compareRow(rows, history.Account, tally)
-		shared.Commits += tally.Notable
 	}
-	a.compareRow(rows, bank.SharedRow, shared)
-	for key := range rows {
-		a.compareRow(rows, key, bank.Tally{})
-	}
+	a.compareViews("live", a.Live)
+	a.compareViews("rebuilt", a.Rebuilt)
 	for ref := range a.unclaimed {
 		a.violate("phantom: the log has records of %s, which no client addressed", ref)
 	}
@@ -73,7 +86,7 @@ func (a *audit) violate(format string, args ...any) {
 // walk reads a partition's log, and checks that neither positions nor versions have gaps.
 func (a *audit) walk(ctx context.Context, p int) error {
 	for last := uint64(0); ; {
-		tail, err := store.ReadTail(ctx, a.store, store.Span{Partition: p, After: last, Limit: page})
+		tail, err := store.ReadTail(ctx, a.Store, store.Span{Partition: p, After: last, Limit: page})
 		if err != nil {
 			return fmt.Errorf("read partition %d: %w", p, err)
 		}
@@ -99,8 +112,8 @@ func (a *audit) walk(ctx context.Context, p int) error {
 
 // claim loads an aggregate's records, which must be as many as the log has.
 func (a *audit) claim(ctx context.Context, ref domain.Ref) (records []store.Record, err error) {
-	query := store.Query{Partition: partition.Of(ref, a.store.Info().Partitions), Ref: ref, Limit: page}
-	for record, err := range store.Records(ctx, a.store, query) {
+	query := store.Query{Partition: partition.Of(ref, a.Store.Info().Partitions), Ref: ref, Limit: page}
+	for record, err := range store.Records(ctx, a.Store, query) {
 		if err != nil {
 			return nil, fmt.Errorf("load %s: %w", ref, err)
 		}
@@ -113,35 +126,52 @@ func (a *audit) claim(ctx context.Context, ref domain.Ref) (records []store.Reco
 	return records, nil
 }
 
-// account checks an account and its diary, and returns the row that it must have.
-func (a *audit) account(ctx context.Context, history History) (tally bank.Tally, err error) {
+// account checks an account and its diary, and notes what the projections must show of it.
+func (a *audit) account(ctx context.Context, history History) error {
 	records, err := a.claim(ctx, bank.AccountKind.Ref(history.Account))
 	if err != nil {
-		return tally, err
+		return err
 	}
-	changes, violations := checkAccount(history.Attempts, records)
-	if records, err = a.claim(ctx, bank.DiaryKind.Ref(history.Account)); err != nil {
-		return tally, err
+	discounted := discount(history.Attempts, a.Failovers)
+	changes, committed, violations := checkAccount(history.Attempts, records)
+	entries, err := a.claim(ctx, bank.DiaryKind.Ref(history.Account))
+	if err != nil {
+		return err
 	}
-	diary, more := checkDiary(changes, records)
+	diary, more := checkTimers(entries)
+	if err := checkNotes(a.excuse(diary.notes, records), changes); err != nil {
+		more = append(more, err)
+	}
 	for _, violation := range append(violations, more...) {
 		a.violate("account %s: %w", history.Account, violation)
 	}
+	var tally bank.Tally
 	for _, change := range changes {
 		tally.Count(change)
 	}
+	a.tallies[history.Account] = tally
+	a.tallies[bank.SharedRow] = bank.Tally{Commits: a.tallies[bank.SharedRow].Commits + tally.Notable}
+	a.committed = append(a.committed, committed...)
+
 	a.Accounts++
 	a.Attempts += len(history.Attempts)
 	a.Commits += len(changes)
 	a.Notes += len(diary.notes)
 	a.Rings += diary.rings
-	return tally, nil
+	a.Discounted += len(discounted)
+	a.Lost += countLost(discounted, committed)
+	return nil
 }
 
-// compareRow takes a row out of rows.
-func (a *audit) compareRow(rows map[string]bank.Tally, key string, due bank.Tally) {
-	if rows[key] != due {
-		a.violate("projection: the row %q is %+v, and the log gives %+v", key, rows[key], due)
+func (a *audit) compareViews(name string, views bank.Views) {
+	either := maps.Clone(a.tallies)
+	maps.Copy(either, views.Tallies)
+	for key := range either {
+		if row, due := views.Tallies[key], a.tallies[key]; row != due {
+			a.violate("%s projection: the row %q is %+v, and the log gives %+v", name, key, row, due)
+		}
 	}
-	delete(rows, key)
+	if err := checkOrder(a.committed, views.Ranks); err != nil {
+		a.violate("%s projection: %w", name, err)
+	}
 }

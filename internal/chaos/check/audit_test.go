@@ -17,10 +17,11 @@ import (
 // evidence is all that a run leaves. It is a store with one partition too.
 type evidence struct {
 	store.Store
-	attempts []Attempt
-	log      []store.Record
-	head     uint64
-	rows     map[string]bank.Tally
+	attempts      []Attempt
+	log           []store.Record
+	head          uint64
+	live, rebuilt bank.Views
+	failovers     []Failover
 }
 
 func (*evidence) Info() store.Info { return store.Info{Partitions: 1} }
@@ -49,11 +50,39 @@ func (e *evidence) record(r store.Record, event string, body any) {
 }
 
 func (e *evidence) commit(version int64, r bank.Request) {
-	e.record(store.Record{Ref: bank.AccountKind.Ref("a"), Version: version, RequestID: r.Op.String()}, bank.Changed, r.Change)
+	e.record(store.Record{Ref: bank.AccountKind.Ref("a"), Version: version, CommandID: r.Op.String(), RequestID: r.Op.String()}, bank.Changed, r.Change)
 }
 
 func (e *evidence) write(version, at int64, event string, note bank.Note) {
-	e.record(store.Record{Ref: bank.DiaryKind.Ref("a"), Version: version, Time: at}, event, note)
+	origin, _ := json.Marshal(domain.Origin{CorrelationID: note.Op.String()})
+	note.Number = int(note.Op)
+	e.record(store.Record{Ref: bank.DiaryKind.Ref("a"), Version: version, Time: at, Origin: origin}, event, note)
+}
+
+// noteAndRing adds a note at some time, and the ring of its timer.
+func (e *evidence) noteAndRing(op bank.Op, at time.Duration) {
+	var version int64
+	for _, r := range e.log {
+		if r.Ref.Kind == bank.DiaryKind {
+			version = r.Version
+		}
+	}
+	e.write(version+1, at.Milliseconds(), bank.Noted, bank.Note{Op: op})
+	e.write(version+2, (at + op.Delay()).Milliseconds(), bank.Rang, bank.Note{Op: op})
+}
+
+// overtake adds a failover and two commits, which are decided some time after it and noted in the wrong order.
+func (e *evidence) overtake(after time.Duration) {
+	until, earlier, later := e.loseCommit(), change(32, 1), change(40, 1)
+	for i, r := range []bank.Request{earlier, later} {
+		e.try(r, at(int64(4+i)))
+		e.commit(int64(4+i), r)
+		e.log[len(e.log)-1].Time = (until + after).Milliseconds()
+	}
+	e.noteAndRing(later.Op, until+2*time.Second)
+	e.noteAndRing(earlier.Op, until+3*time.Second)
+	e.live = project(first, second, abandoned, earlier, later)
+	e.rebuilt = e.live
 }
 
 func (e *evidence) dropLastRecord() { e.log, e.head = e.log[:len(e.log)-1], e.head-1 }
@@ -110,12 +139,39 @@ func sound() *evidence {
 	e.write(1, 100, bank.Noted, bank.Note{Op: 8})
 	e.write(2, 101, bank.Noted, bank.Note{Op: 16, Cancels: 8})
 	e.write(3, 117, bank.Rang, bank.Note{Op: 16})
-	e.rows = map[string]bank.Tally{"a": {Account: saw(3, first, second, abandoned).State, Commits: 3, Notable: 2}, bank.SharedRow: {Commits: 2}}
+	e.live, e.rebuilt = project(first, second, abandoned), project(first, second, abandoned)
 	return e
 }
 
+// project returns the rows of projections that were given some commits in that order.
+func project(commits ...bank.Request) bank.Views {
+	var tally bank.Tally
+	ranks := map[string]bank.Rank{bank.LastRank: {Place: len(commits)}}
+	for i, c := range commits {
+		tally.Count(c.Change)
+		ranks[c.Op.String()] = bank.Rank{Place: i + 1}
+	}
+	return bank.Views{Tallies: map[string]bank.Tally{"a": tally, bank.SharedRow: {Commits: tally.Notable}}, Ranks: ranks}
+}
+
+// failOver adds a failover in which the given attempts are made.
+func (e *evidence) failOver(attempts func()) {
+	from := len(e.attempts)
+	attempts()
+	e.failovers = append(e.failovers, Failover{e.attempts[from].Call, e.attempts[len(e.attempts)-1].Return})
+}
+
+// loseCommit adds a failover that loses op 24, and returns when it is over.
+func (e *evidence) loseCommit() time.Duration {
+	e.failOver(func() { e.try(change(24, 1), at(4)) })
+	return e.failovers[0].Until
+}
+
 func (e *evidence) audit(t *testing.T) Report {
-	report, err := Audit(t.Context(), e, func(yield func(History, error) bool) { yield(History{"a", e.attempts}, nil) }, e.rows)
+	report, err := Audit(t.Context(), Evidence{
+		Store: e, Histories: func(yield func(History, error) bool) { yield(History{"a", e.attempts}, nil) },
+		Failovers: e.failovers, Start: time.UnixMilli(0), Live: e.live, Rebuilt: e.rebuilt,
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -124,6 +180,54 @@ func (e *evidence) audit(t *testing.T) Report {
 
 func TestASoundRunPasses(t *testing.T) {
 	if r := sound().audit(t); r.Violations != nil || r.Records != 7 || r.Commits != 3 || r.Notes != 2 || r.Rings != 1 {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestAFailoverMayLoseWhatWasAnsweredInIt(t *testing.T) {
+	e := sound()
+	kept, lost := change(9, 1), change(10, 1)
+	e.failOver(func() {
+		e.try(kept, at(4))
+		e.try(lost, at(5))
+		e.try(read(11), saw(5, first, second, abandoned, kept, lost))
+	})
+	e.try(change(12, 1), at(5))
+	e.try(lost, at(6)) // its request id is free again
+	e.try(kept, duplicate(4))
+	later := []bank.Request{kept, change(12, 1), lost}
+	for i, r := range later {
+		e.commit(int64(4+i), r)
+	}
+	e.live = project(append([]bank.Request{first, second, abandoned}, later...)...)
+	e.rebuilt = e.live
+
+	if r := e.audit(t); r.Violations != nil || r.Discounted != 3 || r.Lost != 1 {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestASagaMayNoteALostCommitJustAfterTheFailover(t *testing.T) {
+	e := sound()
+	e.noteAndRing(24, e.loseCommit()+time.Second)
+	if r := e.audit(t); r.Violations != nil || r.Orphans != 1 || r.Overtaken != 0 {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestANoteThatAFailoverLostMayBeOvertaken(t *testing.T) {
+	e := sound()
+	e.overtake(-time.Second)
+	if r := e.audit(t); r.Violations != nil || r.Orphans != 0 || r.Overtaken != 1 {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestConcurrentCommitsMayBeRankedEitherWay(t *testing.T) {
+	e := sound()
+	e.live.Ranks = project(first, abandoned, second).Ranks
+	e.attempts[3].Return = e.attempts[5].Call // second is acknowledged only as abandoned is sent
+	if r := e.audit(t); r.Violations != nil {
 		t.Errorf("got %+v", r)
 	}
 }
@@ -166,9 +270,27 @@ func TestEachViolationIsFound(t *testing.T) {
 		{"cancelled timer that rang", "was not set", func(e *evidence) { e.write(4, 200, bank.Rang, bank.Note{Op: 8}) }},
 		{"early timer", "1ms early", func(e *evidence) { e.log[6].Time-- }},
 		{"lost timer", "never rang", (*evidence).dropLastRecord},
-		{"missing row", `the row "a"`, func(e *evidence) { delete(e.rows, "a") }},
-		{"doubled count", `the row "*"`, func(e *evidence) { e.rows[bank.SharedRow] = bank.Tally{Commits: 3} }},
-		{"strange row", `the row "b"`, func(e *evidence) { e.rows["b"] = bank.Tally{Commits: 1} }},
+		{"missing row", `the row "a"`, func(e *evidence) { delete(e.live.Tallies, "a") }},
+		{"doubled count", `the row "*"`, func(e *evidence) { e.live.Tallies[bank.SharedRow] = bank.Tally{Commits: 3} }},
+		{"strange row", `the row "b"`, func(e *evidence) { e.live.Tallies["b"] = bank.Tally{Commits: 1} }},
+		{"row that a rebuild missed", `rebuilt projection: the row "a"`, func(e *evidence) { delete(e.rebuilt.Tallies, "a") }},
+
+		{"wrong order", "live projection: 1 commits are out of order", func(e *evidence) { e.live.Ranks = project(second, first, abandoned).Ranks }},
+		{"wrong order in a rebuild", "rebuilt projection: 2 commits are out", func(e *evidence) { e.rebuilt.Ranks = project(abandoned, first, second).Ranks }},
+		{"commit that was passed over", "op 16 (+2) has no rank", func(e *evidence) { e.live.Ranks = project(first, abandoned).Ranks }},
+		{"commit that was ranked twice", "4 ranks were drawn", func(e *evidence) { e.live.Ranks = project(first, second, second, abandoned).Ranks }},
+		{"shared rank", "where 2 is due", func(e *evidence) { e.live.Ranks["16"] = bank.Rank{Place: 1} }},
+
+		{"commit lost before a failover", "lost: op 10", func(e *evidence) { e.try(change(10, 1), at(4)); e.loseCommit() }},
+		{"commit lost after a failover", "lost: op 10", func(e *evidence) { e.loseCommit(); e.try(change(10, 1), at(4)) }},
+		{"lost commit that is still read", "the model gives", func(e *evidence) { e.loseCommit(); e.try(read(10), saw(4, first, second, abandoned, change(24, 1))) }},
+		{"lost commit that stays in a row", `the row "a"`, func(e *evidence) { e.loseCommit(); e.live = project(first, second, abandoned, change(24, 1)) }},
+		{"lost commit that keeps its rank", "5 rows stored", func(e *evidence) { e.loseCommit(); e.live.Ranks["24"] = bank.Rank{Place: 3} }},
+		{"note of no commit", "saga", func(e *evidence) { e.loseCommit(); e.noteAndRing(24, time.Second) }},
+		{"note of a commit that was lost long ago", "saga", func(e *evidence) { e.noteAndRing(24, e.loseCommit()+time.Minute) }},
+		{"note doubled in a failover", "saga", func(e *evidence) { e.noteAndRing(16, e.loseCommit()) }},
+		{"wrong order of notes after a failover", "saga", func(e *evidence) { e.overtake(time.Second) }},
+		{"failure in a failover", "unexpected answer", func(e *evidence) { e.failOver(func() { e.try(change(9, 1), bank.Failure(domain.ErrFailed)) }) }},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			e := sound()

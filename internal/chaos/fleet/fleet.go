@@ -143,6 +143,17 @@ func (f *Fleet) CatchUp(ctx context.Context) (bank.Progress, error) {
 	return call[bank.Progress](ctx, f.nodes[0].process.Load(), "CatchUp", patience/2)
 }
 
+// Views runs [bank.ReadViews] on the first node.
+func (f *Fleet) Views(ctx context.Context) (bank.Views, error) {
+	return call[bank.Views](ctx, f.nodes[0].process.Load(), "Views", struct{}{})
+}
+
+// Rebuild runs [bank.Rebuild] on the first node.
+func (f *Fleet) Rebuild(ctx context.Context) error {
+	_, err := call[struct{}](ctx, f.nodes[0].process.Load(), "Rebuild", struct{}{})
+	return err
+}
+
 // AwaitMembers waits until each node but those excepted sees just as many members as that makes.
 func (f *Fleet) AwaitMembers(ctx context.Context, except ...int) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)

@@ -62,6 +62,17 @@ func (r *Remote) CatchUp(timeout time.Duration, progress *bank.Progress) (err er
 	return err
 }
 
+// Views is [bank.ReadViews].
+func (r *Remote) Views(_ struct{}, views *bank.Views) (err error) {
+	*views, err = bank.ReadViews(context.Background(), r.running())
+	return err
+}
+
+// Rebuild is [bank.Rebuild].
+func (r *Remote) Rebuild(struct{}, *struct{}) error {
+	return bank.Rebuild(context.Background(), r.running())
+}
+
 // Read measures the process, once its node has started.
 func (r *Remote) Read(_ struct{}, reading *level.Reading) error {
 	r.running()

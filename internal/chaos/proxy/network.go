@@ -3,6 +3,7 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -44,6 +45,8 @@ type Effect struct {
 	// Delay holds up each packet, and each read of a connection.
 	Delay  time.Duration
 	Losses []*Loss
+	// Redirect takes the connections that the sending end dials to another address. The latest rule wins.
+	Redirect string
 }
 
 // Loss lets each PostgreSQL transaction that sends a marker run to its end, and
@@ -73,6 +76,7 @@ func (r *rules) on(l link) (sum Effect) {
 			sum.Silent, sum.Reset = sum.Silent || rule.Silent, sum.Reset || rule.Reset
 			sum.Delay += rule.Delay
 			sum.Losses = append(sum.Losses, rule.Losses...)
+			sum.Redirect = cmp.Or(rule.Redirect, sum.Redirect)
 		}
 	}
 	return sum

@@ -142,3 +142,25 @@ func TestPacketsAreToldApartByTheirSender(t *testing.T) {
 	expect(t, nodes[1], "from a third")
 	expect(t, nodes[0], "the other way")
 }
+
+func TestRedirectTakesAHeldConnectionToTheLatestAddress(t *testing.T) {
+	n := newNetwork(t)
+	var servers [3]net.Listener
+	for i := range servers {
+		servers[i] = must(new(net.ListenConfig).Listen(t.Context(), "tcp", host+":0"))
+		defer servers[i].Close()
+	}
+	lift := n.Impose(rule(Database, 0, Server, Effect{Silent: true}))
+	dialler := must(new(net.Dialer).DialContext(t.Context(), "tcp", must(n.Stream(Database, Server, servers[0].Addr().String(), nodeZero))))
+	defer dialler.Close()
+
+	for _, successor := range servers[1:] {
+		n.Impose(rule(Database, 0, Server, Effect{Redirect: successor.Addr().String()}))
+	}
+	lift()
+
+	_ = servers[2].(*net.TCPListener).SetDeadline(time.Now().Add(time.Minute))
+	dialled := must(servers[2].Accept())
+	defer dialled.Close()
+	passes(t, dialler, dialled, "hello")
+}

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"net"
 	"net/netip"
@@ -51,11 +52,12 @@ func addrPort(address net.Addr) netip.AddrPort { return netip.MustParseAddrPort(
 func (n *Network) relay(ctx context.Context, l link, dialler *net.TCPConn, target string) {
 	ctx, reset := context.WithCancel(ctx)
 	defer reset()
-	if effect, ok := n.await(ctx, l, func(e Effect) bool { return e.Reset || !e.Silent }); !ok || effect.Reset {
+	effect, ok := n.await(ctx, l, func(e Effect) bool { return e.Reset || !e.Silent })
+	if !ok || effect.Reset {
 		abort(dialler)
 		return
 	}
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", target)
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", cmp.Or(effect.Redirect, target))
 	if err != nil {
 		abort(dialler)
 		return
