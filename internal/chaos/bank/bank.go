@@ -177,10 +177,12 @@ func Service() troupe.Config {
 }
 
 // Soaked returns the service as a soak needs it. Its cache is soon full, and its
-// saga parks accounts, which are soon tried again.
+// saga parks accounts, which are soon tried again. It ranks no commits: a node
+// caches the rows that it has written, and one for each commit would look like a leak.
 func Soaked() troupe.Config {
 	config := Service()
 	config.Sagas = []*saga.Saga{diarist(func() bool { return rand.IntN(8) == 0 })} //nolint:gosec // nothing is secret
+	config.Projections = []saga.AnyProjection{tallies}
 	config.Limits.CacheBytes, config.SnapshotInterval, config.Subscriptions.SlowRetry = 128<<10, 10, time.Second
 	return config
 }

@@ -8,15 +8,18 @@ import (
 	"github.com/troupe/troupe/saga"
 )
 
-// Views is the rows of both projections, by their keys.
+// Views is the rows of the projections, by their keys.
 type Views struct {
 	Tallies map[string]Tally
 	Ranks   map[string]Rank
+	// Unranked says that the service is [Soaked], which has no ranks.
+	Unranked bool
 }
 
 // ReadViews reads all rows that are served.
-func ReadViews(ctx context.Context, node *troupe.Node) (views Views, err error) {
-	if views.Tallies, err = rows(ctx, node, tallies); err == nil {
+func ReadViews(ctx context.Context, node *troupe.Node, unranked bool) (views Views, err error) {
+	views.Unranked = unranked
+	if views.Tallies, err = rows(ctx, node, tallies); err == nil && !unranked {
 		views.Ranks, err = rows(ctx, node, ranks)
 	}
 	return views, err
@@ -35,7 +38,7 @@ func rows[R any](ctx context.Context, node *troupe.Node, projection *saga.Projec
 	}
 }
 
-// Rebuild asks for both projections to be built anew.
+// Rebuild asks for all projections to be built anew.
 func Rebuild(ctx context.Context, node *troupe.Node) error {
 	statuses, err := node.Projections(ctx)
 	for i := 0; err == nil && i < len(statuses); i++ {

@@ -171,6 +171,9 @@ func (a *audit) compareViews(name string, views bank.Views) {
 			a.violate("%s projection: the row %q is %+v, and the log gives %+v", name, key, row, due)
 		}
 	}
+	if views.Unranked {
+		return
+	}
 	if err := checkOrder(a.committed, views.Ranks); err != nil {
 		a.violate("%s projection: %w", name, err)
 	}

@@ -145,7 +145,7 @@ func (f *Fleet) CatchUp(ctx context.Context) (bank.Progress, error) {
 
 // Views runs [bank.ReadViews] on the first node.
 func (f *Fleet) Views(ctx context.Context) (bank.Views, error) {
-	return call[bank.Views](ctx, f.nodes[0].process.Load(), "Views", struct{}{})
+	return call[bank.Views](ctx, f.nodes[0].process.Load(), "Views", f.nodes[0].spec.Soak)
 }
 
 // Rebuild runs [bank.Rebuild] on the first node.

@@ -63,8 +63,8 @@ func (r *Remote) CatchUp(timeout time.Duration, progress *bank.Progress) (err er
 }
 
 // Views is [bank.ReadViews].
-func (r *Remote) Views(_ struct{}, views *bank.Views) (err error) {
-	*views, err = bank.ReadViews(context.Background(), r.running())
+func (r *Remote) Views(unranked bool, views *bank.Views) (err error) {
+	*views, err = bank.ReadViews(context.Background(), r.running(), unranked)
 	return err
 }
 
