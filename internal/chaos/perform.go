@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/troupe/troupe/internal/chaos/bank"
+	"github.com/troupe/troupe/internal/chaos/check"
 	"github.com/troupe/troupe/internal/chaos/fleet"
 	"github.com/troupe/troupe/internal/chaos/load"
 	"github.com/troupe/troupe/internal/chaos/proxy"
@@ -38,6 +39,7 @@ type run struct {
 	archive    *load.Archive
 	clients    *load.Load
 	faults     int
+	failovers  []check.Failover
 	violations []error
 }
 

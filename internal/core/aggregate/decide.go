@@ -40,7 +40,7 @@ func (a *Instance) Decide(d *Decision, now time.Time, options *Options) {
 		d.Outcome.Err = errNotFound(cmd.Ref)
 	case d.First != nil:
 		d.repeat()
-	case isFiring(cmd.Name) && !a.isLive(cmd.RequestID): // it was cancelled or replaced
+	case isFiring(cmd.Name) && a.isStale(cmd):
 		d.Outcome.Version = a.version
 	default:
 		if err := a.decideAfresh(d, body, now); err != nil {

@@ -26,6 +26,9 @@ func EncodeForward(to []byte, id uint64, cmd *message.Command) ([]byte, error) {
 	if cmd.Expected != nil {
 		w = w.Int(`,"expected":`, *cmd.Expected)
 	}
+	if cmd.Due != 0 {
+		w = w.Int(`,"due":`, cmd.Due)
+	}
 	if cmd.Origin != nil {
 		origin, err := strictjson.Marshal(cmd.Origin)
 		if err != nil {
@@ -74,6 +77,8 @@ func (p *Parser) Forward(line []byte, now time.Time, cmd *message.Command) (id u
 			cmd.Anonymous = get(p, v.Bool)
 		case "expected":
 			cmd.Expected = new(get(p, v.Int64))
+		case "due":
+			cmd.Due = get(p, v.Int64)
 		case "origin":
 			origin = get(p, v.StringBytes)
 		case "body":
