@@ -42,7 +42,7 @@ func TestHandlerServesUnderAPrefixAndBehindMiddleware(t *testing.T) {
 
 	c, err := client.New(client.Config{URLs: []string{server.URL + "/api"}, HTTPClient: server.Client()})
 	require.NoError(t, err)
-	result, err := c.Send(t.Context(), tagged(s, "x%y z", "a"))
+	result, err := c.Send(t.Context(), s.Tagged("x%y z", "a"))
 	require.NoError(t, err)
 	state, err := client.State[rig.Count](t.Context(), c, result.Ref)
 	require.NoError(t, err)

@@ -30,7 +30,7 @@ func TestNodeIsNotReadyWhileItsStoreIsDown(t *testing.T) {
 
 	n.Store.Intercept(func(context.Context, string, func() error) error { return errors.New("down") })
 	awaitReadiness(t, n, http.StatusServiceUnavailable)
-	_, answer, err := postPublic(t.Context(), n, "/bank/counter/c/add", `{"by":1}`, nil)
+	_, answer, err := n.Post(t.Context(), "/bank/counter/c/add", `{"by":1}`, nil)
 	require.NoError(t, err)
 	assert.Contains(t, answer, "wow.storage.unavailable")
 
@@ -41,7 +41,7 @@ func TestNodeIsNotReadyWhileItsStoreIsDown(t *testing.T) {
 func TestNodeIsNotReadyWhileItDrains(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t).Service("bank", 1, func(config *troupe.Config) { config.Timeouts.Drain = rig.Patience })
-	finish := holdInDecide(s, s.Nodes[0], "c", "running")
+	finish := s.HoldInDecide(s.Nodes[0], "c", "running")
 	stopped := stopInBackground(s.Nodes[0])
 	awaitReadiness(t, s.Nodes[0], http.StatusServiceUnavailable)
 	finish()

@@ -21,11 +21,11 @@ func TestRollingRestartWaitsForNoTimerAndNoCommandWaitsForIt(t *testing.T) {
 	t.Parallel()
 	const h = time.Hour
 	s := rig.New(t).Service("bank", 3, func(config *troupe.Config) {
-		withIdleSaga(config)
+		rig.WithIdleSaga(config)
 		config.Timeouts = troupe.Timeouts{Forward: h, Grace: h, Connect: h, Silence: h, Drain: h, Probe: h, Poll: h}
 		config.Subscriptions = saga.Policy{Pause: h, ProbeInterval: h, SaveInterval: h, StopTimeout: h}
 	})
-	ids, sent := rankedFor(s, s.Store.Info().Partitions), 0
+	ids, sent := s.RankedFor(s.Store.Info().Partitions), 0
 	serveAllPartitions := func(entries ...*rig.Node) {
 		for _, entry := range entries {
 			for _, id := range ids {
@@ -37,7 +37,7 @@ func TestRollingRestartWaitsForNoTimerAndNoCommandWaitsForIt(t *testing.T) {
 	for range 3 {
 		old, others := s.Live()[0], s.Live()[1:]
 		// This gives the node progress to save, and its stop stalls there.
-		old.Must(s.Add.To(rankedFor(s, 1, old)[0], rig.Step{Text: "unsaved"}).WaitFor(domain.Handled("bank", "audit")))
+		old.Must(s.Add.To(s.RankedFor(1, old)[0], rig.Step{Text: "unsaved"}).WaitFor(domain.Handled("bank", "audit")))
 		stalled, saving := context.WithCancel(t.Context())
 		held, release := context.WithCancel(t.Context())
 		old.Store.Intercept(func(_ context.Context, method string, call func() error) error {

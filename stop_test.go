@@ -28,20 +28,20 @@ func stopInBackground(n *rig.Node) <-chan error {
 func TestStoppingNodeFinishesItsCommandWhileTheNextCandidateTakesOver(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t).Service("bank", 3, func(config *troupe.Config) { config.Timeouts.Drain = rig.Patience })
-	id, owner, next, entry := threeRanks(s)
+	id, owner, next, entry := s.ThreeRanks()
 	neighbour := s.IDs(1, func(other string) bool { return s.Partition(other) == s.Partition(id) })[0]
-	finish := holdInDecide(s, entry, id, "running")
+	finish := s.HoldInDecide(entry, id, "running")
 
 	stopped := stopInBackground(owner)
 	s.Await("the entry node to hear of the leave", func() bool { return len(entry.Members()) == 2 })
-	entry.Must(tagged(s, neighbour, "new"))
-	requireDecidedBy(s, "new", next)
+	entry.Must(s.Tagged(neighbour, "new"))
+	s.RequireDecidedBy("new", next)
 	require.Empty(t, stopped, "the drain waits for the command")
 
 	finish() // its answer needs the internal port
 	require.NoError(t, rig.Receive(t, stopped, "the stop"))
-	requireDecidedBy(s, "running", owner)
-	_, err := owner.Send(t.Context(), tagged(s, id, "closed"))
+	s.RequireDecidedBy("running", owner)
+	_, err := owner.Send(t.Context(), s.Tagged(id, "closed"))
 	require.ErrorIs(t, err, domain.ErrClosing)
 	assert.Equal(t, 2, s.Stored(s.Store))
 }
@@ -49,25 +49,25 @@ func TestStoppingNodeFinishesItsCommandWhileTheNextCandidateTakesOver(t *testing
 func TestStoppingNodeGetsTheRepliesToItsOwnForwards(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t).Service("bank", 3, func(config *troupe.Config) { config.Timeouts.Drain = rig.Patience })
-	id, owner, _, entry := threeRanks(s)
-	finish := holdInDecide(s, entry, id, "running")
+	id, owner, _, entry := s.ThreeRanks()
+	finish := s.HoldInDecide(entry, id, "running")
 	stopped := stopInBackground(entry)
 	s.Await("the owner to hear of the leave", func() bool { return len(owner.Members()) == 2 })
 	finish()
 	require.NoError(t, rig.Receive(t, stopped, "the stop"))
-	requireDecidedBy(s, "running", owner)
+	s.RequireDecidedBy("running", owner)
 	assert.Equal(t, 1, s.Stored(s.Store))
 }
 
 func TestStopSavesTheSagasProgress(t *testing.T) {
 	t.Parallel()
-	s := rig.New(t).Service("bank", 1, withIdleSaga)
+	s := rig.New(t).Service("bank", 1, rig.WithIdleSaga)
 	progress := func() []store.Cell {
 		cells, err := s.Store.Cells(t.Context(), []store.Range{{Prefix: "checkpoint/", Limit: 1024}})
 		require.NoError(t, err)
 		return cells[0]
 	}
-	s.Nodes[0].Must(tagged(s, "c", "a").WaitFor(domain.Handled("bank", "audit")))
+	s.Nodes[0].Must(s.Tagged("c", "a").WaitFor(domain.Handled("bank", "audit")))
 	before := progress()
 	s.Nodes[0].Leave()
 	assert.NotEqual(t, before, progress())
@@ -77,9 +77,9 @@ func TestStuckCommandHoldsUpAStopOnlyForTheDrainTimeout(t *testing.T) {
 	t.Parallel()
 	const drain = 100 * time.Millisecond
 	s := rig.New(t).Service("bank", 3, func(config *troupe.Config) { config.Timeouts.Drain = drain })
-	id, owner, _, entry := threeRanks(s)
+	id, owner, _, entry := s.ThreeRanks()
 	s.Hold("stuck")
-	result := sendInBackground(s, entry, tagged(s, id, "stuck"))
+	result := s.SendInBackground(entry, s.Tagged(id, "stuck"))
 	s.AwaitDecision("stuck")
 
 	start := time.Now()
@@ -87,20 +87,20 @@ func TestStuckCommandHoldsUpAStopOnlyForTheDrainTimeout(t *testing.T) {
 	assert.GreaterOrEqual(t, time.Since(start), drain)
 	_, err := result()
 	require.ErrorIs(t, err, domain.ErrUnknown)
-	requireDecidedBy(s, "stuck", owner)
+	s.RequireDecidedBy("stuck", owner)
 	assert.Zero(t, s.Stored(s.Store))
 }
 
 func TestGracefulStopUnderLoadFailsNoCommandOfAnotherNode(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t).Service("bank", 3, nil)
-	_, owner, _, entry := threeRanks(s)
+	_, owner, _, entry := s.ThreeRanks()
 	load, enough := context.WithCancel(t.Context())
 	var senders []func() (int, error)
-	for _, id := range rankedFor(s, 2, owner) {
+	for _, id := range s.RankedFor(2, owner) {
 		senders = append(senders, rig.Go(func() (sent int, err error) {
 			for ; err == nil && load.Err() == nil; sent++ {
-				_, err = entry.Send(t.Context(), tagged(s, id, fmt.Sprint(id, "-", sent)))
+				_, err = entry.Send(t.Context(), s.Tagged(id, fmt.Sprint(id, "-", sent)))
 			}
 			return sent, err
 		}))

@@ -15,6 +15,7 @@ import (
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/client"
+	"github.com/troupe/troupe/remote/wire"
 	"github.com/troupe/troupe/saga"
 )
 
@@ -42,7 +43,7 @@ func TestForwardsCallsAndSignalsAllPassUnderMutualTLS(t *testing.T) {
 	}
 	bank := r.Service("bank", 1, func(config *troupe.Config) {
 		secure(config)
-		withIdleSaga(config)
+		rig.WithIdleSaga(config)
 	})
 	shop := r.Service("shop", 2, func(config *troupe.Config) {
 		secure(config)
@@ -58,9 +59,9 @@ func TestForwardsCallsAndSignalsAllPassUnderMutualTLS(t *testing.T) {
 	// Only a signal from the bank can tell the entry node of the last hop.
 	id, order := shop.Roles()
 	_, err := order[1].Send(r.Within(rig.Patience),
-		tagged(shop, id, "sale").WaitFor(domain.Handled("shop", "pay"), domain.Committed("bank"), domain.Handled("bank", "audit")))
+		shop.Tagged(id, "sale").WaitFor(domain.Handled("shop", "pay"), domain.Committed("bank"), domain.Handled("bank", "audit")))
 	require.NoError(t, err)
-	requireDecidedBy(shop, "sale", order[0])
+	shop.RequireDecidedBy("sale", order[0])
 	assert.EqualValues(t, 1, bank.Nodes[0].Total("till"))
 }
 
@@ -88,8 +89,8 @@ func TestNodeForwardsNothingToAPeerOfAnotherAuthority(t *testing.T) {
 	r := rig.New(t)
 	s := r.Service("bank", 2, func(config *troupe.Config) { config.InternalTLS = r.Authority().Issue("127.0.0.1") })
 	id, order := s.Roles()
-	order[1].Must(tagged(s, id, "a"))
-	requireDecidedBy(s, "a", order[1])
+	order[1].Must(s.Tagged(id, "a"))
+	s.RequireDecidedBy("a", order[1])
 	s.Await("a warning that names the cause", func() bool { return len(s.Logs("level=WARN", "cannot be reached", "unknown authority")) > 0 })
 }
 
@@ -108,7 +109,7 @@ func TestClientReachesThePublicPortOverTLS(t *testing.T) {
 	c, err := client.New(client.Config{URLs: []string{"https://" + s.Nodes[0].Addresses().Public}, TLS: authority.Trust()})
 	require.NoError(t, err)
 	defer c.Close()
-	_, err = c.Send(t.Context(), tagged(s, "c", "a"))
+	_, err = c.Send(t.Context(), s.Tagged("c", "a"))
 	require.NoError(t, err)
 	assert.Equal(t, 1, s.Stored(s.Store))
 }
@@ -146,4 +147,12 @@ func TestWebPagesCannotDriveAPort(t *testing.T) {
 			assert.Equal(t, c.checksTheHost, refused(rebound))
 		})
 	}
+}
+
+func TestPublicPortDoesNotServeTheChannel(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("bank", 1, nil)
+	status, _, err := s.Nodes[0].Post(t.Context(), wire.PathChannel, "", http.Header{"Troupe-Cluster": {s.Store.Info().ID}})
+	require.NoError(t, err)
+	assert.Equal(t, http.StatusNotFound, status)
 }

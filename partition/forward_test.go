@@ -2,182 +2,173 @@ package partition_test
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
-
-	"github.com/troupe/troupe/internal/message"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
+	"github.com/troupe/troupe/internal/rig"
 )
 
-// withEitherDeadline runs a test with a wait that ends before the forward
-// timeout, and with one that ends after it. Code is that of a command which has
-// run nowhere by the forward's deadline.
-func withEitherDeadline(t *testing.T, test func(c *trio, wait, deadline time.Duration, code domain.Code)) {
-	t.Helper()
+func TestPeerThatLacksTheAggregateOrCommandIsSteppedPast(t *testing.T) {
 	t.Parallel()
-	t.Run("the wait ends first", func(t *testing.T) {
-		withTrio(t, func(c *trio) { test(c, shortWait, shortWait, domain.ErrWaitTimeout) })
-	})
-	t.Run("the forward timeout ends first", func(t *testing.T) {
-		withTrio(t, func(c *trio) { test(c, longWait, forwardTimeout, domain.ErrBusy) })
-	})
-}
-
-func TestConnectingIsNotChargedToTheForwardTimeout(t *testing.T) {
-	withTrio(t, func(c *trio) {
-		c.owner.script(map[string]step{"connect": after(2*forwardTimeout, nil), "forward": after(forwardTimeout-1, nil)})
-		c.requireCommitted(c.route("a", longWait), "a", "owner")
-	})
-}
-
-func TestForwardTimeoutIsOneBudgetForAllCandidates(t *testing.T) {
-	withTrio(t, func(c *trio) {
-		const connecting = 3 * time.Second
-		c.owner.on("forward", after(forwardTimeout/2, errNoRoute))
-		c.next.script(map[string]step{"connect": after(connecting, nil), "reserve": after(time.Hour, nil)})
-		c.requireFailed(c.route("a", longWait), domain.ErrBusy, forwardTimeout+connecting)
-		c.requireRanNowhere("a")
-	})
-}
-
-func TestWaitThatEndsWhileConnectingSendsNothing(t *testing.T) {
-	t.Parallel()
-	for name, connect := range map[string]step{"still opening": after(time.Hour, nil), "just opened": grantedAsItEnds} {
+	counter := rig.NewCounter("bank")
+	for name, older := range map[string][]domain.Definition{
+		"aggregate": nil,
+		"command": {domain.NewAggregate(counter.Kind,
+			domain.Handle(counter.Open, func(rig.Count, rig.Step) (domain.Events, error) { return nil, nil }),
+			domain.Apply(counter.Added, func(*rig.Count, rig.Step) {}))},
+	} {
 		t.Run(name, func(t *testing.T) {
-			withTrio(t, func(c *trio) {
-				c.owner.on("connect", connect)
-				c.requireFailed(c.route("a", shortWait), domain.ErrWaitTimeout, shortWait)
-				c.requireRanNowhere("a")
-				assert.NotContains(c.T, c.owner.called(), "reserve")
-			})
+			t.Parallel()
+			s := rig.New(t).Service("bank", 2, nil)
+			owner := s.Start(func(config *troupe.Config) { config.Service, config.Aggregates = "bank", older })
+			s.AwaitAgreement()
+			id := s.RankedFor(1, owner)[0]
+			order := s.Order(id, s.Nodes...)
+			order[2].Must(s.Tagged(id, "a"))
+			s.RequireDecidedBy("a", order[1])
+			assert.Equal(t, 1, s.Stored(s.Store))
 		})
 	}
 }
 
-func TestUnsentForwardGoesToEachCandidateOnce(t *testing.T) {
-	withTrio(t, func(c *trio) {
-		c.owner.on("forward", after(time.Second, errNoRoute))
-		c.requireCommitted(c.route("a", longWait), "a", "next")
-
-		c.owner.on("forward", after(time.Second, errNoRoute))
-		c.next.on("reserve", after(time.Second, errNoRoute))
-		c.requireCommitted(c.route("b", longWait), "b", "entry")
-		assert.Equal(c.T, []string{"connect", "reserve", "forward"}, c.owner.called())
-		assert.Equal(c.T, []string{"connect", "reserve"}, c.next.called())
-	})
+func TestOwnersRejectionAndFailureAreRelayedUnchanged(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("bank", 3, nil)
+	id, owner, _, entry := s.ThreeRanks()
+	for tag, failing := range map[string]struct {
+		step rig.Step
+		code domain.Code
+	}{
+		"rejected": {rig.Step{By: -1}, s.ErrNegative},
+		"panicked": {rig.Step{By: 1, Fault: rig.PanicInDecide}, domain.ErrFailed},
+	} {
+		failing.step.Tag = tag
+		answer := func(n *rig.Node) *domain.Error {
+			_, err := n.Send(t.Context(), s.Add.To(id, failing.step))
+			require.ErrorIs(t, err, failing.code)
+			e, _ := errors.AsType[*domain.Error](err)
+			return e.WithCause(nil)
+		}
+		assert.Equal(t, answer(owner), answer(entry))
+		s.RequireDecidedBy(tag, owner, owner)
+	}
+	assert.Zero(t, s.Stored(s.Store))
+	assert.EqualValues(t, 1, entry.Must(s.Tagged(id, "good")).Version)
 }
 
-func TestClosingPeerDecidesNothingAndTheRouterMovesOn(t *testing.T) {
-	withTrio(t, func(c *trio) {
-		c.block("queued")
-		queued := c.routing("queued", longWait)
-
-		require.Error(c.T, c.owner.host.Stop(c.Within(time.Second)), "the blocker is cut short")
-		c.requireCommitted(<-queued, "queued", "next")
-		c.requireCommitted(c.route("new", longWait), "new", "next")
+func TestOwnerAtALimitAnswersBusyAndNoOneElseIsTried(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("bank", 3, func(config *troupe.Config) {
+		config.Limits.CommandsPerAggregate, config.Limits.Commands = 1, 2
 	})
+	_, owner, _, entry := s.ThreeRanks()
+	ids := s.RankedFor(3, owner)
+	requireBusy := func(id, tag string) {
+		for _, n := range s.Nodes {
+			_, err := n.Send(t.Context(), s.Tagged(id, tag))
+			require.ErrorIs(t, err, domain.ErrBusy)
+			e, _ := errors.AsType[*domain.Error](err)
+			assert.Equal(t, time.Second, e.RetryAfter)
+		}
+	}
+
+	finishFirst := s.HoldInDecide(entry, ids[0], "first")
+	requireBusy(ids[0], "aggregate full")
+	finishSecond := s.HoldInDecide(entry, ids[1], "second")
+	requireBusy(ids[2], "node full")
+	finishFirst()
+	finishSecond()
+	require.Equal(t, 2, s.Stored(s.Store), "nothing was queued")
+
+	for id, tag := range map[string]string{ids[0]: "aggregate full", ids[2]: "node full"} {
+		assert.False(t, entry.Must(s.Tagged(id, tag)).Duplicate)
+		s.RequireDecidedBy(tag, owner)
+	}
 }
 
-func TestPeerRefusesAForwardWhoseTimeHasRunOut(t *testing.T) {
-	withTrio(t, func(c *trio) {
-		c.owner.on("forward", after(forwardTimeout, nil))
-		c.requireFailed(c.route("a", longWait), domain.ErrBusy, forwardTimeout)
-		c.requireRanNowhere("a")
-		assert.NotContains(c.T, c.owner.called(), "reply", "it was refused, not answered")
-	})
+func TestForwardedBodiesSurviveWhateverTheyHold(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("bank", 3, nil)
+	id, owner, _, entry := s.ThreeRanks()
+	padding := strings.Repeat("x", message.MaxBody-len(`{"tag":"largest","text":""}`))
+	for tag, sent := range map[string]struct{ body, text string }{
+		"lines":   {"{\n\"tag\": \"lines\",\r\n\"text\": \"a\\nb\\u0014\"\n}\n", "a\nb\x14"},
+		"member":  {`{"tag":"member","text":",\"body\":{}}"}`, `,"body":{}}`},
+		"largest": {`{"tag":"largest","text":"` + padding + `"}`, padding},
+	} {
+		status, answer, err := entry.Post(t.Context(), "/bank/counter/"+id+"/add", sent.body, nil)
+		require.NoError(t, err)
+		require.Equal(t, http.StatusOK, status, answer)
+		s.RequireDecidedBy(tag, owner)
+		state, err := troupe.State(t.Context(), entry.Node, entry.Aggregate, id)
+		require.NoError(t, err)
+		assert.Equal(t, sent.text, state.Value.Text)
+	}
+	assert.Equal(t, 3, s.Stored(s.Store))
 }
 
-func TestRefusalAfterTheDeadlineEndsTheSearch(t *testing.T) {
-	withEitherDeadline(t, func(c *trio, wait, deadline time.Duration, code domain.Code) {
-		c.owner.on("forward", after(deadline+time.Second, errNoRoute))
-		c.requireFailed(c.route("a", wait), code, deadline+time.Second)
-		c.requireRanNowhere("a")
-		assert.Equal(c.T, []string{"connect"}, c.next.called())
-	})
+func TestCommandAndStateTooLargeForALineWorkThroughAnyNode(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("bank", 3, nil)
+	id, _, _, entry := s.ThreeRanks()
+	text := strings.Repeat("x", message.MaxSize-len(`{"by":1,"tag":"huge","text":""}`))
+	entry.Must(s.Add.To(id, rig.Step{By: 1, Tag: "huge", Text: text}))
+	s.RequireDecidedBy("huge", entry)
+	for _, n := range s.Nodes {
+		state, err := troupe.State(t.Context(), n.Node, n.Aggregate, id)
+		require.NoError(t, err)
+		assert.Len(t, state.Value.Text, len(text))
+	}
+	assert.Equal(t, 1, s.Stored(s.Store))
+	assert.Empty(t, s.Logs("lost its connection"))
 }
 
-func TestCommandThatGetsNoSlotInTimeRunsNowhere(t *testing.T) {
-	withEitherDeadline(t, func(c *trio, wait, deadline time.Duration, code domain.Code) {
-		c.owner.on("reserve", after(time.Hour, nil))
-		c.requireFailed(c.route("a", wait), code, deadline)
-		c.requireRanNowhere("a")
-		c.owner.script(nil)
-		c.requireCommitted(c.route("a", wait), "a", "owner")
-	})
+func TestSlowCommandHoldsUpNoOtherOnItsConnection(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("bank", 3, nil)
+	_, owner, _, entry := s.ThreeRanks()
+	ids := s.RankedFor(2, owner)
+	finish := s.HoldInDecide(entry, ids[0], "slow")
+	results := make([]func() (domain.Result, error), 50)
+	for i := range results {
+		results[i] = s.SendInBackground(entry, s.Tagged(ids[1], fmt.Sprint(i)))
+	}
+	for i, await := range results {
+		result, err := await()
+		require.NoError(t, err)
+		assert.Equal(t, fmt.Sprint(i), s.Log(ids[1])[result.Version-1].RequestID, "each sender gets its own version")
+		s.RequireDecidedBy(fmt.Sprint(i), owner)
+	}
+	finish()
+	assert.Equal(t, len(results)+1, s.Stored(s.Store))
+	s.Await("one connection for each pair", func() bool { return len(s.Logs("a peer opened a channel")) == 6 })
 }
 
-func TestSlotGrantedAtTheDeadlineGoesBackUnused(t *testing.T) {
-	withEitherDeadline(t, func(c *trio, wait, deadline time.Duration, code domain.Code) {
-		c.owner.on("reserve", grantedAsItEnds)
-		c.requireFailed(c.route("a", wait), code, deadline)
-		c.requireRanNowhere("a")
-		assert.Equal(c.T, []string{"connect", "reserve", "release"}, c.owner.called())
+func TestOwnerCommitsForAClientThatHasDisconnected(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("bank", 3, nil)
+	id, owner, _, entry := s.ThreeRanks()
+	release := s.Hold("a")
+	ctx, disconnect := context.WithCancel(t.Context())
+	post := rig.Go(func() (string, error) {
+		_, answer, err := entry.Post(ctx, "/bank/counter/"+id+"/add", `{"by":1,"tag":"a"}`, nil)
+		return answer, err
 	})
-}
-
-func TestStuckOwnerWithdrawsAQueuedForwardAndSaysSoInsideTheGrace(t *testing.T) {
-	withEitherDeadline(t, func(c *trio, wait, deadline time.Duration, code domain.Code) {
-		release := c.block("a")
-		c.owner.on("reply", after(forwardGrace-1, nil))
-		c.requireFailed(c.route("a", wait), code, deadline+forwardGrace-1)
-		release()
-		c.requireRanNowhere("a")
-	})
-}
-
-func TestOutcomeIsUnknownOnlyWhenTheGraceIsOver(t *testing.T) {
-	withTrio(t, func(c *trio) {
-		release := c.Hold("a")
-		c.requireFailed(c.route("a", longWait), domain.ErrUnknown, forwardTimeout+forwardGrace)
-		release()
-		c.requireRanOnce("a", "owner")
-		assert.True(c.T, c.route("a", longWait).Duplicate)
-	})
-}
-
-func TestBrokenStreamLeavesTheOutcomeUnknownAndNamesNoPeer(t *testing.T) {
-	withTrio(t, func(c *trio) {
-		c.owner.on("reply", after(0, errStreamBroke))
-		outcome := c.route("a", longWait)
-		c.requireFailed(outcome, domain.ErrUnknown, 0)
-		c.requireRanOnce("a", "owner")
-		assert.NotContains(c.T, outcome.Err.Error(), "192.0.2.1")
-		require.NoError(c.T, outcome.Err.Unwrap())
-		assert.Equal(c.T, []string{"connect"}, c.next.called())
-	})
-}
-
-func TestReadWhoseStreamBreaksMovesOn(t *testing.T) {
-	withTrio(t, func(c *trio) {
-		c.requireCommitted(c.route("a", longWait), "a", "owner")
-		c.owner.on("reply", after(0, errStreamBroke))
-		outcome := c.router.Route(c.T.Context(), &message.Command{Ref: c.Kind.Ref("a")})
-		require.Nil(c.T, outcome.Err)
-		assert.EqualValues(c.T, 1, outcome.State.Version)
-		assert.Contains(c.T, c.next.called(), "reply")
-	})
-}
-
-func TestClientThatStopsWaitingGetsNoGraceAndTheOwnerStillCommits(t *testing.T) {
-	withTrio(t, func(c *trio) {
-		release := c.Hold("timed-out")
-		c.requireFailed(c.router.Route(c.Within(shortWait), c.add("timed-out", shortWait)), domain.ErrWaitTimeout, shortWait)
-		release()
-		c.requireRanOnce("timed-out", "owner")
-
-		release = c.Hold("gone")
-		ctx, disconnect := context.WithCancel(c.T.Context())
-		go func() {
-			synctest.Wait()
-			disconnect()
-		}()
-		c.requireFailed(c.router.Route(ctx, c.add("gone", longWait)), domain.ErrWaitTimeout, shortWait)
-		release()
-		c.requireRanOnce("gone", "owner")
-	})
+	s.AwaitDecision("a")
+	disconnect()
+	_, err := post()
+	require.ErrorIs(t, err, context.Canceled)
+	release()
+	assert.EqualValues(t, 1, entry.Total(id))
+	s.RequireDecidedBy("a", owner)
 }

@@ -1,4 +1,4 @@
-package troupe_test
+package partition_test
 
 import (
 	"context"
@@ -24,19 +24,19 @@ func TestCommandThatFindsAllSlotsTakenRunsNowhere(t *testing.T) {
 		withOneSlot(config)
 		config.Timeouts.Forward = 2 * time.Second
 	})
-	_, owner, _, entry := threeRanks(s)
-	ids := rankedFor(s, 2, owner)
-	finish := holdInDecide(s, entry, ids[0], "blocker")
+	_, owner, _, entry := s.ThreeRanks()
+	ids := s.RankedFor(2, owner)
+	finish := s.HoldInDecide(entry, ids[0], "blocker")
 
-	_, err := entry.Send(s.Within(50*time.Millisecond), tagged(s, ids[1], "a"))
+	_, err := entry.Send(s.Within(50*time.Millisecond), s.Tagged(ids[1], "a"))
 	require.ErrorIs(t, err, domain.ErrWaitTimeout)
-	_, err = entry.Send(s.Within(rig.Patience), tagged(s, ids[1], "a"))
+	_, err = entry.Send(s.Within(rig.Patience), s.Tagged(ids[1], "a"))
 	require.ErrorIs(t, err, domain.ErrBusy)
 	finish()
-	requireDecidedBy(s, "a")
+	s.RequireDecidedBy("a")
 
-	assert.False(t, entry.Must(tagged(s, ids[1], "a")).Duplicate)
-	requireDecidedBy(s, "a", owner)
+	assert.False(t, entry.Must(s.Tagged(ids[1], "a")).Duplicate)
+	s.RequireDecidedBy("a", owner)
 	assert.Equal(t, 2, s.Stored(s.Store))
 }
 
@@ -61,13 +61,13 @@ func overfillQueue(ctx context.Context, s *rig.Service, entry *rig.Node, id, pre
 	for i := range room + 1 {
 		go func() {
 			tag := fmt.Sprint(prefix, "/", i)
-			_, err := entry.Send(ctx, tagged(s, id, tag))
+			_, err := entry.Send(ctx, s.Tagged(id, tag))
 			results <- taggedResult{tag, err}
 		}()
 	}
 	refused := rig.Receive(s.T, results, "a command too many")
 	require.ErrorIs(s.T, refused.err, domain.ErrBusy)
-	requireDecidedBy(s, refused.tag)
+	s.RequireDecidedBy(refused.tag)
 	return results
 }
 
@@ -75,13 +75,13 @@ func TestQueuedForwardsWaitForTheirSlotAndHoldUpNoOtherNode(t *testing.T) {
 	t.Parallel()
 	const queued = 6
 	s := rig.New(t).Service("bank", 3, withQueueOf(queued))
-	_, owner, other, entry := threeRanks(s)
-	ids := rankedFor(s, 2, owner)
-	finish := holdInDecide(s, entry, ids[0], "blocker")
+	_, owner, other, entry := s.ThreeRanks()
+	ids := s.RankedFor(2, owner)
+	finish := s.HoldInDecide(entry, ids[0], "blocker")
 	results := overfillQueue(s.Within(rig.Patience), s, entry, ids[1], "queued", queued)
 	for _, n := range []*rig.Node{other, entry} {
-		entry.Must(tagged(s, rankedFor(s, 1, n)[0], n.Name))
-		requireDecidedBy(s, n.Name, n)
+		entry.Must(s.Tagged(s.RankedFor(1, n)[0], n.Name))
+		s.RequireDecidedBy(n.Name, n)
 	}
 	require.Empty(t, s.Log(ids[1]))
 
@@ -89,7 +89,7 @@ func TestQueuedForwardsWaitForTheirSlotAndHoldUpNoOtherNode(t *testing.T) {
 	for range queued {
 		result := rig.Receive(t, results, "a queued command")
 		require.NoError(t, result.err)
-		requireDecidedBy(s, result.tag, owner)
+		s.RequireDecidedBy(result.tag, owner)
 	}
 	assert.Equal(t, queued+3, s.Stored(s.Store))
 }
@@ -97,11 +97,11 @@ func TestQueuedForwardsWaitForTheirSlotAndHoldUpNoOtherNode(t *testing.T) {
 func TestForwardsCancelledAroundTheirGrantLeaveAllSlotsFree(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t).Service("bank", 3, withQueueOf(1))
-	_, owner, _, entry := threeRanks(s)
-	ids := rankedFor(s, 2, owner)
+	_, owner, _, entry := s.ThreeRanks()
+	ids := s.RankedFor(2, owner)
 	const rounds = 40
 	for round := range rounds {
-		finish := holdInDecide(s, entry, ids[0], fmt.Sprint("blocker ", round)) // which needs the slot back
+		finish := s.HoldInDecide(entry, ids[0], fmt.Sprint("blocker ", round)) // which needs the slot back
 		ctx, cancel := context.WithCancel(t.Context())
 		results := overfillQueue(ctx, s, entry, ids[1], fmt.Sprint("cancelled ", round), 1)
 		if round%2 == 0 {
@@ -113,8 +113,8 @@ func TestForwardsCancelledAroundTheirGrantLeaveAllSlotsFree(t *testing.T) {
 		if result.err != nil {
 			require.ErrorIs(t, result.err, domain.ErrWaitTimeout)
 		}
-		entry.Must(tagged(s, ids[1], result.tag)) // it ran, or it runs now
-		requireDecidedBy(s, result.tag, owner)
+		entry.Must(s.Tagged(ids[1], result.tag)) // it ran, or it runs now
+		s.RequireDecidedBy(result.tag, owner)
 	}
 	assert.Equal(t, 2*rounds, s.Stored(s.Store))
 }
@@ -122,20 +122,20 @@ func TestForwardsCancelledAroundTheirGrantLeaveAllSlotsFree(t *testing.T) {
 func TestSignalsReachAPeerWhileAllSlotsToItAreTaken(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t).Service("bank", 2, func(config *troupe.Config) {
-		withIdleSaga(config)
+		rig.WithIdleSaga(config)
 		config.Limits.SlotsPerPeer, config.Timeouts.Forward = 2, rig.Patience
 	})
 	signalling, waiting := s.Nodes[0], s.Nodes[1]
-	stuck, busy := rankedFor(s, 1, waiting)[0], rankedFor(s, 1, signalling)[0]
-	finish := holdInDecide(s, signalling, stuck, "blocker")
+	stuck, busy := s.RankedFor(1, waiting)[0], s.RankedFor(1, signalling)[0]
+	finish := s.HoldInDecide(signalling, stuck, "blocker")
 	var forwards, waits []func() (domain.Result, error)
 	for i := range 8 {
-		forwards = append(forwards, sendInBackground(s, signalling, tagged(s, stuck, fmt.Sprint("forward ", i))))
+		forwards = append(forwards, s.SendInBackground(signalling, s.Tagged(stuck, fmt.Sprint("forward ", i))))
 	}
 
 	handled := domain.Handled("bank", "audit")
 	for i := range 200 {
-		waits = append(waits, sendInBackground(s, waiting, tagged(s, busy, fmt.Sprint("wait ", i)).WaitFor(handled)))
+		waits = append(waits, s.SendInBackground(waiting, s.Tagged(busy, fmt.Sprint("wait ", i)).WaitFor(handled)))
 	}
 	for _, await := range waits {
 		result, err := await()
@@ -146,7 +146,7 @@ func TestSignalsReachAPeerWhileAllSlotsToItAreTaken(t *testing.T) {
 	for i, await := range forwards {
 		_, err := await()
 		require.NoError(t, err)
-		requireDecidedBy(s, fmt.Sprint("forward ", i), waiting)
+		s.RequireDecidedBy(fmt.Sprint("forward ", i), waiting)
 	}
 	assert.Equal(t, 1+len(forwards)+len(waits), s.Stored(s.Store))
 }

@@ -1,14 +1,16 @@
-package troupe_test
+package partition_test
 
 import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
@@ -19,7 +21,7 @@ import (
 )
 
 // crowded is a service of one partition, whose nodes have room for a dozen
-// residents, or for many more on the shelf. They never poll.
+// cache entries, or for many more on the shelf. They never poll.
 func crowded(t *testing.T) *rig.Service {
 	s := rig.New(t).Service("bank", 0, func(c *troupe.Config) {
 		rig.Portless(c)
@@ -142,4 +144,50 @@ func TestAggregateThatLacksRequestIDsIsNotShelved(t *testing.T) {
 	n.Total("c")
 	require.Positive(t, loads.Load(), "it is loaded again")
 	require.True(t, n.Must(request(0)).Duplicate)
+}
+
+func TestTheCacheEvictsBeyondItsBudgetAndLosesNothing(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		budget int64
+		evicts bool
+	}{"roomy": {0, false}, "tight": {1, true}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := rig.New(t).Service("bank", 1, func(config *troupe.Config) { config.Limits.CacheBytes = c.budget })
+			n, ids := s.Nodes[0], neighbours(s, 8)
+			var sending sync.WaitGroup
+			for sender := range 16 {
+				sending.Go(func() {
+					for i := range 40 {
+						_, err := n.Send(t.Context(), s.Add.To(ids[(sender+i)%8], rig.Step{By: 1}).WithRequestID(fmt.Sprint(sender, "-", i)))
+						assert.NoError(t, err)
+					}
+				})
+			}
+			sending.Wait()
+
+			loads := countLoads(n)
+			for _, id := range ids {
+				assert.EqualValues(t, 80, n.Total(id))
+				assert.EqualValues(t, 80, s.Log(id)[79].Version)
+			}
+			assert.Equal(t, c.evicts, loads.Load() > 0)
+		})
+	}
+}
+
+func TestLargeStateFromASmallEventCountsAgainstTheCache(t *testing.T) {
+	t.Parallel()
+	s := crowded(t)
+	halls := domain.NewAggregate(s.Kind,
+		domain.Handle(s.Add, func(_ []bool, step rig.Step) (domain.Events, error) { return s.Added.Of(step), nil }),
+		domain.Apply(s.Added, func(seats *[]bool, step rig.Step) { *seats = make([]bool, step.By) }))
+	n := s.Start(func(c *troupe.Config) { c.Aggregates = []domain.Definition{halls} })
+	for _, id := range []string{"a", "b", "c"} {
+		n.Must(s.Add.To(id, rig.Step{By: 10_000}))
+	}
+	loads := countLoads(n)
+	n.Must(s.Add.To("a", rig.Step{By: 1}))
+	assert.Positive(t, loads.Load())
 }

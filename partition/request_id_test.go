@@ -1,4 +1,4 @@
-package troupe_test
+package partition_test
 
 import (
 	"errors"

@@ -1,8 +1,7 @@
-package troupe_test
+package partition_test
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"strings"
 	"sync"
@@ -11,14 +10,13 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/troupe/troupe/store"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/store"
 )
 
 func liveHeap() int64 {
@@ -84,37 +82,6 @@ func TestAStuckPartitionCannotFillTheNode(t *testing.T) {
 		assert.EqualValues(t, 2, n.Must(s.Add.To("c", rig.Step{By: 1})).Version)
 		assert.Empty(t, s.Deciders("queued"))
 	})
-}
-
-func TestTheCacheEvictsBeyondItsBudgetAndLosesNothing(t *testing.T) {
-	t.Parallel()
-	for name, c := range map[string]struct {
-		budget int64
-		evicts bool
-	}{"roomy": {0, false}, "tight": {1, true}} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			s := rig.New(t).Service("bank", 1, func(config *troupe.Config) { config.Limits.CacheBytes = c.budget })
-			n, ids := s.Nodes[0], neighbours(s, 8)
-			var sending sync.WaitGroup
-			for sender := range 16 {
-				sending.Go(func() {
-					for i := range 40 {
-						_, err := n.Send(t.Context(), s.Add.To(ids[(sender+i)%8], rig.Step{By: 1}).WithRequestID(fmt.Sprint(sender, "-", i)))
-						assert.NoError(t, err)
-					}
-				})
-			}
-			sending.Wait()
-
-			loads := countLoads(n)
-			for _, id := range ids {
-				assert.EqualValues(t, 80, n.Total(id))
-				assert.EqualValues(t, 80, s.Log(id)[79].Version)
-			}
-			assert.Equal(t, c.evicts, loads.Load() > 0)
-		})
-	}
 }
 
 func TestSmallCommandsWithLargeEventsWaitForTheStore(t *testing.T) {

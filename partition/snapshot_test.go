@@ -1,4 +1,4 @@
-package troupe_test
+package partition_test
 
 import (
 	"fmt"
@@ -32,7 +32,7 @@ func coldLoad[S any](t *testing.T, s *rig.Service, aggregate *domain.Aggregate[S
 
 func TestASnapshotServesOnlyTheShapeAndRevisionThatMadeIt(t *testing.T) {
 	t.Parallel()
-	synctest.Test(t, testSnapshotShapes) // whose clock stands still, so that no trial applies events meanwhile
+	synctest.Test(t, testSnapshotShapes)
 }
 
 func testSnapshotShapes(t *testing.T) {
@@ -114,4 +114,28 @@ func TestTheHistoryListsCommitsInPages(t *testing.T) {
 
 	_, err := s.Nodes[1].History(t.Context(), s.Kind.Ref("c"), 0, 0)
 	require.ErrorIs(t, err, domain.ErrQueryInvalid)
+}
+
+func TestStateWhosePartsShareMemoryIsTheSameHoweverItIsLoaded(t *testing.T) {
+	t.Parallel()
+	type shelves struct {
+		All    []*rig.Count `json:"all"`
+		Latest *rig.Count   `json:"latest"`
+	}
+	s := rig.New(t).Service("bank", 0, func(c *troupe.Config) { rig.Portless(c); c.SnapshotInterval = 1 })
+	shared := counting(s, new(atomic.Int64), func(state *shelves, step rig.Step) {
+		if state.Latest == nil {
+			state.Latest = new(rig.Count)
+			state.All = append(state.All, state.Latest)
+		}
+		state.Latest.Total += step.By
+	})
+	s.Start(func(c *troupe.Config) { c.Aggregates = []domain.Definition{shared} }).Must(s.Add.To("c", rig.Step{By: 1}))
+	n, _ := coldLoad(t, s, shared)
+	n.Must(s.Add.To("c", rig.Step{By: 1}))
+
+	state, err := troupe.State(t.Context(), n.Node, shared, "c")
+	require.NoError(t, err)
+	assert.EqualValues(t, 2, state.Value.All[0].Total)
+	assert.NotEmpty(t, s.Logs("gets no snapshot", "share a pointer"))
 }

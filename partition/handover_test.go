@@ -1,4 +1,4 @@
-package troupe_test
+package partition_test
 
 import (
 	"context"
@@ -37,28 +37,28 @@ func TestCommandsStepPastAFrozenOwnerAndReturnWhenItWakes(t *testing.T) {
 		config.Timeouts.Silence = 0 // the default
 		config.Timeouts.Connect, config.Timeouts.Forward = time.Hour, time.Hour
 	})
-	id, owner, _, entry := threeRanks(s)
+	id, owner, _, entry := s.ThreeRanks()
 	sent := 0
 	untilTheOwnerDecides := func() {
 		for ctx := s.Within(rig.Patience); sent == 0 || s.Deciders(fmt.Sprint(sent))[0] != owner.Name; {
 			sent++
-			_, err := entry.Send(ctx, tagged(s, id, fmt.Sprint(sent)))
+			_, err := entry.Send(ctx, s.Tagged(id, fmt.Sprint(sent)))
 			require.NoError(t, err)
 		}
 	}
 	untilTheOwnerDecides()
 
 	proxies[owner].Freeze()
-	_, err := entry.Send(s.Within(rig.Patience), tagged(s, id, "caught"))
+	_, err := entry.Send(s.Within(rig.Patience), s.Tagged(id, "caught"))
 	require.ErrorIs(t, err, domain.ErrUnknown, "the silence ends it, long before its deadline")
 	// A wait for the connect, which takes another silence, would use up this deadline.
-	_, err = entry.Send(s.Within(1900*time.Millisecond), tagged(s, id, "caught"))
+	_, err = entry.Send(s.Within(1900*time.Millisecond), s.Tagged(id, "caught"))
 	require.NoError(t, err)
 	assert.NotContains(t, s.Deciders("caught"), owner.Name)
 
 	proxies[owner].Relay(owner.Addresses().Internal) // it now finds the forward that was caught
 	sent++
-	entry.Must(tagged(s, id, fmt.Sprint(sent)))
+	entry.Must(s.Tagged(id, fmt.Sprint(sent)))
 	untilTheOwnerDecides()
 	assert.EqualValues(t, sent+1, entry.Total(id))
 }
@@ -78,12 +78,12 @@ func withEcho(config *troupe.Config) {
 func TestSagasGoOnWhileADeadOwnerIsStillListed(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t).Service("bank", 3, withEcho)
-	id, owner, _, entry := threeRanks(s)
+	id, owner, _, entry := s.ThreeRanks()
 	openChannels(s)
 	owner.Crash()
 	awaitLoss(s, entry, owner.Address)
 
-	entry.Must(tagged(s, id, "a").WaitFor(domain.Handled("bank", "echo")))
+	entry.Must(s.Tagged(id, "a").WaitFor(domain.Handled("bank", "echo")))
 	assert.EqualValues(t, 1, entry.Total("echo"))
 	assert.Contains(t, entry.Members(), owner.Address)
 }
@@ -135,7 +135,7 @@ func TestRollingRestartFailsNoCommandAndCountsEachOnce(t *testing.T) {
 	defer enough()
 	var acknowledged atomic.Int64
 	senders := map[string]func() (int64, error){}
-	for _, id := range rankedFor(s, 8) {
+	for _, id := range s.RankedFor(8) {
 		senders[id] = rig.Go(func() (sent int64, err error) {
 			for ; err == nil && load.Err() == nil; sent++ {
 				_, err = c.Send(t.Context(), s.Add.To(id, rig.Step{By: 1}))
@@ -167,4 +167,40 @@ func TestRollingRestartFailsNoCommandAndCountsEachOnce(t *testing.T) {
 		require.NoError(t, err)
 	}
 	assert.Equal(t, acknowledged.Load(), last.Total("echo"))
+}
+
+// awaitLoss returns once the node's channel knows that a peer is gone. A forward
+// that is written before then is rightly unknown.
+func awaitLoss(s *rig.Service, n *rig.Node, gone string) {
+	s.T.Helper()
+	s.Await(n.Name+" to lose "+gone, func() bool { return len(s.Logs("lost its connection", "node="+n.Name, "peer="+gone+" ")) > 0 })
+}
+
+// openChannels returns once each node's channels are usable.
+func openChannels(s *rig.Service) {
+	for _, owner := range s.Live() {
+		id := s.RankedFor(1, owner)[0]
+		for _, entry := range s.Live() {
+			entry.Must(s.Add.To(id, rig.Step{})) // a no-op, which stores nothing
+		}
+	}
+}
+
+func TestNextCandidateAndThenTheEntryNodeStandInForTheDead(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("bank", 3, nil)
+	id, owner, next, entry := s.ThreeRanks()
+	openChannels(s)
+
+	owner.Crash()
+	awaitLoss(s, entry, owner.Addresses().Internal)
+	entry.Must(s.Tagged(id, "first"))
+	s.RequireDecidedBy("first", next)
+	require.Len(t, next.Members(), 3, "the stand-in still ranks the dead node first")
+
+	next.Crash()
+	awaitLoss(s, entry, next.Addresses().Internal)
+	assert.EqualValues(t, 2, entry.Must(s.Tagged(id, "second")).Version)
+	s.RequireDecidedBy("second", entry)
+	assert.Equal(t, 2, s.Stored(s.Store))
 }

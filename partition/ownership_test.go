@@ -1,4 +1,4 @@
-package troupe_test
+package partition_test
 
 import (
 	"fmt"
@@ -74,8 +74,8 @@ func TestNodesConnectOnceAndBeforeAnyCommand(t *testing.T) {
 	s.Await("the newcomer's channels", func() bool { return channels() >= 12 })
 	for i := range 40 {
 		id := fmt.Sprint("c", i)
-		s.Nodes[i%4].Must(tagged(s, id, id))
-		requireDecidedBy(s, id, s.Order(id, s.Nodes...)[0])
+		s.Nodes[i%4].Must(s.Tagged(id, id))
+		s.RequireDecidedBy(id, s.Order(id, s.Nodes...)[0])
 	}
 	assert.Equal(t, 12, channels())
 	assert.Equal(t, 40, s.Stored(s.Store))

@@ -1,4 +1,4 @@
-package troupe_test
+package partition_test
 
 import (
 	"slices"
@@ -63,19 +63,4 @@ func TestStateBeyondItsLimitCannotGrowAndCanBeReadAndEmptied(t *testing.T) {
 		n.Must(s.Add.To("c", rig.Step{By: 1}))
 		n.Must(s.Add.To("c", rig.Step{By: 2}))
 	})
-}
-
-func TestLargeStateFromASmallEventCountsAgainstTheCache(t *testing.T) {
-	t.Parallel()
-	s := crowded(t)
-	halls := domain.NewAggregate(s.Kind,
-		domain.Handle(s.Add, func(_ []bool, step rig.Step) (domain.Events, error) { return s.Added.Of(step), nil }),
-		domain.Apply(s.Added, func(seats *[]bool, step rig.Step) { *seats = make([]bool, step.By) }))
-	n := s.Start(func(c *troupe.Config) { c.Aggregates = []domain.Definition{halls} })
-	for _, id := range []string{"a", "b", "c"} {
-		n.Must(s.Add.To(id, rig.Step{By: 10_000}))
-	}
-	loads := countLoads(n)
-	n.Must(s.Add.To("a", rig.Step{By: 1}))
-	assert.Positive(t, loads.Load())
 }
