@@ -3,69 +3,68 @@ package channel_test
 import (
 	"context"
 	"net/http"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/troupe/troupe/internal/core/router"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/partition"
 )
 
-func TestCloseEndsEveryCallAndLetsWrittenForwardsFinish(t *testing.T) {
+func TestCloseLetsWrittenForwardsFinishUntilItsContextEnds(t *testing.T) {
 	inBubble(t, func(f *fixture) {
-		p := f.peer()
+		f.config.Slots = 2
+		p, start := f.peer(), time.Now()
 		c := f.dial(p.address)
-		answered := f.send(c, command("answered"), ample)
+		answered, unanswered, queued := c.send(command("answered"), ample), c.send(command("unanswered"), ample), c.send(command("queued"), ample)
 		arrived := p.expect("answered")
-		unanswered := f.send(c, command("unanswered"), ample)
 		p.expect("unanswered")
-		held := f.reserve(c, slots-2)
-		queued := f.send(c, command("queued"), ample)
-		synctest.Wait()
 
-		start := time.Now()
-		var closers sync.WaitGroup
-		for range 2 {
-			closers.Go(func() { c.Close(f.Within(time.Second)) })
-		}
-		f.requireUnsent(queued)
-		_, err := held[0].Forward(f.T.Context(), command("held"), start.Add(ample))
-		require.ErrorIs(f.T, err, partition.ErrUnsent)
+		c.Close(f.Within(time.Second))
+		c.Close(f.Within(time.Second))
+		queued.requireFate(router.Unsent)
 		arrived.answer(1)
-		f.requireVersion(1, answered)
+		answered.requireVersion(1)
 		assert.Zero(f.T, time.Since(start))
-		f.requireSent(unanswered)
-		closers.Wait()
-		assert.Equal(f.T, time.Second, time.Since(start))
-
-		require.ErrorIs(f.T, c.Connect(f.T.Context()), partition.ErrUnsent)
-		f.requireUnsent(f.send(c, command("later"), ample))
+		unanswered.requireFate(router.Unanswered)
+		<-c.closed
 		f.awaitNoSocket(p.port)
+		assert.Equal(f.T, time.Second, time.Since(start))
 		assert.Empty(f.T, p.arrivals)
 	})
 }
 
 func TestCloseEndsAnOpenConnect(t *testing.T) {
 	f := onSockets(t)
+	f.config.ConnectTimeout = time.Hour
 	asked := make(chan struct{})
 	p := f.serve(f.listen(anyPort), http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		close(asked)
 		hanging(w, r)
 	}))
-	f.config.ConnectTimeout = time.Hour
 	c := f.dial(p.address)
-	connect := connecting(context.Background(), c)
+	waiting := c.send(command("a"), time.Hour)
 	rig.Receive(t, asked, "the request")
 	c.Close(context.Background())
-	c.Close(context.Background())
-	require.ErrorIs(t, rig.Receive(t, connect, "the connect to end"), partition.ErrUnsent)
+	waiting.requireFate(router.Unsent)
+	rig.Receive(t, c.closed, "the channel to close")
 	f.awaitNoSocket(p)
+}
+
+func TestCloseDoesNotWaitForAPeerThatDoesNotRead(t *testing.T) {
+	inBubble(t, func(f *fixture) {
+		f.config.ConnectTimeout = time.Hour
+		p, start := f.fakePeer(), time.Now()
+		c := f.dial(p.address)
+		p.accept()
+		written, _ := c.clog()
+		c.abort()
+		written.requireFate(router.Unanswered)
+		assert.Zero(f.T, time.Since(start))
+	})
 }
 
 func TestNeitherEndHangsOnClosingWhenTheOtherIsFrozen(t *testing.T) {
@@ -74,13 +73,13 @@ func TestNeitherEndHangsOnClosingWhenTheOtherIsFrozen(t *testing.T) {
 	p := f.peer()
 	proxy := f.proxy(p.address)
 	c := f.dial(proxy.address)
-	forward := f.send(c, command("a"), time.Hour)
+	forward := c.send(command("a"), time.Hour)
 	arrived := p.expect("a")
 	proxy.freeze()
-	arrived.reply(stateOf(message.MaxBody))
+	arrived.reply(largeState())
 
-	rig.Receive(t, returning(func() { c.Close(f.Within(10 * time.Millisecond)) }), "the channel to close")
-	f.requireSent(forward)
+	c.abort()
+	forward.requireFate(router.Unanswered)
 	p.Close()
 	require.NoError(t, p.server.Close())
 	f.awaitNoSocket(p.port)
@@ -90,30 +89,19 @@ func TestClosingPeerAnswersWhatItTookAndRefusesTheRest(t *testing.T) {
 	inBubble(t, func(f *fixture) {
 		p := f.peer()
 		c := f.dial(p.address)
-		taken := f.send(c, command("taken"), ample)
+		taken := c.send(command("taken"), ample)
 		arrived := p.expect("taken")
 		p.Close()
 		synctest.Wait()
-		refused := f.send(c, command("refused"), ample)
+		refused := c.send(command("refused"), ample)
 		synctest.Wait()
 
 		arrived.answer(1)
-		f.requireVersion(1, taken)
-		f.requireUnsent(refused)
-		require.ErrorIs(f.T, c.Connect(f.T.Context()), partition.ErrUnsent)
+		taken.requireVersion(1)
+		refused.requireFate(router.Unsent)
+		f.Await("another try to fail", func() bool { return c.downs.Load() >= 2 })
+		assert.EqualValues(f.T, 1, c.ups.Load())
 		assert.Empty(f.T, p.arrivals)
 		assert.Empty(f.T, f.Logs("level=WARN"), "a peer that stops is routine")
 	})
-}
-
-func TestGoodbyeRefusesNothingAfterAGarbledReply(t *testing.T) {
-	f := onSockets(t)
-	p := f.fakePeer()
-	c := f.dial(p.address)
-	stream := p.connect(c)
-	ran := f.send(c, command("ran"), ample)
-	stream.write(`{"id":%d,"status":"done","vers`, stream.read().ID)
-	stream.write(`{"id":0,"status":"closed"}`)
-	stream.end()
-	f.requireSent(ran)
 }

@@ -45,6 +45,8 @@ func newConnection(ctx context.Context, written func()) *connection {
 func (conn *connection) open(c *Channel) (err error) {
 	timeout := time.AfterFunc(c.config.ConnectTimeout, conn.abort)
 	if conn.http, err = c.transport.NewClientConn(conn.lifetime, c.scheme, c.address); err == nil {
+		// While a write waits for the peer, net/http does not watch the request's context. Only closing the socket ends the reads then.
+		context.AfterFunc(conn.lifetime, func() { _ = conn.http.Close() })
 		err = conn.handshake(c)
 	}
 	if !timeout.Stop() {

@@ -4,24 +4,26 @@ import (
 	"context"
 	"net"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"github.com/troupe/troupe/internal/message"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/domain"
+	core "github.com/troupe/troupe/internal/core/channel"
+	"github.com/troupe/troupe/internal/core/router"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/channel"
 )
 
 const (
-	slots   = 4
+	slots   = 512
 	grace   = 2 * time.Second
 	ample   = rig.Patience // a time that no passing test uses up
 	service = "bank"
@@ -56,7 +58,7 @@ func newFixture(t *testing.T, network pipes) *fixture {
 	t.Cleanup(func() { assert.Empty(t, r.Logs("actor panicked")) })
 	return &fixture{Rig: r, pipes: network, config: channel.Config{
 		System: actor.NewSystem(logger), Logger: logger, Service: service, Cluster: storeID,
-		Slots: slots, Grace: grace, ConnectTimeout: ample,
+		Slots: slots, MaxForwards: 1024, MaxBytes: 1 << 30, Grace: grace, ConnectTimeout: ample,
 	}}
 }
 
@@ -85,78 +87,100 @@ func (f *fixture) vacantAddress() string {
 	return listener.Addr().String()
 }
 
-// dial returns a channel, of which every slot must be free once it is closed.
-func (f *fixture) dial(address string) partition.Channel {
+// sender is a real channel, for which the test stands in for the router.
+type sender struct {
+	partition.Channel
+	f      *fixture
+	lastID uint64
+	// ups and downs count the reports of each kind.
+	ups, downs atomic.Int32
+	closed     chan struct{}
+}
+
+// dial returns a channel that has begun to connect.
+func (f *fixture) dial(address string) *sender {
 	dialer, err := channel.NewDialer(f.config)
 	require.NoError(f.T, err)
 	if f.pipes != nil {
 		dialer.DialThrough(f.pipes.dial)
 	}
-	c, all := dialer.Dial(address), f.config.Slots
-	f.T.Cleanup(func() {
-		c.Close(ended())
-		assert.Equal(f.T, all, channel.FreeSlots(c), "free slots at the end")
-	})
-	return c
+	s := &sender{f: f, closed: make(chan struct{})}
+	s.Channel = dialer.Dial(address, s.take)
+	f.T.Cleanup(s.abort)
+	return s
 }
 
-func (f *fixture) reserve(c partition.Channel, count int) (held []partition.Stream) {
-	for range count {
-		stream, err := c.Reserve(f.Within(ample))
-		require.NoError(f.T, err)
-		held = append(held, stream)
-		f.T.Cleanup(stream.Release)
+func (s *sender) take(report router.Report) {
+	defer s.f.Change(nil)
+	if report.Up {
+		s.ups.Add(1)
 	}
-	return held
+	if report.Down != nil {
+		s.downs.Add(1)
+	}
+	for _, forward := range report.Ended {
+		forward.Done()
+	}
+	if report.Closed {
+		close(s.closed)
+	}
 }
 
-// pending waits for the end of a forward.
-type pending func() (message.Outcome, error)
-
-// send reserves a slot and forwards on it, in the background.
-func (f *fixture) send(c partition.Channel, cmd *message.Command, timeLeft time.Duration) pending {
-	ctx, deadline := f.T.Context(), time.Now().Add(timeLeft)
-	return background(func() (message.Outcome, error) {
-		stream, err := c.Reserve(ctx)
-		if err != nil {
-			return message.Outcome{}, err
-		}
-		return stream.Forward(ctx, cmd, deadline)
-	})
+// abort closes the channel, and gives it no time for replies.
+func (s *sender) abort() {
+	s.f.T.Helper()
+	ended, cancel := context.WithCancel(context.Background())
+	cancel()
+	s.Close(ended)
+	rig.Receive(s.f.T, s.closed, "the channel to close")
 }
 
-func (f *fixture) requireVersion(version int64, forward pending) {
-	f.T.Helper()
-	outcome, err := forward()
-	require.NoError(f.T, err)
-	require.Equal(f.T, message.Outcome{Version: version}, outcome)
+func (s *sender) awaitUps(count int32) {
+	s.f.T.Helper()
+	s.f.Await("the channel to connect", func() bool { return s.ups.Load() == count })
 }
 
-func (f *fixture) requireSent(forward pending) {
-	f.T.Helper()
-	_, err := forward()
-	require.Error(f.T, err)
-	require.NotErrorIs(f.T, err, partition.ErrUnsent)
+// pending is a forward that a channel was given.
+type pending struct {
+	router.Forward
+	t     testing.TB
+	ended chan struct{}
 }
 
-func (f *fixture) requireUnsent(forward pending) {
-	f.T.Helper()
-	_, err := forward()
-	require.ErrorIs(f.T, err, partition.ErrUnsent)
+func (s *sender) send(cmd *message.Command, timeLeft time.Duration) *pending {
+	s.lastID++
+	cmd.Deadline = time.Now().Add(timeLeft)
+	line, err := core.EncodeForward(nil, s.lastID, cmd)
+	require.NoError(s.f.T, err)
+	p := &pending{t: s.f.T, ended: make(chan struct{})}
+	p.Forward = router.Forward{ID: s.lastID, Command: cmd, Line: line, Budget: timeLeft, Done: func() { close(p.ended) }}
+	s.Send([]*router.Forward{&p.Forward})
+	return p
 }
 
-// roundTrip requires that the channel carries a new command, and that this is
-// the next one to reach the peer.
-func (f *fixture) roundTrip(c partition.Channel, p *peer) {
-	f.T.Helper()
-	forward := f.send(c, command("probe"), ample)
+func (p *pending) fate() router.Fate {
+	p.t.Helper()
+	rig.Receive(p.t, p.ended, "a forward to end")
+	return p.Fate
+}
+
+func (p *pending) requireFate(fate router.Fate) {
+	p.t.Helper()
+	require.Equal(p.t, fate, p.fate())
+}
+
+func (p *pending) requireVersion(version int64) {
+	p.t.Helper()
+	p.requireFate(router.Answered)
+	require.Equal(p.t, message.Outcome{Result: domain.Result{Version: version}}, p.Outcome)
+}
+
+// roundTrip requires that the channel carries a new command, and that this is the next one to reach the peer.
+func (s *sender) roundTrip(p *peer) {
+	s.f.T.Helper()
+	forward := s.send(command("probe"), ample)
 	p.expect("probe").answer(77)
-	f.requireVersion(77, forward)
-}
-
-func (f *fixture) awaitLostConnection() {
-	f.T.Helper()
-	f.Await("the channel to lose its connection", func() bool { return len(f.Logs("lost its connection")) > 0 })
+	forward.requireVersion(77)
 }
 
 func command(id string) *message.Command {
@@ -166,37 +190,13 @@ func command(id string) *message.Command {
 	}
 }
 
-// bulky returns a command whose body has the given size.
-func bulky(id string, size int) *message.Command {
+// bulky returns a command with the largest body that a client may send.
+func bulky(id string) *message.Command {
 	cmd := command(id)
-	cmd.Body = []byte(`{"":"` + strings.Repeat("x", size-len(`{"":""}`)) + `"}`)
+	cmd.Body = []byte(`{"":"` + strings.Repeat("x", message.MaxBody-len(`{"":""}`)) + `"}`)
 	return cmd
 }
 
-func ended() context.Context {
-	ctx, cancel := context.WithCancel(context.Background())
-	cancel()
-	return ctx
-}
-
-// returning runs f in the background. The channel is closed when it has returned.
-func returning(f func()) <-chan struct{} {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		f()
-	}()
-	return done
-}
-
-// background runs f, and returns a function that waits for its results. It waits
-// on a channel, since a bubble's clock stands still for a mutex.
-func background[T any](f func() (T, error)) func() (T, error) {
-	var value T
-	var err error
-	done := returning(func() { value, err = f() })
-	return func() (T, error) {
-		<-done
-		return value, err
-	}
+func largeState() *message.Outcome {
+	return &message.Outcome{State: &message.State{Value: bulky("").Body}}
 }

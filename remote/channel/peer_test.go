@@ -11,14 +11,12 @@ import (
 	"net/http"
 	"sync"
 	"sync/atomic"
-	"time"
-
-	"github.com/troupe/troupe/internal/message"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/rig"
-	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/channel"
 	"github.com/troupe/troupe/remote/wire"
 )
@@ -31,10 +29,10 @@ type port struct {
 	conns          sync.Map
 }
 
-func servePort(listener net.Listener, handler http.Handler, liveness time.Duration, changed func()) *port {
+func (f *fixture) serve(listener net.Listener, handler http.Handler) *port {
 	p := &port{address: listener.Addr().String()}
 	p.server = &http.Server{
-		Handler: handler, Protocols: new(http.Protocols), HTTP2: wire.Liveness(liveness),
+		Handler: handler, Protocols: new(http.Protocols), HTTP2: wire.Liveness(f.config.ConnectTimeout),
 		ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
 		ConnState: func(conn net.Conn, state http.ConnState) {
 			switch state {
@@ -45,11 +43,12 @@ func servePort(listener net.Listener, handler http.Handler, liveness time.Durati
 				p.closed.Add(1)
 			default:
 			}
-			changed()
+			f.Change(nil)
 		},
 	}
 	p.server.Protocols.SetUnencryptedHTTP2(true)
 	go p.server.Serve(listener) //nolint:errcheck // it ends with the server
+	f.T.Cleanup(func() { _ = p.server.Close() })
 	return p
 }
 
@@ -58,12 +57,6 @@ func (p *port) cut() {
 	for conn := range p.conns.Range {
 		_ = conn.(net.Conn).Close()
 	}
-}
-
-func (f *fixture) serve(listener net.Listener, handler http.Handler) *port {
-	p := servePort(listener, handler, f.config.ConnectTimeout, func() { f.Change(nil) })
-	f.T.Cleanup(func() { _ = p.server.Close() })
-	return p
 }
 
 func (f *fixture) awaitNoSocket(p *port) {
@@ -81,10 +74,12 @@ type peer struct {
 
 type arrival struct {
 	*message.Command
-	reply func(message.Outcome)
+	reply func(*message.Outcome)
 }
 
-func (a arrival) answer(version int64) { a.reply(message.Outcome{Version: version}) }
+func (a arrival) answer(version int64) {
+	a.reply(&message.Outcome{Result: domain.Result{Version: version}})
+}
 
 func (f *fixture) peer() *peer { return f.peerOn(f.listen(anyPort)) }
 
@@ -92,7 +87,7 @@ func (f *fixture) peerOn(listener net.Listener) *peer {
 	p := &peer{f: f, arrivals: make(chan arrival, 1024)}
 	p.Server = channel.NewServer(channel.ServerConfig{
 		Service: service, Cluster: storeID, Logger: f.Logger("peer"),
-		Accept: func(cmd *message.Command, reply func(message.Outcome)) error {
+		Accept: func(cmd *message.Command, reply func(*message.Outcome)) error {
 			p.arrivals <- arrival{cmd, reply}
 			return nil
 		},
@@ -135,17 +130,12 @@ type line struct {
 	CommandID, Status string
 }
 
-// read returns the next line that is not blank.
 func (s *rawStream) read() (l line) {
 	s.f.T.Helper()
-	for {
-		text, err := s.lines.ReadBytes('\n')
-		require.NoError(s.f.T, err)
-		if text[0] != ' ' {
-			require.NoError(s.f.T, json.Unmarshal(text, &l))
-			return l
-		}
-	}
+	text, err := s.lines.ReadBytes('\n')
+	require.NoError(s.f.T, err)
+	require.NoError(s.f.T, json.Unmarshal(text, &l))
+	return l
 }
 
 // fakePeer accepts streams and hands them to the test. It answers pings whatever the test does.
@@ -168,10 +158,9 @@ func (f *fixture) fakePeer() *fakePeer {
 	return p
 }
 
-// connect returns the far end of a channel's new stream.
-func (p *fakePeer) connect(c partition.Channel) *rawStream {
+// accept returns the far end of the next stream.
+func (p *fakePeer) accept() *rawStream {
 	p.f.T.Helper()
-	require.NoError(p.f.T, c.Connect(p.f.T.Context()))
 	return rig.Receive(p.f.T, p.streams, "a stream")
 }
 
