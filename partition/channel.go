@@ -56,6 +56,9 @@ func (m *minimal) Send(forwards []*router.Forward) {
 		m.tasks.Go(func(context.Context) {
 			defer m.sending.Release(0)
 			defer cancel()
+			if f.Command.Accepted != nil {
+				f.Command.Accepted()
+			}
 			var err error
 			f.Outcome, err = m.forward(ctx, m.address, f.Command)
 			switch f.Budget = time.Until(f.Deadline); {
