@@ -107,14 +107,14 @@ func (c *Core) discard(e *entry) {
 		return
 	}
 	c.log(slog.LevelError, "an aggregate is loaded again", e.ref, "", errChanged)
-	isRedone := func(j *Job) bool { return j.entry == e && !j.Suspect }
 	var redone []*Job
-	for _, j := range c.batch.jobs {
-		if isRedone(j) {
+	c.batch.jobs = slices.DeleteFunc(c.batch.jobs, func(j *Job) bool {
+		isRedone := j.entry == e && (!j.Suspect || redone != nil) // a later decision rests on the earlier ones
+		if isRedone {
 			redone = append(redone, j)
 		}
-	}
-	c.batch.jobs = slices.DeleteFunc(c.batch.jobs, isRedone)
+		return isRedone
+	})
 	for _, j := range slices.Backward(redone) {
 		c.batch.bytes, c.pendingBytes, j.Suspect = c.batch.bytes-j.Size(), c.pendingBytes-j.Size(), true
 		j.requeue()
