@@ -138,10 +138,14 @@ func TestDecideThatChangesItsStateFailsByName(t *testing.T) {
 
 func TestChangeThroughAKeptReferenceIsUndone(t *testing.T) {
 	t.Parallel()
-	for _, where := range []string{"decide", "apply"} {
-		withCareless(t, where, func(t *testing.T, c *careless) {
+	for name, check := range map[string]troupe.StateCheck{
+		"decide": troupe.CheckEachFlush, "decide, checked each time": troupe.CheckEachCommand,
+		"apply": troupe.CheckEachFlush, "apply, checked each time": troupe.CheckEachCommand,
+	} {
+		withCareless(t, name, func(t *testing.T, c *careless) {
+			c.node = c.Start(func(config *troupe.Config) { config.StateCheck = check })
 			kept := make(chan map[string]int64, 1)
-			if where == "decide" {
+			if strings.HasPrefix(name, "decide") {
 				c.decide = func(p pantry) error { kept <- p.Jars; return nil }
 			} else {
 				c.apply = func(p *pantry) {

@@ -21,8 +21,11 @@ var ErrNondeterministic = errors.New("applying the same events twice gave differ
 func (a *Instance) Decide(d *Decision, now time.Time, options *Options) {
 	cmd := d.Command
 	d.verdict = verdict{time: now.UnixMilli(), Condition: OnState}
-	d.Suspect = (d.Suspect || options.StateCheck == CheckEachCommand) && !a.unverified // or it would be blamed for another's change
-	if a.checkApply(d); cmd.IsRead() {
+	if !a.checkBefore(d, options.StateCheck) {
+		d.Spoiled, a.unverified = true, true
+		return
+	}
+	if cmd.IsRead() {
 		d.Outcome, a.unverified = a.Read(cmd), !d.Suspect && a.keptTwice()
 		return
 	}
@@ -89,6 +92,18 @@ func (a *Instance) decideAfresh(d *Decision, body any, now time.Time) error {
 	}
 	d.Condition = OnRecord
 	return nil
+}
+
+// checkBefore settles whether a decision is verified by itself. It reports false if the two copies differ already.
+// Only a fresh load can tell whether a kept reference or an apply function is the cause of that.
+func (a *Instance) checkBefore(d *Decision, check StateCheck) bool {
+	if check == CheckEachCommand && !d.Suspect {
+		d.Suspect = a.Verify()
+		return d.Suspect
+	}
+	d.Suspect = d.Suspect && !a.unverified // or it would be blamed for another's change
+	a.checkApply(d)
+	return true
 }
 
 // checkApply gives up the working copy if it differs although no decide function has changed it.
