@@ -110,7 +110,7 @@ func TestARepeatThatOvertakesItsOriginalIsNotDecidedAgain(t *testing.T) {
 	withTrio(t, func(c *trio) {
 		original := c.add("a", longWait)
 		original.ID, original.Anonymous = original.RequestID, true
-		c.requireCommitted(c.route("a", longWait), "a", "owner")
+		c.requireCommitted(c.route("a"), "a", "owner")
 		repeated := c.router.Route(c.T.Context(), original)
 		c.requireCommitted(repeated, "a", "owner")
 		assert.True(c.T, repeated.Duplicate)

@@ -25,7 +25,7 @@ func TestMinimalChannelOnlyForwardsAndGivesNoGrace(t *testing.T) {
 
 		c.before, c.start = nil, time.Now()
 		release := c.Hold("silent")
-		c.requireFailed(c.route("silent", longWait), domain.ErrUnknown, forwardTimeout)
+		c.requireFailed(c.route("silent"), domain.ErrUnknown, forwardTimeout)
 		release()
 		c.requireRanOn("silent", "owner")
 	})
@@ -34,7 +34,7 @@ func TestMinimalChannelOnlyForwardsAndGivesNoGrace(t *testing.T) {
 func TestForwardTimeoutIsOneBudgetForAllCandidates(t *testing.T) {
 	withTrio(t, func(c *trio) {
 		c.before = func(ctx context.Context, _ string) error { async.Sleep(ctx, 2*time.Second); return partition.ErrUnsent }
-		c.requireFailed(c.route("a", longWait), domain.ErrBusy, forwardTimeout)
+		c.requireFailed(c.route("a"), domain.ErrBusy, forwardTimeout)
 		c.requireRanOn("a")
 		_, stats := c.hosts["entry"].Stats()
 		assert.EqualValues(c.T, 1, stats.Busy, "it is counted where it was turned away")
@@ -49,14 +49,14 @@ func TestCommandThatEntersAtItsOwnerOrCannotBeEncodedTouchesNoChannel(t *testing
 		c.requireFailed(c.router.Route(c.T.Context(), unencodable), domain.ErrMalformed, 0)
 
 		c.router.Update(ranking{})
-		c.requireCommitted(c.route("a", longWait), "a", "entry")
+		c.requireCommitted(c.route("a"), "a", "entry")
 	})
 }
 
 func TestForwardIsNotPassedOnWhenTwoViewsPointAtEachOther(t *testing.T) {
 	withTrio(t, func(c *trio) {
 		ownersRouter := c.startRouter("owner", "entry")
-		c.requireCommitted(c.route("a", longWait), "a", "owner")
+		c.requireCommitted(c.route("a"), "a", "owner")
 		c.requireCommitted(ownersRouter.Route(c.T.Context(), c.add("b", longWait)), "b", "entry")
 	})
 }
@@ -67,7 +67,7 @@ func TestClosingPeerDecidesNothingAndTheRouterMovesOn(t *testing.T) {
 		queued := c.routing("queued")
 		require.Error(c.T, c.hosts["owner"].Stop(c.Within(time.Second)), "the blocker is cut short")
 		c.requireCommitted(<-queued, "queued", "next")
-		c.requireCommitted(c.route("new", longWait), "new", "next")
+		c.requireCommitted(c.route("new"), "new", "next")
 	})
 }
 
@@ -83,13 +83,13 @@ func TestClientThatStopsWaitingIsAnsweredAtOnceAndTheOwnerStillCommits(t *testin
 func TestOutageIsToldAndLoggedFromItsFirstMomentsToItsEnd(t *testing.T) {
 	withTrio(t, func(c *trio) {
 		c.report("owner", router.Report{Down: errors.New("lost")})
-		c.requireCommitted(c.route("a", longWait), "a", "next")
+		c.requireCommitted(c.route("a"), "a", "next")
 		require.Zero(c.T, c.outages.Load())
 		<-time.After(time.Second)
 		require.EqualValues(c.T, 1, c.outages.Load())
 
 		c.report("owner", router.Report{Up: true})
-		c.requireCommitted(c.route("b", longWait), "b", "owner")
+		c.requireCommitted(c.route("b"), "b", "owner")
 		assert.Zero(c.T, c.outages.Load())
 		assert.Len(c.T, c.Logs("level=WARN", "peer=owner"), 1)
 		assert.Len(c.T, c.Logs("can be reached again", "peer=owner"), 1)
@@ -104,7 +104,7 @@ func TestStopWaitsForRepliesFromAPeerThatHasLeft(t *testing.T) {
 		c.router.Stop(c.T.Context())
 		assert.Equal(c.T, time.Second, time.Since(c.start))
 		c.requireCommitted(<-open, "a", "owner")
-		c.requireCommitted(c.route("later", longWait), "later", "entry")
+		c.requireCommitted(c.route("later"), "later", "entry")
 	})
 }
 

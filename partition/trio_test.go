@@ -135,14 +135,14 @@ func (c *trio) block(id string) (release func()) {
 	return release
 }
 
-func (c *trio) route(id string, wait time.Duration) message.Outcome {
-	return c.router.Route(c.T.Context(), c.add(id, wait))
+func (c *trio) route(id string) message.Outcome {
+	return c.router.Route(c.T.Context(), c.add(id, longWait))
 }
 
 // routing returns once the command has come as far as it can for now.
 func (c *trio) routing(id string) <-chan message.Outcome {
 	outcome := make(chan message.Outcome, 1)
-	go func() { outcome <- c.route(id, longWait) }()
+	go func() { outcome <- c.route(id) }()
 	synctest.Wait()
 	return outcome
 }

@@ -51,7 +51,6 @@ func newDriver(t require.TestingT, slots, maxForwards int) *driver {
 // connecting returns a channel on its first try to connect, and connectedWith one that has succeeded.
 func connecting(t *testing.T, slots int) *driver {
 	t.Helper()
-	t.Parallel()
 	return newDriver(t, slots, 1024)
 }
 
@@ -151,7 +150,6 @@ func (d *driver) requireEnded(f *router.Forward, fate router.Fate, at time.Durat
 // withEitherDeadline runs a test whose forward has the end of its wait as its deadline, and one where that is the end of its budget.
 func withEitherDeadline(t *testing.T, test func(t *testing.T, wait, deadline time.Duration)) {
 	t.Helper()
-	t.Parallel()
 	t.Run("the wait ends first", func(t *testing.T) { test(t, shortWait, shortWait) })
 	t.Run("the budget ends first", func(t *testing.T) { test(t, longWait, budget) })
 }
@@ -311,10 +309,10 @@ func TestWriteTakesNoFurtherForwardOnceItIsFullAndALargeOneIsNotKept(t *testing.
 
 func TestChannelKeepsTryingToConnectAndNoForwardWaitsForThat(t *testing.T) {
 	d := connectedWith(t, 1)
-	for _, pause := range []time.Duration{10, 20, 40, 80, 160, 200, 200} {
+	for _, milliseconds := range []int{10, 20, 40, 80, 160, 200, 200} {
 		failed := d.connection
 		d.lose(errLost)
-		d.pass(pause*time.Millisecond - 1)
+		d.pass(time.Duration(milliseconds)*time.Millisecond - 1)
 		d.requireEnded(d.send(longWait), router.Unsent, d.now.Sub(d.start))
 		require.Equal(t, failed, d.connection)
 		d.pass(1)

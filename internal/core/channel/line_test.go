@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"strings"
@@ -270,8 +269,8 @@ func FuzzForward(f *testing.F) {
 		require.NoError(t, err)
 		sameID, same, err := parseForward(string(appendForward(nil, again, 0)))
 		require.NoError(t, err)
-		assert.Equal(t, fmt.Sprint(id, cmd.Ref, cmd.Name, cmd.Digest, cmd.Body), fmt.Sprint(sameID, same.Ref, same.Name, same.Digest, same.Body))
-		assert.Equal(t, cmd.Expected, same.Expected)
+		assert.Equal(t, []any{id, cmd.Ref, cmd.Name, cmd.Digest, cmd.Expected, string(cmd.Body)},
+			[]any{sameID, same.Ref, same.Name, same.Digest, same.Expected, string(same.Body)})
 	})
 }
 
