@@ -21,8 +21,8 @@ type Channel interface {
 	Close(ctx context.Context)
 }
 
-// Dial returns a channel to the peer at an address, which connects by itself. It tells report of
-// all that it ends, except that it may call the Done of a forward that has succeeded. Report does not block.
+// Dial returns a channel to the peer at an address, which connects by itself. The channel passes each
+// forward that it ends to report, which does not block. For one that has succeeded, it may call Done itself instead.
 type Dial func(address string, report func(router.Report)) Channel
 
 // ErrUnsent is the error with which a [Forwarder] says that the peer has certainly not run a command.
@@ -31,7 +31,7 @@ var ErrUnsent = errors.New("forward unsent")
 // Forwarder has a peer run a checked command, and returns the outcome. It must return when ctx ends.
 type Forwarder func(ctx context.Context, address string, cmd *message.Command) (message.Outcome, error)
 
-// Minimal makes channels of what can only forward. They are always connected, always have a slot, and give no grace.
+// Minimal makes channels from a function that can only forward. They are always connected, have no limit on forwards, and give no grace.
 func Minimal(forward Forwarder) Dial {
 	return func(address string, report func(router.Report)) Channel {
 		return &minimal{address: address, forward: forward, report: report, tasks: async.NewTasks(), sending: async.NewLimit(async.MaxLimitCount, 0)}

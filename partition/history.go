@@ -16,7 +16,7 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// These reads need no owner, since the store returns only what is synced. So they work while users' code blocks that.
+// These reads need no owner, since the store returns only what is synced. So they work even while an owner is stuck.
 
 const (
 	// maxHistoryPage is the most commits that one page has.

@@ -28,7 +28,7 @@ const (
 	storeTimeout = 10 * time.Second
 	// pollPatience is how long a poll may take before the store counts as unreachable.
 	pollPatience = 3 * time.Second
-	// patience is how long users' code may run for one command or commit. It leaves those that wait behind it half of the default wait.
+	// patience is how long users' code may run for one command or commit. Commands behind a stuck one still have half of the default wait.
 	patience = message.DefaultWait / 2
 	// filterShare is the part of the cache's budget that one aggregate's filter of request ids may take.
 	filterShare = 8

@@ -11,8 +11,8 @@ import (
 	"github.com/troupe/troupe/internal/message"
 )
 
-// inbox stands in front of one owner's mailbox. It has the partition's admission, which must work while users'
-// code blocks the owner. It gathers the owner's inputs, so that all that arrive during one turn make the next.
+// inbox stands in front of one owner's mailbox. It holds the partition's admission, which must work while users'
+// code blocks the owner. It also gathers the owner's inputs, so that one turn handles all that arrived during the last.
 type inbox struct {
 	host      *Host
 	partition int
@@ -42,7 +42,8 @@ func newInbox(h *Host, partition int) *inbox {
 	return in
 }
 
-// unlock ends a change. It gives the owner a turn if wake is set, and then tells the answers.
+// unlock sets the timer for the next deadline, and releases the mutex. Then it gives the owner
+// a turn if wake is set, and gives the answers to their senders.
 func (in *inbox) unlock(wake bool, answers []owner.Answer) {
 	if due := in.admission.Deadline(); due != in.due && !in.closed {
 		if in.due = due; !due.IsZero() {
@@ -77,7 +78,7 @@ func (in *inbox) put(inputs ...owner.Input) {
 	in.unlock(true, nil)
 }
 
-// take gives the owner its mail, in exchange for that of its last turn.
+// take gives the owner its mail. It uses the slices of the last turn's mail again.
 func (in *inbox) take(used mail) mail {
 	clear(used.inputs)
 	clear(used.jobs)
@@ -120,8 +121,8 @@ func (in *inbox) abandon(j *owner.Job, cause error) {
 	in.withdraw(in.admission.Abandon(time.Now(), j, cause))
 }
 
-// withdraw unlocks the inbox. The owner is told to let go of withdrawn jobs. Those that it has not
-// taken yet are dropped here, or they would pile up in front of one that is stuck.
+// withdraw lets go of withdrawn jobs, and unlocks the inbox. It tells the owner to drop those that it
+// has taken. The others are dropped here, or they would pile up in front of a stuck owner.
 func (in *inbox) withdraw(answers []owner.Answer, withdrawn []*owner.Job) {
 	untaken := map[*owner.Job]bool{}
 	if len(withdrawn) > 0 {

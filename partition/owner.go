@@ -71,7 +71,7 @@ func (turn) Deliver(o *ownerActor) {
 	o.carryOut(now, o.core.Ready())
 }
 
-// countCache returns the size of all the host's caches.
+// countCache adds the growth of this owner's cache to the host's total, and returns that: the size of all the host's caches.
 func (o *ownerActor) countCache() int64 {
 	growth := o.core.Size() - o.size
 	if o.size += growth; growth == 0 {
@@ -107,7 +107,7 @@ func (h *Host) catchUp(u *owner.CatchUp, in *inbox) {
 	in.put(u)
 }
 
-// leftBehind is the last that happens to an owner whose call into users' code does not return.
+// leftBehind replaces an owner whose call into users' code does not return. It does not run on the actor.
 func (o *ownerActor) leftBehind(call aggregate.Call, why error) {
 	why = fmt.Errorf("%s %w", call, why)
 	o.log.write(owner.Log{Level: slog.LevelError, Message: "an owner is replaced", Ref: call.Ref, Command: call.Command, Err: why})

@@ -10,7 +10,7 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// So many calls to the store serve owners' reads at once, each up to so many reads.
+// Owners' reads are served by up to readers calls to the store at once, each with up to readBatch reads.
 const readers, readBatch = 4, 64
 
 // read is an owner's read, and where it goes back to.

@@ -43,7 +43,7 @@ type Router struct {
 	carriers *sync.Pool
 	// users counts the senders and the channels that still need the actor.
 	users *async.Limit
-	// lifetime ends when channels that are closing must wait for no more replies.
+	// lifetime ends when a stop runs out of time. Closing channels then give up on their replies.
 	lifetime *async.Tasks
 }
 
@@ -82,7 +82,7 @@ func (r *Router) Route(ctx context.Context, cmd *message.Command) (outcome messa
 	return outcome
 }
 
-// carrier is where a sender gets its forward back.
+// carrier is a forward with the Go channel on which its sender waits for it. Carriers are pooled.
 type carrier struct {
 	router.Forward
 	back chan struct{}
@@ -112,10 +112,10 @@ func (r *Router) forward(ctx context.Context, cmd *message.Command, partition in
 	_, isBack := async.Receive(ctx, c.back)
 	if cause := ctx.Err(); !isBack {
 		r.actor.Do(func(a *routerActor) { a.cancel(f, cause) })
-		<-c.back // no actor on its way waits for anything
+		<-c.back // this is prompt, since neither the router nor a channel ever blocks
 	}
 	fate := f.Fate
-	if *outcome = f.Outcome; isBack && cap(f.Line) < keepLineBelow {
+	if *outcome = f.Outcome; isBack && cap(f.Line) < keepLineBelow { // after a cancel, an actor may still look at it
 		*f = router.Forward{Line: f.Line, Done: f.Done}
 		r.carriers.Put(c)
 	}

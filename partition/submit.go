@@ -60,7 +60,7 @@ func (h *Host) check(now time.Time, cmd *message.Command) (*aggregate.Handler, *
 	return handler, refusal
 }
 
-// checkBody refuses a body that the owner would, which is too late for a client that is told of its admission.
+// checkBody decodes a body ahead of the owner, so that a client is never told that a malformed command was accepted.
 func (h *Host) checkBody(cmd *message.Command, handler *aggregate.Handler) *domain.Error {
 	call := aggregate.Call{Ref: cmd.Ref, Command: cmd.Name}
 	var refusal *domain.Error

@@ -11,13 +11,12 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/troupe/troupe/internal/base/async"
-	core "github.com/troupe/troupe/internal/core/channel"
-	"github.com/troupe/troupe/internal/core/router"
-
 	"golang.org/x/time/rate"
 
 	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+	core "github.com/troupe/troupe/internal/core/channel"
+	"github.com/troupe/troupe/internal/core/router"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/internal/attempt"
 	"github.com/troupe/troupe/remote/wire"
@@ -97,11 +96,11 @@ func (d *Dialer) Dial(address string, report func(router.Report)) partition.Chan
 	})}
 	c.actor = actor.Spawn(d.config.System, "channel", l)
 	c.forwards, l.alarm = actor.NewBatch(c.actor, (*link).send), actor.NewAlarm(c.actor, func(l *link) { l.flush(time.Now()) })
-	c.input(func(*link, time.Time) {})
+	c.input(func(*link, time.Time) {}) // the first turn starts to connect
 	return c
 }
 
-// input gives the actor a turn that begins with a change to its core.
+// input has the actor change its core, and then carry out the effects.
 func (c *Channel) input(change func(l *link, now time.Time)) {
 	c.actor.Do(func(l *link) {
 		now := time.Now()

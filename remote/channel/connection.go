@@ -17,7 +17,7 @@ const (
 )
 
 // connection is one HTTP/2 connection with its one stream. It is in no pool, so
-// net/http never repeats a request on it. It is its own request's body.
+// net/http never repeats a request on it. It is also the request's body, which net/http reads.
 type connection struct {
 	lifetime context.Context //nolint:containedctx // the stream's
 	// abort stops all sending and ends the reads. It does not block.
@@ -25,7 +25,7 @@ type connection struct {
 	http    *http.ClientConn
 	replies io.ReadCloser
 
-	// writes has the lines to send. Written is called when the stream has taken all of them.
+	// writes has the lines to send, one write at a time. Read calls written when net/http has taken all of one.
 	writes  chan []byte
 	unread  []byte
 	written func()
@@ -63,7 +63,7 @@ func (conn *connection) handshake(c *Channel) error {
 	request.Header.Set("Content-Type", typeLines)
 	request.Header.Set(wire.HeaderService, c.config.Service)
 	request.Header.Set(headerCluster, c.config.Cluster)
-	response, err := conn.http.RoundTrip(request)
+	response, err := conn.http.RoundTrip(request) //nolint:bodyclose // release closes it
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ type link struct {
 	report func(router.Report)
 	alarm  *actor.Alarm[link]
 	tasks  *async.Tasks
-	// connection is the latest, whether it is open or not.
+	// connection is that of the latest try, even if it is still opening or has ended.
 	connection *connection
 	// refusals keeps a peer that refuses every try from flooding the log.
 	refusals rate.Sometimes
@@ -45,7 +45,7 @@ func (l *link) flush(now time.Time) {
 		l.dial(effects.Dial)
 	}
 	if effects.Write != nil {
-		l.connection.writes <- effects.Write // there is room, since it has taken the last one
+		l.connection.writes <- effects.Write // this cannot block: the core writes only after the last write was taken
 	}
 	for _, accepted := range effects.Accepted {
 		accepted()
@@ -65,7 +65,7 @@ func (l *link) flush(now time.Time) {
 	}
 }
 
-// stop sends the last report once nothing of the channel runs any more.
+// stop ends the actor, and sends the last report once the channel's tasks have ended too.
 func (l *link) stop(last router.Report) {
 	l.alarm.Stop()
 	l.actor.Stop()

@@ -9,7 +9,7 @@ import (
 const (
 	// keepBufferBelow is the size of a buffer beyond which it is not used again.
 	keepBufferBelow = 256 << 10
-	// fullWrite is a size of write that is not worth waiting to add to.
+	// fullWrite is the size from which a write goes out without waiting for more lines.
 	fullWrite = 16 << 10
 )
 
@@ -27,7 +27,7 @@ func newOutbox() *outbox {
 	return o
 }
 
-// put has add append a line to those that wait, and returns their size.
+// put calls add to append a line to the waiting ones, and returns the size of them all.
 func (o *outbox) put(add func(waiting []byte) []byte) int {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -8,11 +8,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/async"
 	core "github.com/troupe/troupe/internal/core/channel"
 	"github.com/troupe/troupe/internal/message"
-
-	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/remote/wire"
 )
 

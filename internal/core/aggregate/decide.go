@@ -106,8 +106,8 @@ func (a *Instance) checkBefore(d *Decision, check StateCheck) bool {
 	return true
 }
 
-// checkApply gives up the working copy if it differs although no decide function has changed it.
-// No comparison can tell anything then.
+// checkApply looks for a difference between the copies that no decide function can have made. An apply function
+// is then not deterministic, so comparing them is pointless, and the instance goes on with one copy.
 func (a *Instance) checkApply(d *Decision) {
 	if d.Suspect && !a.Verify() {
 		a.working, d.Mistake = a.state, ErrNondeterministic

@@ -30,8 +30,8 @@ type verdict struct {
 	// Outcome may be told once the store has confirmed the Condition.
 	Outcome   message.Outcome
 	Condition Condition
-	// Spoiled says that the instance is no longer the fold of its records. If that is
-	// unverified too, the decision is worthless, and so are those since it was last verified.
+	// Spoiled says that the instance is no longer the fold of its records. If the instance is also
+	// unverified, this decision and all since the last verification must be made again.
 	Spoiled bool
 	// These are for the log: why the command has failed, a mistake that has not failed it, and why a snapshot that was due is missing.
 	Failure, Mistake, NoSnapshot error

@@ -42,7 +42,7 @@ type Config struct {
 
 // Core is the state of the channel to one peer. It connects at once, and again after each loss until it is closed.
 //
-// Each try to connect has a number. Inputs name it, so that late word of an old connection does no harm to a new one.
+// Each try to connect has a number. Inputs name it, so that a late input from an old connection cannot harm a new one.
 type Core struct {
 	config Config
 	phase  phase
@@ -55,9 +55,9 @@ type Core struct {
 	queue []*router.Forward
 	open  map[uint64]slot
 	bytes int64
-	// expiry is no later than the earliest deadline in the queue, or end of a grace.
+	// expiry is when to look for queued forwards past their deadline, and open ones past their grace. It may be too early.
 	expiry time.Time
-	// writeDue is zero while the connection is ready for a write, and otherwise when it must be again.
+	// writeDue is when the connection must have taken the last write. It is zero once it has.
 	writeDue time.Time
 	buffer   []byte
 
@@ -67,15 +67,16 @@ type Core struct {
 type phase uint8
 
 const (
-	// starting is the first try to connect, for which forwards wait. They wait for no later one, since the peer is likely dead.
+	// starting is the first try to connect, and forwards queue during it. After a failure or a loss
+	// the peer is likely dead, so they are unsent at once until the channel is connected again.
 	starting phase = iota
 	connected
-	waiting
+	waiting // for the pause before the next try
 	reconnecting
 	closed
 )
 
-// slot is a forward that was sent. It outlasts one that was cancelled, since the peer may still be working on that.
+// slot is held by a forward that was sent. It stays taken if the forward is cancelled, since the peer may still be working on it.
 type slot struct {
 	forward *router.Forward // nil once cancelled
 	bytes   int64
@@ -86,9 +87,9 @@ type slot struct {
 type Effects struct {
 	// Drop and Dial, unless 0, are the numbers of a connection to end and of one to make.
 	Drop, Dial uint64
-	// Write is for the current connection, which has it until [Core.Written].
+	// Write goes to the current connection. The core leaves these bytes alone until [Core.Written].
 	Write []byte
-	// Accepted are the functions of the commands that have gone out and want to be told so.
+	// Accepted holds the Accepted callbacks of the forwards in Write.
 	Accepted []func()
 	// Succeeded go straight back to their senders.
 	Succeeded []*router.Forward
@@ -119,7 +120,7 @@ func (c *Core) Send(now time.Time, f *router.Forward) {
 	}
 }
 
-// setDeadline starts a forward's budget, unless it waits for the connection.
+// setDeadline gives a forward the end of its wait or of its budget, whichever comes first. The budget runs only once there is a connection.
 func (c *Core) setDeadline(now time.Time, f *router.Forward) {
 	if f.Deadline = f.Command.Deadline; c.phase == connected && f.Budget < f.Deadline.Sub(now) {
 		f.Deadline = now.Add(f.Budget)
@@ -234,7 +235,7 @@ func (c *Core) Deadline() time.Time {
 	}
 }
 
-// write gives slots to the first of the queue.
+// write gives the free slots to the oldest forwards in the queue, and joins their lines into one write.
 func (c *Core) write(now time.Time) {
 	lines, count := c.buffer[:0], 0
 	for ; count < len(c.queue) && len(c.open) < c.config.Slots && len(lines) < fullWrite; count++ {
@@ -313,7 +314,7 @@ func (c *Core) end(f *router.Forward, fate router.Fate) {
 
 func isDue(t, now time.Time) bool { return !t.IsZero() && !t.After(now) }
 
-// earlier takes the zero time for never.
+// earlier returns the earlier of two times, where the zero time means never.
 func earlier(a, b time.Time) time.Time {
 	if a.IsZero() || !b.IsZero() && b.Before(a) {
 		return b

@@ -6,15 +6,15 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/troupe/troupe/domain"
-
 	"github.com/valyala/fastjson"
 
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
 	"github.com/troupe/troupe/internal/message"
 )
 
-// EncodeForward appends the line of a checked command, without its start. That has the time that is left, which only the channel knows.
+// EncodeForward appends the line of a checked command, except for its first member. The channel adds that
+// when it writes the line, since it says how much time is left.
 func EncodeForward(to []byte, id uint64, cmd *message.Command) ([]byte, error) {
 	ref := &cmd.Ref
 	w := strictjson.Writer(to).Uint(`,"id":`, id).Text(`,"context":`, ref.Kind.Context).Text(`,"kind":`, ref.Kind.Name).
@@ -45,6 +45,7 @@ func appendForward(to, line []byte, left time.Duration) []byte {
 }
 
 // Forward reads a line into an empty command. After an error, the id is 0 if there is none to answer to.
+// It checks a body's limits but not its syntax, which the owner does when it decodes the body.
 func (p *Parser) Forward(line []byte, now time.Time, cmd *message.Command) (id uint64, _ error) {
 	var context, kind, tenant, aggregate, command, commandID, requestID, origin []byte
 	var left int64

@@ -20,7 +20,7 @@ import (
 const (
 	// maxLine has room for the largest message, if each byte of it needs an escape.
 	maxLine = 2*message.MaxSize + 1<<10
-	// keepParserBelow is the size of a line beyond which its parser is not used again, since that keeps a buffer as large.
+	// keepParserBelow is the longest line after which a parser is used again. A parser keeps a buffer as large as its longest line.
 	keepParserBelow = 16 << 10
 )
 
@@ -53,7 +53,7 @@ func ReadLines(stream io.Reader, take func(lines []byte)) error {
 // Parser reads the lines of one stream. The zero value is ready. What it returns shares no memory with it, nor with the line.
 type Parser struct {
 	parser fastjson.Parser
-	// fault is the first that the members of the current line have.
+	// fault is the first error in a member of the current line.
 	fault error
 }
 
@@ -72,18 +72,18 @@ func (p *Parser) parse(line []byte, visit func(name []byte, value *fastjson.Valu
 		object, err = value.Object()
 	}
 	if err != nil {
-		return fmt.Errorf("the line is no JSON object: %.200s", err)
+		return fmt.Errorf("the line is no JSON object: %.200s", err.Error())
 	}
 	p.fault = nil
 	object.Visit(visit)
 	return nil
 }
 
-// get returns a member's value, and notes the fault of one that has another type.
+// get returns a member's value. If the member has another type, it notes that as the line's fault.
 func get[T any](p *Parser, as func() (T, error)) T {
 	value, err := as()
 	if err != nil && p.fault == nil {
-		p.fault = fmt.Errorf("a member of the line has the wrong type: %.200s", err)
+		p.fault = fmt.Errorf("a member of the line has the wrong type: %.200s", err.Error())
 	}
 	return value
 }

@@ -26,7 +26,7 @@ const (
 	statusGoodbye = "goodbye"
 )
 
-// ErrGoodbye is why a connection has ended whose peer is stopping, and has answered all that it took.
+// ErrGoodbye ends a connection whose peer is stopping, and has answered every forward that it accepted.
 var ErrGoodbye = errors.New("the peer is stopping")
 
 // Reply is a peer's answer to a forward.
@@ -82,7 +82,7 @@ func AppendRefusal(to []byte, id uint64, reason error) []byte {
 // AppendGoodbye appends a stream's last line.
 func AppendGoodbye(to []byte) []byte { return appendStatus(to, 0, statusGoodbye, ErrGoodbye) }
 
-// appendStatus gives a reason, for whoever looks at the traffic.
+// appendStatus appends a reply with no outcome. Its reason is only for a person who looks at the traffic.
 func appendStatus(to []byte, id uint64, status string, reason error) []byte {
 	return strictjson.Writer(to).Uint(`{"id":`, id).Text(`,"status":`, status).Text(`,"reason":`, fmt.Sprintf("%.500s", reason)).Raw("}\n")
 }
@@ -158,7 +158,8 @@ func (r *ReplyReader) read(line []byte, reply *Reply) bool {
 	return true
 }
 
-// readParts reports whether an outcome's error or state is sound, if it has one. An error must be one that a gateway could answer with.
+// readParts decodes an outcome's error or state, if it has one, and reports whether that is valid.
+// An error needs a code and an HTTP error status, since a gateway will answer with it.
 func readParts(o *message.Outcome, failure, lifetime, state []byte) bool {
 	switch {
 	case failure != nil:

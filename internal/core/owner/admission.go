@@ -161,7 +161,7 @@ func (a *Admission) Stats() Stats {
 	return stats
 }
 
-// refuse ends a job that a core may still hold, and so leaves its own outcome alone.
+// refuse ends a job with an error. It does not write the job's Outcome field, since a core may still hold the job.
 func (a *Admission) refuse(now time.Time, j *Job, err *domain.Error, answers []Answer) []Answer {
 	outcome := &message.Outcome{Err: err}
 	a.leave(now, j, outcome)

@@ -26,7 +26,7 @@ type Config struct {
 }
 
 // Core is the state of one partition's owner. A turn is any calls of [Core.Submit] and [Core.Step],
-// then any of [Core.Decide] and [Core.Trim], and last [Core.Ready]. Only those three run users' code.
+// then any of [Core.Decide] and [Core.Trim], and last [Core.Ready]. Only the last three run users' code.
 type Core struct {
 	Config
 	ids   sequence
@@ -44,7 +44,7 @@ type Core struct {
 	pending      []*Batch
 	spare        []*Batch
 	pendingBytes int
-	// settled counts the batches that have left pending. Each has the count that it will make as its number.
+	// settled counts the batches that have left pending. Batches are numbered from 1, so those up to this number have settled.
 	settled uint64
 	// unsettled lists the entries that cannot be read from the store before their pending decisions are there.
 	unsettled []*entry
@@ -66,7 +66,7 @@ type Effects struct {
 	Reads   []*Read
 	CatchUp *CatchUp
 	Logs    []Log
-	// Waiting says that the core cannot go on before a batch comes back. Otherwise those need no turn of their own.
+	// Waiting says that the core cannot go on before a batch comes back. Otherwise a stored batch can wait for the next turn.
 	Waiting bool
 }
 

@@ -14,7 +14,7 @@ import (
 
 var errChanged = errors.New("its state may have changed other than by its events, so its latest commands are decided again")
 
-// prepare reports whether an entry has all that its next job needs. If not, it sees to that.
+// prepare reports whether an entry has all that its next job needs. If not, it starts the load or the lookup.
 func (c *Core) prepare(e *entry, j *Job) bool {
 	if !e.instance.Loaded() && !c.unshelve(e, j.Handler.Type) {
 		c.load(e, j.Handler.Type)
@@ -30,7 +30,8 @@ func (c *Core) prepare(e *entry, j *Job) bool {
 	return true
 }
 
-// foldMissed also shows the waiting jobs the records of their request ids, so their lookups stay true.
+// foldMissed applies other writers' records to an instance. A waiting job whose request id is among them
+// gets that record, since its own lookup may be older.
 func (c *Core) foldMissed(e *entry) bool {
 	decided := make(map[string]*store.Record, len(e.missed))
 	for i := range e.missed {

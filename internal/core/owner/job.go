@@ -26,7 +26,7 @@ func KeyOf(ref domain.Ref, seed uint64) Key {
 // While it is queued, the core and its deadline race for it, and whichever changes its phase first
 // has it. So a withdrawn job is never decided, even if the core was stuck when it was withdrawn.
 //
-// Nothing holds a job that was answered with its own outcome, so its sender may then use it again.
+// If the answer is the job's own Outcome field, nothing else refers to the job any more, and its sender may use it again.
 type Job struct {
 	aggregate.Decision
 	Key Key

@@ -79,7 +79,7 @@ func (c *Core) newRead(e *entry, p purpose, query store.Query) *Read {
 	return r
 }
 
-// mayRead reports whether the store can be asked about an entry now. It must have all that was decided on that first.
+// mayRead reports whether the store can be asked about an entry now. The entry's pending decisions must be stored first.
 func (c *Core) mayRead(e *entry) bool {
 	switch {
 	case e.lastBatch > c.settled:
@@ -139,8 +139,8 @@ func (l *load) use(r *Read, c *Core) {
 	}
 }
 
-// needsLookup holds also for a command that brought no request id: its client may
-// have repeated it, under the id that it was given, faster than it got here.
+// needsLookup reports whether the store must be asked for a job's request id. That may be so even if the client gave
+// none: it can repeat the command under the id that it was told, and the repeat can get here first.
 func (e *entry) needsLookup(j *Job) bool {
 	return !j.lookedUp && !j.Command.IsRead() && e.instance.MayHaveDecided(j.Command.RequestID)
 }

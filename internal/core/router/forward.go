@@ -6,8 +6,8 @@ import (
 	"github.com/troupe/troupe/internal/message"
 )
 
-// Forward is a command on its way to another node. It belongs to whoever has it: its sender,
-// the router or one channel. Only its ID may be read by all.
+// Forward is a command on its way to another node. It is handed from its sender to the router, to a
+// channel and back, and only its current holder may change it.
 type Forward struct {
 	// ID is unique within the sending process, and not 0.
 	ID        uint64
@@ -23,10 +23,10 @@ type Forward struct {
 	// Fate and Outcome say how it has ended.
 	Fate    Fate
 	Outcome message.Outcome
-	// Deadline is when the channel that has it gives up sending it.
+	// Deadline is the end of its wait or of its budget, whichever comes first. The channel that has it sets this.
 	Deadline time.Time
 
-	// These are the router's, also while a channel has the forward.
+	// Only the router uses these, and it may do so while a channel has the forward.
 	candidates []*peer
 	peer       *peer
 	cancelled  error
@@ -35,13 +35,13 @@ type Forward struct {
 // Fate is how a forward has ended.
 type Fate uint8
 
-// A sender gets one of the first three, and the router any but Refused and Local.
+// The router tells a sender Answered, Refused or Local. A channel tells the router Answered, Unsent, Unanswered or Overflow.
 const (
-	// Answered says that it has an outcome from a peer, or one that says that the peer gave none.
+	// Answered says that the outcome is a peer's reply. For a sender it may also be the error that no reply came.
 	Answered Fate = iota
-	// Refused says that it has run nowhere, and has an outcome that says why.
+	// Refused says that the command has run nowhere. The outcome says why.
 	Refused
-	// Local says that no peer has run it, and that this node is to.
+	// Local says that no peer has run it, so this node must.
 	Local
 	// Unsent says that the peer has certainly not run it: it has not left, or the peer has refused it.
 	Unsent
@@ -57,13 +57,13 @@ func (f *Forward) Succeeded() bool {
 	return f.Fate == Answered && f.Outcome.Err == nil && (f.Outcome.State != nil || !f.Command.IsRead())
 }
 
-// Report is what a channel tells the router after a turn. Its news come before its forwards,
-// so a peer counts as down before the forwards that were lost with it look for another.
+// Report is what a channel tells the router after a turn. The router applies Down and Up before Ended,
+// so the forwards that a lost connection ends are routed with the peer already marked down.
 type Report struct {
 	// Down, if set, is why the channel has lost its connection or could not make one. Up says that it has one again.
 	Down  error
 	Up    bool
 	Ended []*Forward
-	// Closed is the channel's last word.
+	// Closed says that the channel has stopped. No report follows.
 	Closed bool
 }

@@ -33,7 +33,7 @@ type Core struct {
 	peers   []*peer
 	lastID  ChannelID
 	table   [][]*peer // the candidates, by partition
-	changed bool      // since Local was last reported
+	changed bool      // says that Effects.Local must be worked out again
 	stopped bool
 	effects Effects
 }
@@ -46,7 +46,7 @@ type peer struct {
 	address string
 	// down is set while its channel has no connection. Commands then step past it.
 	down error
-	// outageAt is when that counts as an outage, or zero if it has been reported as one.
+	// outageAt is when the peer, if still down, is reported as an outage. It is zero once that is done.
 	outageAt time.Time
 	retired  bool
 	outgoing []*Forward
@@ -55,7 +55,8 @@ type peer struct {
 // Effects is what the shell must do after a turn, in the order of its fields.
 type Effects struct {
 	Open []Open
-	// Local, if not nil, says anew which partitions' commands need not come to the router, since they would stay here.
+	// Local is set when routes or peers have changed. It marks the partitions with no usable
+	// peer ahead of this node, whose commands can skip the router.
 	Local  []bool
 	Send   []Send
 	Cancel []Cancel
@@ -84,7 +85,8 @@ type Cancel struct {
 	Forward *Forward
 }
 
-// Outage says that a peer is out of reach or, if Cause is nil, that it no longer is. Left says that this is because it has left the routes.
+// Outage says that a peer is out of reach or, if Cause is nil, that its outage is over.
+// Left says that it is over because the peer has left the routes.
 type Outage struct {
 	Address string
 	Cause   error
@@ -180,7 +182,7 @@ func (c *Core) Report(now time.Time, channel ChannelID, report Report) {
 	}
 }
 
-// conclude acts on the way in which a channel has ended a forward.
+// conclude gives a forward that a channel has ended back to its sender, or to its next candidate.
 func (c *Core) conclude(now time.Time, f *Forward) {
 	switch err := f.Outcome.Err; {
 	case f.Fate == Overflow:
