@@ -247,8 +247,8 @@ func TestEveryEncoderAndDecoderThatBlocksIsLeftBehindAndNamed(t *testing.T) {
 			var failures []func() (int, error)
 			for i := range stuck {
 				failures = append(failures, rig.Go(func() (int, error) { return 0, c.use(n, fmt.Sprint(i), name) }))
+				synctest.Wait() // so that "0" is the first in its partition, which it shares with another
 			}
-			synctest.Wait()
 
 			began := time.Now()
 			require.NoError(t, read(n, "sound", ""), name)
