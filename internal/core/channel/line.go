@@ -62,10 +62,11 @@ func (p *Parser) parse(line []byte, visit func(name []byte, value *fastjson.Valu
 	if len(line) > keepParserBelow {
 		defer func() { p.parser = fastjson.Parser{} }()
 	}
-	// Parsing alone lets some invalid JSON pass, and validating alone has no limit on nesting.
+	// The parser limits nesting, but lets some invalid JSON pass. So does fastjson's own
+	// validator: repeated keys, bad UTF-8, and a control character before an escape.
 	value, err := p.parser.ParseBytes(line)
 	if err == nil {
-		err = fastjson.ValidateBytes(line)
+		err = strictjson.Validate(line)
 	}
 	var object *fastjson.Object
 	if err == nil {

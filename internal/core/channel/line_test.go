@@ -45,7 +45,11 @@ func parseReplies(lines string) []Reply { return new(ReplyReader).Read(nil, []by
 
 // withMember returns a forward of a command, with JSON in one of the members that hold it as a string.
 func withMember(name, text string) string {
-	return string(strictjson.Writer(`{"id":1,"command":"add","body":"{}"`).Text(`,"`+name+`":`, text).Raw("}"))
+	w := strictjson.Writer(`{"id":1,"command":"add"`).Text(`,"`+name+`":`, text)
+	if name != "body" {
+		w = w.Text(`,"body":`, "{}")
+	}
+	return string(w.Raw("}"))
 }
 
 func TestForwardComesThroughWholeAndSharesNoMemoryWithItsLineOrParser(t *testing.T) {
@@ -128,7 +132,7 @@ func TestLineThatIsNoJSONObjectRunsNoCommandAndEndsNoForward(t *testing.T) {
 	for i, bad := range forwards {
 		id, _, err := parseForward(bad.Text)
 		switch {
-		case !json.Valid([]byte(bad.Text)) || bad.Text[0] != '{':
+		case strictjson.Validate([]byte(bad.Text)) != nil || bad.Text[0] != '{':
 			require.Error(t, err, bad.Name)
 			assert.Zero(t, id, bad.Name)
 			assert.Empty(t, parseReplies(replies[i].Text), bad.Name)
@@ -248,7 +252,7 @@ func addLines(f *testing.F, good, integer string, lines ...string) {
 	for _, bad := range jsontest.Spoil(good, integer) {
 		f.Add(bad.Text)
 	}
-	for _, line := range append(lines, good, ``, `}`, `{,"id":1}`, `{"id":-1,"id":2}`) {
+	for _, line := range append(lines, good, ``, `}`, `{,"id":1}`, "{\"id\":1,\"\":\"\x03\\b\"}", `{"id":-1,"id":2}`) {
 		f.Add(line)
 	}
 }
@@ -258,7 +262,7 @@ func FuzzForward(f *testing.F) {
 	f.Fuzz(func(t *testing.T, line string) {
 		id, cmd, err := parseForward(line)
 		require.True(t, id == 0 || json.Valid([]byte(line)), "only JSON is answered")
-		if err != nil || !utf8.ValidString(line) { // the host refuses ids that are not UTF-8
+		if err != nil {
 			return
 		}
 		require.NotZero(t, id)
