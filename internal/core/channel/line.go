@@ -20,7 +20,7 @@ import (
 const (
 	// maxLine has room for the largest message, if each byte of it needs an escape.
 	maxLine = 2*message.MaxSize + 1<<10
-	// keepParserBelow is the size of a line beyond which its parser is not used again, since that keeps a buffer as large.
+	// keepParserBelow is the longest line after which a parser is used again. A parser keeps a buffer as large as its longest line.
 	keepParserBelow = 16 << 10
 )
 
@@ -53,7 +53,7 @@ func ReadLines(stream io.Reader, take func(lines []byte)) error {
 // Parser reads the lines of one stream. The zero value is ready. What it returns shares no memory with it, nor with the line.
 type Parser struct {
 	parser fastjson.Parser
-	// fault is the first that the members of the current line have.
+	// fault is the first error in a member of the current line.
 	fault error
 }
 
@@ -62,28 +62,29 @@ func (p *Parser) parse(line []byte, visit func(name []byte, value *fastjson.Valu
 	if len(line) > keepParserBelow {
 		defer func() { p.parser = fastjson.Parser{} }()
 	}
-	// Parsing alone lets some invalid JSON pass, and validating alone has no limit on nesting.
+	// The parser limits nesting, but lets some invalid JSON pass. So does fastjson's own
+	// validator: repeated keys, bad UTF-8, and a control character before an escape.
 	value, err := p.parser.ParseBytes(line)
 	if err == nil {
-		err = fastjson.ValidateBytes(line)
+		err = strictjson.Validate(line)
 	}
 	var object *fastjson.Object
 	if err == nil {
 		object, err = value.Object()
 	}
 	if err != nil {
-		return fmt.Errorf("the line is no JSON object: %.200s", err)
+		return fmt.Errorf("the line is no JSON object: %.200s", err.Error())
 	}
 	p.fault = nil
 	object.Visit(visit)
 	return nil
 }
 
-// get returns a member's value, and notes the fault of one that has another type.
+// get returns a member's value. If the member has another type, it notes that as the line's fault.
 func get[T any](p *Parser, as func() (T, error)) T {
 	value, err := as()
 	if err != nil && p.fault == nil {
-		p.fault = fmt.Errorf("a member of the line has the wrong type: %.200s", err)
+		p.fault = fmt.Errorf("a member of the line has the wrong type: %.200s", err.Error())
 	}
 	return value
 }

@@ -14,7 +14,7 @@ import (
 
 var errChanged = errors.New("its state may have changed other than by its events, so its latest commands are decided again")
 
-// prepare reports whether an entry has all that its next job needs. If not, it sees to that.
+// prepare reports whether an entry has all that its next job needs. If not, it starts the load or the lookup.
 func (c *Core) prepare(e *entry, j *Job) bool {
 	if !e.instance.Loaded() && !c.unshelve(e, j.Handler.Type) {
 		c.load(e, j.Handler.Type)
@@ -30,7 +30,8 @@ func (c *Core) prepare(e *entry, j *Job) bool {
 	return true
 }
 
-// foldMissed also shows the waiting jobs the records of their request ids, so their lookups stay true.
+// foldMissed applies other writers' records to an instance. A waiting job whose request id is among them
+// gets that record, since its own lookup may be older.
 func (c *Core) foldMissed(e *entry) bool {
 	decided := make(map[string]*store.Record, len(e.missed))
 	for i := range e.missed {
@@ -107,14 +108,14 @@ func (c *Core) discard(e *entry) {
 		return
 	}
 	c.log(slog.LevelError, "an aggregate is loaded again", e.ref, "", errChanged)
-	isRedone := func(j *Job) bool { return j.entry == e && !j.Suspect }
 	var redone []*Job
-	for _, j := range c.batch.jobs {
-		if isRedone(j) {
+	c.batch.jobs = slices.DeleteFunc(c.batch.jobs, func(j *Job) bool {
+		isRedone := j.entry == e && (!j.Suspect || redone != nil) // a later decision rests on the earlier ones
+		if isRedone {
 			redone = append(redone, j)
 		}
-	}
-	c.batch.jobs = slices.DeleteFunc(c.batch.jobs, isRedone)
+		return isRedone
+	})
 	for _, j := range slices.Backward(redone) {
 		c.batch.bytes, c.pendingBytes, j.Suspect = c.batch.bytes-j.Size(), c.pendingBytes-j.Size(), true
 		j.requeue()
