@@ -21,16 +21,16 @@ demo: ## Keep the shop running under load, with its consoles open to use.
 test: ## Run all tests. Those that need a program which is not installed are skipped, and named at the end.
 	for module in $(MODULES); do go -C $$module test $(RACE) -timeout 12m ./... || exit; done
 	go test -run '^TestAllocationsOf' .
-	@go test $(RACE) -v -run '^TestProgramsAreInstalled$$' ./internal/pgtest ./console | sed -n 's/.*\(SKIPPED: \)/\1/p'
+	@go test $(RACE) -v -run '^TestProgramsAreInstalled$$' ./internal/harness/pgtest ./console | sed -n 's/.*\(SKIPPED: \)/\1/p'
 
 sim: ## Simulate subscriptions under faults. Try SEEDS=100000, or ARGS="-seed 7 -seeds 1" for one trace.
 	go test ./internal/harness/sim -timeout 0 -v -seeds $(SEEDS) $(ARGS)
 
 chaos: ## Run a cluster under faults, and check its history. Try ARGS="--help".
-	go run ./internal/chaos $(ARGS)
+	go run ./internal/harness/chaos $(ARGS)
 
 soak: ## Run a cluster for 20 minutes, and check that nothing leaks.
-	go run ./internal/chaos soak $(ARGS)
+	go run ./internal/harness/chaos soak $(ARGS)
 
 fuzz: ## Fuzz each parser in turn. Their seeds are among the tests. Try FUZZTIME=10s.
 	git grep -oP '^func \KFuzz\w+' | while IFS=: read -r file target; do \

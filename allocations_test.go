@@ -17,8 +17,8 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/pgtest"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/pgtest"
+	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/store/memory"
 	"github.com/troupe/troupe/store/postgres"
 )

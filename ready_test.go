@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/rig"
 )
 
 // awaitReadiness returns once both ports answer /readyz with the status, and requires that they are healthy then.

@@ -17,7 +17,7 @@ import (
 	"github.com/troupe/troupe/bench/ours"
 	"github.com/troupe/troupe/bench/table"
 	"github.com/troupe/troupe/bench/wide"
-	"github.com/troupe/troupe/internal/pgtest"
+	"github.com/troupe/troupe/internal/harness/pgtest"
 )
 
 func TestMain(m *testing.M) {

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
-	"github.com/troupe/troupe/internal/pgtest"
+	"github.com/troupe/troupe/internal/harness/pgtest"
 )
 
 var quiet = troupe.Config{Logger: slog.New(slog.DiscardHandler)}

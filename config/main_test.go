@@ -11,7 +11,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/troupe/troupe"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/rig"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/rig"
 )
 
 // browser is a headless Chromium with one tab, which a test uses as a person would.

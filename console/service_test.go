@@ -14,7 +14,7 @@ import (
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/console"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store/memory"
 )

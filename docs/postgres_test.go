@@ -9,7 +9,7 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/pgtest"
+	"github.com/troupe/troupe/internal/harness/pgtest"
 	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store/anystore"
 )

@@ -13,7 +13,7 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/rig"
 )
 
 func TestAfterAThousandPanicsTheNextCommandWorks(t *testing.T) {

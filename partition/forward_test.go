@@ -14,8 +14,8 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/internal/message"
-	"github.com/troupe/troupe/internal/rig"
 )
 
 func TestPeerThatLacksTheAggregateOrCommandIsSteppedPast(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/rig"
 )
 
 // rivals starts three nodes that each take themselves for the owner of

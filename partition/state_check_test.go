@@ -15,7 +15,7 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/rig"
 )
 
 // larder rejects a step whose jar is missing. One with a fault removes its jar, by mistake.

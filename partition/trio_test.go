@@ -16,8 +16,8 @@ import (
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/core/router"
+	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/internal/message"
-	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/store/memory"
 )

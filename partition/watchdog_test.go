@@ -15,7 +15,7 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/rig"
 )
 
 func TestHandlerThatDoesNotReturnIsNamedAndLeftBehind(t *testing.T) {

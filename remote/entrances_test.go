@@ -17,7 +17,7 @@ import (
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson/jsontest"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/remote/caller"
 	"github.com/troupe/troupe/remote/client"
 	"github.com/troupe/troupe/remote/discovery"

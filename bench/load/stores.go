@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/troupe/troupe/internal/pgtest"
+	"github.com/troupe/troupe/internal/harness/pgtest"
 )
 
 // Storage is where a side keeps its data.

@@ -18,7 +18,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/troupe/troupe/config"
-	"github.com/troupe/troupe/internal/pgtest"
+	"github.com/troupe/troupe/internal/harness/pgtest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/internal/message"
-	"github.com/troupe/troupe/internal/rig"
 	"github.com/troupe/troupe/remote/channel"
 	"github.com/troupe/troupe/remote/wire"
 )

@@ -17,7 +17,7 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/client"
 	"github.com/troupe/troupe/remote/internal/webtest"

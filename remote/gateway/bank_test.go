@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/troupe/troupe"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/remote/internal/webtest"
 )
 

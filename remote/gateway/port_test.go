@@ -21,7 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/internal/webtest"

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/remote/internal/webtest"
 	"github.com/troupe/troupe/remote/signal"
 	"github.com/troupe/troupe/remote/wire"

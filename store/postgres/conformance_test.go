@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/troupe/troupe/internal/pgtest"
+	"github.com/troupe/troupe/internal/harness/pgtest"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/postgres"
 	"github.com/troupe/troupe/store/storetest"

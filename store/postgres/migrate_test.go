@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/troupe/troupe/internal/pgtest"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/pgtest"
+	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/postgres"
 )

@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/troupe/troupe/internal/pgtest"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/pgtest"
+	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/store"
 )
 

@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	goodForward = `{"nanosLeft":5,"id":1,"context":"a","command":"e","digest":1,"anonymous":true,"expected":3,"origin":"{\"depth\":1}","body":"{\"by\":1}"}`
+	goodForward = `{"nanosLeft":5,"id":1,"context":"a","command":"e","digest":1,"anonymous":true,"expected":3,"due":7,"origin":"{\"depth\":1}","body":"{\"by\":1}"}`
 	goodReply   = `{"id":1,"status":"done","version":2,"position":3,"duplicate":true}`
 )
 
@@ -57,7 +57,7 @@ func TestForwardComesThroughWholeAndSharesNoMemoryWithItsLineOrParser(t *testing
 	commandOf := func(text string) *message.Command {
 		return &message.Command{
 			Ref:  domain.Ref{Kind: domain.Kind{Context: text + "1", Name: text + "2"}, Tenant: text + "3", ID: text + "4"},
-			Name: text + "5", ID: text + "6", RequestID: text + "7", Anonymous: true, Digest: math.MaxUint64, Expected: new(int64(0)),
+			Name: text + "5", ID: text + "6", RequestID: text + "7", Anonymous: true, Digest: math.MaxUint64, Expected: new(int64(0)), Due: 7,
 			Body: []byte("{\n\t\"" + text + `": [1.10, 1e400, -0, "\u0014\ud83d\ude00\/,\"body\":1}\\"]` + "\r\n}\n"),
 			Origin: &domain.Origin{
 				Owner: text, Operator: &domain.Operator{ID: "bob"}, Depth: 2, Facts: map[string]string{"body": text},

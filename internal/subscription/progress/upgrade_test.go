@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/troupe/troupe"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"

@@ -17,7 +17,7 @@ import (
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/cmd/troupe/internal/send"
 	"github.com/troupe/troupe/internal/base/strictjson/jsontest"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/rig"
 )
 
 func sendText(ctx context.Context, url, text string, flags ...string) ran {

@@ -19,7 +19,7 @@ import (
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/cmd/troupe/internal/cli"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/pgtest"
+	"github.com/troupe/troupe/internal/harness/pgtest"
 	"github.com/troupe/troupe/store"
 )
 

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/pgtest"
+	"github.com/troupe/troupe/internal/harness/pgtest"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/anystore"
 )

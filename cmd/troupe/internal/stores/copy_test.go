@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/memory"
 )
