@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/troupe/troupe/deploy"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/discovery"
@@ -25,6 +27,8 @@ type Config struct {
 	Aggregates  []domain.Definition
 	Sagas       []*saga.Saga
 	Projections []saga.AnyProjection
+	// Changes explain what earlier builds have declared and this one lacks. Without them it does not start.
+	Changes []deploy.Change
 
 	// Dir is the directory of the node's own store: "troupe-data" by default.
 	Dir string

@@ -16,13 +16,22 @@ import (
 // OpenAPI returns the OpenAPI 3.1 document of a service's public port, as JSON.
 // It starts nothing, and needs only the config's name and declarations.
 func OpenAPI(config Config) ([]byte, error) {
+	s, err := settleDeclarations(config)
+	if err != nil {
+		return nil, err
+	}
+	return openapi.Document(s.Service, s.Aggregates, subscription.Outline(s.Sagas, s.Projections))
+}
+
+// settleDeclarations checks only a config's name and declarations.
+func settleDeclarations(config Config) (*settings, error) {
 	s := &settings{Config: config}
 	s.Resolver = everywhere{}
 	s.settleModel()
 	if err := errors.Join(s.faults...); err != nil {
 		return nil, fmt.Errorf("troupe: bad config:\n%w", err)
 	}
-	return openapi.Document(s.Service, s.Aggregates, subscription.Outline(s.Sagas, s.Projections))
+	return s, nil
 }
 
 // everywhere lets declarations be checked without the addresses of their peers.

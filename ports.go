@@ -37,7 +37,7 @@ func (n *Node) listen(ctx context.Context) (err error) {
 func (n *Node) serve(context.Context) error {
 	s := n.settings
 	n.channels = channel.NewServer(channel.ServerConfig{
-		Service: s.Service, Cluster: n.store.Info().ID, Accept: n.instruments.accept(n.host.Accept), Logger: s.Logger,
+		Service: n.storedService(), Cluster: n.store.Info().ID, Accept: n.instruments.accept(n.host.Accept), Logger: s.Logger,
 	})
 	ports := gateway.New(gateway.Config{
 		Catalog: s.catalog, Waits: n.waits, Route: n.route, Replay: n.host.Replay, Views: n.subscriptions, Nudged: n.subscriptions.Nudged,

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/troupe/troupe/internal/message"
+	"github.com/troupe/troupe/deploy"
 
-	"github.com/troupe/troupe/internal/subscription/progress"
+	"github.com/troupe/troupe/internal/message"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
@@ -43,8 +43,18 @@ func (n *Node) History(ctx context.Context, ref domain.Ref, from uint64, limit i
 	if refusal != nil {
 		return history, refusal
 	}
-	if err := progress.AddSkips(ctx, n.store, history.Commits); err != nil {
+	if err := n.subscriptions.AddSkips(ctx, history.Commits); err != nil {
 		return domain.History{}, domain.ErrStorageUnavailable.Withf("the store is unavailable").WithCause(err)
+	}
+	binding := n.settings.catalog.Binding()
+	for i := range history.Commits {
+		commit := &history.Commits[i]
+		commit.Ref, commit.Command = binding.ShownRef(commit.Ref), binding.ShownMember(deploy.Command, commit.Ref.Kind, commit.Command)
+		for j, event := range commit.Events {
+			if trimmed, err := binding.Trim(deploy.Event, commit.Ref.Kind, event.Name, event.Data); err == nil { // so that Event.In can read it
+				commit.Events[j].Data = trimmed
+			}
+		}
 	}
 	return history, nil
 }

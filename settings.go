@@ -11,6 +11,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/troupe/troupe/internal/declarations"
+
 	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/message"
 
@@ -137,6 +139,9 @@ func (s *settings) settleModel() {
 	var err error
 	s.catalog, err = aggregate.NewCatalog(s.Aggregates)
 	s.faults = append(append(s.faults, err), subscription.Check(s.Sagas, s.Projections, s.catalog, s.Resolver.Reaches)...)
+	for _, fault := range declarations.CheckChanges(s.Changes) {
+		s.fault("Changes", "%v", fault)
+	}
 	if s.Service != "" && !wire.IsServiceName(s.Service) {
 		s.fault("Service", "%q must be letters, digits, dots, dashes and underscores", s.Service)
 	}

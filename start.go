@@ -3,6 +3,9 @@ package troupe
 import (
 	"context"
 	"fmt"
+	"time"
+
+	"github.com/troupe/troupe/remote/admin"
 
 	"github.com/troupe/troupe/internal/core/aggregate"
 
@@ -28,7 +31,7 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 		return nil, err
 	}
 	n := &Node{settings: s}
-	for _, step := range []func(context.Context) error{n.instrument, n.listen, n.openStore, n.checkStore, n.startActors, n.serve, n.join, n.serveAdmin} {
+	for _, step := range []func(context.Context) error{n.instrument, n.listen, n.openStore, n.checkStore, n.declare, n.startActors, n.serve, n.join, n.serveAdmin} {
 		if err := step(ctx); err != nil {
 			_ = n.Stop(context.WithoutCancel(ctx)) // the start's error says more
 			return nil, fmt.Errorf("troupe: %w", err)
@@ -58,7 +61,7 @@ func (n *Node) startActors(ctx context.Context) (err error) {
 	system, logs := actor.NewSystem(s.Logger), n.instruments.store(n.store)
 	n.route = n.instruments.route(func(ctx context.Context, cmd *message.Command) message.Outcome { return n.router.Route(ctx, cmd) })
 	dialer, err := channel.NewDialer(channel.Config{
-		System: system, Logger: s.Logger, Service: s.Service, Cluster: n.store.Info().ID,
+		System: system, Logger: s.Logger, Service: n.storedService(), Cluster: n.store.Info().ID,
 		Slots: s.Limits.SlotsPerPeer, MaxForwards: s.Limits.ForwardsPerPeer, MaxBytes: s.Limits.CommandBytes,
 		Grace: s.Timeouts.Grace, ConnectTimeout: s.Timeouts.Connect, Silence: s.Timeouts.Silence, TLS: s.InternalTLS,
 	})
@@ -106,13 +109,16 @@ func (n *Node) clusterAddress() string {
 func (n *Node) join(ctx context.Context) (err error) {
 	s := n.settings
 	if !s.gossip.IsValid() {
-		n.subscriptions.Assign(subscription.Alone{})
+		n.subscriptions.Assign(n.members())
 		return nil
 	}
 	info := n.store.Info()
 	n.cluster, err = cluster.Join(ctx, cluster.Config{
-		Identity: cluster.Identity{Service: s.Service, Address: n.advertisedAddress(), StoreID: info.ID, Partitions: info.Partitions},
-		Bind:     s.gossip, Advertise: s.advertised.gossip, Keys: s.GossipKeys, Seeds: s.Seeds,
+		Identity: cluster.Identity{
+			Service: n.storedService(), Address: n.advertisedAddress(), StoreID: info.ID, Partitions: info.Partitions,
+			Build: s.catalog.Binding().Set.ID, Started: time.Now().UnixMilli(),
+		},
+		Bind: s.gossip, Advertise: s.advertised.gossip, Keys: s.GossipKeys, Seeds: s.Seeds,
 		ProbeInterval: s.Timeouts.Probe, Logger: s.Logger,
 		OnChange: func(view cluster.View) {
 			n.router.Update(view)
@@ -121,4 +127,12 @@ func (n *Node) join(ctx context.Context) (err error) {
 		},
 	})
 	return err
+}
+
+// members is the latest view. A node that does not gossip, or has left, sees only itself.
+func (n *Node) members() cluster.View {
+	if view := n.view.Load(); view != nil && len(view.Members()) > 0 {
+		return *view
+	}
+	return cluster.NewView(admin.Alone, []string{admin.Alone}).WithBuilds(map[string]string{admin.Alone: n.settings.catalog.Binding().Set.ID})
 }

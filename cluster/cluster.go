@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net"
 	"net/netip"
 	"slices"
@@ -120,7 +121,7 @@ func (c *Cluster) watch(ctx context.Context, last View) {
 		case <-ctx.Done():
 			return
 		}
-		if view := c.roster.view(); ctx.Err() == nil && !slices.Equal(view.members, last.members) {
+		if view := c.roster.view(); ctx.Err() == nil && !(slices.Equal(view.members, last.members) && maps.Equal(view.builds, last.builds)) {
 			last = view
 			c.config.OnChange(view)
 			c.config.Logger.Info("cluster changed", "members", view.members)

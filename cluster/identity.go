@@ -25,6 +25,10 @@ type Identity struct {
 	Address    string `json:"address"`
 	StoreID    string `json:"store"`
 	Partitions int    `json:"partitions"`
+	// Build is the id of the node's declarations.
+	Build string `json:"build,omitempty"`
+	// Started, in Unix milliseconds, tells a restarted node from the one that gossip still lists at its address.
+	Started int64 `json:"started,omitempty"`
 }
 
 // metadata is an identity as it travels.

@@ -1,7 +1,9 @@
 package cluster
 
 import (
+	"cmp"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -28,7 +30,10 @@ type roster struct {
 	former  []string          // gossip addresses, the most recently lost last
 }
 
-type member struct{ internal, gossip string }
+type member struct {
+	Identity
+	gossip string
+}
 
 func newRoster(identity Identity, meta []byte, logger *slog.Logger) *roster {
 	return &roster{
@@ -40,11 +45,13 @@ func newRoster(identity Identity, meta []byte, logger *slog.Logger) *roster {
 func (r *roster) view() View {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	var addresses []string
-	for _, m := range r.members {
-		addresses = append(addresses, m.internal)
+	builds := map[string]string{}
+	for _, m := range slices.SortedFunc(maps.Values(r.members), func(a, b member) int { return cmp.Compare(a.Started, b.Started) }) {
+		builds[m.Address] = m.Build
 	}
-	return NewView(r.identity.Address, addresses)
+	members := slices.Collect(maps.Keys(builds))
+	builds[r.identity.Address] = r.identity.Build
+	return NewView(r.identity.Address, members).WithBuilds(builds)
 }
 
 // isAt reports whether a member gossips at the address.
@@ -78,7 +85,7 @@ func (r *roster) change(apply func()) {
 // NotifyJoin implements [memberlist.EventDelegate].
 func (r *roster) NotifyJoin(node *memberlist.Node) {
 	if identity, err := r.identity.admit(node.Meta); err == nil {
-		r.change(func() { r.members[node.Name] = member{identity.Address, node.Address()} })
+		r.change(func() { r.members[node.Name] = member{identity, node.Address()} })
 	}
 }
 

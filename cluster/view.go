@@ -17,12 +17,25 @@ import (
 type View struct {
 	self    string
 	members []string // sorted; lacks self once it has left
+	builds  map[string]string
 }
 
 // NewView returns the view of the node at self, given the members' addresses.
 func NewView(self string, members []string) View {
 	return View{self: self, members: slices.Compact(slices.Sorted(slices.Values(members)))}
 }
+
+// WithBuilds returns the view with the id of each member's declarations, by address. It keeps the map.
+func (v View) WithBuilds(builds map[string]string) View {
+	v.builds = builds
+	return v
+}
+
+// Self is this node's address.
+func (v View) Self() string { return v.self }
+
+// Build returns the id of a member's declarations.
+func (v View) Build(member string) string { return v.builds[member] }
 
 // Members lists the internal addresses of all live nodes, in order.
 func (v View) Members() []string { return slices.Clone(v.members) }
@@ -34,7 +47,7 @@ func (v View) Peers() []string {
 
 // without returns the view as it would be if the members that gone picks had left.
 func (v View) without(gone func(member string) bool) View {
-	return View{self: v.self, members: slices.DeleteFunc(v.Members(), gone)}
+	return View{self: v.self, members: slices.DeleteFunc(v.Members(), gone), builds: v.builds}
 }
 
 // Order ranks the members for a partition: first its owner, then those that stand in.
@@ -55,21 +68,18 @@ func (v View) Ahead(partition int) []string {
 	return order
 }
 
+// Fallbacks lists the members that rank after this node for a partition, and whose build differs from its own.
+func (v View) Fallbacks(partition int) []string {
+	return slices.DeleteFunc(v.Order(partition)[len(v.Ahead(partition)):], func(member string) bool { return v.builds[member] == v.builds[v.self] })
+}
+
 // Owns reports whether this node ranks first for a partition.
 func (v View) Owns(partition int) bool {
 	return len(v.members) > 0 && v.Order(partition)[0] == v.self
 }
 
-// Runner returns the member that ranks first for a job that one node does for all, or "" if there is no member.
-func (v View) Runner(job string) string {
-	if len(v.members) == 0 {
-		return ""
-	}
-	return v.rank(xxh3.HashString(job))[0]
-}
-
-// Runs reports whether that is this node.
-func (v View) Runs(job string) bool { return len(v.members) > 0 && v.Runner(job) == v.self }
+// Candidates ranks the members for a job that one node does for all.
+func (v View) Candidates(job string) []string { return v.rank(xxh3.HashString(job)) }
 
 // Reaches reports whether a node is a member.
 func (v View) Reaches(node string) bool { return slices.Contains(v.members, node) }

@@ -3,9 +3,7 @@ package domain
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
 
 	"github.com/troupe/troupe/internal/base/model"
 	"github.com/troupe/troupe/internal/base/strictjson"
@@ -47,7 +45,7 @@ func NewAggregate[S any](kind Kind, rules ...Rule[S]) *Aggregate[S] {
 	for _, rule := range rules {
 		rule(a)
 	}
-	return a.WithRevision(1)
+	return a
 }
 
 // Handle binds a command to the function that decides it.
@@ -122,18 +120,16 @@ func Apply[S, E any](event Event[E], apply func(state *S, event E)) Rule[S] {
 	}
 }
 
-// WithRevision returns the aggregate at a revision of its behaviour. Raise it
-// when an apply function or an upcaster comes to give another state for events
-// that are stored already, so that snapshots of the old states are dropped. A
-// change to the state's type or to the set of events drops them by itself.
+// WithRevision lets the aggregate's snapshots outlast a deploy. Without it, each new executable
+// replays an aggregate's whole history once.
+//
+// Raise the revision whenever stored events come to give another state: after a change to an apply
+// function, an upcaster, or a constant that the state holds. A change to the type of the state or of
+// an event drops the snapshots by itself.
 func (a *Aggregate[S]) WithRevision(revision int) *Aggregate[S] {
 	revised := *a
-	revised.model.Shape = a.shape(revision)
+	revised.model.Revision = &revision
 	return &revised
-}
-
-func (a *Aggregate[S]) shape(revision int) string {
-	return fmt.Sprint(revision, strictjson.Shape(reflect.TypeFor[S]()), slices.Sorted(maps.Keys(a.model.Appliers)))
 }
 
 // Kind returns the aggregate's kind.

@@ -92,6 +92,8 @@ var (
 	ErrQueryInvalid = Code{"wow.query.invalid", http.StatusBadRequest, RetryNone}
 	// ErrQueryBusy: the node has no room for the read.
 	ErrQueryBusy = Code{"wow.query.busy", http.StatusTooManyRequests, RetryNewRequest}
+	// ErrStale: a projection's rows are not being kept current, as while they are built anew. The message says why.
+	ErrStale = Code{"wow.query.stale", http.StatusServiceUnavailable, RetryNewRequest}
 	// ErrMinVersionNotReached: the aggregate did not reach the version that a read waited for.
 	ErrMinVersionNotReached = Code{"wow.query.min-version-not-reached", http.StatusConflict, RetryNewRequest}
 )
@@ -116,6 +118,8 @@ var (
 	ErrContended = Code{"wow.command.contended", http.StatusConflict, RetrySameRequest}
 	// ErrClosing: the node is stopping.
 	ErrClosing = Code{"wow.node.closing", http.StatusServiceUnavailable, RetrySameRequest}
+	// ErrOutdated: the aggregate has an event that only a newer build can read, and no node with one is in reach.
+	ErrOutdated = Code{"wow.node.outdated", http.StatusServiceUnavailable, RetrySameRequest}
 	// ErrStorageUnavailable: the store could not be read or reached.
 	ErrStorageUnavailable = Code{"wow.storage.unavailable", http.StatusServiceUnavailable, RetrySameRequest}
 	// ErrPeerUnavailable: no instance of the called service took a connection.
@@ -137,6 +141,6 @@ func ServedCodes() []Code {
 		ErrRequestMalformed, ErrUnauthenticated, ErrForbidden, ErrCommandForbidden,
 		ErrMalformed, ErrUnhandled, ErrRequestIDReused, ErrFailed, ErrUndeclaredEvent,
 		ErrNotFound, ErrExists, ErrVersionMismatch, ErrInvalid, ErrRefused,
-		ErrBusy, ErrContended, ErrClosing, ErrStorageUnavailable, ErrUnknown,
+		ErrBusy, ErrContended, ErrClosing, ErrOutdated, ErrStorageUnavailable, ErrUnknown,
 	}
 }

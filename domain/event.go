@@ -22,6 +22,10 @@ func newStored[T any](what string, kind Kind, lineage *model.Lineage) stored[T] 
 	return stored[T]{kind, kind.String(), lineage}
 }
 
+func (s stored[T]) renamed(what, name string) stored[T] {
+	return newStored[T](what, s.kind, model.Evolve(s.lineage, name, s.lineage.Revision, func(body T) T { return body }))
+}
+
 // Kind returns the kind of aggregate that it belongs to.
 func (s stored[T]) Kind() Kind { return s.kind }
 
@@ -37,14 +41,17 @@ func NewEvent[E any](kind Kind, name string) Event[E] {
 // Evolve declares the next revision of an event, the first being 1. Use the
 // result in place of previous: whoever handles it is also given what was stored
 // in all earlier revisions, by way of upcast, which must be pure.
+//
+// A decide function may still emit previous. A release that does so reads the new
+// revision without writing it, so the next one can be rolled back to it.
 func Evolve[Old, New any](previous Event[Old], revision int, upcast func(Old) New) Event[New] {
 	return Event[New]{newStored[New]("event", previous.kind, model.Evolve(previous.lineage, previous.lineage.Name, revision, upcast))}
 }
 
-// Rename gives an event a new stored name. Use the result in place of previous.
+// Rename gives an event a new name. Use the result in place of previous. A store that
+// knows the old name goes on writing that, so the builds before the rename can still read it.
 func Rename[E any](previous Event[E], name string) Event[E] {
-	same := func(body E) E { return body }
-	return Event[E]{newStored[E]("event", previous.kind, model.Evolve(previous.lineage, name, previous.lineage.Revision, same))}
+	return Event[E]{previous.renamed("event", name)}
 }
 
 // Of returns one occurrence of the event, for a decide function to return.

@@ -18,7 +18,7 @@ type Timer[T any] struct {
 }
 
 // NewTimer declares a timer of the given kind of aggregate. Its name and body
-// are stored with each setting, so change the body only by [EvolveTimer].
+// are stored with each setting, so change them only by [RenameTimer] and [EvolveTimer].
 func NewTimer[T any](kind Kind, name string) Timer[T] {
 	return Timer[T]{stored: newStored[T]("timer", kind, model.NewLineage[T](name))}
 }
@@ -26,6 +26,11 @@ func NewTimer[T any](kind Kind, name string) Timer[T] {
 // EvolveTimer is [Evolve] for a timer. Pending settings fire in today's shape.
 func EvolveTimer[Old, New any](previous Timer[Old], revision int, upcast func(Old) New) Timer[New] {
 	return Timer[New]{stored: newStored[New]("timer", previous.kind, model.Evolve(previous.lineage, previous.lineage.Name, revision, upcast))}
+}
+
+// RenameTimer is [Rename] for a timer. Pending settings fire, and can be cancelled, under the new name.
+func RenameTimer[T any](previous Timer[T], name string) Timer[T] {
+	return Timer[T]{stored: previous.renamed("timer", name)}
 }
 
 // For returns one of many instances of the timer that an aggregate may have

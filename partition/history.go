@@ -25,12 +25,14 @@ const (
 	maxReplays = 32
 )
 
-// History returns up to limit of an aggregate's commits, from a page's Next on.
+// History returns up to limit of an aggregate's commits, from a page's Next on. They have their stored names.
 func (h *Host) History(ctx context.Context, ref domain.Ref, from uint64, limit int) (history domain.History, _ *domain.Error) {
 	read := &message.Command{Ref: ref}
-	if _, refusal := h.check(time.Now(), read); refusal != nil {
+	handler, refusal := h.check(time.Now(), read)
+	if refusal != nil {
 		return history, refusal
 	}
+	read = handler.Stored(read)
 	if limit < 1 || limit > maxHistoryPage {
 		return history, domain.ErrQueryInvalid.Withf("a page has 1 to %d commits, not %d", maxHistoryPage, limit)
 	}
@@ -81,7 +83,9 @@ func (h *Host) Inspect(ctx context.Context, read *message.Command, moment messag
 	}
 	defer h.replays.Release(0)
 	var late Inspection // the work may go on writing this after it was left behind
-	if call, why := h.watchdog.Run(func(watch *actor.Watch[aggregate.Call]) { late = h.inspect(ctx, read, handler.Type, moment, watch) }); why != nil {
+	if call, why := h.watchdog.Run(func(watch *actor.Watch[aggregate.Call]) {
+		late = h.inspect(ctx, handler.Stored(read), handler.Type, moment, watch)
+	}); why != nil {
 		found.Err = h.loadFailure(read.Ref, fmt.Errorf("%s %w", call, why))
 		return found
 	}

@@ -7,6 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/core/aggregate"
+
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/core/channel"
@@ -65,21 +68,33 @@ func (r *Router) Route(ctx context.Context, cmd *message.Command) (outcome messa
 	if refusal == nil && ctx.Err() != nil {
 		refusal = message.NotInTime().WithCause(ctx.Err())
 	}
-	in, fate := host.inboxOf(cmd.Ref), router.Local
 	if outcome.Err = refusal; refusal != nil {
-		fate = router.Refused
-	} else if !(*r.local.Load())[in.partition] {
-		fate = r.forward(ctx, cmd, in.partition, &outcome)
-	}
-	switch fate {
-	case router.Local:
-		in.decide(ctx, now, cmd, handler, &outcome)
-	case router.Refused:
-		in.refused(cmd, outcome.Err)
-	default:
+		host.inboxOf(cmd.Ref).refused(cmd, refusal)
+	} else if r.deliver(ctx, now, handler.Stored(cmd), handler, &outcome); outcome.Err != nil {
+		outcome.Err = host.config.Catalog.Binding().ErrorFor(cmd.Ref.Kind, outcome.Err)
 	}
 	outcome.Describe(cmd)
 	return outcome
+}
+
+// deliver takes a command that has its stored names to the first node that can decide it.
+func (r *Router) deliver(ctx context.Context, now time.Time, cmd *message.Command, handler *aggregate.Handler, outcome *message.Outcome) {
+	in, fate := r.config.Host.inboxOf(cmd.Ref), router.Local
+	if !(*r.local.Load())[in.partition] {
+		fate = r.forward(ctx, cmd, in.partition, false, outcome)
+	}
+	switch fate {
+	case router.Refused:
+		in.refused(cmd, outcome.Err)
+	case router.Local:
+		if in.decide(ctx, now, cmd, handler, outcome); outcome.Err == nil || !outcome.Err.Is(domain.ErrOutdated) {
+			return
+		}
+		if own := outcome.Err; r.forward(ctx, cmd, in.partition, true, outcome) == router.Local {
+			*outcome = message.Outcome{Err: own}
+		}
+	default:
+	}
 }
 
 // carrier is a forward with the Go channel on which its sender waits for it. Carriers are pooled.
@@ -94,10 +109,10 @@ func newCarrier() any {
 	return c
 }
 
-func (r *Router) forward(ctx context.Context, cmd *message.Command, partition int, outcome *message.Outcome) router.Fate {
+func (r *Router) forward(ctx context.Context, cmd *message.Command, partition int, fallback bool, outcome *message.Outcome) router.Fate {
 	c := r.carriers.Get().(*carrier)
 	f := &c.Forward
-	f.ID, f.Partition, f.Command, f.Budget = r.lastID.Add(1), partition, cmd, r.config.ForwardTimeout
+	f.ID, f.Partition, f.Command, f.Fallback, f.Budget = r.lastID.Add(1), partition, cmd, fallback, r.config.ForwardTimeout
 	var err error
 	if f.Line, err = channel.EncodeForward(f.Line[:0], f.ID, cmd); err != nil || !r.users.Acquire(0) {
 		return router.Local // no peer could get it, or the node is stopping

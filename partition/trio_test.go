@@ -47,8 +47,10 @@ type trio struct {
 // ranking puts the same peers ahead of a node in every partition.
 type ranking []string
 
-func (r ranking) Peers() []string    { return r }
-func (r ranking) Ahead(int) []string { return r }
+func (r ranking) Peers() []string { return r }
+
+func (ranking) Fallbacks(int) []string { return nil }
+func (r ranking) Ahead(int) []string   { return r }
 
 func withTrio(t *testing.T, test func(*trio)) {
 	t.Helper()

@@ -14,7 +14,8 @@ const maxOpaqueID = 256
 
 // Check refuses a completed command that its contract does not allow. It gives the command its
 // digest and, if the contract leaves that open, its aggregate's id. A read has no contract.
-func (c *Command) Check(contract *domain.Contract) *domain.Error {
+// Stored is the name under which the store has the aggregate.
+func (c *Command) Check(contract *domain.Contract, stored domain.Kind) *domain.Error {
 	if c.IsRead() {
 		return c.CheckIDs()
 	}
@@ -25,18 +26,18 @@ func (c *Command) Check(contract *domain.Contract) *domain.Error {
 		return refusal
 	}
 	if c.Ref.ID == "" && contract.Creation != domain.CreationNone {
-		c.Ref.ID = c.createdID()
+		c.Ref.ID = c.createdID(stored)
 	}
 	return c.CheckIDs()
 }
 
 // createdID takes a repeat to the aggregate that remembers its request id. Another owner
 // may use the same request id, and gets another aggregate, since this one is hidden from it.
-func (c *Command) createdID() string {
+func (c *Command) createdID(kind domain.Kind) string {
 	if owner := c.Owner(); owner != "" {
-		return DeriveID(c.Ref.Kind.String(), c.Ref.Tenant, c.RequestID, owner)
+		return DeriveID(kind.String(), c.Ref.Tenant, c.RequestID, owner)
 	}
-	return DeriveID(c.Ref.Kind.String(), c.Ref.Tenant, c.RequestID)
+	return DeriveID(kind.String(), c.Ref.Tenant, c.RequestID)
 }
 
 // CheckSendable refuses a command for which its sender can tell that no service will ever take

@@ -41,7 +41,7 @@ func (e *Engine) attempt(ctx context.Context, a *core.Attempt) {
 	if r.isTimers() {
 		err = e.fire(limited, a)
 	} else {
-		err = e.handle(limited, r.saga, a)
+		err = e.handle(limited, r, a)
 	}
 	if a.Failure = classify(err); err == nil {
 		return
@@ -54,10 +54,18 @@ func (e *Engine) attempt(ctx context.Context, a *core.Attempt) {
 	}
 }
 
+// outdatedError carries the failure of an attempt that needs another build.
+type outdatedError struct{ failure *core.Failure }
+
+func (e outdatedError) Error() string { return e.failure.Reason }
+
 // classify returns nil if err is.
 func classify(err error) *core.Failure {
 	if err == nil {
 		return nil
+	}
+	if outdated, ok := err.(outdatedError); ok { //nolint:errorlint // unwrapping would run users' code, and this is never wrapped
+		return outdated.failure
 	}
 	reason := fmt.Sprint(err)
 	reason = strings.ToValidUTF8(reason[:min(len(reason), maxReason)], "\uFFFD")
@@ -103,9 +111,15 @@ func (e *Engine) fire(ctx context.Context, a *core.Attempt) error {
 	if err := errors.Join(badOrigin, badChange); err != nil {
 		return spec.UnrecoverableError{Err: err}
 	}
-	cmd := change.Firing(commit)
+	binding := e.binding()
+	cmd, err := change.Firing(commit, binding)
+	if err != nil {
+		return outdatedError{core.Outdated(binding, err)}
+	} else if cmd == nil {
+		return nil
+	}
 	cmd.Origin = new(causedBy(commit, &origin))
-	attempt := Attempt{Context: spec.TimersContext, Name: "timers", Commit: commit, Trace: origin.Trace, Timer: true}
+	attempt := Attempt{Context: spec.TimersContext, Name: "timers", Commit: binding.ShownRecord(commit), Trace: origin.Trace, Timer: true}
 	return e.config.Watch.around(ctx, attempt, func(ctx context.Context) error {
 		outcome, basis := e.targets[spec.TimersContext].call(ctx, nil, cmd)
 		if a.Bases = []core.Basis{basis}; outcome.Err != nil && !outcome.Err.Decided() {

@@ -3,13 +3,16 @@ package subscription
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/troupe/troupe/internal/base/panics"
-	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/deploy"
+	"github.com/troupe/troupe/internal/declarations"
+	"github.com/troupe/troupe/saga"
 
-	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/panics"
+
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/subscription/projector"
@@ -30,30 +33,26 @@ type subscriber struct {
 }
 
 // declare makes the subscribers, and all that indexes them.
-func (e *Engine) declare() (err error) {
-	config := &e.config
+func (e *Engine) declare() error {
+	config, binding := &e.config, e.binding()
 	for _, s := range config.Sagas {
-		e.addSubscriber(&s.Spec().Subscription).saga = s.Spec()
+		e.addSubscriber(&s.Spec().Subscription, deploy.Saga).saga = s.Spec()
 		for _, contract := range s.Spec().Calls {
 			context := contract.Kind.Context
 			e.targets[context] = newTarget(e, config.Catalog.Serves(context))
 		}
 	}
-	if config.Catalog.HasTimers() {
+	// Even a build with no timer must drop the settings of retired ones, and park those of other builds.
+	if slices.ContainsFunc(binding.Ledger.Things, func(t *declarations.Thing) bool { return t.Sort == deploy.Timer }) {
 		timers := &spec.Subscription{Context: spec.TimersContext, Name: "timers"}
 		timers.Policy.Concurrency = min(firingsInFlight, config.Policy.Concurrency)
-		e.addSubscriber(timers)
+		e.addSubscriber(timers, deploy.Saga)
 		e.targets[spec.TimersContext] = newTarget(e, true)
 	}
-	for _, projection := range config.Projections {
-		p := projection.Spec()
-		r := e.addSubscriber(&p.Subscription)
-		r.Tables = p.Tables != nil
-		react := func(ctx context.Context, commit *store.Record, scope any) error {
-			return e.react(ctx, r.declared, commit, scope)
-		}
-		if r.projector, err = projector.New(p, react, r.Policy.Timeout, config.Store, e.forProgress); err != nil {
-			return fmt.Errorf("projection %s: %w", r.Name, err)
+	byRevision := func(a, b saga.AnyProjection) int { return cmp.Compare(a.Spec().Revision, b.Spec().Revision) }
+	for _, projection := range slices.SortedStableFunc(slices.Values(config.Projections), byRevision) {
+		if err := e.addProjection(projection.Spec()); err != nil {
+			return fmt.Errorf("projection %s: %w", projection.Spec().NameAt(0), err)
 		}
 	}
 
@@ -61,63 +60,83 @@ func (e *Engine) declare() (err error) {
 	for i, r := range e.subscribers {
 		subscriptions[i] = r.Subscription
 	}
-	e.filter = core.NewFilter(subscriptions, config.Catalog.Events())
-	for _, declared := range e.filter.Projections() {
+	e.filter.Store(core.NewFilter(subscriptions, binding))
+	for _, declared := range e.filter.Load().Projections() {
 		e.views = append(e.views, e.newView(declared))
 	}
 	slices.SortFunc(e.views, func(a, b *view) int { return cmp.Compare(a.Base, b.Base) })
 	return nil
 }
 
-func (e *Engine) addSubscriber(s *spec.Subscription) *subscriber {
+func (e *Engine) addSubscriber(s *spec.Subscription, sort deploy.Sort) *subscriber {
 	r := &subscriber{declared: s, Subscription: &core.Subscription{
-		Name: s.NameAt(0), Revision: s.Revision, FromStart: s.FromStart,
-		Policy: s.Policy.Or(spec.Policy(e.config.Policy)), Events: map[domain.Kind][]string{},
+		Name: e.binding().Stored(sort, s.NameAt(0)), FromStart: s.FromStart, Policy: s.Policy.Or(spec.Policy(e.config.Policy)),
 	}}
-	for _, reaction := range s.Reactions {
-		r.Events[reaction.Kind] = append(r.Events[reaction.Kind], reaction.Event.StoredNames()...)
-	}
 	e.subscribers = append(e.subscribers, r)
 	return r
 }
 
-func (r *subscriber) isTimers() bool { return r.Name == progress.Timers }
-
-// wants reports whether the subscriber gets a commit of a kind that it follows.
-func (e *Engine) wants(r *subscriber, commit *store.Record) bool {
-	_, unknown := e.unknownEvent(commit)
-	return unknown || slices.ContainsFunc(commit.Events, func(event store.Event) bool { return r.declared.ReactionTo(commit.Ref.Kind, event.Name) != nil })
-}
-
-// unknownEvent returns the name of a commit's event that only a newer build can have stored.
-func (e *Engine) unknownEvent(commit *store.Record) (name string, found bool) {
-	for _, event := range commit.Events {
-		if event.Name != aggregate.TimerEvent && e.config.Catalog.Event(commit.Ref.Kind, event.Name) == nil {
-			return event.Name, true
+// addProjection adds a subscriber for each variant that the projection's functions can run.
+func (e *Engine) addProjection(p *spec.Projection) (err error) {
+	for _, variant := range e.binding().Variants(p.NameAt(0), p.Revision) {
+		r := e.addSubscriber(&p.Subscription, deploy.Projection)
+		r.Revision, r.Variant, r.Events, r.Tables = p.Revision, variant.ID(), variant.Events, p.Tables != nil
+		react := func(ctx context.Context, commit *store.Record, scope any) error {
+			return e.react(ctx, r, commit, scope)
+		}
+		if r.projector, err = projector.New(p, react, r.Policy.Timeout, e.config.Store, e.forProgress); err != nil {
+			return err
 		}
 	}
-	return "", false
+	return nil
 }
 
-// react gives a commit's events to their handlers, in order and in today's shape.
-func (e *Engine) react(ctx context.Context, s *spec.Subscription, commit *store.Record, scope any) error {
-	if name, unknown := e.unknownEvent(commit); unknown {
-		return spec.UnrecoverableError{Err: &domain.Error{Code: core.CodeUnknownEvent, Message: fmt.Sprintf("this build lacks the event %q", name)}}
+func (r *subscriber) isTimers() bool { return r.Name == progress.Timers }
+
+// react gives a commit's events to their handlers, in order and in today's shape. It decodes
+// them all first, so that no handler runs for a commit which this build cannot finish.
+func (e *Engine) react(ctx context.Context, r *subscriber, commit *store.Record, scope any) error {
+	type pending struct {
+		*spec.Reaction
+		spec.Delivery
 	}
+	filter := e.filter.Load()
+	shown := filter.Binding().ShownRecord(commit)
 	return panics.Catch(func() error {
+		all := make([]pending, 0, 2)
 		for i, stored := range commit.Events {
-			r := s.ReactionTo(commit.Ref.Kind, stored.Name)
-			if r == nil {
+			if !filter.Wants(r.Subscription, commit.Ref.Kind, stored.Name) {
 				continue
 			}
-			event, err := r.Event.Read(stored.Name, stored.Data, nil)
-			if err != nil {
-				return fmt.Errorf("event %q: %w", stored.Name, err)
+			reaction := r.declared.ReactionTo(shown.Ref.Kind, stored.Name)
+			body, err := readEvent(filter.Binding(), reaction, stored)
+			if errors.Is(err, declarations.ErrOutdated) {
+				return outdatedError{core.Outdated(filter.Binding(), err)}
+			} else if err != nil {
+				return err
 			}
-			if err := r.Handle(ctx, spec.Delivery{Commit: commit, Index: i, Body: event, Scope: scope}); err != nil {
+			all = append(all, pending{reaction, spec.Delivery{Commit: shown, Index: i, Body: body, Scope: scope}})
+		}
+		for _, next := range all {
+			if err := next.Handle(ctx, next.Delivery); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+// readEvent decodes an event for its reaction, which is nil if only another build has one.
+func readEvent(b *declarations.Binding, reaction *spec.Reaction, stored store.Event) (any, error) {
+	if reaction == nil {
+		return nil, fmt.Errorf("%w a handler for the event %q", declarations.ErrOutdated, stored.Name)
+	}
+	body, err := reaction.Event.Read(stored.Name, stored.Data, nil)
+	if err != nil {
+		body, err = b.Reread(reaction.Kind, reaction.Event, stored.Name, stored.Data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("event %q: %w", stored.Name, err)
+	}
+	return body, nil
 }

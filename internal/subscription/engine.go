@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/troupe/troupe/internal/declarations"
+
 	"github.com/troupe/troupe/internal/core/owner"
 
 	"github.com/troupe/troupe/internal/base/async"
@@ -35,9 +37,10 @@ type Config struct {
 	Projections []saga.AnyProjection
 	Policy      saga.Policy
 	System      *actor.System
-	Catalog     *aggregate.Catalog
-	Store       store.Store
-	Logger      *slog.Logger
+	// Catalog is bound to the store. The engine keeps its binding up to date.
+	Catalog *aggregate.Catalog
+	Store   store.Store
+	Logger  *slog.Logger
 	// Node is the node's address in its cluster, or empty if it is alone.
 	Node string
 	// Nudge tells another node, without blocking, that the logs have grown.
@@ -55,21 +58,15 @@ type Config struct {
 	Watch Watch
 }
 
-// Assignment is [core.Assignment], and also says where the other projections run.
-type Assignment interface {
-	core.Assignment
-	// Runner returns the address of the node that runs the projection "context/name", or "" if there is none.
-	Runner(projection string) string
-}
-
 // Engine runs the subscriptions of one node. It is safe for concurrent use.
 type Engine struct {
 	config Config
 	// subscribers pair each subscription with its user's code, by index.
 	subscribers []*subscriber
-	filter      *core.Filter
-	views       []*view // in the order of their names
-	targets     map[string]*target
+	// filter is the core's, as of its last turn.
+	filter  atomic.Pointer[core.Filter]
+	views   []*view // in the order of their names
+	targets map[string]*target
 
 	// Progress and readers of rows each have their own queue to the store, so neither waits behind the other.
 	forProgress, forReaders *joinedStore
@@ -96,6 +93,8 @@ func Start(ctx context.Context, config Config) (*Engine, error) {
 	return e, nil
 }
 
+func (e *Engine) binding() *declarations.Binding { return e.config.Catalog.Binding() }
+
 func newStamp() uint64 { return rand.Uint64() } //nolint:gosec // unique, not secret
 
 func (e *Engine) enrol(ctx context.Context) error {
@@ -103,7 +102,7 @@ func (e *Engine) enrol(ctx context.Context) error {
 		return fmt.Errorf("upgrade their progress: %w", err)
 	}
 	all, ctx := errgroup.WithContext(ctx)
-	if sagas := e.filter.Sagas(); len(sagas) > 0 {
+	if sagas := e.filter.Load().Sagas(); len(sagas) > 0 {
 		all.Go(func() error {
 			_, err := progress.Enrolment{}.EnrolSagas(ctx, e.config.Store, sagas)
 			return err
@@ -116,33 +115,32 @@ func (e *Engine) enrol(ctx context.Context) error {
 }
 
 // Assign makes the engine run what it is assigned, and hand over the rest.
-func (e *Engine) Assign(assignment Assignment) {
-	runners := make([]string, len(e.subscribers))
-	for i, r := range e.subscribers {
-		if r.Revision > 0 && !assignment.Runs(r.Name) {
-			runners[i] = assignment.Runner(r.Name)
-		}
-	}
-	if e.runners.Store(nil); slices.ContainsFunc(runners, func(address string) bool { return address != "" }) {
-		e.runners.Store(&runners)
-	}
-	e.input(func(c *core.Core, now time.Time) { c.Assign(now, assignment) })
+func (e *Engine) Assign(assignment core.Assignment) {
+	e.noteRunners(assignment)
+	e.self.Do(func(s *shell) {
+		s.assignment = assignment
+		s.noteRunners(assignment) // the declarations may have changed since
+		s.core.Assign(time.Now(), assignment)
+		s.flushSoon()
+	})
 }
 
-// Alone is the [Assignment] of a node that has no cluster.
-type Alone struct{}
-
-// Owns implements [Assignment].
-func (Alone) Owns(int) bool { return true }
-
-// Runs implements [Assignment].
-func (Alone) Runs(string) bool { return true }
-
-// Reaches implements [Assignment].
-func (Alone) Reaches(string) bool { return false }
-
-// Runner implements [Assignment].
-func (Alone) Runner(string) string { return "" }
+func (e *Engine) noteRunners(assignment core.Assignment) {
+	filter, runners := e.filter.Load(), make([]string, len(e.subscribers))
+	for i, r := range e.subscribers {
+		if r.Revision == 0 {
+			continue
+		}
+		if runner := filter.Runner(r.Name, assignment); runner != assignment.Self() {
+			runners[i] = runner
+		}
+	}
+	if slices.ContainsFunc(runners, func(address string) bool { return address != "" }) {
+		e.runners.Store(&runners)
+	} else {
+		e.runners.Store(nil)
+	}
+}
 
 // Appended implements [partition.Observer].
 func (e *Engine) Appended(runs []owner.Run) {
@@ -151,7 +149,7 @@ func (e *Engine) Appended(runs []owner.Run) {
 	}
 	segments := make(appended, len(runs))
 	for i, run := range runs {
-		segments[i] = e.filter.Segment(run.Partition, run.Start, run.Records)
+		segments[i] = e.filter.Load().Segment(run.Partition, run.Start, run.Records)
 	}
 	e.self.Tell(segments)
 }

@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
+
+	"github.com/troupe/troupe/deploy"
 
 	"github.com/troupe/troupe/internal/base/panics"
 	"github.com/troupe/troupe/internal/message"
@@ -48,26 +51,28 @@ type handling struct {
 }
 
 // handle makes one attempt at a commit: it runs the handlers of its events, in order.
-func (e *Engine) handle(ctx context.Context, s *spec.Saga, a *core.Attempt) error {
-	commit := a.Commit
+func (e *Engine) handle(ctx context.Context, r *subscriber, a *core.Attempt) error {
+	commit := e.binding().ShownRecord(a.Commit)
 	origin, err := message.DecodeOrigin(commit.Origin)
 	if err != nil {
 		return saga.Unrecoverable(err)
 	}
-	attempt := Attempt{Context: s.Context, Name: s.Name, Commit: commit, Trace: origin.Trace}
-	return e.config.Watch.around(ctx, attempt, func(ctx context.Context) error { return e.runHandlers(ctx, s, a, &origin) })
+	attempt := Attempt{Context: r.saga.Context, Name: r.saga.Name, Commit: commit, Trace: origin.Trace}
+	return e.config.Watch.around(ctx, attempt, func(ctx context.Context) error { return e.runHandlers(ctx, r, a, &origin) })
 }
 
-func (e *Engine) runHandlers(ctx context.Context, s *spec.Saga, a *core.Attempt, origin *domain.Origin) error {
-	commit := a.Commit
+func (e *Engine) runHandlers(ctx context.Context, r *subscriber, a *core.Attempt, origin *domain.Origin) error {
+	s, commit := r.saga, a.Commit
 	h := &handling{
 		engine: e, saga: s, source: commit, origin: causedBy(commit, origin), generations: a.Generations,
 		called: map[string]bool{}, rejected: map[*domain.Error]*spec.CallError{},
 	}
-	h.origin.Depth, h.origin.Trace, h.origin.Wait = origin.Depth+1, origin.Trace, wait.Beyond(origin.Wait, s.Hop())
+	hop, beyond := e.awaited(r, origin.Wait)
+	h.origin.Depth, h.origin.Trace, h.origin.Wait = origin.Depth+1, origin.Trace, beyond
+	context, name, _ := strings.Cut(r.Name, "/")
 	// With the command's id, a version that is made anew after a restore is another commit.
-	h.seed = message.DeriveID(s.Context, s.Name, h.origin.CausationID, commit.CommandID)
-	err := e.react(ctx, &s.Subscription, commit, h)
+	h.seed = message.DeriveID(context, name, h.origin.CausationID, commit.CommandID)
+	err := e.react(ctx, r, commit, h)
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -76,7 +81,7 @@ func (e *Engine) runHandlers(ctx context.Context, s *spec.Saga, a *core.Attempt,
 	case errors.Is(err, errLoop):
 		return saga.Unrecoverable(fmt.Errorf("%w: %s", errLoop, e.traceBack(ctx, commit)))
 	case err == nil && h.origin.Wait != nil:
-		e.config.Waits.Signal(h.origin.Wait, h.relay.report(s.Hop(), commit, origin, h.origin.Wait))
+		e.config.Waits.Signal(h.origin.Wait, h.relay.report(hop, e.binding().ShownRecord(commit), origin, h.origin.Wait))
 	}
 	return err
 }
@@ -180,7 +185,7 @@ func (h *handling) call(ctx context.Context, seed string, request domain.Request
 }
 
 // command gives a request its id and origin. The id does not depend on the order
-// of calls, which varies as soon as a handler ranges over a map.
+// of calls, which varies as soon as a handler ranges over a map, nor on renames.
 //
 // Invalid is set for a call that no build of any target could take. It stands for a rejection:
 // the call gets it each time, without being sent, so the saga may compensate.
@@ -204,14 +209,15 @@ func (h *handling) command(seed string, request domain.Request) (cmd *message.Co
 	if refusal != nil {
 		invalid = domain.ErrInvalid.Withf("%s", refusal.Message)
 	}
-	target := cmd.Ref
-	firstID = message.SagaPrefix + message.DeriveID(seed, target.Kind.Context, target.Kind.Name, target.Tenant, target.ID, cmd.Name, request.Key)
+	binding := h.engine.binding()
+	target, name := binding.StoredRef(cmd.Ref), binding.StoredMember(deploy.Command, cmd.Ref.Kind, cmd.Name)
+	firstID = message.SagaPrefix + message.DeriveID(seed, target.Kind.Context, target.Kind.Name, target.Tenant, target.ID, name, request.Key)
 	cmd.ID = firstID
 	if h.generations[firstID] > 0 {
 		cmd.ID += "." + strconv.Itoa(h.generations[firstID])
 	}
 	cmd.RequestID, cmd.Origin = cmd.ID, new(h.origin)
-	if target.Tenant != h.source.Ref.Tenant || !wait.Concerns(cmd.Origin.Wait, target.Kind.Context) {
+	if target.Tenant != h.source.Ref.Tenant || !wait.Concerns(cmd.Origin.Wait, cmd.Ref.Kind.Context) {
 		cmd.Origin.Wait = nil
 	}
 

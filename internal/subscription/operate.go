@@ -2,9 +2,13 @@ package subscription
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/troupe/troupe/deploy"
+	"github.com/troupe/troupe/internal/declarations"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/core"
@@ -13,26 +17,34 @@ import (
 
 // Resume has parked aggregates' held commits handled, by whichever nodes run them. It returns once that wish is stored.
 func (e *Engine) Resume(ctx context.Context, subscription string, refs ...domain.Ref) error {
-	return e.operate(ctx, subscription, "", func(o progress.Operator, name progress.Name) error { return o.Resume(ctx, name, refs) })
+	return e.operate(ctx, subscription, "", func(o progress.Operator, name progress.Name) error { return o.Resume(ctx, name, e.storedRefs(refs)) })
 }
 
 // Skip drops the commit at which aggregates are parked, and has their other held commits
 // handled. If all is set, it drops those too. By says who asks, for their histories.
 func (e *Engine) Skip(ctx context.Context, by string, all bool, subscription string, refs ...domain.Ref) error {
-	return e.operate(ctx, subscription, by, func(o progress.Operator, name progress.Name) error { return o.Skip(ctx, name, refs, all) })
+	return e.operate(ctx, subscription, by, func(o progress.Operator, name progress.Name) error { return o.Skip(ctx, name, e.storedRefs(refs), all) })
 }
 
 func (e *Engine) operate(ctx context.Context, subscription, by string, act func(progress.Operator, progress.Name) error) error {
-	names, err := e.Names(ctx)
+	names, err := e.names(ctx)
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(names, func(name progress.Name) bool { return name.String() == subscription })
+	i := slices.IndexFunc(names, func(name progress.Name) bool { return e.shown(name).String() == e.shownText(subscription) })
 	if i < 0 {
 		return fmt.Errorf("this node has no subscription %q", subscription)
 	}
 	defer e.input((*core.Core).Audit) // other nodes find it at their next poll
-	return act(e.operator(by), names[i])
+	err = act(e.operator(by), names[i])
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, part := range joined.Unwrap() {
+			if refusal, ok := errors.AsType[*progress.RefusalError](part); ok {
+				refusal.Ref = e.binding().ShownRef(refusal.Ref)
+			}
+		}
+	}
+	return err
 }
 
 func (e *Engine) operator(by string) progress.Operator {
@@ -48,4 +60,10 @@ func (e *Engine) Rebuild(ctx context.Context, name string) error {
 	}
 	defer e.input((*core.Core).Audit)
 	return e.operator("").Rebuild(ctx, v.Declared)
+}
+
+// Apply stores an operator's change to the declarations: a retirement, a revival or a field to ignore.
+func (e *Engine) Apply(ctx context.Context, change deploy.Change) error {
+	defer e.input((*core.Core).Audit)
+	return declarations.Apply(ctx, e.config.Store, change)
 }

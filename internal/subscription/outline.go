@@ -3,6 +3,8 @@ package subscription
 import (
 	"slices"
 
+	"github.com/troupe/troupe/internal/declarations"
+
 	"github.com/troupe/troupe/internal/base/model"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/saga"
@@ -38,4 +40,27 @@ func outlineOf(s *spec.Subscription) model.Subscription {
 		outline.Events = append(outline.Events, r.Kind.String()+"."+r.Event.Name)
 	}
 	return outline
+}
+
+// Declared describes them for the store's declarations, with every revision.
+func Declared(sagas []*saga.Saga, projections []saga.AnyProjection) (all []declarations.Subscription) {
+	add := func(s *spec.Subscription) *declarations.Subscription {
+		declared := declarations.Subscription{Name: s.NameAt(0), Revision: s.Revision}
+		for _, r := range s.Reactions {
+			declared.Events = append(declared.Events, r.Kind.String()+"."+r.Event.FirstName)
+		}
+		all = append(all, declared)
+		return &all[len(all)-1]
+	}
+	for _, s := range sagas {
+		add(&s.Spec().Subscription).Calls = s.Spec().Calls
+	}
+	for _, projection := range projections {
+		if p := projection.Spec(); p.Tables == nil {
+			add(&p.Subscription).Row = declarations.ShapeOf(p.Row.Type)
+		} else {
+			add(&p.Subscription)
+		}
+	}
+	return all
 }

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"unicode/utf8"
 
+	"github.com/troupe/troupe/deploy"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/subscription/projector"
@@ -34,7 +36,7 @@ type storedView struct {
 func (e *Engine) newView(declared *progress.Declared) *view {
 	v := &view{Declared: declared}
 	for _, p := range e.config.Projections {
-		if p := p.Spec(); p.NameAt(0) == declared.Base && p.Revision == declared.Latest() {
+		if p := p.Spec(); e.binding().Stored(deploy.Projection, p.NameAt(0)) == declared.Base && p.Revision == declared.Latest().Revision {
 			v.published = p.Published
 		}
 	}
@@ -48,9 +50,6 @@ func (e *Engine) openView(ctx context.Context, v *view) error {
 	}
 	if err != nil {
 		return fmt.Errorf("projection %s: %w", v.Base, err)
-	}
-	if served := v.last.Load().Revision; served > v.Latest() {
-		e.config.Logger.Warn("a newer revision of the projection is served, and this node cannot keep it up", "projection", v.Base, "served", served)
 	}
 	return nil
 }
@@ -74,9 +73,9 @@ func (v *view) served(stored *storedView) progress.Name {
 	return progress.Name{Base: v.Base, Edition: stored.Served()}
 }
 
-// view returns nil if the node has no projection "context/name".
+// view returns nil if the node has no projection that has had the name "context/name".
 func (e *Engine) view(name string) *view {
-	if i, found := slices.BinarySearchFunc(e.views, name, func(v *view, name string) int { return strings.Compare(v.Base, name) }); found {
+	if i, found := slices.BinarySearchFunc(e.views, e.binding().Stored(deploy.Projection, name), func(v *view, name string) int { return strings.Compare(v.Base, name) }); found {
 		return e.views[i]
 	}
 	return nil
@@ -154,7 +153,22 @@ func (e *Engine) readServed(name, tenant string, read func(viewKey, prefix strin
 			return domain.ErrStorageUnavailable.Withf("the store is unavailable").WithCause(err)
 		}
 		if stored.rows == guessed {
-			return nil
+			return e.checkCurrent(name, v, stored)
 		}
 	}
+}
+
+// checkCurrent refuses a read of rows that nobody keeps up, or that this build would misread.
+func (e *Engine) checkCurrent(name string, v *view, stored *storedView) *domain.Error {
+	switch binding := e.binding(); {
+	case binding.IsRetired(deploy.Projection, v.Base):
+		return domain.ErrStale.Withf("the projection %s is retired", name)
+	case stored.Stale != "" && stored.IsBuilding():
+		return domain.ErrStale.Withf("the projection %s is being rebuilt, since its rows are those of another build", name)
+	case stored.Stale != "": // its own words may name another tenant's aggregate
+		return domain.ErrStale.Withf("the projection %s waits for a build that can read its next event", name)
+	case !v.Runs(stored.Edition) && !binding.ReadsRows(v.Base, stored.Variant):
+		return domain.ErrStale.Withf("the rows of %s have another build's shape, which this node cannot read", name)
+	}
+	return nil
 }

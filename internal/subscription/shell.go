@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/troupe/troupe/domain"
+
 	"golang.org/x/time/rate"
 
 	"github.com/troupe/troupe/actor"
@@ -20,8 +22,9 @@ const loggedParkings = 100
 // the effects once it has gone through all that were in the mailbox. It never blocks.
 type shell struct {
 	*Engine
-	core  *core.Core
-	alarm *actor.Alarm[shell]
+	core       *core.Core
+	alarm      *actor.Alarm[shell]
+	assignment core.Assignment // nil before the first
 	// flushing says that a [flush] is in the mailbox.
 	flushing, stopped bool
 	// attempts holds, by partition, the context of the attempts there.
@@ -39,7 +42,7 @@ func (e *Engine) startShell(started time.Time) {
 	s := &shell{Engine: e, attempts: map[int]*cancellable{}, logs: map[[2]any]*rate.Sometimes{}}
 	s.core = core.New(started, core.Config{
 		Node: e.config.Node, Seed: newStamp(), Partitions: e.config.Store.Info().Partitions,
-		Policy: spec.Policy(e.config.Policy), Sizes: core.DefaultSizes(), Filter: e.filter,
+		Policy: spec.Policy(e.config.Policy), Sizes: core.DefaultSizes(), Filter: e.filter.Load(),
 	})
 	e.self = actor.Spawn(e.config.System, "subscriptions", s)
 	s.alarm = actor.NewAlarm(e.self, (*shell).flush)
@@ -105,6 +108,12 @@ func (s *shell) flushSoon() {
 func (s *shell) flush() {
 	if s.stopped {
 		return
+	}
+	if filter := s.core.Filter(); filter != s.filter.Load() {
+		s.config.Catalog.Follow(filter.Binding())
+		if s.filter.Store(filter); s.assignment != nil {
+			s.noteRunners(s.assignment)
+		}
 	}
 	for _, effect := range s.core.Ready(time.Now()) {
 		s.carryOut(effect)
@@ -182,7 +191,12 @@ func (s *shell) log(line *core.Log) {
 		}
 	}
 	if line.Subscription != "" {
-		logger = logger.With("subscription", line.Subscription)
+		logger = logger.With("subscription", s.shownText(line.Subscription))
+	}
+	for i, attribute := range line.Attributes {
+		if ref, ok := attribute.(domain.Ref); ok {
+			line.Attributes[i] = s.binding().ShownRef(ref)
+		}
 	}
 	s.logs[topic].Do(func() { logger.Log(ctx, line.Level, line.Message, line.Attributes...) })
 }

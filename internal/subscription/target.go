@@ -45,7 +45,7 @@ func (t *target) call(ctx context.Context, contract *domain.Contract, cmd *messa
 	}
 	cmd.Deadline = time.Now().Add(t.config.CallTimeout)
 	outcome := t.config.Route(ctx, cmd)
-	mark := store.Mark{Partition: store.PartitionOf(cmd.Ref, t.config.Store.Info().Partitions), Head: store.Head{Position: outcome.Basis.Position, Token: outcome.Basis.Token}}
+	mark := store.Mark{Partition: store.PartitionOf(t.config.Catalog.Binding().StoredRef(cmd.Ref), t.config.Store.Info().Partitions), Head: store.Head{Position: outcome.Basis.Position, Token: outcome.Basis.Token}}
 	return outcome, core.Basis{Mark: mark, Epoch: outcome.Basis.Generation}
 }
 

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
+
+	"github.com/troupe/troupe/deploy"
 
 	"github.com/troupe/troupe/internal/message"
 
@@ -69,15 +72,39 @@ func (e *Engine) settle(r *subscriber, commit *store.Record, err *domain.Error) 
 }
 
 func (e *Engine) settleWait(r *subscriber, commit *store.Record, origin *domain.Origin, err *domain.Error) {
-	beyond := wait.Beyond(origin.Wait, r.declared.Hop())
+	hop, beyond := e.awaited(r, origin.Wait)
 	if beyond == nil {
 		return
 	}
-	outcome := new(relay).report(r.declared.Hop(), commit, origin, beyond)
+	commit = e.binding().ShownRecord(commit)
+	outcome := new(relay).report(hop, commit, origin, beyond)
 	if outcome.Err, outcome.Projected = err, r.Revision > 0; err != nil {
 		outcome.Pending = nil
 	}
 	e.config.Waits.Signal(beyond, outcome)
+}
+
+// awaited returns a subscriber's hop as a wait names it, and what is left of the wait after that. The
+// client's node may know it by another name. Beyond is nil if the wait is not for this subscriber.
+func (e *Engine) awaited(r *subscriber, w *domain.Wait) (hop domain.Hop, beyond *domain.Wait) {
+	if w == nil {
+		return hop, nil
+	}
+	for _, hop := range e.hops(r) {
+		if beyond := wait.Beyond(w, hop); beyond != nil {
+			return hop, beyond
+		}
+	}
+	return hop, nil
+}
+
+// hops has a subscriber's hop under each name that it has had.
+func (e *Engine) hops(r *subscriber) (hops []domain.Hop) {
+	for _, name := range e.binding().Names(sortOf(r.Revision), r.Name) {
+		context, name, _ := strings.Cut(name, "/")
+		hops = append(hops, domain.Handled(context, name))
+	}
+	return hops
 }
 
 // settleIgnored ends a wait for a subscription that has no handler for a commit, as soon as that is stored.
@@ -86,23 +113,30 @@ func (e *Engine) settleIgnored(commit *store.Record) {
 	if origin.Depth > 0 { // further down a chain, the wait may be meant for another call of the same saga
 		return
 	}
+	filter := e.filter.Load()
 	for _, r := range e.subscribers {
-		if r.declared.Follows(commit.Ref.Kind) && e.isServed(r) && !e.wants(r, commit) {
+		if filter.Follows(r.Subscription, commit.Ref.Kind) && e.isServed(r) && !filter.Takes(r.Subscription, commit) {
 			e.settleWait(r, commit, &origin, nil)
 		}
 	}
 }
 
-// isServed is false for a revision of a projection whose rows nobody reads.
+// isServed is false for a variant of a projection whose rows nobody reads.
 func (e *Engine) isServed(r *subscriber) bool {
-	return r.Revision == 0 || e.view(r.Name).last.Load().Revision == r.Revision
+	return r.Revision == 0 || e.view(r.Name).last.Load().IsLike(r.Edition)
 }
 
 // Follower implements [wait.Subscriptions].
 func (e *Engine) Follower(hop domain.Hop, kind domain.Kind) (whole domain.Hop, projected, ok bool) {
+	filter, kind := e.filter.Load(), e.binding().StoredRef(domain.Ref{Kind: kind}).Kind
 	for _, r := range e.subscribers {
-		if s := r.declared; s.Name == hop.Subscription && s.Context == cmp.Or(hop.Context, s.Context) && s.Follows(kind) {
-			return s.Hop(), s.Revision > 0, true
+		if !filter.Follows(r.Subscription, kind) {
+			continue
+		}
+		for _, own := range e.hops(r) {
+			if own.Subscription == hop.Subscription && own.Context == cmp.Or(hop.Context, own.Context) {
+				return own, r.Revision > 0, true
+			}
 		}
 	}
 	return hop, false, false
@@ -110,8 +144,8 @@ func (e *Engine) Follower(hop domain.Hop, kind domain.Kind) (whole domain.Hop, p
 
 // Passed implements [wait.Subscriptions]. After an error it reports false, and the wait asks again.
 func (e *Engine) Passed(ctx context.Context, hop domain.Hop, ref domain.Ref, position uint64) (bool, *domain.Error) {
-	name := progress.Name{Base: hop.Context + "/" + hop.Subscription}
-	if v := e.view(name.Base); v != nil {
+	name := progress.Name{Base: e.binding().Stored(deploy.Saga, hop.Context+"/"+hop.Subscription)}
+	if v := e.view(hop.Context + "/" + hop.Subscription); v != nil {
 		cells, err := e.forReaders.Get(ctx, []string{v.ViewKey()})
 		if err != nil {
 			return false, nil
@@ -122,9 +156,9 @@ func (e *Engine) Passed(ctx context.Context, hop domain.Hop, ref domain.Ref, pos
 		}
 		name = v.served(stored)
 	}
-	passed, parked, _ := progress.Passed(ctx, e.forReaders, name, ref, position)
+	passed, parked, _ := progress.Passed(ctx, e.forReaders, name, e.binding().StoredRef(ref), position)
 	if parked != nil {
-		return true, parked.WaitError(name)
+		return true, parked.WaitError(e.shown(name))
 	}
 	return passed, nil
 }

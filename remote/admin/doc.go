@@ -15,6 +15,9 @@
 //	GET  /api/caused?correlationId=&since=               Tree
 //	GET  /api/projections                                Page of domain.ProjectionStatus
 //	POST /api/projections/{context}/{name}/rebuild       domain.ProjectionStatus
+//	GET  /api/builds                                     Builds
+//	GET  /api/declarations                               what the store remembers of its builds
+//	POST /api/declarations/retire?sort=&name=            Thing; likewise revive, and ignore for a field
 //	GET  /api/backup                                     a gzipped tar archive of the embedded store
 //
 // PAGING is limit (100 by default, at most 1,000) and after, which is the next of

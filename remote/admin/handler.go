@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/troupe/troupe/deploy"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -41,6 +43,9 @@ type Operations interface {
 	Caused(ctx context.Context, cause Cause) (Tree, error)
 	Projections(ctx context.Context) (Page[domain.ProjectionStatus], error)
 	Rebuild(ctx context.Context, projection string) (domain.ProjectionStatus, error)
+	Builds(ctx context.Context) (Builds, error)
+	Declarations(ctx context.Context) (jsontext.Value, error)
+	Apply(ctx context.Context, change deploy.Change) error
 	Backup(ctx context.Context, to io.Writer) error
 }
 
@@ -74,6 +79,9 @@ var routes = []route{
 	{http.MethodGet, "/api/caused", (*exchange).correlated},
 	{http.MethodGet, "/api/projections", plain(Operations.Projections)},
 	{http.MethodPost, "/api/projections/{context}/{name}/rebuild", (*exchange).rebuild},
+	{http.MethodGet, "/api/builds", plain(Operations.Builds)},
+	{http.MethodGet, "/api/declarations", plain(Operations.Declarations)},
+	apply(deploy.Retires), apply(deploy.Revives), apply(deploy.Ignores),
 	{http.MethodGet, "/api/backup", (*exchange).backup},
 }
 

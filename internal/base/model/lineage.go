@@ -20,7 +20,8 @@ type Lineage struct {
 	FirstName string
 	Faults    []error
 
-	former map[string]func(data []byte) (any, error) // by stored name
+	previous *Lineage
+	former   map[string]func(data []byte, source any) (any, error) // by stored name
 }
 
 // NewLineage starts a lineage at revision 1.
@@ -38,10 +39,10 @@ func Evolve[Old, New any](l *Lineage, name string, revision int, upcast func(Old
 	if revision > 1 {
 		next.Stored += "@" + strconv.Itoa(revision)
 	}
-	next.former = map[string]func([]byte) (any, error){}
+	next.previous, next.former = l, map[string]func([]byte, any) (any, error){}
 	for _, stored := range l.StoredNames() {
-		next.former[stored] = func(data []byte) (any, error) {
-			old, err := l.Read(stored, data, nil)
+		next.former[stored] = func(data []byte, source any) (any, error) {
+			old, err := l.Read(stored, data, source)
 			if err != nil {
 				return nil, err
 			}
@@ -59,6 +60,14 @@ func Evolve[Old, New any](l *Lineage, name string, revision int, upcast func(Old
 	return next
 }
 
+// Steps lists the lineage as it was after each declaration, the first one first.
+func (l *Lineage) Steps() []*Lineage {
+	if l.previous == nil {
+		return []*Lineage{l}
+	}
+	return append(l.previous.Steps(), l)
+}
+
 // StoredNames lists, in order, every name under which the type may be stored.
 func (l *Lineage) StoredNames() []string {
 	names := append(slices.Collect(maps.Keys(l.former)), l.Stored)
@@ -74,5 +83,5 @@ func (l *Lineage) Read(stored string, data []byte, source any) (any, error) {
 	if stored == l.Stored {
 		return l.Decode(data, source)
 	}
-	return l.former[stored](data)
+	return l.former[stored](data, source)
 }

@@ -10,8 +10,8 @@ import (
 // Aggregate is a declared aggregate. A state is a pointer to the user's type.
 type Aggregate struct {
 	State Codec
-	// Shape describes all that a snapshot of the state depends on.
-	Shape    string
+	// Revision is set if the user vouches for snapshots across executables.
+	Revision *int
 	Deciders map[string]*Decider // by command name
 	Appliers map[string]*Applier // by each stored name of their event
 	Timers   map[string]*Lineage // by stored name

@@ -5,42 +5,27 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 
-	"github.com/zeebo/xxh3"
+	"github.com/troupe/troupe/internal/declarations"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/model"
-	"github.com/troupe/troupe/internal/base/panics"
 	"github.com/troupe/troupe/internal/message"
 )
 
-// Catalog is the aggregates that a service runs. It never changes.
+// Catalog is the aggregates that a service runs. It finds each, and each command, under any name that
+// it has had. Once it is bound to a store, only its binding changes.
 type Catalog struct {
-	types     map[domain.Kind]*Type
-	contexts  map[string]bool
-	hasTimers bool
-}
-
-// Type is one declared aggregate.
-type Type struct {
-	*model.Aggregate
-	name string
-	// shape tells the snapshots that the type can use.
-	shape    uint64
-	handlers map[string]*Handler
-}
-
-// Handler is how one command is decided. That of a read has only its type.
-type Handler struct {
-	Type     *Type
-	Contract *domain.Contract
-	decider  *model.Decider
+	types    map[domain.Kind]*Type
+	contexts map[string]bool
+	binding  atomic.Pointer[declarations.Binding]
 }
 
 // NewCatalog indexes the aggregates, and reports every mistake in their
 // declarations. The catalog can be looked into even then.
 func NewCatalog(definitions []domain.Definition) (*Catalog, error) {
-	catalog := &Catalog{types: map[domain.Kind]*Type{}, contexts: map[string]bool{}}
+	c := &Catalog{types: map[domain.Kind]*Type{}, contexts: map[string]bool{}}
 	var faults []error
 	for i, definition := range definitions {
 		if definition == nil {
@@ -50,35 +35,44 @@ func NewCatalog(definitions []domain.Definition) (*Catalog, error) {
 		declared, err := definition.Model()
 		faults = append(faults, err)
 		kind := definition.Kind()
-		if catalog.Has(kind) {
+		if c.Has(kind) {
 			faults = append(faults, fmt.Errorf("aggregate %s is declared twice", kind))
 		}
-		catalog.types[kind], catalog.contexts[kind.Context] = newType(kind, declared, definition.Contracts()), true
-		catalog.hasTimers = catalog.hasTimers || len(declared.Timers) > 0
+		c.types[kind], c.contexts[kind.Context] = newType(c, kind, declared, definition.Contracts()), true
 	}
-	return catalog, errors.Join(faults...)
+	if err := errors.Join(faults...); err != nil {
+		return c, err
+	}
+	binding, err := declarations.Alone(declarations.NewSet("troupe", definitions, nil, nil))
+	if err == nil {
+		c.Bind(binding, 0)
+	}
+	return c, err
 }
 
-func newType(kind domain.Kind, declared *model.Aggregate, contracts []*domain.Contract) *Type {
-	t := &Type{Aggregate: declared, name: kind.String(), shape: max(xxh3.HashString(declared.Shape), 1)}
-	t.handlers = map[string]*Handler{"": {Type: t}}
-	for timer := range declared.Timers { // a firing is a command with no route
-		contracts = append(slices.Clip(contracts), &domain.Contract{Kind: kind, Name: model.TimerCommand + timer, Creation: domain.CreationNone, Internal: true})
+// Bind gives the aggregates the names that a store has for them. It must come before any use of that
+// store. Executable is a hash of the program, whose own snapshots are the only ones that it trusts.
+func (c *Catalog) Bind(binding *declarations.Binding, executable uint64) {
+	c.binding.Store(binding)
+	for _, t := range slices.Collect(maps.Values(c.types)) {
+		t.bind(binding, executable)
+		for _, kind := range binding.Kinds(t.kind) {
+			c.types[kind], c.contexts[kind.Context] = t, true
+		}
 	}
-	for _, contract := range contracts {
-		t.handlers[contract.Name] = &Handler{t, contract, declared.Deciders[contract.Name]}
-	}
-	return t
 }
+
+// Binding returns the latest that the node has read.
+func (c *Catalog) Binding() *declarations.Binding { return c.binding.Load() }
+
+// Follow takes a later binding of the same build.
+func (c *Catalog) Follow(binding *declarations.Binding) { c.binding.Store(binding) }
 
 // Serves reports whether the service has aggregates in the context.
 func (c *Catalog) Serves(context string) bool { return c.contexts[context] }
 
 // Has reports whether the service has that kind of aggregate.
 func (c *Catalog) Has(kind domain.Kind) bool { return c.types[kind] != nil }
-
-// HasTimers reports whether any aggregate has a timer.
-func (c *Catalog) HasTimers() bool { return c.hasTimers }
 
 // Event returns today's revision of the event that has had a stored name, or nil.
 func (c *Catalog) Event(kind domain.Kind, stored string) *model.Lineage {
@@ -88,13 +82,12 @@ func (c *Catalog) Event(kind domain.Kind, stored string) *model.Lineage {
 	return nil
 }
 
-// Events returns, for each kind of aggregate, all names under which its events may be stored.
-func (c *Catalog) Events() map[domain.Kind][]string {
-	events := map[domain.Kind][]string{}
-	for kind, t := range c.types {
-		events[kind] = slices.Sorted(maps.Keys(t.Appliers))
+// Timer is like Event, for a timer.
+func (c *Catalog) Timer(kind domain.Kind, stored string) *model.Lineage {
+	if t := c.types[kind]; t != nil {
+		return t.Timers[stored]
 	}
-	return events
+	return nil
 }
 
 // Contract returns the contract of a command that the service handles, or nil.
@@ -124,17 +117,5 @@ func (c *Catalog) Check(cmd *message.Command) (*Handler, *domain.Error) {
 	if refusal != nil {
 		return nil, refusal
 	}
-	return h, cmd.Check(h.Contract)
-}
-
-// Decode returns a command's body as its decide function takes it. It may run users' code.
-func (h *Handler) Decode(cmd *message.Command) (body any, refusal *domain.Error) {
-	switch err := panics.Catch(func() (err error) { body, err = h.decider.Decode(cmd.Body, cmd.Value); return err }); {
-	case err == nil:
-		return body, nil
-	case panics.Caused(err):
-		return nil, domain.ErrFailed.Withf("decoding the body of %s panicked", cmd.Name).WithCause(err)
-	default:
-		return nil, message.MalformedBody(err)
-	}
+	return h, cmd.Check(h.Contract, h.Type.stored)
 }

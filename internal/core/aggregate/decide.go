@@ -143,8 +143,8 @@ func (a *Instance) encodeEvents(d *Decision, events domain.Events, sources []any
 		if event.Timer != nil {
 			stored.Data, err = a.encodeTimer(event, now)
 		} else {
-			stored.Name, sources = event.Type.Stored, append(sources, event.Value)
-			stored.Data, err = a.declared.encode(event)
+			sources = append(sources, event.Value)
+			stored, err = a.declared.encode(event)
 		}
 		if err != nil {
 			return nil, err
@@ -159,17 +159,17 @@ func (a *Instance) encodeEvents(d *Decision, events domain.Events, sources []any
 	return sources, nil
 }
 
-func (t *Type) encode(event model.Event) ([]byte, error) {
+func (t *Type) encode(event model.Event) (store.Event, error) {
 	name := event.Type.Stored
-	declared := t.Appliers[name]
-	if declared == nil || declared.Stored != name || event.Kind != t.name || !declared.Holds(event.Value) {
-		return nil, publicError{domain.ErrUndeclaredEvent.Withf("%s does not apply the event %s.%s", t.name, event.Kind, name)}
+	declared, found := t.events[name]
+	if !found || event.Kind != t.name || !declared.Holds(event.Value) {
+		return store.Event{}, publicError{domain.ErrUndeclaredEvent.Withf("%s does not apply the event %s.%s", t.name, event.Kind, name)}
 	}
 	data, err := declared.Encode(event.Value)
 	if err != nil {
-		return nil, fmt.Errorf("encode event %q: %w", name, err)
+		return store.Event{}, fmt.Errorf("encode event %q: %w", name, err)
 	}
-	return data, nil
+	return store.Event{Name: declared.written, Data: data}, nil
 }
 
 func sentBy(record *store.Record, owner string) bool {

@@ -84,7 +84,7 @@ func (d *Decision) repeat() {
 	d.Condition = OnHead
 	var rejection *domain.Error
 	switch {
-	case first.Command != cmd.Name:
+	case first.Command != cmd.Name && !isFiring(cmd.Name): // a timer may have been retired or revived since
 		outcome.Err = domain.ErrRequestIDReused.Withf("the request id was used for another command")
 	case first.Digest != cmd.Digest && !cmd.IsCall(): // a saga's id says what the call is for, and a newer build may word its body otherwise
 		outcome.Err = domain.ErrRequestIDReused.Withf("the request id was used with another body")

@@ -169,12 +169,12 @@ func (a *Instance) apply(event store.Event, source any) error {
 	}
 	applier := a.declared.Appliers[event.Name]
 	if applier == nil {
-		return fmt.Errorf("version %d has the event %q, which this build lacks", a.version+1, event.Name)
+		return a.declared.passOver(event.Name)
 	}
-	value, err := applier.Read(event.Name, event.Data, source)
+	value, err := a.declared.read(applier, event.Name, event.Data, source)
 	again := value
 	if err == nil && a.keptTwice() && !applier.Plain() { // a state may keep what its event points to
-		again, err = applier.Read(event.Name, event.Data, nil)
+		again, err = a.declared.read(applier, event.Name, event.Data, nil)
 	}
 	if err != nil {
 		return fmt.Errorf("event %q of version %d: %w", event.Name, a.version+1, err)

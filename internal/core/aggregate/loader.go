@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/troupe/troupe/internal/declarations"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/store"
@@ -22,7 +24,19 @@ type Loader struct {
 	// BadSnapshot says why the snapshot was passed over, if it was.
 	BadSnapshot error
 
-	options *Options
+	options  *Options
+	replayed int
+}
+
+// slowReplay is the number of records from which a load is worth a line in the log.
+const slowReplay = 10_000
+
+// SlowReplay says what would have spared a long replay. It is nil after a short one, or if the user manages revisions.
+func (l *Loader) SlowReplay() error {
+	if l.replayed < slowReplay || l.Instance.declared.Revision != nil {
+		return nil
+	}
+	return fmt.Errorf("%d records had no snapshot by this executable; declare the aggregate WithRevision to keep its snapshots across deploys", l.replayed)
 }
 
 // Load begins to load an aggregate, from its snapshot if it has one.
@@ -51,11 +65,15 @@ func (l *Loader) Fold(page *store.History, watch Watch) (more bool, _ error) {
 		}
 		l.Query.After = page.Records[i].Head.Position
 	}
+	l.replayed += len(page.Records)
 	return page.More, nil
 }
 
 // LoadFailure returns what a client is told of an aggregate whose records cannot be folded.
 func LoadFailure(ref domain.Ref, cause error) *domain.Error {
+	if errors.Is(cause, declarations.ErrOutdated) {
+		return domain.ErrOutdated.Withf("only a node with another build can replay the events of %s %q", ref.Kind.Name, ref.ID).WithCause(cause)
+	}
 	return domain.ErrFailed.Withf("this node cannot replay the events of %s %q", ref.Kind.Name, ref.ID).WithCause(cause)
 }
 

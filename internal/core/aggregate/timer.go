@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/troupe/troupe/deploy"
+	"github.com/troupe/troupe/internal/declarations"
+
 	"github.com/troupe/troupe/internal/message"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -56,12 +59,30 @@ func DecodeTimerChange(data []byte) (change TimerChange, err error) {
 	return change, err
 }
 
-// Firing returns the command that fires the setting which a commit made.
-func (c *TimerChange) Firing(commit *store.Record) *message.Command {
-	return &message.Command{
-		Ref: commit.Ref, Name: model.TimerCommand + c.Timer, Body: c.Body, Due: c.Due,
+// retiredFiring is the command that uses up a setting of a retired timer.
+const retiredFiring = model.TimerCommand + "wow.retired"
+
+var doNothing = &model.Decider{
+	Decode: func([]byte, any) (any, error) { return nil, nil },
+	Decide: func(_, _ any) ([]model.Event, error) { return nil, nil },
+}
+
+// Firing returns the command that fires the setting which a commit made. It is nil if the whole
+// aggregate is retired, and gone from this build. The error wraps [declarations.ErrOutdated].
+func (c *TimerChange) Firing(commit *store.Record, b *declarations.Binding) (_ *message.Command, err error) {
+	kind := commit.Ref.Kind
+	cmd := &message.Command{
+		Ref: commit.Ref, Name: retiredFiring, Body: []byte("{}"), Due: c.Due,
 		RequestID: timerRequest + strconv.FormatInt(commit.Version, 10) + "/" + c.Slot,
 	}
+	switch {
+	case !b.IsRetired(deploy.Timer, kind.String()+"."+c.Timer):
+		cmd.Name = model.TimerCommand + c.Timer
+		cmd.Body, err = b.Trim(deploy.Timer, kind, c.Timer, c.Body)
+	case !b.Has(deploy.Aggregate, kind.String()):
+		return nil, nil
+	}
+	return cmd, err
 }
 
 func isFiring(command string) bool { return strings.HasPrefix(command, model.TimerCommand) }
@@ -125,8 +146,8 @@ func lastChanges(events domain.Events) domain.Events {
 // encodeTimer returns the stored form of a change to a timer, or nil if it makes no difference.
 func (a *Instance) encodeTimer(event model.Event, now time.Time) ([]byte, error) {
 	when := event.Timer
-	declared := a.declared.Timers[event.Type.Stored]
-	if declared == nil || event.Kind != a.declared.name || declared.Stored != event.Type.Stored || declared.Type != event.Type.Type {
+	declared, found := a.declared.timers[event.Type.Stored]
+	if !found || event.Kind != a.declared.name || declared.Type != event.Type.Type {
 		return nil, publicError{domain.ErrUndeclaredEvent.Withf("%s has no OnTimer for %s.%s", a.declared.name, event.Kind, event.Type.Stored)}
 	}
 	change := TimerChange{Slot: declared.FirstName}
@@ -143,10 +164,10 @@ func (a *Instance) encodeTimer(event model.Event, now time.Time) ([]byte, error)
 	}
 	if event.Value != nil {
 		var err error
-		if change.Body, err = encodeFiring(declared, event.Value); err != nil {
+		if change.Body, err = encodeFiring(declared.Lineage, event.Value); err != nil {
 			return nil, publicError{domain.ErrFailed.Withf("the body of the timer %s: %v", declared.Name, err)}
 		}
-		change.Timer, change.Due = declared.Stored, dueOf(when, now)
+		change.Timer, change.Due = declared.written, dueOf(when, now)
 	}
 	return strictjson.Marshal(&change)
 }

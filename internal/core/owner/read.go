@@ -122,12 +122,15 @@ func (l *load) use(r *Read, c *Core) {
 	case r.err != nil:
 		if r.err.Is(domain.ErrFailed) {
 			c.log(slog.LevelError, "aggregate cannot be loaded", e.ref, "", errors.Unwrap(r.err))
+		} else if r.err.Is(domain.ErrOutdated) {
+			c.log(slog.LevelWarn, "an aggregate needs another build", e.ref, "", errors.Unwrap(r.err))
 		}
 		e.unload()
 		c.failWaiting(e, r.err)
 	case l.Instance.Loaded():
 		e.instance = l.Instance
 		c.log(slog.LevelWarn, "a snapshot is unreadable, and its aggregate is replayed whole", e.ref, "", l.BadSnapshot)
+		c.log(slog.LevelWarn, "a long history was replayed", e.ref, "", l.SlowReplay())
 	default: // another writer has made a snapshot beyond the head, which counts as a lost race
 		e.unload()
 		e.waiting.keep(func(j *Job) bool {

@@ -13,6 +13,8 @@ type Forward struct {
 	ID        uint64
 	Partition int
 	Command   *message.Command
+	// Fallback says that this node has tried the command, and its build is outdated.
+	Fallback bool
 	// Line is the command as a channel carries it. The sender encodes it, so that the actors only copy.
 	Line []byte
 	// Budget is the time that the command may still spend with peers, all candidates together, apart from connecting.

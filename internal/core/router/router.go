@@ -4,6 +4,9 @@
 // A command is offered to the peers that rank before this node for its partition, in their order, and
 // in the end stays here. All nodes have the same order, so they pick the same stand-in for a dead owner
 // without waiting for gossip. Only what is certainly unsent moves on: what may have arrived is never sent again.
+//
+// While builds differ, a node may be unable to read a command or its aggregate. It then stores nothing,
+// so the command moves on too: to the next candidate, and after this node to the peers with another build.
 package router
 
 import (
@@ -25,17 +28,20 @@ type Routes interface {
 	// Ahead lists the peers that rank before this node for a partition, best
 	// first. It is empty if this node is the owner.
 	Ahead(partition int) []string
+	// Fallbacks lists likewise the peers that rank after this node, and whose build differs from its own.
+	Fallbacks(partition int) []string
 }
 
 // Core is the router's state. It keeps everything on its own node until it is given routes.
 type Core struct {
 	// peers has those in the routes, and those whose channels are still closing.
-	peers   []*peer
-	lastID  ChannelID
-	table   [][]*peer // the candidates, by partition
-	changed bool      // says that Effects.Local must be worked out again
-	stopped bool
-	effects Effects
+	peers  []*peer
+	lastID ChannelID
+	// table and fallbacks have the candidates, by partition.
+	table, fallbacks [][]*peer
+	changed          bool // says that Effects.Local must be worked out again
+	stopped          bool
+	effects          Effects
 }
 
 // ChannelID tells a channel from any earlier one to the same address.
@@ -94,7 +100,9 @@ type Outage struct {
 }
 
 // New returns the router of a node with no peers.
-func New(partitions int) *Core { return &Core{table: make([][]*peer, partitions), changed: true} }
+func New(partitions int) *Core {
+	return &Core{table: make([][]*peer, partitions), fallbacks: make([][]*peer, partitions), changed: true}
+}
 
 // Update follows new routes.
 func (c *Core) Update(routes Routes) {
@@ -117,11 +125,14 @@ func (c *Core) Update(routes Routes) {
 			c.peers, c.effects.Open = append(c.peers, live[address]), append(c.effects.Open, Open{c.lastID, address})
 		}
 	}
-	for partition := range c.table {
-		c.table[partition] = nil // forwards under way keep the old list
-		for _, address := range routes.Ahead(partition) {
-			c.table[partition] = append(c.table[partition], live[address])
+	peersAt := func(addresses []string) (peers []*peer) { // a new list, since forwards under way keep the old one
+		for _, address := range addresses {
+			peers = append(peers, live[address])
 		}
+		return peers
+	}
+	for partition := range c.table {
+		c.table[partition], c.fallbacks[partition] = peersAt(routes.Ahead(partition)), peersAt(routes.Fallbacks(partition))
 	}
 	c.changed = true
 }
@@ -156,7 +167,9 @@ func (c *Core) setDown(now time.Time, p *peer, cause error) {
 
 // Route takes a forward from its sender.
 func (c *Core) Route(now time.Time, f *Forward) {
-	f.candidates = c.table[f.Partition]
+	if f.candidates = c.table[f.Partition]; f.Fallback {
+		f.candidates = c.fallbacks[f.Partition]
+	}
 	c.offer(now, f)
 }
 
@@ -189,7 +202,7 @@ func (c *Core) conclude(now time.Time, f *Forward) {
 		c.refuse(f, domain.ErrBusy.Withf("too many commands are on their way to the owner"))
 	case f.Fate == Answered && err != nil && err.Is(domain.ErrWaitTimeout): // the peer has withdrawn it, and counted it
 		c.finish(f, Answered, errNotRun(now, f))
-	case f.Succeeded(), f.Fate == Answered && err != nil && !err.Is(domain.ErrClosing):
+	case f.Succeeded(), f.Fate == Answered && err != nil && !movesOn(err):
 		c.finish(f, Answered, err)
 	case f.Fate != Unanswered || f.Command.IsRead(): // a read can run twice
 		f.Outcome = message.Outcome{}
@@ -199,6 +212,12 @@ func (c *Core) conclude(now time.Time, f *Forward) {
 	default:
 		c.finish(f, Answered, domain.ErrUnknown.Withf("the owner did not answer; the command may have committed"))
 	}
+}
+
+// movesOn reports whether a peer's answer says nothing of what another node would do. A malformed body may
+// only have a field that the peer's build lacks; if not, this node refuses it too.
+func movesOn(answer *domain.Error) bool {
+	return answer.Is(domain.ErrClosing) || answer.Is(domain.ErrOutdated) || answer.Is(domain.ErrMalformed)
 }
 
 // offer gives a forward that has run nowhere to its next candidate.

@@ -28,6 +28,8 @@ type ranking []string
 
 func (r ranking) Peers() []string { return r }
 
+func (ranking) Fallbacks(int) []string { return nil }
+
 func (r ranking) Ahead(partition int) []string {
 	if partition == 0 {
 		return r

@@ -13,8 +13,6 @@ import (
 
 	"github.com/troupe/troupe/internal/core/aggregate"
 
-	"github.com/troupe/troupe/internal/subscription/progress"
-
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
 	"github.com/troupe/troupe/remote/admin"
@@ -24,13 +22,13 @@ import (
 // Aggregate implements [admin.Operations].
 func (n *Node) Aggregate(ctx context.Context, ref domain.Ref) (admin.Aggregate, error) {
 	a := admin.Aggregate{Ref: ref, Partition: n.partitionOf(ref)}
-	a.Node = n.view().Order(a.Partition)[0]
+	a.Node = n.config.View().Order(a.Partition)[0]
 	if err := n.checkKind(ref.Kind); err != nil {
 		return a, err
 	}
 	found := n.config.Host.Inspect(ctx, &message.Command{Ref: ref}, message.Moment{})
 	switch refusal := found.Err; {
-	case refusal != nil && refusal.Is(domain.ErrFailed): // what is parked is of use even then
+	case refusal != nil && (refusal.Is(domain.ErrFailed) || refusal.Is(domain.ErrOutdated)): // what is parked is of use even then
 		a.Unreadable = fmt.Sprintf("%s: %v", refusal.Message, refusal.Unwrap())
 	case refusal != nil && !refusal.Is(domain.ErrNotFound):
 		return a, refusal
@@ -42,7 +40,7 @@ func (n *Node) Aggregate(ctx context.Context, ref domain.Ref) (admin.Aggregate, 
 	}
 
 	for slot, setting := range found.Timers {
-		a.Timers = append(a.Timers, admin.Timer{Ref: ref, Name: slot, Due: time.UnixMilli(setting.Due).UTC(), Version: setting.Version})
+		a.Timers = append(a.Timers, admin.Timer{Ref: ref, Name: n.config.Subscriptions.ShownSlot(ref.Kind, slot), Due: time.UnixMilli(setting.Due).UTC(), Version: setting.Version})
 	}
 	slices.SortFunc(a.Timers, func(a, b admin.Timer) int { return cmp.Or(a.Due.Compare(b.Due), cmp.Compare(a.Name, b.Name)) })
 	a.Timers = a.Timers[:min(len(a.Timers), admin.MaxPage)]
@@ -77,15 +75,15 @@ func (n *Node) History(ctx context.Context, ref domain.Ref, paging admin.Paging)
 	}
 	var commits []domain.Commit
 	for i := range history.Records {
-		record, err := recordOf(&history.Records[i])
+		record, err := n.recordOf(&history.Records[i])
 		if err != nil {
 			return page, err
 		}
 		if page.Items = append(page.Items, record); record.Outcome == admin.Committed {
-			commits = append(commits, domain.Commit{Ref: ref, Version: record.Version, Events: convert(record.Events, func(e admin.Event) domain.StoredEvent { return domain.StoredEvent(e) })})
+			commits = append(commits, domain.Commit{Ref: history.Records[i].Ref, Version: record.Version, Events: convert(record.Events, func(e admin.Event) domain.StoredEvent { return domain.StoredEvent(e) })})
 		}
 	}
-	err = progress.AddSkips(ctx, n.config.Store, commits)
+	err = n.config.Subscriptions.AddSkips(ctx, commits)
 	for i := range page.Items {
 		if page.Items[i].Outcome == admin.Committed {
 			page.Items[i].Skips, commits = commits[0].Skips, commits[1:]
@@ -95,7 +93,7 @@ func (n *Node) History(ctx context.Context, ref domain.Ref, paging admin.Paging)
 }
 
 func (n *Node) load(ctx context.Context, query store.Query) (store.History, error) {
-	query.Partition = n.partitionOf(query.Ref)
+	query.Partition, query.Ref = n.partitionOf(query.Ref), n.binding().StoredRef(query.Ref)
 	histories, err := n.config.Store.Load(ctx, []store.Query{query})
 	if err != nil {
 		return store.History{}, err
@@ -103,8 +101,8 @@ func (n *Node) load(ctx context.Context, query store.Query) (store.History, erro
 	return histories[0], nil
 }
 
-func recordOf(stored *store.Record) (admin.Record, error) {
-	commit, err := aggregate.CommitOf(stored)
+func (n *Node) recordOf(stored *store.Record) (admin.Record, error) {
+	commit, err := aggregate.CommitOf(n.binding().ShownRecord(stored))
 	record := admin.Record{
 		Ref: commit.Ref, Outcome: admin.Unchanged, Version: commit.Version, Time: commit.Time,
 		Command: commit.Command, CommandID: commit.CommandID, RequestID: commit.RequestID, Origin: commit.Origin,
@@ -117,6 +115,7 @@ func recordOf(stored *store.Record) (admin.Record, error) {
 		record.Outcome, record.Rejection = admin.Rejected, new(domain.Error)
 		err = errors.Join(err, strictjson.Unmarshal(stored.Rejection, record.Rejection))
 		record.Rejection.RetryAfter = 0 // a stored rejection is final
+		record.Rejection = n.binding().ErrorFor(record.Ref.Kind, record.Rejection)
 	}
 	return record, err
 }

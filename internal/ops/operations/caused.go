@@ -49,7 +49,7 @@ func (n *Node) findRequest(ctx context.Context, cause *admin.Cause) (*store.Reco
 		return nil, err
 	}
 	notFound := domain.ErrNotFound.Withf("%s has no record of that request, command or version", cause.Ref)
-	query := store.Query{Partition: n.partitionOf(cause.Ref), Ref: cause.Ref, Limit: searchPage}
+	query := store.Query{Partition: n.partitionOf(cause.Ref), Ref: n.binding().StoredRef(cause.Ref), Limit: searchPage}
 	// A command's id is most often its request id too, which the store has an index of.
 	if id := cause.RequestID + cause.CommandID; id != "" {
 		history, err := n.load(ctx, store.Query{Ref: cause.Ref, RequestIDs: []string{id}})
@@ -86,11 +86,11 @@ func (n *Node) grow(ctx context.Context, root *store.Record, chain []*store.Reco
 	f := forest{effects: make([]admin.Effect, len(chain)), children: make([][]int, len(chain))}
 	commits := map[string]int{}
 	for i, record := range chain {
-		if f.effects[i].Record, err = recordOf(record); err != nil {
+		if f.effects[i].Record, err = n.recordOf(record); err != nil {
 			return nil, err
 		}
 		if len(record.Events) > 0 {
-			commits[subscription.CausationID(record)], f.effects[i].Parked = i, holding(parked, record)
+			commits[subscription.CausationID(record)], f.effects[i].Parked = i, holding(parked, n.binding().ShownRecord(record))
 		}
 	}
 	var roots []int

@@ -14,7 +14,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/troupe/troupe/cluster"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/admin"
 	"github.com/troupe/troupe/remote/wire"
@@ -28,20 +27,13 @@ const (
 	maxPeerStats = 64 << 10
 )
 
-func (n *Node) view() cluster.View {
-	if view := n.config.View(); view != nil && len(view.Members()) > 0 {
-		return *view
-	}
-	return cluster.NewView(admin.Alone, []string{admin.Alone})
-}
-
 // Cluster implements [admin.Operations].
 func (n *Node) Cluster(ctx context.Context) (admin.Cluster, error) {
 	heads, err := n.config.Store.Heads(ctx)
 	if err != nil {
 		return admin.Cluster{}, err
 	}
-	view := n.view()
+	view := n.config.View()
 	members, peers := view.Members(), view.Peers()
 	found := admin.Cluster{
 		Members: convert(members, func(node string) admin.Member { return admin.Member{Node: node, Self: !slices.Contains(peers, node)} }),
@@ -59,7 +51,7 @@ func (n *Node) Cluster(ctx context.Context) (admin.Cluster, error) {
 func (n *Node) Stats(ctx context.Context) (admin.Stats, error) {
 	ctx, cancel := context.WithTimeout(ctx, peerTimeout)
 	defer cancel()
-	view := n.view()
+	view := n.config.View()
 	members, peers := view.Members(), view.Peers()
 	nodes := make([]admin.NodeStats, len(members))
 	var asking sync.WaitGroup

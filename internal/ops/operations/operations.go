@@ -13,6 +13,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/declarations"
+
 	"github.com/troupe/troupe/internal/base/async"
 
 	"github.com/troupe/troupe/internal/subscription/progress"
@@ -30,11 +33,11 @@ import (
 type Config struct {
 	Service       string
 	Kinds         []domain.Kind
+	Catalog       *aggregate.Catalog
 	Store         store.Store
 	Host          *partition.Host
 	Subscriptions *subscription.Engine
-	// View returns nil if the node does not gossip.
-	View func() *cluster.View
+	View          func() cluster.View
 	// Peers makes requests to other nodes, at the base URL that PeerURL gives for a member.
 	Peers   *http.Client
 	PeerURL func(member string) string
@@ -49,6 +52,8 @@ type Node struct {
 
 // New returns the operations of a node.
 func New(config Config) *Node { return &Node{config, async.NewLimit(maxSearches, 0)} }
+
+func (n *Node) binding() *declarations.Binding { return n.config.Catalog.Binding() }
 
 // embedded is the store that troupe backs up itself.
 type embedded interface {
@@ -129,7 +134,7 @@ func errUndeclared(what, name string, names []string) error {
 }
 
 func (n *Node) partitionOf(ref domain.Ref) int {
-	return store.PartitionOf(ref, n.config.Store.Info().Partitions)
+	return store.PartitionOf(n.binding().StoredRef(ref), n.config.Store.Info().Partitions)
 }
 
 // A cursor is a key, in a form that is safe in a URL and a shell.

@@ -36,13 +36,13 @@ func (n *Node) Timers(ctx context.Context, paging admin.Paging) (page admin.Page
 	}
 	timers, next, err := progress.ReadTimers(ctx, n.config.Store, after, paging.Limit)
 	return admin.Page[admin.Timer]{Next: encodeCursor(next), Items: convert(timers, func(t progress.PendingTimer) admin.Timer {
-		return admin.Timer{Ref: t.Ref, Name: t.Slot, Due: t.Due, Version: t.Version}
+		return admin.Timer{Ref: n.binding().ShownRef(t.Ref), Name: n.config.Subscriptions.ShownSlot(t.Ref.Kind, t.Slot), Due: t.Due, Version: t.Version}
 	})}, err
 }
 
 // Parked implements [admin.Operations].
 func (n *Node) Parked(ctx context.Context, filter admin.Filter, paging admin.Paging) (page admin.Page[domain.Parked], err error) {
-	names, query, err := n.parkedQuery(ctx, filter)
+	isMeant, query, err := n.parkedQuery(ctx, filter)
 	if err != nil {
 		return page, err
 	}
@@ -50,21 +50,20 @@ func (n *Node) Parked(ctx context.Context, filter admin.Filter, paging admin.Pag
 		return page, err
 	}
 	query.Limit = paging.Limit
-	parked, next, err := progress.FindParked(ctx, n.config.Store, names, query)
+	parked, next, err := n.config.Subscriptions.FindParked(ctx, isMeant, query)
 	return admin.Page[domain.Parked]{Items: parked, Next: encodeCursor(next)}, err
 }
 
 // parkedQuery refuses a name that is not declared, which would read as "nothing is parked".
-func (n *Node) parkedQuery(ctx context.Context, f admin.Filter) (meant []progress.Name, query progress.ParkedQuery, err error) {
+func (n *Node) parkedQuery(ctx context.Context, f admin.Filter) (isMeant func(subscription string) bool, query progress.ParkedQuery, err error) {
 	names, err := n.config.Subscriptions.Names(ctx)
 	if err != nil {
 		return nil, query, err
 	}
-	isMeant := func(name string) bool {
+	isMeant = func(name string) bool {
 		return f.Subscription == "" || name == f.Subscription || strings.HasPrefix(name, f.Subscription+"@")
 	}
-	meant = slices.DeleteFunc(slices.Clone(names), func(name progress.Name) bool { return !isMeant(name.String()) })
-	if f.Subscription != "" && len(meant) == 0 {
+	if f.Subscription != "" && !slices.ContainsFunc(convert(names, progress.Name.String), isMeant) {
 		return nil, query, errUndeclared("subscription", f.Subscription, convert(names, progress.Name.String))
 	}
 	if kind, _ := admin.ParseKind(f.Aggregate); f.Aggregate != "" {
@@ -75,7 +74,7 @@ func (n *Node) parkedQuery(ctx context.Context, f admin.Filter) (meant []progres
 		return isMeant(p.Subscription) && fits(f.Code, p.Code) &&
 			fits(f.Aggregate, kindName(p.Ref.Kind)) && fits(f.Tenant, p.Ref.Tenant) && fits(f.ID, p.Ref.ID)
 	}
-	return meant, query, err
+	return isMeant, query, err
 }
 
 // Resume implements [admin.Operations].

@@ -1,9 +1,12 @@
 package core
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/troupe/troupe/internal/declarations"
 
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
@@ -46,7 +49,7 @@ type audit struct {
 // Audit looks for operators' changes now, without waiting for the next poll.
 func (c *Core) Audit(now time.Time) {
 	a := &c.audit
-	if c.now, a.again = now, a.reading; a.reading || c.stopping || len(c.config.Filter.subscriptions) == 0 {
+	if c.now, a.again = now, a.reading; a.reading || c.stopping {
 		return
 	}
 	var audited []*fence
@@ -68,7 +71,7 @@ func (c *Core) Audit(now time.Time) {
 	})
 }
 
-// verify reads the doorbell and some fences, and tells those that are stale.
+// verify reads the doorbell, the declarations' revision and some fences, and tells those that are stale.
 func (c *Core) verify(fences []*fence, then func(doorbell store.Cell, err error)) {
 	fences = slices.DeleteFunc(fences, func(f *fence) bool { return f.writing })
 	get, expected := &Get{}, make([]store.Cell, len(fences))
@@ -76,15 +79,18 @@ func (c *Core) verify(fences []*fence, then func(doorbell store.Cell, err error)
 		expected[i] = f.cell
 		get.add(f.cell.Key)
 	}
-	get.add(progress.DoorbellKey)
+	doorbellAt, revisionAt := get.add(progress.DoorbellKey), get.add(declarations.RevisionKey)
 	c.call(get, func() {
+		if read, err := get.result(revisionAt, revisionAt+1); err == nil && !bytes.Equal(read[0].Value, c.config.Filter.binding.Revision) {
+			c.redeclare()
+		}
 		for i, f := range fences {
 			// A write that has begun since has changed the fence's value.
 			if read, err := get.result(i, i+1); err == nil && !f.writing && progress.Same(f.cell, expected[i]) && f.check(read...) != nil {
 				f.stale(errChanged)
 			}
 		}
-		if doorbell, err := get.result(len(fences), len(fences)+1); err != nil {
+		if doorbell, err := get.result(doorbellAt, doorbellAt+1); err != nil {
 			then(store.Cell{}, err)
 		} else {
 			then(doorbell[0], nil)

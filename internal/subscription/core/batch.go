@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -20,14 +21,15 @@ type batch struct {
 	name   progress.Name
 	policy *spec.Policy
 	stamp  uint64
-	cell   store.Cell
-	stored progress.Projection
+	// cell is that of the progress, and declared the condition on the declarations.
+	cell, declared store.Cell
+	stored         progress.Projection
 	// queue is the edition's, and heads is where its merger stands, just after that.
 	queue    []queued
 	heads    []store.Head
 	attempts attempts
 	parked   bool
-	stalled  string
+	stall    progress.Stall
 
 	// steps are the first of the queue, unless resumed is set. Then they are those cursors' commits.
 	steps   []step
@@ -66,18 +68,18 @@ type outcome struct {
 
 func (e *edition) newBatch() *batch {
 	b := &batch{
-		name: e.name, policy: &e.Policy, stamp: e.projection.stamp(), cell: e.cell, stored: e.stored,
+		name: e.name, policy: &e.Policy, stamp: e.projection.stamp(), cell: e.cell, declared: e.projection.config.Filter.fence(), stored: e.stored,
 		queue: e.queue, heads: e.merger.heads(), attempts: e.attempts, parked: !e.parked.isEmpty(),
 	}
 	if len(e.queue) > 0 {
-		b.stalled = e.stored.Stalled
+		b.stall = e.stored.Stall
 	}
 	return b
 }
 
 // differs reports whether a batch with no steps would change the stored progress.
 func (b *batch) differs() bool {
-	return b.parked != b.stored.Parked || b.stalled != b.stored.Stalled || !slices.Equal(b.headsAfter(0), b.stored.Heads)
+	return b.parked != b.stored.Parked || b.stall != b.stored.Stall || !slices.Equal(b.headsAfter(0), b.stored.Heads)
 }
 
 // headsAfter returns how far the edition has come when the first of its queue are finished with.
@@ -93,7 +95,7 @@ func (b *batch) applies(s step) bool { return s.held == nil || b.resumed != nil 
 
 func (b *batch) settle(now time.Time, applied int, failure *Failure) store.Swap {
 	o := outcome{progress: b.stored, failure: failure}
-	o.progress.Stamp, o.progress.Parked, o.progress.Stalled = b.stamp, b.parked, b.stalled
+	o.progress.Stamp, o.progress.Parked, o.progress.Stall = b.stamp, b.parked, b.stall
 	for left := applied; o.done < len(b.steps) && (left > 0 || !b.applies(b.steps[o.done])); o.done++ {
 		if b.applies(b.steps[o.done]) {
 			left--
@@ -105,7 +107,10 @@ func (b *batch) settle(now time.Time, applied int, failure *Failure) store.Swap 
 		b.settleStream(&o, now, applied)
 	}
 	o.value = o.progress.Encode()
-	swap := store.Swap{Cells: []store.Cell{progress.Replace(b.cell, o.value)}, RestsOn: progress.Marks(b.stored.Heads, o.progress.Heads)}
+	swap := store.Swap{
+		Cells: []store.Cell{progress.Replace(b.cell, o.value)}, Unchanged: []store.Cell{b.declared},
+		RestsOn: progress.Marks(b.stored.Heads, o.progress.Heads),
+	}
 	for _, held := range o.cursors {
 		value := held.Encode()
 		swap.Cells, held.cell.Value = append(swap.Cells, progress.Replace(held.cell, value)), value
@@ -132,7 +137,10 @@ func (b *batch) settleStream(o *outcome, now time.Time, applied int) {
 	if o.failure != nil {
 		var again bool
 		s := b.steps[o.done]
-		if o.pause, again = o.attempts.next(o.failure, b.policy, b.stamp); again {
+		if o.pause, again = o.attempts.next(o.failure, b.policy, b.stamp); o.failure.Outdated != "" {
+			reason := fmt.Sprintf("it waits for another build at version %d of %s: %s", s.commit.Version, s.commit.Ref, o.failure.Reason)
+			o.pause, o.progress.Stall = outdatedPause, progress.Stall{Stalled: reason, Outdated: true}
+		} else if again {
 			o.progress.Stalled = fmt.Sprintf("it retries version %d of %s: %s", s.commit.Version, s.commit.Ref, o.failure.Reason)
 		} else {
 			o.parked = &progress.Cursor{Ref: s.commit.Ref}
@@ -212,6 +220,9 @@ func (e *edition) projected(b *batch) {
 	}
 	if o.parked != nil {
 		p.logParked(e.name, o.parked, o.failure)
+	}
+	if o.pause > 0 && o.progress.Outdated {
+		p.log(slog.LevelWarn, "a projection waits for another build", e.name.String(), "reason", o.progress.Stalled)
 	}
 	if o.pause > 0 {
 		e.pause.ringBy(p.now.Add(o.pause))

@@ -170,12 +170,12 @@ func (o *OpenProjection) Perform(ctx context.Context, in store.Store) {
 // Sweep is [progress.Sweep].
 type Sweep struct {
 	call
-	Served progress.Name
-	view   store.Cell
-	after  string
+	base  string
+	view  store.Cell
+	after string
 }
 
 // Perform implements [Call].
 func (s *Sweep) Perform(ctx context.Context, in store.Store) {
-	s.after, s.err = progress.Sweep(ctx, in, s.Served, s.view, s.after)
+	s.after, s.err = progress.Sweep(ctx, in, s.base, s.view, s.after)
 }

@@ -22,7 +22,7 @@ type Config struct {
 	// Policy is the node's own, with no zero field.
 	Policy spec.Policy
 	Sizes  Sizes
-	// Filter holds the subscriptions, which are enrolled in the store.
+	// Filter holds the subscriptions, which are enrolled in the store. The core replaces it when the declarations change.
 	Filter *Filter
 }
 
@@ -30,8 +30,11 @@ type Config struct {
 type Assignment interface {
 	// Owns reports whether it runs a partition's sagas and timers.
 	Owns(partition int) bool
-	// Runs reports whether it runs the projection "context/name".
-	Runs(projection string) bool
+	// Self is the node's address, and Candidates ranks those of all members for a projection.
+	Self() string
+	Candidates(projection string) []string
+	// Build returns the id of a member's declarations.
+	Build(node string) string
 	// Reaches reports whether another node is alive, as far as this one knows.
 	Reaches(node string) bool
 }
@@ -55,6 +58,7 @@ type Core struct {
 	sagas       sagas
 	projections projections
 	audit       audit
+	redeclaring redeclaring
 }
 
 // New returns the core of a node that has just enrolled its subscriptions.
@@ -71,6 +75,9 @@ func New(now time.Time, config Config) *Core {
 	c.projections.init(c)
 	return c
 }
+
+// Filter returns the one for the latest declarations that the core has read. The shell makes its segments with that.
+func (c *Core) Filter() *Filter { return c.config.Filter }
 
 // Assign makes the node run what it is assigned, and hand over the rest.
 func (c *Core) Assign(now time.Time, assignment Assignment) {
@@ -91,9 +98,12 @@ func (c *Core) Stopped() bool { return c.stopping && c.sagas.idle() && c.project
 // Appended takes in records that this node has appended. They only save it from reading them back.
 func (c *Core) Appended(now time.Time, segment *Segment) {
 	c.now = now
-	c.logs[segment.Partition].add(segment)
+	current := segment.filter == c.config.Filter
+	if current {
+		c.logs[segment.Partition].add(segment)
+	}
 	c.sagas.grown(segment.Partition, segment.End)
-	if segment.projected {
+	if segment.projected || !current {
 		c.projections.grown()
 	}
 	c.trim(segment.Partition)

@@ -31,6 +31,8 @@
 //     head, token included. So if its latest head is in the log, all that it has read is.
 //   - Every write swaps the checkpoint by its value, and rests on the heads that it names and
 //     on those of the sagas' own calls. Reads of cursors check the checkpoint too.
+//   - Every write also checks that the stored declarations are those of the filter. So no checkpoint
+//     passes an event for which another build has a handler.
 //   - A session reads its cursors or saves them, never both at once, and so does an edition.
 //     What is in memory is therefore the store plus the unsaved changes.
 //   - Every fault has the same recovery: drop what is in memory, and load again. That uses

@@ -1,8 +1,6 @@
 package core
 
 import (
-	"fmt"
-	"log/slog"
 	"slices"
 	"time"
 
@@ -14,14 +12,14 @@ import (
 const (
 	// maxQueuedBytes bounds the commits that wait for an edition in memory.
 	maxQueuedBytes = 16 << 20
-	// stallReport is how often the log names a projection that cannot go on.
-	stallReport = time.Minute
+	// outdatedPause is how often a projection that waits for another build tries again, and says so in the log.
+	outdatedPause = time.Minute
 )
 
 // edition applies the stream of commits to one set of rows. It has one call under way at a time.
 //
-// It takes the stream strictly in order, and waits as a whole while a commit is retried or has an
-// event that this build lacks. Only a parked aggregate's commits are passed, into its cursor.
+// It takes the stream strictly in order, and waits as a whole while a commit is retried or needs
+// another build. Only a parked aggregate's commits are passed, into its cursor.
 type edition struct {
 	*Subscription
 	projection *projection
@@ -42,7 +40,6 @@ type edition struct {
 	limit, pace int
 	attempts    attempts // at the first in the queue
 	pause       *alarm
-	report      *alarm
 
 	parked *parkedSet
 	// resuming are the parked cursors that are to be drained now. They take turns with the stream, except that
@@ -73,16 +70,14 @@ func newEdition(p *projection, name progress.Name, cell store.Cell) (*edition, e
 		return nil, err
 	}
 	subscriptions := p.config.Filter.subscriptions
-	i := slices.IndexFunc(subscriptions, func(s *Subscription) bool { return s.Name == name.Base && s.Revision == name.Revision })
+	i := slices.IndexFunc(subscriptions, func(s *Subscription) bool { return s.Name == name.Base && s.IsLike(name.Edition) })
 	e := &edition{
 		Subscription: subscriptions[i], projection: p, name: name, stored: stored, rows: &RowCache{},
 		limit: p.config.Sizes.FirstBatch, width: p.config.Sizes.Scan, starting: stored.Parked,
 	}
 	e.fence = fence{cell: cell, stale: e.fail}
 	e.pause = p.alarms.new(p.touch)
-	e.report = p.alarms.new(e.reportStall)
 	e.parked = p.newParkedSet(string(name.Parked()), stored.Parked, &e.Policy, p.touch)
-	e.parked.rescan(newBuild) // it may know an event that an older build parked at
 	p.follow(e, stored.Heads)
 	return e, nil
 }
@@ -90,7 +85,6 @@ func newEdition(p *projection, name progress.Name, cell store.Cell) (*edition, e
 func (e *edition) close() {
 	e.closed = true
 	e.pause.stop()
-	e.report.stop()
 	e.parked.alarm.stop()
 	e.projection.unfollow(e)
 }
@@ -139,7 +133,7 @@ func (e *edition) advance() {
 	}
 }
 
-func (e *edition) canStream() bool { return len(e.queue) > 0 && !e.pause.isSet() && !e.report.isSet() }
+func (e *edition) canStream() bool { return len(e.queue) > 0 && !e.pause.isSet() }
 
 // turnToParked reports whether the parked cursors come next. An edition that has just been loaded
 // finishes the resumes that were under way before it takes the stream, which keeps their order.
@@ -199,29 +193,12 @@ func (e *edition) lookUp(next []queued) {
 	})
 }
 
-// stream projects the stream's next commits, up to one that this build cannot read.
+// stream projects the stream's next commits.
 func (e *edition) stream(next []queued, cursors map[domain.Ref]*heldCursor) {
 	b := e.newBatch()
-	b.steps = make([]step, 0, len(next))
-	for _, q := range next {
-		held := cursors[q.commit.Ref]
-		if held == nil && q.unknown != "" {
-			break
-		}
-		b.steps = append(b.steps, step{q.commit, q.partition, held})
-	}
-	if len(b.steps) == 0 {
-		b.stalled = fmt.Sprintf("this build lacks the event %q of %s, version %d", next[0].unknown, next[0].commit.Ref, next[0].commit.Version)
-		e.report.ringBy(e.projection.now)
-	} else {
-		b.stalled = ""
+	b.steps, b.stall = make([]step, len(next)), progress.Stall{}
+	for i, q := range next {
+		b.steps[i] = step{q.commit, q.partition, cursors[q.commit.Ref]}
 	}
 	e.project(b)
-}
-
-// reportStall logs that the next commit has an unknown event. While its alarm is set, the stream is held back.
-func (e *edition) reportStall() {
-	p, next := e.projection, e.queue[0]
-	p.log(slog.LevelWarn, "a projection waits for a build that knows an event", e.name.String(), "event", next.unknown, "aggregate", next.commit.Ref)
-	e.report.ringBy(p.now.Add(stallReport))
 }

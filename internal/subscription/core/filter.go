@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/troupe/troupe/deploy"
+	"github.com/troupe/troupe/internal/declarations"
+
 	"github.com/troupe/troupe/internal/core/aggregate"
 
 	"github.com/troupe/troupe/domain"
@@ -12,17 +15,17 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// Subscription is a saga, the timers, or one revision of a projection.
+// Subscription is a saga, the timers, or one variant of a projection.
 type Subscription struct {
-	// Name is "context/name".
+	// Name is its stored name, "context/name".
 	Name string
-	// Revision is from 1 for a projection, and otherwise 0.
-	Revision          int
+	// Edition is zero but for a projection, and has no rebuild number. Events are that
+	// variant's. A saga's come from the declarations, since all builds share its progress.
+	progress.Edition
+	Events            []string
 	FromStart, Tables bool
 	// Policy has no zero field but Timeout.
 	Policy spec.Policy
-	// Events holds, for each kind of aggregate that it follows, the stored names of the events that it handles.
-	Events map[domain.Kind][]string
 
 	// Index is its place among the node's subscriptions. [NewFilter] sets it.
 	Index int
@@ -31,50 +34,84 @@ type Subscription struct {
 func (s *Subscription) isProjection() bool { return s.Revision > 0 }
 
 // Filter finds the subscriptions that want a record, at a cost that does not grow with those
-// that do not. It never changes, and is safe for concurrent use.
+// that do not. It holds for one revision of the stored declarations, and is safe for concurrent use.
 type Filter struct {
 	subscriptions []*Subscription
+	binding       *declarations.Binding
+	retired       []bool // by index
 	kinds         map[domain.Kind]*kindFilter
 }
 
 type kindFilter struct {
-	// byEvent has an entry, perhaps an empty one, for each event that the build knows.
+	// byEvent has an entry, perhaps an empty one, for each event that any build declares.
 	byEvent map[string][]*Subscription
-	// followers get a commit with an unknown event. It may be a renamed or evolved one
-	// that a newer build's handler wants, so it must not be passed over.
+	// followers get a commit with any other event. It must be from a build that
+	// this node has yet to hear of, whose handlers may want it.
 	followers []*Subscription
 	timers    []*Subscription
 }
 
-// NewFilter indexes subscriptions. Known holds the stored names of all of the build's events.
-func NewFilter(subscriptions []*Subscription, known map[domain.Kind][]string) *Filter {
-	f := &Filter{subscriptions: subscriptions, kinds: map[domain.Kind]*kindFilter{}}
-	for kind, events := range known {
-		f.kinds[kind] = &kindFilter{byEvent: map[string][]*Subscription{}}
-		for _, event := range events {
-			f.kinds[kind].byEvent[event] = nil
-		}
-	}
-	var timers []*Subscription
+// NewFilter indexes subscriptions. A projection's variants must come in the order of [progress.Declared].
+func NewFilter(subscriptions []*Subscription, binding *declarations.Binding) *Filter {
 	for i, s := range subscriptions {
-		if s.Index = i; s.Name == progress.Timers {
+		s.Index = i
+	}
+	return (&Filter{subscriptions: subscriptions}).under(binding)
+}
+
+// under returns the filter of the same subscriptions for another revision of the declarations.
+func (f *Filter) under(binding *declarations.Binding) *Filter {
+	f = &Filter{subscriptions: f.subscriptions, binding: binding, kinds: map[domain.Kind]*kindFilter{{}: {}}}
+	var timers []*Subscription
+	handlers := map[string][]*Subscription{}
+	for _, s := range f.subscriptions {
+		sort, events := deploy.Projection, s.Events
+		if !s.isProjection() {
+			sort, events = deploy.Saga, binding.Handled(s.Name)
+		}
+		if f.retired = append(f.retired, binding.IsRetired(sort, s.Name)); f.retired[s.Index] {
+			continue
+		}
+		for _, event := range events {
+			handlers[event] = append(handlers[event], s)
+		}
+		if s.Name == progress.Timers {
 			timers = []*Subscription{s}
 		}
-		for kind, events := range s.Events {
-			k := f.kinds[kind]
-			k.followers = append(k.followers, s)
-			for _, event := range events {
-				k.byEvent[event] = append(k.byEvent[event], s)
-			}
+	}
+	for _, event := range binding.Events() {
+		if f.kinds[event.Kind] == nil {
+			f.kinds[event.Kind] = &kindFilter{byEvent: map[string][]*Subscription{}}
+		}
+		k := f.kinds[event.Kind]
+		if k.byEvent[event.Name] = nil; !event.Dropped {
+			k.byEvent[event.Name], k.followers = handlers[event.Lineage], union(k.followers, handlers[event.Lineage])
 		}
 	}
-	// The timers of a kind that this build lacks are indexed too, for a build that has it.
-	f.kinds[domain.Kind{}] = &kindFilter{}
-	for _, k := range f.kinds {
+	for _, k := range f.kinds { // the zero kind stands for those that have no event
 		k.timers = timers
 	}
 	return f
 }
+
+// union changes neither list, and may return one of them.
+func union(some, more []*Subscription) []*Subscription {
+	if len(some) == 0 {
+		return more
+	}
+	for _, s := range more {
+		if !slices.Contains(some, s) {
+			some = append(slices.Clip(some), s)
+		}
+	}
+	return some
+}
+
+// Binding returns the declarations that it was made for.
+func (f *Filter) Binding() *declarations.Binding { return f.binding }
+
+// IsRetired reports whether a subscription must not run.
+func (f *Filter) IsRetired(s *Subscription) bool { return f.retired[s.Index] }
 
 // Subscriptions returns what the filter was made from.
 func (f *Filter) Subscriptions() []*Subscription { return f.subscriptions }
@@ -89,7 +126,7 @@ func (f *Filter) Sagas() (sagas []progress.Saga) {
 	return sagas
 }
 
-// Projections lists the projections, each with all its revisions.
+// Projections lists the projections, each with all its variants.
 func (f *Filter) Projections() (all []*progress.Declared) {
 	for _, s := range f.subscriptions {
 		if !s.isProjection() {
@@ -100,48 +137,51 @@ func (f *Filter) Projections() (all []*progress.Declared) {
 			i, all = len(all), append(all, &progress.Declared{Base: s.Name})
 		}
 		d := all[i]
-		d.Revisions = append(d.Revisions, s.Revision)
-		if slices.Sort(d.Revisions); d.Latest() == s.Revision {
-			d.FromStart, d.Tables = s.FromStart, s.Tables
-		}
+		d.Variants, d.FromStart, d.Tables = append(d.Variants, s.Edition), s.FromStart, s.Tables
 	}
 	return all
 }
 
-// match returns those that want a record, and the name of its first event that the build lacks, if any.
-func (f *Filter) match(record *store.Record) (wanted, followers []*Subscription, unknown string) {
-	k := f.kinds[record.Ref.Kind]
-	if k == nil {
-		k = f.kinds[domain.Kind{}]
+func (f *Filter) kind(kind domain.Kind) *kindFilter {
+	if k := f.kinds[kind]; k != nil {
+		return k
 	}
-	for i := range record.Events {
-		name := record.Events[i].Name
-		more, known := k.byEvent[name]
-		if name == aggregate.TimerEvent {
-			more = k.timers
-		} else if !known && unknown == "" {
-			more, unknown = k.followers, name
-		}
-		if len(wanted) == 0 {
-			wanted = more
-			continue
-		}
-		for _, s := range more {
-			if !slices.Contains(wanted, s) {
-				wanted = append(slices.Clip(wanted), s)
-			}
-		}
-	}
-	return wanted, k.followers, unknown
+	return f.kinds[domain.Kind{}]
 }
 
-// entry returns what a subscription gets of a record, if it wants that.
-func (f *Filter) entry(s *Subscription, record *store.Record) (_ entry, wanted bool) {
-	all, _, unknown := f.match(record)
-	if !slices.Contains(all, s) {
-		return entry{}, false
+func (k *kindFilter) wanting(event string) []*Subscription {
+	if wanted, known := k.byEvent[event]; known {
+		return wanted
 	}
-	return entry{commit: detach(record), unknown: unknown}, true
+	if event == aggregate.TimerEvent {
+		return k.timers
+	}
+	return k.followers
+}
+
+// Wants reports whether a subscription must handle an event, even if this build has no handler for it. The names are stored ones.
+func (f *Filter) Wants(s *Subscription, kind domain.Kind, event string) bool {
+	return slices.Contains(f.kind(kind).wanting(event), s)
+}
+
+// Follows reports whether it wants any event of a kind of aggregate.
+func (f *Filter) Follows(s *Subscription, kind domain.Kind) bool {
+	return slices.Contains(f.kind(kind).followers, s)
+}
+
+// match returns those that want a record, and all that follow its kind.
+func (f *Filter) match(record *store.Record) (wanted, followers []*Subscription) {
+	k := f.kind(record.Ref.Kind)
+	for i := range record.Events {
+		wanted = union(wanted, k.wanting(record.Events[i].Name))
+	}
+	return wanted, k.followers
+}
+
+// Takes reports whether a subscription wants any event of a record.
+func (f *Filter) Takes(s *Subscription, record *store.Record) bool {
+	wanted, _ := f.match(record)
+	return slices.Contains(wanted, s)
 }
 
 // Segment is a run of one log's records, reduced to those that some subscription wants. It never changes.
@@ -153,6 +193,7 @@ type Segment struct {
 	// subscription which follows their kind has no handler for.
 	Ignored []*store.Record
 
+	filter    *Filter
 	entries   []entry
 	bytes     int
 	projected bool // a projection wants one of the entries
@@ -164,7 +205,6 @@ type entry struct {
 	// previous is the head just before the commit.
 	previous store.Head
 	wanted   []*Subscription
-	unknown  string // see [Filter.match]
 }
 
 // segmentOverhead is about what a segment takes without its entries.
@@ -172,13 +212,13 @@ const segmentOverhead = 128
 
 // Segment filters records that directly follow the head start. It keeps nothing of the slice.
 func (f *Filter) Segment(partition int, start store.Head, records []store.Record) *Segment {
-	s := &Segment{Partition: partition, Start: start, End: start, bytes: segmentOverhead}
+	s := &Segment{Partition: partition, Start: start, End: start, filter: f, bytes: segmentOverhead}
 	for i := range records {
 		record, previous := &records[i], s.End
 		if s.End = record.Head; len(record.Events) == 0 {
 			continue
 		}
-		wanted, followers, unknown := f.match(record)
+		wanted, followers := f.match(record)
 		if len(followers) > 0 && isAwaited(record) && slices.ContainsFunc(followers, func(s *Subscription) bool { return !slices.Contains(wanted, s) }) {
 			s.Ignored = append(s.Ignored, detach(record))
 		}
@@ -189,7 +229,7 @@ func (f *Filter) Segment(partition int, start store.Head, records []store.Record
 			s.entries = make([]entry, 0, len(records)-i)
 		}
 		commit := detach(record)
-		s.entries, s.bytes = append(s.entries, entry{commit, previous, wanted, unknown}), s.bytes+commit.Size()
+		s.entries, s.bytes = append(s.entries, entry{commit, previous, wanted}), s.bytes+commit.Size()
 		s.projected = s.projected || slices.ContainsFunc(wanted, (*Subscription).isProjection)
 	}
 	return s

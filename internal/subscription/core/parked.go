@@ -10,13 +10,9 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-const (
-	// scansPerSlowRetry is how often, at most, parked cursors are scanned in the time before
-	// a first slow retry: every 10 s by default.
-	scansPerSlowRetry = 18
-	// newBuild is used in place of a context's name, to resume what was parked at an unknown event.
-	newBuild = "(build)"
-)
+// scansPerSlowRetry is how often, at most, parked cursors are scanned in the time before
+// a first slow retry: every 10 s by default.
+const scansPerSlowRetry = 18
 
 // parkedSet is what a lane or an edition knows of its parked cursors, which stay in the store.
 // It pages through them when it is loaded, when a slow retry is due, when the doorbell rings
@@ -160,7 +156,7 @@ func (s *parkedSet) claim(cursor *progress.Cursor) (resume, changed bool) {
 	case p.Resuming && now.Before(p.ClaimedUntil):
 		return false, false
 	case p.Resuming: // the node that claimed it has left it undone
-	case p.Awaits != "" && slices.Contains(s.returned, p.Awaits), p.Code == CodeUnknownEvent && slices.Contains(s.returned, newBuild):
+	case p.Awaits != "" && slices.Contains(s.returned, p.Awaits), p.Code == CodeOutdated && p.Outdated != s.core.config.Filter.binding.ID():
 		p.Resuming = true // which counts as no slow retry
 		return true, true
 	case p.NextRetry.IsZero() || now.Before(p.NextRetry):

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"fmt"
 	"log/slog"
 	"slices"
 
@@ -72,6 +73,7 @@ func (p *projection) advance() {
 		return
 	}
 	p.switchOver()
+	p.markStale()
 	for _, e := range p.editions {
 		e.advance()
 	}
@@ -79,7 +81,7 @@ func (p *projection) advance() {
 
 func (p *projection) load() {
 	call := &OpenProjection{Declared: p.declared, enrolment: p.enrolment()}
-	p.loading = true
+	p.loading, call.enrolment.Runs = true, true
 	p.call(call, func() {
 		if p.loading = false; !p.owned {
 			return
@@ -117,9 +119,9 @@ func (p *projection) loaded(opened progress.Opened) error {
 	return nil
 }
 
-// sweep removes the editions before the served one, a page at a time.
+// sweep removes the editions that are done with, a page at a time.
 func (p *projection) sweep(v *view, after string) {
-	call := &Sweep{Served: progress.Name{Base: p.declared.Base, Edition: v.Served()}, view: v.cell, after: after}
+	call := &Sweep{base: p.declared.Base, view: v.cell, after: after}
 	p.call(call, func() {
 		switch {
 		case p.view != v || v.writing || !progress.Same(v.cell, call.view):
@@ -138,14 +140,14 @@ func (p *projection) sweep(v *view, after string) {
 // switchOver serves the new edition once it has caught up. The served one pauses for the last
 // batch, so that no client who has waited for a commit can then read rows that lack it.
 //
-// It waits for an operator while the new one has parked an aggregate, since the old rows may be better then.
+// It waits for an operator while the new one has parked an aggregate, if the old rows are kept current and so may be better.
 func (p *projection) switchOver() {
 	v := p.view
 	if len(p.editions) == 0 || v.writing {
 		return
 	}
 	goal, served := p.editions[len(p.editions)-1], p.editions[:len(p.editions)-1]
-	if !goal.isBuilding() || !goal.parked.isEmpty() || goal.stored.Stalled != "" {
+	if !goal.isBuilding() || len(served) > 0 && !goal.parked.isEmpty() || goal.stored.Stalled != "" {
 		v.target = nil
 		return
 	}
@@ -171,14 +173,42 @@ func (p *projection) switchOver() {
 
 // serve removes the old edition's progress too, which fences out whoever still runs it.
 func (p *projection) serve(goal *edition, served []*edition) {
-	v, next := p.view, p.declared.Serving(goal.name.Edition)
-	swap := store.Swap{Cells: []store.Cell{progress.Replace(v.cell, next.Encode())}, Unchanged: []store.Cell{progress.Unchanged(goal.cell)}}
+	swap := store.Swap{Unchanged: []store.Cell{progress.Unchanged(goal.cell)}}
 	for _, e := range served {
 		swap.Cells = append(swap.Cells, progress.Replace(e.cell, nil))
 		e.close()
 	}
+	p.editions, goal.busy = []*edition{goal}, true
+	p.replaceView(p.declared.Switch(p.view.View), swap, func() {
+		p.view.target, goal.busy = nil, false
+		p.log(slog.LevelInfo, "a projection has caught up, and is served", goal.name.String())
+	})
+}
+
+// markStale has the view say why the served rows are not kept current, or no longer say so. Readers get it with each row.
+func (p *projection) markStale() {
+	next := p.view.View
+	switch isRun := len(p.editions) > 0 && !p.editions[0].isBuilding(); {
+	case isRun && !p.editions[0].stored.Outdated:
+		next.Stale = ""
+	case isRun:
+		next.Stale = p.editions[0].stored.Stalled
+	case next.IsBuilding():
+		next.Stale = "its rows are those of another build, and new ones are being built"
+	default:
+		next.Stale = fmt.Sprintf("revision %d has written the service's tables, and no node with that or a later one runs", max(next.Revision, next.Replaced))
+	}
+	if next != p.view.View && !p.view.writing {
+		p.replaceView(next, store.Swap{}, func() {})
+	}
+}
+
+// replaceView stores a view together with a swap, and then sweeps, since that needs the view unchanged.
+func (p *projection) replaceView(next progress.View, swap store.Swap, then func()) {
+	v, value := p.view, next.Encode()
+	swap.Cells = append(swap.Cells, progress.Replace(v.cell, value))
 	call := &Save{Swaps: []store.Swap{swap}}
-	p.editions, v.writing, goal.busy = []*edition{goal}, true, true
+	v.writing = true
 	p.writes++
 	p.call(call, func() {
 		p.writes--
@@ -187,8 +217,8 @@ func (p *projection) serve(goal *edition, served []*edition) {
 		case call.result(0) != nil:
 			p.fail(call.result(0))
 		default:
-			v.View, v.cell.Value, v.writing, v.target, goal.busy = next, next.Encode(), false, nil, false
-			p.log(slog.LevelInfo, "a projection has caught up, and is served", goal.name.String())
+			v.View, v.cell.Value, v.writing = next, value, false
+			then()
 			p.sweep(v, "")
 		}
 	})

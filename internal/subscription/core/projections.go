@@ -28,7 +28,7 @@ func (ps *projections) init(c *Core) {
 
 func (ps *projections) assign() {
 	for _, p := range ps.all {
-		p.own(!ps.stopping && ps.assignment.Runs(p.declared.Base))
+		p.own(!ps.stopping && ps.config.Filter.Runner(p.declared.Base, ps.assignment) == ps.assignment.Self())
 	}
 }
 

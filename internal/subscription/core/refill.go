@@ -114,10 +114,8 @@ func unreadable(err error) *Failure {
 // heldEntries returns what a subscription wants of a page of a cursor's commits, and the position up to which that is all.
 func (f *Filter) heldEntries(s *Subscription, c *progress.Cursor, history *store.History) (entries []entry, through uint64) {
 	for i := range history.Records {
-		if record := &history.Records[i]; c.Covers(record.Head.Position) {
-			if e, wanted := f.entry(s, record); wanted {
-				entries = append(entries, e)
-			}
+		if record := &history.Records[i]; c.Covers(record.Head.Position) && f.Takes(s, record) {
+			entries = append(entries, entry{commit: detach(record)})
 		}
 	}
 	if through = history.Head.Position; history.More {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/troupe/troupe/internal/declarations"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/subscription/spec"
@@ -15,8 +17,8 @@ import (
 // The longest pauses, as multiples of the first.
 const maxPauseFactor, maxOverloadPauseFactor, maxOutagePauseFactor = 50, 100, 30
 
-// CodeUnknownEvent is the code of a failure at an event that this build lacks.
-const CodeUnknownEvent = "wow.subscription.unknown-event"
+// CodeOutdated is the code of a failure at an event or a timer that only another build can read or handle.
+const CodeOutdated = "wow.subscription.unknown-event"
 
 // Failure is a failed attempt, as far as the next step depends on it.
 type Failure struct {
@@ -34,6 +36,13 @@ type Failure struct {
 	Rejection    *domain.Error
 	// Awaits names the called context, if the failure should pass when that is well again.
 	Awaits string
+	// Outdated is set with [CodeOutdated], to the [declarations.Binding.ID] under which it has failed.
+	Outdated string
+}
+
+// Outdated returns the failure of an attempt under a binding, for an error that wraps [declarations.ErrOutdated].
+func Outdated(b *declarations.Binding, err error) *Failure {
+	return &Failure{Code: CodeOutdated, Reason: err.Error(), Explained: err.Error(), Final: true, Outdated: b.ID()}
 }
 
 // doubled returns first·2ⁿ, but at most limit.
@@ -65,7 +74,7 @@ func (a *attempts) next(f *Failure, policy *spec.Policy, jitter uint64) (pause t
 
 // park marks a cursor as parked at its first commit. One that was parked before keeps its count of slow retries.
 func park(c *progress.Cursor, f *Failure, policy *spec.Policy, now time.Time) {
-	p := progress.Parking{Code: f.Code, Reason: f.Reason, Since: now.UTC(), Awaits: f.Awaits, RejectedCall: f.RejectedCall}
+	p := progress.Parking{Code: f.Code, Reason: f.Reason, Since: now.UTC(), Awaits: f.Awaits, RejectedCall: f.RejectedCall, Outdated: f.Outdated}
 	if c.Parking != nil {
 		p.Since, p.Retries, p.NextRetry = c.Parking.Since, c.Parking.Retries, c.Parking.NextRetry
 	}
@@ -125,11 +134,10 @@ func (c *Core) afterFault(o *outage, err error, projection string) time.Duration
 	switch {
 	case errors.Is(err, store.ErrConflict):
 		c.log(slog.LevelDebug, "another node has changed the subscriptions' progress", projection, "error", err)
+		c.redeclare() // that may be what has changed
 		return o.raced(&c.config.Policy)
 	case errors.Is(err, store.ErrLost):
-		for partition := range c.logs { // or the next load would take the lost records from the cache
-			c.logs[partition].dropThrough(math.MaxUint64)
-		}
+		c.forgetLogs() // or the next load would take the lost records from the cache
 		c.log(slog.LevelWarn, "subscriptions go back to their stored progress", projection, "error", err)
 		return o.raced(&c.config.Policy)
 	case !c.stopping:

@@ -94,7 +94,7 @@ func (s *session) beginSave() *sessionSave {
 	for _, key := range slices.SortedFunc(maps.Keys(covered), compareEpochs) {
 		save.swap.RestsOn = append(save.swap.RestsOn, store.Mark{Partition: key.partition, Head: covered[key]})
 	}
-	next.Stamp = s.stamp()
+	next.Stamp, save.swap.Unchanged = s.stamp(), []store.Cell{s.config.Filter.fence()}
 	value := next.Encode()
 	save.swap.Cells = append(save.swap.Cells, progress.Replace(s.cell, value))
 	s.stored, s.cell.Value, s.writing = next, value, true

@@ -177,7 +177,7 @@ func (o *ownership) returnedLate(a *Attempt) {
 		o.recall([]handled{{a.Subscription, a.Commit.Head}}, restOn)
 		o.startLinger()
 	}
-	if o.session != nil {
+	if o.session != nil && o.session.laneOf[a.Subscription.Index] != nil { // it may have been retired since
 		l := o.session.laneOf[a.Subscription.Index]
 		if t := l.tracks[a.Commit.Ref]; t != nil && t.blocked {
 			t.blocked = false

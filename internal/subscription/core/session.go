@@ -43,7 +43,7 @@ func newSession(o *ownership, cell store.Cell, stored progress.Checkpoint) *sess
 	s.fence = fence{cell: cell, stale: s.fail}
 	s.paced = o.alarms.new(func() { o.touched.add(s) })
 	for i, scheduler := range o.schedulers {
-		if scheduler == nil {
+		if scheduler == nil || o.config.Filter.IsRetired(scheduler.Subscription) {
 			continue
 		}
 		saved := stored.Lanes[scheduler.Name]
@@ -65,16 +65,10 @@ func (s *session) readerAt(head store.Head) *reader {
 	return s.readers[len(s.readers)-1]
 }
 
-// announce runs when the partition comes to this node. It stores that this node is the runner, and
-// has the first scan resume what an older build parked at an unknown event.
+// announce runs when the partition comes to this node, and stores that this node is the runner.
 func (s *session) announce() {
 	if s.stored.Runner != s.config.Node {
 		s.saveNow()
-	}
-	for _, l := range s.lanes {
-		if l.parked.scanning {
-			l.parked.returned = []string{newBuild}
-		}
 	}
 }
 

@@ -49,6 +49,8 @@ type Parking struct {
 	ClaimedUntil time.Time `json:"claimedUntil,omitzero"`
 	// RejectedCall is the first id of the call whose rejection is the cause, if one is.
 	RejectedCall string `json:"rejectedCall,omitzero"`
+	// Outdated names the build and the declarations that could not handle the commit. Any others try it at once.
+	Outdated string `json:"outdated,omitzero"`
 }
 
 // IsEmpty reports whether the cursor covers nothing.

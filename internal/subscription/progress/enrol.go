@@ -15,6 +15,8 @@ type Enrolment struct {
 	// Since is set by a running node, to the time when it started. If one of its subscriptions is missing,
 	// the store has lost it, as in a restore. It then starts at that time, so no later commit is passed over.
 	Since time.Time
+	// Runs is set by the node that runs a projection, which alone plans its next edition.
+	Runs bool
 }
 
 // Saga is a saga, or the timers, as far as enrolling it depends on that.
@@ -74,6 +76,9 @@ func (e Enrolment) OpenProjection(ctx context.Context, in store.Store, d *Declar
 		if err != nil {
 			return opened, err
 		}
+		if e.Runs {
+			view = d.Plan(view)
+		}
 		keys := []string{d.ViewKey()}
 		for _, name := range d.Editions(view) {
 			keys = append(keys, name.ProgressKey())
@@ -112,8 +117,7 @@ func (e Enrolment) complete(ctx context.Context, in store.Store, d *Declared, vi
 		}
 		swap.Cells = append(swap.Cells, Replace(opened.Progress[i], start.Encode()))
 	}
-	if marksTables := d.Tables && !view.Tables && view.Revision < d.Latest(); opened.View.Value == nil || marksTables {
-		view.Tables = d.Tables
+	if stored, _ := DecodeView(opened.View); stored != view { // it was decoded before
 		swap.Cells = append(swap.Cells, Replace(opened.View, view.Encode()))
 	} else {
 		swap.Unchanged = []store.Cell{Unchanged(opened.View)}

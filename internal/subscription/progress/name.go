@@ -1,7 +1,6 @@
 package progress
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 )
@@ -12,13 +11,17 @@ const Timers = "wow/timers"
 // Edition tells apart the sets of rows that a projection has over time. It is zero
 // for a saga and for the timers.
 type Edition struct {
-	Revision int // as declared, from 1
-	Rebuild  int // how often an operator has had that revision built anew
+	// Revision is as declared, from 1.
+	Revision int `json:"revision"`
+	// Rebuild is 0 for the first rows of a revision. Any later ones get the projection's next number.
+	Rebuild int `json:"rebuild,omitzero"`
+	// Variant is a hash of the events and the row that it is built with.
+	Variant string `json:"variant,omitzero"`
 }
 
-// Before reports whether other replaces e.
-func (e Edition) Before(other Edition) bool {
-	return cmp.Or(cmp.Compare(e.Revision, other.Revision), cmp.Compare(e.Rebuild, other.Rebuild)) < 0
+// IsLike reports whether two editions are built in the same way.
+func (e Edition) IsLike(other Edition) bool {
+	return e.Revision == other.Revision && e.Variant == other.Variant
 }
 
 // Name names a saga, the timers, or one edition of a projection.

@@ -165,12 +165,12 @@ func (o Operator) Rebuild(ctx context.Context, d *Declared) error {
 			return err
 		}
 		view, err := d.DecodeView(cells[0])
-		switch _, building := d.Goal(view); {
+		switch {
 		case err != nil:
 			return err
-		case view.Revision > d.Latest():
-			return domain.ErrRefused.Withf("revision %d of %s is served, which this node lacks", view.Revision, d.Base)
-		case building:
+		case !d.Runs(view.Served()) && !view.IsBuilding():
+			return domain.ErrRefused.Withf("the served rows of %s are those of another build", d.Base)
+		case view.IsBuilding() || d.Plan(view).IsBuilding():
 			return domain.ErrRefused.Withf("%s is being rebuilt already", d.Base)
 		}
 		view.Rebuilding = true

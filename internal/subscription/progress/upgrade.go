@@ -86,7 +86,7 @@ func addFormer(lanes []*formerLane, cell store.Cell, partitions int) (_ []*forme
 	if parts == nil || number(4) >= partitions {
 		return nil, fmt.Errorf("%w: the cell %q is neither a checkpoint nor a parking record", store.ErrDamaged, cell.Key)
 	}
-	lane := &formerLane{name: Name{parts[1], Edition{number(2), number(3)}}, partition: number(4), cursors: map[domain.Ref]*Cursor{}}
+	lane := &formerLane{name: Name{parts[1], Edition{Revision: number(2), Rebuild: number(3)}}, partition: number(4), cursors: map[domain.Ref]*Cursor{}}
 	if parts[5] == "" {
 		lane.formerCheckpoint, err = decode[formerCheckpoint](cell)
 		return append(lanes, lane), err

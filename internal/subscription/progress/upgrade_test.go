@@ -121,7 +121,7 @@ func TestWhatFormat1ListsAsBeyondIsNeitherLostNorRepeated(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			f := newFormer(t, random)
-			f.set("projection/bank/trail", progress.View{Revision: 1})
+			f.set("projection/bank/trail", progress.View{Edition: progress.Edition{Revision: 1}})
 			forSaga, forProjection := f.finishSome("bank/audit", random), f.finishSome(trailEdition, random)
 
 			var rivals errgroup.Group
@@ -140,7 +140,7 @@ func TestWhatFormat1ListsAsBeyondIsNeitherLostNorRepeated(t *testing.T) {
 func TestACheckpointOfFormat1BeyondTheLogHidesNoNewCommit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFormer(t, rand.New(rand.NewPCG(1, 0)))
-		f.set("projection/bank/trail", progress.View{Revision: 1})
+		f.set("projection/bank/trail", progress.View{Edition: progress.Edition{Revision: 1}})
 		f.setCheckpoint("bank/audit", 1000, nil)
 		f.setCheckpoint(trailEdition, 1000, nil)
 

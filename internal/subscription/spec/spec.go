@@ -94,11 +94,6 @@ func (s *Subscription) ReactionTo(kind domain.Kind, stored string) *Reaction {
 	return nil
 }
 
-// Follows reports whether it handles any event of a kind of aggregate.
-func (s *Subscription) Follows(kind domain.Kind) bool {
-	return slices.ContainsFunc(s.Reactions, func(r Reaction) bool { return r.Kind == kind })
-}
-
 // NameAt returns "context/name", followed by "@" and the revision unless that is 0.
 func (s *Subscription) NameAt(revision int) string {
 	if revision == 0 {

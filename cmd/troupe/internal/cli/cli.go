@@ -45,19 +45,24 @@ type grammar struct {
 
 	Send sendCommand `cmd:"" group:"bulk" help:"Send a file of commands, each at most once."`
 
-	Members     membersCommand     `cmd:"" group:"look" help:"List the nodes, with what each has counted."`
-	Partitions  partitionsCommand  `cmd:"" group:"look" help:"List each partition's owner and length."`
-	Lag         lagCommand         `cmd:"" group:"look" help:"Show how far sagas, projections and timers are behind."`
-	Parked      parkedCommand      `cmd:"" group:"look" help:"List parked aggregates, with the reasons."`
-	Timers      timersCommand      `cmd:"" group:"look" help:"List pending timers, the earliest first."`
-	State       stateCommand       `cmd:"" group:"look" help:"Show an aggregate's state, and what is open for it."`
-	History     historyCommand     `cmd:"" group:"look" help:"List the commands that an aggregate has decided."`
-	Caused      causedCommand      `cmd:"" group:"look" help:"Show all that one request caused."`
-	Projections projectionsCommand `cmd:"" group:"look" help:"Show how far each projection is built."`
+	Members      membersCommand      `cmd:"" group:"look" help:"List the nodes, with what each has counted."`
+	Partitions   partitionsCommand   `cmd:"" group:"look" help:"List each partition's owner and length."`
+	Lag          lagCommand          `cmd:"" group:"look" help:"Show how far sagas, projections and timers are behind."`
+	Parked       parkedCommand       `cmd:"" group:"look" help:"List parked aggregates, with the reasons."`
+	Timers       timersCommand       `cmd:"" group:"look" help:"List pending timers, the earliest first."`
+	State        stateCommand        `cmd:"" group:"look" help:"Show an aggregate's state, and what is open for it."`
+	History      historyCommand      `cmd:"" group:"look" help:"List the commands that an aggregate has decided."`
+	Caused       causedCommand       `cmd:"" group:"look" help:"Show all that one request caused."`
+	Projections  projectionsCommand  `cmd:"" group:"look" help:"Show how far each projection is built."`
+	Builds       buildsCommand       `cmd:"" group:"look" help:"List the running builds, and what waits for another."`
+	Declarations declarationsCommand `cmd:"" group:"look" help:"Write what the store remembers of its builds, as JSON."`
 
 	Resume  resumeCommand  `cmd:"" group:"act" help:"Have the held commits of parked aggregates handled."`
 	Skip    skipCommand    `cmd:"" group:"act" help:"Drop the commit at which aggregates are parked, and go on with the rest."`
 	Rebuild rebuildCommand `cmd:"" group:"act" help:"Build a projection's rows anew."`
+	Retire  retireCommand  `cmd:"" group:"act" help:"Stop a declared thing for all builds, and let them lack it."`
+	Revive  reviveCommand  `cmd:"" group:"act" help:"Undo a retirement."`
+	Ignore  ignoreCommand  `cmd:"" group:"act" help:"Let builds that lack a field read its event without it."`
 	Backup  backupCommand  `cmd:"" group:"act" help:"Save an archive of the embedded store."`
 
 	Verify  verifyCommand  `cmd:"" group:"stores" help:"Check that a store is whole and readable."`

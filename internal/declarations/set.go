@@ -1,0 +1,194 @@
+package declarations
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/zeebo/xxh3"
+
+	"github.com/troupe/troupe/deploy"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/model"
+)
+
+// Set is what one build declares. It never changes.
+type Set struct {
+	// ID is a hash of all the rest. Builds that differ only in their functions have the same.
+	ID string
+	// things has each after those that it belongs to.
+	things  []*declared
+	changes []deploy.Change
+}
+
+// declared is a thing as one build has it. All of its names are that build's.
+type declared struct {
+	Key
+	Of []Key
+	// Former lists the earlier names of an event's or a timer's revision, and First is that of its first revision.
+	Former []string
+	First  string
+	Shape  *Shape
+	// Variants are a projection's revisions, in rising order.
+	Variants []Variant
+}
+
+// Subscription is a saga or, if it has a revision, one revision of a projection.
+type Subscription struct {
+	// Name is "context/name".
+	Name     string
+	Revision int
+	// Events names each that it handles, as "context.aggregate." and its first name.
+	Events []string
+	Calls  []*domain.Contract
+	// Row is nil for a saga, and for a projection that writes the service's own tables.
+	Row *Shape
+}
+
+// sorts has each after those that its things can belong to.
+var sorts = []deploy.Sort{deploy.Service, deploy.Aggregate, deploy.Command, deploy.Event, deploy.Timer, deploy.Saga, deploy.Handler, deploy.Projection}
+
+// NewSet needs declarations that have no fault, and changes that have passed [CheckChanges].
+func NewSet(service string, aggregates []domain.Definition, subscriptions []Subscription, changes []deploy.Change) *Set {
+	things := thingSet{}
+	things.add(deploy.Service, service)
+	for _, definition := range aggregates {
+		things.addAggregate(definition)
+	}
+	for _, s := range subscriptions {
+		things.addSubscription(s)
+	}
+	set := &Set{things: slices.SortedFunc(maps.Values(things), compareDeclared), changes: slices.Clone(changes)}
+	slices.SortFunc(set.changes, func(a, b deploy.Change) int { return cmp.Compare(a.String(), b.String()) })
+	set.ID = fingerprint(set.things, set.changes)
+	return set
+}
+
+func compareDeclared(a, b *declared) int {
+	return cmp.Or(cmp.Compare(slices.Index(sorts, a.Sort), slices.Index(sorts, b.Sort)), cmp.Compare(len(a.Of), len(b.Of)), cmp.Compare(a.Name, b.Name))
+}
+
+func fingerprint(parts ...any) string {
+	data, _ := json.Marshal(parts, json.Deterministic(true)) // names and numbers
+	return fmt.Sprintf("%016x", xxh3.Hash(data))
+}
+
+type thingSet map[Key]*declared
+
+func (s thingSet) add(sort deploy.Sort, name string, of ...Key) *declared {
+	key := Key{sort, name}
+	if s[key] == nil {
+		s[key] = &declared{Key: key, Of: of}
+	}
+	return s[key]
+}
+
+func (s thingSet) addAggregate(definition domain.Definition) {
+	kind := s.add(deploy.Aggregate, definition.Kind().String())
+	for _, contract := range definition.Contracts() {
+		s.addCommand(contract)
+	}
+	aggregate, _ := definition.Model()
+	for _, applier := range aggregate.Appliers {
+		s.addLineage(deploy.Event, kind.Key, applier.Lineage)
+	}
+	for _, timer := range aggregate.Timers {
+		s.addLineage(deploy.Timer, kind.Key, timer)
+	}
+}
+
+// addCommand serves for those of other services too, since the ids of a saga's calls derive from their names.
+func (s thingSet) addCommand(contract *domain.Contract) {
+	s.add(deploy.Command, contract.String(), s.add(deploy.Aggregate, contract.Kind.String()).Key)
+}
+
+// addLineage adds each revision, under its latest name. One belongs to its aggregate and to the revisions before it.
+func (s thingSet) addLineage(sort deploy.Sort, kind Key, lineage *model.Lineage) {
+	of, steps := []Key{kind}, lineage.Steps()
+	var former []string
+	for i, step := range steps {
+		name := kind.Name + "." + step.Stored
+		if i+1 < len(steps) && steps[i+1].Revision == step.Revision {
+			former = append(former, name)
+			continue
+		}
+		d := s.add(sort, name, of...)
+		d.Former, d.First, d.Shape = former, lineage.FirstName, ShapeOf(step.Type)
+		of, former = append(slices.Clip(of), d.Key), nil
+	}
+}
+
+func (s thingSet) addSubscription(sub Subscription) {
+	if sub.Revision > 0 {
+		p := s.add(deploy.Projection, sub.Name)
+		p.Variants = append(p.Variants, Variant{Revision: sub.Revision, Events: slices.Sorted(slices.Values(sub.Events)), Row: sub.Row})
+		slices.SortFunc(p.Variants, func(a, b Variant) int { return cmp.Compare(a.Revision, b.Revision) })
+		return
+	}
+	saga := s.add(deploy.Saga, sub.Name)
+	for _, event := range sub.Events {
+		s.add(deploy.Handler, sub.Name+":"+event, saga.Key, Key{deploy.Event, event})
+	}
+	for _, contract := range sub.Calls {
+		s.addCommand(contract)
+	}
+}
+
+// The forms of names, by sort.
+const (
+	word         = `[a-z][a-z0-9]*(?:-[a-z0-9]+)*`
+	memberName   = word + `\.` + word + `\.` + word
+	revisionName = memberName + `(?:@[0-9]+)?`
+)
+
+var forms = map[deploy.Sort]struct {
+	syntax  *regexp.Regexp
+	example string
+}{
+	deploy.Service:    {whole(`[\w.-]+`), "bank"},
+	deploy.Aggregate:  {whole(word + `\.` + word), "bank.account"},
+	deploy.Command:    {whole(memberName), "bank.account.deposit"},
+	deploy.Event:      {whole(revisionName), "bank.account.deposited"},
+	deploy.Timer:      {whole(revisionName), "bank.account.reminder"},
+	deploy.Field:      {whole(revisionName + `:.+`), "bank.account.deposited:fee"},
+	deploy.Saga:       {whole(word + `/` + word), "bank/transfer"},
+	deploy.Handler:    {whole(word + `/` + word + `:` + memberName), "bank/transfer:bank.account.sent"},
+	deploy.Projection: {whole(word + `/` + word), "bank/balances"},
+}
+
+func whole(pattern string) *regexp.Regexp { return regexp.MustCompile(`^` + pattern + `$`) }
+
+// CheckChanges reports each change that no store could make sense of.
+func CheckChanges(changes []deploy.Change) (faults []error) {
+	for _, c := range changes {
+		if err := checkChange(c); err != nil {
+			faults = append(faults, fmt.Errorf("%s: %w", c, err))
+		}
+	}
+	return faults
+}
+
+func checkChange(c deploy.Change) error {
+	form, known := forms[c.Sort]
+	switch renames := c.Verb == deploy.Renames; {
+	case !known || !slices.Contains([]deploy.Verb{deploy.Renames, deploy.Retires, deploy.Revives, deploy.Ignores}, c.Verb):
+		return errors.New("it is none of the changes that package deploy has")
+	case !form.syntax.MatchString(c.Name) || renames && !form.syntax.MatchString(c.To):
+		return fmt.Errorf("the name of such a %s has the form %q", c.Sort, form.example)
+	case (c.Sort == deploy.Field) != (c.Verb == deploy.Ignores):
+		return errors.New("a field can only be ignored, and nothing else can; to rename one, evolve its event")
+	case renames && c.Name == c.To:
+		return errors.New("both names are the same")
+	case renames && (c.Sort == deploy.Event || c.Sort == deploy.Timer):
+		return errors.New("use domain.Rename for an event, and domain.RenameTimer for a timer")
+	case renames && c.Sort == deploy.Handler:
+		return errors.New("a handler follows the renames of its saga and its event")
+	case !renames && c.Sort == deploy.Service:
+		return errors.New("a service can only be renamed")
+	}
+	return nil
+}

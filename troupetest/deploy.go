@@ -1,0 +1,43 @@
+package troupetest
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/deploy"
+)
+
+// acceptVariable has [CheckDeploy] bring its file up to date.
+const acceptVariable = "TROUPE_ACCEPT"
+
+// CheckDeploy fails the test if a store with the declarations in a file would refuse the build. It logs
+// and returns what would be rebuilt, held or retired.
+//
+// It also fails if the file does not have this build yet. Run the test with TROUPE_ACCEPT=1 to add it, and
+// check the file in. To start from a running service instead, make the file with "troupe declarations".
+func CheckDeploy(t testing.TB, config troupe.Config, file string) deploy.Plan {
+	t.Helper()
+	stored, err := os.ReadFile(file) //nolint:gosec // the test names it
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		t.Fatal(err)
+	}
+	plan, err := troupe.PlanDeploy(config, stored)
+	switch {
+	case err != nil || plan.Err() != nil:
+		t.Fatalf("%s: %v", file, errors.Join(err, plan.Err()))
+	case plan.Known:
+		t.Log(&plan)
+	case os.Getenv(acceptVariable) != "1":
+		t.Fatalf("%s does not have this build's declarations. Deploying it is safe:\n%s\nRun the test with %s=1 to add them.", file, &plan, acceptVariable)
+	default:
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o750), os.WriteFile(file, plan.Declarations, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		t.Log(&plan)
+	}
+	return plan
+}
