@@ -45,64 +45,92 @@ linters:
     - whitespace
   settings:
     depguard:
-      # Imports point one way: domain <- store <- partition <- saga, remote <- root.
-      # Each layer lists all that it may import of the project.
+      # Imports point one way. The layers are listed from the lowest, each with all that it may import of the project.
       rules:
-        domain:
-          files: ["**/domain/*.go", "!$test"]
+        base:
+          files: ["**/internal/base/**", "**/domain/*.go", "**/actor/*.go", "**/cluster/*.go", "!$test"]
           list-mode: lax
           deny: &project [{pkg: github.com/troupe/troupe, desc: see docs/architecture.md}]
           allow:
-            - github.com/troupe/troupe/internal/base/model
-            - github.com/troupe/troupe/internal/base/strictjson
-            - github.com/troupe/troupe/internal/base/schema
-        actor-and-cluster:
-          files: ["**/actor/*.go", "**/cluster/*.go", "!$test"]
+            - github.com/troupe/troupe/internal/base/
+        message:
+          files: ["**/internal/message/*.go", "!$test"]
           list-mode: lax
           deny: *project
           allow:
-            - github.com/troupe/troupe/actor
+            - github.com/troupe/troupe/domain
+            - github.com/troupe/troupe/internal/base/
         store:
           files: ["**/store/**", "!$test"]
           list-mode: lax
           deny: *project
           allow:
             - github.com/troupe/troupe/domain
-            - github.com/troupe/troupe/internal/base/codec
+            - github.com/troupe/troupe/internal/base/
             - github.com/troupe/troupe/store
-        partition:
-          files: ["**/partition/*.go", "**/internal/wait/*.go", "!$test"]
+        saga: # links no runtime
+          files: ["**/saga/*.go", "**/internal/subscription/spec/*.go", "!$test"]
           list-mode: lax
           deny: *project
           allow:
-            - github.com/troupe/troupe/actor
             - github.com/troupe/troupe/domain
-            - github.com/troupe/troupe/internal/codec
-            - github.com/troupe/troupe/internal/base/model
-            - github.com/troupe/troupe/internal/base/strictjson
-            - github.com/troupe/troupe/partition
+            - github.com/troupe/troupe/internal/base/
+            - github.com/troupe/troupe/internal/message
+            - github.com/troupe/troupe/internal/subscription/spec
             - github.com/troupe/troupe/store$
-        saga:
-          files: ["**/saga/*.go", "**/internal/subscription/**", "!$test"]
+        clients: # link no runtime
+          files: ["**/remote/auth/*.go", "**/remote/client/*.go", "**/remote/discovery/*.go", "**/remote/internal/**", "**/remote/wire/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/troupe/troupe/domain
+            - github.com/troupe/troupe/internal/base/
+            - github.com/troupe/troupe/internal/message
+            - github.com/troupe/troupe/remote/internal/
+            - github.com/troupe/troupe/remote/wire
+        wait:
+          files: ["**/internal/wait/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/troupe/troupe/domain
+            - github.com/troupe/troupe/internal/base/
+            - github.com/troupe/troupe/internal/message
+        core:
+          files: ["**/internal/core/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/troupe/troupe/domain
+            - github.com/troupe/troupe/internal/base/
+            - github.com/troupe/troupe/internal/core/
+            - github.com/troupe/troupe/internal/message
+            - github.com/troupe/troupe/store$
+        partition:
+          files: ["**/partition/*.go", "!$test"]
           list-mode: lax
           deny: *project
           allow:
             - github.com/troupe/troupe/actor
             - github.com/troupe/troupe/domain
-            - github.com/troupe/troupe/internal/base/model
-            - github.com/troupe/troupe/internal/base/strictjson
+            - github.com/troupe/troupe/internal/base/
+            - github.com/troupe/troupe/internal/core/
+            - github.com/troupe/troupe/internal/message
+            - github.com/troupe/troupe/store$
+        subscription:
+          files: ["**/internal/subscription/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/troupe/troupe/actor
+            - github.com/troupe/troupe/domain
+            - github.com/troupe/troupe/internal/base/
+            - github.com/troupe/troupe/internal/core/
+            - github.com/troupe/troupe/internal/message
             - github.com/troupe/troupe/internal/subscription/
             - github.com/troupe/troupe/internal/wait
-            - github.com/troupe/troupe/partition
             - github.com/troupe/troupe/saga
             - github.com/troupe/troupe/store$
-        cores: # are passive, so that a seed replays exactly
-          files: ["**/core/*.go", "!$test"]
-          deny:
-            - pkg: github.com/troupe/troupe/actor
-            - pkg: crypto/rand
-            - pkg: math/rand
-            - pkg: sync
         remote:
           files: ["**/remote/**", "!$test"]
           list-mode: lax
@@ -110,12 +138,39 @@ linters:
           allow:
             - github.com/troupe/troupe/actor
             - github.com/troupe/troupe/domain
-            - github.com/troupe/troupe/internal/base/schema
-            - github.com/troupe/troupe/internal/base/secret
-            - github.com/troupe/troupe/internal/base/strictjson
+            - github.com/troupe/troupe/internal/base/
+            - github.com/troupe/troupe/internal/core/
+            - github.com/troupe/troupe/internal/message
             - github.com/troupe/troupe/internal/wait
             - github.com/troupe/troupe/partition
-            - github.com/troupe/troupe/remote
+            - github.com/troupe/troupe/remote/
+        ops:
+          files: ["**/internal/ops/**", "!**/interop/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/troupe/troupe/cluster
+            - github.com/troupe/troupe/domain
+            - github.com/troupe/troupe/internal/base/
+            - github.com/troupe/troupe/internal/core/
+            - github.com/troupe/troupe/internal/message
+            - github.com/troupe/troupe/internal/subscription
+            - github.com/troupe/troupe/partition
+            - github.com/troupe/troupe/remote/
+            - github.com/troupe/troupe/saga
+            - github.com/troupe/troupe/store
+        harness: # is for tests and benchmarks only
+          files: ["$all", "!**/internal/harness/**", "!**/bench/**", "!$test"]
+          deny:
+            - pkg: github.com/troupe/troupe/internal/harness
+        cores: # are passive, so that a seed replays exactly
+          files: ["**/internal/core/**", "**/internal/subscription/core/*.go", "!$test"]
+          deny:
+            - pkg: github.com/troupe/troupe/actor
+            - pkg: github.com/troupe/troupe/internal/base/async
+            - pkg: crypto/rand
+            - pkg: math/rand
+            - pkg: sync
         examples: # use only what users may
           files: ["**/examples/**", "!$test"]
           deny:

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -55,6 +56,15 @@ func TestToolsRunFromAModuleThatDependsOnAClone(t *testing.T) {
 	offline.run("go", "get", "-tool", module+"/cmd/troupe@"+fetched.Version, module+"/examples/shop@"+fetched.Version)
 	require.Contains(t, offline.run("go", "tool", "troupe", "--help"), "Usage: troupe <command>")
 	require.Contains(t, offline.run("go", "tool", "shop", "--help"), "Usage: shop")
+}
+
+func TestClientsAndDeclarationsLinkNoRuntime(t *testing.T) {
+	const runtime = `(?m)protoactor|memberlist|opentelemetry|prometheus|pebble|jackc|^` + module + `/(actor|partition|internal/core/.*|store/.*)$`
+	linked := func(pkg string) string { return shell{t: t, dir: "../.."}.run("go", "list", "-deps", pkg) }
+	require.Regexp(t, runtime, linked("./partition"))
+	for _, pkg := range []string{"./remote/client", "./remote/auth", "./remote/discovery", "./saga"} {
+		require.Empty(t, regexp.MustCompile(runtime).FindAllString(linked(pkg), -1), pkg)
+	}
 }
 
 func TestTheReadmesProgramLinksOnlyWhatItUses(t *testing.T) {

@@ -62,7 +62,7 @@ func stuckNode(t *testing.T) http.Handler {
 			patience = time.Until(cmd.Deadline)
 		}
 		async.Sleep(ctx, patience)
-		return message.Outcome{Err: domain.ErrWaitTimeout.Withf("stuck")}
+		return cmd.EndsWith(domain.ErrWaitTimeout.Withf("stuck"))
 	}})).Public()
 }
 

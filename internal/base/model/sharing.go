@@ -77,8 +77,8 @@ func (r *reach) walk(v reflect.Value) {
 		r.add(v, t.Elem().Size())
 		r.walk(v.Elem())
 	case reflect.Struct:
-		for i := range v.NumField() {
-			r.walk(v.Field(i))
+		for _, field := range v.Fields() {
+			r.walk(field)
 		}
 	case reflect.Map:
 		r.add(v, 1)

@@ -121,10 +121,12 @@ func (f *Flush) Appends() []store.Append {
 		a := &f.appends[i]
 		for _, b := range f.batchesOf(i) {
 			for _, j := range b.jobs {
-				if j.Condition == aggregate.OnRecord {
+				switch j.Condition {
+				case aggregate.OnRecord:
 					a.Records = append(a.Records, j.Record())
-				} else if j.Condition == aggregate.OnState {
+				case aggregate.OnState:
 					a.Reads = append(a.Reads, j.Command.Ref)
+				default:
 				}
 			}
 		}

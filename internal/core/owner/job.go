@@ -1,7 +1,7 @@
 package owner
 
 import (
-	"sync/atomic"
+	"sync/atomic" //nolint:depguard // a job can be withdrawn while users' code blocks its core
 	"time"
 
 	"github.com/zeebo/xxh3"
