@@ -9,8 +9,10 @@
 // [Scenario.When], [Scenario.WhenEvents] and [Scenario.Advance] are the steps, and
 // what starts with Then checks the last one. [Stub] answers for another service.
 //
-// At its end a scenario applies the stored events again, a day later, and fails
-// if an apply function then gives another state.
+// A scenario also finds mistakes in an aggregate's functions. It fails if a decide
+// function changes its state, or if a decide or apply function waits, as one does that
+// calls the node. At its end it applies the stored events again, a day later, and
+// fails if an apply function then gives another state.
 package troupetest
 
 import (
@@ -19,6 +21,7 @@ import (
 	"log/slog"
 	"math"
 	"net/http"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -50,6 +53,8 @@ type Scenario struct {
 	unexpected error  // its command's error, until that is checked
 	// expectedParked holds the subscriptions and aggregates that ThenParked has named.
 	expectedParked map[string]bool
+	// waited is set, by the node's goroutines, once an aggregate's function has waited.
+	waited atomic.Pointer[error]
 }
 
 // Run runs a scenario for the aggregates, sagas and projections of a config. Its
@@ -66,9 +71,9 @@ func Run(t *testing.T, config troupe.Config, scenario func(s *Scenario)) {
 func play(tb testing.TB, config troupe.Config, scenario func(s *Scenario)) {
 	tb.Helper()
 	s := &Scenario{t: tb, peers: &peers{decided: map[string]message.Outcome{}}, expectedParked: map[string]bool{}}
-	s.store, _ = memory.NewPartitioned(1) // one log has everything in order
+	s.store, _ = memory.NewPartitioned(1) // one log has everything in order, and one owner runs all aggregates
 	s.config = troupe.Config{
-		Service: config.Service, Aggregates: config.Aggregates, Sagas: config.Sagas, Projections: config.Projections,
+		Service: config.Service, Aggregates: s.timed(config.Aggregates), Sagas: config.Sagas, Projections: config.Projections,
 		SnapshotInterval: config.SnapshotInterval, Store: s.store, StateCheck: troupe.CheckEachCommand,
 		Resolver: s.peers, HTTPClient: &http.Client{Transport: s.peers},
 		Timeouts: troupe.Timeouts{Poll: math.MaxInt64 / 2}, // there is no other node, and a year must pass quickly
@@ -121,6 +126,10 @@ func (s *Scenario) Advance(d time.Duration) *Scenario {
 	return s
 }
 
+// Node returns the scenario's node, for code under test that needs one. [Scenario.WhenEvents]
+// replaces the node, so that code should ask each time. It is nil before the first step.
+func (s *Scenario) Node() *troupe.Node { return s.node }
+
 func (s *Scenario) beginStep() {
 	s.t.Helper()
 	s.endStep()
@@ -132,6 +141,9 @@ func (s *Scenario) beginStep() {
 func (s *Scenario) endStep() {
 	s.t.Helper()
 	s.start()
+	if err := s.waited.Load(); err != nil {
+		s.t.Fatal(*err)
+	}
 	if s.unexpected != nil {
 		s.t.Fatalf("the command did not succeed: %v", s.unexpected)
 	}

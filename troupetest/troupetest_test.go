@@ -35,7 +35,13 @@ func (w *witness) Fatalf(format string, args ...any) {
 func TestAScenarioThatIsWrongFailsAndSaysHow(t *testing.T) {
 	bank, far := rig.NewCounter("bank"), rig.NewCounter("far")
 	one, two := rig.Step{By: 1}, rig.Step{By: 2}
-	add := func(_ rig.Count, step rig.Step) (domain.Events, error) { return bank.Added.Of(step), nil }
+	var during func() // is called by a decide function
+	add := func(_ rig.Count, step rig.Step) (domain.Events, error) {
+		if step.Text == "call" {
+			during()
+		}
+		return bank.Added.Of(step), nil
+	}
 	counters := domain.NewAggregate(bank.Kind,
 		domain.Handle(bank.Add, add), domain.Handle(bank.Bump, add),
 		domain.Apply(bank.Added, func(count *rig.Count, step rig.Step) {
@@ -69,6 +75,18 @@ func TestAScenarioThatIsWrongFailsAndSaysHow(t *testing.T) {
 		`counter/\(0\)/c: applying the event "added" gave different states`: func(s *Scenario) {
 			s.When(bank.Add.To("c", rig.Step{Text: "today"}))
 		},
+		`deciding add waited for \ds; does it call the node`: func(s *Scenario) {
+			during = func() { _, _ = s.Node().Send(context.Background(), bank.Add.To("other", one)) }
+			s.When(bank.Add.To("c", rig.Step{Text: "call"}))
+		},
+		`deciding add waited for 1ms`: func(s *Scenario) {
+			during = func() {
+				ctx, cancel := context.WithTimeout(context.Background(), time.Millisecond)
+				defer cancel()
+				_, _ = troupe.State(ctx, s.Node(), counters, "other")
+			}
+			s.When(bank.Add.To("c", rig.Step{Text: "call"}))
+		},
 		`the calls (?s).*-.*2.*\+.*1`: func(s *Scenario) {
 			Stub(s, far.Add, nil)
 			s.When(bank.Add.To("relayed", one)).ThenCalls(far.Add.To("x y", two))
@@ -79,17 +97,55 @@ func TestAScenarioThatIsWrongFailsAndSaysHow(t *testing.T) {
 			ThenState(s, counters, "relayed", rig.Count{Total: 3})
 		},
 	} {
-		t.Run(want, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				w, ended := &witness{TB: t}, make(chan struct{})
-				go func() {
-					defer close(ended)
-					play(w, config, scenario)
-				}()
-				<-ended
-				assert.Regexp(t, want, w.failure)
-			})
-		})
+		t.Run(want, func(t *testing.T) { assert.Regexp(t, want, failureOf(t, config, scenario)) })
+	}
+}
+
+// failureOf returns what a scenario fails with, or "" if it passes.
+func failureOf(t *testing.T, config troupe.Config, scenario func(*Scenario)) (failure string) {
+	synctest.Test(t, func(t *testing.T) {
+		w, ended := &witness{TB: t}, make(chan struct{})
+		go func() {
+			defer close(ended)
+			play(w, config, scenario)
+		}()
+		<-ended
+		failure = w.failure
+	})
+	return failure
+}
+
+func TestAScenarioFindsMistakesWithAMap(t *testing.T) {
+	type stock map[string]int
+	kind := domain.Kind{Context: "shop", Name: "stock"}
+	fill, filled := domain.NewCommand[rig.Step](kind, "fill", domain.MayCreate), domain.NewEvent[rig.Step](kind, "filled")
+	config := troupe.Config{Aggregates: []domain.Definition{domain.NewAggregate(kind,
+		domain.Handle(fill, func(s stock, step rig.Step) (domain.Events, error) {
+			if step.Fault == "in decide" {
+				delete(s, "tea") // which the event then covers up
+			}
+			return filled.Of(step), nil
+		}),
+		domain.Apply(filled, func(s *stock, step rig.Step) {
+			before := *s
+			*s = stock{"tea": 1, "jam": 2, "egg": 3}
+			for name := range before {
+				if step.Fault == "in apply" {
+					(*s)[name]++
+					break
+				}
+			}
+		}),
+	)}}
+
+	for fault, want := range map[string]string{
+		"":          `^$`,
+		"in decide": `the decide function of fill changed the state`,
+		"in apply":  `applying the event "filled" gave different states`,
+	} {
+		assert.Regexp(t, want, failureOf(t, config, func(s *Scenario) {
+			s.When(fill.To("s", rig.Step{})).When(fill.To("s", rig.Step{Fault: fault}))
+		}))
 	}
 }
 
