@@ -40,6 +40,7 @@ var Rows = []Row{
 	{Name: "latency", about: "a lone caller, against one sync", troupe: ours.OnPebble, peer: peer.SyncedWrite, goal: 0.75, lone: true},
 
 	// In these rows the peer is troupe itself, under its easiest load.
+	{Name: "state-check", about: "a map of 10,000, against flat", troupe: ours.LargeMap, peer: ours.OnPebble, goal: 0.25, hot: true},
 	{Name: "subscriptions", about: "50 idle ones, against none", troupe: ours.BesideIdle, peer: ours.OnPebble, goal: 0.85},
 	{Name: "queued-sql", about: "1 ms away, against no projection", troupe: ours.IntoTable, peer: ours.OnPostgres, goal: 0.5, distance: time.Millisecond},
 }
