@@ -8,10 +8,6 @@ import (
 // Batch gathers items for an actor. All that are added before the actor gets to them are one
 // message in its mailbox, so a busy actor pays for one turn instead of many. It is safe for concurrent use.
 type Batch[A, T any] struct {
-	// Yields lets other goroutines run before the actor takes the items. Set it if many senders add one item
-	// each: the scheduler favours a goroutine that was just woken, and would run one sender and the actor in turns.
-	Yields bool
-
 	ref  *Ref[A]
 	take func(actor *A, items []T)
 
@@ -38,9 +34,9 @@ func (b *Batch[A, T]) Add(items ...T) {
 
 // Deliver implements [Message].
 func (b *Batch[A, T]) Deliver(actor *A) {
-	if b.Yields {
-		runtime.Gosched()
-	}
+	// Let those who are about to add do so. The scheduler favours a goroutine that
+	// was just woken, and would run one sender and the actor in turns.
+	runtime.Gosched()
 	b.mu.Lock()
 	items := b.items
 	b.items, b.spare = b.spare, nil

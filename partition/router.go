@@ -52,7 +52,6 @@ func NewRouter(config RouterConfig) *Router {
 	r := &Router{config: config, carriers: &sync.Pool{New: newCarrier}, users: async.NewLimit(async.MaxLimitCount, 0), lifetime: async.NewTasks()}
 	r.actor = spawnRouter(r)
 	r.forwards = actor.NewBatch(r.actor, (*routerActor).route)
-	r.forwards.Yields = true
 	r.do(func(*routerActor) {})
 	return r
 }

@@ -1,9 +1,8 @@
 package strictjson
 
 import (
+	"encoding/base64"
 	"strconv"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Writer builds JSON whose layout is known in advance. Each method appends the
@@ -22,10 +21,9 @@ func (w Writer) Text(syntax, value string) Writer {
 	return w
 }
 
-// Bytes is [Writer.Text] for bytes.
+// Bytes appends bytes as a string in base64, as the general encoder does.
 func (w Writer) Bytes(syntax string, value []byte) Writer {
-	w, _ = jsontext.AppendQuote(w.Raw(syntax), value)
-	return w
+	return append(base64.StdEncoding.AppendEncode(w.Raw(syntax).Raw(`"`), value), '"')
 }
 
 // Nullable is [Writer.Text], but writes an empty string as null.

@@ -1,7 +1,6 @@
 package channel
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"time"
@@ -81,9 +80,9 @@ func (p *Parser) Forward(line []byte, now time.Time, cmd *message.Command) (id u
 		case "due":
 			cmd.Due = get(p, v.Int64)
 		case "origin":
-			origin = get(p, v.StringBytes)
+			origin = p.bytes(v)
 		case "body":
-			cmd.Body = bytes.Clone(get(p, v.StringBytes))
+			cmd.Body = p.bytes(v)
 		}
 	}); err != nil {
 		return 0, err

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -15,10 +16,11 @@ import (
 )
 
 // A line is one flat JSON object. Readers take its members in any order, and ignore those that they do not
-// know. JSON of users, such as a body, travels as a string. So it comes out as the bytes that went in.
+// know. Nested JSON, such as a body, travels in base64. So it comes out as the bytes that went in, and
+// neither the parser nor the validator spends time on its escapes.
 
 const (
-	// maxLine has room for the largest message, if each byte of it needs an escape.
+	// maxLine has room for the largest message, in base64.
 	maxLine = 2*message.MaxSize + 1<<10
 	// keepParserBelow is the longest line after which a parser is used again. A parser keeps a buffer as large as its longest line.
 	keepParserBelow = 16 << 10
@@ -78,6 +80,11 @@ func (p *Parser) parse(line []byte, visit func(name []byte, value *fastjson.Valu
 	p.fault = nil
 	object.Visit(visit)
 	return nil
+}
+
+// bytes decodes a member in base64, into memory of its own.
+func (p *Parser) bytes(v *fastjson.Value) []byte {
+	return get(p, func() ([]byte, error) { return base64.StdEncoding.AppendDecode([]byte{}, get(p, v.StringBytes)) })
 }
 
 // get returns a member's value. If the member has another type, it notes that as the line's fault.

@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	goodForward = `{"nanosLeft":5,"id":1,"context":"a","command":"e","digest":1,"anonymous":true,"expected":3,"due":7,"origin":"{\"depth\":1}","body":"{\"by\":1}"}`
+	goodForward = `{"nanosLeft":5,"id":1,"context":"a","command":"e","digest":1,"anonymous":true,"expected":3,"due":7,"origin":"eyJkZXB0aCI6MX0=","body":"eyJieSI6MX0="}`
 	goodReply   = `{"id":1,"status":"done","version":2,"position":3,"duplicate":true}`
 )
 
@@ -43,11 +43,11 @@ func parseForward(line string) (id uint64, cmd *message.Command, err error) {
 
 func parseReplies(lines string) []Reply { return new(ReplyReader).Read(nil, []byte(lines)) }
 
-// withMember returns a forward of a command, with JSON in one of the members that hold it as a string.
+// withMember returns a forward of a command, with JSON in one of the members that hold it in base64.
 func withMember(name, text string) string {
-	w := strictjson.Writer(`{"id":1,"command":"add"`).Text(`,"`+name+`":`, text)
+	w := strictjson.Writer(`{"id":1,"command":"add"`).Bytes(`,"`+name+`":`, []byte(text))
 	if name != "body" {
-		w = w.Text(`,"body":`, "{}")
+		w = w.Bytes(`,"body":`, []byte("{}"))
 	}
 	return string(w.Raw("}"))
 }
@@ -110,7 +110,7 @@ func TestEveryKindOfOutcomeComesBackWholeAndSharesNoMemoryWithItsLineOrParser(t 
 
 func TestMembersMayStandInAnyOrderAndUnknownOnesAreIgnored(t *testing.T) {
 	t.Parallel()
-	id, cmd, err := parseForward(`{"body":"{}", "new":{"id":2,"body":3}, "command" : "add", "id":1, "newer":[]}`)
+	id, cmd, err := parseForward(`{"body":"e30=", "new":{"id":2,"body":3}, "command" : "add", "id":1, "newer":[]}`)
 	require.NoError(t, err)
 	assert.EqualValues(t, 1, id)
 	assert.Equal(t, &message.Command{Name: "add", Body: []byte("{}")}, cmd)
@@ -154,10 +154,10 @@ func TestForwardWithABadOriginOrABodyThatNoStoreTakesIsRefusedWithTheCause(t *te
 		assert.EqualValues(t, 1, id)
 	}
 	for _, bad := range jsontest.Spoil(`{"depth":1}`, "depth") {
-		if utf8.ValidString(bad.Text) {
-			requireRefused("origin", bad.Text, bad.Cause)
-		}
+		requireRefused("origin", bad.Text, bad.Cause)
 	}
+	_, _, err := parseForward(`{"id":1,"command":"add","body":"{}"}`)
+	require.ErrorContains(t, err, "base64")
 	requireRefused("body", "", "not a JSON object")
 	requireRefused("body", `{"a":"\u0000"}`, `\u0000`)
 	requireRefused("body", strings.Repeat(`{"a":`, 200), "nested deeper")
@@ -165,10 +165,12 @@ func TestForwardWithABadOriginOrABodyThatNoStoreTakesIsRefusedWithTheCause(t *te
 
 func TestReplyWithNeitherAnOutcomeNorARefusalLeavesItsForwardUnanswered(t *testing.T) {
 	t.Parallel()
+	const done = `,"status":"done"`
+	member := func(name, text string) string { return string(strictjson.Writer{}.Bytes(`,"`+name+`":`, []byte(text))) }
 	for _, members := range []string{
-		``, `,"status":"new"`, `,"status":"done","error":null`, `,"status":"done","error":""`, `,"status":"done","error":"{}"`,
-		`,"status":"done","error":"{\"code\":\"a.b.c\",\"status\":200}"`,
-		`,"status":"done","state":"{}"`, `,"status":"done","state":"{","lifetime":"{}"`,
+		``, `,"status":"new"`, done + `,"error":null`, done + `,"error":"{}"`, done + member("error", ""), done + member("error", "{}"),
+		done + member("error", `{"code":"a.b.c","status":200}`),
+		done + member("state", "{}"), done + member("state", "{") + member("lifetime", "{}"),
 	} {
 		assert.Equal(t, []Reply{{ID: 1, Fate: router.Unanswered}}, parseReplies(`{"id":1`+members+`}`), members)
 	}

@@ -136,11 +136,11 @@ func (r *ReplyReader) read(line []byte, reply *Reply) bool {
 		case "duplicate":
 			o.Duplicate = get(p, v.Bool)
 		case "error":
-			failure = get(p, v.StringBytes)
+			failure = p.bytes(v)
 		case "lifetime":
-			lifetime = get(p, v.StringBytes)
+			lifetime = p.bytes(v)
 		case "state":
-			state = get(p, v.StringBytes)
+			state = p.bytes(v)
 		}
 	})
 	switch {
@@ -166,7 +166,7 @@ func readParts(o *message.Outcome, failure, lifetime, state []byte) bool {
 		o.Err = new(domain.Error)
 		return strictjson.UnmarshalKnown(failure, o.Err) == nil && o.Err.Code != "" && o.Err.Status >= http.StatusBadRequest && o.Err.Status <= 599
 	case state != nil:
-		o.State = &message.State{Value: bytes.Clone(state)}
+		o.State = &message.State{Value: state}
 		return strictjson.UnmarshalKnown(lifetime, &o.State.Lifetime) == nil && strictjson.Validate(state) == nil
 	}
 	return true
