@@ -3,6 +3,7 @@ package channel
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/valyala/fastjson"
@@ -16,9 +17,11 @@ import (
 // when it writes the line, since it says how much time is left.
 func EncodeForward(to []byte, id uint64, cmd *message.Command) ([]byte, error) {
 	ref := &cmd.Ref
-	w := strictjson.Writer(to).Uint(`,"id":`, id).Text(`,"context":`, ref.Kind.Context).Text(`,"kind":`, ref.Kind.Name).
-		Text(`,"tenant":`, ref.Tenant).Text(`,"aggregate":`, ref.ID).Text(`,"command":`, cmd.Name).
+	w := strictjson.Writer(to).Uint(`,"id":`, id).Text(`,"kind":`, ref.Kind.String()).Text(`,"aggregate":`, ref.ID).Text(`,"command":`, cmd.Name).
 		Text(`,"commandId":`, cmd.ID).Text(`,"requestId":`, cmd.RequestID).Uint(`,"digest":`, cmd.Digest)
+	if ref.Tenant != domain.DefaultTenant {
+		w = w.Text(`,"tenant":`, ref.Tenant)
+	}
 	if cmd.Anonymous {
 		w = w.Bool(`,"anonymous":`, true)
 	}
@@ -49,20 +52,19 @@ func appendForward(to, line []byte, left time.Duration) []byte {
 // Forward reads a line into an empty command. After an error, the id is 0 if there is none to answer to.
 // It checks a body's limits but not its syntax, which the owner does when it decodes the body.
 func (p *Parser) Forward(line []byte, now time.Time, cmd *message.Command) (id uint64, _ error) {
-	var context, kind, tenant, aggregate, command, commandID, requestID, origin []byte
+	var kind, aggregate, command, commandID, requestID, origin []byte
 	var left int64
+	cmd.Ref.Tenant = domain.DefaultTenant
 	if err := p.parse(line, func(name []byte, v *fastjson.Value) {
 		switch string(name) {
 		case "nanosLeft":
 			left = get(p, v.Int64)
 		case "id":
 			id = get(p, v.Uint64)
-		case "context":
-			context = get(p, v.StringBytes)
 		case "kind":
 			kind = get(p, v.StringBytes)
 		case "tenant":
-			tenant = get(p, v.StringBytes)
+			cmd.Ref.Tenant = string(get(p, v.StringBytes))
 		case "aggregate":
 			aggregate = get(p, v.StringBytes)
 		case "command":
@@ -87,8 +89,8 @@ func (p *Parser) Forward(line []byte, now time.Time, cmd *message.Command) (id u
 	}); err != nil {
 		return 0, err
 	}
-	copyTexts([]*string{&cmd.Ref.Kind.Context, &cmd.Ref.Kind.Name, &cmd.Ref.Tenant, &cmd.Ref.ID, &cmd.Name, &cmd.ID, &cmd.RequestID},
-		context, kind, tenant, aggregate, command, commandID, requestID)
+	copyTexts([]*string{&cmd.Ref.Kind.Name, &cmd.Ref.ID, &cmd.Name, &cmd.ID, &cmd.RequestID}, kind, aggregate, command, commandID, requestID)
+	cmd.Ref.Kind.Context, cmd.Ref.Kind.Name, _ = strings.Cut(cmd.Ref.Kind.Name, ".")
 	cmd.Deadline = now.Add(min(time.Duration(left), message.MaxWait))
 	if id == 0 {
 		return 0, errors.New("the line has no id")

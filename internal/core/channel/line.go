@@ -84,7 +84,9 @@ func (p *Parser) parse(line []byte, visit func(name []byte, value *fastjson.Valu
 
 // bytes decodes a member in base64, into memory of its own.
 func (p *Parser) bytes(v *fastjson.Value) []byte {
-	return get(p, func() ([]byte, error) { return base64.StdEncoding.AppendDecode([]byte{}, get(p, v.StringBytes)) })
+	text := get(p, v.StringBytes)
+	room := make([]byte, 0, base64.StdEncoding.DecodedLen(len(text)))
+	return get(p, func() ([]byte, error) { return base64.StdEncoding.AppendDecode(room, text) })
 }
 
 // get returns a member's value. If the member has another type, it notes that as the line's fault.

@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	goodForward = `{"nanosLeft":5,"id":1,"context":"a","command":"e","digest":1,"anonymous":true,"expected":3,"due":7,"origin":"eyJkZXB0aCI6MX0=","body":"eyJieSI6MX0="}`
+	goodForward = `{"nanosLeft":5,"id":1,"kind":"a.b","command":"e","digest":1,"anonymous":true,"expected":3,"due":7,"origin":"eyJkZXB0aCI6MX0=","body":"eyJieSI6MX0="}`
 	goodReply   = `{"id":1,"status":"done","version":2,"position":3,"duplicate":true}`
 )
 
@@ -113,7 +113,7 @@ func TestMembersMayStandInAnyOrderAndUnknownOnesAreIgnored(t *testing.T) {
 	id, cmd, err := parseForward(`{"body":"e30=", "new":{"id":2,"body":3}, "command" : "add", "id":1, "newer":[]}`)
 	require.NoError(t, err)
 	assert.EqualValues(t, 1, id)
-	assert.Equal(t, &message.Command{Name: "add", Body: []byte("{}")}, cmd)
+	assert.Equal(t, &message.Command{Ref: domain.Ref{Tenant: domain.DefaultTenant}, Name: "add", Body: []byte("{}")}, cmd)
 	assert.Equal(t, parseReplies(goodReply), parseReplies(`{"new":{"id":2},"duplicate":true,"position":3,"version":2,"status":"done","id":1}`))
 }
 
