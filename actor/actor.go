@@ -7,18 +7,9 @@
 package actor
 
 import (
-	"context"
-	"errors"
 	"sync"
 
 	protoactor "github.com/asynkron/protoactor-go/actor"
-)
-
-var (
-	// ErrStopped is the error of asking an actor that has stopped.
-	ErrStopped = errors.New("actor: stopped")
-	// ErrPanicked is the error of a question that panicked. The panic itself is logged.
-	ErrPanicked = errors.New("actor: panicked")
 )
 
 // Message is something that an actor with state A can be told. Deliver runs on
@@ -26,12 +17,6 @@ var (
 type Message[A any] interface {
 	Deliver(actor *A)
 }
-
-// Func is a message that needs no type of its own.
-type Func[A any] func(actor *A)
-
-// Deliver implements [Message].
-func (f Func[A]) Deliver(actor *A) { f(actor) }
 
 // Ref is the address of an actor with state A.
 type Ref[A any] struct {
@@ -51,6 +36,8 @@ func Spawn[A any](system *System, name string, state *A) *Ref[A] {
 		switch message := c.Message().(type) {
 		case Message[A]:
 			message.Deliver(state)
+		case func(*A):
+			message(state)
 		case *protoactor.Stopped:
 			ref.markStopped()
 		}
@@ -64,7 +51,20 @@ func Spawn[A any](system *System, name string, state *A) *Ref[A] {
 func (r *Ref[A]) Tell(message Message[A]) { r.root.Send(r.pid, message) }
 
 // Do is [Ref.Tell] for a function.
-func (r *Ref[A]) Do(f func(actor *A)) { r.Tell(Func[A](f)) }
+func (r *Ref[A]) Do(f func(actor *A)) { r.root.Send(r.pid, f) }
+
+// Call is [Ref.Do], but returns only when f has ended or the actor has stopped.
+func (r *Ref[A]) Call(f func(actor *A)) {
+	done := make(chan struct{})
+	r.Do(func(actor *A) {
+		defer close(done)
+		f(actor)
+	})
+	select {
+	case <-done:
+	case <-r.stopped:
+	}
+}
 
 // Stop ends the actor once it has handled what it was told so far. It does not wait.
 func (r *Ref[A]) Stop() { r.root.Poison(r.pid) }
@@ -78,28 +78,3 @@ func (r *Ref[A]) Abandon() {
 
 // Stopped is closed when the actor has handled its last message.
 func (r *Ref[A]) Stopped() <-chan struct{} { return r.stopped }
-
-// Ask runs f on the actor and returns its result, unless f panics, or ctx ends or
-// the actor stops first. A question given up on may still run.
-func Ask[A, R any](ctx context.Context, ref *Ref[A], f func(actor *A) R) (R, error) {
-	reply := make(chan R, 1)
-	ref.Do(func(actor *A) {
-		defer close(reply)
-		reply <- f(actor)
-	})
-	var none R
-	select {
-	case result, answered := <-reply:
-		if !answered {
-			return none, ErrPanicked
-		}
-		return result, nil
-	case <-ctx.Done():
-		return none, ctx.Err()
-	case <-ref.stopped:
-		if len(reply) > 0 {
-			return <-reply, nil
-		}
-		return none, ErrStopped
-	}
-}

@@ -43,10 +43,11 @@ func spawn[A any](t *testing.T, state *A) *actor.Ref[A] {
 	return ref
 }
 
-func ask[A, R any](t *testing.T, ref *actor.Ref[A], question func(*A) R) R {
+func ask[A, R any](t *testing.T, ref *actor.Ref[A], question func(*A) R) (answer R) {
 	t.Helper()
-	answer, err := actor.Ask(t.Context(), ref, question)
-	assert.NoError(t, err)
+	asked := false
+	ref.Call(func(state *A) { answer, asked = question(state), true })
+	assert.True(t, asked)
 	return answer
 }
 
@@ -92,35 +93,17 @@ func TestEachSendersMessagesArriveInOrder(t *testing.T) {
 	require.Equal(t, next{messages, messages, messages, messages}, ask(t, ref, func(n *next) next { return *n }))
 }
 
-func TestAskEndsWithItsContextAndBlocksNoActor(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		ref := spawn(t, &tally{count: 7})
-		release := block(ref)
-		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		defer cancel()
-
-		_, err := actor.Ask(ctx, ref, count)
-
-		require.ErrorIs(t, err, context.DeadlineExceeded)
-		release()
-		require.Equal(t, 7, ask(t, ref, count))
+func TestCallReturnsAfterAPanicAndRunsNothingOnAStoppedActor(t *testing.T) {
+	var state tally
+	ref := spawn(t, &state)
+	ref.Call(func(state *tally) {
+		raise(state)
+		panic("bad call")
 	})
-}
-
-func TestAskFailsIfItsQuestionPanics(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		_, err := actor.Ask(t.Context(), spawn(t, new(tally)), func(*tally) int { panic("bad question") })
-		require.ErrorIs(t, err, actor.ErrPanicked)
-	})
-}
-
-func TestAskFailsOnAStoppedActor(t *testing.T) {
-	ref := spawn(t, new(tally))
 	ref.Stop()
-	for range 2 { // while it stops, and after
-		_, err := actor.Ask(t.Context(), ref, count)
-		require.ErrorIs(t, err, actor.ErrStopped)
-	}
+	ref.Call(raise) // while it stops
+	ref.Call(raise)
+	require.Equal(t, 1, state.count)
 }
 
 func TestStopHandlesAllThatIsQueuedHoweverLongItTakes(t *testing.T) {
@@ -165,8 +148,8 @@ func TestAbandonedActorCountsAsStopped(t *testing.T) {
 		ref.Do(func(*tally) { <-release; runtime.Goexit() })
 		synctest.Wait()
 		ref.Abandon()
-		_, err := actor.Ask(t.Context(), ref, count)
-		require.ErrorIs(t, err, actor.ErrStopped)
+		require.True(t, isClosed(ref.Stopped()))
+		ref.Call(func(*tally) { t.Error("an abandoned actor got a message") })
 	})
 }
 

@@ -78,7 +78,7 @@ type Host struct {
 	replays   *async.Limit
 	cached    atomic.Int64 // the bytes in all owners' caches
 	committer *committer
-	reader    *async.Batcher[read]
+	reads     readQueue
 	watchdog  *actor.Watchdog[aggregate.Call]
 	log       pacedLog
 	tasks     *async.Tasks
@@ -109,7 +109,6 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 	h.heads.Store(&heads)
 	h.lastPoll.Store(&h.started)
 	h.committer = startCommitter(h, len(heads))
-	h.reader = async.NewBatcher(readers, readBatch, h.read)
 	for partition := range heads {
 		h.inboxes = append(h.inboxes, newInbox(h, partition))
 	}
@@ -163,7 +162,7 @@ func (h *Host) Stop(ctx context.Context) error {
 	if err := async.Await(ctx, h.inFlight.Close()); err != nil {
 		drainErr = fmt.Errorf("commands were still in flight: %w", err)
 	}
-	stopped := []<-chan struct{}{h.tasks.Stop(), h.reader.Close()}
+	stopped := []<-chan struct{}{h.tasks.Stop()}
 	for _, in := range h.inboxes {
 		stopped = append(stopped, in.close())
 	}

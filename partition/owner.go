@@ -88,7 +88,7 @@ func (o *ownerActor) carryOut(now time.Time, effects owner.Effects) {
 		o.inbox.put(b)
 	}
 	for _, r := range effects.Reads {
-		o.reader.Add(read{r, o.inbox})
+		o.startRead(read{r, o.inbox})
 	}
 	if u := effects.CatchUp; u != nil {
 		o.tasks.Go(func(context.Context) { o.catchUp(u, o.inbox) })

@@ -1,8 +1,11 @@
 package partition
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"runtime"
+	"sync"
 
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/internal/core/aggregate"
@@ -17,6 +20,40 @@ const readers, readBatch = 4, 64
 type read struct {
 	*owner.Read
 	inbox *inbox
+}
+
+// readQueue batches reads with no timer: whatever gathers while the workers are busy makes the next batch.
+type readQueue struct {
+	mu      sync.Mutex
+	waiting []read
+	workers int
+}
+
+// startRead does not block. The owners bound their reads.
+func (h *Host) startRead(r read) {
+	q := &h.reads
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.waiting = append(q.waiting, r); q.workers < readers {
+		q.workers++
+		h.tasks.Go(func(ctx context.Context) {
+			for batch := q.take(); len(batch) > 0 && ctx.Err() == nil; batch = q.take() {
+				h.read(batch)
+			}
+		})
+	}
+}
+
+// take returns the oldest reads. A worker that gets none must end.
+func (q *readQueue) take() []read {
+	runtime.Gosched() // so that owners that are about to read do so first
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	batch := q.waiting[:min(len(q.waiting), readBatch)]
+	if q.waiting = q.waiting[len(batch):]; len(batch) == 0 {
+		q.waiting, q.workers = nil, q.workers-1
+	}
+	return batch
 }
 
 // read answers a batch of reads with one call to the store.
@@ -63,7 +100,7 @@ func (h *Host) fold(r read, page *store.History) {
 
 func (h *Host) proceed(r read, more bool) {
 	if more {
-		h.reader.Add(r)
+		h.startRead(r)
 	} else {
 		r.inbox.put(r.Read)
 	}

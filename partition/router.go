@@ -127,10 +127,9 @@ func (r *Router) Update(routes router.Routes) { r.do(func(a *routerActor) { a.co
 
 // do changes the core, and returns when the effects are carried out. It does nothing once the router has stopped.
 func (r *Router) do(change func(*routerActor)) {
-	_, _ = actor.Ask(context.Background(), r.actor, func(a *routerActor) bool {
+	r.actor.Call(func(a *routerActor) {
 		change(a)
 		a.flush(time.Now())
-		return true
 	})
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/core/router"
-	"github.com/troupe/troupe/partition"
 )
 
 func TestMinimalChannelOnlyForwardsAndGivesNoGrace(t *testing.T) {
@@ -33,7 +32,7 @@ func TestMinimalChannelOnlyForwardsAndGivesNoGrace(t *testing.T) {
 
 func TestForwardTimeoutIsOneBudgetForAllCandidates(t *testing.T) {
 	withTrio(t, func(c *trio) {
-		c.before = func(ctx context.Context, _ string) error { async.Sleep(ctx, 2*time.Second); return partition.ErrUnsent }
+		c.before = func(ctx context.Context, _ string) error { async.Sleep(ctx, 2*time.Second); return errUnsent }
 		c.requireFailed(c.route("a"), domain.ErrBusy, forwardTimeout)
 		c.requireRanOn("a")
 		_, stats := c.hosts["entry"].Stats()

@@ -1,11 +1,26 @@
 package partition
 
 import (
+	"context"
 	"time"
 
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/internal/core/router"
 )
+
+// Channel is the way to one peer, as the [Router] needs it. Only the router's actor calls its methods, and none may block.
+type Channel interface {
+	// Send takes forwards. Each is ended exactly once, by its deadline and the grace at the latest, and never sent twice.
+	Send(forwards []*router.Forward)
+	// Cancel ends a forward at once, if the channel still has it. The peer goes on with one that was sent.
+	Cancel(forward *router.Forward)
+	// Close ends the forwards that are not sent yet, and waits for the replies to the others until ctx ends. Then it reports that it is closed.
+	Close(ctx context.Context)
+}
+
+// Dial returns a channel to the peer at an address, which connects by itself. The channel passes each
+// forward that it ends to report, which does not block. For one that has succeeded, it may call Done itself instead.
+type Dial func(address string, report func(router.Report)) Channel
 
 // routerActor is the shell of the router's core. It only dispatches, and waits for nothing.
 type routerActor struct {

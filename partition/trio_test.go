@@ -76,7 +76,7 @@ func (c *trio) startRouter(name string, ahead ...string) *partition.Router {
 		System: actor.NewSystem(c.Logger(name)), Host: c.hosts[name], Logger: c.Logger(name), ForwardTimeout: forwardTimeout,
 		Dial: func(address string, report func(router.Report)) partition.Channel {
 			c.reports.Store(address, report)
-			return partition.Minimal(c.forward)(address, report)
+			return dialMinimal(c.forward)(address, report)
 		},
 		OnOutage: func(string) func() {
 			c.outages.Add(1)
@@ -98,7 +98,7 @@ func (c *trio) forward(ctx context.Context, address string, cmd *message.Command
 	}
 	reply, err := c.accept(address, &arrived)
 	if err != nil {
-		return message.Outcome{}, fmt.Errorf("%w: %w", partition.ErrUnsent, err)
+		return message.Outcome{}, fmt.Errorf("%w: %w", errUnsent, err)
 	}
 	outcome, _ := async.Receive(ctx, reply)
 	return outcome, ctx.Err()

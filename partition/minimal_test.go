@@ -1,4 +1,4 @@
-package partition
+package partition_test
 
 import (
 	"context"
@@ -9,38 +9,25 @@ import (
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/core/router"
 	"github.com/troupe/troupe/internal/message"
+	"github.com/troupe/troupe/partition"
 )
 
-// Channel is the way to one peer, as the [Router] needs it. Only the router's actor calls its methods, and none may block.
-type Channel interface {
-	// Send takes forwards. Each is ended exactly once, by its deadline and the grace at the latest, and never sent twice.
-	Send(forwards []*router.Forward)
-	// Cancel ends a forward at once, if the channel still has it. The peer goes on with one that was sent.
-	Cancel(forward *router.Forward)
-	// Close ends the forwards that are not sent yet, and waits for the replies to the others until ctx ends. Then it reports that it is closed.
-	Close(ctx context.Context)
-}
+// errUnsent is the error with which a forwarder says that the peer has certainly not run a command.
+var errUnsent = errors.New("forward unsent")
 
-// Dial returns a channel to the peer at an address, which connects by itself. The channel passes each
-// forward that it ends to report, which does not block. For one that has succeeded, it may call Done itself instead.
-type Dial func(address string, report func(router.Report)) Channel
+// forwarder has a peer run a checked command, and returns the outcome. It must return when ctx ends.
+type forwarder func(ctx context.Context, address string, cmd *message.Command) (message.Outcome, error)
 
-// ErrUnsent is the error with which a [Forwarder] says that the peer has certainly not run a command.
-var ErrUnsent = errors.New("forward unsent")
-
-// Forwarder has a peer run a checked command, and returns the outcome. It must return when ctx ends.
-type Forwarder func(ctx context.Context, address string, cmd *message.Command) (message.Outcome, error)
-
-// Minimal makes channels from a function that can only forward. They are always connected, have no limit on forwards, and give no grace.
-func Minimal(forward Forwarder) Dial {
-	return func(address string, report func(router.Report)) Channel {
+// dialMinimal makes channels from a function that can only forward. They are always connected, have no limit on forwards, and give no grace.
+func dialMinimal(forward forwarder) partition.Dial {
+	return func(address string, report func(router.Report)) partition.Channel {
 		return &minimal{address: address, forward: forward, report: report, tasks: async.NewTasks(), sending: async.NewLimit(async.MaxLimitCount, 0)}
 	}
 }
 
 type minimal struct {
 	address string
-	forward Forwarder
+	forward forwarder
 	report  func(router.Report)
 	tasks   *async.Tasks
 	sending *async.Limit
@@ -64,7 +51,7 @@ func (m *minimal) Send(forwards []*router.Forward) {
 			switch f.Budget = time.Until(f.Deadline); {
 			case err == nil:
 				f.Fate = router.Answered
-			case errors.Is(err, ErrUnsent):
+			case errors.Is(err, errUnsent):
 				f.Fate = router.Unsent
 			default:
 				f.Fate = router.Unanswered
