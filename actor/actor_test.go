@@ -12,13 +12,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/troupe/troupe/internal/base/async"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
 	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

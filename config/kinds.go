@@ -11,10 +11,9 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/troupe/troupe"
-
 	"github.com/dustin/go-humanize"
 
+	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/remote/wire"

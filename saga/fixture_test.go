@@ -10,18 +10,16 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/troupe/troupe/internal/harness/lossy"
-	"github.com/troupe/troupe/store"
-
-	"github.com/troupe/troupe/internal/subscription/progress"
-
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/harness/lossy"
 	"github.com/troupe/troupe/internal/harness/rig"
+	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/saga"
+	"github.com/troupe/troupe/store"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

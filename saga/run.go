@@ -6,9 +6,8 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription/spec"
 )
 

@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/troupe/troupe/store"
-
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/model"
+	"github.com/troupe/troupe/store"
 )
 
 const (

@@ -26,11 +26,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/memory"
 )

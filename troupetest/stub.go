@@ -12,12 +12,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/valyala/fastjson"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/wire"
 )
 

@@ -7,13 +7,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	lines "github.com/troupe/troupe/internal/core/channel"
-	"github.com/troupe/troupe/internal/core/router"
-
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/bench/load"
+	lines "github.com/troupe/troupe/internal/core/channel"
+	"github.com/troupe/troupe/internal/core/router"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/channel"
 )

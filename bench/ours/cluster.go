@@ -6,10 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/troupe/troupe/internal/base/async"
-
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/bench/load"
+	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/store/memory"
 )
 

@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/troupe/troupe/internal/core/aggregate"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/saga"
 )

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/troupe/troupe/internal/base/async"
-
 	"github.com/troupe/troupe/store"
 )
 

@@ -8,10 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/panics"
 	"github.com/troupe/troupe/internal/message"
-
-	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/remote/internal/attempt"
 	"github.com/troupe/troupe/remote/wire"

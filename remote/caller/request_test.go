@@ -11,14 +11,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/harness/rig"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/remote/internal/webtest"

@@ -8,12 +8,11 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/troupe/troupe/internal/base/async"
-
 	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/remote/internal/attempt"
 	"github.com/troupe/troupe/remote/wire"
 )

@@ -7,10 +7,9 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/internal/attempt"
 	"github.com/troupe/troupe/remote/wire"
 )

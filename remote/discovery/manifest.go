@@ -6,9 +6,8 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/internal/attempt"
 	"github.com/troupe/troupe/remote/wire"
 )

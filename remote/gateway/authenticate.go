@@ -6,12 +6,11 @@ import (
 	"log/slog"
 	"net/http"
 
-	"github.com/troupe/troupe/internal/base/async"
-	"github.com/troupe/troupe/internal/base/panics"
-
 	"golang.org/x/time/rate"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/base/panics"
 	"github.com/troupe/troupe/remote/auth"
 )
 

@@ -10,9 +10,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/wire"
 )
 

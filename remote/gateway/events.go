@@ -7,10 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/message"
-
-	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/remote/wire"
 )
 

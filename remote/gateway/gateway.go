@@ -7,11 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/message"
-
-	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/wire"

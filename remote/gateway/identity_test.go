@@ -6,13 +6,12 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/internal/webtest"
 )

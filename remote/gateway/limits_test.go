@@ -13,14 +13,13 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/harness/rig"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/gateway"

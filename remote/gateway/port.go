@@ -13,11 +13,10 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/troupe/troupe/internal/base/async"
-
 	"golang.org/x/net/netutil"
 	"golang.org/x/time/rate"
 
+	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/remote/wire"
 )
 

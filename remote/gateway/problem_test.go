@@ -6,13 +6,12 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"github.com/troupe/troupe/internal/core/aggregate"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/internal/webtest"

@@ -11,10 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/message"
-
-	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/remote/wire"
 )
 

@@ -11,15 +11,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/troupe/troupe/internal/base/async"
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/harness/rig"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/internal/webtest"
 	"github.com/troupe/troupe/saga"

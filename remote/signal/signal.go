@@ -11,7 +11,6 @@ import (
 
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/remote/internal/attempt"
 	"github.com/troupe/troupe/remote/wire"
 )

@@ -7,13 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/harness/rig"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/internal/webtest"
 	"github.com/troupe/troupe/remote/signal"
 	"github.com/troupe/troupe/remote/wire"

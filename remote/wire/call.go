@@ -10,12 +10,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/message"
 )
 
 // Call is what one service tells another of a command, in [HeaderCall].

@@ -6,9 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 )
 
 const maxWaitLength = 4096

@@ -8,12 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/message"
 )
 
 // maxRetryAfter bounds how long another server can make a caller pause.

@@ -4,12 +4,11 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/message"
 )
 
 const (

@@ -3,11 +3,10 @@ package wire
 import (
 	"fmt"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/message"
 )
 
 // Signal tells the node where a client waits that a hop was reached.

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/message"
 )
 
 // EncodeResult writes an outcome as a command result. Every command over HTTP gets

@@ -8,12 +8,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/troupe/troupe/internal/base/async"
-
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/harness/pgtest"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/postgres"

@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/troupe/troupe/internal/base/async"
-
 	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe/internal/base/async"
 )
 
 // link relays connections to a database, and can lose the clients' ends of them.

@@ -4,10 +4,10 @@ import (
 	"math"
 	"testing"
 
-	"github.com/troupe/troupe/internal/base/async"
-
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/troupe/troupe/internal/base/async"
 )
 
 func TestLimitAdmitsExactlyWhatFits(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/troupe/troupe/internal/base/async"
-
 	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe/internal/base/async"
 )
 
 func TestTasksStopCancelsAndAwaitsWhatRuns(t *testing.T) {

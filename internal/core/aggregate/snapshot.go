@@ -7,12 +7,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/troupe/troupe/internal/base/panics"
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/zeebo/xxh3"
 
 	"github.com/troupe/troupe/internal/base/codec"
+	"github.com/troupe/troupe/internal/base/panics"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/store"
 )
 

@@ -4,9 +4,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe/internal/message"
 )
 
 func TestLatencyFallsIntoTheBucketThatBoundsIt(t *testing.T) {

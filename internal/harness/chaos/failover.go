@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/internal/base/async"
-
 	"github.com/troupe/troupe/internal/harness/chaos/check"
 	"github.com/troupe/troupe/internal/harness/chaos/proxy"
 	"github.com/troupe/troupe/internal/harness/pgtest"

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/internal/base/async"
-
 	"github.com/troupe/troupe/internal/harness/chaos/bank"
 	"github.com/troupe/troupe/internal/harness/chaos/proxy"
 	"github.com/troupe/troupe/internal/harness/chaos/schedule"

@@ -15,10 +15,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/troupe/troupe/internal/base/async"
-
 	"golang.org/x/sync/errgroup"
 
+	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/harness/chaos/bank"
 	"github.com/troupe/troupe/internal/harness/chaos/check"
 	"github.com/troupe/troupe/internal/harness/chaos/fleet"

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/internal/base/async"
-
 	"github.com/troupe/troupe/internal/harness/chaos/fleet"
 	"github.com/troupe/troupe/internal/harness/chaos/level"
 	"github.com/troupe/troupe/internal/harness/chaos/load"

@@ -8,11 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"golang.org/x/sync/errgroup"
 
 	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/store"
 )
 

@@ -4,13 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"go.opentelemetry.io/otel/baggage"
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/wire"
 )
 

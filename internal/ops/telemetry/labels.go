@@ -4,12 +4,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/troupe/troupe/internal/core/aggregate"
-	"github.com/troupe/troupe/internal/message"
-
 	"go.opentelemetry.io/otel/attribute"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/store"
 )
 

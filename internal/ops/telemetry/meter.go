@@ -8,13 +8,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/troupe/troupe/internal/core/aggregate"
-	"github.com/troupe/troupe/internal/message"
-
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/metric"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/store"
 )

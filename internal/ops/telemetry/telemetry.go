@@ -9,9 +9,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/remote/wire"
 	"github.com/troupe/troupe/store"

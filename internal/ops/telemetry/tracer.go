@@ -7,14 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/troupe/troupe/internal/core/aggregate"
-	"github.com/troupe/troupe/internal/message"
-
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/remote/wire"
 	"github.com/troupe/troupe/store"

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/troupe/troupe/internal/core/aggregate"
-
 	"github.com/google/btree"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
 )

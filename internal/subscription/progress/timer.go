@@ -3,11 +3,10 @@ package progress
 import (
 	"strconv"
 
-	"github.com/troupe/troupe/internal/core/aggregate"
-
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/store"
 )
 

@@ -10,9 +10,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/troupe/troupe/internal/base/panics"
-
 	"github.com/troupe/troupe/internal/base/model"
+	"github.com/troupe/troupe/internal/base/panics"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/subscription/spec"

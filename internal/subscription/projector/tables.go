@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/internal/base/panics"
-
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/store"

@@ -10,9 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/troupe/troupe/internal/base/async"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/remote/wire"
 )
 

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
+
+	"github.com/troupe/troupe/internal/message"
 )
 
 // batch derives the request ids of lines that bring none.

@@ -4,10 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/harness/chaos/bank"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/store"
 )
 

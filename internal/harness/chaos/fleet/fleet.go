@@ -16,9 +16,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/troupe/troupe/internal/base/async"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/harness/chaos/bank"
 	"github.com/troupe/troupe/internal/harness/chaos/level"
 )

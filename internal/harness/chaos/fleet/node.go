@@ -14,9 +14,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/troupe/troupe/internal/base/async"
-
 	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/harness/chaos/bank"
 	"github.com/troupe/troupe/store/postgres"
 )

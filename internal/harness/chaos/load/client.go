@@ -5,9 +5,8 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/troupe/troupe/internal/base/async"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/harness/chaos/bank"
 	"github.com/troupe/troupe/internal/harness/chaos/check"
 )

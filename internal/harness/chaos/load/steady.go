@@ -11,9 +11,8 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/internal/base/async"
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/internal/harness/chaos/bank"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/store"
 )
 
