@@ -1,6 +1,9 @@
 package actor
 
-import "sync"
+import (
+	"runtime"
+	"sync"
+)
 
 // Batch gathers items for an actor. All that are added before the actor gets to them are one
 // message in its mailbox, so a busy actor pays for one turn instead of many. It is safe for concurrent use.
@@ -31,6 +34,9 @@ func (b *Batch[A, T]) Add(items ...T) {
 
 // Deliver implements [Message].
 func (b *Batch[A, T]) Deliver(actor *A) {
+	// Let those who are about to add do so. The scheduler favours a goroutine that
+	// was just woken, and would run one sender and the actor in turns.
+	runtime.Gosched()
 	b.mu.Lock()
 	items := b.items
 	b.items, b.spare = b.spare, nil
