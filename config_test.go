@@ -78,7 +78,7 @@ func TestAStartThatFailsNamesTheCauseAndHoldsNothing(t *testing.T) {
 		"locked":               {Dir: inUse},
 		"it has format 3":      {Dir: newer},
 		"the public port":      {Dir: free, Public: at.Public},
-		"gossip on":            {Dir: free, Gossip: at.Gossip},
+		"gossip on":            {Dir: free, Service: "bank", Gossip: at.Gossip},
 		"its store has the id": {Dir: free, Service: "bank", Seeds: []string{at.Gossip}},
 	} {
 		config.Logger = quiet

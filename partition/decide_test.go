@@ -92,10 +92,7 @@ func TestHandlersSeeOnlyWhatAReplayWouldSee(t *testing.T) {
 
 func TestAnEventThatANodeCannotReadFailsOnlyThatAggregate(t *testing.T) {
 	t.Parallel()
-	s := rig.New(t).Service("bank", 1, rig.Alone)
-	s.Nodes[0].Must(s.Add.To("plain", rig.Step{By: 1}))
-	s.Nodes[0].Must(s.Add.To("newer", rig.Step{By: 1, Text: "a member that the older build lacks"}))
-
+	s := rig.New(t).Service("bank", 0, rig.Alone)
 	type olderStep struct {
 		By int64 `json:"by"`
 	}
@@ -105,9 +102,13 @@ func TestAnEventThatANodeCannotReadFailsOnlyThatAggregate(t *testing.T) {
 			domain.Handle(add, func(_ int64, step olderStep) (domain.Events, error) { return added.Of(step), nil }),
 			domain.Apply(added, func(total *int64, step olderStep) { *total += step.By }))}
 	})
+	newer := s.Start(nil)
+	newer.Must(s.Add.To("plain", rig.Step{By: 1}))
+	newer.Must(s.Add.To("newer", rig.Step{By: 1, Text: "a member that the older build lacks"}))
+
 	_, err := older.Send(t.Context(), add.To("newer", olderStep{1}))
-	require.ErrorIs(t, err, domain.ErrFailed)
-	assert.NotEmpty(t, s.Logs("cannot be loaded", "/text"))
+	require.ErrorIs(t, err, domain.ErrOutdated)
+	assert.NotEmpty(t, s.Logs("needs another build", `field \"text\"`))
 	assert.Len(t, s.Log("newer"), 1)
 	assert.EqualValues(t, 2, older.Must(add.To("plain", olderStep{1})).Version)
 }

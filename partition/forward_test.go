@@ -29,8 +29,10 @@ func TestPeerThatLacksTheAggregateOrCommandIsSteppedPast(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := rig.New(t).Service("bank", 2, nil)
+			s := rig.New(t).Service("bank", 0, nil)
 			owner := s.Start(func(config *troupe.Config) { config.Service, config.Aggregates = "bank", older })
+			s.Start(nil)
+			s.Start(nil)
 			s.AwaitAgreement()
 			id := s.RankedFor(1, owner)[0]
 			order := s.Order(id, s.Nodes...)

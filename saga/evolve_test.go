@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/troupe/troupe/deploy"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -43,6 +45,9 @@ var (
 func newerBuild(seen chan<- int64) func(*troupe.Config) {
 	return func(c *troupe.Config) {
 		c.Aggregates, c.Projections = []domain.Definition{newerCounters}, []saga.AnyProjection{newerTotals}
+		for _, command := range []saga.Callable{bank.Open, bank.Bump, bank.Credit} {
+			c.Changes = append(c.Changes, deploy.Retire(deploy.Command, command.Contract().String()))
+		}
 		c.Sagas = []*saga.Saga{saga.New("bank", "watcher", saga.On(credited, func(_ context.Context, _ *saga.Run, e inCents) error {
 			seen <- e.Cents
 			return nil
@@ -108,14 +113,20 @@ func TestAnOlderNodeSkipsNoEventOfANewerBuild(t *testing.T) {
 	t.Parallel()
 	bubble(t, nil, func(t *testing.T, f *fixture) {
 		f.Nodes[0].Leave()
-		n := f.start(func(c *troupe.Config) { newerBuild(nil)(c); c.Sagas = nil })
+		n := f.start(func(c *troupe.Config) {
+			newerBuild(nil)(c)
+			c.Sagas = []*saga.Saga{saga.New("bank", "watcher", saga.On(credited, func(ctx context.Context, _ *saga.Run, _ inCents) error {
+				<-ctx.Done()
+				return ctx.Err()
+			}))}
+		})
 		n.Must(bank.Add.To("c", rig.Step{By: 5}))
-		n.Leave()
+		n.Crash()
 
 		n = f.start(nil)
 		assert.Contains(t, f.awaitParked(1).Reason, `this build lacks the event "credited@3"`)
 		_, err := n.Send(t.Context(), bank.Add.To("c", rig.Step{By: 1}))
-		require.ErrorIs(t, err, domain.ErrFailed)
+		require.ErrorIs(t, err, domain.ErrOutdated)
 		n.Leave()
 
 		seen := make(chan int64, 1)

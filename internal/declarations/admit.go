@@ -205,7 +205,7 @@ func (a *admission) refuseDropped(t *Thing) {
 	retire, newName := deploy.Retire(key.Sort, key.Name), a.guessNewName(t)
 	switch {
 	case t.Sort == deploy.Service:
-		a.refuse(key, "the store is that service's; if this build is the same service, add to Config.Changes: %s", deploy.Rename(key.Sort, key.Name, newName))
+		a.refuse(key, "the store is that service's; if this build is the same service, set Config.Service to that name, or add to Config.Changes: %s", deploy.Rename(key.Sort, key.Name, newName))
 	case t.Sort == deploy.Event:
 		a.refuse(key, "it may be stored, and this build cannot read it; keep its Apply, give a new name with domain.Rename or, to pass over what is stored, add to Config.Changes: %s", retire)
 	case t.Sort == deploy.Timer:

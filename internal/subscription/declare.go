@@ -129,7 +129,7 @@ func (e *Engine) react(ctx context.Context, r *subscriber, commit *store.Record,
 // readEvent decodes an event for its reaction, which is nil if only another build has one.
 func readEvent(b *declarations.Binding, reaction *spec.Reaction, stored store.Event) (any, error) {
 	if reaction == nil {
-		return nil, fmt.Errorf("%w a handler for the event %q", declarations.ErrOutdated, stored.Name)
+		return nil, fmt.Errorf("%w the event %q, or a handler for it", declarations.ErrOutdated, stored.Name)
 	}
 	body, err := reaction.Event.Read(stored.Name, stored.Data, nil)
 	if err != nil {

@@ -87,6 +87,16 @@ func (s *Service) Start(configure func(*troupe.Config)) *Node {
 	return n
 }
 
+// Accept has the store accept a build, as if that had run before. Configure is as for [Service.Start].
+func (s *Service) Accept(configure func(*troupe.Config)) {
+	s.T.Helper()
+	s.Start(func(config *troupe.Config) {
+		Portless(config)
+		configure(config)
+	}).Leave()
+	s.Nodes = s.Nodes[:len(s.Nodes)-1]
+}
+
 // Alone configures a node that does not gossip, and so takes itself for the
 // owner of every partition.
 func Alone(config *troupe.Config) { config.Gossip, config.Seeds = "", nil }

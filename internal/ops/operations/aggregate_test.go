@@ -69,7 +69,7 @@ func TestUnreadableAggregateStillShowsWhatIsParked(t *testing.T) {
 		return lags[0].Parked == 1 && strings.Contains(lags[1].Stalled, `this build lacks the event "from-the-future"`)
 	})
 	a := must(c.Aggregate(t.Context(), bank.Kind.Ref("a")))
-	require.Contains(t, a.Unreadable, `"from-the-future", which this build lacks`)
+	require.Contains(t, a.Unreadable, `this build lacks the event "from-the-future"`)
 	require.NotEmpty(t, a.Parked)
 }
 

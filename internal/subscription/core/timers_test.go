@@ -5,6 +5,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
+	"github.com/troupe/troupe/internal/declarations"
+
 	"github.com/stretchr/testify/assert"
 
 	"github.com/troupe/troupe/internal/subscription/progress"
@@ -13,8 +17,10 @@ import (
 
 func TestTheTimersInMemoryAreBoundedByCountAndBySize(t *testing.T) {
 	t.Parallel()
+	binding, err := declarations.Alone(declarations.NewSet("bank", nil, nil, nil))
+	require.NoError(t, err)
 	for body, kept := range map[int]int{10: 512, 256 << 10: 15} {
-		c := New(time.Now(), Config{Partitions: 1, Sizes: DefaultSizes(), Filter: NewFilter([]*Subscription{{Name: progress.Timers}}, nil)})
+		c := New(time.Now(), Config{Partitions: 1, Sizes: DefaultSizes(), Filter: NewFilter([]*Subscription{{Name: progress.Timers}}, binding)})
 		index := newSession(c.sagas.partitions[0], store.Cell{}, progress.Checkpoint{}).timers
 		index.horizon = endOfTimers
 		timer := &progress.Timer{Change: make([]byte, body)}
