@@ -97,7 +97,7 @@ func OnTimer[S, T any](timer Timer[T], decide func(state S, body T) (Events, err
 
 func newDecider[S, C any](decide func(S, C) (Events, error), decode func([]byte, any) (any, error)) *model.Decider {
 	return &model.Decider{
-		Type: reflect.TypeFor[C](), Decode: decode,
+		Type: reflect.TypeFor[C](), Decode: decode, Digest: strictjson.DigesterFor(reflect.TypeFor[C]()),
 		Decide: func(state, body any) ([]model.Event, error) { return decide(*state.(*S), *body.(*C)) },
 	}
 }

@@ -88,6 +88,8 @@ var (
 	ErrWaitInvalid = Code{"wow.wait.invalid", http.StatusBadRequest, RetryNone}
 	// ErrParked: the commit stands, but the saga that was waited for has parked its aggregate.
 	ErrParked = Code{"wow.subscription.parked", http.StatusInternalServerError, RetryNone}
+	// ErrChainUnknown: the request is a repeat and its commit stands, but how the chain that it waits for has ended is not stored.
+	ErrChainUnknown = Code{"wow.wait.chain-unknown", http.StatusInternalServerError, RetryNone}
 	// ErrQueryInvalid: a read has a bad, unknown or repeated parameter.
 	ErrQueryInvalid = Code{"wow.query.invalid", http.StatusBadRequest, RetryNone}
 	// ErrQueryBusy: the node has no room for the read.

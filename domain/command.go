@@ -112,12 +112,15 @@ func NewCommand[C any](kind Kind, name string, options ...CommandOption) Command
 // Contract returns the command's contract, which must not be changed.
 func (c Command[C]) Contract() *Contract { return c.contract }
 
-// To addresses the command to the aggregate with the given id.
+// To addresses the command to the aggregate with the given id. An empty one is
+// [ErrMalformed], unless the body names the aggregate: see [Command.With].
 func (c Command[C]) To(id string, body C) Request {
-	return Request{Contract: c.contract, ID: id, body: &body, codec: c.codec}
+	return Request{Contract: c.contract, ID: id, body: &body, codec: c.codec, addressed: true}
 }
 
 // With leaves the id to the body, if the command is [NamedBy] one of its
 // members. Otherwise the command must create, and derives the id from its
 // request id.
-func (c Command[C]) With(body C) Request { return c.To("", body) }
+func (c Command[C]) With(body C) Request {
+	return Request{Contract: c.contract, body: &body, codec: c.codec}
+}

@@ -80,8 +80,8 @@ func (e *Error) WithCause(cause error) *Error {
 // WithDetails returns a copy of the error that carries the fields of a struct
 // to the caller. Details that make no JSON object give [ErrFailed] instead.
 func (e *Error) WithDetails(details any) *Error {
-	data, err := strictjson.Marshal(details)
-	if err != nil || data[0] != '{' {
+	data, err := strictjson.MarshalBody(details)
+	if err != nil {
 		return ErrFailed.Withf("the details of %s make no JSON object", e.Code).WithCause(err)
 	}
 	detailed := *e

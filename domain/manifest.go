@@ -74,7 +74,7 @@ func ParseManifest(data []byte) (*Manifest, error) {
 }
 
 // MarshalJSON writes the manifest as a service serves it.
-func (m *Manifest) MarshalJSON() ([]byte, error) { return strictjson.Marshal(&m.document) }
+func (m *Manifest) MarshalJSON() ([]byte, error) { return strictjson.MarshalMessage(&m.document) }
 
 // CommandIn returns a command that the manifest lists, with a body of type C.
 func CommandIn[C any](m *Manifest, kind Kind, name string) (Command[C], error) {

@@ -21,14 +21,19 @@ type Request struct {
 
 	body  any
 	codec *model.Codec
+	// addressed says that it was made by [Command.To].
+	addressed bool
 }
+
+// LacksID reports whether the request was made by [Command.To], and has an empty id.
+func (r Request) LacksID() bool { return r.addressed && r.ID == "" }
 
 // Body returns the request's body as JSON, and a pointer to the value that it was made from.
 func (r Request) Body() (encoded []byte, value any, err error) {
 	if r.codec == nil || r.Contract == nil {
 		return nil, nil, errors.New("it was not made by a declared command")
 	}
-	encoded, err = r.codec.Encode(r.body)
+	encoded, err = r.codec.EncodeBody(r.body)
 	return encoded, r.body, err
 }
 
@@ -88,8 +93,7 @@ type Result struct {
 	Hop Hop
 	// Derived lists, at a saga's hop, the ids of the commands that it called.
 	Derived []string
-	// Pending lists the hops that were waited for in vain, because the chain ended before
-	// them. A duplicate's wait follows no saga's calls, so there they may have been reached.
+	// Pending lists the hops that were waited for in vain, because the chain ended before them.
 	Pending []Hop
 }
 

@@ -66,7 +66,7 @@ func (h *Host) checkBody(cmd *message.Command, handler *aggregate.Handler) *doma
 	var refusal *domain.Error
 	if _, why := h.watchdog.Run(func(watch *actor.Watch[aggregate.Call]) {
 		if watch.Enter(call) == nil { // otherwise the owner refuses it too
-			_, malformed := handler.Decode(cmd)
+			_, _, malformed := handler.Decode(cmd)
 			watch.Leave()
 			refusal = malformed
 		}

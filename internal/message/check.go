@@ -13,7 +13,7 @@ import (
 const maxOpaqueID = 256
 
 // Check refuses a completed command that its contract does not allow. It gives the command its
-// digest and, if the contract leaves that open, its aggregate's id. A read has no contract.
+// aggregate's id, if the contract leaves that open. A read has no contract.
 func (c *Command) Check(contract *domain.Contract) *domain.Error {
 	if c.IsRead() {
 		return c.CheckIDs()
@@ -49,7 +49,7 @@ func (c *Command) CheckSendable(contract *domain.Contract) *domain.Error {
 	return refusal
 }
 
-// checkBody refuses a body that no command can have, and gives any other its digest.
+// checkBody refuses a body that no command can have.
 func (c *Command) checkBody() *domain.Error {
 	if c.bodyChecked {
 		return nil
@@ -62,7 +62,7 @@ func (c *Command) checkBody() *domain.Error {
 		err = strictjson.Validate(c.Body)
 	}
 	if err == nil {
-		c.Digest, err = strictjson.Digest(c.Body)
+		err = strictjson.CheckBody(c.Body)
 	}
 	if err != nil {
 		return MalformedBody(err)

@@ -35,10 +35,8 @@ type Command struct {
 	// asked for no lasting outcome, so only a commit is stored under that id.
 	RequestID string
 	Anonymous bool
-	// Body is JSON, and Digest a hash of its value. Value, if not nil, points to
-	// the Go value that Body was made from.
+	// Body is JSON. Value, if not nil, points to the Go value that it was made from.
 	Body     []byte
-	Digest   uint64
 	Value    any
 	Expected *int64
 	Origin   *domain.Origin // may be nil

@@ -20,7 +20,11 @@ func (c *Command) FromRequest(request domain.Request) *domain.Error {
 		return domain.ErrMalformed.Withf("the request cannot be encoded: %v", err)
 	}
 	c.RequestID, c.Expected, c.Body, c.Value = request.RequestID, request.Expected, body, value
-	return c.reconcileID(contract.IDProperty)
+	refusal := c.reconcileID(contract.IDProperty)
+	if refusal == nil && c.Ref.ID == "" && request.LacksID() {
+		return domain.ErrMalformed.Withf("the aggregate id is blank; to have one derived, use With in place of To")
+	}
+	return refusal
 }
 
 // reconcileID makes Ref and a valid body name the same aggregate, whichever of
@@ -31,7 +35,7 @@ func (c *Command) reconcileID(property string) *domain.Error {
 	}
 	c.reconciled = true
 	switch named := fastjson.GetString(c.Body, property); {
-	case named == "" && c.Ref.ID == "" && fastjson.Exists(c.Body, property):
+	case named == "" && c.Ref.ID == "" && isGiven(c.Body, property):
 		return domain.ErrMalformed.Withf("property %q of the body names the aggregate, and is blank or no string", property)
 	case named == c.Ref.ID:
 		return nil
@@ -57,4 +61,10 @@ func (c *Command) reconcileID(property string) *domain.Error {
 	}
 	c.Value = nil
 	return nil
+}
+
+// isGiven reports whether a body has a property that is not null.
+func isGiven(body []byte, property string) bool {
+	parsed, err := fastjson.ParseBytes(body)
+	return err == nil && parsed.Exists(property) && parsed.Get(property).Type() != fastjson.TypeNull
 }

@@ -43,7 +43,7 @@ type handling struct {
 	called   map[string]bool // by request id
 	rejected map[*domain.Error]*spec.CallError
 	failure  error
-	relay    relay
+	calls    []message.Outcome // those that were decided, if the commit carries a wait
 	bases    []core.Basis
 }
 
@@ -65,8 +65,7 @@ func (e *Engine) runHandlers(ctx context.Context, s *spec.Saga, a *core.Attempt,
 		called: map[string]bool{}, rejected: map[*domain.Error]*spec.CallError{},
 	}
 	h.origin.Depth, h.origin.Trace, h.origin.Wait = origin.Depth+1, origin.Trace, wait.Beyond(origin.Wait, s.Hop())
-	// With the command's id, a version that is made anew after a restore is another commit.
-	h.seed = message.DeriveID(s.Context, s.Name, h.origin.CausationID, commit.CommandID)
+	h.seed = seedOf(s.Hop(), h.origin.CausationID, commit)
 	err := e.react(ctx, &s.Subscription, commit, h)
 
 	h.mu.Lock()
@@ -75,10 +74,19 @@ func (e *Engine) runHandlers(ctx context.Context, s *spec.Saga, a *core.Attempt,
 	switch {
 	case errors.Is(err, errLoop):
 		return saga.Unrecoverable(fmt.Errorf("%w: %s", errLoop, e.traceBack(ctx, commit)))
-	case err == nil && h.origin.Wait != nil:
-		e.config.Waits.Signal(h.origin.Wait, h.relay.report(s.Hop(), commit, origin, h.origin.Wait))
+	case h.origin.Wait != nil:
+		if err == nil && wait.IsOpen(h.origin.Wait) {
+			h.tellWait(origin)
+		}
+		h.remember(ctx, err)
 	}
 	return err
+}
+
+// seedOf returns what the ids of a saga's calls for a commit derive from. With the
+// command's id, a version that is made anew after a restore is another commit.
+func seedOf(saga domain.Hop, causationID string, commit *store.Record) string {
+	return message.DeriveID(saga.Context, saga.Subscription, causationID, commit.CommandID)
 }
 
 var errEnded = errors.New("the handler has returned, so its run makes no more calls")
@@ -166,7 +174,7 @@ func (h *handling) call(ctx context.Context, seed string, request domain.Request
 			outcome.Rejection, h.rejected[call.Err] = call.Err, call
 		}
 		if h.origin.Wait != nil {
-			h.relay.note(h.engine.config.Waits, cmd, report)
+			h.calls = append(h.calls, report)
 		}
 		return nil
 	})
@@ -211,7 +219,7 @@ func (h *handling) command(seed string, request domain.Request) (cmd *message.Co
 		cmd.ID += "." + strconv.Itoa(h.generations[firstID])
 	}
 	cmd.RequestID, cmd.Origin = cmd.ID, new(h.origin)
-	if target.Tenant != h.source.Ref.Tenant || !wait.Concerns(cmd.Origin.Wait, target.Kind.Context) {
+	if !h.carriesWait(target) {
 		cmd.Origin.Wait = nil
 	}
 

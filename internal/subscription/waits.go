@@ -2,64 +2,40 @@ package subscription
 
 import (
 	"cmp"
-	"context"
-	"slices"
 
 	"github.com/troupe/troupe/internal/message"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/store"
 )
 
-// maxDerived bounds the calls that a wait is told of.
-const maxDerived = 1000
-
 // Waits takes reports to the clients that wait for them, without blocking.
 type Waits interface {
-	Announce(carried *domain.Wait, outcome message.Outcome)
 	Signal(to *domain.Wait, outcome message.Outcome)
 }
 
-// relay is what a handling tells the client that waits for it.
-type relay struct {
-	// The ids of the calls that carried the wait, and of the others.
-	carriers, others        []string
-	toldSuccess, toldReject bool
-}
-
-// note takes in a decided call, and passes on the first success and the first
-// rejection. Another service signals its own hops too, but may have no way back,
-// and would race with the saga's signal: a rejection must not arrive after the
-// wait has ended.
-func (r *relay) note(waits Waits, cmd *message.Command, outcome message.Outcome) {
-	told := &r.toldSuccess
-	if outcome.Err != nil {
-		told = &r.toldReject
-	}
-	switch {
-	case cmd.Origin.Wait == nil:
-		r.others = append(r.others, cmd.ID)
-	case *told:
-		r.carriers = append(r.carriers, cmd.ID)
-	default:
-		*told = true
-		r.carriers = append([]string{cmd.ID}, r.carriers...) // first, so that it is never cut off
-		waits.Announce(cmd.Origin.Wait, outcome)
-	}
-}
-
-// report says that a subscription has handled a commit. Beyond is what is left of the wait.
-func (r *relay) report(hop domain.Hop, commit *store.Record, origin *domain.Origin, beyond *domain.Wait) message.Outcome {
+// handledAt returns the outcome of a commit at a subscription's hop.
+func handledAt(hop domain.Hop, commit *store.Record, origin *domain.Origin) message.Outcome {
 	cmd := &message.Command{Ref: commit.Ref, Name: commit.Command, ID: commit.CommandID, RequestID: commit.RequestID, Origin: origin}
 	outcome := cmd.EndsWith(nil)
-	outcome.Version, outcome.Hop, outcome.Derived = commit.Version, hop, slices.Concat(r.carriers, r.others)
-	outcome.Derived = outcome.Derived[:min(len(outcome.Derived), maxDerived)]
-	if len(r.carriers) == 0 {
-		outcome.Pending = beyond.Remaining
-	}
+	outcome.Version, outcome.Hop = commit.Version, hop
 	return outcome
+}
+
+// carriesWait reports whether a call takes the commit's wait along. Within the service it
+// does so even after the client's deadline, so that the next saga remembers its ending too.
+func (h *handling) carriesWait(target domain.Ref) bool {
+	w := h.origin.Wait
+	return w != nil && target.Tenant == h.source.Ref.Tenant && wait.Concerns(w.Remaining, target.Kind.Context) &&
+		(wait.IsOpen(w) || h.engine.config.Catalog.Serves(target.Kind.Context))
+}
+
+// tellWait signals a handling that has succeeded to the client that waits for it.
+func (h *handling) tellWait(origin *domain.Origin) {
+	for _, signal := range wait.Signals(handledAt(h.saga.Hop(), h.source, origin), h.calls, h.origin.Wait.Remaining) {
+		h.engine.config.Waits.Signal(h.origin.Wait, signal)
+	}
 }
 
 // settle ends a client's wait for a subscriber at a commit that caused no call. Err is set if the commit is parked.
@@ -70,12 +46,12 @@ func (e *Engine) settle(r *subscriber, commit *store.Record, err *domain.Error) 
 
 func (e *Engine) settleWait(r *subscriber, commit *store.Record, origin *domain.Origin, err *domain.Error) {
 	beyond := wait.Beyond(origin.Wait, r.declared.Hop())
-	if beyond == nil {
+	if !wait.IsOpen(beyond) {
 		return
 	}
-	outcome := new(relay).report(r.declared.Hop(), commit, origin, beyond)
-	if outcome.Err, outcome.Projected = err, r.Revision > 0; err != nil {
-		outcome.Pending = nil
+	outcome := handledAt(r.declared.Hop(), commit, origin)
+	if outcome.Err, outcome.Projected = err, r.Revision > 0; err == nil {
+		outcome.Pending = beyond.Remaining
 	}
 	e.config.Waits.Signal(beyond, outcome)
 }
@@ -106,25 +82,4 @@ func (e *Engine) Follower(hop domain.Hop, kind domain.Kind) (whole domain.Hop, p
 		}
 	}
 	return hop, false, false
-}
-
-// Passed implements [wait.Subscriptions]. After an error it reports false, and the wait asks again.
-func (e *Engine) Passed(ctx context.Context, hop domain.Hop, ref domain.Ref, position uint64) (bool, *domain.Error) {
-	name := progress.Name{Base: hop.Context + "/" + hop.Subscription}
-	if v := e.view(name.Base); v != nil {
-		cells, err := e.forReaders.Get(ctx, []string{v.ViewKey()})
-		if err != nil {
-			return false, nil
-		}
-		stored, err := v.note(cells[0])
-		if err != nil {
-			return false, nil
-		}
-		name = v.served(stored)
-	}
-	passed, parked, _ := progress.Passed(ctx, e.forReaders, name, ref, position)
-	if parked != nil {
-		return true, parked.WaitError(name)
-	}
-	return passed, nil
 }

@@ -28,20 +28,23 @@ func satisfies(reached, wanted domain.Hop) bool {
 		(wanted.Context == "" || wanted.Context == reached.Context)
 }
 
-// Concerns reports whether a command to the given context can reach the next hop of a wait.
-func Concerns(w *domain.Wait, context string) bool {
-	if w == nil || len(w.Remaining) == 0 {
+// Concerns reports whether a command to the given context can reach the first of some hops.
+func Concerns(hops []domain.Hop, context string) bool {
+	if len(hops) == 0 {
 		return false
 	}
 	// A saga may handle another context of its service, so its hop rules out nothing.
-	next := w.Remaining[0]
+	next := hops[0]
 	return !isOwn(next) || next.Context == "" || next.Context == context
 }
 
+// IsOpen reports whether a client may still be waiting. The wait may be nil.
+func IsOpen(w *domain.Wait) bool { return w != nil && time.Now().UnixMilli() < w.Deadline }
+
 // Beyond returns what is left of a wait once a subscription has handled the
-// commit that carries it. It returns nil if nobody waits for that any more.
+// commit that carries it. It returns nil if the wait is for something else.
 func Beyond(w *domain.Wait, handled domain.Hop) *domain.Wait {
-	if w == nil || time.Now().UnixMilli() >= w.Deadline {
+	if w == nil {
 		return nil
 	}
 	_, rest := split(w.Remaining)

@@ -10,9 +10,8 @@ import (
 	"github.com/troupe/troupe/domain"
 )
 
-// progressInterval is how often a wait looks up the stored progress of its
-// first saga, in case no signal comes: the command may be a duplicate, or the
-// signal lost. A duplicate looks at once.
+// progressInterval is how often a wait looks up its chain in the store, in case no
+// signal comes: the command may be a duplicate, or a signal lost. A duplicate looks at once.
 const progressInterval = 500 * time.Millisecond
 
 // follower is one client's wait.
@@ -23,8 +22,7 @@ type follower struct {
 	listener Listener
 	last     message.Outcome // of the last hop reached
 	box      *inbox          // nil if the command reaches all hops by itself
-	// overdue says that the first saga's signal should have come by now.
-	overdue bool
+	stored   recall
 }
 
 // run takes the command through its own hops, and then follows its commit.
@@ -51,7 +49,7 @@ func (f *follower) run(ctx context.Context) message.Outcome {
 	if f.last.Position == 0 {
 		return f.endEarly() // there is no commit to handle
 	}
-	return f.followSagas(ctx, f.last.Position)
+	return f.followSagas(ctx)
 }
 
 // attach makes the command carry the wait, and returns the wait's id.
@@ -98,20 +96,22 @@ func (f *follower) endEarly() message.Outcome {
 
 // followSagas waits for the hops after the command's own. An outcome counts only
 // if it is about the command itself or, after a saga's hop, one that it called.
-func (f *follower) followSagas(ctx context.Context, position uint64) message.Outcome {
+func (f *follower) followSagas(ctx context.Context) message.Outcome {
 	committed, commandIDs := f.last, []string{f.cmd.ID}
 	lookups := time.NewTicker(progressInterval)
 	defer lookups.Stop()
-	if f.overdue = committed.Duplicate; f.overdue {
-		f.lookUp(ctx, position)
+	f.stored = recall{subscriptions: f.waits.subscriptions, box: f.box, root: committed}
+	if f.stored.follow(committed, f.hops); committed.Duplicate {
+		f.stored.advance(ctx)
 	}
 	for {
-		outcome, found := f.next(ctx, commandIDs, lookups.C, position)
+		outcome, missing := f.next(ctx, commandIDs, lookups.C)
 		switch {
-		case !found:
+		case f.stored.noCommit:
+			return f.endEarly()
+		case missing != nil:
 			// The outcome names the client's own command, since that is what it can repeat.
-			committed.Hop = f.last.Hop
-			committed.Err = domain.ErrWaitTimeout.Withf("the command committed, but the wait ended before its last hop").WithCause(ctx.Err())
+			committed.Hop, committed.Err = f.last.Hop, missing
 			return committed
 		case outcome.Ref.Tenant != f.cmd.Ref.Tenant:
 			return f.endEarly() // a saga may call another tenant, but the client may not see what came of it
@@ -119,45 +119,25 @@ func (f *follower) followSagas(ctx context.Context, position uint64) message.Out
 			return f.last
 		case !isOwn(outcome.Hop):
 			commandIDs = outcome.Derived
-			lookups.Stop()
 		}
 	}
 }
 
-// next waits, until ctx ends, for an outcome by which one of the given commands reached the next hop.
-func (f *follower) next(ctx context.Context, commandIDs []string, lookups <-chan time.Time, position uint64) (message.Outcome, bool) {
+// next waits for an outcome by which one of the given commands reached the next hop, or says why there is none.
+func (f *follower) next(ctx context.Context, commandIDs []string, lookups <-chan time.Time) (_ message.Outcome, missing *domain.Error) {
 	for {
 		if outcome, found := f.box.find(f.hops[0], commandIDs); found {
-			return outcome, true
+			return outcome, nil
+		}
+		if f.stored.exhausted() {
+			return message.Outcome{}, domain.ErrChainUnknown.Withf("the command committed before, and this service has no record of how its chain went on")
 		}
 		select {
 		case <-f.box.arrived:
 		case <-lookups:
-			f.lookUp(ctx, position)
+			f.stored.advance(ctx)
 		case <-ctx.Done():
-			return message.Outcome{}, false
+			return message.Outcome{}, domain.ErrWaitTimeout.Withf("the command committed, but the wait ended before its last hop").WithCause(ctx.Err())
 		}
-	}
-}
-
-// lookUp stands in for the first subscription's signal.
-//
-// What a saga called is not stored, so the chain cannot be followed further. A
-// duplicate, for which no signal will come, ends there. A first request must not:
-// its client would read that the saga called nothing.
-func (f *follower) lookUp(ctx context.Context, position uint64) {
-	subscriptions, outcome := f.waits.subscriptions, f.last
-	outcome.Hop, outcome.Projected, _ = subscriptions.Follower(f.hops[0], f.cmd.Ref.Kind)
-	var passed bool
-	passed, outcome.Err = subscriptions.Passed(ctx, outcome.Hop, f.cmd.Ref, position)
-	switch later := f.hops[1:]; {
-	case !passed:
-	case !f.overdue:
-		f.overdue = true // the signal, which says more, may be on its way
-	case outcome.Err != nil || len(later) == 0:
-		f.box.put(outcome)
-	case outcome.Duplicate || outcome.Projected:
-		outcome.Pending = later
-		f.box.put(outcome)
 	}
 }

@@ -4,7 +4,8 @@
 // The wait travels in the origin of each command and is stored with its commit,
 // so whichever node handles that commit can signal the node where the client
 // waits. Signals are best effort. They only ever end a wait: nothing that is
-// decided or stored depends on them.
+// decided or stored depends on them. A repeated request gets none, and follows
+// its chain through the store instead.
 package wait
 
 import (
@@ -39,9 +40,9 @@ type Subscriptions interface {
 	// Follower returns the hop, with its context, of the subscription that hop
 	// names, and whether it is a projection, if it follows the given kind of aggregate.
 	Follower(hop domain.Hop, kind domain.Kind) (whole domain.Hop, projected, ok bool)
-	// Passed looks up whether that subscription has handled or parked the
-	// aggregate's record at a position.
-	Passed(ctx context.Context, hop domain.Hop, ref domain.Ref, position uint64) (passed bool, parked *domain.Error)
+	// Recall looks up how that subscription has dealt with the aggregate's record
+	// at a position. It returns nil if the store does not say so yet.
+	Recall(ctx context.Context, hop domain.Hop, ref domain.Ref, position uint64) *Handling
 }
 
 // Waits runs commands for the clients of one node.
@@ -117,16 +118,11 @@ func (w *Waits) check(hops []domain.Hop, kind domain.Kind) *domain.Error {
 // Announce signals the hops that a called command reached, if it carries a wait.
 // An error that the saga will retry ends no wait, and is not signalled.
 func (w *Waits) Announce(carried *domain.Wait, outcome message.Outcome) {
-	if !Concerns(carried, outcome.Ref.Kind.Context) || outcome.Err != nil && !outcome.Err.Decided() {
+	if carried == nil || !Concerns(carried.Remaining, outcome.Ref.Kind.Context) || outcome.Err != nil && !outcome.Err.Decided() {
 		return
 	}
-	if outcome.Err != nil {
-		w.Signal(carried, outcome)
-		return
-	}
-	own, _ := split(carried.Remaining)
-	for _, hop := range own {
-		w.Signal(carried, at(outcome, hop))
+	for _, signal := range ownSignals(outcome, carried.Remaining) {
+		w.Signal(carried, signal)
 	}
 }
 

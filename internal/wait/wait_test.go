@@ -1,6 +1,7 @@
 package wait_test
 
 import (
+	"cmp"
 	"context"
 	"testing"
 	"testing/synctest"
@@ -31,8 +32,9 @@ type node struct {
 	signals   []message.Outcome
 	duplicate bool
 	// passed is when the saga's stored progress passes the commit, if ever.
-	passed  time.Time
-	reached []domain.Hop
+	passed   time.Time
+	handling *wait.Handling
+	reached  []domain.Hop
 }
 
 func (n *node) follow(t *testing.T, hops ...domain.Hop) message.Outcome {
@@ -55,8 +57,11 @@ func (*node) Follower(hop domain.Hop, _ domain.Kind) (whole domain.Hop, projecte
 	return relay, false, hop == relay
 }
 
-func (n *node) Passed(context.Context, domain.Hop, domain.Ref, uint64) (bool, *domain.Error) {
-	return !n.passed.IsZero() && !time.Now().Before(n.passed), nil
+func (n *node) Recall(context.Context, domain.Hop, domain.Ref, uint64) *wait.Handling {
+	if n.passed.IsZero() || time.Now().Before(n.passed) {
+		return nil
+	}
+	return cmp.Or(n.handling, &wait.Handling{Kind: wait.CallsUnknown})
 }
 
 func (*node) Accepted()                         {}
@@ -123,10 +128,20 @@ func TestLostSignalIsNotTakenForASagaThatCalledNothing(t *testing.T) {
 		assert.Empty(t, first.Pending)
 
 		repeat := (&node{passed: time.Now(), duplicate: true}).follow(t, relay, second)
-		require.Nil(t, repeat.Err)
+		require.ErrorIs(t, repeat.Err, domain.ErrChainUnknown)
 		assert.True(t, repeat.Duplicate)
 		assert.Equal(t, relay, repeat.Hop)
-		assert.Equal(t, []domain.Hop{second}, repeat.Pending)
+		assert.Empty(t, repeat.Pending)
+	})
+}
+
+func TestStoredCallsStandInForLostSignals(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		calls := []message.Outcome{signal("a", second, nil), signal("b", second, errSoldOut.Withf("no"))}
+		calls[0].Ref, calls[1].Ref = stock.Ref("mug"), stock.Ref("tea")
+		n := &node{passed: time.Now(), handling: &wait.Handling{Calls: calls}}
+		assert.Equal(t, calls[1], n.follow(t, relay, second))
 	})
 }
 

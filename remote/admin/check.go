@@ -106,6 +106,8 @@ func (c *Cause) settle() error {
 		return invalid("neither version nor within may be negative")
 	case c.Version == 0 && message.CheckRequestID(c.RequestID+c.CommandID+c.CorrelationID) != nil:
 		return invalid("an id has 1 to 256 characters, with no control character and no padding")
+	case c.Since.UTC().Year() < 0 || c.Since.UTC().Year() > 9999:
+		return invalid("since must be in the years 0 to 9999, in UTC")
 	case !ofAggregate && c.Since.IsZero():
 		c.Since = time.Now().Add(-defaultLookBack)
 	}

@@ -33,7 +33,7 @@ func (c *Client) Send(ctx context.Context, request domain.Request) (domain.Resul
 	}
 	longest := message.DefaultWait
 	if len(request.Hops) > 0 {
-		longest = message.MaxWait // a repeat cannot follow the chain past its first saga
+		longest = message.MaxWait // a repeat cannot follow the chain through another service's subscriptions
 	}
 
 	var last, open message.Outcome // open is the most that is known of attempts that may have committed
@@ -105,5 +105,5 @@ func weight(outcome message.Outcome) int {
 // settles reports whether an answer says what became of the request id. A
 // refusal does not: an earlier attempt may still have committed.
 func settles(err *domain.Error) bool {
-	return err == nil || err.Decided() || err.Is(domain.ErrRequestIDReused) || err.Is(domain.ErrParked)
+	return err == nil || err.Decided() || err.Is(domain.ErrRequestIDReused) || err.Is(domain.ErrParked) || err.Is(domain.ErrChainUnknown)
 }

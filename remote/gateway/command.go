@@ -81,7 +81,8 @@ func (x *exchange) refuseUnknown(cmd *message.Command) {
 		x.notFound()
 		return
 	}
-	cmd.RequestID = cmp.Or(x.r.Header.Get(wire.HeaderRequestID), cmd.ID)
+	id, _, _ := wire.ParseRequestID(x.r.Header) // it is only echoed
+	cmd.RequestID = cmp.Or(id, cmd.ID)
 	x.answer(cmd, cmd.EndsWith(domain.ErrUnhandled.Withf("%s has no command %q on this route", cmd.Ref.Kind, cmd.Name)))
 }
 
@@ -113,11 +114,14 @@ func (x *exchange) readWait(o *order) *domain.Error {
 }
 
 func (x *exchange) readRequestID(cmd *message.Command) *domain.Error {
-	values := x.r.Header[wire.HeaderRequestID]
-	if values == nil {
+	id, given, err := wire.ParseRequestID(x.r.Header)
+	if err != nil {
+		return domain.ErrRequestMalformed.Withf("%v", err)
+	}
+	if !given {
 		return nil
 	}
-	cmd.RequestID = values[0]
+	cmd.RequestID = id
 	if refusal := message.CheckRequestID(cmd.RequestID); refusal != nil || x.internal {
 		return refusal
 	}

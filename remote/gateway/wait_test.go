@@ -138,11 +138,14 @@ func TestRepeatedRequestsWaitIsSettledFromStoredProgress(t *testing.T) {
 		request := s.order(id, rig.Step{By: 1, Text: id}).WithRequestID("taken")
 		_, err := send(request.WaitFor())
 		require.NoError(t, err)
-		result, err := send(request)
+		result, err := send(request.WaitFor(domain.Handled("", "relay")))
 		require.NoError(t, err)
 		assert.True(t, result.Duplicate)
 		assert.Equal(t, domain.Handled("sales", "relay"), result.Hop)
-		assert.Equal(t, []domain.Hop{domain.Committed("warehouse")}, result.Pending)
+		result, err = send(request)
+		require.ErrorIs(t, err, domain.ErrChainUnknown, "nobody waited for the saga's calls when it made them")
+		assert.True(t, result.Duplicate)
+		assert.Equal(t, domain.Handled("sales", "relay"), result.Hop)
 		assert.Len(t, s.warehouse.Log(id), 2)
 
 		for range 2 {

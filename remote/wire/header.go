@@ -5,6 +5,7 @@ package wire
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"regexp"
 	"strconv"
 	"strings"
@@ -22,6 +23,8 @@ const (
 	HeaderService     = "Wow-Service"
 	HeaderCall        = "Wow-Call"
 	HeaderScope       = "Wow-Scope"
+	// HeaderIdempotencyKey is the usual name for [HeaderRequestID].
+	HeaderIdempotencyKey = "Idempotency-Key"
 )
 
 // The media types of the contract.
@@ -54,6 +57,27 @@ var (
 // IsServiceName reports whether name can stand in [HeaderService].
 func IsServiceName(name string) bool {
 	return len(name) <= maxServiceName && serviceName.MatchString(name)
+}
+
+// ParseRequestID returns the id that a request gives in either of the two headers for it, if any.
+func ParseRequestID(header http.Header) (id string, given bool, _ error) {
+	if values := header[HeaderRequestID]; values != nil {
+		id, given = values[0], true
+	}
+	for _, key := range header[HeaderIdempotencyKey] {
+		if strings.HasPrefix(key, `"`) {
+			item, err := httpsfv.UnmarshalItem([]string{key})
+			if err != nil {
+				return "", false, fmt.Errorf("%s starts with a quote, and is no quoted string of ASCII", HeaderIdempotencyKey)
+			}
+			key, _ = item.Value.(string)
+		}
+		if given && key != id {
+			return "", false, fmt.Errorf("%s and %s must all name the same request id", HeaderIdempotencyKey, HeaderRequestID)
+		}
+		id, given = key, true
+	}
+	return id, given, nil
 }
 
 // ParseIfMatch reads the values of If-Match: the version that they all name, or

@@ -12,7 +12,7 @@ import (
 // The schemas of answers come from the types that write them, so the two cannot part.
 
 func describe[T any](set *schema.Set) *schema.Schema {
-	return set.OutputWith("wow", reflect.TypeFor[T](), map[reflect.Type]schema.Schema{
+	return set.Message("wow", reflect.TypeFor[T](), map[reflect.Type]schema.Schema{
 		reflect.TypeFor[nullable]():     {Types: []string{"string", "null"}},
 		reflect.TypeFor[domain.Retry](): {Type: "string", Enum: []any{domain.RetryNone, domain.RetrySameRequest, domain.RetryNewRequest}},
 		reflect.TypeFor[[]rawRow]():     {Type: "array"},

@@ -2,8 +2,8 @@ package model
 
 import (
 	"bytes"
-	"errors"
 	"reflect"
+	"time"
 
 	"github.com/troupe/troupe/internal/base/strictjson"
 )
@@ -54,19 +54,21 @@ func (c *Codec) Plain() bool { return c.plain }
 // Encode returns the JSON of a value that the codec holds.
 func (c *Codec) Encode(value any) ([]byte, error) { return c.encode(value) }
 
+// EncodeBody is Encode for a command or a timer, whose JSON is an object even if it is a nil map.
+func (c *Codec) EncodeBody(value any) ([]byte, error) {
+	if c.Type != nil && c.Type.Kind() == reflect.Map {
+		return strictjson.MarshalBody(value)
+	}
+	return c.encode(value)
+}
+
 // EncodeExact is Encode for a value that must come back just as it is, and fails if it would not.
 func (c *Codec) EncodeExact(value any) ([]byte, error) {
 	if c.flat {
 		return c.encode(value)
 	}
-	data, err := strictjson.MarshalExact(value)
-	if err == nil && !c.plain && sharesMemory(value) {
-		err = errShared
-	}
-	return data, err
+	return strictjson.MarshalExact(value)
 }
-
-var errShared = errors.New("two parts of the value share a pointer, slice or map, which JSON does not keep")
 
 // DecodeInto fills in a value from [Codec.New]. It keeps nothing of data.
 func (c *Codec) DecodeInto(data []byte, value any) error {
@@ -89,4 +91,22 @@ func (c *Codec) Decode(data []byte, source any) (any, error) {
 		return nil, err
 	}
 	return value, nil
+}
+
+// isPlain reports whether nothing can be changed through a copy of a value of t.
+func isPlain(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface:
+		return false
+	case reflect.Array:
+		return isPlain(t.Elem())
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if t != reflect.TypeFor[time.Time]() && !isPlain(field.Type) {
+				return false
+			}
+		}
+	default:
+	}
+	return true
 }

@@ -103,6 +103,11 @@ func (c *comparison) equalEntries(a, b reflect.Value, depth int) bool {
 	return true
 }
 
+func encodesItself(t reflect.Type) bool {
+	asJSON, asText := strictjson.OwnEncoding(t, false)
+	return asJSON || asText
+}
+
 func equalEncodings(a, b reflect.Value) bool {
 	first, err := encodeValue(a)
 	second, otherErr := encodeValue(b)

@@ -26,6 +26,8 @@ type Decider struct {
 	// Type is that of the body, and Decode is as in [Codec].
 	Type   reflect.Type
 	Decode func(data []byte, source any) (any, error)
+	// Digest hashes a decoded body, to tell a repeat from another use of its request id.
+	Digest func(command any) uint64
 	Decide func(state, command any) ([]Event, error)
 }
 

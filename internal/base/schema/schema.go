@@ -47,12 +47,13 @@ func (s *Set) Input(qualifier string, t reflect.Type) *Schema {
 // Output describes what t is encoded as: it admits every value's JSON. The named
 // types in it are added to the set, as "qualifier.Name".
 func (s *Set) Output(qualifier string, t reflect.Type) *Schema {
-	return s.OutputWith(qualifier, t, nil)
+	return walker{set: s, qualifier: qualifier}.place(t)
 }
 
-// OutputWith is [Set.Output], with the schemas of some types given.
-func (s *Set) OutputWith(qualifier string, t reflect.Type, given map[reflect.Type]Schema) *Schema {
-	return walker{set: s, qualifier: qualifier, given: given}.describe(t)
+// Message is [Set.Output] for a message of the wire contract, which has no nil slices
+// or maps. The schemas of some types are given.
+func (s *Set) Message(qualifier string, t reflect.Type, given map[reflect.Type]Schema) *Schema {
+	return walker{set: s, qualifier: qualifier, message: true, given: given}.describe(t)
 }
 
 var (

@@ -44,6 +44,7 @@ type plain struct {
 	Ratio   float32
 	Quoted  int64    `json:"quoted,string"`
 	Maybe   *float64 `json:"maybe,string"`
+	Spelt   bool     `json:"spelt,string"`
 	Span    time.Duration
 	Blob    []byte
 	Hash    [4]byte
@@ -101,6 +102,9 @@ func TestSchemasAdmitWhatIsEncoded(t *testing.T) {
 			value.Address, value.Routes = netip.IPv6Loopback(), map[netip.Addr]int{netip.IPv6Loopback(): 1}
 			value.Huge, value.Raw, value.Open.Rest = big.NewInt(7), json.RawMessage(`[{}]`), map[string]int{"more": 1}
 		}
+		if value.Twice != nil && *value.Twice == nil {
+			value.Twice = nil // which is all that JSON could make of it
+		}
 		data, err := strictjson.Marshal(&value)
 		require.NoError(t, err)
 		require.NoError(t, output(data), string(data))
@@ -127,6 +131,7 @@ func TestInputAgreesWithTheDecoder(t *testing.T) {
 	for good, bodies := range map[bool][]string{
 		true: {
 			`{}`, `{"name":"a","Note":"b"}`, `{"Small":-128,"Count":65535}`, `{"quoted":"-12","maybe":"1.5e3"}`, `{"maybe":null}`,
+			`{"spelt":"true"}`, `{"Blob":null,"ByID":null,"Nest":[null]}`,
 			`{"Span":1000}`, `{"Blob":"AQI=","Hash":"AQIDBA==","Octets":[1,2]}`, `{"ByID":{"7":null,"8":{}}}`, `{"Twice":null}`,
 			`{"Tree":{"next":{"children":[{"next":null}]}}}`, `{"Nest":[[[]]]}`, `{"At":"2027-01-02T03:04:05Z","Until":null}`,
 			`{"Address":"::1","Routes":{"::1":2}}`, `{"Price":2.50}`, `{"Huge":123,"Raw":{"any":[]}}`, `{"Open":{"Known":true,"more":1}}`,
@@ -134,7 +139,7 @@ func TestInputAgreesWithTheDecoder(t *testing.T) {
 		false: {
 			`[]`, `{"unknown":1}`, `{"Name":"a"}`, `{"base":{}}`, `{"Extra":{}}`, `{"name":1}`, `{"flag":"true"}`,
 			`{"Small":128}`, `{"Small":-129}`, `{"Count":65536}`, `{"Large":-1}`, `{"Count":1.5}`, `{"Ratio":"1"}`,
-			`{"quoted":12}`, `{"quoted":"1.5"}`, `{"maybe":"x"}`, `{"Span":"1s"}`, `{"Blob":[1]}`, `{"Hash":"AQI="}`, `{"Octets":"AQI="}`,
+			`{"quoted":12}`, `{"quoted":"1.5"}`, `{"maybe":"x"}`, `{"spelt":true}`, `{"Span":"1s"}`, `{"Blob":[1]}`, `{"Hash":"AQI="}`, `{"Octets":"AQI="}`,
 			`{"Corners":[1]}`, `{"Corners":[1,2,3]}`, `{"ByID":{"x":{}}}`, `{"ByID":{"-1":{}}}`, `{"Pair":{"First":{"other":1}}}`,
 			`{"Tree":{"next":{"next":{"other":1}}}}`, `{"Nest":[[1]]}`, `{"At":0}`, `{"Price":"1"}`, `{"Address":{}}`, `{"Open":{"more":"1"}}`,
 		},

@@ -13,10 +13,11 @@ import (
 	"github.com/troupe/troupe/internal/base/strictjson"
 )
 
-// The texts of numbers, where they stand in a string.
+// The texts of numbers and booleans, where they stand in a string.
 const (
 	unsignedText = `^(0|[1-9][0-9]*)$`
 	signedText   = `^(0|-?[1-9][0-9]*)$`
+	booleanText  = `^(true|false)$`
 	floatText    = `^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?$`
 )
 
@@ -28,7 +29,16 @@ type walker struct {
 	set       *Set
 	qualifier string
 	input     bool
+	message   bool
 	given     map[reflect.Type]Schema
+}
+
+// place describes a value of t where nil may be written.
+func (w walker) place(t reflect.Type) *Schema {
+	if _, asText := strictjson.OwnEncoding(t, w.input); w.message || asText || t.Kind() != reflect.Slice && t.Kind() != reflect.Map {
+		return w.describe(t)
+	}
+	return orNull(w.describe(t))
 }
 
 func (w walker) describe(t reflect.Type) *Schema {
@@ -82,7 +92,7 @@ func (w walker) structure(t reflect.Type) *Schema {
 	case reflect.Slice, reflect.Array:
 		return w.list(t)
 	case reflect.Map:
-		return &Schema{Type: "object", PropertyNames: w.keys(t.Key()), AdditionalProperties: w.describe(t.Elem())}
+		return &Schema{Type: "object", PropertyNames: w.keys(t.Key()), AdditionalProperties: w.place(t.Elem())}
 	case reflect.Struct:
 		object := &Schema{Type: "object", Properties: map[string]*Schema{}}
 		if w.input {
@@ -130,7 +140,7 @@ func (w walker) list(t reflect.Type) *Schema {
 		}
 		return s
 	}
-	s := &Schema{Type: "array", Items: w.describe(t.Elem())}
+	s := &Schema{Type: "array", Items: w.place(t.Elem())}
 	if t.Kind() == reflect.Array {
 		s.MinItems, s.MaxItems = new(t.Len()), new(t.Len())
 	}
@@ -145,12 +155,14 @@ func (w walker) keys(t reflect.Type) *Schema {
 	return nil
 }
 
-// quote turns the schema of a number into that of its text.
+// quote turns the schema of a number or a boolean into that of its text.
 func quote(s *Schema) *Schema {
 	text := &Schema{Type: "string", Description: s.Description}
 	switch types := append([]string{s.Type}, s.Types...); {
 	case slices.Contains(types, "number"):
 		text.Pattern = floatText
+	case slices.Contains(types, "boolean"):
+		text.Pattern = booleanText
 	case !slices.Contains(types, "integer"):
 		return s
 	case s.Minimum != nil && *s.Minimum == 0:
@@ -177,13 +189,17 @@ func (w walker) addFields(object *Schema, t reflect.Type, present bool, outer []
 		if name = cmp.Or(name, field.Name); !field.IsExported() && !field.Anonymous || object.Properties[name] != nil {
 			continue
 		}
-		property := w.describe(field.Type)
+		describe, omitted := w.place, has("omitzero") || has("omitempty")
+		if omitted {
+			describe = w.describe
+		}
+		property := describe(field.Type)
 		if has("string") {
 			property = quote(property)
 		}
 		property.Description = cmp.Or(field.Tag.Get("jsonschema"), property.Description)
 		object.Properties[name], object.PropertyOrder = property, append(object.PropertyOrder, name)
-		if present && !w.input && !has("omitzero") && !has("omitempty") {
+		if present && !w.input && !omitted {
 			object.Required = append(object.Required, name)
 		}
 	}
@@ -198,7 +214,7 @@ func (w walker) embed(object *Schema, t reflect.Type, present bool, outer []refl
 	case t.Kind() == reflect.Struct:
 		w.addFields(object, t, present, outer)
 	case t.Kind() == reflect.Map:
-		object.AdditionalProperties = w.describe(t.Elem())
+		object.AdditionalProperties = w.place(t.Elem())
 	default:
 		object.AdditionalProperties = anyValue()
 	}

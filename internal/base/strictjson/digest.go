@@ -10,17 +10,21 @@ import (
 
 // Digest hashes the value of a valid JSON object, so that spacing, the order of
 // members and the escaping of strings make no difference. Numbers count as
-// written. The hash is stored, so it must never change.
+// written. Request ids are derived from it, so it must never change.
 // It refuses what [CheckBody] does.
 func Digest(valid []byte) (uint64, error) {
 	if err := CheckBody(valid); err != nil {
 		return 0, err
 	}
-	return (&digester{valid}).value(), nil
+	return (&digester{rest: valid}).value(), nil
 }
 
 // digester hashes in one pass. Canonicalizing first, with jsontext, took five times as long.
-type digester struct{ rest []byte }
+type digester struct {
+	rest []byte
+	// canonical has numbers count by their value, and unordered has arrays count as sets.
+	canonical, unordered bool
+}
 
 // peek skips spacing and separators, and returns the next byte.
 func (d *digester) peek() byte {
@@ -42,9 +46,12 @@ func (d *digester) value() uint64 {
 		d.rest = d.rest[1:]
 		var sum uint64
 		for c := d.peek(); c != '}' && c != ']' && c != 0; c = d.peek() {
-			if opening == '{' {
+			switch {
+			case opening == '{':
 				sum += pair(d.text(), d.value()) // a sum does not depend on order
-			} else {
+			case d.unordered:
+				sum += pair(0, d.value())
+			default:
 				sum = pair(sum, d.value())
 			}
 		}
@@ -57,8 +64,18 @@ func (d *digester) value() uint64 {
 		}
 		literal := d.rest[:end]
 		d.rest = d.rest[end:]
-		return ^xxh3.Hash(literal) // unlike the string with the same letters
+		if d.canonical && opening <= '9' {
+			return digestNumber(literal)
+		}
+		return digestLiteral(literal)
 	}
+}
+
+// digestLiteral gives a number, a boolean or null another hash than the string with the same letters.
+func digestLiteral(text []byte) uint64 { return ^xxh3.Hash(text) }
+
+func digestNumber(text []byte) uint64 {
+	return digestLiteral(appendCanonical(make([]byte, 0, 32), text))
 }
 
 func (d *digester) text() uint64 {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -26,11 +27,14 @@ func CheckBody(valid []byte) error {
 	return checkLimits(valid, MaxDepth)
 }
 
-// MarshalBody is [Marshal] for a value that must pass [CheckBody].
+// MarshalBody is [Marshal] for a value that must pass [CheckBody]. A nil map is an empty object.
 func MarshalBody(v any) ([]byte, error) {
 	data, err := Marshal(v)
 	if err != nil {
 		return nil, err
+	}
+	if string(data) == "null" && reflect.Indirect(reflect.ValueOf(v)).Kind() == reflect.Map {
+		data = []byte("{}")
 	}
 	return data, CheckBody(data)
 }

@@ -1,14 +1,10 @@
 package strictjson
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Shape describes the structure of t: its fields, their tags and their kinds.
@@ -46,37 +42,4 @@ func writeShape(text *strings.Builder, t reflect.Type, outer []reflect.Type) {
 	default:
 	}
 	text.WriteByte(')')
-}
-
-// ErrInexact says that a value differs from its decoded copy.
-var ErrInexact = errors.New("the value does not come back exactly from its JSON")
-
-var (
-	nilAsNull      = json.JoinOptions(options, json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true))
-	writingExactly = mode{nilAsNull, json.JoinOptions(nilAsNull, json.WithMarshalers(json.JoinMarshalers(
-		json.MarshalToFunc(writeEmptyNumber), writeDelicate,
-	)))}
-)
-
-// writeEmptyNumber keeps the zero [Number] apart from "0".
-func writeEmptyNumber(encoder *jsontext.Encoder, number *Number) error {
-	if *number != "" {
-		return errors.ErrUnsupported
-	}
-	return encoder.WriteToken(jsontext.Null)
-}
-
-// MarshalExact encodes what pointer points to so that [Unmarshal] brings it back
-// exactly, nil and empty included, and checks that it does. Beside [ErrInexact]
-// it returns the encoding all the same.
-func MarshalExact(pointer any) ([]byte, error) {
-	data, err := json.Marshal(pointer, writingExactly.of(pointer))
-	if err != nil {
-		return nil, err
-	}
-	decoded := reflect.New(reflect.TypeOf(pointer).Elem()).Interface()
-	if Unmarshal(data, decoded) != nil || !reflect.DeepEqual(pointer, decoded) {
-		return data, ErrInexact
-	}
-	return data, nil
 }

@@ -2,7 +2,8 @@
 //
 // Every reader refuses invalid syntax, trailing data, a repeated member, invalid
 // UTF-8, a lone surrogate and an integer that does not fit. Names match in their
-// exact case. Beyond that, the readers differ by who wrote the text:
+// exact case, and no time gets the machine's zone. Beyond that, the readers
+// differ by who wrote the text:
 //
 //   - A command's body passes [Validate] and [CheckBody], and is decoded by
 //     [CommandDecoderFor], which refuses all that the type would change.
@@ -28,28 +29,66 @@ import (
 )
 
 var (
-	options = json.JoinOptions(json.Deterministic(true), json.RejectUnknownMembers(true), jsonv1.FormatDurationAsNano(true))
+	options = json.JoinOptions(json.Deterministic(true), json.RejectUnknownMembers(true),
+		jsonv1.FormatDurationAsNano(true), jsonv1.StringifyWithLegacySemantics(true))
 	lagging = json.JoinOptions(options, json.RejectUnknownMembers(false))
+	// standard treats nil and omitempty as encoding/json does.
+	standard = json.JoinOptions(options, json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true), jsonv1.OmitEmptyWithLegacySemantics(true))
 
-	writing        = mode{options, json.JoinOptions(options, json.WithMarshalers(writeDelicate))}
-	readingStored  = mode{options, json.JoinOptions(options, json.WithUnmarshalers(readNumbers))}
-	readingKnown   = mode{lagging, json.JoinOptions(lagging, json.WithUnmarshalers(json.JoinUnmarshalers(refuseRounding, readNumbers)))}
-	readingCommand = mode{options, json.JoinOptions(options, json.WithUnmarshalers(json.JoinUnmarshalers(refuseNull, refuseRounding, readNumbers)))}
+	// A hook that returns [errors.ErrUnsupported] leaves the value to the next one, and last to the library.
+	writeDelicate = json.JoinMarshalers(json.MarshalToFunc(writeNumber), json.MarshalToFunc(writeTime))
+	readNumbers   = json.JoinUnmarshalers(json.UnmarshalFromFunc(readNumber), json.UnmarshalFromFunc(readAny))
+	readUnrounded = json.JoinUnmarshalers(json.UnmarshalFromFunc(checkRounding), readNumbers)
+
+	writing        = newMode(standard, json.WithMarshalers(writeDelicate))
+	writingMessage = newMode(options, json.WithMarshalers(writeDelicate))
+	readingStored  = newMode(options, json.WithUnmarshalers(readNumbers))
+	readingKnown   = newMode(lagging, json.WithUnmarshalers(readUnrounded))
 )
 
 // mode is one way to write or read. Its hooks slow down every value, so only a
 // type that needs them gets them.
 type mode struct{ plain, hooked json.Options }
 
-func (m mode) of(v any) json.Options {
-	if isDelicate(reflect.TypeOf(v)) {
+func newMode(plain, hooks json.Options) mode { return mode{plain, json.JoinOptions(plain, hooks)} }
+
+func (m mode) of(l *layout) json.Options {
+	if l.holds&delicate != 0 {
 		return m.hooked
 	}
 	return m.plain
 }
 
-// Marshal encodes v compactly, with map keys in order.
-func Marshal(v any) ([]byte, error) { return json.Marshal(v, writing.of(v)) }
+func (m mode) marshal(v any) ([]byte, error) { return json.Marshal(v, m.of(layoutOf(v))) }
+
+func (m mode) unmarshal(data []byte, pointer any) error {
+	l := layoutOf(pointer)
+	if err := json.Unmarshal(data, pointer, m.of(l)); err != nil {
+		return explain(err)
+	}
+	if l.holds&instant != 0 {
+		new(zonePinner).pin(reflect.ValueOf(pointer).Elem(), l.parts[0].layout)
+	}
+	return nil
+}
+
+// Marshal encodes v compactly, with map keys in order. Nil and the options of
+// tags mean what they mean to encoding/json. Unlike that, it refuses a pointer
+// that would come back nil.
+func Marshal(v any) ([]byte, error) {
+	l := layoutOf(v)
+	data, err := json.Marshal(v, writing.of(l))
+	if err == nil && l.holds&fragilePointer != 0 {
+		err = walk(v, fragilePointer, writing.checkPointer)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+// MarshalMessage encodes a document of the wire contract, which has an empty list or object for nil.
+func MarshalMessage(v any) ([]byte, error) { return writingMessage.marshal(v) }
 
 // Validate reports why data is not exactly one JSON value.
 func Validate(data []byte) error {
@@ -62,16 +101,12 @@ func Validate(data []byte) error {
 // Unmarshal decodes data into v, which must have a place for each member. Like
 // that of every reader here, its error is fit to show to the sender: it names
 // the property at fault and no Go type.
-func Unmarshal(data []byte, v any) error {
-	return explain(json.Unmarshal(data, v, readingStored.of(v)))
-}
+func Unmarshal(data []byte, v any) error { return readingStored.unmarshal(data, v) }
 
 // UnmarshalKnown decodes for a reader that may lag behind the writer: it skips
 // the members that v has no place for. It refuses a number or a time that v
 // would round.
-func UnmarshalKnown(data []byte, v any) error {
-	return explain(json.Unmarshal(data, v, readingKnown.of(v)))
-}
+func UnmarshalKnown(data []byte, v any) error { return readingKnown.unmarshal(data, v) }
 
 // UnmarshalMessage is [UnmarshalKnown] with the limits of [CheckBody], and room
 // for an envelope around the deepest body. The message is an object, unless v
@@ -100,7 +135,7 @@ func explain(err error) error {
 	case errors.Is(semantic.Err, json.ErrUnknownName):
 		return fmt.Errorf("unknown property %.200q", semantic.JSONPointer)
 	case errors.Is(semantic.Err, strconv.ErrSyntax) && semantic.JSONKind == '0':
-		return fmt.Errorf("property %.200q: %.40s is not an integer in its range, written in plain digits", semantic.JSONPointer, semantic.JSONValue)
+		return fmt.Errorf("property %.200q: %.40s is not an integer in its range", semantic.JSONPointer, semantic.JSONValue)
 	case semantic.Err != nil:
 		return fmt.Errorf("property %.200q: %w", semantic.JSONPointer, semantic.Err)
 	default:

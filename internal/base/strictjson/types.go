@@ -141,8 +141,7 @@ func checkFields(t reflect.Type, path string, names map[string]string, seen map[
 // memory and equals its decoded copy, so that it can stand in for that copy.
 func IsFlat(t reflect.Type) bool {
 	// A custom IsZero may omit a value that is not zero.
-	omits := reflect.PointerTo(t).Implements(reflect.TypeFor[interface{ IsZero() bool }]())
-	if omits || t == numberType || implements(t, encoders) || implements(t, decoders) {
+	if implements(t, zeroers) || t == numberType || implements(t, encoders) || implements(t, decoders) {
 		return false
 	}
 	if t.Kind() != reflect.Struct {

@@ -127,14 +127,21 @@ func (c *Catalog) Check(cmd *message.Command) (*Handler, *domain.Error) {
 	return h, cmd.Check(h.Contract)
 }
 
-// Decode returns a command's body as its decide function takes it. It may run users' code.
-func (h *Handler) Decode(cmd *message.Command) (body any, refusal *domain.Error) {
-	switch err := panics.Catch(func() (err error) { body, err = h.decider.Decode(cmd.Body, cmd.Value); return err }); {
+// Decode returns a command's body as its decide function takes it, and the digest by which
+// repeats are compared. A saga's call needs none: see [Decision.repeat]. It may run users' code.
+func (h *Handler) Decode(cmd *message.Command) (body any, digest uint64, refusal *domain.Error) {
+	err := panics.Catch(func() (err error) {
+		if body, err = h.decider.Decode(cmd.Body, cmd.Value); err == nil && !cmd.IsCall() {
+			digest = h.decider.Digest(body)
+		}
+		return err
+	})
+	switch {
 	case err == nil:
-		return body, nil
+		return body, digest, nil
 	case panics.Caused(err):
-		return nil, domain.ErrFailed.Withf("decoding the body of %s panicked", cmd.Name).WithCause(err)
+		return nil, 0, domain.ErrFailed.Withf("decoding the body of %s panicked", cmd.Name).WithCause(err)
 	default:
-		return nil, message.MalformedBody(err)
+		return nil, 0, message.MalformedBody(err)
 	}
 }

@@ -26,8 +26,8 @@ func (a *Instance) Decide(d *Decision, now time.Time, options *Options) {
 		d.Outcome, a.unverified = a.Read(cmd), !d.Suspect && a.keptTwice()
 		return
 	}
-	body, refusal := d.Handler.Decode(cmd)
-	if refusal == nil && cmd.Origin != nil {
+	body, digest, refusal := d.Handler.Decode(cmd)
+	if d.digest = digest; refusal == nil && cmd.Origin != nil {
 		var err error
 		if d.origin, err = strictjson.MarshalBody(cmd.Origin); err != nil {
 			refusal = domain.ErrMalformed.Withf("the scope, operator or trace holds NUL or is not valid UTF-8")

@@ -37,6 +37,7 @@ type verdict struct {
 	Failure, Mistake, NoSnapshot error
 
 	time      int64
+	digest    uint64
 	origin    []byte
 	events    []store.Event
 	rejection []byte
@@ -59,7 +60,7 @@ func (d *Decision) Record() store.Record {
 	cmd := d.Command
 	return store.Record{
 		Ref: cmd.Ref, Version: d.Outcome.Version, Time: d.time,
-		Command: cmd.Name, CommandID: cmd.ID, RequestID: cmd.RequestID, Digest: cmd.Digest,
+		Command: cmd.Name, CommandID: cmd.ID, RequestID: cmd.RequestID, Digest: d.digest,
 		Origin: d.origin, Events: d.events, Rejection: d.rejection, Snapshot: d.snapshot,
 	}
 }
@@ -86,7 +87,8 @@ func (d *Decision) repeat() {
 	switch {
 	case first.Command != cmd.Name:
 		outcome.Err = domain.ErrRequestIDReused.Withf("the request id was used for another command")
-	case first.Digest != cmd.Digest && !cmd.IsCall(): // a saga's id says what the call is for, and a newer build may word its body otherwise
+	// Format 1 hashed the body's text. A saga's id says what the call is for, and a newer build may word its body otherwise.
+	case first.Digest != d.digest && !first.Legacy && !cmd.IsCall():
 		outcome.Err = domain.ErrRequestIDReused.Withf("the request id was used with another body")
 	case len(first.Rejection) > 0 && strictjson.Unmarshal(first.Rejection, &rejection) != nil:
 		outcome.Err = domain.ErrFailed.Withf("the stored rejection cannot be read")

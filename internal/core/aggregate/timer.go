@@ -146,15 +146,21 @@ func (a *Instance) encodeTimer(event model.Event, now time.Time) ([]byte, error)
 
 // encodeFiring refuses now what would be refused as a command's body when it is due.
 func encodeFiring(timer *model.Lineage, value any) ([]byte, error) {
-	body, err := timer.Encode(value)
+	body, err := timer.EncodeBody(value)
 	if err == nil && len(body) > message.MaxBody {
 		err = fmt.Errorf("larger than %d bytes", message.MaxBody)
 	}
 	if err == nil {
-		_, err = strictjson.Digest(body)
+		err = strictjson.CheckBody(body)
 	}
 	return body, err
 }
+
+// lastDue is the last millisecond that RFC 3339 can write. A timer that is set for later is due then.
+var lastDue = time.Date(9999, 12, 31, 23, 59, 59, 999e6, time.UTC)
+
+// DueTime returns a stored due time, in a form that can be shown. Format 1 has some beyond [lastDue].
+func DueTime(due int64) time.Time { return time.UnixMilli(min(due, lastDue.UnixMilli())).UTC() }
 
 // dueOf rounds up, so that no timer fires early.
 func dueOf(when *model.Timer, now time.Time) int64 {
@@ -162,5 +168,11 @@ func dueOf(when *model.Timer, now time.Time) int64 {
 	if due.IsZero() {
 		due = now.Add(when.After)
 	}
-	return max(due.Add(time.Millisecond-1).UnixMilli(), now.UnixMilli())
+	switch {
+	case due.Before(now):
+		return now.UnixMilli()
+	case due.After(lastDue):
+		return lastDue.UnixMilli()
+	}
+	return due.Add(time.Millisecond - 1).UnixMilli()
 }

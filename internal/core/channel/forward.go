@@ -19,7 +19,7 @@ func EncodeForward(to []byte, id uint64, cmd *message.Command) ([]byte, error) {
 	ref := &cmd.Ref
 	w := strictjson.Writer(to).Uint(`,"id":`, id).Text(`,"context":`, ref.Kind.Context).Text(`,"kind":`, ref.Kind.Name).
 		Text(`,"tenant":`, ref.Tenant).Text(`,"aggregate":`, ref.ID).Text(`,"command":`, cmd.Name).
-		Text(`,"commandId":`, cmd.ID).Text(`,"requestId":`, cmd.RequestID).Uint(`,"digest":`, cmd.Digest)
+		Text(`,"commandId":`, cmd.ID).Text(`,"requestId":`, cmd.RequestID)
 	if cmd.Anonymous {
 		w = w.Bool(`,"anonymous":`, true)
 	}
@@ -68,8 +68,6 @@ func (p *Parser) Forward(line []byte, now time.Time, cmd *message.Command) (id u
 			commandID = get(p, v.StringBytes)
 		case "requestId":
 			requestID = get(p, v.StringBytes)
-		case "digest":
-			cmd.Digest = get(p, v.Uint64)
 		case "anonymous":
 			cmd.Anonymous = get(p, v.Bool)
 		case "expected":

@@ -31,7 +31,8 @@ func (b *builder) addCommand(c *domain.Contract, bodyType reflect.Type) {
 		body := b.schemas.Input(c.Kind.Context, bodyType)
 		o := operation{
 			ID: c.String(), Tags: []string{c.Kind.String()}, Summary: "Send " + c.Name, Description: creations[c.Creation],
-			Parameters: shared(wire.HeaderRequestID, ifMatch, wire.HeaderWait, wire.HeaderWaitTimeout), Responses: b.outcomes(c),
+			Parameters: shared(wire.HeaderRequestID, wire.HeaderIdempotencyKey, ifMatch, wire.HeaderWait, wire.HeaderWaitTimeout),
+			Responses:  b.outcomes(c),
 		}
 		switch {
 		case strings.Contains(route.Path, "{id}"):

@@ -32,6 +32,7 @@ func sharedParameters() map[string]parameter {
 
 	add("header", wire.HeaderRequestID, short,
 		"Makes the request safe to repeat: the aggregate decides each id once, for ever. It may not start with `wow:`.")
+	add("header", wire.HeaderIdempotencyKey, text(), "The same as `"+wire.HeaderRequestID+"`, in quotes or not. If both are sent, they must agree.")
 	add("header", ifMatch, text(), "The expected version, as `\"3\"` or as a state's `ETag`; otherwise 412. `\"0\"` expects no aggregate.")
 	add("header", wire.HeaderWait, text(),
 		"What to wait for: `accepted`, `committed` (the default) or `handled(name)`, or a chain of these joined by `>`.")

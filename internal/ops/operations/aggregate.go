@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/troupe/troupe/internal/message"
 
@@ -42,7 +41,7 @@ func (n *Node) Aggregate(ctx context.Context, ref domain.Ref) (admin.Aggregate, 
 	}
 
 	for slot, setting := range found.Timers {
-		a.Timers = append(a.Timers, admin.Timer{Ref: ref, Name: slot, Due: time.UnixMilli(setting.Due).UTC(), Version: setting.Version})
+		a.Timers = append(a.Timers, admin.Timer{Ref: ref, Name: slot, Due: aggregate.DueTime(setting.Due), Version: setting.Version})
 	}
 	slices.SortFunc(a.Timers, func(a, b admin.Timer) int { return cmp.Or(a.Due.Compare(b.Due), cmp.Compare(a.Name, b.Name)) })
 	a.Timers = a.Timers[:min(len(a.Timers), admin.MaxPage)]

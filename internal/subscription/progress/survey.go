@@ -243,7 +243,7 @@ func ReadTimers(ctx context.Context, from store.Store, after string, limit int) 
 			return nil, "", err
 		}
 		change, _ := aggregate.DecodeTimerChange(timer.Change) // an unreadable one has no name
-		found = append(found, PendingTimer{timer.Ref, change.Slot, time.UnixMilli(timer.Due).UTC(), timer.Version})
+		found = append(found, PendingTimer{timer.Ref, change.Slot, aggregate.DueTime(timer.Due), timer.Version})
 	}
 	return found, next, nil
 }
