@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
-	"github.com/troupe/troupe/internal/rig"
+	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/client"
 )
@@ -42,7 +42,7 @@ func TestHandlerServesUnderAPrefixAndBehindMiddleware(t *testing.T) {
 
 	c, err := client.New(client.Config{URLs: []string{server.URL + "/api"}, HTTPClient: server.Client()})
 	require.NoError(t, err)
-	result, err := c.Send(t.Context(), tagged(s, "x%y z", "a"))
+	result, err := c.Send(t.Context(), s.Tagged("x%y z", "a"))
 	require.NoError(t, err)
 	state, err := client.State[rig.Count](t.Context(), c, result.Ref)
 	require.NoError(t, err)

@@ -59,7 +59,7 @@ func DecodeTimerChange(data []byte) (change TimerChange, err error) {
 // Firing returns the command that fires the setting which a commit made.
 func (c *TimerChange) Firing(commit *store.Record) *message.Command {
 	return &message.Command{
-		Ref: commit.Ref, Name: model.TimerCommand + c.Timer, Body: c.Body,
+		Ref: commit.Ref, Name: model.TimerCommand + c.Timer, Body: c.Body, Due: c.Due,
 		RequestID: timerRequest + strconv.FormatInt(commit.Version, 10) + "/" + c.Slot,
 	}
 }
@@ -76,6 +76,13 @@ func (a *Instance) isLive(requestID string) bool {
 	version, slot := parseFiring(requestID)
 	setting, set := a.timers[slot]
 	return set && strconv.FormatInt(setting.Version, 10) == version
+}
+
+// isStale reports whether a firing's setting was cancelled, replaced or lost. After a failover
+// another setting may have the version of one that was lost, and then their times tell them apart.
+func (a *Instance) isStale(firing *message.Command) bool {
+	_, slot := parseFiring(firing.RequestID)
+	return !a.isLive(firing.RequestID) || a.timers[slot].Due != firing.Due
 }
 
 func (a *Instance) changeTimer(data []byte) error {
