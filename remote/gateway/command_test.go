@@ -135,6 +135,7 @@ func TestRequestIDIsDecidedOncePerAggregate(t *testing.T) {
 	first := header{"Wow-Request-Id": "r"}
 	b.public.post(addPath, `{"by":1,"text":"a"}`, first).Is(200, members{"duplicate": false})
 	b.public.post(addPath, `{ "text":"a", "by":1 }`, first).Is(200, members{"duplicate": true, "version": 1})
+	b.public.post(addPath, `{"by":1.0,"text":"a","tag":null,"fault":""}`, first).Is(200, members{"duplicate": true, "version": 1})
 	b.public.post(addPath, `{"by":2,"text":"a"}`, first).IsProblem(409, "wow.command.request-id-reused", "none")
 	b.public.post("/bank/counter/c/bump", `{"by":1,"text":"a"}`, first).IsProblem(409, "wow.command.request-id-reused", "none")
 	assert.Len(t, b.Log("c"), 1)
@@ -145,6 +146,23 @@ func TestRequestIDIsDecidedOncePerAggregate(t *testing.T) {
 	unnamed := b.public.post(addPath, one, nil).Is(200, nil)
 	b.public.post(addPath, `{"by":-2}`, rejected).Is(422, members{"result.duplicate": true, "version": 1, "total": 1})
 	b.public.post(addPath, one, header{"Wow-Request-Id": unnamed.At("commandId").(string)}).Is(200, members{"duplicate": true})
+}
+
+func TestIdempotencyKeyIsARequestID(t *testing.T) {
+	t.Parallel()
+	b := startBank(t, nil)
+	b.public.post(addPath, one, header{"Idempotency-Key": "sale-1"}).Is(200, members{"duplicate": false, "requestId": "sale-1"})
+	for _, h := range []header{
+		{"Idempotency-Key": "sale-1"}, {"Idempotency-Key": `"sale-1"`}, {"Wow-Request-Id": "sale-1"}, {"Idempotency-Key": `"sale-1"`, "Wow-Request-Id": "sale-1"},
+	} {
+		b.public.post(addPath, one, h).Is(200, members{"duplicate": true, "version": 1})
+	}
+	for _, h := range []header{
+		{"Idempotency-Key": "sale-2", "Wow-Request-Id": "sale-3"}, {"Idempotency-Key": `"sale-2`}, {"Idempotency-Key": `""`}, {"Idempotency-Key": "wow:2"},
+	} {
+		b.public.post(addPath, one, h).Is(400, nil)
+	}
+	assert.Len(t, b.Log("c"), 1)
 }
 
 func TestIfMatchMakesACommandConditional(t *testing.T) {

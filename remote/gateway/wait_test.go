@@ -96,7 +96,17 @@ func eachSender(t *testing.T, s shop, test func(t *testing.T, id string, send fu
 
 func TestWaitFromGoEndsWhereItsChainDoes(t *testing.T) {
 	t.Parallel()
-	s := startShop(t, 3, time.Hour)
+	testEndings(t, startShop(t, 3, time.Hour), 1)
+}
+
+func TestRepeatsWaitEndsAsTheFirstDid(t *testing.T) {
+	t.Parallel()
+	testEndings(t, startShop(t, 3, 50*time.Millisecond), 2)
+}
+
+// testEndings sends a request for each way in which a chain can end, as often as it is told to.
+func testEndings(t *testing.T, s shop, times int) {
+	t.Helper()
 	handled, second := domain.Handled("sales", "relay"), domain.Committed("warehouse")
 	for name, c := range map[string]struct {
 		step    rig.Step
@@ -120,11 +130,14 @@ func TestWaitFromGoEndsWhereItsChainDoes(t *testing.T) {
 					step.Text = id
 					s.stock(id)
 				}
-				result, err := send(s.order(id, step))
-				require.ErrorIs(t, err, c.err)
-				assert.Equal(t, c.hop, result.Hop)
-				assert.Equal(t, c.version, result.Version)
-				assert.Equal(t, c.pending, result.Pending)
+				for i := range times {
+					result, err := send(s.order(id, step).WithRequestID("r"))
+					require.ErrorIs(t, err, c.err)
+					assert.Equal(t, c.hop, result.Hop)
+					assert.Equal(t, c.version, result.Version)
+					assert.Equal(t, c.pending, result.Pending)
+					assert.Equal(t, i > 0, result.Duplicate)
+				}
 			})
 		})
 	}

@@ -117,5 +117,5 @@ func equalEncodings(a, b reflect.Value) bool {
 func encodeValue(v reflect.Value) ([]byte, error) {
 	pointer := reflect.New(v.Type())
 	pointer.Elem().Set(v)
-	return strictjson.Marshal(pointer.Interface())
+	return strictjson.MarshalState(pointer.Interface())
 }

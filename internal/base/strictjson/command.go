@@ -12,21 +12,23 @@ import (
 )
 
 var (
-	readingCommand = newMode(options, json.WithUnmarshalers(readUnrounded))
+	readSent       = json.JoinUnmarshalers(json.UnmarshalFromFunc(checkZoneExists), readUnrounded)
+	readingCommand = newMode(options, json.WithUnmarshalers(readSent))
 
 	// readingLeniently has its hooks for every type.
 	readingLeniently = mode{lenient, lenient}
 	lenient          = json.JoinOptions(options, json.WithUnmarshalers(json.JoinUnmarshalers(
-		json.UnmarshalFromFunc(readNull), json.UnmarshalFromFunc(readInteger), readUnrounded,
+		json.UnmarshalFromFunc(readNull), json.UnmarshalFromFunc(readInteger), readSent,
 	)))
 )
 
 // CommandDecoderFor is [DecoderFor] for what a sender wrote, in any language. A
 // field that is null is absent, and a number that is exactly an integer is one.
-// It refuses a number or a time that would be rounded, and a null element of a
-// list or map that would become a zero.
+// It refuses a number or a time that would be rounded, an unknown time zone, and a
+// null element of a list or map that would become a zero.
 func CommandDecoderFor(t reflect.Type) func(data []byte, pointer any) error {
 	return withShortcut(t, func(data []byte, pointer any) error {
+		// The lenient hooks are slow, and most bodies need none of them.
 		if !bytes.Contains(data, []byte("null")) {
 			if readingCommand.unmarshal(data, pointer) == nil {
 				return nil

@@ -93,15 +93,48 @@ func TestFloatIsTakenAsOtherLanguagesPrintIt(t *testing.T) {
 	}
 }
 
-func TestCommandThatItsTypeWouldChangeIsRefused(t *testing.T) {
-	for _, name := range []string{"Int", "Text", "Flag", "Inner", "Pair", "Huge", "Address", "At", "Double", "Number"} {
-		body := []byte(`{"` + name + `":null}`)
-		require.EqualError(t, decodeSample(body, new(sample)), `property "/`+name+`": it cannot be null`)
-		require.NoError(t, strictjson.Unmarshal(body, new(sample)), "a stored one stays readable")
+func TestNullFieldIsAbsent(t *testing.T) {
+	for field := range reflect.TypeFor[sample]().Fields() {
+		var decoded sample
+		require.NoError(t, decodeSample([]byte(`{"`+field.Name+`":null}`), &decoded))
+		assert.True(t, reflect.ValueOf(decoded).IsZero() || field.Name == "Raw" && string(decoded.Raw) == "null", field.Name)
 	}
+	var nested sample
+	require.NoError(t, decodeSample([]byte(`{"Int":1,"Inner":{"By":null}}`), &nested))
+	assert.Equal(t, sample{Int: 1}, nested)
+
+	var flat Audit
+	require.NoError(t, strictjson.CommandDecoderFor(reflect.TypeFor[Audit]())([]byte(`{"By":null}`), &flat))
+	assert.Zero(t, flat)
+}
+
+func TestNumberThatIsExactlyAnIntegerIsOne(t *testing.T) {
+	for sent, want := range map[string]sample{
+		`{"Int":100.0}`:                      {Int: 100},
+		`{"Int":-1.50E2}`:                    {Int: -150},
+		`{"Int":-0.0}`:                       {},
+		`{"Int":9007199254740993.0}`:         {Int: 9007199254740993},
+		`{"List":[1,2.0,300e-2]}`:            {List: []int{1, 2, 3}},
+		`{"Maybe":0.0}`:                      {Maybe: new(0)},
+		`{"Huge":1e3}`:                       {Huge: *big.NewInt(1000)},
+		`{"Int":1.0,"Number":1.0,"Raw":1.0}`: {Int: 1, Number: "1.0", Raw: json.RawMessage("1.0")},
+	} {
+		var decoded sample
+		require.NoError(t, decodeSample([]byte(sent), &decoded), sent)
+		assert.Equal(t, want, decoded)
+	}
+}
+
+func TestCommandThatItsTypeWouldChangeIsRefused(t *testing.T) {
 	for body, cause := range map[string]string{
 		`{"List":[1,null]}`:                        `"/List/1": it cannot be null`,
-		`{"Inner":{"By":null}}`:                    `"/Inner/By": it cannot be null`,
+		`{"Map":{"a":1,"b":null}}`:                 `"/Map": its member "b" cannot be null`,
+		`{"Int":100.5}`:                            `"/Int": 100.5 is not an integer`,
+		`{"Int":1.0000000000000000001}`:            "is not an integer",
+		`{"Int":1e19}`:                             `"/Int": value out of range`,
+		`{"Int":1e999999999}`:                      "is not an integer in its range",
+		`{"Int":1.}`:                               "invalid JSON",
+		`{"Quoted":"NaN"}`:                         "is not a number",
 		`{"Double":9007199254740993}`:              `"/Double": it would round 9007199254740993 to 9.007199254740992e+15`,
 		`{"Double":1152921504606846976}`:           "it would round",
 		`{"Double":0.10000000000000000001}`:        "it would round",
@@ -122,8 +155,6 @@ func TestCommandThatItsTypeWouldChangeIsRefused(t *testing.T) {
 	} {
 		require.ErrorContains(t, decodeSample([]byte(body), new(sample)), cause)
 	}
-	flat := strictjson.CommandDecoderFor(reflect.TypeFor[Audit]())
-	require.ErrorContains(t, flat([]byte(`{"By":null}`), new(Audit)), "it cannot be null")
 }
 
 func TestEveryFloatThatGoSendsIsTaken(t *testing.T) {
@@ -145,8 +176,9 @@ func FuzzCommandDecoder(f *testing.F) {
 		if decodeSample([]byte(text), &command) != nil {
 			return
 		}
-		require.NoError(t, strictjson.Unmarshal([]byte(text), &stored))
-		require.Equal(t, stored, command, "the checks only refuse")
+		if strictjson.Unmarshal([]byte(text), &stored) == nil { // it takes no 1.0 for an integer
+			require.Equal(t, stored, command, "the checks change nothing")
+		}
 		again, err := strictjson.Marshal(&command)
 		require.NoError(t, err)
 		require.NoError(t, decodeSample(again, new(sample)), "it can be passed on")
@@ -161,17 +193,4 @@ func TestPlaceOfAnyTypeKeepsANumbersDigits(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, text, string(again))
 	assert.ErrorContains(t, strictjson.UnmarshalKnown([]byte(`[9007199254740993]`), new([]float64)), "it would round")
-}
-
-func TestTimeKeepsItsInstantInAZoneThatRFC3339CannotWrite(t *testing.T) {
-	sent := sample{At: time.Date(1900, 1, 1, 0, 0, 0, 0, time.FixedZone("Amsterdam", 19*60+32))}
-	data, err := strictjson.Marshal(&sent)
-	require.NoError(t, err)
-	assert.JSONEq(t, `{"At":"1899-12-31T23:40:28Z"}`, string(data))
-}
-
-func TestStateWithNumbersComesBackExactly(t *testing.T) {
-	_, err := strictjson.MarshalExact(&struct{ Unset, Zero, Price json.Number }{"", "0", "2.50"})
-	require.NoError(t, err)
-	assert.NotEqual(t, strictjson.Shape(reflect.TypeFor[string]()), strictjson.Shape(reflect.TypeFor[json.Number]()))
 }

@@ -18,7 +18,7 @@ type layout struct {
 	is, holds trait
 	// parts are a struct's fields, a map's key and value, or the one element of another type.
 	parts []part
-	// zeroDigest is set for a type that encodes itself.
+	// zeroDigest is set for a type that is hashed by its own encoding.
 	zeroDigest func() uint64
 }
 
@@ -99,7 +99,8 @@ func (s layoutSet) add(t reflect.Type) *layout {
 		}
 	default:
 	}
-	if l.is&encodesItself != 0 {
+	// A map's encoder may follow its random order, so its entries are hashed if JSON could hold them.
+	if l.is&encodesItself != 0 && (t.Kind() != reflect.Map || CheckType(t.Key()) != nil || CheckType(t.Elem()) != nil) {
 		l.zeroDigest = sync.OnceValue(l.digestOfZero)
 	}
 	return l
@@ -153,7 +154,7 @@ func traitsOf(t reflect.Type) (is trait) {
 	default:
 	}
 	// A type that is handed the encoder or decoder may pass any other to it.
-	if t == numberType || t == timeType || implements(t, streamers) {
+	if t == numberType || t == timeType || implements(t, streamers) || reflect.PointerTo(t).Implements(reflect.TypeFor[zoned]()) {
 		is |= delicate
 	}
 	if implements(t, encoders) {

@@ -87,6 +87,10 @@ func Marshal(v any) ([]byte, error) {
 	return data, nil
 }
 
+// MarshalState is [Marshal] without its refusal of pointers. A state follows from
+// events that are stored already, so to refuse it would only make it unreadable.
+func MarshalState(v any) ([]byte, error) { return writing.marshal(v) }
+
 // MarshalMessage encodes a document of the wire contract, which has an empty list or object for nil.
 func MarshalMessage(v any) ([]byte, error) { return writingMessage.marshal(v) }
 

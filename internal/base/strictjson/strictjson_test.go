@@ -42,3 +42,29 @@ func TestUnmarshalKnownSkipsNewMembers(t *testing.T) {
 	require.NoError(t, strictjson.UnmarshalKnown([]byte(`{"Since":1,"By":"ada"}`), &audit))
 	require.Equal(t, Audit{By: "ada"}, audit)
 }
+
+func TestEmptyValuesKeepTheirMeaning(t *testing.T) {
+	type edit struct {
+		Nickname *string   `json:"nickname,omitempty"`
+		Cash     *struct{} `json:"cash,omitempty"`
+		Count    int       `json:"count,omitempty"`
+		Tags     []string  `json:"tags"`
+	}
+	for text, value := range map[string]edit{`{"nickname":"","cash":{},"tags":[]}`: {new(""), &struct{}{}, 0, []string{}}, `{"tags":null}`: {}} {
+		data, err := strictjson.Marshal(&value)
+		require.NoError(t, err)
+		assert.Equal(t, text, string(data))
+	}
+	var stored edit
+	require.NoError(t, strictjson.Unmarshal([]byte(`{"count":0,"tags":[]}`), &stored), "the first release wrote this for a zero edit")
+	assert.Equal(t, edit{Tags: []string{}}, stored)
+}
+
+func TestPointerThatWouldComeBackNilIsRefusedExceptInAState(t *testing.T) {
+	value := &struct{ Tags *[]string }{new([]string)}
+	_, err := strictjson.Marshal(value)
+	require.EqualError(t, err, "Tags points to a value that is written as null, so it would come back nil")
+	data, err := strictjson.MarshalState(value)
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"Tags":null}`, string(data))
+}

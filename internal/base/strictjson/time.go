@@ -1,6 +1,7 @@
 package strictjson
 
 import (
+	"encoding"
 	"errors"
 	"reflect"
 	"sync"
@@ -21,11 +22,27 @@ func writeTime(encoder *jsontext.Encoder, t *time.Time) error {
 	return json.MarshalEncode(encoder, t.UTC())
 }
 
+// zoned is a time that names its zone, and does not look that up when it is decoded.
+type zoned interface {
+	encoding.TextUnmarshaler
+	Location() (*time.Location, error)
+}
+
+// checkZoneExists refuses a zone that this machine does not know.
+func checkZoneExists(decoder *jsontext.Decoder, place zoned) error {
+	if decoder.PeekKind() == '"' && place.UnmarshalText(peekText(decoder)) == nil {
+		if _, err := place.Location(); err != nil {
+			return err
+		}
+	}
+	return errors.ErrUnsupported
+}
+
 // zonePinner gives each time in a decoded value a zone with a fixed offset.
 //
 // Go's parser picks the machine's zone if that has the written offset, and calendar
 // arithmetic then depends on the machine. A hook on the decoder would miss the
-// times that other types parse, so the value is mended afterwards.
+// times that other types parse, so the value is corrected afterwards.
 type zonePinner struct {
 	// seen ends the cycles that a type's own decoder may have made.
 	seen map[target]bool

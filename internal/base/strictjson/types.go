@@ -112,7 +112,7 @@ func checkFields(t reflect.Type, path string, names map[string]string, seen map[
 	var faults []error
 	for field := range t.Fields() {
 		at, tag := path+"."+field.Name, field.Tag.Get("json")
-		name, _, _ := strings.Cut(tag, ",")
+		name, options, _ := strings.Cut(tag, ",")
 		embedded := field.Anonymous && name == ""
 		if name == "" {
 			name = field.Name
@@ -127,6 +127,8 @@ func checkFields(t reflect.Type, path string, names map[string]string, seen map[
 			faults = append(faults, fmt.Errorf("%s is embedded but no plain struct; give it a JSON name", at))
 		case !field.IsExported():
 			faults = append(faults, fmt.Errorf("%s is unexported, so its JSON leaves it out", at))
+		case slices.Contains(strings.Split(options, ","), "string") && !isQuotable(field.Type):
+			faults = append(faults, fmt.Errorf("%s is tagged string, which is only for a number, a boolean, a string or a pointer to one", at))
 		case names[name] != "":
 			faults = append(faults, fmt.Errorf("%s and %s share the JSON name %q", names[name], at, name))
 		default:
@@ -153,6 +155,14 @@ func IsFlat(t reflect.Type) bool {
 		}
 	}
 	return true
+}
+
+// isQuotable finds a misplaced tag that the encoder would report only once a pointer is set.
+func isQuotable(t reflect.Type) bool {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t.Kind() >= reflect.Bool && t.Kind() <= reflect.Float64 || isText(t) || implements(t, encoders)
 }
 
 func isText(t reflect.Type) bool { return t.Kind() == reflect.String }

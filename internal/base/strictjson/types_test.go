@@ -89,3 +89,10 @@ func TestCheckTypeNamesWhatWouldNotComeBack(t *testing.T) {
 		assert.ErrorContains(t, strictjson.CheckType(reflect.TypeOf(value)), want)
 	}
 }
+
+func TestCheckTypeRefusesAStringTagThatCannotApply(t *testing.T) {
+	for _, field := range []reflect.Type{reflect.TypeFor[**int](), reflect.TypeFor[*[]int](), reflect.TypeFor[Audit]()} {
+		typ := reflect.StructOf([]reflect.StructField{{Name: "Count", Type: field, Tag: `json:",string"`}})
+		assert.ErrorContains(t, strictjson.CheckType(typ), "Count is tagged string")
+	}
+}

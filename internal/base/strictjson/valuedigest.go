@@ -26,7 +26,7 @@ var nullDigest = digestLiteral([]byte("null"))
 func (l *layout) digest(v reflect.Value) (digest uint64, zero bool) {
 	var text [32]byte
 	switch kind := v.Kind(); {
-	case l.is&encodesItself != 0 && kind != reflect.Map: // a map's encoder may follow its random order
+	case l.zeroDigest != nil:
 		if !v.IsZero() {
 			digest = l.digestEncoding(v)
 		}

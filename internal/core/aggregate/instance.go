@@ -190,7 +190,7 @@ func (a *Instance) apply(event store.Event, source any) error {
 func (a *Instance) Measure() {
 	a.growth = 0
 	_ = panics.Catch(func() error { // a state that cannot be encoded fails its reads, not its commands
-		encoded, err := strictjson.Marshal(a.state)
+		encoded, err := strictjson.MarshalState(a.state)
 		a.measured = len(encoded)
 		return err
 	})
@@ -221,7 +221,7 @@ func (a *Instance) Read(read *message.Command) message.Outcome {
 	}
 	outcome := message.Outcome{State: &message.State{}}
 	err := panics.Catch(func() (err error) {
-		outcome.State.Value, err = strictjson.Marshal(a.state)
+		outcome.State.Value, err = strictjson.MarshalState(a.state)
 		return err
 	})
 	first, badFirst := message.DecodeOrigin(a.firstOrigin)

@@ -57,7 +57,7 @@ func TestForwardComesThroughWholeAndSharesNoMemoryWithItsLineOrParser(t *testing
 	commandOf := func(text string) *message.Command {
 		return &message.Command{
 			Ref:  domain.Ref{Kind: domain.Kind{Context: text + "1", Name: text + "2"}, Tenant: text + "3", ID: text + "4"},
-			Name: text + "5", ID: text + "6", RequestID: text + "7", Anonymous: true, Digest: math.MaxUint64, Expected: new(int64(0)), Due: 7,
+			Name: text + "5", ID: text + "6", RequestID: text + "7", Anonymous: true, Expected: new(int64(0)), Due: 7,
 			Body: []byte("{\n\t\"" + text + `": [1.10, 1e400, -0, "\u0014\ud83d\ude00\/,\"body\":1}\\"]` + "\r\n}\n"),
 			Origin: &domain.Origin{
 				Owner: text, Operator: &domain.Operator{ID: "bob"}, Depth: 2, Facts: map[string]string{"body": text},
@@ -273,8 +273,8 @@ func FuzzForward(f *testing.F) {
 		require.NoError(t, err)
 		sameID, same, err := parseForward(string(appendForward(nil, again, 0)))
 		require.NoError(t, err)
-		assert.Equal(t, []any{id, cmd.Ref, cmd.Name, cmd.Digest, cmd.Expected, string(cmd.Body)},
-			[]any{sameID, same.Ref, same.Name, same.Digest, same.Expected, string(same.Body)})
+		assert.Equal(t, []any{id, cmd.Ref, cmd.Name, cmd.Expected, string(cmd.Body)},
+			[]any{sameID, same.Ref, same.Name, same.Expected, string(same.Body)})
 	})
 }
 

@@ -144,7 +144,7 @@ func TestSendNamesABadLineAndHoldsBackItsAggregate(t *testing.T) {
 		require.Equal(t, "duplicate, committed, duplicate, committed", outcomes(results(t, publicURL(node), 0, lines)))
 	}
 	for line, cause := range map[string]string{
-		"[":                                   "one whole object on each line",
+		"7":                                   "one whole object on each line",
 		`{"aggregate":"bank/counter"}`:        `needs an "aggregate" and an "id"`,
 		`{"aggregate":"bank","id":"a"}`:       `not of the form "context/name"`,
 		`{"aggregate":"bank/x","id":"a/b"}`:   "its id contains '/'",
@@ -154,10 +154,34 @@ func TestSendNamesABadLineAndHoldsBackItsAggregate(t *testing.T) {
 	}
 }
 
+func TestSendSaysOnceThatAFileIsNotJSONLines(t *testing.T) {
+	node := oneNode(t)
+	first, second := add("ann", "a", 1), add("ann", "b", 1)
+	for text, cause := range map[string]string{
+		"[" + first + "," + second + "]":                    "is a JSON array",
+		"\n[\n" + first + ",\n" + second + "\n]\n":          "is a JSON array",
+		"{\r\n" + strings.ReplaceAll(first[1:], ",", ",\n"): "is indented JSON",
+	} {
+		got := sendText(t.Context(), publicURL(node), text).ended(t, 1)
+		require.Equal(t, 1, strings.Count(got.out+got.notes, "one object on each line"))
+		require.Contains(t, got.notes, cause)
+	}
+	require.Zero(t, rig.New(t).Stored(node.Store))
+}
+
+//nolint:dupword // lines may have the same outcome
+func TestSendTakesLinesAsPandasWritesThem(t *testing.T) {
+	node := oneNode(t)
+	const start = `{"aggregate":"bank\/counter","id":"ann","command":"add","requestId":null,`
+	got := results(t, publicURL(node), 0, []string{start + `"body":{"by":100.0,"text":null}}`, start + `"body":null}`}, "--batch", "may")
+	require.Equal(t, "committed, committed", outcomes(got))
+	require.EqualValues(t, 100, node.Total("ann"))
+}
+
 func TestSendRefusesBadJSONWithItsCause(t *testing.T) {
 	node := oneNode(t)
 	var lines []string
-	faults := jsontest.Spoil(`{"by":1}`, "by")
+	faults := slices.DeleteFunc(jsontest.Spoil(`{"by":1}`, "by"), func(bad jsontest.Bad) bool { return bad.Text == "null" }) // that is no body
 	for i, bad := range faults {
 		lines = append(lines, fmt.Sprintf(`{"aggregate":"bank/counter","id":"c%d","command":"add","requestId":"r","body":%s}`, i, bad.Text))
 	}

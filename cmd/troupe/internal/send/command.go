@@ -89,7 +89,7 @@ func (c *command) check() (err error) {
 	if err := (&domain.Contract{Kind: c.kind, Name: c.Name}).Check(); err != nil {
 		return err
 	}
-	if c.Body == nil {
+	if c.Body == nil || c.Body.Kind() == 'n' {
 		c.Body = jsontext.Value("{}")
 	}
 	if len(c.Body) > message.MaxBody {

@@ -28,7 +28,7 @@ func lines(input io.Reader) iter.Seq2[line, error] {
 	return func(yield func(line, error) bool) {
 		counted := &countingReader{Reader: input}
 		reader := bufio.NewReaderSize(asUTF8(counted), maxLine)
-		for number := 1; ; number++ {
+		for number, started := 1, false; ; number++ {
 			text, err := reader.ReadSlice('\n')
 			overlong := errors.Is(err, bufio.ErrBufferFull)
 			if overlong {
@@ -43,11 +43,27 @@ func lines(input io.Reader) iter.Seq2[line, error] {
 			}
 			// Files that were joined have a mark where each began.
 			text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\uFEFF")))
+			if fault := checkFirstLine(text); !started && fault != nil {
+				yield(line{}, fault)
+				return
+			}
+			started = started || len(text) > 0
 			if (len(text) > 0 || overlong) && !yield(line{number, text, overlong, counted.bytes}, nil) || err != nil {
 				return
 			}
 		}
 	}
+}
+
+// checkFirstLine refuses a whole input that is JSON but not JSON Lines, since each of its lines would fail.
+func checkFirstLine(text []byte) error {
+	switch {
+	case bytes.HasPrefix(text, []byte("[")):
+		return errors.New("the input is a JSON array, but it needs one object on each line; convert it with jq -c '.[]'")
+	case string(text) == "{":
+		return errors.New("the input is indented JSON, but it needs one object on each line; convert it with jq -c '.'")
+	}
+	return nil
 }
 
 type countingReader struct {
