@@ -87,6 +87,26 @@ func TestARequestIDServesOneCommandAndBodyPerAggregate(t *testing.T) {
 	assert.False(t, s.Nodes[0].Must(s.Add.To("c", rig.Step{By: 2}).WithRequestID("r").ForTenant("t2")).Duplicate)
 }
 
+func TestARepeatFromANewerBuildIsComparedByItsValue(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("bank", 1, rig.Portless)
+	s.Nodes[0].Must(s.Add.To("c", rig.Step{By: 1}).WithRequestID("r"))
+
+	type grown struct {
+		Memo string `json:"memo"`
+		rig.Step
+	}
+	add := domain.NewCommand[grown](s.Kind, "add", domain.MayCreate)
+	newer := s.Start(func(c *troupe.Config) {
+		c.Aggregates = []domain.Definition{domain.NewAggregate(s.Kind,
+			domain.Handle(add, func(_ int, c grown) (domain.Events, error) { return s.Added.Of(c.Step), nil }),
+			domain.Apply(s.Added, func(*int, rig.Step) {}))}
+	})
+	assert.True(t, newer.Must(add.To("c", grown{Step: rig.Step{By: 1}}).WithRequestID("r")).Duplicate)
+	_, err := newer.Send(t.Context(), add.To("c", grown{"set", rig.Step{By: 1}}).WithRequestID("r"))
+	require.ErrorIs(t, err, domain.ErrRequestIDReused)
+}
+
 func TestConcurrentRepeatsAreDecidedOnce(t *testing.T) {
 	t.Parallel()
 	// The small cache makes the filter of request ids overflow, so that each is looked up.
@@ -158,6 +178,8 @@ func TestABadRequestIsRefusedWithItsCauseAndStoresNothing(t *testing.T) {
 	for cause, request := range map[string]domain.Request{
 		"not made by a declared command": {},
 		"is blank":                       s.Bump.With(step),
+		"use With in place of To":        s.Add.To("", step),
+		"the aggregate id is blank":      s.Open.To("", step).WithRequestID("r"),
 		"contains '/'":                   s.Add.To("a/b", step),
 		"is padded":                      s.Add.To(" a", step),
 		"tenant id":                      s.Add.To("c", step).ForTenant("a\x00"),

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -88,7 +89,24 @@ func TestAStateThatWouldNotComeBackExactlyIsReplayed(t *testing.T) {
 	s.Start(func(c *troupe.Config) { c.Aggregates = []domain.Definition{tagged} }).Must(s.Add.To("c", rig.Step{}))
 	n, _ := coldLoad(t, s, tagged)
 	n.Must(s.Add.To("c", rig.Step{Tag: "x"}))
-	assert.Len(t, s.Logs("gets no snapshot"), 1)
+	assert.Len(t, s.Logs("gets no snapshot", "Seen is an empty map"), 1)
+}
+
+func TestAStateWithDecimalsGetsSnapshots(t *testing.T) {
+	t.Parallel()
+	type balance struct{ Total, Unset decimal.Decimal }
+	s := rig.New(t).Service("bank", 0, func(c *troupe.Config) { rig.Portless(c); c.SnapshotInterval = 10 })
+	var applied atomic.Int64
+	sums := counting(s, &applied, func(b *balance, step rig.Step) { b.Total = b.Total.Add(decimal.New(step.By, -2)) })
+	writer := s.Start(func(c *troupe.Config) { c.Aggregates = []domain.Definition{sums} })
+	for range 10 {
+		writer.Must(s.Add.To("c", rig.Step{By: 250}))
+	}
+	writer.Leave()
+	applied.Store(0)
+	_, loaded := coldLoad(t, s, sums)
+	assert.Equal(t, "25.00", loaded.Value.Total.StringFixed(2))
+	assert.Zero(t, applied.Load())
 }
 
 func TestTheHistoryListsCommitsInPages(t *testing.T) {

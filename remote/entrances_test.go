@@ -73,7 +73,7 @@ func TestCommandThatWouldBeChangedIsRefusedAndStoresNothing(t *testing.T) {
 	s := rig.New(t).Service("near", 2, func(config *troupe.Config) { config.Aggregates = append(config.Aggregates, near.aggregate, alarms) })
 	for _, n := range s.Nodes {
 		for body, cause := range map[string]string{
-			`{"odd":null}`: "cannot be null", `{"at":null}`: "cannot be null", `{"double":[9007199254740993]}`: "would round",
+			`{"double":[null]}`: "cannot be null", `{"double":[9007199254740993]}`: "would round",
 		} {
 			reply := webtest.Do(t, http.MethodPost, "http://"+n.Addresses().Public+"/near/keeper/k/keep", body, nil)
 			assert.Contains(t, reply.IsProblem(400, "wow.command.malformed", "none").At("detail"), cause)

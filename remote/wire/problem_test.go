@@ -61,6 +61,7 @@ func TestEachCodeHasItsStatusAndRetry(t *testing.T) {
 		{429, "same-request", "failed", codes{"wow.command.busy": domain.ErrBusy}},
 		{500, "none", "failed", codes{
 			"wow.command.failed": domain.ErrFailed, "wow.command.undeclared-event": domain.ErrUndeclaredEvent, "wow.subscription.parked": domain.ErrParked,
+			"wow.wait.chain-unknown": domain.ErrChainUnknown,
 		}},
 		{503, "same-request", "failed", codes{
 			"wow.command.unknown": domain.ErrUnknown, "wow.storage.unavailable": domain.ErrStorageUnavailable,

@@ -81,7 +81,7 @@ func requireWhole(t *testing.T, location string, particular func(*node)) {
 	n = start(t, s, false)
 	n.requireLongHistory()
 	n.decide(true)
-	n.requireChangedBodiesConflict()
+	n.requireRepeatsAreComparedByCommand()
 	n.requireStates()
 	n.requireOrigins(s)
 	particular(n)
@@ -162,13 +162,22 @@ func (n *node) requireLongHistory() {
 	require.EqualValues(n.t, longHistory+1, n.must(step("long", longHistory+1)).Version)
 }
 
-func (n *node) requireChangedBodiesConflict() {
+// Format 1 hashed a body's text, which cannot be compared with a value.
+func (n *node) requireRepeatsAreComparedByCommand() {
 	for i, d := range decisions {
 		changed := `{"memo":"changed"}`
 		if d.request.Contract == remind.Contract() {
 			changed = `{"key":"changed"}`
 		}
-		_, err := n.Send(n.t.Context(), d.request.WithRequestID(fmt.Sprint("decision-", i)).WithJSON([]byte(changed)))
+		repeat := d.request.WithRequestID(fmt.Sprint("decision-", i))
+		result, _ := n.Send(n.t.Context(), repeat.WithJSON([]byte(changed)))
+		require.True(n.t, result.Duplicate, "decision %d", i)
+
+		if d.request.Contract == remind.Contract() {
+			continue
+		}
+		repeat.Contract, repeat.ID = remind.Contract(), result.Ref.ID
+		_, err := n.Send(n.t.Context(), repeat.WithJSON([]byte(`{}`)))
 		require.ErrorIs(n.t, err, domain.ErrRequestIDReused, "decision %d", i)
 	}
 }
