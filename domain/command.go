@@ -112,8 +112,8 @@ func NewCommand[C any](kind Kind, name string, options ...CommandOption) Command
 // Contract returns the command's contract, which must not be changed.
 func (c Command[C]) Contract() *Contract { return c.contract }
 
-// To addresses the command to the aggregate with the given id. An empty one is
-// [ErrMalformed], unless the body names the aggregate: see [Command.With].
+// To addresses the command to the aggregate with the given id. An empty id is
+// [ErrMalformed], unless the body names the aggregate. [Command.With] derives one.
 func (c Command[C]) To(id string, body C) Request {
 	return Request{Contract: c.contract, ID: id, body: &body, codec: c.codec, addressed: true}
 }

@@ -82,3 +82,15 @@ func ExampleEvolve() {
 	fmt.Println(spentV2.In(commit))
 	// Output: [{30 GBP}] <nil>
 }
+
+func ExampleZonedTime() {
+	saturday, _ := domain.NewZonedTime(time.Date(2027, 3, 27, 8, 0, 0, 0, time.UTC), "Europe/Berlin")
+	sunday, _ := saturday.AddDate(0, 0, 1)
+	fmt.Println(saturday)
+	fmt.Println(sunday)
+	fmt.Println(sunday.Time().Sub(saturday.Time()))
+	// Output:
+	// 2027-03-27T09:00:00+01:00[Europe/Berlin]
+	// 2027-03-28T09:00:00+02:00[Europe/Berlin]
+	// 23h0m0s
+}

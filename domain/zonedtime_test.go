@@ -2,7 +2,6 @@ package domain_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"reflect"
 	"testing"
 	"time"
@@ -13,18 +12,6 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
 )
-
-func ExampleZonedTime() {
-	saturday, _ := domain.NewZonedTime(time.Date(2027, 3, 27, 8, 0, 0, 0, time.UTC), "Europe/Berlin")
-	sunday, _ := saturday.AddDate(0, 0, 1)
-	fmt.Println(saturday)
-	fmt.Println(sunday)
-	fmt.Println(sunday.Time().Sub(saturday.Time()))
-	// Output:
-	// 2027-03-27T09:00:00+01:00[Europe/Berlin]
-	// 2027-03-28T09:00:00+02:00[Europe/Berlin]
-	// 23h0m0s
-}
 
 func TestStoredZonedTimeDoesNotDependOnTheMachinesRules(t *testing.T) {
 	for _, stamp := range [][2]string{

@@ -45,7 +45,7 @@ type Record struct {
 	CommandID string
 	// RequestID is unique among the aggregate's records; the appender sees to that.
 	RequestID string
-	// Digest is a hash of the command's body.
+	// Digest is a hash of the command's value.
 	Digest uint64
 	// Origin is a [domain.Origin] as JSON, or empty.
 	Origin []byte

@@ -11,7 +11,8 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// remember stores how a handling has ended, if the saga's progress will not tell a repeat of its wait enough.
+// remember stores what a repeat of the commit's wait needs beyond the saga's progress:
+// the outcomes of the calls if the wait goes on to them, or the rejection that parks the commit.
 func (h *handling) remember(ctx context.Context, err error) {
 	var ending progress.Ending
 	switch failure := classify(err); {
@@ -103,7 +104,7 @@ func (e *Engine) recallEnding(ctx context.Context, hop domain.Hop, commit *store
 		return &wait.Handling{Err: ending.Rejection}
 	case held != nil:
 		return &wait.Handling{Err: held}
-	case ending == nil || ending.Rejection != nil: // the latter was resumed since
+	case ending == nil || ending.Rejection != nil: // with a rejection, it has been resumed and its new ending is lost
 		return &wait.Handling{Kind: wait.CallsUnknown}
 	}
 	origin, _ := message.DecodeOrigin(commit.Origin) // the saga has read it

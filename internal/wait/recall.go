@@ -30,7 +30,7 @@ const (
 	NoCommit                  // the record has no events
 )
 
-// recall follows a chain through the service's store, and makes up the signals that it finds there. A
+// recall follows a chain through the service's store, and turns what it finds there into signals. A
 // repeat gets no others, since its commit carries the first request's wait. A first request may have lost some.
 type recall struct {
 	subscriptions Subscriptions

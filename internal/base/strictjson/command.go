@@ -27,9 +27,10 @@ var (
 // It refuses a number or a time that would be rounded, an unknown time zone, and a
 // null element of a list or map that would become a zero.
 func CommandDecoderFor(t reflect.Type) func(data []byte, pointer any) error {
+	sensitive := layoutOf(reflect.New(t).Interface()).holds&nullSensitive != 0
 	return withShortcut(t, func(data []byte, pointer any) error {
 		// The lenient hooks are slow, and most bodies need none of them.
-		if !bytes.Contains(data, []byte("null")) {
+		if nulls := bytes.Count(data, []byte("null")); nulls == 0 || !sensitive && nulls == bytes.Count(data, []byte(":null")) {
 			if readingCommand.unmarshal(data, pointer) == nil {
 				return nil
 			}

@@ -103,6 +103,19 @@ func TestNullFieldIsAbsent(t *testing.T) {
 	require.NoError(t, decodeSample([]byte(`{"Int":1,"Inner":{"By":null}}`), &nested))
 	assert.Equal(t, sample{Int: 1}, nested)
 
+	type simple struct {
+		At      time.Time
+		Count   float64
+		Digits  json.Number
+		Address netip.Addr
+		List    []int
+	}
+	var decoded simple
+	decodeSimple := strictjson.CommandDecoderFor(reflect.TypeFor[simple]())
+	require.NoError(t, decodeSimple([]byte(`{"At":null,"Count":null,"Digits":null,"Address":null,"List":null}`), &decoded))
+	assert.Zero(t, decoded)
+	require.ErrorContains(t, decodeSimple([]byte(`{"At":null,"List":[null]}`), &decoded), "it cannot be null")
+
 	var flat Audit
 	require.NoError(t, strictjson.CommandDecoderFor(reflect.TypeFor[Audit]())([]byte(`{"By":null}`), &flat))
 	assert.Zero(t, flat)

@@ -33,7 +33,7 @@ type part struct {
 }
 
 // trait is a set of reasons to look at a type's values.
-type trait uint8
+type trait uint16
 
 const (
 	// delicate values would be changed by the library if it had no hooks.
@@ -51,6 +51,8 @@ const (
 	mapping
 	// instant is [time.Time], or a type that is defined as one.
 	instant
+	// nullSensitive may not take a null member for an absent one: a map makes an entry, and a decoder does as it likes.
+	nullSensitive
 )
 
 type zeroer interface{ IsZero() bool }
@@ -162,6 +164,9 @@ func traitsOf(t reflect.Type) (is trait) {
 	}
 	if implements(t, decoders) {
 		is |= opaque
+	}
+	if t.Kind() == reflect.Map && !isNilable(t.Elem()) || t != timeType && implements(t, jsonDecoders) {
+		is |= nullSensitive
 	}
 	if implements(t, zeroers) {
 		is |= ownZero

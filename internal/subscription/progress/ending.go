@@ -17,7 +17,7 @@ const maxEnding = 256 << 10
 type Ending struct {
 	// Calls are in the order in which they were decided.
 	Calls []Call `json:"calls,omitempty"`
-	// Rejection, in place of those, is what has parked the commit.
+	// Rejection is set instead if one has parked the commit.
 	Rejection *domain.Error `json:"rejection,omitzero"`
 }
 
