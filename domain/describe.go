@@ -88,10 +88,14 @@ func (d describer) addAggregate(aggregate Definition) {
 				context.Errors = append(context.Errors, listed)
 			}
 		}
-		entry.Commands = append(entry.Commands, manifestCommand{
+		command := manifestCommand{
 			Name: c.Name, Schema: d.reference(prefix+"command."+c.Name, d.schemas.Input(kind.Context, declared.Deciders[c.Name].Type)),
-			Creation: c.Creation, IDProperty: c.IDProperty, Internal: c.Internal, Routes: c.Routes, Errors: rejections,
-		})
+			Creation: c.Creation, IDProperty: c.IDProperty, Internal: c.Internal, Routes: c.Routes,
+		}
+		if rejections != nil {
+			command.Errors = rejections
+		}
+		entry.Commands = append(entry.Commands, command)
 	}
 	for _, name := range slices.Sorted(maps.Keys(declared.Appliers)) {
 		if event := declared.Appliers[name]; name == event.Stored { // and no former name

@@ -55,7 +55,7 @@ type manifestCommand struct {
 	Internal   bool     `json:"internal,omitzero"`
 	Mounted    bool     `json:"mounted,omitzero"`
 	Routes     []Route  `json:"routes"`
-	Errors     any      `json:"errors,omitempty"`
+	Errors     any      `json:"errors,omitzero"`
 }
 
 // ParseManifest reads a manifest from its JSON.
@@ -74,7 +74,7 @@ func ParseManifest(data []byte) (*Manifest, error) {
 }
 
 // MarshalJSON writes the manifest as a service serves it.
-func (m *Manifest) MarshalJSON() ([]byte, error) { return strictjson.MarshalMessage(&m.document) }
+func (m *Manifest) MarshalJSON() ([]byte, error) { return strictjson.MarshalNilAsEmpty(&m.document) }
 
 // CommandIn returns a command that the manifest lists, with a body of type C.
 func CommandIn[C any](m *Manifest, kind Kind, name string) (Command[C], error) {

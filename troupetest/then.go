@@ -2,6 +2,7 @@ package troupetest
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -24,15 +25,18 @@ func (s *Scenario) Then(id string, want domain.Events) *Scenario {
 	s.t.Helper()
 	s.endStep()
 	var wanted, got []string
+	types := bodyTypes{}
 	for _, event := range want {
 		if event.Timer == nil {
-			wanted = append(wanted, s.show(event.Kind+"."+event.Type.Stored, event.Value))
+			name := event.Kind + "." + event.Type.Stored
+			wanted, types[name] = append(wanted, s.show(name, event.Value)), reflect.TypeOf(event.Value)
 		}
 	}
 	for _, record := range s.log(s.since) {
 		for _, event := range record.Events {
 			if record.Ref.ID == id && event.Name != aggregate.TimerEvent {
-				got = append(got, s.show(record.Ref.Kind.String()+"."+event.Name, jsontext.Value(event.Data)))
+				name := record.Ref.Kind.String() + "." + event.Name
+				got = append(got, s.show(name, types.decode(name, event.Data)))
 			}
 		}
 	}
@@ -55,15 +59,19 @@ func (s *Scenario) ThenCalls(want ...domain.Request) *Scenario {
 	s.t.Helper()
 	s.endStep()
 	var wanted, got []string
+	types := bodyTypes{}
 	for _, request := range want {
 		var cmd message.Command
 		if refusal := cmd.FromRequest(request); refusal != nil {
 			s.t.Fatal(refusal)
 		}
-		wanted = append(wanted, s.showCall(&cmd))
+		if _, body, _ := request.Body(); body != nil { // FromRequest has checked it
+			types[request.Contract.Kind.String()+"."+cmd.Name] = reflect.TypeOf(body)
+		}
+		wanted = append(wanted, s.showCall(&cmd, types))
 	}
 	for _, cmd := range s.peers.calls() {
-		got = append(got, s.showCall(cmd))
+		got = append(got, s.showCall(cmd, types))
 	}
 	slices.Sort(wanted)
 	slices.Sort(got)
@@ -117,15 +125,29 @@ func (s *Scenario) parked() []domain.Parked {
 	return parked
 }
 
-func (s *Scenario) showCall(cmd *message.Command) string {
-	s.t.Helper()
-	return s.show(cmd.Ref.Kind.String()+"."+cmd.Name+" to "+cmd.Ref.ID, jsontext.Value(cmd.Body))
+// bodyTypes has the pointer types of the expected events or commands, by name.
+type bodyTypes map[string]reflect.Type
+
+// decode returns a body as its Go value, which tells a nil slice from a nil pointer, or else as its JSON.
+func (b bodyTypes) decode(name string, data []byte) any {
+	if t := b[name]; t != nil {
+		if body := reflect.New(t.Elem()).Interface(); strictjson.Unmarshal(data, body) == nil {
+			return body
+		}
+	}
+	return jsontext.Value(data)
 }
 
-// show writes a value as it is stored, with a line for each member.
+func (s *Scenario) showCall(cmd *message.Command, types bodyTypes) string {
+	s.t.Helper()
+	name := cmd.Ref.Kind.String() + "." + cmd.Name
+	return s.show(name+" to "+cmd.Ref.ID, types.decode(name, cmd.Body))
+}
+
+// show writes a value's JSON with a line for each member. A test need not say whether an empty slice or map is nil.
 func (s *Scenario) show(title string, value any) string {
 	s.t.Helper()
-	data, err := strictjson.Marshal(value)
+	data, err := strictjson.MarshalNilAsEmpty(value)
 	s.must(err)
 	data, err = jsontext.AppendFormat(nil, data, jsontext.WithIndent("  "))
 	s.must(err)

@@ -164,3 +164,23 @@ func TestARepeatingTimerKeepsItsPaceAsTheClockAdvances(t *testing.T) {
 		ThenState(s.When(wind.To("c", none{})).Advance(time.Hour), clocks, "c", 61)
 	})
 }
+
+func TestAScenarioTakesNilForEmptyButNotForAPointer(t *testing.T) {
+	type edit struct {
+		Tags []string
+		Cash *struct{} `json:",omitempty"`
+	}
+	kind := domain.Kind{Context: "crm", Name: "profile"}
+	change, changed := domain.NewCommand[edit](kind, "change", domain.MayCreate), domain.NewEvent[edit](kind, "changed")
+	profiles := domain.NewAggregate(kind,
+		domain.Handle(change, func(_, c edit) (domain.Events, error) { return changed.Of(c), nil }),
+		domain.Apply(changed, func(state *edit, e edit) { *state = e }))
+	failure := func(sent, want edit) string {
+		return failureOf(t, troupe.Config{Aggregates: []domain.Definition{profiles}}, func(s *Scenario) {
+			ThenState(s.When(change.To("p", sent)).Then("p", changed.Of(want)), profiles, "p", want)
+		})
+	}
+	assert.Empty(t, failure(edit{}, edit{Tags: []string{}}))
+	assert.Empty(t, failure(edit{Tags: []string{}}, edit{}))
+	assert.Contains(t, failure(edit{}, edit{Cash: &struct{}{}}), "Cash")
+}

@@ -66,8 +66,9 @@ func (r *recall) follow(commit message.Outcome, hops []domain.Hop) {
 // advance looks up each open branch, and those that these lead to.
 func (r *recall) advance(ctx context.Context) {
 	var still []branch
-	for i := 0; i < len(r.open); i++ {
-		b := r.open[i]
+	for len(r.open) > 0 {
+		b := r.open[0]
+		r.open = r.open[1:]
 		switch handling := r.subscriptions.Recall(ctx, b.commit.Hop, b.commit.Ref, b.commit.Position); {
 		case handling == nil:
 			still = append(still, b)

@@ -50,7 +50,7 @@ func (m mode) checkPointer(v reflect.Value, p *part, _ path) error {
 	if p.is&fragilePointer == 0 || v.IsNil() || !v.CanInterface() {
 		return nil
 	}
-	if own, ok := v.Interface().(zeroer); ok && p.omitZero && own.IsZero() {
+	if own, ok := reflect.TypeAssert[zeroer](v); ok && p.omitZero && own.IsZero() {
 		return errors.New("points to a zero value, which omitzero leaves out, so it would come back nil; tag it omitempty")
 	}
 	l := p.parts[0].layout

@@ -30,20 +30,20 @@ import (
 
 var (
 	options = json.JoinOptions(json.Deterministic(true), json.RejectUnknownMembers(true),
-		jsonv1.FormatDurationAsNano(true), jsonv1.StringifyWithLegacySemantics(true))
+		jsonv1.FormatDurationAsNano(true), jsonv1.StringifyWithLegacySemantics(true), jsonv1.OmitEmptyWithLegacySemantics(true))
 	lagging = json.JoinOptions(options, json.RejectUnknownMembers(false))
-	// standard treats nil and omitempty as encoding/json does.
-	standard = json.JoinOptions(options, json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true), jsonv1.OmitEmptyWithLegacySemantics(true))
+	// standard writes nil as encoding/json does.
+	standard = json.JoinOptions(options, json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true))
 
 	// A hook that returns [errors.ErrUnsupported] leaves the value to the next one, and last to the library.
 	writeDelicate = json.JoinMarshalers(json.MarshalToFunc(writeNumber), json.MarshalToFunc(writeTime))
 	readNumbers   = json.JoinUnmarshalers(json.UnmarshalFromFunc(readNumber), json.UnmarshalFromFunc(readAny))
 	readUnrounded = json.JoinUnmarshalers(json.UnmarshalFromFunc(checkRounding), readNumbers)
 
-	writing        = newMode(standard, json.WithMarshalers(writeDelicate))
-	writingMessage = newMode(options, json.WithMarshalers(writeDelicate))
-	readingStored  = newMode(options, json.WithUnmarshalers(readNumbers))
-	readingKnown   = newMode(lagging, json.WithUnmarshalers(readUnrounded))
+	writing       = newMode(standard, json.WithMarshalers(writeDelicate))
+	writingEmpty  = newMode(options, json.WithMarshalers(writeDelicate))
+	readingStored = newMode(options, json.WithUnmarshalers(readNumbers))
+	readingKnown  = newMode(lagging, json.WithUnmarshalers(readUnrounded))
 )
 
 // mode is one way to write or read. Its hooks slow down every value, so only a
@@ -91,8 +91,8 @@ func Marshal(v any) ([]byte, error) {
 // events that are stored already, so to refuse it would only make it unreadable.
 func MarshalState(v any) ([]byte, error) { return writing.marshal(v) }
 
-// MarshalMessage encodes a document of the wire contract, which has an empty list or object for nil.
-func MarshalMessage(v any) ([]byte, error) { return writingMessage.marshal(v) }
+// MarshalNilAsEmpty writes a nil slice or map as an empty one.
+func MarshalNilAsEmpty(v any) ([]byte, error) { return writingEmpty.marshal(v) }
 
 // Validate reports why data is not exactly one JSON value.
 func Validate(data []byte) error {

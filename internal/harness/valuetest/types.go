@@ -20,7 +20,9 @@ import (
 type Generator struct{ random *rand.Rand }
 
 // New returns the generator of a seed.
-func New(seed uint64) *Generator { return &Generator{rand.New(rand.NewPCG(seed, 0))} }
+func New(seed uint64) *Generator {
+	return &Generator{rand.New(rand.NewPCG(seed, 0))} //nolint:gosec // a seed must replay
+}
 
 func pick[T any](g *Generator, choices ...T) T { return choices[g.random.IntN(len(choices))] }
 

@@ -24,8 +24,8 @@ func (g *Generator) fill(v reflect.Value, depth int) {
 	}
 	switch v.Kind() {
 	case reflect.Struct:
-		for i := range v.NumField() {
-			g.maybeFill(v.Field(i), depth)
+		for _, field := range v.Fields() {
+			g.maybeFill(field, depth)
 		}
 	case reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
