@@ -169,7 +169,6 @@ func TestSendSaysOnceThatAFileIsNotJSONLines(t *testing.T) {
 	require.Zero(t, rig.New(t).Stored(node.Store))
 }
 
-//nolint:dupword // lines may have the same outcome
 func TestSendTakesLinesAsPandasWritesThem(t *testing.T) {
 	node := oneNode(t)
 	const start = `{"aggregate":"bank\/counter","id":"ann","command":"add","requestId":null,`
