@@ -74,7 +74,7 @@ func order(ctx context.Context, orders *sales.ClientWithResponses) {
 			read = must(orders.SalesOrderStateWithResponse(ctx, id, &sales.SalesOrderStateParams{MinVersion: new(int64(2))}))
 		}
 		state := read.JSON200.State
-		fmt.Printf("order: %s, %d of %s\n", state.Status, (*state.Lines)[0].Quantity, state.Lines[0].Sku)
+		fmt.Printf("order: %s, %d of %s\n", state.Status, (*state.Lines)[0].Quantity, (*state.Lines)[0].Sku)
 	}
 	refused(must(orders.SalesOrderPlaceOrderWithResponse(ctx, "o-3", nil, sales.SalesBasketInput{})).Body)
 }
