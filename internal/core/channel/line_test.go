@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	goodForward = `{"nanosLeft":5,"id":1,"kind":"a.b","command":"e","digest":1,"anonymous":true,"expected":3,"due":7,"origin":"eyJkZXB0aCI6MX0=","body":"eyJieSI6MX0="}`
+	goodForward = `{"nanosLeft":5,"id":1,"kind":"a.b","command":"e","anonymous":true,"expected":3,"due":7,"origin":"eyJkZXB0aCI6MX0=","body":"eyJieSI6MX0="}`
 	goodReply   = `{"id":1,"status":"done","version":2,"position":3,"duplicate":true}`
 )
 
