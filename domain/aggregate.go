@@ -57,8 +57,8 @@ func NewAggregate[S any](kind Kind, rules ...Rule[S]) *Aggregate[S] {
 //
 // Decide must be pure and quick: it runs on the actor of the aggregate's
 // partition, and runs again if another node wrote to the aggregate meanwhile.
-// Its command fails if it changes what the state points to, calls a node, or
-// has not returned after five seconds.
+// Its command fails if it changes what the state points to, or has not returned
+// after five seconds. It must not call a node; package troupetest finds that.
 func Handle[S, C any](command Command[C], decide func(state S, command C) (Events, error)) Rule[S] {
 	return func(a *Aggregate[S]) {
 		contract := command.contract
@@ -104,9 +104,10 @@ func newDecider[S, C any](decide func(S, C) (Events, error), decode func([]byte,
 
 // Apply binds an event to the function that folds it into the state.
 //
-// It runs when the event is decided, whenever the aggregate is loaded, and now and
-// then on a copy of the state to check that it gives the same result. So it must
-// depend on nothing but its arguments. The state may keep what the event points to.
+// It runs when the event is decided, and whenever the aggregate is loaded. It runs twice
+// each time for a state with a map, slice or pointer, unless the node's state check is off.
+// So it must depend on nothing but its arguments, and change nothing but the state. The
+// state may keep what the event points to.
 func Apply[S, E any](event Event[E], apply func(state *S, event E)) Rule[S] {
 	return func(a *Aggregate[S]) {
 		if event.lineage == nil || apply == nil {

@@ -30,7 +30,7 @@ func roleOf(label, stack string) role { return role{label, regexp.MustCompile("(
 
 // A role whose functions are renamed shows as having no samples.
 var (
-	committerRole = roleOf("the committer, with the store's work on it", `partition\.\(\*committer\)`)
+	committerRole = roleOf("the committer, with the store's work on it", `partition\.\(\*committer\)\.run`)
 	logWriterRole = roleOf("Pebble's log writer", `record\.\(\*LogWriter\)\.flushLoop`)
 
 	// The channel's is the only actor where it echoes, so the mailbox's time is its own.
@@ -38,16 +38,16 @@ var (
 		roleOf("sender: the channel's actor", `\(\*defaultMailbox\)\.processMessages`),
 		roleOf("sender: writer", `clientStream\)\.doRequest`),
 		roleOf("sender: HTTP/2 frame reader", `ClientConn\)\.readLoop`),
-		roleOf("sender: reader of replies", `channel\.\(\*connection\)\.read`),
+		roleOf("sender: reader of replies", `channel\.\(\*link\)\.readReplies`),
 		roleOf("receiver: HTTP/2 frame reader", `serverConn\)\.readFrames`),
 		roleOf("receiver: HTTP/2 connection, with its writes", `serverConn\)\.(serve|writeFrameAsync)\n`),
-		roleOf("receiver: writer of replies", `channel\.\(\*Server\)\.ServeHTTP.*io\.Copy`),
+		roleOf("receiver: writer of replies", `channel\.\(\*outbox\)\.writeTo`),
 	}
 
 	// Only in a cluster does the reader submit real commands. Two nodes of three are not the entry.
 	clusterRoles = []role{
-		{"receiver: reader, for each forward (taken as 2 in 3)", regexp.MustCompile(`(?s)channel\.\(\*Server\)\.ServeHTTP.*channel\.readLines`), 2.0 / 3},
-		roleOf("the router's actor; senders follow its table themselves", `partition\.\(\*switchboard\)`),
+		{"receiver: reader, for each forward (taken as 2 in 3)", regexp.MustCompile(`(?s)channel\.\(\*Server\)\.ServeHTTP.*channel\.ReadLines`), 2.0 / 3},
+		{"the router's actor, for each forward", regexp.MustCompile(`partition\.\(\*routerActor\)`), 2.0 / 3},
 	}
 )
 
