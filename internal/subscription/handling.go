@@ -39,6 +39,7 @@ type handling struct {
 	saga        *spec.Saga
 	source      *store.Record
 	seed        string
+	hop         domain.Hop    // as the commit's wait names it, if it has one
 	origin      domain.Origin // of the calls
 	generations progress.Generations
 
@@ -46,7 +47,7 @@ type handling struct {
 	called   map[string]bool // by request id
 	rejected map[*domain.Error]*spec.CallError
 	failure  error
-	relay    relay
+	calls    []message.Outcome // those that were decided, if the commit carries a wait
 	bases    []core.Basis
 }
 
@@ -67,11 +68,9 @@ func (e *Engine) runHandlers(ctx context.Context, r *subscriber, a *core.Attempt
 		engine: e, saga: s, source: commit, origin: causedBy(commit, origin), generations: a.Generations,
 		called: map[string]bool{}, rejected: map[*domain.Error]*spec.CallError{},
 	}
-	hop, beyond := e.awaited(r, origin.Wait)
-	h.origin.Depth, h.origin.Trace, h.origin.Wait = origin.Depth+1, origin.Trace, beyond
-	context, name, _ := strings.Cut(r.Name, "/")
-	// With the command's id, a version that is made anew after a restore is another commit.
-	h.seed = message.DeriveID(context, name, h.origin.CausationID, commit.CommandID)
+	h.hop, h.origin.Wait = e.awaited(r, origin.Wait)
+	h.origin.Depth, h.origin.Trace = origin.Depth+1, origin.Trace
+	h.seed = seedOf(r.Name, h.origin.CausationID, commit)
 	err := e.react(ctx, r, commit, h)
 
 	h.mu.Lock()
@@ -80,10 +79,20 @@ func (e *Engine) runHandlers(ctx context.Context, r *subscriber, a *core.Attempt
 	switch {
 	case errors.Is(err, errLoop):
 		return saga.Unrecoverable(fmt.Errorf("%w: %s", errLoop, e.traceBack(ctx, commit)))
-	case err == nil && h.origin.Wait != nil:
-		e.config.Waits.Signal(h.origin.Wait, h.relay.report(hop, e.binding().ShownRecord(commit), origin, h.origin.Wait))
+	case h.origin.Wait != nil:
+		if err == nil && wait.IsOpen(h.origin.Wait) {
+			h.tellWait(origin)
+		}
+		h.remember(ctx, err)
 	}
 	return err
+}
+
+// seedOf returns what the ids of a saga's calls for a commit derive from, given its stored name. With
+// the command's id, a version that is made anew after a restore is another commit.
+func seedOf(saga, causationID string, commit *store.Record) string {
+	context, name, _ := strings.Cut(saga, "/")
+	return message.DeriveID(context, name, causationID, commit.CommandID)
 }
 
 var errEnded = errors.New("the handler has returned, so its run makes no more calls")
@@ -171,7 +180,7 @@ func (h *handling) call(ctx context.Context, seed string, request domain.Request
 			outcome.Rejection, h.rejected[call.Err] = call.Err, call
 		}
 		if h.origin.Wait != nil {
-			h.relay.note(h.engine.config.Waits, cmd, report)
+			h.calls = append(h.calls, report)
 		}
 		return nil
 	})
@@ -217,7 +226,7 @@ func (h *handling) command(seed string, request domain.Request) (cmd *message.Co
 		cmd.ID += "." + strconv.Itoa(h.generations[firstID])
 	}
 	cmd.RequestID, cmd.Origin = cmd.ID, new(h.origin)
-	if target.Tenant != h.source.Ref.Tenant || !wait.Concerns(cmd.Origin.Wait, cmd.Ref.Kind.Context) {
+	if !h.carriesWait(cmd.Ref) {
 		cmd.Origin.Wait = nil
 	}
 
