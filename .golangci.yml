@@ -48,7 +48,7 @@ linters:
       # Imports point one way. The layers are listed from the lowest, each with all that it may import of the project.
       rules:
         base:
-          files: ["**/internal/base/**", "**/domain/*.go", "**/actor/*.go", "**/cluster/*.go", "!$test"]
+          files: ["**/internal/base/**", "**/deploy/*.go", "**/domain/*.go", "**/actor/*.go", "**/cluster/*.go", "!$test"]
           list-mode: lax
           deny: &project [{pkg: github.com/troupe/troupe, desc: see docs/architecture.md}]
           allow:
@@ -96,14 +96,25 @@ linters:
             - github.com/troupe/troupe/domain
             - github.com/troupe/troupe/internal/base/
             - github.com/troupe/troupe/internal/message
+        declarations:
+          files: ["**/internal/declarations/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/troupe/troupe/deploy
+            - github.com/troupe/troupe/domain
+            - github.com/troupe/troupe/internal/base/
+            - github.com/troupe/troupe/store$
         core:
           files: ["**/internal/core/**", "!$test"]
           list-mode: lax
           deny: *project
           allow:
+            - github.com/troupe/troupe/deploy
             - github.com/troupe/troupe/domain
             - github.com/troupe/troupe/internal/base/
             - github.com/troupe/troupe/internal/core/
+            - github.com/troupe/troupe/internal/declarations
             - github.com/troupe/troupe/internal/message
             - github.com/troupe/troupe/store$
         partition:
@@ -123,9 +134,11 @@ linters:
           deny: *project
           allow:
             - github.com/troupe/troupe/actor
+            - github.com/troupe/troupe/deploy
             - github.com/troupe/troupe/domain
             - github.com/troupe/troupe/internal/base/
             - github.com/troupe/troupe/internal/core/
+            - github.com/troupe/troupe/internal/declarations
             - github.com/troupe/troupe/internal/message
             - github.com/troupe/troupe/internal/subscription/
             - github.com/troupe/troupe/internal/wait
@@ -137,6 +150,7 @@ linters:
           deny: *project
           allow:
             - github.com/troupe/troupe/actor
+            - github.com/troupe/troupe/deploy
             - github.com/troupe/troupe/domain
             - github.com/troupe/troupe/internal/base/
             - github.com/troupe/troupe/internal/core/
@@ -150,9 +164,11 @@ linters:
           deny: *project
           allow:
             - github.com/troupe/troupe/cluster
+            - github.com/troupe/troupe/deploy
             - github.com/troupe/troupe/domain
             - github.com/troupe/troupe/internal/base/
             - github.com/troupe/troupe/internal/core/
+            - github.com/troupe/troupe/internal/declarations
             - github.com/troupe/troupe/internal/message
             - github.com/troupe/troupe/internal/subscription
             - github.com/troupe/troupe/partition

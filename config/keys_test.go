@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/troupe/troupe/deploy"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -29,7 +31,7 @@ func isData(t reflect.Type) bool {
 	case reflect.Func, reflect.Interface, reflect.Pointer, reflect.Chan:
 		return t == reflect.TypeFor[*tls.Config]()
 	default:
-		return true
+		return t != reflect.TypeFor[deploy.Change]() // which belongs with the declarations
 	}
 }
 

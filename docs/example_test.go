@@ -136,7 +136,8 @@ type Money struct {
 
 func Example_evolving() {
 	shared := memory.New()
-	node, stop := start(troupe.Config{Store: shared})
+	first := domain.NewAggregate(account, domain.Handle(open, receive), domain.Apply(credited, func(*Account, Amount) {}))
+	node, stop := start(troupe.Config{Store: shared, Aggregates: []domain.Definition{first}})
 	must(node.Send(ctx, open.To("ann", Amount{100})))
 	stop()
 
@@ -145,7 +146,9 @@ func Example_evolving() {
 		creditedV2 = domain.Evolve(creditedV1, 2, func(old Amount) Money { return Money{old.Pence, "GBP"} })
 		received   = domain.Rename(creditedV2, "received")
 	)
-	wallets := domain.NewAggregate(account, domain.Apply(received, func(all *[]Money, e Money) { *all = append(*all, e) }))
+	wallets := domain.NewAggregate(account,
+		domain.Handle(open, func(_ []Money, c Amount) (domain.Events, error) { return creditedV1.Of(c), nil }),
+		domain.Apply(received, func(all *[]Money, e Money) { *all = append(*all, e) }))
 
 	node, stop = start(troupe.Config{Store: shared, Aggregates: []domain.Definition{wallets}})
 	defer stop()

@@ -101,6 +101,7 @@ func TestARepeatFromANewerBuildIsComparedByItsValue(t *testing.T) {
 		c.Aggregates = []domain.Definition{domain.NewAggregate(s.Kind,
 			domain.Handle(add, func(_ int, c grown) (domain.Events, error) { return s.Added.Of(c.Step), nil }),
 			domain.Apply(s.Added, func(*int, rig.Step) {}))}
+		c.Changes = s.RetireAllBut("add")
 	})
 	assert.True(t, newer.Must(add.To("c", grown{Step: rig.Step{By: 1}}).WithRequestID("r")).Duplicate)
 	_, err := newer.Send(t.Context(), add.To("c", grown{"set", rig.Step{By: 1}}).WithRequestID("r"))

@@ -9,8 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/troupe/troupe/deploy"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -208,9 +206,7 @@ func TestACommandThatIsDecidedAgainHasTheBodyThatWasSent(t *testing.T) {
 				return s.Added.Of(body.Steps[0]), nil
 			}),
 			domain.Apply(s.Added, func(total *int64, step rig.Step) { *total += step.By }))}
-		for _, contract := range s.Nodes[0].Aggregate.Contracts() {
-			c.Changes = append(c.Changes, deploy.Retire(deploy.Command, contract.String()))
-		}
+		c.Changes = s.RetireAllBut("")
 	})
 	win := func() {
 		_, err := s.Nodes[0].Send(t.Context(), s.Add.To("c", rig.Step{By: 1}))

@@ -6,8 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/troupe/troupe/deploy"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -45,9 +43,7 @@ var (
 func newerBuild(seen chan<- int64) func(*troupe.Config) {
 	return func(c *troupe.Config) {
 		c.Aggregates, c.Projections = []domain.Definition{newerCounters}, []saga.AnyProjection{newerTotals}
-		for _, command := range []saga.Callable{bank.Open, bank.Bump, bank.Credit} {
-			c.Changes = append(c.Changes, deploy.Retire(deploy.Command, command.Contract().String()))
-		}
+		c.Changes = bank.RetireAllBut("add")
 		c.Sagas = []*saga.Saga{saga.New("bank", "watcher", saga.On(credited, func(_ context.Context, _ *saga.Run, e inCents) error {
 			seen <- e.Cents
 			return nil

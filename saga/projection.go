@@ -78,9 +78,9 @@ func Project[R, E any](event domain.Event[E], project func(rows *Rows[R], event 
 	}
 }
 
-// WithRevision returns the projection at a higher revision. Its rows are built
-// anew from the log, beside those of the old one, which are served until the new
-// ones have caught up. Declare both to keep the old rows current meanwhile.
+// WithRevision returns the projection at a higher revision, for when its functions have changed. Its
+// rows are built anew from the log. Declare the old revision too, and its rows are served and kept
+// current until the new ones have caught up; otherwise reads fail with [domain.ErrStale] until then.
 func (p *Projection[R]) WithRevision(revision int) *Projection[R] {
 	return &Projection[R]{revised(p.spec, revision)}
 }

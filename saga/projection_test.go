@@ -288,7 +288,8 @@ func TestANewRevisionIsBuiltBesideTheOldRowsAndThenServed(t *testing.T) {
 	})
 
 	// A node of the old build changes none of that.
-	straggler := f.start(func(c *troupe.Config) { rig.Alone(c); projecting(old)(c) })
+	straggler := f.start(projecting(old))
+	f.AwaitAgreement()
 	n.Must(bank.Add.To("c1", rig.Step{By: 1}).WaitFor(domain.Handled("bank", "totals")))
 	assert.EqualValues(t, 104, rowOf(t, straggler, old, "*"))
 }

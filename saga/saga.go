@@ -25,7 +25,7 @@ func (s *Saga) Spec() *spec.Saga { return &s.spec }
 type Rule func(*Saga)
 
 // New declares a saga. Its name is stored with its progress and goes into the
-// request ids of its calls, so a renamed saga is a new one. A new saga starts
+// request ids of its calls, so change it with deploy.Rename. A new saga starts
 // at the end of the log, unless it is declared [FromStart].
 func New(context, name string, rules ...Rule) *Saga {
 	s := &Saga{spec: spec.Saga{Subscription: spec.NewSubscription(context, name)}}

@@ -12,12 +12,12 @@ import (
 )
 
 // acceptVariable has [CheckDeploy] bring its file up to date.
-const acceptVariable = "TROUPE_ACCEPT"
+const acceptVariable = "TROUPE_TEST_ACCEPT"
 
 // CheckDeploy fails the test if a store with the declarations in a file would refuse the build. It logs
 // and returns what would be rebuilt, held or retired.
 //
-// It also fails if the file does not have this build yet. Run the test with TROUPE_ACCEPT=1 to add it, and
+// It also fails if the file does not have this build yet. Run the test with TROUPE_TEST_ACCEPT=1 to add it, and
 // check the file in. To start from a running service instead, make the file with "troupe declarations".
 func CheckDeploy(t testing.TB, config troupe.Config, file string) deploy.Plan {
 	t.Helper()

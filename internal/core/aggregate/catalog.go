@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync/atomic"
 
 	"github.com/troupe/troupe/internal/declarations"
 
@@ -19,7 +18,7 @@ import (
 type Catalog struct {
 	types    map[domain.Kind]*Type
 	contexts map[string]bool
-	binding  atomic.Pointer[declarations.Binding]
+	binding  declarations.Current
 }
 
 // NewCatalog indexes the aggregates, and reports every mistake in their

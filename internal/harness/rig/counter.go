@@ -5,6 +5,8 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/troupe/troupe/deploy"
+
 	"github.com/troupe/troupe/domain"
 )
 
@@ -62,6 +64,16 @@ func NewCounter(context string) Counter {
 		Added:       domain.NewEvent[Step](kind, "added"),
 		ErrNegative: domain.NewRejection(kind, "negative"),
 	}
+}
+
+// RetireAllBut returns the changes of a build that keeps only one of the counter's commands.
+func (c Counter) RetireAllBut(kept string) (changes []deploy.Change) {
+	for _, contract := range []*domain.Contract{c.Add.Contract(), c.Open.Contract(), c.Bump.Contract(), c.Credit.Contract()} {
+		if contract.Name != kept {
+			changes = append(changes, deploy.Retire(deploy.Command, contract.String()))
+		}
+	}
+	return changes
 }
 
 // Decision says that a node ran the decide function.

@@ -135,3 +135,19 @@ func TestAProjectionIsRebuilt(t *testing.T) {
 	awaitRow(t, node, "", 3)
 	ask(t, node, 1, "rebuild", "bank/unknown")
 }
+
+func TestAnOperatorSeesTheBuildsAndRetiresASaga(t *testing.T) {
+	b := newBank(t)
+	node := b.start(b.Store, rig.Alone, withAdmin)
+	require.Regexp(t, `\n1 +[0-9a-f]{16} .* local\n`, ask(t, node, 0, "builds").out)
+	require.Contains(t, ask(t, node, 0, "declarations").out, `"name": "bank/mirror"`)
+	require.Contains(t, ask(t, node, 1, "retire", "saga", "bank/none").notes, "no build has declared")
+	require.Contains(t, ask(t, node, 2, "retire", "field", "x").notes, "must be one of")
+
+	ask(t, node, 0, "retire", "saga", "bank/mirror")
+	require.Contains(t, ask(t, node, 0, "builds").notes, "The saga bank/mirror is retired.")
+	ask(t, node, 0, "revive", "saga", "bank/mirror")
+	require.Empty(t, ask(t, node, 0, "builds").notes)
+	ask(t, node, 0, "ignore", "bank.counter.added:tag")
+	require.Contains(t, ask(t, node, 0, "declarations", "--json").out, `"ignored":true`)
+}

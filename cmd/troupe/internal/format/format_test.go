@@ -153,7 +153,7 @@ func (n *node) history(id string) []domain.Commit {
 
 func (n *node) requireLongHistory() {
 	require.EqualValues(n.t, longHistory, n.state(n.t, account.Ref("long")).Balance)
-	require.Less(n.t, n.applied.Load(), int64(longHistory/2), "the snapshot was not used")
+	require.GreaterOrEqual(n.t, n.applied.Load(), int64(longHistory), "another executable's snapshot was trusted")
 	for _, version := range []int{1, 2, longHistory / 2, longHistory} {
 		result := n.must(step("long", version))
 		require.True(n.t, result.Duplicate)
