@@ -121,7 +121,7 @@ func (c *Cluster) watch(ctx context.Context, last View) {
 		case <-ctx.Done():
 			return
 		}
-		if view := c.roster.view(); ctx.Err() == nil && !(slices.Equal(view.members, last.members) && maps.Equal(view.builds, last.builds)) {
+		if view := c.roster.view(); ctx.Err() == nil && (!slices.Equal(view.members, last.members) || !maps.Equal(view.builds, last.builds)) {
 			last = view
 			c.config.OnChange(view)
 			c.config.Logger.Info("cluster changed", "members", view.members)

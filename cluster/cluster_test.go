@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -102,6 +103,33 @@ func TestRestartOnTheSameAddressNeedsNoSeeds(t *testing.T) {
 	require.NoError(t, c.Close())
 	again := r.start("c", at(c))
 	r.agree(again, a, b)
+}
+
+func TestANodeThatRestartsWithAnotherBuildIsKnownByThatAtOnce(t *testing.T) {
+	r := newRig(t, noProbes) // so the node before it stays listed
+	built := func(build string, started int64) option {
+		return func(c *Config) { c.Build, c.Started = build, started }
+	}
+	a := r.start("a", built("old", 1))
+	b := r.start("b", seeds(a), built("old", 2))
+	r.agree(a, b)
+	require.NoError(t, b.Close())
+	r.start("b", seeds(a), built("new", 3))
+	view := func() View {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		return a.view
+	}
+	for view().Build("b") != "new" {
+		select {
+		case <-a.changed:
+		case <-time.After(patience):
+			t.Fatal("the build is not known")
+		}
+	}
+	for partition := range 64 {
+		require.Equal(t, view().Owns(partition), len(view().Fallbacks(partition)) == 1, "only a peer that ranks later is a fallback")
+	}
 }
 
 func TestRestartOnANewAddressIsLetInBeforeTheDeathIsKnown(t *testing.T) {

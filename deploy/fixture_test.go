@@ -47,7 +47,7 @@ func newFixture(t *testing.T) *fixture {
 func (f *fixture) add(b build) *node {
 	f.t.Helper()
 	n := &node{f.Start(b.configure), b, f}
-	n.Node.Store.Intercept(func(_ context.Context, _ string, call func() error) error {
+	n.Store.Intercept(func(_ context.Context, _ string, call func() error) error {
 		defer f.Change(nil) // a poll may be what a test waits for
 		return call()
 	})

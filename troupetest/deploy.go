@@ -19,25 +19,25 @@ const acceptVariable = "TROUPE_TEST_ACCEPT"
 //
 // It also fails if the file does not have this build yet. Run the test with TROUPE_TEST_ACCEPT=1 to add it, and
 // check the file in. To start from a running service instead, make the file with "troupe declarations".
-func CheckDeploy(t testing.TB, config troupe.Config, file string) deploy.Plan {
-	t.Helper()
+func CheckDeploy(tb testing.TB, config troupe.Config, file string) deploy.Plan {
+	tb.Helper()
 	stored, err := os.ReadFile(file) //nolint:gosec // the test names it
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	plan, err := troupe.PlanDeploy(config, stored)
 	switch {
 	case err != nil || plan.Err() != nil:
-		t.Fatalf("%s: %v", file, errors.Join(err, plan.Err()))
+		tb.Fatalf("%s: %v", file, errors.Join(err, plan.Err()))
 	case plan.Known:
-		t.Log(&plan)
+		tb.Log(&plan)
 	case os.Getenv(acceptVariable) != "1":
-		t.Fatalf("%s does not have this build's declarations. Deploying it is safe:\n%s\nRun the test with %s=1 to add them.", file, &plan, acceptVariable)
+		tb.Fatalf("%s does not have this build's declarations. Deploying it is safe:\n%s\nRun the test with %s=1 to add them.", file, &plan, acceptVariable)
 	default:
 		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o750), os.WriteFile(file, plan.Declarations, 0o600)); err != nil {
-			t.Fatal(err)
+			tb.Fatal(err)
 		}
-		t.Log(&plan)
+		tb.Log(&plan)
 	}
 	return plan
 }

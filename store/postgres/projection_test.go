@@ -3,13 +3,17 @@ package postgres_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
+	"time"
+
+	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/deploy"
+	"github.com/troupe/troupe/domain"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
-	"github.com/troupe/troupe"
-	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/harness/pgtest"
 	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/saga"
@@ -79,4 +83,43 @@ func TestQueuedStatementThatFailsAmongManyParksOnlyItsAggregate(t *testing.T) {
 		ids = append(ids, p.Ref.ID)
 	}
 	require.ElementsMatch(t, []string{"100", "200", "300"}, ids)
+}
+
+func TestNoRollbackOrRenameGivesTheTablesACommitTwice(t *testing.T) {
+	url := pgtest.Own(t).URL()
+	exec(t, url, `CREATE TABLE sums (revision int PRIMARY KEY, sum bigint); INSERT INTO sums VALUES (1, 0), (2, 0)`)
+	bank := service(t, open(t, url))
+	var last *rig.Node
+	deployed := func(name string, revision int, changes ...deploy.Change) *rig.Node {
+		if last != nil {
+			last.Leave()
+		}
+		last = bank.Start(func(c *troupe.Config) {
+			c.Store, c.Changes, c.Projections = bank.Store, changes, []saga.AnyProjection{saga.NewSQLProjection("bank", name,
+				saga.Write(counter.Added, func(ctx context.Context, tx pgx.Tx, _ saga.Cause, step rig.Step) error {
+					_, err := tx.Exec(ctx, "UPDATE sums SET sum = sum + $1 WHERE revision = $2", step.By, revision)
+					return err
+				})).WithRevision(revision)}
+		})
+		return last
+	}
+	deployed("sums", 1).Must(add("c", 1, "a").WaitFor(domain.Handled("bank", "sums")))
+	deployed("totals", 1, deploy.Rename(deploy.Projection, "bank/sums", "bank/totals")).Must(add("c", 10, "b").WaitFor(domain.Handled("bank", "totals")))
+	deployed("totals", 2).Must(add("c", 100, "c").WaitFor(domain.Handled("bank", "totals")))
+
+	old := deployed("sums", 1)
+	old.Must(add("c", 1000, "d"))
+	require.Eventually(t, func() bool {
+		status, err := old.Projections(t.Context())
+		return err == nil && strings.Contains(status[0].Stalled, "revision 2 has written the service's tables")
+	}, rig.Patience, 10*time.Millisecond)
+	deployed("totals", 2).Must(add("c", 10000, "e").WaitFor(domain.Handled("bank", "totals")))
+	require.Equal(t, []int64{11, 11111}, column[int64](t, url, "SELECT sum FROM sums ORDER BY revision"))
+
+	last.Leave()
+	_, err := troupe.Start(t.Context(), troupe.Config{
+		Aggregates: []domain.Definition{last.Aggregate}, Store: bank.Store, Logger: bank.Logger("refused"),
+		Projections: []saga.AnyProjection{saga.NewSQLProjection[pgx.Tx]("bank", "totals").WithRevision(2)},
+	})
+	require.ErrorContains(t, err, "WithRevision(3)")
 }

@@ -77,6 +77,32 @@ func TestSnapshotComesBackWholeOrNotAtAll(t *testing.T) {
 	}
 }
 
+func TestOnlyARevisionLetsSnapshotsOutlastTheirExecutable(t *testing.T) {
+	kind := domain.Kind{Context: "bank", Name: "tally"}
+	tally := domain.NewAggregate(kind, domain.Apply(domain.NewEvent[int](kind, "counted"), func(*int, int) {}))
+	page := &store.History{Records: make([]store.Record, slowReplay)}
+	load := func(definition domain.Definition, executable uint64) (shape uint64, advice error) {
+		catalog, err := NewCatalog([]domain.Definition{definition})
+		require.NoError(t, err)
+		catalog.Bind(catalog.Binding(), executable)
+		loader := catalog.types[kind].Load(kind.Ref("a"), 0, testOptions)
+		shape = loader.Query.Shape
+		require.NoError(t, loader.SlowReplay())
+		_, err = loader.Fold(page, unwatched{})
+		require.NoError(t, err)
+		return shape, loader.SlowReplay()
+	}
+	first, advice := load(tally, 1)
+	second, _ := load(tally, 2)
+	require.NotEqual(t, first, second)
+	require.ErrorContains(t, advice, "WithRevision")
+
+	first, advice = load(tally.WithRevision(1), 1)
+	second, _ = load(tally.WithRevision(1), 2)
+	require.Equal(t, first, second)
+	require.NoError(t, advice)
+}
+
 // FuzzInstance reads the packed form, which is a snapshot's without
 // the checksum that would turn every input away.
 func FuzzInstance(f *testing.F) {

@@ -23,12 +23,12 @@ const (
 
 var errLost = errors.New("the stream to 192.0.2.1 broke")
 
-// ranking has two partitions. All its peers rank before this node for the first, and none for the second.
+// ranking has two partitions. All its peers rank before this node for the first, and are its fallbacks for the second.
 type ranking []string
 
 func (r ranking) Peers() []string { return r }
 
-func (ranking) Fallbacks(int) []string { return nil }
+func (r ranking) Fallbacks(partition int) []string { return r.Ahead(1 - partition) }
 
 func (r ranking) Ahead(partition int) []string {
 	if partition == 0 {
@@ -104,6 +104,20 @@ func TestForwardsOfOneTurnGoToTheirOwnerTogetherAndInOrder(t *testing.T) {
 	assert.Equal(t, sentTo(owner, first, second).Send, effects.Send)
 	assert.Equal(t, done(own).Done, effects.Done)
 	assert.Equal(t, router.Local, own.Fate)
+}
+
+func TestWhatOneBuildCannotReadMovesOn(t *testing.T) {
+	d := newDriver(t)
+	for partition, code := range []domain.Code{domain.ErrMalformed, domain.ErrOutdated} {
+		f := d.forward()
+		f.Partition, f.Fallback = partition, partition == 1
+		require.Equal(t, sentTo(owner, f), d.route(f))
+		f.Outcome.Err = code.Withf("no")
+		require.Equal(t, sentTo(next, f), d.end(owner, f, router.Answered))
+		f.Outcome.Err = code.Withf("no")
+		require.Equal(t, done(f), d.end(next, f, router.Answered))
+		assert.Equal(t, router.Local, f.Fate)
+	}
 }
 
 func TestUnsentForwardGoesToEachCandidateOnceAndThenStaysHere(t *testing.T) {
