@@ -71,7 +71,7 @@ type Host struct {
 	keySeed uint64
 	ids     message.IDs
 	// waiters is the host's own, since a channel must stay in its synctest bubble.
-	waiters *sync.Pool
+	waiters sync.Pool
 
 	inboxes   []*inbox
 	inFlight  *async.Limit
@@ -99,7 +99,6 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 			SnapshotInterval: config.SnapshotInterval, FilterBytes: int(config.CacheBytes / filterShare), FilterSeed: newSeed(), StateCheck: config.StateCheck,
 		},
 		ids:      message.IDs{Prefix: strings.ToLower(rand.Text()[:16]) + "-"},
-		waiters:  &sync.Pool{New: newWaiter},
 		inFlight: async.NewLimit(config.InFlight, config.InFlightBytes),
 		replays:  async.NewLimit(maxReplays, 0),
 		watchdog: actor.NewWatchdog[aggregate.Call](patience),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"runtime"
 	"strconv"
 	"time"
 
@@ -52,6 +53,7 @@ type turn struct{}
 // Deliver implements [actor.Message].
 func (turn) Deliver(o *ownerActor) {
 	defer o.watch.Close()
+	runtime.Gosched() // lets more senders add their jobs, as in an [actor.Batch]
 	o.mail = o.inbox.take(o.mail)
 	for _, input := range o.mail.inputs {
 		o.core.Step(input)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/troupe/troupe/actor"
@@ -35,9 +36,9 @@ func (h *Host) Accept(cmd *message.Command, reply func(*message.Outcome)) error 
 	if !now.Before(cmd.Deadline) {
 		return message.NotInTime()
 	}
-	j := &owner.Job{Key: owner.KeyOf(cmd.Ref, h.keySeed), Reply: reply, Patient: true}
-	j.Command, j.Handler = cmd, handler
-	if refusal = h.inboxOf(cmd.Ref).submit(now, j); refusal != nil {
+	w := h.waiterFor(cmd, handler)
+	w.peer, w.job.Patient = reply, true
+	if refusal = h.inboxOf(cmd.Ref).submit(now, &w.job); refusal != nil {
 		if !refusal.Is(domain.ErrBusy) {
 			return refusal
 		}
@@ -77,37 +78,56 @@ func (h *Host) checkBody(cmd *message.Command, handler *aggregate.Handler) *doma
 	return refusal
 }
 
-// waiter is where a local sender gets its answer.
+// waiter is a job with the way back to its sender: a function for a peer, and otherwise a Go channel. Waiters are pooled.
 type waiter struct {
-	job    *owner.Job
+	job    owner.Job
+	pool   *sync.Pool
+	peer   func(*message.Outcome)
 	answer chan *message.Outcome
-	reply  func(*message.Outcome)
 }
 
-func newWaiter() any {
-	w := &waiter{job: new(owner.Job), answer: make(chan *message.Outcome, 1)}
-	w.reply = func(outcome *message.Outcome) { w.answer <- outcome }
+func (h *Host) waiterFor(cmd *message.Command, handler *aggregate.Handler) *waiter {
+	w, pooled := h.waiters.Get().(*waiter)
+	if !pooled {
+		w = &waiter{pool: &h.waiters, answer: make(chan *message.Outcome, 1)}
+		w.job.Reply = w.reply
+	}
+	w.job.Command, w.job.Handler, w.job.Key = cmd, handler, owner.KeyOf(cmd.Ref, h.keySeed)
 	return w
+}
+
+func (w *waiter) reply(answer *message.Outcome) {
+	if w.peer == nil {
+		w.answer <- answer
+		return
+	}
+	w.peer(answer)
+	w.release(answer)
+}
+
+// release pools a waiter, unless its answer shows that the owner may still have the job.
+func (w *waiter) release(answer *message.Outcome) {
+	if answer == &w.job.Outcome {
+		w.job, w.peer = owner.Job{Reply: w.job.Reply}, nil
+		w.pool.Put(w)
+	}
 }
 
 // decide has a checked command decided here, and waits until its deadline at most.
 func (in *inbox) decide(ctx context.Context, now time.Time, cmd *message.Command, handler *aggregate.Handler, outcome *message.Outcome) {
-	w := in.host.waiters.Get().(*waiter)
-	j := w.job
-	j.Command, j.Handler, j.Key, j.Reply = cmd, handler, owner.KeyOf(cmd.Ref, in.host.keySeed), w.reply
-	if outcome.Err = in.submit(now, j); outcome.Err == nil {
-		if cmd.Accepted != nil {
-			cmd.Accepted()
-		}
-		answer, answered := async.Receive(ctx, w.answer)
-		if !answered {
-			in.abandon(j, ctx.Err())
-			answer = <-w.answer
-		}
-		if *outcome = *answer; answer != &j.Outcome { // the owner may still have the job
-			return
-		}
+	w := in.host.waiterFor(cmd, handler)
+	if outcome.Err = in.submit(now, &w.job); outcome.Err != nil {
+		w.release(&w.job.Outcome) // no owner has seen it
+		return
 	}
-	*j = owner.Job{}
-	in.host.waiters.Put(w)
+	if cmd.Accepted != nil {
+		cmd.Accepted()
+	}
+	answer, answered := async.Receive(ctx, w.answer)
+	if !answered {
+		in.abandon(&w.job, ctx.Err())
+		answer = <-w.answer
+	}
+	*outcome = *answer
+	w.release(answer)
 }
