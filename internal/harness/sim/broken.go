@@ -4,10 +4,13 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/troupe/troupe/internal/subscription/progress"
-
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/core/owner"
+	"github.com/troupe/troupe/internal/core/router"
 	"github.com/troupe/troupe/internal/subscription/core"
+	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
 )
 
@@ -25,11 +28,38 @@ const (
 	BrokenCursors = "cursors"
 	// BrokenAudit hides from an idle node that its stored progress was lost.
 	BrokenAudit = "audit"
+
+	// BrokenBase stores records whatever the log has gained or lost since they were decided.
+	BrokenBase = "base"
+	// BrokenReads confirms an outcome that has no record without checking its aggregate.
+	BrokenReads = "reads"
+	// BrokenLookup finds no record for a request id.
+	BrokenLookup = "lookup"
+	// BrokenHalt appends the batches that waited behind one that was not stored.
+	BrokenHalt = "halt"
+	// BrokenCatchUp hides from an owner which aggregates other writers have touched.
+	BrokenCatchUp = "catch-up"
+	// BrokenStateCheck lets a decide function's change to its state last.
+	BrokenStateCheck = "state-check"
+	// BrokenRecovery gives the owner that replaces a stuck one none of its jobs.
+	BrokenRecovery = "recovery"
+	// BrokenDeadline ends no job at its deadline.
+	BrokenDeadline = "deadline"
+	// BrokenUnsent takes a forward that got no reply for one that was never sent.
+	BrokenUnsent = "unsent"
+	// BrokenGoodbye ends the streams of a stopping node without a word.
+	BrokenGoodbye = "goodbye"
+	// BrokenSlots gives each channel one slot too many.
+	BrokenSlots = "slots"
 )
 
 // Mechanisms lists them.
 func Mechanisms() []string {
-	return []string{BrokenFence, BrokenOrder, BrokenSwap, BrokenBases, BrokenCursors, BrokenAudit}
+	return []string{
+		BrokenFence, BrokenOrder, BrokenSwap, BrokenBases, BrokenCursors, BrokenAudit,
+		BrokenBase, BrokenReads, BrokenLookup, BrokenHalt, BrokenCatchUp, BrokenStateCheck, BrokenRecovery, BrokenDeadline,
+		BrokenUnsent, BrokenGoodbye, BrokenSlots,
+	}
 }
 
 func (w *World) breakNumber(number uint64) uint64 {
@@ -66,7 +96,7 @@ func (w *World) breakSwaps(swaps []store.Swap) []store.Swap {
 
 // breakCall returns the store that a call is performed on.
 func (w *World) breakCall(call core.Call) store.Store {
-	if get, ok := call.(*core.Get); ok && w.Broken == BrokenAudit && isAudit(get) {
+	if get, ok := call.(*core.Get); ok && w.Broken == BrokenAudit && slices.Contains(get.Asked, progress.DoorbellKey) {
 		return noProgress{w.db}
 	}
 	return w.db
@@ -76,8 +106,91 @@ func (w *World) breakCall(call core.Call) store.Store {
 type noProgress struct{ store.Store }
 
 func (s noProgress) Get(ctx context.Context, keys []string) ([]store.Cell, error) {
-	if slices.ContainsFunc(keys, func(key string) bool { return key != doorbell && !strings.HasPrefix(key, progress.ViewSpace) }) {
+	if slices.ContainsFunc(keys, func(key string) bool {
+		return key != progress.DoorbellKey && !strings.HasPrefix(key, progress.ViewSpace)
+	}) {
 		return nil, store.ErrDamaged
 	}
 	return s.Store.Get(ctx, keys)
+}
+
+func (w *World) breakAppend(a store.Append) store.Append {
+	switch {
+	case w.Broken == BrokenBase && len(a.Records) > 0:
+		a.Base = w.db.head(a.Partition)
+	case w.Broken == BrokenReads:
+		a.Reads = nil
+	}
+	return a
+}
+
+func (w *World) breakQuery(query store.Query) store.Query {
+	if w.Broken == BrokenLookup {
+		query.RequestIDs = nil
+	}
+	return query
+}
+
+// breakHalt moves the batches that a flush did not take, and is to return, to a queue that knows of no halt.
+func (c *committer) breakHalt(flush *owner.Flush, taken int) {
+	if c.Broken != BrokenHalt || len(flush.Batches) == taken {
+		return
+	}
+	unaware := owner.NewCommitQueue(c.Partitions, c.random.Uint64())
+	for _, b := range flush.Batches[taken:] {
+		unaware.Add(b)
+	}
+	flush.Batches = flush.Batches[:taken]
+	c.write(unaware, new(owner.Flush), func() {})
+}
+
+func (w *World) breakTail(tail store.Tail) store.Tail {
+	for i := 0; i < len(tail.Records) && w.Broken == BrokenCatchUp; i++ {
+		tail.Records[i].Ref.ID = "nobody"
+	}
+	return tail
+}
+
+func (w *World) breakStateCheck() aggregate.StateCheck {
+	if w.Broken == BrokenStateCheck {
+		return aggregate.CheckNever
+	}
+	return w.StateCheck
+}
+
+func (w *World) breakRecovery(jobs []*owner.Job) []*owner.Job {
+	if w.Broken == BrokenRecovery {
+		return nil
+	}
+	return jobs
+}
+
+func (w *World) breakDeadline(due time.Time) time.Time {
+	if w.Broken == BrokenDeadline {
+		return time.Time{}
+	}
+	return due
+}
+
+func (w *World) breakReport(report router.Report) router.Report {
+	for _, f := range report.Ended {
+		if w.Broken == BrokenUnsent && f.Fate == router.Unanswered {
+			f.Fate = router.Unsent
+		}
+	}
+	return report
+}
+
+func (w *World) breakGoodbye(line []byte) []byte {
+	if w.Broken == BrokenGoodbye {
+		return nil
+	}
+	return line
+}
+
+func (w *World) breakSlots(slots int) int {
+	if w.Broken == BrokenSlots {
+		return slots + 1
+	}
+	return slots
 }

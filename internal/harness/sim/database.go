@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
-	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/harness/lossy"
 	"github.com/troupe/troupe/store"
 )
@@ -20,67 +20,55 @@ var (
 type database struct {
 	*World
 	*lossy.Store
-	// For the checks: the store's logs, their records by command id and by request id, and each aggregate's live timers.
-	logs              [][]store.Record
-	records, requests map[string]*store.Record
-	timers            map[domain.Ref]timers
+	logIndex
 
 	down, slow, flaky bool
 	// replicated is how many writes the standby has, or -1 while it keeps up. Failovers counts those so far.
 	replicated, failovers int
+	// lost holds the heads that failovers have taken out of the logs.
+	lost map[store.Mark]bool
 
-	// An append holds its partition from when it draws its number until it is visible, as on a database server.
+	// A write holds its partitions from when it draws its number until it is visible, as on a database server.
 	number  uint64
 	holding []bool
 }
 
 func newDatabase(w *World) *database {
-	d := &database{
-		World: w, Store: lossy.New(w.Partitions), replicated: -1,
-		logs: make([][]store.Record, w.Partitions), holding: make([]bool, w.Partitions),
-	}
-	d.reindex()
-	return d
-}
-
-func (d *database) reindex() {
-	d.records, d.requests, d.timers = map[string]*store.Record{}, map[string]*store.Record{}, map[domain.Ref]timers{}
-	for _, log := range d.logs {
-		d.index(log)
+	return &database{
+		World: w, Store: lossy.New(w.Partitions), logIndex: newLogIndex(w.Partitions),
+		replicated: -1, lost: map[store.Mark]bool{}, holding: make([]bool, w.Partitions),
 	}
 }
 
-func (d *database) index(records []store.Record) {
-	for i := range records {
-		r := &records[i]
-		d.records[r.CommandID], d.requests[r.RequestID], d.timers[r.Ref] = r, r, d.timers[r.Ref].after(r)
-	}
-}
+// delay returns how long a message to or from the database takes.
+func (d *database) delay() time.Duration { return d.latency(d.slow) }
+
+func (d *database) slips() bool { return d.flaky && d.oneIn(8) }
 
 // call has work done at the database, and gives answer the outcome: nil, or why the caller cannot count on it.
 func (d *database) call(work func(), answer func(error)) {
-	d.after(d.latency(), func() {
+	d.after(d.delay(), func() {
 		var err error
 		switch {
-		case d.down || d.flaky && d.oneIn(8):
+		case d.down || d.slips():
 			err = errDown
-		case d.flaky && d.oneIn(8):
+		case d.slips():
 			err = errInDoubt
 			fallthrough
 		default:
 			work()
 		}
-		d.after(d.latency(), func() { answer(err) })
+		d.after(d.delay(), func() { answer(err) })
 	})
 }
 
 // write runs swaps as call does, except that they may also land after their caller has given up.
 func (d *database) write(swaps []store.Swap, work func(), answer func(error)) {
-	if !d.flaky || !d.oneIn(8) {
+	if !d.slips() {
 		d.call(work, answer)
 		return
 	}
-	d.after(d.latency(), func() { answer(errInDoubt) })
+	d.after(d.delay(), func() { answer(errInDoubt) })
 	d.after(d.upTo(2*d.Policy.SaveInterval), func() { _, _ = d.Swap(context.Background(), swaps) })
 }
 
@@ -94,76 +82,90 @@ func (d *database) Swap(ctx context.Context, swaps []store.Swap) ([]error, error
 	return refusals, err
 }
 
-// appended is the outcome of an append.
-type appended struct {
-	start   store.Head
-	records []store.Record
-	// epoch changes when the log may have lost records.
-	epoch uint64
-}
-
-// append stores what decide returns for a partition, and gives answer the outcome. Decide sees all before it in that log.
-func (d *database) append(in int, decide func() []store.Record, answer func(appended, error)) {
-	fail := func(err error) { d.after(d.latency(), func() { answer(appended{}, err) }) }
-	d.after(d.latency(), func() {
-		switch {
-		case d.holding[in]:
-			d.append(in, decide, answer)
-		case d.down || d.flaky && d.oneIn(8):
-			fail(errDown)
-		default:
-			d.holding[in] = true
-			d.number++
-			number, failovers := d.number, d.failovers
-			d.after(d.latency(), func() {
-				if d.holding[in] = false; d.failovers != failovers {
-					fail(errInDoubt)
-				} else if done := d.store(in, number, decide()); d.flaky && d.oneIn(8) {
-					fail(errInDoubt)
-				} else {
-					d.after(d.latency(), func() { answer(done, nil) })
-				}
-			})
-		}
-	})
-}
-
-func (d *database) store(in int, number uint64, records []store.Record) appended {
-	start, token := d.head(in), d.random.Uint64()
-	for i := range records {
-		records[i].Head, records[i].Time = store.Head{Position: start.Position + uint64(i) + 1, Token: token}, d.now.UnixMilli()
-		records[i].Number = d.breakNumber(number)
+// append runs the appends of a node's flush. They too may land after their caller has given up.
+func (d *database) append(from string, appends []store.Append, answer func([]store.Appended, error)) {
+	appends = slices.Clone(appends) // the caller uses them again
+	for i := range appends {
+		appends[i].Records, appends[i].Reads = slices.Clone(appends[i].Records), slices.Clone(appends[i].Reads)
 	}
-	// Only a copy lets the number be drawn some time before the records are visible.
-	if err := must(d.Append(context.Background(), []store.Append{{Partition: in, Base: start, Records: records, Copy: true}}))[0].Err; err != nil {
-		panic(err)
+	reply := func(results []store.Appended, err error) { d.after(d.delay(), func() { answer(results, err) }) }
+	if !d.slips() {
+		d.after(d.delay(), func() { d.begin(from, appends, reply) })
+		return
 	}
-	d.logs[in] = append(d.logs[in], records...)
-	d.index(records)
-	return appended{start, records, uint64(d.failovers)}
+	reply(nil, errInDoubt)
+	d.after(d.upTo(pick(d.World, 10*d.Latency, 2*time.Second)), func() { d.begin(from, appends, func([]store.Appended, error) {}) })
 }
 
-func (d *database) head(in int) store.Head {
-	if log := d.logs[in]; len(log) > 0 {
-		return log[len(log)-1].Head
-	}
-	return store.Head{}
-}
-
-func (d *database) holds(in int, head store.Head) bool {
-	return head == store.Head{} || head.Position <= uint64(len(d.logs[in])) && d.logs[in][head.Position-1].Head == head
-}
-
-func (d *database) partitionOf(ref domain.Ref) int { return store.PartitionOf(ref, d.Partitions) }
-
-// history yields an aggregate's records.
-func (d *database) history(ref domain.Ref) func(func(*store.Record) bool) {
-	return func(yield func(*store.Record) bool) {
-		log := d.logs[d.partitionOf(ref)]
-		for i := 0; i < len(log) && (log[i].Ref != ref || yield(&log[i])); {
-			i++
+// begin waits for the partitions and draws a number. The records become visible a while later.
+func (d *database) begin(from string, appends []store.Append, reply func([]store.Appended, error)) {
+	hold := func(held bool) {
+		for _, a := range appends {
+			d.holding[a.Partition] = held
 		}
 	}
+	switch {
+	case slices.ContainsFunc(appends, func(a store.Append) bool { return d.holding[a.Partition] }):
+		d.after(d.delay(), func() { d.begin(from, appends, reply) })
+	case d.down || d.slips():
+		reply(nil, errDown)
+	default:
+		hold(true)
+		d.number++
+		number, failovers := d.breakNumber(d.number), d.failovers
+		d.after(d.delay(), func() {
+			if hold(false); d.failovers != failovers {
+				reply(nil, errInDoubt)
+			} else if results := d.commit(from, appends, number); d.slips() {
+				reply(nil, errInDoubt)
+			} else {
+				reply(results, nil)
+			}
+		})
+	}
+}
+
+// commit puts each append to the store's own check. One may fail while the others do not.
+func (d *database) commit(from string, appends []store.Append, number uint64) (results []store.Appended) {
+	for _, a := range appends {
+		if len(appends) > 1 && d.slips() {
+			results = append(results, store.Appended{Err: pick(d.World, errDown, errInDoubt)})
+			continue
+		}
+		// Only a copy lets the number be drawn some time before the records are visible.
+		a.Copy = true
+		for i := range a.Records {
+			a.Records[i].Head, a.Records[i].Number = store.Head{Position: uint64(len(d.logs[a.Partition]) + i + 1), Token: a.Token}, number
+		}
+		result := must(d.Append(context.Background(), []store.Append{d.breakAppend(a)}))[0]
+		if result.Err != nil {
+			d.say(from, "meets a conflict in partition %d", a.Partition)
+		}
+		for i := 0; i < len(a.Records) && result.Err == nil; i++ {
+			result.Number = number
+			d.stored(from, &a.Records[i])
+		}
+		results = append(results, result)
+	}
+	return results
+}
+
+func (d *database) stored(from string, record *store.Record) {
+	if len(record.Events) > 0 {
+		d.say(from, "commits %s", nameOf(record))
+	} else {
+		d.say(from, "stores the outcome of %s on %s", record.CommandID, nameOf(record))
+	}
+	d.checkRecord(record)
+	d.add(*record, d.history.commands[record.CommandID].fold)
+}
+
+// load answers a query, in short pages. It may have lost the snapshot, as any store may.
+func (d *database) load(query store.Query) *store.History {
+	if query.Limit = min(query.Limit, d.Limits.Page); d.sometimes(8) {
+		query.Shape = 0
+	}
+	return &must(d.Load(context.Background(), []store.Query{d.breakQuery(query)}))[0]
 }
 
 // lag makes the standby fall behind from now on.
@@ -183,11 +185,16 @@ func (d *database) failOver() {
 	d.LoseAfter(d.replicated)
 	d.service.skips = slices.DeleteFunc(d.service.skips, func(s skip) bool { return s.write > d.replicated })
 	d.replicated, d.failovers, d.number = -1, d.failovers+1, 0
+	logs := d.logs
+	d.logIndex = newLogIndex(d.Partitions)
 	for in, head := range must(d.Heads(context.Background())) {
-		if d.logs[in] = slices.Clip(d.logs[in][:head.Position]); head.Position > 0 {
-			d.number = max(d.number, d.logs[in][head.Position-1].Number)
+		for _, record := range logs[in][:head.Position] {
+			d.number = max(d.number, record.Number)
+			d.add(record, d.history.commands[record.CommandID].fold)
+		}
+		for _, record := range logs[in][head.Position:] {
+			d.lost[store.Mark{Partition: in, Head: record.Head}] = true
 		}
 	}
-	d.reindex()
 	d.checkStore()
 }

@@ -1,250 +1,167 @@
 package sim
 
 import (
-	"context"
-	"fmt"
-	"log/slog"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/troupe/troupe/cluster"
-	"github.com/troupe/troupe/internal/subscription/core"
-	"github.com/troupe/troupe/internal/subscription/progress"
-	"github.com/troupe/troupe/store"
-)
-
-const (
-	pollInterval = 250 * time.Millisecond
-	doorbell     = progress.DoorbellKey
 )
 
 // node is a machine, on which one process after another runs.
 type node struct {
 	*World
-	name     string
-	*process // nil while none runs
-	// unreachable lists the nodes that this one takes for dead, whether they are or not.
+	name    string
+	current *process // nil while none runs
+	// dark says that the machine itself has died, so nothing answers for it.
+	dark bool
+
+	// listed says that gossip counts it as a member. Unreachable lists the nodes that it takes for dead, whether they are or not.
+	listed      bool
 	unreachable []string
 }
 
-// process is the shell of one core.
+// process is one run of the service.
 type process struct {
-	build    int
-	filter   *core.Filter
-	core     *core.Core
-	view     cluster.View
+	*node
+	build int
+
+	host          *host
+	router        *routerShell
+	server        *server
+	subscriptions *subscriptionShell
+	view          cluster.View
+	duty          *cluster.Duty
+
 	stopping bool
-	// While it is paused, what reaches it waits in frozen.
+	// While it is paused, what reaches it waits in frozen. WokeAt is when its last pause ended.
 	paused bool
 	frozen []func()
-	wakeAt time.Time
-
-	running []*attempt
+	wokeAt time.Time
+	// open lists the commands that have entered here and have no answer yet.
+	open []*command
 }
 
-func (n *node) isUp() bool { return n.process != nil }
+func (n *node) isUp() bool { return n.current != nil }
 
-// start enrols the build's subscriptions and runs them, unless the store is down.
+// takesClients reports whether a client's command would get in at once.
+func (n *node) takesClients() bool { return n.isUp() && !n.current.paused && !n.current.stopping }
+
+// start runs a build, unless the store is down.
 func (n *node) start(build int) {
 	if n.isUp() || n.db.down {
 		return
 	}
 	n.say(n.name, "starts build %d", build)
 	n.service.newest = max(n.service.newest, build)
-	p := &process{build: build, filter: n.service.filter(build)}
-	ctx, enrolment := context.Background(), progress.Enrolment{Stamp: n.random.Uint64()}
-	must(enrolment.EnrolSagas(ctx, n.db, p.filter.Sagas()))
-	for _, declared := range p.filter.Projections() {
-		must(enrolment.OpenProjection(ctx, n.db, declared))
-	}
-	p.core = core.New(n.now, core.Config{
-		Node: n.name, Seed: n.random.Uint64(), Partitions: n.Partitions, Policy: n.Policy, Sizes: n.Sizes, Filter: p.filter,
-	})
-	n.process = p
-	n.reassign()
-	n.gossip()
-	n.poll(p)
+	p := &process{node: n, build: build}
+	n.current, n.dark = p, false
+	p.subscriptions, p.host, p.router, p.server = newSubscriptionShell(p), newHost(p), newRouterShell(p), &server{process: p}
+	p.join()
 }
 
-func (n *node) crash() {
-	if n.isUp() {
-		n.say(n.name, "crashes")
-		n.process = nil
-		n.gossip()
+// run gives the process an input, unless it has ended.
+func (p *process) run(input func()) {
+	switch {
+	case p.current != p:
+	case p.paused:
+		p.frozen = append(p.frozen, input)
+	default:
+		input()
 	}
 }
 
-// stop is graceful: the node leaves the cluster once it has handed over.
-func (n *node) stop() {
-	if p := n.process; p != nil && !p.stopping {
-		n.say(n.name, "stops")
-		p.stopping = true
-		n.deliver(p, func() { p.core.Stop(n.now) })
+// after is [World.after] for what the process does.
+func (p *process) after(d time.Duration, f func()) { p.World.after(d, func() { p.run(f) }) }
+
+// call is [database.call] for the process.
+func (p *process) call(work func(), answer func(error)) {
+	p.db.call(work, func(err error) { p.run(func() { answer(err) }) })
+}
+
+// await runs next once done holds, or after the timeout.
+func (p *process) await(timeout time.Duration, done func() bool, next func()) {
+	if done() || timeout <= 0 {
+		next()
+		return
 	}
+	step := min(max(p.Latency, timeout/1000), timeout)
+	p.after(step, func() { p.await(timeout-step, done, next) })
 }
 
 func (n *node) pause(d time.Duration) {
-	p := n.process
+	p := n.current
 	if p == nil || p.paused {
 		return
 	}
 	n.say(n.name, "freezes for %s", d.Round(time.Millisecond))
 	p.paused = true
+	n.net.ping()
 	n.after(d, func() {
 		frozen := p.frozen
-		p.paused, p.frozen = false, nil
+		p.paused, p.frozen, p.wokeAt = false, nil, n.now
 		for _, input := range frozen {
-			n.deliver(p, input)
+			p.run(input)
 		}
 	})
 }
 
-// gossip lets every node learn who is up, each after a while.
-func (w *World) gossip() {
-	for _, n := range w.nodes {
-		w.after(10*w.latency(), n.reassign)
-	}
-}
-
-func (n *node) reassign() {
-	p := n.process
+// crash kills the process. If its machine dies too, nobody resets its connections.
+func (n *node) crash(withMachine bool) {
+	p := n.current
 	if p == nil {
 		return
 	}
-	var members []string
-	for _, other := range n.nodes {
-		if other == n || other.isUp() && !slices.Contains(n.unreachable, other.name) {
-			members = append(members, other.name)
-		}
+	if n.dark = withMachine; withMachine {
+		n.say(n.name, "crashes with its machine")
+	} else {
+		n.say(n.name, "crashes")
+		n.net.closeAll(p)
 	}
-	if view := cluster.NewView(n.name, members); !slices.Equal(members, p.view.Members()) {
-		p.view = view
-		n.deliver(p, func() { p.core.Assign(n.now, view) })
+	p.exit()
+	n.net.ping()
+	n.after(n.about(n.Timeouts.Verdict), func() {
+		if !n.isUp() {
+			n.leave()
+		}
+	})
+}
+
+// stop is graceful, and has the steps of troupe.Node.Stop. The subscriptions go first, and call [process.drain].
+func (n *node) stop() {
+	if p := n.current; p != nil && !p.stopping {
+		n.say(n.name, "stops")
+		p.stopping = true
+		p.subscriptions.stop()
 	}
 }
 
-func (n *node) poll(p *process) {
-	n.after(pollInterval, func() {
-		var heads []store.Head
-		n.db.call(func() { heads = must(n.db.Heads(context.Background())) }, func(err error) {
-			n.deliver(p, func() {
-				if n.poll(p); err == nil {
-					p.core.Polled(n.now, heads)
-				}
-			})
+// drain leaves the cluster, and gives the commands here and then those on peers the drain timeout together.
+func (p *process) drain() {
+	end := p.now.Add(p.Timeouts.Drain)
+	p.leave()
+	p.host.capacity.closed = true
+	p.await(p.Timeouts.Drain, p.host.capacity.isFree, func() {
+		p.host.close()
+		p.router.stop()
+		p.await(end.Sub(p.now), p.router.isStopped, func() {
+			p.router.abort()
+			p.after(p.slack(), p.disconnect)
 		})
 	})
 }
 
-// deliver gives a process an input, and carries out what follows.
-func (n *node) deliver(p *process, input func()) {
-	if n.process != p {
-		return
-	}
-	if p.paused {
-		p.frozen = append(p.frozen, input)
-		return
-	}
-	input()
-	for _, effect := range p.core.Ready(n.now) {
-		n.carryOut(p, effect)
-	}
-	if p.core.Stopped() {
-		n.say(n.name, "has stopped")
-		n.process = nil
-		n.gossip()
-	} else if deadline := p.core.Deadline(); !deadline.IsZero() && (!p.wakeAt.After(n.now) || deadline.Before(p.wakeAt)) {
-		p.wakeAt = deadline
-		n.after(deadline.Sub(n.now), func() { n.deliver(p, func() {}) })
-	}
+func (p *process) disconnect() {
+	p.server.close()
+	p.after(p.about(4*p.Latency), func() {
+		p.checkStopped()
+		p.say(p.name, "has stopped")
+		p.net.closeAll(p)
+		p.exit()
+	})
 }
 
-func (n *node) done(p *process, effect core.Effect) {
-	n.deliver(p, func() { p.core.Done(n.now, effect) })
-}
-
-func (n *node) carryOut(p *process, effect core.Effect) {
-	switch effect := effect.(type) {
-	case core.Call:
-		n.perform(p, effect)
-	case *core.Attempt:
-		n.attempt(p, effect)
-	case *core.Project:
-		n.project(p, effect)
-	case *core.Probe:
-		effect.Up = !n.service.mailDown
-		n.after(n.latency(), func() { n.done(p, effect) })
-	case *core.Cancel:
-		for _, a := range slices.Clone(p.running) {
-			if a.Partition == effect.Partition {
-				n.after(0, func() { a.finish(&core.Failure{Code: "cancelled", Reason: "cancelled"}) })
-			}
-		}
-	case *core.Settled:
-		n.checkSettled(effect)
-	case *core.Log:
-		// With shrunken limits, finding the finished commits again can take longer than a hand-over waits.
-		if usual := DefaultSetup(); effect.Message == core.LogMayRepeat && (n.Sizes != usual.Sizes || n.Policy.InFlight != usual.Policy.InFlight) {
-			n.service.calm = false
-		}
-		if effect.Level >= slog.LevelInfo {
-			n.say(n.name, "logs: %s", strings.Join(strings.Fields(fmt.Sprintln(effect.Message, effect.Subscription, effect.Attributes)), " "))
-		}
-	default:
-		panic(fmt.Sprintf("the effect %T is unknown", effect))
-	}
-}
-
-func (n *node) perform(p *process, call core.Call) {
-	work := func() { call.Perform(context.Background(), n.breakCall(call)) }
-	answer := func(err error) {
-		if err != nil {
-			call.Fail(err)
-		}
-		n.done(p, call)
-	}
-	save, ok := call.(*core.Save)
-	if !ok {
-		n.db.call(work, answer)
-		return
-	}
-	n.db.write(save.Swaps, func() {
-		before := n.db.Writes()
-		if work(); n.db.Writes() > before {
-			n.say(n.name, "saves %s", keysOf(save.Swaps...))
-		} else {
-			n.say(n.name, "is refused a save")
-		}
-	}, answer)
-}
-
-// keysOf lists the cells that swaps write, with "-" before each that they remove.
-func keysOf(swaps ...store.Swap) string {
-	var keys []string
-	for _, swap := range swaps {
-		for _, cell := range swap.Cells {
-			if cell.Value == nil {
-				cell.Key = "-" + cell.Key
-			}
-			keys = append(keys, cell.Key)
-		}
-	}
-	return strings.Join(keys, " ")
-}
-
-func isAudit(get *core.Get) bool { return slices.Contains(get.Asked, doorbell) }
-
-// observe shows a node's own append to its core, and nudges the node that runs the projection.
-func (n *node) observe(p *process, in int, done appended) {
-	if len(done.records) == 0 {
-		return
-	}
-	segment := p.filter.Segment(in, done.start, done.records)
-	n.deliver(p, func() { p.core.Appended(n.now, segment) })
-	for _, other := range n.nodes {
-		if q := other.process; q != nil && other != n && other.name == p.view.Runner(trail) {
-			n.after(n.latency(), func() { other.deliver(q, func() { q.core.Grown(n.now) }) })
-		}
+func (p *process) exit() {
+	p.current = nil
+	for len(p.open) > 0 {
+		p.open[0].cutOff()
 	}
 }

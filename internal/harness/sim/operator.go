@@ -43,7 +43,7 @@ func (w *World) covered(c *cursor) (all []delivery) {
 	for _, timer := range c.Timers {
 		all = append(all, delivery{c.name, w.recordAt(c, timer.Position).CommandID, timer.Event})
 	}
-	for record := range w.db.history(c.Ref) {
+	for record := range w.db.recordsOf(c.Ref) {
 		if c.Covers(record.Head.Position) {
 			all = append(all, delivery{c.name, record.CommandID, 0})
 		}
@@ -53,6 +53,6 @@ func (w *World) covered(c *cursor) (all []delivery) {
 
 func (n *node) rebuild() {
 	if n.isUp() {
-		n.say("op", "rebuilds %s: %v", trail, n.operator().Rebuild(context.Background(), n.filter.Projections()[0]))
+		n.say("op", "rebuilds %s: %v", trail, n.operator().Rebuild(context.Background(), n.current.subscriptions.filter.Projections()[0]))
 	}
 }

@@ -11,7 +11,8 @@ import (
 	"github.com/cockroachdb/datadriven"
 	"github.com/stretchr/testify/require"
 
-	"github.com/troupe/troupe/internal/subscription/core"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 )
 
 // TestScripts plays each file in testdata, and compares the trace with the one there. The flag -rewrite writes it anew.
@@ -24,6 +25,7 @@ func TestScripts(t *testing.T) {
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			if s.t = t; d.Cmd == "world" {
 				s.World = New(setupOf(t, d))
+				t.Cleanup(s.End)
 				return ""
 			}
 			before := len(s.Trace())
@@ -31,6 +33,7 @@ func TestScripts(t *testing.T) {
 				words := strings.Fields(line)
 				s.step(words[0], words[1:])
 			}
+			s.checkHistory()
 			require.NoError(t, s.Violation(), s.Trace())
 			return s.Trace()[before:]
 		})
@@ -52,10 +55,8 @@ func setupOf(t *testing.T, d *datadriven.TestData) Setup {
 type script struct {
 	*World
 	t *testing.T
-}
-
-func (s *script) node(name string) *node {
-	return s.nodes[slices.IndexFunc(s.nodes, func(n *node) bool { return n.name == name })]
+	// heals end the network's faults.
+	heals []func()
 }
 
 func (s *script) duration(text string) time.Duration { return must(time.ParseDuration(text)) }
@@ -67,13 +68,26 @@ func (s *script) parkedBy(subscription, id string) cursor {
 	return parked[i]
 }
 
-// commit returns when the command is answered.
-func (s *script) commit(through string, c command) {
-	answered := false
-	s.node(through).send([]command{c}, func(core.Basis, error) { answered = true })
-	for !answered && s.violation == nil {
+// commit returns when a request has succeeded, and leaves its answer out of the trace.
+func (s *script) commit(through, name string, request domain.Request) {
+	p := s.node(through).current
+	c := p.enter(commandOf(accountOf(name), request), func(*command) {})
+	for p.router.route(c); c.outcome == nil && s.violation == nil; {
 		s.Run(s.Latency)
 	}
+	require.NoError(s.t, s.Violation(), s.Trace())
+	require.Nil(s.t, c.outcome.Err, s.Trace())
+}
+
+// send does not wait. Its options are by=AMOUNT, id=REQUEST, mistake=MISTAKE and wait=DURATION.
+func (s *script) send(through, name string, options []string) {
+	given := map[string]string{"by": "1", "wait": message.DefaultWait.String()}
+	for _, option := range options {
+		key, value, _ := strings.Cut(option, "=")
+		given[key] = value
+	}
+	request := change.With(movement{"a", must(strconv.Atoi(given["by"])), mistake(given["mistake"])}).WithRequestID(given["id"])
+	s.node(through).send(commandOf(accountOf(name), request), s.duration(given["wait"]), func(*command) {})
 }
 
 // step does what one line says. An account is "id" or "tenant/id".
@@ -89,18 +103,35 @@ func (s *script) step(verb string, args []string) {
 		s.node(args[0]).start(must(strconv.Atoi(args[1])))
 	case "stop": // NODE
 		s.node(args[0]).stop()
-	case "crash": // NODE
+	case "crash", "power-off": // NODE
 		s.service.calm = false
-		s.node(args[0]).crash()
+		s.node(args[0]).crash(verb == "power-off")
+	case "pause": // NODE DURATION
+		s.service.calm = false
+		s.node(args[0]).pause(s.duration(args[1]))
 	case "split": // NODE takes NODE... for dead, and no others
-		s.service.calm, s.node(args[0]).unreachable = false, args[1:]
-		s.gossip()
+		s.service.calm = false
+		s.node(args[0]).suspect(args[1:]...)
+	case "cut": // FROM TO
+		s.service.calm, s.heals = false, append(s.heals, s.net.cut(s.node(args[0]), s.node(args[1])))
+	case "reset": // FROM TO
+		s.service.calm, s.heals = false, append(s.heals, s.net.refuse(s.node(args[0]), s.node(args[1])))
+	case "heal":
+		for ; len(s.heals) > 0; s.heals = s.heals[1:] {
+			s.heals[0]()
+		}
 	case "change", "refund": // NODE ACCOUNT...
 		for _, name := range args[1:] {
-			s.commit(args[0], emit(accountOf(name), map[string]string{"change": changed, "refund": refunded}[verb]))
+			s.commit(args[0], name, map[string]domain.Command[movement]{"change": change, "refund": refund}[verb].With(movement{Pocket: "a", By: 1}))
 		}
-	case "timer": // NODE ACCOUNT SLOT DURATION
-		s.commit(args[0], setTimer(accountOf(args[1]), args[2], s.now.Add(s.duration(args[3]))))
+	case "timer": // NODE ACCOUNT KEY DURATION
+		s.commit(args[0], args[1], schedule.With(setting{args[2], s.duration(args[3]).Milliseconds()}))
+	case "send": // NODE ACCOUNT OPTION...
+		s.send(args[0], args[1], args[2:])
+	case "read": // NODE ACCOUNT
+		s.node(args[0]).send(message.Command{Ref: accountOf(args[1])}, message.DefaultWait, func(*command) {})
+	case "jam": // ACCOUNT, whose next decide function gets stuck
+		s.service.jammed = append(s.service.jammed, accountOf(args[0]))
 	case "poison": // ID..., and no others
 		s.service.poisoned = args
 	case "hang": // ID..., and no others

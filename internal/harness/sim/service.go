@@ -1,25 +1,22 @@
 package sim
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/troupe/troupe/internal/core/aggregate"
-
-	"github.com/go-json-experiment/json"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
 )
 
-// The service under test. Clients change accounts, and set and cancel their timers.
+// The service under test. Clients move money in the pockets of accounts, and set and cancel their alarms.
 //
-// Build 2 adds the event "refunded", the saga "late", which starts at the beginning, and a second revision of the projection.
+// Build 2 adds the command "refund" with its event, the saga "late", which starts at the beginning, and a second revision of the projection.
 const (
 	// notes is a saga that notes each change in the account's diary, by a call to its own service.
 	notes = "bank/notes"
@@ -29,78 +26,152 @@ const (
 	trail = "bank/trail"
 
 	changed, refunded, ignored, noted, rang = "changed", "refunded", "ignored", "noted", "rang"
+
+	latestBuild = 2
+)
+
+type (
+	// wallet is an account's state. It has a map, so an owner keeps it twice.
+	wallet struct {
+		Pockets map[string]int `json:"pockets"`
+		Rings   int            `json:"rings"`
+	}
+	// pages is a diary's state.
+	pages struct {
+		Notes int `json:"notes"`
+	}
+
+	// movement adds to a pocket. One of 0 is a no-op, and one that overdraws the pocket is rejected.
+	movement struct {
+		Pocket  string  `json:"pocket"`
+		By      int     `json:"by"`
+		Mistake mistake `json:"mistake,omitzero"`
+	}
+	// moved repeats what is left in the pocket, so that a decision on a wrong state shows.
+	moved struct {
+		Pocket string `json:"pocket"`
+		By     int    `json:"by"`
+		Left   int    `json:"left"`
+		// Breaks makes the apply function panic halfway.
+		Breaks bool `json:"breaks,omitzero"`
+	}
+	// setting sets an alarm, or cancels it if Millis is 0.
+	setting struct {
+		Key    string `json:"key"`
+		Millis int64  `json:"millis"`
+	}
+	nothing struct{}
+)
+
+// mistake is what a command makes its decide or apply function do wrong.
+type mistake string
+
+const (
+	changesState mistake = "changes-state"
+	panicking    mistake = "panics"
+	breaksApply  mistake = "breaks-apply"
 )
 
 var (
 	account = domain.Kind{Context: "bank", Name: "account"}
 	diary   = domain.Kind{Context: "bank", Name: "diary"}
+
+	change   = domain.NewCommand[movement](account, "change", domain.MayCreate)
+	refund   = domain.NewCommand[movement](account, "refund", domain.MayCreate)
+	schedule = domain.NewCommand[setting](account, "schedule", domain.MayCreate)
+	touch    = domain.NewCommand[nothing](account, "touch")
+	note     = domain.NewCommand[nothing](diary, "note", domain.MayCreate)
+
+	errOverdrawn = domain.NewRejection(account, "overdrawn")
+
+	// catalogs holds the aggregates of each build.
+	catalogs = map[int]*aggregate.Catalog{1: declare(1), 2: declare(2)}
 )
 
-// service is what the world knows beyond the store.
-type service struct {
-	*World
-	commands int
-	// newest is the highest build that has run.
-	newest int
-	// sent and acknowledged hold, by command id, the serial numbers of those moments.
-	sent, acknowledged map[string]uint64
-	// handled counts the successful attempts.
-	handled map[delivery]int
-	// wasHeld holds what a parked cursor of a projection has covered at some time.
-	wasHeld map[delivery]bool
-	// skips are those that the store has, and everSkipped includes those that it has lost.
-	skips       []skip
-	everSkipped map[delivery]bool
-
-	// Handlers fail for the poisoned aggregates and hang for the hung ones, by their ids.
-	poisoned, hung   []string
-	clumsy, mailDown bool
-	// afterCall holds, by id, how long an aggregate's handler goes on once its call has succeeded.
-	afterCall map[string]time.Duration
-	// unawaited says that no client waits for a subscription, so nothing makes a node save early.
-	unawaited bool
-	// calm says that nothing has happened that excuses handling a commit twice.
-	calm bool
-}
-
-// delivery is a commit, or one of its timers, for one subscription.
-type delivery struct {
-	subscription progress.Name
-	commandID    string
-	event        int
-}
-
-type skip struct {
-	delivery
-	write int
-}
-
-func newService(w *World) *service {
-	return &service{
-		World: w, sent: map[string]uint64{}, acknowledged: map[string]uint64{},
-		handled: map[delivery]int{}, wasHeld: map[delivery]bool{}, everSkipped: map[delivery]bool{}, calm: true,
+func declare(build int) *aggregate.Catalog {
+	alarm := domain.NewTimer[nothing](account, "alarm")
+	ringing, touching := domain.NewEvent[nothing](account, rang), domain.NewEvent[nothing](account, ignored)
+	rules := append(moving(change, changed),
+		domain.Handle(touch, func(wallet, nothing) (domain.Events, error) { return touching.Of(nothing{}), nil }),
+		domain.Apply(touching, func(*wallet, nothing) {}),
+		domain.Handle(schedule, func(_ wallet, s setting) (domain.Events, error) {
+			if s.Millis == 0 {
+				return alarm.For(s.Key).Cancel(), nil
+			}
+			return alarm.For(s.Key).Set(time.Duration(s.Millis)*time.Millisecond, nothing{}), nil
+		}),
+		domain.OnTimer(alarm, func(w wallet, _ nothing) (domain.Events, error) {
+			if w.Pockets["b"]%2 == 1 { // so that some settings are used up by a rejection
+				return nil, domain.ErrRefused
+			}
+			return ringing.Of(nothing{}), nil
+		}),
+		domain.Apply(ringing, func(w *wallet, _ nothing) { w.Rings++ }),
+	)
+	if build > 1 {
+		rules = append(rules, moving(refund, refunded)...)
 	}
+	noting := domain.NewEvent[pages](diary, noted)
+	return must(aggregate.NewCatalog([]domain.Definition{
+		domain.NewAggregate(account, rules...),
+		domain.NewAggregate(diary,
+			domain.Handle(note, func(p pages, _ nothing) (domain.Events, error) { return noting.Of(pages{p.Notes + 1}), nil }),
+			domain.Apply(noting, func(p *pages, _ pages) { p.Notes++ }),
+			domain.Apply(domain.NewEvent[nothing](diary, ignored), func(*pages, nothing) {}),
+		),
+	}))
 }
 
-func (s *service) filter(build int) *core.Filter {
+// moving declares a command that moves money, with its event.
+func moving(command domain.Command[movement], name string) []domain.Rule[wallet] {
+	event := domain.NewEvent[moved](account, name)
+	decide := func(w wallet, m movement) (domain.Events, error) {
+		left := w.Pockets[m.Pocket] + m.By
+		switch m.Mistake {
+		case changesState:
+			w.Pockets[m.Pocket] += 100
+		case panicking:
+			panic("a mistake")
+		default:
+		}
+		switch {
+		case left < 0:
+			return nil, errOverdrawn
+		case m.By == 0:
+			return nil, nil
+		}
+		return event.Of(moved{m.Pocket, m.By, left, m.Mistake == breaksApply}), nil
+	}
+	return []domain.Rule[wallet]{domain.Handle(command, decide), domain.Apply(event, func(w *wallet, m moved) {
+		if w.Pockets == nil {
+			w.Pockets = map[string]int{}
+		}
+		if w.Pockets[m.Pocket] += m.By; m.Breaks {
+			panic("a mistake")
+		}
+	})}
+}
+
+// filter declares the subscriptions of a build.
+func (w *World) filter(build int) *core.Filter {
 	changes := []string{changed}
 	if build > 1 {
 		changes = append(changes, refunded)
 	}
-	declare := func(name string, revision int, events map[domain.Kind][]string) *core.Subscription {
-		return &core.Subscription{Name: name, Revision: revision, FromStart: revision > 0 || name == late, Policy: s.Policy, Events: events}
+	subscribe := func(name string, revision int, events map[domain.Kind][]string) *core.Subscription {
+		return &core.Subscription{Name: name, Revision: revision, FromStart: revision > 0 || name == late, Policy: w.Policy, Events: events}
 	}
 	all := []*core.Subscription{
-		declare(notes, 0, map[domain.Kind][]string{account: changes}),
-		declare(mail, 0, map[domain.Kind][]string{account: changes}),
-		declare(idle, 0, map[domain.Kind][]string{diary: {ignored}}),
-		declare(progress.Timers, 0, nil),
-		declare(trail, 1, map[domain.Kind][]string{account: changes, diary: {noted}}),
+		subscribe(notes, 0, map[domain.Kind][]string{account: changes}),
+		subscribe(mail, 0, map[domain.Kind][]string{account: changes}),
+		subscribe(idle, 0, map[domain.Kind][]string{diary: {ignored}}),
+		subscribe(progress.Timers, 0, nil),
+		subscribe(trail, 1, map[domain.Kind][]string{account: changes, diary: {noted}}),
 	}
 	if build > 1 {
-		all = append(all, declare(late, 0, map[domain.Kind][]string{account: changes}), declare(trail, 2, all[4].Events))
+		all = append(all, subscribe(late, 0, map[domain.Kind][]string{account: changes}), subscribe(trail, 2, all[4].Events))
 	}
-	return core.NewFilter(all, map[domain.Kind][]string{account: append(changes, ignored, rang), diary: {noted, ignored}})
+	return core.NewFilter(all, catalogs[build].Events())
 }
 
 func has(record *store.Record, events ...string) bool {
@@ -118,6 +189,11 @@ func wants(subscription string, record *store.Record) bool {
 	return false
 }
 
+// noteOf names the call that the saga notes makes for a commit.
+func noteOf(commit *store.Record) requestKey {
+	return requestKey{domain.Ref{Kind: diary, Tenant: commit.Ref.Tenant, ID: commit.Ref.ID}, message.SagaPrefix + "note/" + commit.CommandID}
+}
+
 // accountOf takes "id" or "tenant/id".
 func accountOf(name string) domain.Ref {
 	ref := account.Ref(name)
@@ -127,130 +203,16 @@ func accountOf(name string) domain.Ref {
 	return ref
 }
 
-func nameOf(record *store.Record) string {
-	name := fmt.Sprint(record.Ref.ID, "@", record.Version)
-	if record.Ref.Kind == diary {
+// label is how a trace names an aggregate.
+func label(ref domain.Ref) string {
+	name := ref.ID
+	if ref.Kind == diary {
 		name = "diary:" + name
 	}
-	if record.Ref.Tenant != domain.DefaultTenant {
-		name = record.Ref.Tenant + "/" + name
+	if ref.Tenant != domain.DefaultTenant {
+		name = ref.Tenant + "/" + name
 	}
 	return name
 }
 
-// command is one that the world decides in the place of an owner.
-type command struct {
-	ref       domain.Ref
-	requestID string
-	// decide returns the events. If they are nil, no record is stored.
-	decide func(set timers) []store.Event
-}
-
-// send has a node store some commands to one partition with one append.
-func (n *node) send(commands []command, answer func(core.Basis, error)) {
-	s, p, in := n.service, n.process, n.db.partitionOf(commands[0].ref)
-	ids := make([]string, len(commands))
-	for i := range commands {
-		s.commands++
-		ids[i] = fmt.Sprint("c", s.commands)
-		s.sent[ids[i]] = n.serial
-	}
-	n.db.append(in, func() (records []store.Record) {
-		for i, c := range commands {
-			if record, stored := s.decide(c, ids[i], records); stored {
-				records = append(records, record)
-				n.say(n.name, "commits %s", nameOf(&record))
-			}
-		}
-		return records
-	}, func(done appended, err error) {
-		basis := core.Basis{Mark: store.Mark{Partition: in, Head: done.start}, Epoch: done.epoch}
-		for _, record := range done.records {
-			basis.Head, s.acknowledged[record.CommandID] = record.Head, n.serial
-		}
-		n.observe(p, in, done)
-		answer(basis, err)
-	})
-}
-
-// decide folds the aggregate's records, and those before it in the same append.
-func (s *service) decide(c command, id string, pending []store.Record) (_ store.Record, stored bool) {
-	record := store.Record{Ref: c.ref, Version: 1, Command: "command", CommandID: id, RequestID: cmp.Or(c.requestID, id)}
-	if !s.unawaited {
-		record.Origin = []byte(`{"wait":{}}`)
-	}
-	history, live := slices.Collect(s.db.history(c.ref)), s.db.timers[c.ref]
-	for i := range pending {
-		if pending[i].Ref == c.ref {
-			history, live = append(history, &pending[i]), live.after(&pending[i])
-		}
-	}
-	if slices.ContainsFunc(history, func(earlier *store.Record) bool { return earlier.RequestID == record.RequestID }) {
-		return record, false
-	}
-	record.Version += int64(len(history))
-	record.Events = c.decide(live)
-	return record, record.Events != nil
-}
-
-func plainEvent(name string) []store.Event { return []store.Event{{Name: name, Data: []byte("{}")}} }
-
-func emit(ref domain.Ref, event string) command {
-	return command{ref: ref, decide: func(timers) []store.Event { return plainEvent(event) }}
-}
-
-// setTimer sets a timer, or cancels it if due is zero.
-func setTimer(ref domain.Ref, slot string, due time.Time) command {
-	return command{ref: ref, decide: func(set timers) []store.Event {
-		change := aggregate.TimerChange{Slot: slot}
-		if live, found := set[slot]; found {
-			change.Replaces = &live
-		}
-		if !due.IsZero() {
-			change.Timer, change.Due, change.Body = slot, due.UnixMilli(), []byte("{}")
-		}
-		return []store.Event{{Name: aggregate.TimerEvent, Data: must(json.Marshal(&change))}}
-	}}
-}
-
-func firingID(version int64, slot string) string { return fmt.Sprint("timer/", version, "/", slot) }
-
-func fireTimer(setting *store.Record, slot string) command {
-	return command{ref: setting.Ref, requestID: firingID(setting.Version, slot), decide: func(set timers) []store.Event {
-		if set[slot].Version != setting.Version {
-			return nil
-		}
-		return plainEvent(rang)
-	}}
-}
-
-// timers is an aggregate's settings that are neither replaced, cancelled nor fired, by slot.
-type timers map[string]aggregate.TimerSetting
-
-// after returns them as a further record leaves them.
-func (t timers) after(record *store.Record) timers {
-	if !has(record, aggregate.TimerEvent, rang) {
-		return t
-	}
-	next := timers{}
-	for slot, setting := range t {
-		if record.RequestID != firingID(setting.Version, slot) {
-			next[slot] = setting
-		}
-	}
-	if has(record, aggregate.TimerEvent) {
-		change := must(aggregate.DecodeTimerChange(record.Events[0].Data))
-		if delete(next, change.Slot); change.Timer != "" {
-			next[change.Slot] = aggregate.TimerSetting{Due: change.Due, Version: record.Version}
-		}
-	}
-	return next
-}
-
-func noteID(commit *store.Record) string { return "note/" + commit.CommandID }
-
-func note(commit *store.Record) command {
-	c := emit(domain.Ref{Kind: diary, Tenant: commit.Ref.Tenant, ID: commit.Ref.ID}, noted)
-	c.requestID = noteID(commit)
-	return c
-}
+func nameOf(record *store.Record) string { return fmt.Sprint(label(record.Ref), "@", record.Version) }

@@ -2,9 +2,7 @@ package sim
 
 import (
 	"flag"
-	"fmt"
 	"runtime"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -17,13 +15,7 @@ var (
 	first = flag.Uint64("seed", 1, "the first seed; with -seeds 1 its trace is printed")
 )
 
-// play turns a panic of a core into a violation, so that its seed is named.
 func play(seed uint64, broken string) (trace string, violation error) {
-	defer func() {
-		if panicked := recover(); panicked != nil {
-			violation = fmt.Errorf("panic: %v\n%s", panicked, debug.Stack())
-		}
-	}()
 	w := Play(seed, broken)
 	return w.Trace(), w.Violation()
 }

@@ -1,10 +1,3 @@
-// Package sim runs the real cores of several nodes in one goroutine, in virtual time and
-// from one seeded queue of events, so that a seed replays exactly.
-//
-// The store is slow, fails, answers in doubt and loses its tail. Nodes crash, pause, stop,
-// disagree on who is alive and change their builds. Handlers are slow, fail and hang, and an
-// operator resumes, skips and rebuilds. The invariants are checked after every write, and when
-// the faults stop all work must finish. See docs/simulation.md.
 package sim
 
 import (
@@ -14,31 +7,7 @@ import (
 	"time"
 
 	"github.com/google/btree"
-
-	"github.com/troupe/troupe/internal/subscription/core"
-	"github.com/troupe/troupe/internal/subscription/spec"
 )
-
-// Setup is what is fixed for a run.
-type Setup struct {
-	Seed              uint64
-	Nodes, Partitions int
-	Policy            spec.Policy
-	Sizes             core.Sizes
-	// Latency is the longest that a message to or from the store takes. If Steady is set, each takes just that.
-	Latency time.Duration
-	Steady  bool
-	// Broken names a mechanism to switch off, to see that the checks notice: see [Mechanisms].
-	Broken string
-}
-
-// DefaultSetup has a real node's settings.
-func DefaultSetup() Setup {
-	return Setup{Nodes: 1, Partitions: 1, Latency: time.Millisecond, Steady: true, Sizes: core.DefaultSizes(), Policy: spec.Policy{
-		Attempts: 5, OverloadAttempts: 20, Pause: 100 * time.Millisecond, SlowRetry: 3 * time.Minute, SlowRetries: 10, Concurrency: 1024,
-		ProbeInterval: time.Second, InFlight: 1024, SaveInterval: time.Second, StopTimeout: 10 * time.Second,
-	}}
-}
 
 // World is one run.
 type World struct {
@@ -46,14 +15,18 @@ type World struct {
 	random *rand.Rand
 	now    time.Time
 	events *btree.BTreeG[event]
-	serial uint64 // counts the events, which gives all that happens one order
+	serial uint64 // see [World.tick]
 
 	trace     strings.Builder
 	violation error
+	// cleanups end what the run has started outside its events.
+	cleanups []func()
 
 	db      *database
+	net     *network
 	nodes   []*node
 	service *service
+	history *history
 }
 
 type event struct {
@@ -64,21 +37,33 @@ type event struct {
 
 var beginning = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// New returns a world whose nodes are not started yet.
+// New returns a world whose nodes are not started yet. The caller must call [World.End].
 func New(setup Setup) *World {
 	w := &World{Setup: setup, random: rand.New(rand.NewPCG(setup.Seed, 1)), now: beginning} //nolint:gosec // it must replay
 	w.events = btree.NewG(16, func(a, b event) bool { return a.at.Before(b.at) || a.at.Equal(b.at) && a.serial < b.serial })
-	w.db, w.service = newDatabase(w), newService(w)
+	w.db, w.net, w.service, w.history = newDatabase(w), newNetwork(w), newService(w), newHistory()
 	for i := range setup.Nodes {
 		w.nodes = append(w.nodes, &node{World: w, name: fmt.Sprint("n", i+1)})
 	}
 	return w
 }
 
+// End ends the run. Its trace and its violation can still be read.
+func (w *World) End() {
+	for _, cleanup := range w.cleanups {
+		cleanup()
+	}
+}
+
+// tick returns a number higher than all before. It orders what happens in one instant.
+func (w *World) tick() uint64 {
+	w.serial++
+	return w.serial
+}
+
 // after runs f later.
 func (w *World) after(d time.Duration, f func()) {
-	w.serial++
-	w.events.ReplaceOrInsert(event{w.now.Add(d), w.serial, f})
+	w.events.ReplaceOrInsert(event{w.now.Add(max(d, 0)), w.tick(), f})
 }
 
 // maxEventsAtOnce is how many events of one instant are taken for a livelock.
@@ -103,15 +88,28 @@ func (w *World) Run(d time.Duration) {
 	}
 }
 
-// latency returns how long a message to or from the store takes.
-func (w *World) latency() time.Duration {
-	switch {
-	case w.Steady:
-		return w.Latency
-	case w.db.slow:
-		return w.upTo(100 * w.Latency)
+// latency returns how long a message between two machines takes, which is far longer while they are slow.
+func (w *World) latency(slow bool) time.Duration {
+	if slow {
+		return w.about(100 * w.Latency)
 	}
-	return w.upTo(w.Latency)
+	return w.about(w.Latency)
+}
+
+// hop returns how long a message between two goroutines of a node takes.
+func (w *World) hop() time.Duration {
+	if w.Steady {
+		return 0
+	}
+	return w.upTo(w.Latency / 4)
+}
+
+// about returns d in a steady run, and otherwise any time up to that.
+func (w *World) about(d time.Duration) time.Duration {
+	if w.Steady {
+		return d
+	}
+	return w.upTo(d)
 }
 
 func (w *World) upTo(d time.Duration) time.Duration {
@@ -119,6 +117,9 @@ func (w *World) upTo(d time.Duration) time.Duration {
 }
 
 func (w *World) oneIn(n int) bool { return w.random.IntN(n) == 0 }
+
+// sometimes is [World.oneIn] for a choice that a steady run never makes.
+func (w *World) sometimes(n int) bool { return !w.Steady && w.oneIn(n) }
 
 func pick[T any](w *World, from ...T) T { return from[w.random.IntN(len(from))] }
 
@@ -133,7 +134,7 @@ func (w *World) violate(format string, args ...any) {
 	}
 }
 
-// must is for the simulation's own use of the store, which cannot fail.
+// must is for the simulation's own calls, which cannot fail.
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)

@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/troupe/troupe/internal/core/aggregate"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
@@ -74,7 +73,7 @@ func (w *World) newAudit() *audit {
 // isDone reports whether a saga's work for a commit has had its effect. That of notes must be in the log, even after a failover.
 func (a *audit) isDone(d delivery, commit *store.Record) bool {
 	if d.subscription.Base == notes {
-		return a.db.requests[noteID(commit)] != nil || a.skipped[d]
+		return a.db.requests[noteOf(commit)] != nil || a.skipped[d]
 	}
 	return a.service.handled[d] > 0 || a.skipped[d]
 }
@@ -109,8 +108,8 @@ func (a *audit) checkLanes(in int) {
 
 // isLive reports whether a commit has set a timer that is still to fire.
 func (w *World) isLive(commit *store.Record) bool {
-	for _, setting := range w.db.timers[commit.Ref] {
-		if setting.Version == commit.Version {
+	for _, version := range w.db.foldOf(commit.Ref).timers {
+		if version == commit.Version && len(commit.Events) > 0 {
 			return true
 		}
 	}
@@ -142,71 +141,71 @@ func (a *audit) checkRow(e *edition) {
 
 // checkOrder goes backwards, and keeps the earliest acknowledgement among the commits that were applied later.
 func (a *audit) checkOrder(e *edition, ids []string) {
-	s, versions := a.service, map[domain.Ref]int64{}
+	versions := map[domain.Ref]int64{}
 	first, firstAt := "", uint64(math.MaxUint64)
 	for _, id := range slices.Backward(ids) {
-		commit := a.db.records[id]
+		commit, sent := a.db.records[id], a.history.commands[id]
 		if later, seen := versions[commit.Ref]; seen && later < commit.Version {
 			a.violate("%s has applied %s before version %d", e.name, nameOf(commit), later)
 		}
-		if versions[commit.Ref] = commit.Version; firstAt < s.sent[id] {
+		if versions[commit.Ref] = commit.Version; firstAt < sent.sentAt {
 			a.violate("%s has applied %s before %s, which was acknowledged before that was sent", e.name, nameOf(commit), nameOf(a.db.records[first]))
 		}
-		excused := e.OutOfOrder && s.wasHeld[delivery{e.name, id, 0}]
-		if at, ok := s.acknowledged[id]; ok && at < firstAt && !excused {
-			first, firstAt = id, at
+		excused := e.OutOfOrder && a.service.wasHeld[delivery{e.name, id, 0}]
+		if sent.isSettled() && sent.answeredAt < firstAt && !excused {
+			first, firstAt = id, sent.answeredAt
 		}
 	}
 }
 
 // checkAttempt runs before each attempt.
-func (n *node) checkAttempt(a *attempt) {
+func (s *subscriptionShell) checkAttempt(a *attempt) {
 	name, commit, running := progress.Name{Base: a.Subscription.Name}, a.Commit, 0
-	for _, other := range a.process.running {
+	for _, other := range s.running {
 		if other.Subscription == a.Subscription {
 			if running++; other.Commit.Ref == commit.Ref {
-				n.violate("%s runs twice at once for %s on %s", name, commit.Ref.ID, n.name)
+				s.violate("%s runs twice at once for %s on %s", name, commit.Ref.ID, s.name)
 			}
 		}
 	}
-	if running >= n.Policy.Concurrency {
-		n.violate("%s runs more than %d handlers on %s", name, running, n.name)
+	if running >= s.Policy.Concurrency {
+		s.violate("%s runs more than %d handlers on %s", name, running, s.name)
 	}
 	if name.Base == progress.Timers {
-		if must(aggregate.DecodeTimerChange(commit.Events[0].Data)).Due > n.now.UnixMilli() {
-			n.violate("the timer of %s fires early", nameOf(commit))
+		if must(aggregate.DecodeTimerChange(commit.Events[0].Data)).Due > s.now.UnixMilli() {
+			s.violate("the timer of %s fires early", nameOf(commit))
 		}
 		return
 	}
-	if !n.db.holds(a.Partition, commit.Head) {
+	if !s.db.holds(a.Partition, commit.Head) {
 		return // the node has yet to notice a failover
 	}
-	for earlier := range n.db.history(commit.Ref) {
+	for earlier := range s.db.recordsOf(commit.Ref) {
 		d := delivery{name, earlier.CommandID, 0}
-		if earlier.Version < commit.Version && wants(name.Base, earlier) && n.service.handled[d] == 0 && !n.service.everSkipped[d] {
-			n.violate("%s attempts %s before %s", name, nameOf(commit), nameOf(earlier))
+		if earlier.Version < commit.Version && wants(name.Base, earlier) && s.service.handled[d] == 0 && !s.service.everSkipped[d] {
+			s.violate("%s attempts %s before %s", name, nameOf(commit), nameOf(earlier))
 		}
 	}
 }
 
 // checkHandled runs after each success.
-func (n *node) checkHandled(a *attempt) {
+func (s *subscriptionShell) checkHandled(a *attempt) {
 	d := delivery{progress.Name{Base: a.Subscription.Name}, a.Commit.CommandID, 0}
-	if n.service.handled[d]++; n.service.handled[d] > 1 && n.service.calm && d.subscription.Base != progress.Timers {
-		n.violate("%s has handled %s again, with no fault to excuse that", d.subscription, nameOf(a.Commit))
+	if s.service.handled[d]++; s.service.handled[d] > 1 && s.service.calm && d.subscription.Base != progress.Timers {
+		s.violate("%s has handled %s again, with no fault to excuse that", d.subscription, nameOf(a.Commit))
 	}
 }
 
 // checkSettled sees that a client is told that a commit is projected only when a read would show it.
-func (n *node) checkSettled(s *core.Settled) {
-	if s.Err != nil || n.db.failovers > 0 {
+func (s *subscriptionShell) checkSettled(settled *core.Settled) {
+	if settled.Err != nil || s.db.failovers > 0 {
 		return
 	}
-	cells := must(n.db.Get(context.Background(), []string{progress.ViewSpace + trail}))
+	cells := must(s.db.Get(context.Background(), []string{progress.ViewSpace + trail}))
 	served := progress.Name{Base: trail, Edition: must(new(progress.Declared).DecodeView(cells[0])).Served()}
-	row := must(n.db.Get(context.Background(), []string{rowOf(served)}))[0].Value
-	if d := (delivery{served, s.Commit.CommandID, 0}); !slices.Contains(strings.Fields(string(row)), d.commandID) && !n.service.everSkipped[d] {
-		n.violate("a client is told that %s is projected, and %s lacks it", nameOf(s.Commit), served)
+	row := must(s.db.Get(context.Background(), []string{rowOf(served)}))[0].Value
+	if d := (delivery{served, settled.Commit.CommandID, 0}); !slices.Contains(strings.Fields(string(row)), d.commandID) && !s.service.everSkipped[d] {
+		s.violate("a client is told that %s is projected, and %s lacks it", nameOf(settled.Commit), served)
 	}
 }
 

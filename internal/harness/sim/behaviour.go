@@ -1,0 +1,67 @@
+package sim
+
+import (
+	"slices"
+	"time"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/subscription/progress"
+)
+
+// service is how users' code behaves for now, and what it has done beyond the store.
+type service struct {
+	*World
+	// newest is the highest build that has run.
+	newest int
+	// handled counts the successful attempts.
+	handled map[delivery]int
+	// wasHeld holds what a parked cursor of a projection has covered at some time.
+	wasHeld map[delivery]bool
+	// skips are those that the store has, and everSkipped includes those that it has lost.
+	skips       []skip
+	everSkipped map[delivery]bool
+
+	// Handlers fail for the poisoned aggregates and hang for the hung ones, by their ids.
+	poisoned, hung   []string
+	clumsy, mailDown bool
+	// afterCall holds, by id, how long an aggregate's handler goes on once its call has succeeded.
+	afterCall map[string]time.Duration
+	// The next decide function of each jammed aggregate gets stuck. While sticky is set, any call that an owner makes may.
+	jammed   []domain.Ref
+	sticky   bool
+	gotStuck map[domain.Ref]bool
+	// unawaited says that no client waits for a subscription, so nothing makes a node save early.
+	unawaited bool
+	// calm says that nothing has happened that excuses handling a commit twice.
+	calm bool
+}
+
+// delivery is a commit, or one of its timers, for one subscription.
+type delivery struct {
+	subscription progress.Name
+	commandID    string
+	event        int
+}
+
+type skip struct {
+	delivery
+	write int
+}
+
+func newService(w *World) *service {
+	return &service{
+		World: w, handled: map[delivery]int{}, wasHeld: map[delivery]bool{}, everSkipped: map[delivery]bool{},
+		gotStuck: map[domain.Ref]bool{}, calm: true,
+	}
+}
+
+func (s *service) getsStuck(call aggregate.Call) bool {
+	if i := slices.Index(s.jammed, call.Ref); i >= 0 && call.Command != "" {
+		s.jammed = slices.Delete(s.jammed, i, i+1)
+	} else if !s.sticky || !s.oneIn(12) {
+		return false
+	}
+	s.gotStuck[call.Ref] = true
+	return true
+}

@@ -1,0 +1,10 @@
+// Package sim runs whole nodes in one goroutine, in virtual time and from one seeded queue of
+// events, so that a seed replays exactly. It is a second shell around the real cores: owners,
+// routers, channels and subscriptions. See docs/simulation.md.
+//
+//	the run        world, setup, storm, faults, broken
+//	users' code    service, behaviour, handlers
+//	outside        database, network, socket, membership, client, operator
+//	a node         node, mailbox, router, channel, server, host, owner, committer, watchdog, subscriptions
+//	the checks     model, command, logindex, stored, and each file whose name starts with check
+package sim

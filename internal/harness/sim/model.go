@@ -1,0 +1,187 @@
+package sim
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/model"
+	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/message"
+	"github.com/troupe/troupe/store"
+)
+
+// fold is the sequential specification of an aggregate, as of one of its records. It runs the service's pure
+// functions and none of an owner's code. It never changes, and the zero value is an aggregate with no record.
+type fold struct {
+	before  *fold
+	command *message.Command
+	verdict verdict
+	events  domain.Events
+	// timers holds, by slot, the version that has made each live setting.
+	timers map[string]int64
+}
+
+// verdict is the part of an outcome that the specification fixes.
+type verdict struct {
+	version int64
+	code    string // of the error
+	// commits says that this command has made the version.
+	commits, duplicate bool
+	state              string
+}
+
+func verdictOf(outcome *message.Outcome) verdict {
+	v := verdict{version: outcome.Version, commits: outcome.Position > 0 && !outcome.Duplicate, duplicate: outcome.Duplicate}
+	if outcome.Err != nil {
+		v.code = outcome.Err.Code
+	}
+	if outcome.State != nil {
+		v.state = string(outcome.State.Value)
+	}
+	return v
+}
+
+func verdictIn(record *store.Record) verdict {
+	var rejection domain.Error
+	if len(record.Rejection) > 0 {
+		must(0, strictjson.Unmarshal(record.Rejection, &rejection))
+	}
+	return verdict{version: record.Version, code: rejection.Code, commits: len(record.Events) > 0}
+}
+
+func (v verdict) String() string {
+	switch text := fmt.Sprint("version ", v.version); {
+	case v.duplicate:
+		return "a duplicate of " + verdict{version: v.version, code: v.code}.String()
+	case v.code != "":
+		return v.code + " at " + text
+	case v.commits:
+		return "the new " + text
+	default:
+		return strings.TrimSpace(text + " " + v.state)
+	}
+}
+
+// declared returns a command's handler in the latest build, which has all that the others have.
+func declared(kind domain.Kind, command string) *aggregate.Handler {
+	handler, _ := catalogs[latestBuild].Handler(kind, command)
+	return handler
+}
+
+// decide returns a command's verdict and the fold after it. That is f itself if the command leaves no record.
+func (f *fold) decide(cmd *message.Command) (*fold, verdict) {
+	version := f.verdict.version
+	switch {
+	case cmd.IsRead() && version == 0:
+		return f, verdict{code: domain.ErrNotFound.Error()}
+	case cmd.IsRead():
+		return f, verdict{version: version, state: f.encoded(cmd.Ref.Kind)}
+	}
+	for earlier := range f.records {
+		if earlier.command.RequestID == cmd.RequestID {
+			return f, earlier.repeat(cmd)
+		}
+	}
+	next := &fold{before: f, command: cmd, verdict: verdict{version: version}, timers: maps.Clone(f.timers)}
+	if strings.HasPrefix(cmd.Name, model.TimerCommand) && !next.useUpTimer() {
+		return f, next.verdict
+	}
+	events, err := f.judge(cmd)
+	if rejection, ok := errors.AsType[*domain.Error](err); ok && rejection.Decided() {
+		next.verdict.code = rejection.Code
+	} else if err != nil {
+		return f, verdict{code: domain.ErrFailed.Error()}
+	}
+	if next.commit(events); len(next.events) == 0 && cmd.Anonymous {
+		return f, next.verdict
+	}
+	return next, next.verdict
+}
+
+// records yields the fold as of each record, the latest first.
+func (f *fold) records(yield func(*fold) bool) {
+	for f.before != nil && yield(f) {
+		f = f.before
+	}
+}
+
+func (f *fold) repeat(cmd *message.Command) verdict {
+	if cmd.Name != f.command.Name || !bytes.Equal(cmd.Body, f.command.Body) {
+		return verdict{code: domain.ErrRequestIDReused.Error()}
+	}
+	return verdict{version: f.verdict.version, code: f.verdict.code, duplicate: true}
+}
+
+// useUpTimer reports whether the setting that a new fold's command fires was live.
+func (f *fold) useUpTimer() bool {
+	maps.DeleteFunc(f.timers, func(slot string, version int64) bool {
+		return (&aggregate.TimerChange{Slot: slot}).Firing(&store.Record{Version: version}).RequestID == f.command.RequestID
+	})
+	return len(f.timers) < len(f.before.timers)
+}
+
+func (f *fold) judge(cmd *message.Command) (events domain.Events, err error) {
+	handler, version := declared(cmd.Ref.Kind, cmd.Name), f.verdict.version
+	switch {
+	case version == 0 && handler.Contract.Creation == domain.CreationNone:
+		return nil, domain.ErrNotFound
+	case cmd.Expected != nil && *cmd.Expected != version:
+		return nil, domain.ErrVersionMismatch
+	}
+	decider, state := handler.Type.Deciders[cmd.Name], f.replay(handler.Type)
+	body := must(decider.Decode(cmd.Body, nil))
+	defer func() {
+		if recover() != nil || !reflect.DeepEqual(state, f.replay(handler.Type)) {
+			events, err = nil, domain.ErrFailed
+		}
+	}()
+	events, err = decider.Decide(state, body)
+	(&fold{before: f, events: events}).replay(handler.Type) // an apply function may panic too
+	return events, err
+}
+
+// commit gives a new fold its events. Cancelling a timer that is not set is none.
+func (f *fold) commit(events domain.Events) {
+	f.events = slices.DeleteFunc(events, func(event model.Event) bool { return event.Value == nil && f.timers[slotOf(event)] == 0 })
+	if f.verdict.commits = len(f.events) > 0; f.verdict.commits {
+		f.verdict.version++
+	}
+	for _, event := range f.events {
+		switch {
+		case event.Timer == nil:
+		case event.Value == nil:
+			delete(f.timers, slotOf(event))
+		case f.timers == nil:
+			f.timers = map[string]int64{slotOf(event): f.verdict.version}
+		default:
+			f.timers[slotOf(event)] = f.verdict.version
+		}
+	}
+}
+
+func slotOf(event model.Event) string { return event.Type.FirstName + "/" + event.Timer.Key }
+
+// replay returns the state, made anew from all events.
+func (f *fold) replay(t *aggregate.Type) any {
+	if f.before == nil {
+		return t.State.New()
+	}
+	state := f.before.replay(t)
+	for _, event := range f.events {
+		if event.Timer == nil {
+			t.Appliers[event.Type.Stored].Apply(state, event.Value)
+		}
+	}
+	return state
+}
+
+func (f *fold) encoded(kind domain.Kind) string {
+	return string(must(strictjson.Marshal(f.replay(declared(kind, "").Type))))
+}

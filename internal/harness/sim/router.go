@@ -1,0 +1,162 @@
+package sim
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/troupe/troupe/cluster"
+	"github.com/troupe/troupe/internal/core/channel"
+	"github.com/troupe/troupe/internal/core/router"
+)
+
+// routerShell drives a router's core, as partition.Router and its actor do.
+type routerShell struct {
+	*process
+	core     *router.Core
+	mailbox  mailbox
+	forwards batch[*router.Forward]
+	alarm    alarm
+
+	local    []bool
+	lastID   uint64
+	channels map[router.ChannelID]*channelShell
+	outages  map[string]func()
+	// away counts the forwards that are not back with their senders.
+	away    int
+	stopped bool
+}
+
+func newRouterShell(p *process) *routerShell {
+	r := &routerShell{
+		process: p, core: router.New(p.Partitions), mailbox: mailbox{process: p},
+		channels: map[router.ChannelID]*channelShell{}, outages: map[string]func(){},
+	}
+	r.alarm = alarm{process: p, ring: r.flush}
+	r.forwards = batch[*router.Forward]{mailbox: &r.mailbox, take: func(forwards []*router.Forward) {
+		for _, f := range forwards {
+			r.core.Route(r.now, f)
+		}
+		r.flush()
+	}}
+	r.flush()
+	return r
+}
+
+// route has a command decided, here or on a peer.
+func (r *routerShell) route(c *command) {
+	if in := r.db.partitionOf(c.Ref); r.local[in] || r.stopped {
+		r.host.decide(c)
+	} else {
+		r.forward(c, in)
+	}
+}
+
+func (r *routerShell) forward(c *command, partition int) {
+	r.lastID++
+	r.away++
+	f := &router.Forward{ID: r.lastID, Partition: partition, Command: &c.Command, Budget: r.Timeouts.Forward}
+	f.Line = must(channel.EncodeForward(nil, f.ID, f.Command))
+	f.Done = func() {
+		r.checkBack(c)
+		r.after(r.hop(), func() { r.takeBack(c, f) })
+	}
+	c.cancel = func() { r.input(func() { r.core.Cancel(f, context.Canceled) }) }
+	if c.Punctual {
+		r.after(c.Deadline.Sub(r.now), c.giveUp)
+	}
+	r.forwards.add(f)
+}
+
+func (r *routerShell) takeBack(c *command, f *router.Forward) {
+	r.away--
+	fate, outcome := f.Fate, f.Outcome
+	if !c.gaveUp { // a real sender uses it again, so nothing may still hold it
+		*f = router.Forward{}
+	}
+	if fate == router.Local {
+		r.host.decide(c)
+	} else {
+		c.answer(outcome)
+	}
+}
+
+func (r *routerShell) input(change func()) {
+	r.mailbox.post(func() {
+		change()
+		r.flush()
+	})
+}
+
+func (r *routerShell) update(view cluster.View) {
+	r.core.Update(view)
+	r.flush()
+}
+
+func (r *routerShell) report(from router.ChannelID, report router.Report) {
+	r.input(func() {
+		if r.core.Report(r.now, from, r.breakReport(report)); report.Closed {
+			delete(r.channels, from)
+		}
+	})
+}
+
+func (r *routerShell) flush() {
+	effects := r.core.Ready(r.now)
+	for _, open := range effects.Open {
+		r.channels[open.Channel] = newChannelShell(r.process, open.Channel, r.World.node(open.Address))
+	}
+	if effects.Local != nil {
+		r.local = effects.Local
+	}
+	for _, send := range effects.Send {
+		r.checkOffer(send.Forwards, r.channels[send.Channel].peer)
+		r.channels[send.Channel].forwards.add(send.Forwards...)
+	}
+	for _, cancel := range effects.Cancel {
+		r.channels[cancel.Channel].cancel(cancel.Forward)
+	}
+	for _, id := range effects.Close {
+		r.channels[id].close()
+	}
+	for _, outage := range effects.Outages {
+		r.noteOutage(outage)
+	}
+	for _, f := range effects.Done {
+		f.Done()
+	}
+	r.alarm.ringBy(r.core.Deadline())
+}
+
+func (r *routerShell) noteOutage(outage router.Outage) {
+	if outage.Cause != nil {
+		r.say(r.name, "stands in for %s", outage.Address)
+		r.outages[outage.Address] = r.standIn(outage.Address)
+		return
+	}
+	r.say(r.name, "no longer stands in for %s", outage.Address)
+	r.outages[outage.Address]()
+	delete(r.outages, outage.Address)
+}
+
+// stop closes all channels, which wait for their replies until abort.
+func (r *routerShell) stop() {
+	r.stopped = true
+	r.core.Stop()
+	r.flush()
+}
+
+func (r *routerShell) abort() {
+	for _, c := range r.openChannels() {
+		c.abort()
+	}
+}
+
+func (r *routerShell) isStopped() bool { return len(r.channels) == 0 && r.away == 0 }
+
+func (r *routerShell) openChannels() (open []*channelShell) {
+	for _, id := range slices.Sorted(maps.Keys(r.channels)) {
+		open = append(open, r.channels[id])
+	}
+	return open
+}
