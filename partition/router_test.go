@@ -2,193 +2,117 @@ package partition_test
 
 import (
 	"context"
+	"errors"
 	"testing"
-	"testing/synctest"
 	"time"
-
-	"github.com/troupe/troupe/internal/message"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/core/router"
 	"github.com/troupe/troupe/partition"
 )
 
-func TestRouterConnectsOnceToANewPeerAndAgainBeforeEachForward(t *testing.T) {
+func TestMinimalChannelOnlyForwardsAndGivesNoGrace(t *testing.T) {
 	withTrio(t, func(c *trio) {
-		for range 3 {
-			c.follow(ranking{"owner", "next"})
-		}
-		require.Equal(c.T, []string{"connect"}, c.owner.called())
-		c.requireCommitted(c.route("a", longWait), "a", "owner")
-		assert.Equal(c.T, []string{"connect", "connect", "reserve", "forward", "reply"}, c.owner.called())
-		assert.Equal(c.T, []string{"connect"}, c.next.called())
+		c.before = func(ctx context.Context, _ string) error { async.Sleep(ctx, forwardTimeout-1); return nil }
+		slow, accepted := c.add("slow", longWait), 0
+		slow.Accepted = func() { accepted++ }
+		c.requireCommitted(c.router.Route(c.T.Context(), slow), "slow", "owner")
+		assert.Equal(c.T, 1, accepted)
+
+		c.before, c.start = nil, time.Now()
+		release := c.Hold("silent")
+		c.requireFailed(c.route("silent"), domain.ErrUnknown, forwardTimeout)
+		release()
+		c.requireRanOn("silent", "owner")
 	})
 }
 
-func TestCommandThatEntersAtItsOwnerTouchesNoChannel(t *testing.T) {
+func TestForwardTimeoutIsOneBudgetForAllCandidates(t *testing.T) {
 	withTrio(t, func(c *trio) {
-		c.follow(rankings{})
-		c.requireCommitted(c.route("a", longWait), "a", "entry")
-		assert.Equal(c.T, []string{"connect"}, c.owner.called())
-		assert.Equal(c.T, []string{"connect"}, c.next.called())
+		c.before = func(ctx context.Context, _ string) error { async.Sleep(ctx, 2*time.Second); return partition.ErrUnsent }
+		c.requireFailed(c.route("a"), domain.ErrBusy, forwardTimeout)
+		c.requireRanOn("a")
+		_, stats := c.hosts["entry"].Stats()
+		assert.EqualValues(c.T, 1, stats.Busy, "it is counted where it was turned away")
+	})
+}
+
+func TestCommandThatEntersAtItsOwnerOrCannotBeEncodedTouchesNoChannel(t *testing.T) {
+	withTrio(t, func(c *trio) {
+		c.before = func(context.Context, string) error { return errors.New("it was forwarded") }
+		unencodable := c.add("unencodable", longWait)
+		unencodable.Origin = &domain.Origin{Owner: "\xff"}
+		c.requireFailed(c.router.Route(c.T.Context(), unencodable), domain.ErrMalformed, 0)
+
+		c.router.Update(ranking{})
+		c.requireCommitted(c.route("a"), "a", "entry")
 	})
 }
 
 func TestForwardIsNotPassedOnWhenTwoViewsPointAtEachOther(t *testing.T) {
 	withTrio(t, func(c *trio) {
-		back := &scriptedChannel{host: c.entry}
-		ownersRouter := c.startRouter(c.owner.host, map[string]partition.Channel{"entry": back})
-		ownersRouter.Update(ranking{"entry"})
-		c.requireCommitted(c.route("a", longWait), "a", "owner")
-		assert.NotContains(c.T, back.called(), "forward")
+		ownersRouter := c.startRouter("owner", "entry")
+		c.requireCommitted(c.route("a"), "a", "owner")
 		c.requireCommitted(ownersRouter.Route(c.T.Context(), c.add("b", longWait)), "b", "entry")
 	})
 }
 
-func TestCommandsStepPastAPeerUntilItCanBeReachedAgain(t *testing.T) {
+func TestClosingPeerDecidesNothingAndTheRouterMovesOn(t *testing.T) {
 	withTrio(t, func(c *trio) {
-		c.owner.on("connect", after(0, errNoRoute))
-		c.requireCommitted(c.route("a", longWait), "a", "next")
-		c.requireCommitted(c.route("b", longWait), "b", "next")
-		require.Equal(c.T, []string{"connect"}, c.owner.called())
-
-		<-time.After(time.Minute)
-		c.owner.script(nil)
-		<-time.After(2 * time.Second)
-		c.requireCommitted(c.route("c", longWait), "c", "owner")
-		assert.Len(c.T, c.Logs("level=WARN"), 1)
-	})
-}
-
-func TestNoCommandWaitsForTheConnectAfterALoss(t *testing.T) {
-	withTrio(t, func(c *trio) {
-		c.owner.on("reserve", after(time.Second, nil))
-		queued := c.routing("queued", longWait)
-		c.owner.on("connect", after(time.Minute, nil))
-		c.owner.lost(errStreamBroke)
-
-		c.requireCommitted(c.route("new", longWait), "new", "next")
-		assert.Zero(c.T, time.Since(c.start))
+		c.block("queued")
+		queued := c.routing("queued")
+		require.Error(c.T, c.hosts["owner"].Stop(c.Within(time.Second)), "the blocker is cut short")
 		c.requireCommitted(<-queued, "queued", "next")
-		assert.EqualValues(c.T, 1, c.outages.Load())
-
-		<-time.After(time.Minute)
-		c.owner.script(nil)
-		c.requireCommitted(c.route("back", longWait), "back", "owner")
-		assert.Zero(c.T, c.outages.Load())
+		c.requireCommitted(c.route("new"), "new", "next")
 	})
 }
 
-func TestConnectionThatIsReplacedAtOnceIsNoOutage(t *testing.T) {
+func TestClientThatStopsWaitingIsAnsweredAtOnceAndTheOwnerStillCommits(t *testing.T) {
 	withTrio(t, func(c *trio) {
-		c.owner.lost(errStreamBroke)
+		release := c.Hold("a")
+		c.requireFailed(c.router.Route(c.Within(time.Second), c.add("a", longWait)), domain.ErrWaitTimeout, time.Second)
+		release()
+		c.requireRanOn("a", "owner")
+	})
+}
+
+func TestOutageIsToldAndLoggedFromItsFirstMomentsToItsEnd(t *testing.T) {
+	withTrio(t, func(c *trio) {
+		c.report("owner", router.Report{Down: errors.New("lost")})
+		c.requireCommitted(c.route("a"), "a", "next")
+		require.Zero(c.T, c.outages.Load())
 		<-time.After(time.Second)
-		c.requireCommitted(c.route("a", longWait), "a", "owner")
-		assert.Empty(c.T, c.Logs("level=WARN"))
-	})
-}
+		require.EqualValues(c.T, 1, c.outages.Load())
 
-func TestForwardThatNeedNotWaitSkipsConnectAndReserve(t *testing.T) {
-	withTrio(t, func(c *trio) {
-		c.owner.script(nil)
-		c.owner.open = true
-		c.requireCommitted(c.route("a", longWait), "a", "owner")
-		assert.Equal(c.T, []string{"forward", "reply"}, c.owner.called())
-	})
-}
-
-func TestPeerIsFoundDownEvenIfNoCommandOutlastsAConnect(t *testing.T) {
-	withTrio(t, func(c *trio) {
-		c.owner.on("connect", after(2*shortWait, errNoRoute))
-		c.requireFailed(c.route("hasty", shortWait), domain.ErrWaitTimeout, shortWait)
-		<-time.After(3 * shortWait)
-		c.requireRanNowhere("hasty")
-		c.requireCommitted(c.route("b", shortWait), "b", "next")
-	})
-}
-
-func TestPeerThatLeavesIsClosedAndNoLongerDialled(t *testing.T) {
-	withTrio(t, func(c *trio) {
-		c.owner.on("connect", after(0, errNoRoute))
-		c.requireCommitted(c.route("a", longWait), "a", "next")
-		c.follow(ranking{"next"})
-		<-time.After(time.Minute)
-		require.Equal(c.T, []string{"connect", "close"}, c.owner.called())
-
-		c.owner.script(nil)
-		c.follow(ranking{"owner", "next"})
-		c.requireCommitted(c.route("b", longWait), "b", "owner")
-	})
-}
-
-func TestForwardBeyondThePeersLimitIsBusyAndGoesNowhereElse(t *testing.T) {
-	withTrio(t, func(c *trio) {
-		c.follow(rankings{c.partitionOf("a"): {"owner", "next"}, c.partitionOf("other"): {"next"}})
-		for range 2 { // the second round finds the count back at zero
-			c.start = time.Now()
-			var stuck []<-chan message.Outcome
-			for _, method := range [forwardsPerPeer]string{"connect", "reserve", "forward"} {
-				c.owner.on(method, after(shortWait, errNoRoute))
-				stuck = append(stuck, c.routing("a", shortWait))
-				require.Empty(c.T, stuck[len(stuck)-1])
-			}
-			c.owner.script(nil)
-			c.requireFailed(c.route("a", longWait), domain.ErrBusy, 0)
-			require.Empty(c.T, c.owner.called())
-			c.requireCommitted(c.route("other", longWait), "other", "next")
-			c.requireCommitted(c.route("local", longWait), "local", "entry")
-			for _, outcome := range stuck {
-				c.requireFailed(<-outcome, domain.ErrWaitTimeout, shortWait)
-			}
-			c.requireRanNowhere("a")
-		}
+		c.report("owner", router.Report{Up: true})
+		c.requireCommitted(c.route("b"), "b", "owner")
+		assert.Zero(c.T, c.outages.Load())
+		assert.Len(c.T, c.Logs("level=WARN", "peer=owner"), 1)
+		assert.Len(c.T, c.Logs("can be reached again", "peer=owner"), 1)
 	})
 }
 
 func TestStopWaitsForRepliesFromAPeerThatHasLeft(t *testing.T) {
 	withTrio(t, func(c *trio) {
-		c.owner.on("close", after(time.Second, nil))
-		c.follow(ranking{"next"})
+		time.AfterFunc(time.Second, c.Hold("a"))
+		open := c.routing("a")
+		c.router.Update(ranking{"next"})
 		c.router.Stop(c.T.Context())
 		assert.Equal(c.T, time.Second, time.Since(c.start))
+		c.requireCommitted(<-open, "a", "owner")
+		c.requireCommitted(c.route("later"), "later", "entry")
 	})
 }
 
-func TestStopClosesAllChannelsAtOnceAndEndsWithItsContext(t *testing.T) {
+func TestStopEndsWithItsContextAndLeavesNoSenderWaiting(t *testing.T) {
 	withTrio(t, func(c *trio) {
-		c.owner.on("close", after(time.Hour, nil))
-		c.next.on("close", after(time.Hour, nil))
-		stopped := make(chan struct{})
-		go func() {
-			c.router.Stop(c.Within(time.Second))
-			close(stopped)
-		}()
-		synctest.Wait()
-		assert.Equal(c.T, []string{"close"}, c.owner.called())
-		assert.Equal(c.T, []string{"close"}, c.next.called())
-		<-stopped
-		assert.Equal(c.T, time.Second, time.Since(c.start))
-	})
-}
-
-func TestMinimalChannelOnlyForwards(t *testing.T) {
-	withTrio(t, func(c *trio) {
-		minimal := partition.Minimal(c.owner)
-		assert.Zero(c.T, minimal.Grace())
-		c.router = c.startRouter(c.entry, map[string]partition.Channel{"owner": minimal})
-		c.owner.on("forward", after(forwardTimeout-1, nil))
-		c.follow(ranking{"owner"})
-		c.requireCommitted(c.route("slow", longWait), "slow", "owner")
-		require.Equal(c.T, []string{"forward", "reply"}, c.owner.called())
-
-		c.start = time.Now()
-		c.owner.on("reply", func(ctx context.Context) error {
-			<-ctx.Done()
-			return ctx.Err()
-		})
-		c.requireFailed(c.route("silent", longWait), domain.ErrUnknown, forwardTimeout)
-		c.requireRanOnce("silent", "owner")
+		c.Hold("a")
+		open := c.routing("a")
+		c.router.Stop(c.Within(time.Second))
+		c.requireFailed(<-open, domain.ErrUnknown, time.Second)
 	})
 }
