@@ -60,9 +60,9 @@ func (u *CatchUp) applyTo(c *Core) {
 		return
 	}
 	r := c.newRepair()
-	if u.Err == nil && u.Tail.Start == c.head && c.head.Position+uint64(len(u.Tail.Records)) == u.Tail.Head.Position {
+	if u.Err == nil && r.continuesIn(&u.Tail) {
 		r.absorb(u.Tail.Records)
-	} else { // the head is lost, or too far behind
+	} else { // the log has lost records, or the core is too far behind
 		c.cache.shelf.clear()
 		for _, e := range c.cache.all {
 			r.void(e, untrusted)
@@ -88,8 +88,8 @@ type repair struct {
 	// returned are the jobs of the batches that were not stored, and decided their entries.
 	returned []*Job
 	decided  map[*entry]bool
-	// ownToken, if not nil, marks the records that the core's own last append has stored after another writer's.
-	ownToken *uint64
+	// late, if not nil, is a batch of the core's own last append, which was stored after another writer's records.
+	late *Batch
 	// voided lists the entries whose instances are wrong, and causes says why.
 	voided []*entry
 	causes map[*entry]cause
@@ -110,7 +110,7 @@ func (c *Core) newRepair() *repair {
 		}
 		switch b.fate {
 		case storedLate:
-			r.ownToken = &b.token
+			r.late = b
 		case failed:
 			for _, e := range b.entries {
 				r.void(e, untrusted)
@@ -119,6 +119,15 @@ func (c *Core) newRepair() *repair {
 		}
 	}
 	return r
+}
+
+// continuesIn reports whether a tail leads from the core's head to the end of the log, and has all that the instances
+// hold as stored. A late append is beyond the head, so a failover can lose it and keep the head.
+func (r *repair) continuesIn(tail *store.Tail) bool {
+	if tail.Start != r.head || r.head.Position+uint64(len(tail.Records)) != tail.Head.Position {
+		return false
+	}
+	return r.late == nil || slices.ContainsFunc(tail.Records, func(record store.Record) bool { return record.Head == r.late.head })
 }
 
 func (r *repair) void(e *entry, why cause) {
@@ -133,7 +142,7 @@ func (r *repair) void(e *entry, why cause) {
 func (r *repair) absorb(records []store.Record) {
 	for i := range records {
 		record := &records[i]
-		if r.ownToken != nil && record.Head.Token == *r.ownToken {
+		if r.late != nil && record.Head.Token == r.late.token {
 			continue
 		}
 		key := KeyOf(record.Ref, r.KeySeed)
