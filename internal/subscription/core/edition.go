@@ -36,8 +36,8 @@ type edition struct {
 	bytes  int
 
 	busy bool
-	// saveDue asks for a save of the progress, even with no commit to apply. MustSave does so even if that is unchanged.
-	saveDue, mustSave bool
+	// saveDue asks for a save of the progress, even with no commit to apply.
+	saveDue bool
 	// limit bounds the next batch, and pace is how many commits the last one got through.
 	limit, pace int
 	attempts    attempts // at the first in the queue
@@ -132,8 +132,7 @@ func (e *edition) advance() {
 		e.lookUp(e.queue[:min(len(e.queue), e.limit)])
 	case e.saveDue:
 		e.saveDue = false
-		if b := e.newBatch(); b.differs() || e.mustSave {
-			e.mustSave = false
+		if b := e.newBatch(); b.differs() {
 			e.project(b)
 		}
 	}

@@ -3,10 +3,15 @@ package core
 import (
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
 )
+
+// sweepInterval is how often a projection looks for old editions again. A failover can
+// undo their removal and change no fence, so that no audit would notice.
+const sweepInterval = time.Minute
 
 // projection is one projection on one node. While the node runs it, it has a view, and
 // the editions that this calls for: the served one, and perhaps one that is to replace it.
@@ -19,9 +24,10 @@ type projection struct {
 	editions []*edition
 	loading  bool
 	// writes counts the calls under way that may change the store. The next load waits for them.
-	writes int
-	outage outage
-	reopen *alarm
+	writes  int
+	outage  outage
+	reopen  *alarm
+	resweep *alarm
 }
 
 // view is a projection's [progress.View], as loaded.
@@ -35,6 +41,7 @@ type view struct {
 func newProjection(ps *projections, declared *progress.Declared) *projection {
 	p := &projection{projections: ps, declared: declared}
 	p.reopen = ps.alarms.new(p.touch)
+	p.resweep = ps.alarms.new(func() { p.sweep(p.view, "") })
 	return p
 }
 
@@ -53,6 +60,7 @@ func (p *projection) close() {
 		e.close()
 	}
 	p.view, p.editions = nil, nil
+	p.resweep.stop()
 }
 
 // fail drops all that is in memory, and has it loaded again.
@@ -127,10 +135,8 @@ func (p *projection) sweep(v *view, after string) {
 			p.fail(call.err)
 		case call.after != "":
 			p.sweep(v, call.after)
-		case after != "" && len(p.editions) > 0:
-			// A failover that loses the sweep loses this later write too, and an audit notices that.
-			p.editions[0].saveDue, p.editions[0].mustSave = true, true
-			p.touch()
+		default:
+			p.resweep.ringBy(p.now.Add(sweepInterval))
 		}
 	})
 }
