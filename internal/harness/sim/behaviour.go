@@ -12,8 +12,8 @@ import (
 // service is how users' code behaves for now, and what it has done beyond the store.
 type service struct {
 	*World
-	// newest is the highest build that has run.
-	newest int
+	// newest is the latest build that has run.
+	newest *build
 	// handled counts the successful attempts.
 	handled map[delivery]int
 	// wasHeld holds what a parked cursor of a projection has covered at some time.
@@ -52,7 +52,7 @@ type skip struct {
 func newService(w *World) *service {
 	return &service{
 		World: w, handled: map[delivery]int{}, wasHeld: map[delivery]bool{}, everSkipped: map[delivery]bool{},
-		gotStuck: map[domain.Ref]bool{}, calm: true,
+		gotStuck: map[domain.Ref]bool{}, calm: true, newest: builds[0],
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/core/owner"
 	"github.com/troupe/troupe/internal/core/router"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
@@ -45,6 +46,8 @@ const (
 	BrokenRecovery = "recovery"
 	// BrokenDeadline ends no job at its deadline.
 	BrokenDeadline = "deadline"
+	// BrokenDue lets the firing of a lost timer use up the setting that has taken its version.
+	BrokenDue = "due"
 	// BrokenUnsent takes a forward that got no reply for one that was never sent.
 	BrokenUnsent = "unsent"
 	// BrokenGoodbye ends the streams of a stopping node without a word.
@@ -57,7 +60,7 @@ const (
 func Mechanisms() []string {
 	return []string{
 		BrokenFence, BrokenOrder, BrokenSwap, BrokenBases, BrokenCursors, BrokenAudit,
-		BrokenBase, BrokenReads, BrokenLookup, BrokenHalt, BrokenCatchUp, BrokenStateCheck, BrokenRecovery, BrokenDeadline,
+		BrokenBase, BrokenReads, BrokenLookup, BrokenHalt, BrokenCatchUp, BrokenStateCheck, BrokenRecovery, BrokenDeadline, BrokenDue,
 		BrokenUnsent, BrokenGoodbye, BrokenSlots,
 	}
 }
@@ -170,6 +173,18 @@ func (w *World) breakDeadline(due time.Time) time.Time {
 		return time.Time{}
 	}
 	return due
+}
+
+func (w *World) breakDue(cmd *message.Command) {
+	if w.Broken != BrokenDue || cmd.Due == 0 {
+		return
+	}
+	for _, live := range w.db.foldOf(cmd.Ref).timers {
+		commit := w.db.records[live.setBy]
+		if change := must(aggregate.DecodeTimerChange(commit.Events[0].Data)); change.Firing(commit).RequestID == cmd.RequestID {
+			cmd.Due = change.Due
+		}
+	}
 }
 
 func (w *World) breakReport(report router.Report) router.Report {

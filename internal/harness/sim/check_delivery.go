@@ -110,8 +110,8 @@ func (o *ownerShell) mayFail(c *command) bool {
 	if body, ok := c.Value.(*movement); ok && body.Mistake != "" || o.service.gotStuck[c.Ref] {
 		return true
 	}
-	return o.build < 2 && slices.ContainsFunc(o.history.inOrder, func(other *command) bool {
-		return other.Ref == c.Ref && other.Name == refund.Contract().Name && other.fold != nil
+	return slices.ContainsFunc(o.history.inOrder, func(other *command) bool {
+		return other.Ref == c.Ref && other.record != nil && !o.build.canRead(other.record)
 	})
 }
 

@@ -1,22 +1,19 @@
 package sim
 
 import (
-	"fmt"
-	"math"
 	"strings"
 
 	"github.com/anishathalye/porcupine"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/model"
-	"github.com/troupe/troupe/internal/message"
 )
 
 // checkOutcome runs when a sender is answered.
 func (c *command) checkOutcome() {
 	w := c.entry.World
 	if !c.isSettled() {
-		if ranNowhere(c.outcome.Err) && c.fold != nil {
+		if ranNowhere(c.outcome.Err) && c.record != nil {
 			w.violate("%s is answered %v, though it was stored", c, c.outcome.Err)
 		}
 		return
@@ -39,17 +36,6 @@ func (c *command) checkOutcome() {
 	}
 }
 
-// linearizable lets porcupine run the model. Each verdict says which version it has made or seen,
-// so the same commands make the same state in any order that the model accepts.
-var linearizable = porcupine.Model{
-	Init: func() any { return &fold{} },
-	Step: func(before, input, output any) (bool, any) {
-		after, due := before.(*fold).decide(input.(*message.Command))
-		return due == output, after
-	},
-	Equal: func(a, b any) bool { return a.(*fold).verdict.version == b.(*fold).verdict.version },
-}
-
 // checkHistory sees that all commands and reads of each aggregate are linearizable, and that none that was acknowledged is lost.
 func (w *World) checkHistory() {
 	var refs []domain.Ref
@@ -63,9 +49,7 @@ func (w *World) checkHistory() {
 		}
 	}
 	for _, ref := range refs {
-		if !porcupine.CheckOperations(linearizable, histories[ref]) {
-			w.violate("the history of %s is not linearizable:%s", label(ref), describeHistory(histories[ref]))
-		}
+		w.checkLinearizable(ref, histories[ref])
 	}
 	for _, c := range w.history.inOrder {
 		if c.isSettled() && !w.db.lost[c.basis()] && c.needsRecord() && w.db.requests[requestKey{c.Ref, c.RequestID}] == nil {
@@ -75,14 +59,14 @@ func (w *World) checkHistory() {
 }
 
 // operationOf leaves out an outcome whose head a failover has lost, which is the database's doing.
-// A record stands in for the answer that its sender never got.
+// If a sender never got its answer, the record stands in for that, as of when it was stored.
 func (w *World) operationOf(c *command) (_ porcupine.Operation, counts bool) {
-	operation := porcupine.Operation{Input: &c.Command, Call: int64(c.sentAt), Return: math.MaxInt64}
+	operation := porcupine.Operation{Input: c, Call: int64(c.sentAt)}
 	switch record := w.db.records[c.ID]; {
 	case c.isSettled() && !w.db.lost[c.basis()]:
 		operation.Output, operation.Return = verdictOf(c.outcome), int64(c.answeredAt)
 	case record != nil:
-		operation.Output = verdictIn(record)
+		operation.Output, operation.Return = verdictIn(record), int64(c.storedAt)
 	}
 	return operation, operation.Output != nil
 }
@@ -90,16 +74,4 @@ func (w *World) operationOf(c *command) (_ porcupine.Operation, counts bool) {
 // needsRecord reports whether a settled command must have one. A timer's firing has none if its setting was cancelled.
 func (c *command) needsRecord() bool {
 	return c.outcome.Position > 0 || !c.Anonymous && !strings.HasPrefix(c.Name, model.TimerCommand)
-}
-
-func describeHistory(operations []porcupine.Operation) string {
-	var text strings.Builder
-	for _, o := range operations {
-		cmd, end := o.Input.(*message.Command), fmt.Sprint(o.Return)
-		if o.Return == math.MaxInt64 {
-			end = "the end"
-		}
-		fmt.Fprintf(&text, "\n\t%s, from tick %d to %s: %s", cmd.ID, o.Call, end, o.Output)
-	}
-	return text.String()
 }

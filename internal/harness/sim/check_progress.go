@@ -108,8 +108,8 @@ func (a *audit) checkLanes(in int) {
 
 // isLive reports whether a commit has set a timer that is still to fire.
 func (w *World) isLive(commit *store.Record) bool {
-	for _, version := range w.db.foldOf(commit.Ref).timers {
-		if version == commit.Version && len(commit.Events) > 0 {
+	for _, live := range w.db.foldOf(commit.Ref).timers {
+		if live.setBy == commit.CommandID {
 			return true
 		}
 	}

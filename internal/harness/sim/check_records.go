@@ -15,9 +15,9 @@ import (
 // checkRecord runs for each record that is stored, and gives its command the fold after it.
 func (w *World) checkRecord(record *store.Record) {
 	c, before := w.history.commands[record.CommandID], w.db.foldOf(record.Ref)
-	after, due := before.decide(&c.Command)
+	after, due := before.decide(c)
 	switch stored := verdictIn(record); {
-	case c.fold != nil:
+	case c.record != nil:
 		w.violate("%s is stored twice", c)
 	case w.db.requests[requestKey{record.Ref, record.RequestID}] != nil:
 		w.violate("the request %s to %s has a second record", record.RequestID, label(record.Ref))
@@ -28,7 +28,7 @@ func (w *World) checkRecord(record *store.Record) {
 	case record.Time > c.decideBy.UnixMilli():
 		w.violate("%s was decided after its deadline", c)
 	case record.Version != before.verdict.version+int64(min(len(record.Events), 1)):
-		w.violate("%s follows version %d", nameOf(record), before.verdict.version)
+		w.violate("%s is stored as %s with %d events, after version %d", c, nameOf(record), len(record.Events), before.verdict.version)
 	case record.Ref != c.Ref || record.Command != c.Name || record.RequestID != c.RequestID || record.Digest != c.Digest:
 		w.violate("the record of %s is that of another command", c)
 	case after == before:
@@ -41,11 +41,11 @@ func (w *World) checkRecord(record *store.Record) {
 		w.checkSnapshot(record, after)
 	}
 	for earlier := range before.records {
-		if other := w.history.commands[earlier.command.ID]; other.runsOn == c.runsOn && other.admittedAt > c.admittedAt && c.runsOn != nil && !c.runsOn.replaced {
+		if other := earlier.command; other.runsOn == c.runsOn && other.admittedAt > c.admittedAt && c.runsOn != nil && !c.runsOn.replaced {
 			w.violate("%s is stored after %s, which %s admitted later", c, other.ID, c.runsOn.name)
 		}
 	}
-	c.fold = after
+	c.record, c.fold, c.storedAt = record, after, w.tick()
 }
 
 func isStoredAs(event model.Event, stored store.Event, record *store.Record, before *fold) bool {
@@ -57,7 +57,7 @@ func isStoredAs(event model.Event, stored store.Event, record *store.Record, bef
 	if change.Replaces != nil {
 		replaces = change.Replaces.Version
 	}
-	if err != nil || stored.Name != aggregate.TimerEvent || change.Slot != slotOf(event) || replaces != before.timers[change.Slot] {
+	if err != nil || stored.Name != aggregate.TimerEvent || change.Slot != slotOf(event) || replaces != before.timers[change.Slot].version {
 		return false
 	}
 	if event.Value == nil {
@@ -71,12 +71,12 @@ func isStoredAs(event model.Event, stored store.Event, record *store.Record, bef
 func (w *World) checkSnapshot(record *store.Record, replayed *fold) {
 	loader := declared(record.Ref.Kind, "").Type.Load(record.Ref, 0, &aggregate.Options{FilterBytes: DefaultSetup().Limits.FilterBytes})
 	must(loader.Fold(&store.History{Snapshot: record.Snapshot.Data, SnapshotAt: record.Head.Position}, unwatched{}))
-	read, loaded := &message.Command{Ref: record.Ref}, &loader.Instance
+	read, loaded := &command{Command: message.Command{Ref: record.Ref}}, &loader.Instance
 	_, due := replayed.decide(read)
-	if got := verdictOf(new(loaded.Read(read))); got != due || loader.BadSnapshot != nil {
+	if got := verdictOf(new(loaded.Read(&read.Command))); got != due || loader.BadSnapshot != nil {
 		w.violate("the snapshot of %s has %s, where a replay gives %s", nameOf(record), got, due)
 	}
-	if !maps.EqualFunc(loaded.Timers(), replayed.timers, func(s aggregate.TimerSetting, version int64) bool { return s.Version == version }) {
+	if !maps.EqualFunc(loaded.Timers(), replayed.timers, func(s aggregate.TimerSetting, live liveTimer) bool { return s.Version == live.version }) {
 		w.violate("the snapshot of %s has the timers %v, where a replay gives %v", nameOf(record), loaded.Timers(), replayed.timers)
 	}
 	for earlier := range replayed.records {

@@ -83,7 +83,7 @@ func (cs *clients) request(name string, more int) {
 // try sends a request through any node, and may repeat it so many times.
 func (cs *clients) try(cmd message.Command, repeats int, ended func()) {
 	n := pick(cs.World, cs.nodes...)
-	if !n.takesClients() || catalogs[n.current.build].Contract(cmd.Ref.Kind, cmd.Name) == nil && !cmd.IsRead() {
+	if !n.takesClients() {
 		ended()
 		return
 	}
@@ -108,6 +108,16 @@ func (cs *clients) try(cmd message.Command, repeats int, ended func()) {
 	}
 }
 
+// repeatLost sends again the requests that failovers have lost. They then often make the same versions as before, with other records.
+func (cs *clients) repeatLost() {
+	for _, c := range cs.history.inOrder {
+		if c.record != nil && !c.IsCall() && cs.db.requests[requestKey{c.Ref, c.RequestID}] == nil && cs.requests < cs.limit {
+			cs.requests++
+			cs.try(message.Command{Ref: c.Ref, Name: c.Name, RequestID: c.RequestID, Body: c.Body, Value: c.Value, Expected: c.Expected}, 1, func() {})
+		}
+	}
+}
+
 func (cs *clients) draw(name string) message.Command {
 	ref := accountOf(name)
 	switch cs.random.IntN(12) {
@@ -121,7 +131,7 @@ func (cs *clients) draw(name string) message.Command {
 	case 4, 5:
 		return message.Command{Ref: ref}
 	case 6:
-		if cs.service.newest > 1 {
+		if cs.service.newest.catalog.Contract(account, refund.Contract().Name) != nil {
 			return commandOf(ref, refund.With(movement{Pocket: "a", By: 1}))
 		}
 	}

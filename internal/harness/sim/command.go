@@ -24,6 +24,8 @@ func newHistory() *history {
 type command struct {
 	message.Command
 	entry *process
+	// cause is the id of the command whose commit a saga or a timer sends this one for.
+	cause string
 	// SentAt and answeredAt are ticks. Outcome is nil until the second.
 	sentAt, answeredAt uint64
 	outcome            *message.Outcome
@@ -39,8 +41,10 @@ type command struct {
 	runsOn     *ownerShell
 	admittedAt uint64
 	decideBy   time.Time
-	// fold is its aggregate after its record, once that has been stored.
-	fold *fold
+	// These are set once it is stored, and stay so after a failover. Fold is its aggregate after the record.
+	storedAt uint64
+	record   *store.Record
+	fold     *fold
 }
 
 // commandOf addresses a request to an aggregate.
@@ -59,9 +63,6 @@ func (p *process) enter(cmd message.Command, then func(*command)) *command {
 		c.Origin = &domain.Origin{Wait: &domain.Wait{}}
 	}
 	c.Complete(p.now, &p.history.ids)
-	if _, refusal := catalogs[p.build].Check(&c.Command); refusal != nil {
-		panic(refusal)
-	}
 	p.history.commands[c.ID], p.history.inOrder, p.open = c, append(p.history.inOrder, c), append(p.open, c)
 	c.checkAnsweredInTime()
 	return c

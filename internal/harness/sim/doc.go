@@ -3,8 +3,8 @@
 // routers, channels and subscriptions. See docs/simulation.md.
 //
 //	the run        world, setup, storm, faults, broken
-//	users' code    service, behaviour, handlers
+//	users' code    service, build, behaviour, handlers
 //	outside        database, network, socket, membership, client, operator
 //	a node         node, mailbox, router, channel, server, host, owner, committer, watchdog, subscriptions
-//	the checks     model, command, logindex, stored, and each file whose name starts with check
+//	the checks     model, linearizable, command, logindex, stored, and each file whose name starts with check
 package sim

@@ -64,7 +64,7 @@ func (s *storm) restart(n *node) {
 		if s.over {
 			return
 		}
-		if n.start(pick(s.World, 1, 2)); !n.isUp() || n.current.stopping {
+		if n.start(pick(s.World, builds...)); !n.isUp() || n.current.stopping {
 			s.restart(n)
 		}
 	})
@@ -75,7 +75,12 @@ func (s *storm) harshFaults() []func() {
 	w, db := s.World, s.db
 	failOver := func() {
 		db.lag()
-		s.after(s.upTo(pick(w, 100*time.Millisecond, 3*time.Second)), db.failOver)
+		s.after(s.upTo(pick(w, 100*time.Millisecond, 3*time.Second)), func() {
+			db.failOver()
+			if s.oneIn(2) {
+				s.clients.repeatLost()
+			}
+		})
 	}
 	return []func(){
 		s.during("the database is down", &db.down),

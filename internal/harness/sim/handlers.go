@@ -47,7 +47,8 @@ func (a *attempt) proceed() {
 	case s.service.clumsy && s.oneIn(3):
 		a.finish(&core.Failure{Code: "clumsy", Reason: "it slipped", Overload: s.oneIn(2)})
 	case name == progress.Timers:
-		a.call(*new(must(aggregate.DecodeTimerChange(a.Commit.Events[0].Data))).Firing(a.Commit))
+		change := must(aggregate.DecodeTimerChange(a.Commit.Events[0].Data))
+		a.call(*change.Firing(a.Commit))
 	case name == notes:
 		key := noteOf(a.Commit)
 		a.call(commandOf(key.ref, note.With(nothing{}).WithRequestID(key.id)))
@@ -59,7 +60,7 @@ func (a *attempt) proceed() {
 // fault returns the failure that every attempt at a commit meets for now, if any.
 func (s *subscriptionShell) fault(commit *store.Record) *core.Failure {
 	switch {
-	case s.build < 2 && has(commit, refunded):
+	case !s.build.canRead(commit):
 		return &core.Failure{Code: core.CodeUnknownEvent, Reason: "an unknown event", Explained: "an unknown event", Final: true}
 	case slices.Contains(s.service.poisoned, commit.Ref.ID):
 		return &core.Failure{Code: "poisoned", Reason: "poisoned", Explained: "poisoned"}
@@ -80,6 +81,7 @@ func (a *attempt) call(cmd message.Command) {
 		a.Bases = s.breakBases([]core.Basis{{Mark: c.basis(), Epoch: c.outcome.Basis.Generation}})
 		s.after(s.service.afterCall[a.Commit.Ref.ID], func() { a.finish(nil) })
 	})
+	a.calling.cause = a.Commit.CommandID
 	s.router.route(a.calling)
 }
 

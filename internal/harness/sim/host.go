@@ -47,7 +47,7 @@ func newHost(p *process) *host {
 
 // decide runs a command that has entered at this node.
 func (h *host) decide(c *command) {
-	handler, _ := catalogs[h.build].Handler(c.Ref.Kind, c.Name)
+	handler, _ := h.build.catalog.Handler(c.Ref.Kind, c.Name) // the router has checked it
 	j, o := h.newJob(&c.Command, handler), h.owners[h.db.partitionOf(c.Ref)]
 	c.cancel = func() { o.abandon(j) }
 	refusal := o.submit(j, func(outcome *message.Outcome) {
@@ -66,7 +66,7 @@ func (h *host) decide(c *command) {
 
 // accept runs a peer's forward, unless it refuses that.
 func (h *host) accept(cmd *message.Command, reply func(*message.Outcome)) *domain.Error {
-	handler, refusal := catalogs[h.build].Handler(cmd.Ref.Kind, cmd.Name)
+	handler, refusal := h.build.catalog.Handler(cmd.Ref.Kind, cmd.Name)
 	if refusal != nil {
 		return refusal
 	}
@@ -85,6 +85,7 @@ func (h *host) accept(cmd *message.Command, reply func(*message.Outcome)) *domai
 func (h *host) newJob(cmd *message.Command, handler *aggregate.Handler) *owner.Job {
 	j := &owner.Job{Key: owner.KeyOf(cmd.Ref, h.keySeed)}
 	j.Command, j.Handler = cmd, handler
+	h.breakDue(cmd)
 	return j
 }
 

@@ -21,11 +21,16 @@ import (
 // functions and none of an owner's code. It never changes, and the zero value is an aggregate with no record.
 type fold struct {
 	before  *fold
-	command *message.Command
+	command *command
 	verdict verdict
 	events  domain.Events
-	// timers holds, by slot, the version that has made each live setting.
-	timers map[string]int64
+	timers  map[string]liveTimer // by slot
+}
+
+// liveTimer is a setting that is still to fire. A failover can give its version to another, so only the id of its command names it.
+type liveTimer struct {
+	version int64
+	setBy   string
 }
 
 // verdict is the part of an outcome that the specification fixes.
@@ -71,12 +76,12 @@ func (v verdict) String() string {
 
 // declared returns a command's handler in the latest build, which has all that the others have.
 func declared(kind domain.Kind, command string) *aggregate.Handler {
-	handler, _ := catalogs[latestBuild].Handler(kind, command)
+	handler, _ := builds[len(builds)-1].catalog.Handler(kind, command)
 	return handler
 }
 
 // decide returns a command's verdict and the fold after it. That is f itself if the command leaves no record.
-func (f *fold) decide(cmd *message.Command) (*fold, verdict) {
+func (f *fold) decide(cmd *command) (*fold, verdict) {
 	version := f.verdict.version
 	switch {
 	case cmd.IsRead() && version == 0:
@@ -112,7 +117,7 @@ func (f *fold) records(yield func(*fold) bool) {
 	}
 }
 
-func (f *fold) repeat(cmd *message.Command) verdict {
+func (f *fold) repeat(cmd *command) verdict {
 	if cmd.Name != f.command.Name || !bytes.Equal(cmd.Body, f.command.Body) {
 		return verdict{code: domain.ErrRequestIDReused.Error()}
 	}
@@ -121,13 +126,11 @@ func (f *fold) repeat(cmd *message.Command) verdict {
 
 // useUpTimer reports whether the setting that a new fold's command fires was live.
 func (f *fold) useUpTimer() bool {
-	maps.DeleteFunc(f.timers, func(slot string, version int64) bool {
-		return (&aggregate.TimerChange{Slot: slot}).Firing(&store.Record{Version: version}).RequestID == f.command.RequestID
-	})
+	maps.DeleteFunc(f.timers, func(_ string, live liveTimer) bool { return live.setBy == f.command.cause })
 	return len(f.timers) < len(f.before.timers)
 }
 
-func (f *fold) judge(cmd *message.Command) (events domain.Events, err error) {
+func (f *fold) judge(cmd *command) (events domain.Events, err error) {
 	handler, version := declared(cmd.Ref.Kind, cmd.Name), f.verdict.version
 	switch {
 	case version == 0 && handler.Contract.Creation == domain.CreationNone:
@@ -149,7 +152,7 @@ func (f *fold) judge(cmd *message.Command) (events domain.Events, err error) {
 
 // commit gives a new fold its events. Cancelling a timer that is not set is none.
 func (f *fold) commit(events domain.Events) {
-	f.events = slices.DeleteFunc(events, func(event model.Event) bool { return event.Value == nil && f.timers[slotOf(event)] == 0 })
+	f.events = slices.DeleteFunc(events, func(event model.Event) bool { return event.Value == nil && f.timers[slotOf(event)] == liveTimer{} })
 	if f.verdict.commits = len(f.events) > 0; f.verdict.commits {
 		f.verdict.version++
 	}
@@ -159,9 +162,9 @@ func (f *fold) commit(events domain.Events) {
 		case event.Value == nil:
 			delete(f.timers, slotOf(event))
 		case f.timers == nil:
-			f.timers = map[string]int64{slotOf(event): f.verdict.version}
+			f.timers = map[string]liveTimer{slotOf(event): {f.verdict.version, f.command.ID}}
 		default:
-			f.timers[slotOf(event)] = f.verdict.version
+			f.timers[slotOf(event)] = liveTimer{f.verdict.version, f.command.ID}
 		}
 	}
 }

@@ -22,7 +22,7 @@ type node struct {
 // process is one run of the service.
 type process struct {
 	*node
-	build int
+	build *build
 
 	host          *host
 	router        *routerShell
@@ -46,13 +46,15 @@ func (n *node) isUp() bool { return n.current != nil }
 func (n *node) takesClients() bool { return n.isUp() && !n.current.paused && !n.current.stopping }
 
 // start runs a build, unless the store is down.
-func (n *node) start(build int) {
+func (n *node) start(b *build) {
 	if n.isUp() || n.db.down {
 		return
 	}
-	n.say(n.name, "starts build %d", build)
-	n.service.newest = max(n.service.newest, build)
-	p := &process{node: n, build: build}
+	n.say(n.name, "starts build %d", b.number)
+	if b.number > n.service.newest.number {
+		n.service.newest = b
+	}
+	p := &process{node: n, build: b}
 	n.current, n.dark = p, false
 	p.subscriptions, p.host, p.router, p.server = newSubscriptionShell(p), newHost(p), newRouterShell(p), &server{process: p}
 	p.join()

@@ -8,6 +8,7 @@ import (
 	"github.com/troupe/troupe/cluster"
 	"github.com/troupe/troupe/internal/core/channel"
 	"github.com/troupe/troupe/internal/core/router"
+	"github.com/troupe/troupe/internal/message"
 )
 
 // routerShell drives a router's core, as partition.Router and its actor do.
@@ -43,9 +44,11 @@ func newRouterShell(p *process) *routerShell {
 	return r
 }
 
-// route has a command decided, here or on a peer.
+// route checks a command and has it decided, here or on a peer.
 func (r *routerShell) route(c *command) {
-	if in := r.db.partitionOf(c.Ref); r.local[in] || r.stopped {
+	if _, refusal := r.build.catalog.Check(&c.Command); refusal != nil {
+		c.answer(message.Outcome{Err: refusal})
+	} else if in := r.db.partitionOf(c.Ref); r.local[in] || r.stopped {
 		r.host.decide(c)
 	} else {
 		r.forward(c, in)

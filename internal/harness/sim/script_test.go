@@ -100,7 +100,7 @@ func (s *script) step(verb string, args []string) {
 			s.say("==", "%s", strings.TrimSpace(line))
 		}
 	case "start": // NODE BUILD
-		s.node(args[0]).start(must(strconv.Atoi(args[1])))
+		s.node(args[0]).start(builds[must(strconv.Atoi(args[1]))-1])
 	case "stop": // NODE
 		s.node(args[0]).stop()
 	case "crash", "power-off": // NODE

@@ -9,14 +9,10 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/message"
-	"github.com/troupe/troupe/internal/subscription/core"
-	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
 )
 
 // The service under test. Clients move money in the pockets of accounts, and set and cancel their alarms.
-//
-// Build 2 adds the command "refund" with its event, the saga "late", which starts at the beginning, and a second revision of the projection.
 const (
 	// notes is a saga that notes each change in the account's diary, by a call to its own service.
 	notes = "bank/notes"
@@ -26,8 +22,6 @@ const (
 	trail = "bank/trail"
 
 	changed, refunded, ignored, noted, rang = "changed", "refunded", "ignored", "noted", "rang"
-
-	latestBuild = 2
 )
 
 type (
@@ -83,12 +77,10 @@ var (
 	note     = domain.NewCommand[nothing](diary, "note", domain.MayCreate)
 
 	errOverdrawn = domain.NewRejection(account, "overdrawn")
-
-	// catalogs holds the aggregates of each build.
-	catalogs = map[int]*aggregate.Catalog{1: declare(1), 2: declare(2)}
 )
 
-func declare(build int) *aggregate.Catalog {
+// declareAggregates returns those that all builds have, with some more rules for the account.
+func declareAggregates(more ...domain.Rule[wallet]) *aggregate.Catalog {
 	alarm := domain.NewTimer[nothing](account, "alarm")
 	ringing, touching := domain.NewEvent[nothing](account, rang), domain.NewEvent[nothing](account, ignored)
 	rules := append(moving(change, changed),
@@ -108,12 +100,9 @@ func declare(build int) *aggregate.Catalog {
 		}),
 		domain.Apply(ringing, func(w *wallet, _ nothing) { w.Rings++ }),
 	)
-	if build > 1 {
-		rules = append(rules, moving(refund, refunded)...)
-	}
 	noting := domain.NewEvent[pages](diary, noted)
 	return must(aggregate.NewCatalog([]domain.Definition{
-		domain.NewAggregate(account, rules...),
+		domain.NewAggregate(account, append(rules, more...)...),
 		domain.NewAggregate(diary,
 			domain.Handle(note, func(p pages, _ nothing) (domain.Events, error) { return noting.Of(pages{p.Notes + 1}), nil }),
 			domain.Apply(noting, func(p *pages, _ pages) { p.Notes++ }),
@@ -150,28 +139,6 @@ func moving(command domain.Command[movement], name string) []domain.Rule[wallet]
 			panic("a mistake")
 		}
 	})}
-}
-
-// filter declares the subscriptions of a build.
-func (w *World) filter(build int) *core.Filter {
-	changes := []string{changed}
-	if build > 1 {
-		changes = append(changes, refunded)
-	}
-	subscribe := func(name string, revision int, events map[domain.Kind][]string) *core.Subscription {
-		return &core.Subscription{Name: name, Revision: revision, FromStart: revision > 0 || name == late, Policy: w.Policy, Events: events}
-	}
-	all := []*core.Subscription{
-		subscribe(notes, 0, map[domain.Kind][]string{account: changes}),
-		subscribe(mail, 0, map[domain.Kind][]string{account: changes}),
-		subscribe(idle, 0, map[domain.Kind][]string{diary: {ignored}}),
-		subscribe(progress.Timers, 0, nil),
-		subscribe(trail, 1, map[domain.Kind][]string{account: changes, diary: {noted}}),
-	}
-	if build > 1 {
-		all = append(all, subscribe(late, 0, map[domain.Kind][]string{account: changes}), subscribe(trail, 2, all[4].Events))
-	}
-	return core.NewFilter(all, catalogs[build].Events())
 }
 
 func has(record *store.Record, events ...string) bool {

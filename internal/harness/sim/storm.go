@@ -38,7 +38,7 @@ func Play(seed uint64, broken string) (w *World) {
 		s.clients.accounts = append(s.clients.accounts, fmt.Sprint(pick(w, "", "", "acme/", "zeta/"), "a", i))
 	}
 	for _, n := range s.nodes {
-		n.start(1)
+		n.start(builds[0])
 	}
 	s.service.unawaited = s.oneIn(2)
 	faults := s.drawFaults()
@@ -127,11 +127,11 @@ func (s *storm) awaitReads() {
 	s.await("some account cannot be read", func() bool { return reading == 0 })
 }
 
-// settleBuilds starts the nodes that are down. If any has run build 2, all do in the end.
+// settleBuilds starts the nodes that are down. In the end all run the latest build that any has run.
 func (s *storm) settleBuilds() {
-	build := s.service.newest
+	newest := s.service.newest
 	for _, n := range s.nodes {
-		if n.isUp() && n.current.build != build {
+		if n.isUp() && n.current.build != newest {
 			n.stop()
 		}
 		for waited := time.Duration(0); n.isUp() && n.current.stopping && s.violation == nil; waited += time.Second {
@@ -140,7 +140,7 @@ func (s *storm) settleBuilds() {
 			}
 		}
 		s.Run(s.Policy.SaveInterval)
-		n.start(build)
+		n.start(newest)
 		s.Run(s.Policy.SaveInterval)
 	}
 }

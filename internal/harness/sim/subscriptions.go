@@ -27,7 +27,7 @@ type subscriptionShell struct {
 
 // newSubscriptionShell enrols the subscriptions of the process's build.
 func newSubscriptionShell(p *process) *subscriptionShell {
-	s := &subscriptionShell{process: p, filter: p.World.filter(p.build)}
+	s := &subscriptionShell{process: p, filter: p.build.filter(p.Policy)}
 	ctx, enrolment := context.Background(), progress.Enrolment{Stamp: p.random.Uint64()}
 	must(enrolment.EnrolSagas(ctx, p.db, s.filter.Sagas()))
 	for _, declared := range s.filter.Projections() {
@@ -48,6 +48,7 @@ func (s *subscriptionShell) assign(view cluster.View) {
 func (s *subscriptionShell) polled(heads []store.Head) {
 	s.input(func() { s.core.Polled(s.now, heads) })
 }
+
 func (s *subscriptionShell) done(effect core.Effect) { s.input(func() { s.core.Done(s.now, effect) }) }
 func (s *subscriptionShell) stop()                   { s.input(func() { s.core.Stop(s.now) }) }
 
