@@ -48,9 +48,6 @@ func (w *World) checkLinearizable(ref domain.Ref, operations []porcupine.Operati
 		// Each verdict names its version, so the same operations make the same state in any order that the model accepts.
 		Equal: func(a, b any) bool { return a.(searchState).verdict.version == b.(searchState).verdict.version },
 	}, operations)
-	if steps > 3000 {
-		println("steps", w.Seed, steps)
-	}
 	if steps > maxSearchSteps {
 		w.violate("no order of the history of %s is found in %d steps:%s", label(ref), maxSearchSteps, describeHistory(operations))
 	} else if !found {

@@ -113,8 +113,12 @@ func (r *routerShell) flush() {
 		r.local = effects.Local
 	}
 	for _, send := range effects.Send {
-		r.checkOffer(send.Forwards, r.channels[send.Channel].peer)
-		r.channels[send.Channel].forwards.add(send.Forwards...)
+		to := r.channels[send.Channel]
+		for _, f := range send.Forwards {
+			r.say(r.name, "forwards %s to %s", f.Command.ID, to.peer.name)
+		}
+		r.checkOffer(send.Forwards, to.peer)
+		to.forwards.add(send.Forwards...)
 	}
 	for _, cancel := range effects.Cancel {
 		r.channels[cancel.Channel].cancel(cancel.Forward)

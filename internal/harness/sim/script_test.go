@@ -13,6 +13,7 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/message"
+	"github.com/troupe/troupe/internal/subscription/core"
 )
 
 // TestScripts plays each file in testdata, and compares the trace with the one there. The flag -rewrite writes it anew.
@@ -25,6 +26,7 @@ func TestScripts(t *testing.T) {
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			if s.t = t; d.Cmd == "world" {
 				s.World = New(setupOf(t, d))
+				d.MaybeScanArgs(t, "subscriptions", &s.only)
 				t.Cleanup(s.End)
 				return ""
 			}
@@ -44,7 +46,7 @@ func setupOf(t *testing.T, d *datadriven.TestData) Setup {
 	t.Helper()
 	setup := DefaultSetup()
 	for name, value := range map[string]*int{
-		"nodes": &setup.Nodes, "partitions": &setup.Partitions,
+		"nodes": &setup.Nodes, "partitions": &setup.Partitions, "slots": &setup.Limits.Slots, "forwards": &setup.Limits.Forwards,
 		"attempts": &setup.Policy.Attempts, "concurrency": &setup.Policy.Concurrency, "in-flight": &setup.Policy.InFlight,
 	} {
 		d.MaybeScanArgs(t, name, value)
@@ -55,11 +57,21 @@ func setupOf(t *testing.T, d *datadriven.TestData) Setup {
 type script struct {
 	*World
 	t *testing.T
+	// only, unless nil, names the subscriptions that the builds keep. A scenario about commands reads better with none.
+	only []string
 	// heals end the network's faults.
 	heals []func()
 }
 
 func (s *script) duration(text string) time.Duration { return must(time.ParseDuration(text)) }
+
+func (s *script) build(number string) *build {
+	b := *builds[must(strconv.Atoi(number))-1]
+	if s.only != nil {
+		b.subscriptions = slices.DeleteFunc(slices.Clone(b.subscriptions), func(sub core.Subscription) bool { return !slices.Contains(s.only, sub.Name) })
+	}
+	return &b
+}
 
 func (s *script) parkedBy(subscription, id string) cursor {
 	parked := s.parked()
@@ -100,7 +112,7 @@ func (s *script) step(verb string, args []string) {
 			s.say("==", "%s", strings.TrimSpace(line))
 		}
 	case "start": // NODE BUILD
-		s.node(args[0]).start(builds[must(strconv.Atoi(args[1]))-1])
+		s.node(args[0]).start(s.build(args[1]))
 	case "stop": // NODE
 		s.node(args[0]).stop()
 	case "crash", "power-off": // NODE

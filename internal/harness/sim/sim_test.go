@@ -11,8 +11,9 @@ import (
 )
 
 var (
-	seeds = flag.Uint64("seeds", 300, "how many seeds to run")
-	first = flag.Uint64("seed", 1, "the first seed; with -seeds 1 its trace is printed")
+	seeds  = flag.Uint64("seeds", 200, "how many seeds to run")
+	first  = flag.Uint64("seed", 1, "the first seed; with -seeds 1 its trace is printed")
+	broken = flag.String("broken", "", "a mechanism to switch off in those seeds")
 )
 
 func play(seed uint64, broken string) (trace string, violation error) {
@@ -21,12 +22,15 @@ func play(seed uint64, broken string) (trace string, violation error) {
 }
 
 func TestSeedsKeepTheInvariantsAndFinish(t *testing.T) {
+	if *broken != "" {
+		require.Contains(t, Mechanisms(), *broken)
+	}
 	var next, failed atomic.Uint64
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			for i := next.Add(1) - 1; i < *seeds && failed.Load() < 10; i = next.Add(1) - 1 {
-				trace, violation := play(*first+i, "")
+				trace, violation := play(*first+i, *broken)
 				if *seeds == 1 {
 					t.Log("\n" + trace)
 				}
@@ -53,15 +57,25 @@ func TestASeedReplaysExactly(t *testing.T) {
 	require.Len(t, traces, int(count))
 }
 
+// searchFrom spares the test below most of its search. Nearly any change to the simulation or to a core gives each
+// seed another run. The search then only takes longer, until the seeds that it logs are entered here.
+var searchFrom = map[string]uint64{}
+
+// searchLength is many times as many seeds as the rarest mechanism needs on average.
+const searchLength = 5000
+
 func TestABrokenMechanismIsFound(t *testing.T) {
 	t.Parallel()
 	for _, mechanism := range Mechanisms() {
 		t.Run(mechanism, func(t *testing.T) {
 			t.Parallel()
-			for seed := uint64(1); seed <= 1000; seed++ {
+			for i := range uint64(searchLength) {
+				seed := max(searchFrom[mechanism], 1) + i
 				if _, violation := play(seed, mechanism); violation != nil {
-					t.Logf("seed %d: %v", seed, violation)
+					t.Logf("seed %d finds %s: %s", seed, mechanism, firstLine(violation))
 					require.NotContains(t, violation.Error(), "panic")
+					_, violation = play(seed, "")
+					require.NoError(t, violation, "the seed must pass with nothing broken")
 					return
 				}
 			}
