@@ -23,8 +23,8 @@ test: ## Run all tests. Those that need a program which is not installed are ski
 	go test -run '^TestAllocationsOf' .
 	@go test $(RACE) -v -run '^TestProgramsAreInstalled$$' ./internal/harness/pgtest ./console | sed -n 's/.*\(SKIPPED: \)/\1/p'
 
-sim: ## Simulate subscriptions under faults. Try SEEDS=100000, or ARGS="-seed 7 -seeds 1" for one trace.
-	go test ./internal/harness/sim -timeout 0 -v -seeds $(SEEDS) $(ARGS)
+sim: ## Simulate whole nodes under faults, for 10,000 seeds. Try SEEDS=100000, or ARGS="-seed 7 -seeds 1" for one trace.
+	go test ./internal/harness/sim -timeout 0 -v -skip Scripts -seeds $(SEEDS) $(ARGS)
 
 chaos: ## Run a cluster under faults, and check its history. Try ARGS="--help".
 	go run ./internal/harness/chaos $(ARGS)

@@ -57,9 +57,9 @@ func TestASeedReplaysExactly(t *testing.T) {
 	require.Len(t, traces, int(count))
 }
 
-// searchFrom spares the test below most of its search. Nearly any change to the simulation or to a core gives each
-// seed another run. The search then only takes longer, until the seeds that it logs are entered here.
-var searchFrom = map[string]uint64{}
+// searchFrom holds the first seeds that find the rarer mechanisms, which spares the test below most of its search. A change to
+// the simulation or to a core can give a seed another run. The search then takes longer, until the seeds that it logs are entered here.
+var searchFrom = map[string]uint64{BrokenFence: 12, BrokenBases: 50, BrokenAudit: 119, BrokenReads: 12, BrokenHalt: 60, BrokenDue: 469, BrokenGoodbye: 23}
 
 // searchLength is many times as many seeds as the rarest mechanism needs on average.
 const searchLength = 5000
