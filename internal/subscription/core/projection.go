@@ -3,15 +3,10 @@ package core
 import (
 	"log/slog"
 	"slices"
-	"time"
 
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
 )
-
-// sweepInterval is how often a projection looks for old editions again. A failover can
-// undo their removal and change no fence, so that no audit would notice.
-const sweepInterval = time.Minute
 
 // projection is one projection on one node. While the node runs it, it has a view, and
 // the editions that this calls for: the served one, and perhaps one that is to replace it.
@@ -24,10 +19,9 @@ type projection struct {
 	editions []*edition
 	loading  bool
 	// writes counts the calls under way that may change the store. The next load waits for them.
-	writes  int
-	outage  outage
-	reopen  *alarm
-	resweep *alarm
+	writes int
+	outage outage
+	reopen *alarm
 }
 
 // view is a projection's [progress.View], as loaded.
@@ -41,7 +35,6 @@ type view struct {
 func newProjection(ps *projections, declared *progress.Declared) *projection {
 	p := &projection{projections: ps, declared: declared}
 	p.reopen = ps.alarms.new(p.touch)
-	p.resweep = ps.alarms.new(func() { p.sweep(p.view, "") })
 	return p
 }
 
@@ -60,7 +53,6 @@ func (p *projection) close() {
 		e.close()
 	}
 	p.view, p.editions = nil, nil
-	p.resweep.stop()
 }
 
 // fail drops all that is in memory, and has it loaded again.
@@ -136,7 +128,7 @@ func (p *projection) sweep(v *view, after string) {
 		case call.after != "":
 			p.sweep(v, call.after)
 		default:
-			p.resweep.ringBy(p.now.Add(sweepInterval))
+			p.resweep.ringBy(p.now.Add(resweepInterval))
 		}
 	})
 }

@@ -3,9 +3,13 @@ package core
 import (
 	"math"
 	"slices"
+	"time"
 
+	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
 )
+
+const resweepInterval = time.Minute
 
 // projections runs the projections that are assigned to a node.
 type projections struct {
@@ -17,10 +21,13 @@ type projections struct {
 	mergeDue bool
 	// readingLive says that the read which the live mergers share is under way.
 	readingLive bool
+	// resweep runs sweepNext, and lastSwept is the index of the projection that had the last turn.
+	resweep   *alarm
+	lastSwept int
 }
 
 func (ps *projections) init(c *Core) {
-	ps.Core = c
+	ps.Core, ps.resweep = c, c.alarms.new(ps.sweepNext)
 	for _, declared := range c.config.Filter.Projections() {
 		ps.all = append(ps.all, newProjection(ps, declared))
 	}
@@ -29,6 +36,19 @@ func (ps *projections) init(c *Core) {
 func (ps *projections) assign() {
 	for _, p := range ps.all {
 		p.own(!ps.stopping && ps.assignment.Runs(p.declared.Base))
+	}
+}
+
+// sweepNext looks for old editions again, since a failover can undo their removal and change no fence. The
+// projections that may have had one take turns, so that an idle node's traffic does not grow with their number.
+func (ps *projections) sweepNext() {
+	for range ps.all {
+		ps.lastSwept = (ps.lastSwept + 1) % len(ps.all)
+		if p := ps.all[ps.lastSwept]; p.view != nil && p.view.Served() != (progress.Edition{Revision: 1}) {
+			p.sweep(p.view, "")
+			ps.resweep.ringBy(ps.now.Add(resweepInterval))
+			return
+		}
 	}
 }
 
