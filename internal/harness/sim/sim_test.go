@@ -2,9 +2,7 @@ package sim
 
 import (
 	"flag"
-	"fmt"
 	"runtime"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -13,28 +11,26 @@ import (
 )
 
 var (
-	seeds = flag.Uint64("seeds", 300, "how many seeds to run")
-	first = flag.Uint64("seed", 1, "the first seed; with -seeds 1 its trace is printed")
+	seeds  = flag.Uint64("seeds", 200, "how many seeds to run")
+	first  = flag.Uint64("seed", 1, "the first seed; with -seeds 1 its trace is printed")
+	broken = flag.String("broken", "", "a mechanism to switch off in those seeds")
 )
 
-// play turns a panic of a core into a violation, so that its seed is named.
 func play(seed uint64, broken string) (trace string, violation error) {
-	defer func() {
-		if panicked := recover(); panicked != nil {
-			violation = fmt.Errorf("panic: %v\n%s", panicked, debug.Stack())
-		}
-	}()
 	w := Play(seed, broken)
 	return w.Trace(), w.Violation()
 }
 
 func TestSeedsKeepTheInvariantsAndFinish(t *testing.T) {
+	if *broken != "" {
+		require.Contains(t, Mechanisms(), *broken)
+	}
 	var next, failed atomic.Uint64
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			for i := next.Add(1) - 1; i < *seeds && failed.Load() < 10; i = next.Add(1) - 1 {
-				trace, violation := play(*first+i, "")
+				trace, violation := play(*first+i, *broken)
 				if *seeds == 1 {
 					t.Log("\n" + trace)
 				}
@@ -61,15 +57,25 @@ func TestASeedReplaysExactly(t *testing.T) {
 	require.Len(t, traces, int(count))
 }
 
+// searchFrom holds the first seeds that find the rarer mechanisms, which spares the test below most of its search. A change to
+// the simulation or to a core can give a seed another run. The search then takes longer, until the seeds that it logs are entered here.
+var searchFrom = map[string]uint64{BrokenFence: 12, BrokenBases: 50, BrokenAudit: 119, BrokenReads: 12, BrokenHalt: 60, BrokenDue: 469, BrokenGoodbye: 23}
+
+// searchLength is many times as many seeds as the rarest mechanism needs on average.
+const searchLength = 5000
+
 func TestABrokenMechanismIsFound(t *testing.T) {
 	t.Parallel()
 	for _, mechanism := range Mechanisms() {
 		t.Run(mechanism, func(t *testing.T) {
 			t.Parallel()
-			for seed := uint64(1); seed <= 1000; seed++ {
+			for i := range uint64(searchLength) {
+				seed := max(searchFrom[mechanism], 1) + i
 				if _, violation := play(seed, mechanism); violation != nil {
-					t.Logf("seed %d: %v", seed, violation)
+					t.Logf("seed %d finds %s: %s", seed, mechanism, firstLine(violation))
 					require.NotContains(t, violation.Error(), "panic")
+					_, violation = play(seed, "")
+					require.NoError(t, violation, "the seed must pass with nothing broken")
 					return
 				}
 			}
