@@ -4,6 +4,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/troupe/troupe/cluster"
+	"github.com/troupe/troupe/internal/declarations"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -13,19 +16,17 @@ import (
 	"github.com/troupe/troupe/store/memory"
 )
 
-// everything is the assignment of a node that is alone.
-type everything struct{}
-
-func (everything) Owns(int) bool       { return true }
-func (everything) Runs(string) bool    { return true }
-func (everything) Reaches(string) bool { return true }
-
 func TestOldRowsThatAFailoverBringsBackAreRemovedAgain(t *testing.T) {
 	t.Parallel()
 	cells, err := memory.NewPartitioned(1)
 	require.NoError(t, err)
 	now, policy := time.Now(), spec.Policy{SaveInterval: time.Second}
-	filter := NewFilter([]*Subscription{{Name: "bank/list", Revision: 2, FromStart: true, Policy: policy}}, nil)
+	set := declarations.NewSet("bank", nil, []declarations.Subscription{{Name: "bank/list", Revision: 2}}, nil)
+	binding, _, err := declarations.Accept(t.Context(), cells, set, now)
+	require.NoError(t, err)
+	served := progress.View{Edition: progress.Edition{Revision: 2, Variant: "v"}, Begun: 2, Replaced: 1}
+	require.NoError(t, store.SwapOne(t.Context(), cells, store.Swap{Cells: []store.Cell{progress.Overwrite(progress.ViewSpace+"bank/list", served.Encode())}}))
+	filter := NewFilter([]*Subscription{{Name: "bank/list", Edition: served.Edition, FromStart: true, Policy: policy}}, binding)
 	c := New(now, Config{Partitions: 1, Policy: policy, Sizes: DefaultSizes(), Filter: filter})
 	run := func() {
 		for effects := c.Ready(now); len(effects) > 0; effects = c.Ready(now) {
@@ -37,7 +38,7 @@ func TestOldRowsThatAFailoverBringsBackAreRemovedAgain(t *testing.T) {
 			}
 		}
 	}
-	c.Assign(now, everything{})
+	c.Assign(now, cluster.NewView("self", []string{"self"}))
 	run()
 
 	old := progress.Name{Base: "bank/list", Edition: progress.Edition{Revision: 1}}.Rows() + "tenant/row"

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
 )
 
@@ -44,7 +43,7 @@ func (ps *projections) assign() {
 func (ps *projections) sweepNext() {
 	for range ps.all {
 		ps.lastSwept = (ps.lastSwept + 1) % len(ps.all)
-		if p := ps.all[ps.lastSwept]; p.view != nil && p.view.Served() != (progress.Edition{Revision: 1}) {
+		if p := ps.all[ps.lastSwept]; p.view != nil && p.view.Begun > 0 {
 			p.sweep(p.view, "")
 			ps.resweep.ringBy(ps.now.Add(resweepInterval))
 			return
