@@ -14,6 +14,8 @@ type service struct {
 	*World
 	// newest is the latest build that has run.
 	newest *build
+	// variants has the events of each variant of the projection, by its id.
+	variants map[string][]string
 	// handled counts the successful attempts.
 	handled map[delivery]int
 	// wasHeld holds what a parked cursor of a projection has covered at some time.
@@ -52,7 +54,7 @@ type skip struct {
 func newService(w *World) *service {
 	return &service{
 		World: w, handled: map[delivery]int{}, wasHeld: map[delivery]bool{}, everSkipped: map[delivery]bool{},
-		gotStuck: map[domain.Ref]bool{}, calm: true, newest: builds[0],
+		gotStuck: map[domain.Ref]bool{}, calm: true, newest: builds[0], variants: map[string][]string{},
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/core/owner"
 	"github.com/troupe/troupe/internal/core/router"
+	"github.com/troupe/troupe/internal/declarations"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
@@ -110,7 +111,7 @@ type noProgress struct{ store.Store }
 
 func (s noProgress) Get(ctx context.Context, keys []string) ([]store.Cell, error) {
 	if slices.ContainsFunc(keys, func(key string) bool {
-		return key != progress.DoorbellKey && !strings.HasPrefix(key, progress.ViewSpace)
+		return key != progress.DoorbellKey && key != declarations.RevisionKey && !strings.HasPrefix(key, progress.ViewSpace)
 	}) {
 		return nil, store.ErrDamaged
 	}
@@ -175,13 +176,15 @@ func (w *World) breakDeadline(due time.Time) time.Time {
 	return due
 }
 
-func (w *World) breakDue(cmd *message.Command) {
+func (p *process) breakDue(cmd *message.Command) {
+	w := p.World
 	if w.Broken != BrokenDue || cmd.Due == 0 {
 		return
 	}
 	for _, live := range w.db.foldOf(cmd.Ref).timers {
 		commit := w.db.records[live.setBy]
-		if change := must(aggregate.DecodeTimerChange(commit.Events[0].Data)); change.Firing(commit).RequestID == cmd.RequestID {
+		change := must(aggregate.DecodeTimerChange(commit.Events[0].Data))
+		if firing, _ := change.Firing(commit, p.catalog.Binding()); firing.RequestID == cmd.RequestID {
 			cmd.Due = change.Due
 		}
 	}

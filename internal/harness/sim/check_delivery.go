@@ -20,7 +20,7 @@ func (c *command) checkAnsweredInTime() {
 	var check func()
 	check = func() {
 		due := c.Deadline
-		if len(c.offered) > 0 && !c.Punctual {
+		if c.offered && !c.Punctual {
 			due = due.Add(p.Timeouts.Grace)
 		}
 		switch left := later(due, p.wokeAt).Add(p.slack()).Sub(p.now); {
@@ -38,10 +38,10 @@ func (c *command) checkAnsweredInTime() {
 func (r *routerShell) checkOffer(forwards []*router.Forward, peer *node) {
 	for _, f := range forwards {
 		c := r.history.commands[f.Command.ID]
-		if slices.Contains(c.offered, peer) {
+		if slices.Contains(c.tried, peer) {
 			r.violate("%s is offered to %s twice", c, peer.name)
 		}
-		c.offered = append(c.offered, peer)
+		c.offered, c.tried = true, append(c.tried, peer)
 	}
 }
 
@@ -101,17 +101,23 @@ func (o *ownerShell) checkJob(cmd *message.Command, reply func(*message.Outcome)
 		if outcome.Err != nil && outcome.Err.Is(domain.ErrFailed) && !o.mayFail(c) {
 			o.violate("%s fails %s, which has made no mistake: %v", o.name, c, outcome.Err)
 		}
+		if outcome.Err != nil && outcome.Err.Is(domain.ErrOutdated) && !o.isOutdated(c.Ref) {
+			o.violate("%s is outdated for %s, though its build can read all of that", o.name, c)
+		}
 		reply(outcome)
 	}
 }
 
 // mayFail reports whether users' code gives a command a reason to fail on this node.
 func (o *ownerShell) mayFail(c *command) bool {
-	if body, ok := c.Value.(*movement); ok && body.Mistake != "" || o.service.gotStuck[c.Ref] {
-		return true
-	}
+	body, ok := c.Value.(*movement)
+	return ok && body.Mistake != "" || o.service.gotStuck[c.Ref]
+}
+
+// isOutdated reports whether an aggregate has ever had a record that this node's build cannot read.
+func (o *ownerShell) isOutdated(ref domain.Ref) bool {
 	return slices.ContainsFunc(o.history.inOrder, func(other *command) bool {
-		return other.Ref == c.Ref && other.record != nil && !o.build.canRead(other.record)
+		return other.Ref == ref && other.record != nil && !o.build.canRead(other.record)
 	})
 }
 

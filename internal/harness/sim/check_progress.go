@@ -31,7 +31,7 @@ func (w *World) checkStore() {
 			a.checkLanes(in)
 		}
 		for _, e := range a.editions {
-			if !e.name.Before(a.view.Served()) { // the others are being removed
+			if e.variant != "" {
 				a.checkRow(&e)
 			}
 		}
@@ -131,7 +131,7 @@ func (a *audit) checkRow(e *edition) {
 		for i := range log {
 			commit := &log[i]
 			d := delivery{e.name, commit.CommandID, 0}
-			if due := wants(trail, commit) && commit.Head.Position <= e.Heads[in].Position && !a.held[d] && !a.skipped[d]; due != applied[commit.CommandID] {
+			if due := a.service.projects(e.variant, commit) && commit.Head.Position <= e.Heads[in].Position && !a.held[d] && !a.skipped[d]; due != applied[commit.CommandID] {
 				a.violate("%s has applied %s: %t, but its progress says %t", e.name, nameOf(commit), !due, due)
 			}
 		}
@@ -202,7 +202,7 @@ func (s *subscriptionShell) checkSettled(settled *core.Settled) {
 		return
 	}
 	cells := must(s.db.Get(context.Background(), []string{progress.ViewSpace + trail}))
-	served := progress.Name{Base: trail, Edition: must(new(progress.Declared).DecodeView(cells[0])).Served()}
+	served := asInKeys(progress.Name{Base: trail, Edition: must(progress.DecodeView(cells[0])).Served()})
 	row := must(s.db.Get(context.Background(), []string{rowOf(served)}))[0].Value
 	if d := (delivery{served, settled.Commit.CommandID, 0}); !slices.Contains(strings.Fields(string(row)), d.commandID) && !s.service.everSkipped[d] {
 		s.violate("a client is told that %s is projected, and %s lacks it", nameOf(settled.Commit), served)

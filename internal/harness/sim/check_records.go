@@ -29,7 +29,7 @@ func (w *World) checkRecord(record *store.Record) {
 		w.violate("%s was decided after its deadline", c)
 	case record.Version != before.verdict.version+int64(min(len(record.Events), 1)):
 		w.violate("%s is stored as %s with %d events, after version %d", c, nameOf(record), len(record.Events), before.verdict.version)
-	case record.Ref != c.Ref || record.Command != c.Name || record.RequestID != c.RequestID || record.Digest != c.Digest:
+	case record.Ref != c.Ref || record.Command != c.Name || record.RequestID != c.RequestID || record.Digest != digestOf(c):
 		w.violate("the record of %s is that of another command", c)
 	case after == before:
 		w.violate("%s is stored as %s, where the model gives %s and no record", c, stored, due)
@@ -38,7 +38,7 @@ func (w *World) checkRecord(record *store.Record) {
 	case !slices.EqualFunc(after.events, record.Events, func(event model.Event, stored store.Event) bool { return isStoredAs(event, stored, record, before) }):
 		w.violate("%s has the events %s, which the model does not give", nameOf(record), record.Events)
 	case record.Snapshot != nil:
-		w.checkSnapshot(record, after)
+		c.runsOn.checkSnapshot(record, after)
 	}
 	for earlier := range before.records {
 		if other := earlier.command; other.runsOn == c.runsOn && other.admittedAt > c.admittedAt && c.runsOn != nil && !c.runsOn.replaced {
@@ -46,6 +46,11 @@ func (w *World) checkRecord(record *store.Record) {
 		}
 	}
 	c.record, c.fold, c.storedAt = record, after, w.tick()
+}
+
+func digestOf(c *command) uint64 {
+	_, digest, _ := declared(c.Ref.Kind, c.Name).Decode(&c.Command)
+	return digest
 }
 
 func isStoredAs(event model.Event, stored store.Event, record *store.Record, before *fold) bool {
@@ -68,8 +73,10 @@ func isStoredAs(event model.Event, stored store.Event, record *store.Record, bef
 }
 
 // checkSnapshot loads a record's snapshot as an owner would, and compares that with a replay.
-func (w *World) checkSnapshot(record *store.Record, replayed *fold) {
-	loader := declared(record.Ref.Kind, "").Type.Load(record.Ref, 0, &aggregate.Options{FilterBytes: DefaultSetup().Limits.FilterBytes})
+func (p *process) checkSnapshot(record *store.Record, replayed *fold) {
+	w := p.World
+	handler, _ := p.catalog.Handler(record.Ref.Kind, "")
+	loader := handler.Type.Load(record.Ref, 0, &aggregate.Options{FilterBytes: DefaultSetup().Limits.FilterBytes})
 	must(loader.Fold(&store.History{Snapshot: record.Snapshot.Data, SnapshotAt: record.Head.Position}, unwatched{}))
 	read, loaded := &command{Command: message.Command{Ref: record.Ref}}, &loader.Instance
 	_, due := replayed.decide(read)

@@ -164,5 +164,5 @@ func (cs *clients) readAll(n *node, accounts []string, done func()) {
 			cs.after(cs.upTo(time.Second), func() { cs.readAll(n, accounts, done) })
 		}
 	})
-	pick(cs.World, n.current.router.route, n.current.host.decide)(c)
+	pick(cs.World, n.current.router.route, func(c *command) { n.current.host.decide(c, c.answer) })(c)
 }

@@ -34,9 +34,11 @@ type command struct {
 	cancel func()
 	gaveUp bool
 
-	// The rest is for the checks. Offered lists the peers that the router has tried, and back says that it is done.
-	offered []*node
-	back    bool
+	// The rest is for the checks. Offered says that the router has tried a peer.
+	offered bool
+	// tried lists the peers of its latest forward, and back says that this has ended.
+	tried []*node
+	back  bool
 	// runsOn is the owner that has admitted it, at the tick admittedAt, and may decide it until decideBy.
 	runsOn     *ownerShell
 	admittedAt uint64

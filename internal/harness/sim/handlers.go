@@ -2,12 +2,14 @@ package sim
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/declarations"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
@@ -36,19 +38,21 @@ func (s *subscriptionShell) attempt(effect *core.Attempt) {
 // proceed is the handler's body.
 func (a *attempt) proceed() {
 	s := a.shell
+	handles, failure := s.react(a.Subscription, a.Commit)
 	switch name := a.Subscription.Name; {
 	case a.ended:
 	case slices.Contains(s.service.hung, a.Commit.Ref.ID):
 		s.after(time.Second, a.proceed)
 	case name == mail && s.service.mailDown:
 		a.finish(&core.Failure{Code: domain.ErrPeerUnavailable.Error(), Reason: "the mail is down", Explained: "the mail is down", Awaits: mailContext})
-	case s.fault(a.Commit) != nil:
-		a.finish(s.fault(a.Commit))
+	case failure != nil:
+		a.finish(failure)
 	case s.service.clumsy && s.oneIn(3):
 		a.finish(&core.Failure{Code: "clumsy", Reason: "it slipped", Overload: s.oneIn(2)})
 	case name == progress.Timers:
-		change := must(aggregate.DecodeTimerChange(a.Commit.Events[0].Data))
-		a.call(*change.Firing(a.Commit))
+		a.fire()
+	case !handles:
+		a.finish(nil)
 	case name == notes:
 		key := noteOf(a.Commit)
 		a.call(commandOf(key.ref, note.With(nothing{}).WithRequestID(key.id)))
@@ -57,15 +61,28 @@ func (a *attempt) proceed() {
 	}
 }
 
-// fault returns the failure that every attempt at a commit meets for now, if any.
-func (s *subscriptionShell) fault(commit *store.Record) *core.Failure {
-	switch {
-	case !s.build.canRead(commit):
-		return &core.Failure{Code: core.CodeUnknownEvent, Reason: "an unknown event", Explained: "an unknown event", Final: true}
-	case slices.Contains(s.service.poisoned, commit.Ref.ID):
-		return &core.Failure{Code: "poisoned", Reason: "poisoned", Explained: "poisoned"}
+// fire sends the command of a timer that is due.
+func (a *attempt) fire() {
+	binding, change := a.shell.catalog.Binding(), must(aggregate.DecodeTimerChange(a.Commit.Events[0].Data))
+	if cmd, err := change.Firing(a.Commit, binding); err != nil {
+		a.finish(core.Outdated(binding, err))
+	} else {
+		a.call(*cmd)
 	}
-	return nil
+}
+
+// react reports whether a commit has events for a subscription, and returns the failure that every attempt at it meets for now, if any.
+func (s *subscriptionShell) react(r *core.Subscription, commit *store.Record) (handles bool, _ *core.Failure) {
+	handles, err := s.read(r, commit)
+	switch {
+	case errors.Is(err, declarations.ErrOutdated):
+		return false, core.Outdated(s.filter.Binding(), err)
+	case err != nil:
+		s.violate("%s cannot read %s: %v", r.Name, nameOf(commit), err)
+	case slices.Contains(s.service.poisoned, commit.Ref.ID):
+		return false, &core.Failure{Code: "poisoned", Reason: "poisoned", Explained: "poisoned"}
+	}
+	return handles, nil
 }
 
 // call sends a command through the node's own router. A rejection is an outcome too.
@@ -152,13 +169,16 @@ func (s *subscriptionShell) applyBatch(batch *core.Project) {
 	var names []string
 	var failure *core.Failure
 	for _, commit := range commits {
-		if failure = s.fault(commit); failure == nil && s.service.clumsy && s.oneIn(8) {
+		var handles bool
+		if handles, failure = s.react(batch.Subscription, commit); failure == nil && s.service.clumsy && s.oneIn(8) {
 			failure = &core.Failure{Code: "clumsy", Reason: "it slipped"}
 		}
 		if failure != nil {
 			break
 		}
-		row, names = row+" "+commit.CommandID, append(names, nameOf(commit))
+		if names = append(names, nameOf(commit)); handles {
+			row += " " + commit.CommandID
+		}
 	}
 	swap := batch.Settle(s.now, len(names), failure)
 	if len(names) > 0 {

@@ -46,19 +46,19 @@ func newHost(p *process) *host {
 }
 
 // decide runs a command that has entered at this node.
-func (h *host) decide(c *command) {
-	handler, _ := h.build.catalog.Handler(c.Ref.Kind, c.Name) // the router has checked it
+func (h *host) decide(c *command, then func(message.Outcome)) {
+	handler, _ := h.catalog.Handler(c.Ref.Kind, c.Name) // the router has checked it
 	j, o := h.newJob(&c.Command, handler), h.owners[h.db.partitionOf(c.Ref)]
 	c.cancel = func() { o.abandon(j) }
 	refusal := o.submit(j, func(outcome *message.Outcome) {
 		c.cancel = nil
-		c.answer(*outcome)
+		then(*outcome)
 		if outcome == &j.Outcome { // a real sender uses it again, so nothing may still hold it
 			*j = owner.Job{}
 		}
 	})
 	if refusal != nil {
-		c.answer(message.Outcome{Err: refusal})
+		then(message.Outcome{Err: refusal})
 	} else if c.gaveUp {
 		c.cancel()
 	}
@@ -66,7 +66,7 @@ func (h *host) decide(c *command) {
 
 // accept runs a peer's forward, unless it refuses that.
 func (h *host) accept(cmd *message.Command, reply func(*message.Outcome)) *domain.Error {
-	handler, refusal := h.build.catalog.Handler(cmd.Ref.Kind, cmd.Name)
+	handler, refusal := h.catalog.Handler(cmd.Ref.Kind, cmd.Name)
 	if refusal != nil {
 		return refusal
 	}

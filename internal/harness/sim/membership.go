@@ -39,13 +39,14 @@ func (w *World) gossip() {
 
 func (p *process) learn() {
 	var members []string
+	builds := map[string]string{}
 	for _, other := range p.nodes {
 		if other.listed && (other == p.node || !slices.Contains(p.unreachable, other.name)) {
-			members = append(members, other.name)
+			members, builds[other.name] = append(members, other.name), other.buildID
 		}
 	}
-	if !slices.Equal(members, p.view.Members()) {
-		p.view = cluster.NewView(p.name, members)
+	if !slices.Equal(members, p.view.Members()) || slices.ContainsFunc(members, func(name string) bool { return builds[name] != p.view.Build(name) }) {
+		p.view = cluster.NewView(p.name, members).WithBuilds(builds)
 		p.router.update(p.view)
 		p.duty.Follow(p.view)
 	}

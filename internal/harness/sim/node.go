@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/cluster"
+	"github.com/troupe/troupe/internal/core/aggregate"
 )
 
 // node is a machine, on which one process after another runs.
@@ -17,12 +18,15 @@ type node struct {
 	// listed says that gossip counts it as a member. Unreachable lists the nodes that it takes for dead, whether they are or not.
 	listed      bool
 	unreachable []string
+	// buildID is what gossip says of its latest process.
+	buildID string
 }
 
 // process is one run of the service.
 type process struct {
 	*node
-	build *build
+	build   *build
+	catalog *aggregate.Catalog
 
 	host          *host
 	router        *routerShell
@@ -45,17 +49,21 @@ func (n *node) isUp() bool { return n.current != nil }
 // takesClients reports whether a client's command would get in at once.
 func (n *node) takesClients() bool { return n.isUp() && !n.current.paused && !n.current.stopping }
 
-// start runs a build, unless the store is down.
+// start runs a build, unless the store is down or refuses it.
 func (n *node) start(b *build) {
 	if n.isUp() || n.db.down {
+		return
+	}
+	p := &process{node: n, build: b}
+	if err := p.declare(); err != nil {
+		n.say(n.name, "is refused build %d", b.number)
 		return
 	}
 	n.say(n.name, "starts build %d", b.number)
 	if b.number > n.service.newest.number {
 		n.service.newest = b
 	}
-	p := &process{node: n, build: b}
-	n.current, n.dark = p, false
+	n.current, n.dark, n.buildID = p, false, p.catalog.Binding().Set.ID
 	p.subscriptions, p.host, p.router, p.server = newSubscriptionShell(p), newHost(p), newRouterShell(p), &server{process: p}
 	p.join()
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/troupe/troupe/cluster"
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/core/channel"
 	"github.com/troupe/troupe/internal/core/router"
 	"github.com/troupe/troupe/internal/message"
@@ -46,39 +47,57 @@ func newRouterShell(p *process) *routerShell {
 
 // route checks a command and has it decided, here or on a peer.
 func (r *routerShell) route(c *command) {
-	if _, refusal := r.build.catalog.Check(&c.Command); refusal != nil {
+	handler, refusal := r.catalog.Check(&c.Command)
+	if refusal != nil {
 		c.answer(message.Outcome{Err: refusal})
-	} else if in := r.db.partitionOf(c.Ref); r.local[in] || r.stopped {
-		r.host.decide(c)
+		return
+	}
+	if c.Command = *handler.Stored(&c.Command); r.local[r.db.partitionOf(c.Ref)] || r.stopped {
+		r.decide(c)
 	} else {
-		r.forward(c, in)
+		r.forward(c, false, func() { r.decide(c) })
 	}
 }
 
-func (r *routerShell) forward(c *command, partition int) {
+// decide runs a command here. If this build is outdated, the peers with another get it next.
+func (r *routerShell) decide(c *command) {
+	r.host.decide(c, func(outcome message.Outcome) {
+		if outcome.Err == nil || !outcome.Err.Is(domain.ErrOutdated) || r.stopped {
+			c.answer(outcome)
+		} else {
+			r.forward(c, true, func() { c.answer(message.Outcome{Err: outcome.Err}) })
+		}
+	})
+}
+
+// forward calls local if no peer takes the command.
+func (r *routerShell) forward(c *command, fallback bool, local func()) {
+	c.tried, c.back = nil, false
 	r.lastID++
 	r.away++
-	f := &router.Forward{ID: r.lastID, Partition: partition, Command: &c.Command, Budget: r.Timeouts.Forward}
+	f := &router.Forward{ID: r.lastID, Partition: r.db.partitionOf(c.Ref), Command: &c.Command, Fallback: fallback, Budget: r.Timeouts.Forward}
 	f.Line = must(channel.EncodeForward(nil, f.ID, f.Command))
 	f.Done = func() {
 		r.checkBack(c)
-		r.after(r.hop(), func() { r.takeBack(c, f) })
+		r.after(r.hop(), func() { r.takeBack(c, f, local) })
 	}
 	c.cancel = func() { r.input(func() { r.core.Cancel(f, context.Canceled) }) }
 	if c.Punctual {
 		r.after(c.Deadline.Sub(r.now), c.giveUp)
 	}
-	r.forwards.add(f)
+	if r.forwards.add(f); c.gaveUp {
+		c.cancel()
+	}
 }
 
-func (r *routerShell) takeBack(c *command, f *router.Forward) {
+func (r *routerShell) takeBack(c *command, f *router.Forward, local func()) {
 	r.away--
 	fate, outcome := f.Fate, f.Outcome
 	if !c.gaveUp { // a real sender uses it again, so nothing may still hold it
 		*f = router.Forward{}
 	}
 	if fate == router.Local {
-		r.host.decide(c)
+		local()
 	} else {
 		c.answer(outcome)
 	}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/message"
-	"github.com/troupe/troupe/internal/subscription/core"
 )
 
 // TestScripts plays each file in testdata, and compares the trace with the one there. The flag -rewrite writes it anew.
@@ -68,7 +67,7 @@ func (s *script) duration(text string) time.Duration { return must(time.ParseDur
 func (s *script) build(number string) *build {
 	b := *builds[must(strconv.Atoi(number))-1]
 	if s.only != nil {
-		b.subscriptions = slices.DeleteFunc(slices.Clone(b.subscriptions), func(sub core.Subscription) bool { return !slices.Contains(s.only, sub.Name) })
+		b.subscriptions = slices.DeleteFunc(slices.Clone(b.subscriptions), func(sub subscription) bool { return !slices.Contains(s.only, sub.Name) })
 	}
 	return &b
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/store"
 )
@@ -80,7 +79,7 @@ var (
 )
 
 // declareAggregates returns those that all builds have, with some more rules for the account.
-func declareAggregates(more ...domain.Rule[wallet]) *aggregate.Catalog {
+func declareAggregates(more ...domain.Rule[wallet]) []domain.Definition {
 	alarm := domain.NewTimer[nothing](account, "alarm")
 	ringing, touching := domain.NewEvent[nothing](account, rang), domain.NewEvent[nothing](account, ignored)
 	rules := append(moving(change, changed),
@@ -101,14 +100,14 @@ func declareAggregates(more ...domain.Rule[wallet]) *aggregate.Catalog {
 		domain.Apply(ringing, func(w *wallet, _ nothing) { w.Rings++ }),
 	)
 	noting := domain.NewEvent[pages](diary, noted)
-	return must(aggregate.NewCatalog([]domain.Definition{
+	return []domain.Definition{
 		domain.NewAggregate(account, append(rules, more...)...),
 		domain.NewAggregate(diary,
 			domain.Handle(note, func(p pages, _ nothing) (domain.Events, error) { return noting.Of(pages{p.Notes + 1}), nil }),
 			domain.Apply(noting, func(p *pages, _ pages) { p.Notes++ }),
 			domain.Apply(domain.NewEvent[nothing](diary, ignored), func(*pages, nothing) {}),
 		),
-	}))
+	}
 }
 
 // moving declares a command that moves money, with its event.
@@ -145,15 +144,16 @@ func has(record *store.Record, events ...string) bool {
 	return slices.ContainsFunc(record.Events, func(event store.Event) bool { return slices.Contains(events, event.Name) })
 }
 
-// wants says which commits a subscription must handle in the end.
+// wants says which commits a saga must handle in the end.
 func wants(subscription string, record *store.Record) bool {
-	switch subscription {
-	case notes, mail, late:
-		return has(record, changed, refunded)
-	case trail:
-		return has(record, changed, refunded, noted)
-	}
-	return false
+	return slices.Contains([]string{notes, mail, late}, subscription) && has(record, changed, refunded)
+}
+
+// projects says which commits a variant of the projection must apply.
+func (s *service) projects(variant string, record *store.Record) bool {
+	return slices.ContainsFunc(s.variants[variant], func(event string) bool {
+		return has(record, event[strings.LastIndex(event, ".")+1:])
+	})
 }
 
 // noteOf names the call that the saga notes makes for a commit.

@@ -59,7 +59,7 @@ func TestASeedReplaysExactly(t *testing.T) {
 
 // searchFrom holds the first seeds that find the rarer mechanisms, which spares the test below most of its search. A change to
 // the simulation or to a core can give a seed another run. The search then takes longer, until the seeds that it logs are entered here.
-var searchFrom = map[string]uint64{BrokenFence: 12, BrokenBases: 50, BrokenAudit: 119, BrokenReads: 12, BrokenHalt: 60, BrokenDue: 469, BrokenGoodbye: 23}
+var searchFrom = map[string]uint64{BrokenFence: 14, BrokenBases: 116, BrokenAudit: 397, BrokenReads: 19, BrokenHalt: 60, BrokenDue: 469, BrokenGoodbye: 669}
 
 // searchLength is many times as many seeds as the rarest mechanism needs on average.
 const searchLength = 5000

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/troupe/troupe/domain"
@@ -23,6 +24,8 @@ type stored struct {
 
 type edition struct {
 	name progress.Name
+	// variant is empty unless the view names the edition. The others are being removed.
+	variant string
 	progress.Projection
 }
 
@@ -42,9 +45,9 @@ func (w *World) readStore() *stored {
 			must(fmt.Sscanf(rest, "%d", &in))
 			s.checkpoints[in] = must(progress.DecodeCheckpoint(cell))
 		case "progress":
-			s.addProgress(edition{nameIn(rest), must(progress.DecodeProjection(cell, w.Partitions))})
+			s.addProgress(edition{nameIn(rest), "", must(progress.DecodeProjection(cell, w.Partitions))})
 		case "projection":
-			s.view = must(new(progress.Declared).DecodeView(cell))
+			s.view = must(progress.DecodeView(cell))
 		case "backlog", "parked":
 			s.cursors = append(s.cursors, cursor{nameIn(rest), must(progress.DecodeCursor(cell))})
 		case "timer":
@@ -53,7 +56,18 @@ func (w *World) readStore() *stored {
 			s.rows[cell.Key] = string(cell.Value)
 		}
 	}
+	for _, name := range s.view.Editions(trail) {
+		if i := slices.IndexFunc(s.editions, func(e edition) bool { return e.name == asInKeys(name) }); i >= 0 {
+			s.editions[i].variant = name.Variant
+		}
+	}
 	return s
+}
+
+// asInKeys drops the variant from an edition's name.
+func asInKeys(name progress.Name) progress.Name {
+	name.Variant = ""
+	return name
 }
 
 // addProgress comes after the checkpoints, and gives them the lanes of the sagas that have not saved there yet.
@@ -103,7 +117,7 @@ func (w *World) describe() string {
 		for id := range strings.FieldsSeq(s.rows[rowOf(e.name)]) {
 			names = append(names, nameOf(w.db.records[id]))
 		}
-		fmt.Fprintf(&text, "%s has [%s], served=%t, out of order=%t\n", e.name, strings.Join(names, " "), e.name.Edition == s.view.Served(), e.OutOfOrder)
+		fmt.Fprintf(&text, "%s has [%s], served=%t, out of order=%t\n", e.name, strings.Join(names, " "), e.name == asInKeys(progress.Name{Base: trail, Edition: s.view.Served()}), e.OutOfOrder)
 		if e.Stalled != "" {
 			fmt.Fprintf(&text, "%s is stalled: %s\n", e.name, e.Stalled)
 		}

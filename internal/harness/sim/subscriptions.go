@@ -17,17 +17,19 @@ import (
 type subscriptionShell struct {
 	*process
 	filter *core.Filter
-	core   *core.Core
-	alarm  alarm
-	// runner is the node that runs the projection, as far as this one knows.
-	runner  string
-	running []*attempt
-	stopped bool
+	// declared has the declaration of each of the filter's subscriptions.
+	declared   []subscription
+	core       *core.Core
+	alarm      alarm
+	assignment cluster.View
+	running    []*attempt
+	stopped    bool
 }
 
 // newSubscriptionShell enrols the subscriptions of the process's build.
 func newSubscriptionShell(p *process) *subscriptionShell {
-	s := &subscriptionShell{process: p, filter: p.build.filter(p.Policy)}
+	s := &subscriptionShell{process: p}
+	s.subscribe()
 	ctx, enrolment := context.Background(), progress.Enrolment{Stamp: p.random.Uint64()}
 	must(enrolment.EnrolSagas(ctx, p.db, s.filter.Sagas()))
 	for _, declared := range s.filter.Projections() {
@@ -41,7 +43,7 @@ func newSubscriptionShell(p *process) *subscriptionShell {
 }
 
 func (s *subscriptionShell) assign(view cluster.View) {
-	s.runner = view.Runner(trail)
+	s.assignment = view
 	s.input(func() { s.core.Assign(s.now, view) })
 }
 
@@ -66,8 +68,11 @@ func (s *subscriptionShell) appended(runs []owner.Run) {
 			s.core.Appended(s.now, segment)
 		}
 	})
-	if s.runner != "" && s.runner != s.name {
-		s.net.signal(s.node, s.World.node(s.runner), func(p *process) { p.subscriptions.input(func() { p.subscriptions.core.Grown(s.now) }) })
+	if len(s.filter.Projections()) == 0 {
+		return
+	}
+	if runner := s.filter.Runner(trail, s.assignment); runner != "" && runner != s.name {
+		s.net.signal(s.node, s.World.node(runner), func(p *process) { p.subscriptions.input(func() { p.subscriptions.core.Grown(s.now) }) })
 	}
 }
 
@@ -78,6 +83,8 @@ func (s *subscriptionShell) input(change func()) {
 			return
 		}
 		change()
+		s.filter = s.core.Filter()
+		s.catalog.Follow(s.filter.Binding())
 		for _, effect := range s.core.Ready(s.now) {
 			s.carryOut(effect)
 		}
