@@ -135,8 +135,9 @@ type Limits struct {
 	// CallsPerContext bounds sagas' calls to one context, and further ones wait: 512.
 	CallsPerContext int
 	// CacheBytes is the budget for aggregates in memory, as estimated from their
-	// JSON: 128 MiB, which holds about a million small ones. The collector's
-	// headroom doubles that. One that was evicted is loaded again on its next command.
+	// JSON: 128 MiB, which holds about a million small ones. The state check's
+	// second copies come on top, and the collector's headroom doubles all that.
+	// One that was evicted is loaded again on its next command.
 	CacheBytes int64
 }
 

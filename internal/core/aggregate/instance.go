@@ -201,11 +201,9 @@ func (a *Instance) Measure() {
 func (a *Instance) MayBeSmaller() bool { return a.growth > max(a.measured/8, minRemeasure) }
 
 // Size estimates the instance's memory. It is rounded, so that most events leave it as it is.
+// It leaves out the working copy, so that the state check does not decide which aggregates fit the cache.
 func (a *Instance) Size() int {
 	state := a.measured + a.growth&^(Overhead-1)
-	if a.keptTwice() {
-		state *= 2
-	}
 	return Overhead + state + len(a.timers)*timerOverhead + (len(a.firstOrigin)+len(a.lastOrigin))&^(Overhead-1) + a.requests.size()
 }
 
