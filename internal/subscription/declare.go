@@ -81,8 +81,8 @@ func (e *Engine) addProjection(p *spec.Projection) (err error) {
 	for _, variant := range e.binding().Variants(p.NameAt(0), p.Revision) {
 		r := e.addSubscriber(&p.Subscription, deploy.Projection)
 		r.Revision, r.Variant, r.Events, r.Tables = p.Revision, variant.ID(), variant.Events, p.Tables != nil
-		react := func(ctx context.Context, commit *store.Record, scope any) error {
-			return e.react(ctx, r, commit, scope)
+		react := func(ctx context.Context, filter *core.Filter, commit *store.Record, scope any) error {
+			return e.react(ctx, r, filter, commit, scope)
 		}
 		if r.projector, err = projector.New(p, react, r.Policy.Timeout, e.config.Store, e.forProgress); err != nil {
 			return err
@@ -95,12 +95,11 @@ func (r *subscriber) isTimers() bool { return r.Name == progress.Timers }
 
 // react gives a commit's events to their handlers, in order and in today's shape. It decodes
 // them all first, so that no handler runs for a commit which this build cannot finish.
-func (e *Engine) react(ctx context.Context, r *subscriber, commit *store.Record, scope any) error {
+func (e *Engine) react(ctx context.Context, r *subscriber, filter *core.Filter, commit *store.Record, scope any) error {
 	type pending struct {
 		*spec.Reaction
 		spec.Delivery
 	}
-	filter := e.filter.Load()
 	shown := filter.Binding().ShownRecord(commit)
 	return panics.Catch(func() error {
 		all := make([]pending, 0, 2)

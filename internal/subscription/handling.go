@@ -71,7 +71,7 @@ func (e *Engine) runHandlers(ctx context.Context, r *subscriber, a *core.Attempt
 	h.hop, h.origin.Wait = e.awaited(r, origin.Wait)
 	h.origin.Depth, h.origin.Trace = origin.Depth+1, origin.Trace
 	h.seed = seedOf(r.Name, h.origin.CausationID, commit)
-	err := e.react(ctx, r, commit, h)
+	err := e.react(ctx, r, a.Filter, commit, h)
 
 	h.mu.Lock()
 	defer h.mu.Unlock()

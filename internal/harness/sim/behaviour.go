@@ -6,6 +6,7 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/declarations"
 	"github.com/troupe/troupe/internal/subscription/progress"
 )
 
@@ -14,10 +15,10 @@ type service struct {
 	*World
 	// newest is the latest build that has run.
 	newest *build
-	// variants has the events of each variant of the projection, by its id.
-	variants map[string][]string
-	// handled counts the successful attempts.
-	handled map[delivery]int
+	// variants has those of the projection, by their ids.
+	variants map[string]declarations.Variant
+	// handled holds what the successful attempts have done.
+	handled map[reaction]bool
 	// wasHeld holds what a parked cursor of a projection has covered at some time.
 	wasHeld map[delivery]bool
 	// skips are those that the store has, and everSkipped includes those that it has lost.
@@ -46,6 +47,9 @@ type delivery struct {
 	event        int
 }
 
+// reaction is one event of a commit, for one saga.
+type reaction struct{ saga, commandID, event string }
+
 type skip struct {
 	delivery
 	write int
@@ -53,8 +57,8 @@ type skip struct {
 
 func newService(w *World) *service {
 	return &service{
-		World: w, handled: map[delivery]int{}, wasHeld: map[delivery]bool{}, everSkipped: map[delivery]bool{},
-		gotStuck: map[domain.Ref]bool{}, calm: true, newest: builds[0], variants: map[string][]string{},
+		World: w, handled: map[reaction]bool{}, wasHeld: map[delivery]bool{}, everSkipped: map[delivery]bool{},
+		gotStuck: map[domain.Ref]bool{}, calm: true, newest: w.builds[0], variants: map[string]declarations.Variant{},
 	}
 }
 

@@ -55,6 +55,13 @@ const (
 	BrokenGoodbye = "goodbye"
 	// BrokenSlots gives each channel one slot too many.
 	BrokenSlots = "slots"
+
+	// BrokenDeclarations stores progress without checking that the declarations are those that its node has read.
+	BrokenDeclarations = "declarations"
+	// BrokenNames routes and stores a command under the names that its sender has used, which a rename changes.
+	BrokenNames = "names"
+	// BrokenExecutable trusts the snapshots of other executables.
+	BrokenExecutable = "executable"
 )
 
 // Mechanisms lists them.
@@ -63,6 +70,7 @@ func Mechanisms() []string {
 		BrokenFence, BrokenOrder, BrokenSwap, BrokenBases, BrokenCursors, BrokenAudit,
 		BrokenBase, BrokenReads, BrokenLookup, BrokenHalt, BrokenCatchUp, BrokenStateCheck, BrokenRecovery, BrokenDeadline, BrokenDue,
 		BrokenUnsent, BrokenGoodbye, BrokenSlots,
+		BrokenDeclarations, BrokenNames, BrokenExecutable,
 	}
 }
 
@@ -91,6 +99,8 @@ func (w *World) breakSwaps(swaps []store.Swap) []store.Swap {
 			for j := range s.Cells {
 				s.Cells[j].Revision, s.Cells[j].Was = store.AnyRevision, nil
 			}
+		case BrokenDeclarations:
+			s.Unchanged = slices.DeleteFunc(slices.Clone(s.Unchanged), func(cell store.Cell) bool { return cell.Key == declarations.RevisionKey })
 		case BrokenCursors:
 			s.Cells = slices.DeleteFunc(s.Cells, func(cell store.Cell) bool { return strings.HasPrefix(cell.Key, "backlog/") })
 		}
@@ -204,6 +214,20 @@ func (w *World) breakGoodbye(line []byte) []byte {
 		return nil
 	}
 	return line
+}
+
+func (w *World) breakNames(stored, sent *message.Command) *message.Command {
+	if w.Broken == BrokenNames {
+		return sent
+	}
+	return stored
+}
+
+func (w *World) breakExecutable(hash uint64) uint64 {
+	if w.Broken == BrokenExecutable {
+		return 0
+	}
+	return hash
 }
 
 func (w *World) breakSlots(slots int) int {

@@ -9,6 +9,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/core/router"
 	"github.com/troupe/troupe/internal/message"
+	"github.com/troupe/troupe/store"
 )
 
 // slack is more than all the hops between a node's goroutines that one answer takes.
@@ -86,7 +87,7 @@ func (o *ownerShell) checkJob(cmd *message.Command, reply func(*message.Outcome)
 	if c.runsOn != nil && !c.IsRead() {
 		o.violate("%s admits %s, which may have run on %s", o.name, c, c.runsOn.name)
 	}
-	c.runsOn, c.admittedAt, c.decideBy = o, o.tick(), cmd.Deadline
+	c.runsOn, c.build, c.admittedAt, c.decideBy = o, o.build, o.tick(), cmd.Deadline
 	o.unanswered++
 	return func(outcome *message.Outcome) {
 		if answered {
@@ -95,6 +96,9 @@ func (o *ownerShell) checkJob(cmd *message.Command, reply func(*message.Outcome)
 		}
 		answered = true
 		o.unanswered--
+		if outcome.State != nil {
+			c.readBy[string(outcome.State.Value)] = o.build
+		}
 		if ranNowhere(outcome.Err) {
 			c.runsOn = nil
 		}
@@ -117,7 +121,8 @@ func (o *ownerShell) mayFail(c *command) bool {
 // isOutdated reports whether an aggregate has ever had a record that this node's build cannot read.
 func (o *ownerShell) isOutdated(ref domain.Ref) bool {
 	return slices.ContainsFunc(o.history.inOrder, func(other *command) bool {
-		return other.Ref == ref && other.record != nil && !o.build.canRead(other.record)
+		return other.Ref == ref && other.record != nil &&
+			slices.ContainsFunc(other.record.Events, func(event store.Event) bool { return !o.build.canRead(event, !o.loadedEarly[ref]) })
 	})
 }
 

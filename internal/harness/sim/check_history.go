@@ -1,12 +1,9 @@
 package sim
 
 import (
-	"strings"
-
 	"github.com/anishathalye/porcupine"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/base/model"
 )
 
 // checkOutcome runs when a sender is answered.
@@ -73,5 +70,5 @@ func (w *World) operationOf(c *command) (_ porcupine.Operation, counts bool) {
 
 // needsRecord reports whether a settled command must have one. A timer's firing has none if its setting was cancelled.
 func (c *command) needsRecord() bool {
-	return c.outcome.Position > 0 || !c.Anonymous && !strings.HasPrefix(c.Name, model.TimerCommand)
+	return c.outcome.Position > 0 || !c.Anonymous && !isFiring(&c.Command)
 }

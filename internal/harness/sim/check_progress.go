@@ -26,6 +26,7 @@ type audit struct {
 
 // checkStore runs after every change to the cells.
 func (w *World) checkStore() {
+	w.readLedger()
 	if a := w.newAudit(); a != nil {
 		for in := range w.Partitions {
 			a.checkLanes(in)
@@ -75,7 +76,7 @@ func (a *audit) isDone(d delivery, commit *store.Record) bool {
 	if d.subscription.Base == notes {
 		return a.db.requests[noteOf(commit)] != nil || a.skipped[d]
 	}
-	return a.service.handled[d] > 0 || a.skipped[d]
+	return a.hasHandled(d.subscription.Base, commit) || a.skipped[d]
 }
 
 // checkLanes sees that no checkpoint has passed what is neither done nor covered, and that it counts its cursors rightly.
@@ -85,7 +86,7 @@ func (a *audit) checkLanes(in int) {
 		name, lane := progress.Name{Base: base}, lanes[base]
 		for i := range lane.Head.Position {
 			commit := &a.db.logs[in][i]
-			if d := (delivery{name, commit.CommandID, 0}); wants(base, commit) && !a.isDone(d, commit) && !a.held[d] {
+			if d := (delivery{name, commit.CommandID, 0}); len(a.owed(base, commit)) > 0 && !a.isDone(d, commit) && !a.held[d] {
 				a.violate("%s has passed over %s", base, nameOf(commit))
 			} else if base == progress.Timers && a.isLive(commit) && !a.held[d] && !a.skipped[d] &&
 				!slices.ContainsFunc(a.timers, func(t progress.Timer) bool { return t.CommandID == commit.CommandID }) {
@@ -118,7 +119,14 @@ func (w *World) isLive(commit *store.Record) bool {
 
 // checkRow sees that an edition has applied exactly the commits that its progress says, once each and in order.
 func (a *audit) checkRow(e *edition) {
-	ids := strings.Fields(a.rows[rowOf(e.name)])
+	row := a.rows[rowOf(e.name)]
+	ids, marks := idsIn(row), 0
+	if a.service.variants[e.variant].Row.Fields["Marked"] != nil {
+		marks = len(ids)
+	}
+	if strings.Count(row, rowMark) != marks {
+		a.violate("%s has a row of another shape than its own:%s", e.name, row)
+	}
 	applied := map[string]bool{}
 	for _, id := range ids {
 		if a.db.records[id] == nil || applied[id] {
@@ -177,22 +185,26 @@ func (s *subscriptionShell) checkAttempt(a *attempt) {
 		}
 		return
 	}
-	if !s.db.holds(a.Partition, commit.Head) {
+	if s.checkRetired(name.Base); !s.db.holds(a.Partition, commit.Head) {
 		return // the node has yet to notice a failover
 	}
 	for earlier := range s.db.recordsOf(commit.Ref) {
 		d := delivery{name, earlier.CommandID, 0}
-		if earlier.Version < commit.Version && wants(name.Base, earlier) && s.service.handled[d] == 0 && !s.service.everSkipped[d] {
+		if earlier.Version < commit.Version && !s.hasHandled(name.Base, earlier) && !s.service.everSkipped[d] {
 			s.violate("%s attempts %s before %s", name, nameOf(commit), nameOf(earlier))
 		}
 	}
 }
 
-// checkHandled runs after each success.
+// checkHandled runs after each success. A commit is handled again, as a whole, if a handler has been added for one of its events.
 func (s *subscriptionShell) checkHandled(a *attempt) {
-	d := delivery{progress.Name{Base: a.Subscription.Name}, a.Commit.CommandID, 0}
-	if s.service.handled[d]++; s.service.handled[d] > 1 && s.service.calm && d.subscription.Base != progress.Timers {
-		s.violate("%s has handled %s again, with no fault to excuse that", d.subscription, nameOf(a.Commit))
+	isRepeat := len(a.events) > 0
+	for _, event := range a.events {
+		r := reaction{a.Subscription.Name, a.Commit.CommandID, event}
+		isRepeat, s.service.handled[r] = isRepeat && s.service.handled[r], true
+	}
+	if isRepeat && s.service.calm {
+		s.violate("%s has handled %s again, with no fault to excuse that", a.Subscription.Name, nameOf(a.Commit))
 	}
 }
 
@@ -204,7 +216,7 @@ func (s *subscriptionShell) checkSettled(settled *core.Settled) {
 	cells := must(s.db.Get(context.Background(), []string{progress.ViewSpace + trail}))
 	served := asInKeys(progress.Name{Base: trail, Edition: must(progress.DecodeView(cells[0])).Served()})
 	row := must(s.db.Get(context.Background(), []string{rowOf(served)}))[0].Value
-	if d := (delivery{served, settled.Commit.CommandID, 0}); !slices.Contains(strings.Fields(string(row)), d.commandID) && !s.service.everSkipped[d] {
+	if d := (delivery{served, settled.Commit.CommandID, 0}); !slices.Contains(idsIn(string(row)), d.commandID) && !s.service.everSkipped[d] {
 		s.violate("a client is told that %s is projected, and %s lacks it", nameOf(settled.Commit), served)
 	}
 }
@@ -223,12 +235,19 @@ func (w *World) unfinished() string {
 		}
 	}
 	for _, c := range a.cursors {
-		if !slices.Contains(w.service.hung, c.Ref.ID) {
+		if !slices.Contains(w.service.hung, c.Ref.ID) && !w.ledger.isRetired(c.name.Base) {
 			return fmt.Sprintf("%s still has a cursor of %s: %+v %+v", c.name, c.Ref.ID, c.Cursor, c.Parking)
 		}
 	}
-	if len(a.editions) != 1 || len(a.rows) > 1 || a.view.Rebuilding {
+	if len(a.editions) != 1 || len(a.rows) > 1 || a.view.Rebuilding || a.view.IsBuilding() || a.view.Stale != "" {
 		return fmt.Sprintf("the projection has %d editions and %d rows, and its view is %+v", len(a.editions), len(a.rows), a.view)
+	}
+	for _, n := range w.nodes {
+		if p := n.current; p != nil && !p.subscriptions.filter.Projections()[0].Latest().IsLike(a.view.Served()) {
+			return "the projection is not served as the build of " + n.name + " declares it"
+		} else if p != nil && p.build.hasMail() == w.ledger.isRetired(mail) {
+			return "the store and the build of " + n.name + " differ on whether mail is retired"
+		}
 	}
 	return a.editions[0].Stalled
 }
@@ -236,7 +255,7 @@ func (w *World) unfinished() string {
 func (a *audit) leftOf(in int, commit *store.Record) (left string) {
 	lanes := a.checkpoints[in].Lanes
 	for _, name := range slices.Sorted(maps.Keys(lanes)) {
-		if commit.Head.Position > lanes[name].Head.Position {
+		if commit.Head.Position > lanes[name].Head.Position && !a.ledger.isRetired(name) {
 			left = cmp.Or(left, name+" has not read "+nameOf(commit))
 		}
 	}

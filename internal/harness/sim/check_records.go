@@ -1,8 +1,8 @@
 package sim
 
 import (
-	"bytes"
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
@@ -45,17 +45,18 @@ func (w *World) checkRecord(record *store.Record) {
 			w.violate("%s is stored after %s, which %s admitted later", c, other.ID, c.runsOn.name)
 		}
 	}
-	c.record, c.fold, c.storedAt = record, after, w.tick()
+	c.record, c.fold, c.storedAt, c.owedToMail = record, after, w.tick(), w.owedToMail(record)
 }
 
 func digestOf(c *command) uint64 {
-	_, digest, _ := declared(c.Ref.Kind, c.Name).Decode(&c.Command)
+	_, digest, _ := c.declared().Decode(&c.Command)
 	return digest
 }
 
 func isStoredAs(event model.Event, stored store.Event, record *store.Record, before *fold) bool {
 	if event.Timer == nil {
-		return stored.Name == event.Type.Stored && bytes.Equal(stored.Data, must(event.Type.Encode(event.Value)))
+		value, err := event.Type.Read(stored.Name, stored.Data, nil)
+		return firstName(stored) == event.Type.FirstName && err == nil && reflect.DeepEqual(value, event.Value)
 	}
 	change, err := aggregate.DecodeTimerChange(stored.Data)
 	var replaces int64
@@ -78,7 +79,7 @@ func (p *process) checkSnapshot(record *store.Record, replayed *fold) {
 	handler, _ := p.catalog.Handler(record.Ref.Kind, "")
 	loader := handler.Type.Load(record.Ref, 0, &aggregate.Options{FilterBytes: DefaultSetup().Limits.FilterBytes})
 	must(loader.Fold(&store.History{Snapshot: record.Snapshot.Data, SnapshotAt: record.Head.Position}, unwatched{}))
-	read, loaded := &command{Command: message.Command{Ref: record.Ref}}, &loader.Instance
+	read, loaded := &command{Command: message.Command{Ref: record.Ref}, build: p.build}, &loader.Instance
 	_, due := replayed.decide(read)
 	if got := verdictOf(new(loaded.Read(&read.Command))); got != due || loader.BadSnapshot != nil {
 		w.violate("the snapshot of %s has %s, where a replay gives %s", nameOf(record), got, due)

@@ -131,7 +131,7 @@ func (cs *clients) draw(name string) message.Command {
 	case 4, 5:
 		return message.Command{Ref: ref}
 	case 6:
-		if cs.service.newest.catalog.Contract(account, refund.Contract().Name) != nil {
+		if cs.service.newest.has(newEvent) {
 			return commandOf(ref, refund.With(movement{Pocket: "a", By: 1}))
 		}
 	}
@@ -164,5 +164,8 @@ func (cs *clients) readAll(n *node, accounts []string, done func()) {
 			cs.after(cs.upTo(time.Second), func() { cs.readAll(n, accounts, done) })
 		}
 	})
-	pick(cs.World, n.current.router.route, func(c *command) { n.current.host.decide(c, c.answer) })(c)
+	pick(cs.World, n.current.router.route, func(c *command) {
+		c.sent = &c.Command
+		n.current.host.decide(c, c.answer)
+	})(c)
 }

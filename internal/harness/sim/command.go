@@ -22,7 +22,9 @@ func newHistory() *history {
 
 // command is one sending of a request by a client, a saga or a timer. A repeat is another command.
 type command struct {
+	// Command has the first names of all things. Sent is what the nodes get, perhaps with the names of a later build.
 	message.Command
+	sent  *message.Command
 	entry *process
 	// cause is the id of the command whose commit a saga or a timer sends this one for.
 	cause string
@@ -43,6 +45,11 @@ type command struct {
 	runsOn     *ownerShell
 	admittedAt uint64
 	decideBy   time.Time
+	// build has decided it. A read may run twice, so readBy has the build that gave each state.
+	build  *build
+	readBy map[string]*build
+	// owedToMail is fixed when it is stored.
+	owedToMail []string
 	// These are set once it is stored, and stay so after a failover. Fold is its aggregate after the record.
 	storedAt uint64
 	record   *store.Record
@@ -60,11 +67,14 @@ func commandOf(ref domain.Ref, request domain.Request) (cmd message.Command) {
 
 // enter completes a command that comes to this node, for the caller to route. Then is called in an event of its own once it is answered.
 func (p *process) enter(cmd message.Command, then func(*command)) *command {
-	c := &command{Command: cmd, entry: p, sentAt: p.tick(), then: then}
+	c := &command{Command: cmd, entry: p, sentAt: p.tick(), then: then, readBy: map[string]*build{}}
 	if !p.service.unawaited && !c.IsRead() {
 		c.Origin = &domain.Origin{Wait: &domain.Wait{}}
 	}
 	c.Complete(p.now, &p.history.ids)
+	if c.sent = new(c.Command); !p.sometimes(4) { // the old names still answer
+		c.sent.Ref.Kind, c.sent.Name = p.build.kind(c.Ref.Kind), p.build.name(renameCommands, c.Name)
+	}
 	p.history.commands[c.ID], p.history.inOrder, p.open = c, append(p.history.inOrder, c), append(p.open, c)
 	c.checkAnsweredInTime()
 	return c
@@ -81,6 +91,9 @@ func (c *command) answer(outcome message.Outcome) {
 	p := c.entry
 	c.outcome, c.answeredAt = &outcome, p.tick()
 	p.open = slices.DeleteFunc(p.open, func(other *command) bool { return other == c })
+	if outcome.State != nil {
+		c.build = c.readBy[string(outcome.State.Value)]
+	}
 	c.checkOutcome()
 	if c.IsCall() { // its sender is in the process
 		p.after(0, func() { c.then(c) })

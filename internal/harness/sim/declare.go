@@ -13,14 +13,22 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// declare has the store accept the process's build, as a node does first at its start.
-func (p *process) declare() error {
-	binding, _, err := declarations.Accept(context.Background(), p.db, p.build.set(), p.now)
-	if err == nil {
-		p.catalog = must(aggregate.NewCatalog(p.build.aggregates))
-		p.catalog.Bind(binding, uint64(p.build.number))
+// declare has the store accept the process's build, as a node does first at its start. It has no catalog if the store refuses some things.
+func (p *process) declare() (refused []string) {
+	aggregates, writes := p.build.aggregates(false), p.db.Writes()
+	set := p.build.set(aggregates)
+	if p.ledger.byID[set.ID] == nil {
+		p.ledger.byID[set.ID] = p.build
 	}
-	return err
+	binding, plan, err := declarations.Accept(context.Background(), p.db, set, p.now)
+	if p.checkVerdict(set.ID, err, p.db.Writes() > writes); err == nil {
+		p.catalog = must(aggregate.NewCatalog(aggregates))
+		p.catalog.Bind(binding, p.breakExecutable(uint64(p.build.number)))
+	}
+	for _, finding := range plan.Refused {
+		refused = append(refused, fmt.Sprint(finding.Sort, " ", finding.Name))
+	}
+	return refused
 }
 
 // subscribe makes the filter, with a subscriber for each variant that the projection's functions can run.
@@ -32,7 +40,7 @@ func (s *subscriptionShell) subscribe() {
 		s.declared = append(s.declared, declared)
 		return all[len(all)-1]
 	}
-	for _, declared := range s.build.subscriptions {
+	for _, declared := range s.build.subscriptions() {
 		if declared.Revision == 0 {
 			add(deploy.Saga, declared)
 			continue
@@ -40,14 +48,14 @@ func (s *subscriptionShell) subscribe() {
 		for _, variant := range binding.Variants(declared.Name, declared.Revision) {
 			r := add(deploy.Projection, declared)
 			r.Revision, r.Variant, r.Events = declared.Revision, variant.ID(), variant.Events
-			s.service.variants[r.Variant] = variant.Events
+			s.service.variants[r.Variant] = variant
 		}
 	}
 	s.filter = core.NewFilter(all, binding)
 }
 
-// read decodes the events of a commit that a subscription wants, and reports whether there are any. It fails if only another build can handle one.
-func (s *subscriptionShell) read(r *core.Subscription, commit *store.Record) (handles bool, _ error) {
+// read decodes the events of a commit that a subscription wants, and returns their first names. It fails if only another build can handle one.
+func (s *subscriptionShell) read(r *core.Subscription, commit *store.Record) (events []string, _ error) {
 	binding := s.filter.Binding()
 	kind := binding.ShownRef(commit.Ref).Kind
 	for _, stored := range commit.Events {
@@ -56,14 +64,19 @@ func (s *subscriptionShell) read(r *core.Subscription, commit *store.Record) (ha
 		}
 		lineage := s.catalog.Event(kind, stored.Name)
 		if lineage == nil || !slices.Contains(s.declared[r.Index].Events, kind.String()+"."+lineage.FirstName) {
-			return false, fmt.Errorf("%w the event %q, or a handler for it", declarations.ErrOutdated, stored.Name)
+			return nil, fmt.Errorf("%w the event %q, or a handler for it", declarations.ErrOutdated, stored.Name)
 		}
-		if _, err := lineage.Read(stored.Name, stored.Data, nil); err != nil {
-			if _, err = binding.Reread(kind, lineage, stored.Name, stored.Data); err != nil {
-				return false, err
-			}
+		_, err := lineage.Read(stored.Name, stored.Data, nil)
+		if err != nil {
+			_, err = binding.Reread(kind, lineage, stored.Name, stored.Data)
 		}
-		handles = true
+		if can := s.build.canRead(stored, s.hasHeardOfFee()); can != (err == nil) {
+			s.violate("%s should read %s: %t, but gets the error %v", s.name, nameOf(commit), can, err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		events = append(events, lineage.FirstName)
 	}
-	return handles, nil
+	return events, nil
 }

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"slices"
 	"time"
 )
 
@@ -42,32 +41,11 @@ func (s *storm) gentleFaults() []func() {
 		onParked(s.resume),
 		onParked(func(c cursor) { s.skip(c, s.oneIn(3)) }),
 		func() { pick(w, s.nodes...).rebuild() },
-		func() { s.redeploy(pick(w, s.nodes...)) },
 		onParked(func(c cursor) {
 			s.resume(c)
 			s.redeploy(pick(w, s.nodes...))
 		}),
 	}
-}
-
-// redeploy stops a node gracefully, and starts some build there. One node at a time does so.
-func (s *storm) redeploy(n *node) {
-	if s.service.calm && slices.ContainsFunc(s.nodes, func(other *node) bool { return !other.isUp() || other.current.stopping }) {
-		return
-	}
-	n.stop()
-	s.restart(n)
-}
-
-func (s *storm) restart(n *node) {
-	s.after(s.upTo(time.Second)+s.Policy.SaveInterval, func() {
-		if s.over {
-			return
-		}
-		if n.start(pick(s.World, builds...)); !n.isUp() || n.current.stopping {
-			s.restart(n)
-		}
-	})
 }
 
 // harshFaults may have two nodes do the same work, or lose what one has done.

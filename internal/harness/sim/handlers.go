@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/troupe/troupe/deploy"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/declarations"
@@ -25,7 +26,9 @@ type attempt struct {
 	shell *subscriptionShell
 	// calling is the command that it waits for, if any.
 	calling *command
-	ended   bool
+	// events are those of the commit that it handles.
+	events []string
+	ended  bool
 }
 
 func (s *subscriptionShell) attempt(effect *core.Attempt) {
@@ -38,7 +41,10 @@ func (s *subscriptionShell) attempt(effect *core.Attempt) {
 // proceed is the handler's body.
 func (a *attempt) proceed() {
 	s := a.shell
-	handles, failure := s.react(a.Subscription, a.Commit)
+	var failure *core.Failure
+	if !a.ended {
+		a.events, failure = s.react(a.Subscription, a.Commit)
+	}
 	switch name := a.Subscription.Name; {
 	case a.ended:
 	case slices.Contains(s.service.hung, a.Commit.Ref.ID):
@@ -51,11 +57,11 @@ func (a *attempt) proceed() {
 		a.finish(&core.Failure{Code: "clumsy", Reason: "it slipped", Overload: s.oneIn(2)})
 	case name == progress.Timers:
 		a.fire()
-	case !handles:
+	case len(a.events) == 0:
 		a.finish(nil)
 	case name == notes:
-		key := noteOf(a.Commit)
-		a.call(commandOf(key.ref, note.With(nothing{}).WithRequestID(key.id)))
+		command := s.filter.Binding().StoredMember(deploy.Command, diary, s.build.name(renameCommands, "note"))
+		a.call(commandOf(noteOf(a.Commit).ref, note.With(nothing{}).WithRequestID(callID(name, command, a.Commit))))
 	default:
 		a.finish(nil)
 	}
@@ -67,22 +73,23 @@ func (a *attempt) fire() {
 	if cmd, err := change.Firing(a.Commit, binding); err != nil {
 		a.finish(core.Outdated(binding, err))
 	} else {
+		a.shell.checkFiring(cmd)
 		a.call(*cmd)
 	}
 }
 
-// react reports whether a commit has events for a subscription, and returns the failure that every attempt at it meets for now, if any.
-func (s *subscriptionShell) react(r *core.Subscription, commit *store.Record) (handles bool, _ *core.Failure) {
-	handles, err := s.read(r, commit)
+// react returns the events of a commit that a subscription handles, or else the failure that every attempt at it meets for now.
+func (s *subscriptionShell) react(r *core.Subscription, commit *store.Record) (events []string, _ *core.Failure) {
+	events, err := s.read(r, commit)
 	switch {
 	case errors.Is(err, declarations.ErrOutdated):
-		return false, core.Outdated(s.filter.Binding(), err)
+		return nil, core.Outdated(s.filter.Binding(), err)
 	case err != nil:
 		s.violate("%s cannot read %s: %v", r.Name, nameOf(commit), err)
 	case slices.Contains(s.service.poisoned, commit.Ref.ID):
-		return false, &core.Failure{Code: "poisoned", Reason: "poisoned", Explained: "poisoned"}
+		return nil, &core.Failure{Code: "poisoned", Reason: "poisoned", Explained: "poisoned"}
 	}
-	return handles, nil
+	return events, nil
 }
 
 // call sends a command through the node's own router. A rejection is an outcome too.
@@ -137,6 +144,9 @@ func (a *attempt) finish(failure *core.Failure) {
 	s.done(a.Attempt)
 }
 
+// idsIn lists the commands in a row of either shape.
+func idsIn(row string) []string { return strings.Fields(strings.ReplaceAll(row, rowMark, "")) }
+
 func rowOf(name progress.Name) string { return name.Rows() + domain.DefaultTenant + "/trail" }
 
 // project reads the row unless it is cached, applies some of the commits, and stores that with the progress.
@@ -166,18 +176,22 @@ func (s *subscriptionShell) applyBatch(batch *core.Project) {
 		commits = commits[:1+s.random.IntN(len(commits))]
 	}
 	row := string(batch.Rows.Values[key])
+	var mark string
+	if s.build.has(projectionRow) {
+		mark = rowMark
+	}
 	var names []string
 	var failure *core.Failure
 	for _, commit := range commits {
-		var handles bool
-		if handles, failure = s.react(batch.Subscription, commit); failure == nil && s.service.clumsy && s.oneIn(8) {
+		var events []string
+		if events, failure = s.react(batch.Subscription, commit); failure == nil && s.service.clumsy && s.oneIn(8) {
 			failure = &core.Failure{Code: "clumsy", Reason: "it slipped"}
 		}
 		if failure != nil {
 			break
 		}
-		if names = append(names, nameOf(commit)); handles {
-			row += " " + commit.CommandID
+		if names = append(names, nameOf(commit)); len(events) > 0 {
+			row += " " + commit.CommandID + mark
 		}
 	}
 	swap := batch.Settle(s.now, len(names), failure)

@@ -47,8 +47,8 @@ func newHost(p *process) *host {
 
 // decide runs a command that has entered at this node.
 func (h *host) decide(c *command, then func(message.Outcome)) {
-	handler, _ := h.catalog.Handler(c.Ref.Kind, c.Name) // the router has checked it
-	j, o := h.newJob(&c.Command, handler), h.owners[h.db.partitionOf(c.Ref)]
+	handler, _ := h.catalog.Handler(c.sent.Ref.Kind, c.sent.Name) // the router has checked it
+	j, o := h.newJob(c.sent, handler), h.owners[h.db.partitionOf(c.sent.Ref)]
 	c.cancel = func() { o.abandon(j) }
 	refusal := o.submit(j, func(outcome *message.Outcome) {
 		c.cancel = nil

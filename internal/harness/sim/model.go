@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/model"
@@ -45,7 +46,7 @@ type verdict struct {
 func verdictOf(outcome *message.Outcome) verdict {
 	v := verdict{version: outcome.Version, commits: outcome.Position > 0 && !outcome.Duplicate, duplicate: outcome.Duplicate}
 	if outcome.Err != nil {
-		v.code = outcome.Err.Code
+		v.code = firstCode(outcome.Err.Code)
 	}
 	if outcome.State != nil {
 		v.state = string(outcome.State.Value)
@@ -58,7 +59,7 @@ func verdictIn(record *store.Record) verdict {
 	if len(record.Rejection) > 0 {
 		must(0, strictjson.Unmarshal(record.Rejection, &rejection))
 	}
-	return verdict{version: record.Version, code: rejection.Code, commits: len(record.Events) > 0}
+	return verdict{version: record.Version, code: firstCode(rejection.Code), commits: len(record.Events) > 0}
 }
 
 func (v verdict) String() string {
@@ -74,10 +75,36 @@ func (v verdict) String() string {
 	}
 }
 
-// declared returns a command's handler in the latest build, which has all that the others have.
-func declared(kind domain.Kind, command string) *aggregate.Handler {
-	handler, _ := builds[len(builds)-1].catalog.Handler(kind, command)
+// models has a catalog for each way in which the functions of builds differ.
+var models sync.Map
+
+// declared returns the model's handler of a command, with the functions of the build that has decided that.
+func (c *command) declared() *aggregate.Handler {
+	key := [...]edit{setField, newApply, retireTimer}
+	for i, e := range key {
+		if !c.build.has(e) {
+			key[i] = ""
+		}
+	}
+	catalog, found := models.Load(key)
+	if !found {
+		b := build{edits: append([]edit{newEvent, eventRevision, newField}, key[:]...)}
+		catalog, _ = models.LoadOrStore(key, must(aggregate.NewCatalog(b.aggregates(true))))
+	}
+	handler, _ := catalog.(*aggregate.Catalog).Handler(c.Ref.Kind, c.Name)
 	return handler
+}
+
+func isFiring(cmd *message.Command) bool { return strings.HasPrefix(cmd.Name, model.TimerCommand) }
+
+// isDropping reports whether a command only uses up a setting of a retired timer.
+func isDropping(cmd *message.Command) bool {
+	return isFiring(cmd) && cmd.Name != model.TimerCommand+"alarm"
+}
+
+// firstCode gives a rejection the first name of its aggregate.
+func firstCode(code string) string {
+	return strings.Replace(code, "."+laterNames[account.Name]+".", "."+account.Name+".", 1)
 }
 
 // decide returns a command's verdict and the fold after it. That is f itself if the command leaves no record.
@@ -87,7 +114,7 @@ func (f *fold) decide(cmd *command) (*fold, verdict) {
 	case cmd.IsRead() && version == 0:
 		return f, verdict{code: domain.ErrNotFound.Error()}
 	case cmd.IsRead():
-		return f, verdict{version: version, state: f.encoded(cmd.Ref.Kind)}
+		return f, verdict{version: version, state: string(must(strictjson.Marshal(f.replay(cmd.declared().Type))))}
 	}
 	for earlier := range f.records {
 		if earlier.command.RequestID == cmd.RequestID {
@@ -95,7 +122,7 @@ func (f *fold) decide(cmd *command) (*fold, verdict) {
 		}
 	}
 	next := &fold{before: f, command: cmd, verdict: verdict{version: version}, timers: maps.Clone(f.timers)}
-	if strings.HasPrefix(cmd.Name, model.TimerCommand) && !next.useUpTimer() {
+	if isFiring(&cmd.Command) && !next.useUpTimer() {
 		return f, next.verdict
 	}
 	events, err := f.judge(cmd)
@@ -118,7 +145,7 @@ func (f *fold) records(yield func(*fold) bool) {
 }
 
 func (f *fold) repeat(cmd *command) verdict {
-	if cmd.Name != f.command.Name || !bytes.Equal(cmd.Body, f.command.Body) {
+	if !isFiring(&cmd.Command) && (cmd.Name != f.command.Name || !bytes.Equal(cmd.Body, f.command.Body)) {
 		return verdict{code: domain.ErrRequestIDReused.Error()}
 	}
 	return verdict{version: f.verdict.version, code: f.verdict.code, duplicate: true}
@@ -131,8 +158,10 @@ func (f *fold) useUpTimer() bool {
 }
 
 func (f *fold) judge(cmd *command) (events domain.Events, err error) {
-	handler, version := declared(cmd.Ref.Kind, cmd.Name), f.verdict.version
+	handler, version := cmd.declared(), f.verdict.version
 	switch {
+	case isDropping(&cmd.Command):
+		return nil, nil
 	case version == 0 && handler.Contract.Creation == domain.CreationNone:
 		return nil, domain.ErrNotFound
 	case cmd.Expected != nil && *cmd.Expected != version:
@@ -183,8 +212,4 @@ func (f *fold) replay(t *aggregate.Type) any {
 		}
 	}
 	return state
-}
-
-func (f *fold) encoded(kind domain.Kind) string {
-	return string(must(strictjson.Marshal(f.replay(declared(kind, "").Type))))
 }

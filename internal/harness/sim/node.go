@@ -1,9 +1,11 @@
 package sim
 
 import (
+	"strings"
 	"time"
 
 	"github.com/troupe/troupe/cluster"
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/core/aggregate"
 )
 
@@ -27,6 +29,9 @@ type process struct {
 	*node
 	build   *build
 	catalog *aggregate.Catalog
+	// startedAt is a tick. LoadedEarly has the aggregates that it has loaded before it had heard of the fee.
+	startedAt   uint64
+	loadedEarly map[domain.Ref]bool
 
 	host          *host
 	router        *routerShell
@@ -54,15 +59,16 @@ func (n *node) start(b *build) {
 	if n.isUp() || n.db.down {
 		return
 	}
-	p := &process{node: n, build: b}
-	if err := p.declare(); err != nil {
-		n.say(n.name, "is refused build %d", b.number)
+	p := &process{node: n, build: b, loadedEarly: map[domain.Ref]bool{}}
+	if refused := p.declare(); p.catalog == nil {
+		n.say(n.name, "is refused build %d: %s", b.number, strings.Join(refused, ", "))
 		return
 	}
 	n.say(n.name, "starts build %d", b.number)
 	if b.number > n.service.newest.number {
 		n.service.newest = b
 	}
+	p.startedAt = n.tick()
 	n.current, n.dark, n.buildID = p, false, p.catalog.Binding().Set.ID
 	p.subscriptions, p.host, p.router, p.server = newSubscriptionShell(p), newHost(p), newRouterShell(p), &server{process: p}
 	p.join()

@@ -185,6 +185,9 @@ func (o *ownerShell) read(r *owner.Read) {
 			fail(aggregate.ReadFailure(r.Query.Ref, err))
 			return
 		}
+		if !o.hasHeardOfFee() {
+			o.loadedEarly[r.Query.Ref] = true
+		}
 		var watch aggregate.Watch
 		if r.RunsUserCode(page) {
 			watch = o.watchdog

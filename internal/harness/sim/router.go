@@ -47,12 +47,12 @@ func newRouterShell(p *process) *routerShell {
 
 // route checks a command and has it decided, here or on a peer.
 func (r *routerShell) route(c *command) {
-	handler, refusal := r.catalog.Check(&c.Command)
+	handler, refusal := r.catalog.Check(c.sent)
 	if refusal != nil {
 		c.answer(message.Outcome{Err: refusal})
 		return
 	}
-	if c.Command = *handler.Stored(&c.Command); r.local[r.db.partitionOf(c.Ref)] || r.stopped {
+	if c.sent = r.breakNames(handler.Stored(c.sent), c.sent); r.local[r.db.partitionOf(c.sent.Ref)] || r.stopped {
 		r.decide(c)
 	} else {
 		r.forward(c, false, func() { r.decide(c) })
@@ -75,7 +75,7 @@ func (r *routerShell) forward(c *command, fallback bool, local func()) {
 	c.tried, c.back = nil, false
 	r.lastID++
 	r.away++
-	f := &router.Forward{ID: r.lastID, Partition: r.db.partitionOf(c.Ref), Command: &c.Command, Fallback: fallback, Budget: r.Timeouts.Forward}
+	f := &router.Forward{ID: r.lastID, Partition: r.db.partitionOf(c.sent.Ref), Command: c.sent, Fallback: fallback, Budget: r.Timeouts.Forward}
 	f.Line = must(channel.EncodeForward(nil, f.ID, f.Command))
 	f.Done = func() {
 		r.checkBack(c)

@@ -25,7 +25,9 @@ func TestScripts(t *testing.T) {
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			if s.t = t; d.Cmd == "world" {
 				s.World = New(setupOf(t, d))
-				d.MaybeScanArgs(t, "subscriptions", &s.only)
+				for _, b := range s.builds { // a scenario reads better with only the subscriptions that it is about
+					d.MaybeScanArgs(t, "subscriptions", &b.only)
+				}
 				t.Cleanup(s.End)
 				return ""
 			}
@@ -50,27 +52,27 @@ func setupOf(t *testing.T, d *datadriven.TestData) Setup {
 	} {
 		d.MaybeScanArgs(t, name, value)
 	}
+	var releases []string // each has its edits joined by "+"
+	d.MaybeScanArgs(t, "releases", &releases)
+	for _, release := range releases {
+		var edits []edit
+		for name := range strings.SplitSeq(release, "+") {
+			require.Contains(t, slices.Concat(safeEdits, unsafeEdits), edit(name))
+			edits = append(edits, edit(name))
+		}
+		setup.releases = append(setup.releases, edits)
+	}
 	return setup
 }
 
 type script struct {
 	*World
 	t *testing.T
-	// only, unless nil, names the subscriptions that the builds keep. A scenario about commands reads better with none.
-	only []string
 	// heals end the network's faults.
 	heals []func()
 }
 
 func (s *script) duration(text string) time.Duration { return must(time.ParseDuration(text)) }
-
-func (s *script) build(number string) *build {
-	b := *builds[must(strconv.Atoi(number))-1]
-	if s.only != nil {
-		b.subscriptions = slices.DeleteFunc(slices.Clone(b.subscriptions), func(sub subscription) bool { return !slices.Contains(s.only, sub.Name) })
-	}
-	return &b
-}
 
 func (s *script) parkedBy(subscription, id string) cursor {
 	parked := s.parked()
@@ -111,7 +113,7 @@ func (s *script) step(verb string, args []string) {
 			s.say("==", "%s", strings.TrimSpace(line))
 		}
 	case "start": // NODE BUILD
-		s.node(args[0]).start(s.build(args[1]))
+		s.node(args[0]).start(s.builds[must(strconv.Atoi(args[1]))-1])
 	case "stop": // NODE
 		s.node(args[0]).stop()
 	case "crash", "power-off": // NODE
@@ -157,6 +159,8 @@ func (s *script) step(verb string, args []string) {
 		s.skip(s.parkedBy(args[0], args[1]), false)
 	case "rebuild": // NODE
 		s.node(args[0]).rebuild()
+	case "retire-mail", "revive-mail":
+		s.retireMail(verb == "retire-mail")
 	case "lag":
 		s.db.lag()
 	case "failover":

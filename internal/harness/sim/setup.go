@@ -25,6 +25,8 @@ type Setup struct {
 	Steady  bool
 	// Broken names a mechanism to switch off, to see that the checks notice: see [Mechanisms].
 	Broken string
+	// releases has the edits that make each build after the first.
+	releases [][]edit
 }
 
 // Limits are each node's bounds on the way of a command.
@@ -78,6 +80,7 @@ func drawSetup(seed uint64, broken string) Setup {
 	millis := func(values ...int) time.Duration { return time.Duration(oneOf(values...)) * time.Millisecond }
 	s := DefaultSetup()
 	s.Seed, s.Broken, s.Steady = seed, broken, false
+	s.releases = drawReleases(rand.New(rand.NewPCG(seed, 2))) //nolint:gosec // it must replay
 	s.Nodes, s.Partitions, s.Latency = oneOf(1, 2, 3, 3), oneOf(1, 2, 4), millis(1, 10, 40)
 	s.Timeouts = Timeouts{
 		Forward: millis(500, 10_000), Grace: millis(0, 200, 2000), Connect: millis(500, 5000), Silence: millis(300, 2000),

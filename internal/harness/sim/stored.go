@@ -114,13 +114,16 @@ func (w *World) describe() string {
 	}
 	for _, e := range s.editions {
 		var names []string
-		for id := range strings.FieldsSeq(s.rows[rowOf(e.name)]) {
+		for _, id := range idsIn(s.rows[rowOf(e.name)]) {
 			names = append(names, nameOf(w.db.records[id]))
 		}
 		fmt.Fprintf(&text, "%s has [%s], served=%t, out of order=%t\n", e.name, strings.Join(names, " "), e.name == asInKeys(progress.Name{Base: trail, Edition: s.view.Served()}), e.OutOfOrder)
 		if e.Stalled != "" {
 			fmt.Fprintf(&text, "%s is stalled: %s\n", e.name, e.Stalled)
 		}
+	}
+	if s.view.Stale != "" {
+		fmt.Fprintf(&text, "reads are told: %s\n", s.view.Stale)
 	}
 	return text.String()
 }

@@ -5,6 +5,8 @@ import (
 	"runtime/debug"
 	"slices"
 	"time"
+
+	"github.com/troupe/troupe/internal/subscription/core"
 )
 
 const (
@@ -32,13 +34,13 @@ func Play(seed uint64, broken string) (w *World) {
 			w.violate("panic: %v\n%s", value, debug.Stack())
 		}
 	}()
-	w.say("--", "%d nodes, %d partitions, %+v, %+v", w.Nodes, w.Partitions, w.Limits, w.Timeouts)
+	w.say("--", "%d nodes, %d partitions, releases %v, %+v, %+v", w.Nodes, w.Partitions, w.releases, w.Limits, w.Timeouts)
 	s := &storm{World: w, clients: clients{World: w, careless: w.oneIn(2), limit: maxRequests}}
 	for i := range 1 + s.random.IntN(pick(w, 3, 12)) {
 		s.clients.accounts = append(s.clients.accounts, fmt.Sprint(pick(w, "", "", "acme/", "zeta/"), "a", i))
 	}
 	for _, n := range s.nodes {
-		n.start(builds[0])
+		n.start(s.builds[0])
 	}
 	s.service.unawaited = s.oneIn(2)
 	faults := s.drawFaults()
@@ -47,6 +49,9 @@ func Play(seed uint64, broken string) (w *World) {
 	if len(faults) > 0 {
 		s.repeat(time.Duration(pick(w, 300, 1000, 3000))*time.Millisecond, func() { s.strike(pick(w, faults...)) })
 	}
+	if s.oneIn(2) { // since it takes several restarts to mix builds
+		s.repeat(2*time.Second, func() { s.strike(func() { s.redeploy(pick(w, s.nodes...)) }) })
+	}
 	s.Run(stormTime)
 	s.finish()
 	return w
@@ -54,7 +59,7 @@ func Play(seed uint64, broken string) (w *World) {
 
 // drawFaults gives each run only some sorts of fault, so that the rarer ones are not drowned by the rest.
 func (s *storm) drawFaults() []func() {
-	faults := s.gentleFaults()
+	faults := append(s.gentleFaults(), s.deployFaults()...)
 	if s.service.calm = s.oneIn(5); !s.service.calm {
 		if faults = append(faults, s.harshFaults()...); len(s.nodes) > 1 {
 			faults = append(faults, s.clusterFaults()...)
@@ -90,7 +95,9 @@ func (s *storm) finish() {
 	s.say("--", "the faults stop")
 	s.Run(4*time.Second + 6*s.Latency) // for those that end by themselves
 	s.service.poisoned = nil
-	s.settleBuilds()
+	if s.settleBuilds(); s.violation != nil {
+		return
+	}
 	if len(s.service.hung) > 0 {
 		s.awaitFinished()
 		s.service.hung = nil
@@ -127,25 +134,7 @@ func (s *storm) awaitReads() {
 	s.await("some account cannot be read", func() bool { return reading == 0 })
 }
 
-// settleBuilds starts the nodes that are down. In the end all run the latest build that any has run.
-func (s *storm) settleBuilds() {
-	newest := s.service.newest
-	for _, n := range s.nodes {
-		if n.isUp() && n.current.build != newest {
-			n.stop()
-		}
-		for waited := time.Duration(0); n.isUp() && n.current.stopping && s.violation == nil; waited += time.Second {
-			if s.Run(time.Second); waited > 2*s.Policy.StopTimeout+s.Timeouts.Drain {
-				s.violate("%s does not stop", n.name)
-			}
-		}
-		s.Run(s.Policy.SaveInterval)
-		n.start(newest)
-		s.Run(s.Policy.SaveInterval)
-	}
-}
-
-// awaitFinished leaves to an operator only what no slow retry is due for in time.
+// awaitFinished leaves to an operator only what no slow retry is due for in time, and nothing that has waited for a build.
 func (s *storm) awaitFinished() {
 	end := s.now.Add(finishTime)
 	for left := s.unfinished(); left != "" && s.violation == nil; left = s.unfinished() {
@@ -153,7 +142,7 @@ func (s *storm) awaitFinished() {
 			s.violate("the work does not finish: %s", left)
 		}
 		for _, c := range s.parked() {
-			if p := c.Parking; !p.Resuming && (p.NextRetry.IsZero() || p.NextRetry.After(end.Add(-time.Minute))) {
+			if p := c.Parking; !p.Resuming && p.Code != core.CodeOutdated && !s.ledger.isRetired(c.name.Base) && (p.NextRetry.IsZero() || p.NextRetry.After(end.Add(-time.Minute))) {
 				s.resume(c)
 			}
 		}

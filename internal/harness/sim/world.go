@@ -22,6 +22,8 @@ type World struct {
 	// cleanups end what the run has started outside its events.
 	cleanups []func()
 
+	builds  []*build
+	ledger  *ledger
 	db      *database
 	net     *network
 	nodes   []*node
@@ -41,6 +43,7 @@ var beginning = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 func New(setup Setup) *World {
 	w := &World{Setup: setup, random: rand.New(rand.NewPCG(setup.Seed, 1)), now: beginning} //nolint:gosec // it must replay
 	w.events = btree.NewG(16, func(a, b event) bool { return a.at.Before(b.at) || a.at.Equal(b.at) && a.serial < b.serial })
+	w.builds, w.ledger = newBuilds(setup.releases), newLedger()
 	w.db, w.net, w.service, w.history = newDatabase(w), newNetwork(w), newService(w), newHistory()
 	for i := range setup.Nodes {
 		w.nodes = append(w.nodes, &node{World: w, name: fmt.Sprint("n", i+1)})

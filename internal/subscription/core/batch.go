@@ -182,7 +182,7 @@ func (b *batch) settleResumed(o *outcome, now time.Time) {
 // project has a batch applied and stored.
 func (e *edition) project(b *batch) {
 	p := e.projection
-	effect := &Project{Subscription: e.Subscription, Name: e.name, Progress: e.cell, Rows: e.rows, batch: b}
+	effect := &Project{Subscription: e.Subscription, Filter: p.config.Filter, Name: e.name, Progress: e.cell, Rows: e.rows, batch: b}
 	for _, s := range b.steps {
 		if b.applies(s) {
 			effect.Commits = append(effect.Commits, s.commit)

@@ -28,7 +28,9 @@ func (notice) done() {}
 // Attempt runs a saga's handlers for a commit, or fires a timer.
 type Attempt struct {
 	Subscription *Subscription
-	Partition    int
+	// Filter says which events it must handle. The core may have a later one by the time that it runs.
+	Filter    *Filter
+	Partition int
 	// Commit is, for a timer, the stand-in of [progress.Timer.Commit].
 	Commit      *store.Record
 	Generations progress.Generations
@@ -92,8 +94,10 @@ type Log struct {
 type Project struct {
 	awaited
 	Subscription *Subscription
-	Name         progress.Name
-	Commits      []*store.Record
+	// Filter is as for an [Attempt].
+	Filter  *Filter
+	Name    progress.Name
+	Commits []*store.Record
 	// Progress is the edition's cell. A read of rows is valid only if it finds this cell unchanged.
 	Progress store.Cell
 	// Rows is for the shell to keep rows in. It lasts as long as no other node can have changed them.

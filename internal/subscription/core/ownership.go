@@ -4,6 +4,7 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/troupe/troupe/internal/subscription/progress"
@@ -70,7 +71,8 @@ func (o *ownership) startLinger() {
 
 // finished is a set of commits that sagas have handled, with the heads that their calls rest on.
 type finished struct {
-	commits map[handled]struct{}
+	// commits has the filter under which each was handled.
+	commits map[handled]*Filter
 	bases   bases
 }
 
@@ -225,12 +227,12 @@ func (o *ownership) pause(cause error) {
 }
 
 // recall remembers finished commits, so that the next session does not handle them again.
-func (o *ownership) recall(commits []handled, restOn bases) {
+func (o *ownership) recall(commits []handled, under *Filter, restOn bases) {
 	if o.recalled.commits == nil || len(o.recalled.commits) > maxRecalled {
-		o.recalled.commits = map[handled]struct{}{} // the bases stay, for the commits that a session has taken
+		o.recalled.commits = map[handled]*Filter{} // the bases stay, for the commits that a session has taken
 	}
 	for _, commit := range commits {
-		o.recalled.commits[commit] = struct{}{}
+		o.recalled.commits[commit] = under
 	}
 	o.recalled.bases.merge(restOn)
 	o.recallEnd = o.now.Add(recallTime)
@@ -242,7 +244,7 @@ func (s *session) fail(err error) {
 		return
 	}
 	s.close()
-	s.recall(s.handled, s.restsOn())
+	s.recall(s.handled, s.filter, s.restsOn())
 	if errors.Is(err, store.ErrLost) { // what those commits caused may be lost too
 		s.recalled = finished{}
 	}
@@ -266,13 +268,16 @@ func (s *session) restsOn() bases {
 }
 
 // takeRecalled reports whether an ended session has handled a commit, which the caller then counts as handled.
-func (s *session) takeRecalled(subscription *Subscription, head store.Head) bool {
+// That does not count if the subscription has gained a handler for another of its events since.
+func (s *session) takeRecalled(subscription *Subscription, commit *store.Record) bool {
 	if len(s.recalled.commits) == 0 {
 		return false
 	}
-	_, found := s.recalled.commits[handled{subscription, head}]
-	if delete(s.recalled.commits, handled{subscription, head}); !s.mayRead() {
+	under := s.recalled.commits[handled{subscription, commit.Head}]
+	if delete(s.recalled.commits, handled{subscription, commit.Head}); !s.mayRead() {
 		s.touched.add(s)
 	}
-	return found
+	return under != nil && !slices.ContainsFunc(commit.Events, func(event store.Event) bool {
+		return s.filter.Wants(subscription, commit.Ref.Kind, event.Name) && !under.Wants(subscription, commit.Ref.Kind, event.Name)
+	})
 }

@@ -108,7 +108,7 @@ func (sc *scheduler) start(t *track) {
 	case len(t.queue) == 0 && s.mayRead():
 		sc.sagas.toRefill = append(sc.sagas.toRefill, t)
 		return
-	case len(t.queue) > 0 && s.takeRecalled(sc.Subscription, t.queue[0].Head):
+	case len(t.queue) > 0 && s.takeRecalled(sc.Subscription, t.queue[0]):
 		t.succeeded()
 	case !s.owned:
 		s.suspended = append(s.suspended, t)
@@ -123,7 +123,7 @@ func (sc *scheduler) start(t *track) {
 
 func (sc *scheduler) attempt(t *track) {
 	s := t.lane.session
-	a := &Attempt{Subscription: sc.Subscription, Partition: s.partition, Commit: t.queue[0], Generations: t.Generations, track: t, began: s.now}
+	a := &Attempt{Subscription: sc.Subscription, Filter: s.filter, Partition: s.partition, Commit: t.queue[0], Generations: t.Generations, track: t, began: s.now}
 	if sc.running[t.Ref] = a; sc.probing {
 		sc.probe = a
 		sc.nextProbe.ringBy(s.now.Add(maxOutagePauseFactor * s.config.Policy.ProbeInterval)) // in case its handler is slow
@@ -174,7 +174,7 @@ func (o *ownership) returnedLate(a *Attempt) {
 	if a.Failure == nil && !a.track.lane.isTimers() && (o.wantsSession() || o.session != nil) {
 		var restOn bases
 		restOn.addAll(a.Bases)
-		o.recall([]handled{{a.Subscription, a.Commit.Head}}, restOn)
+		o.recall([]handled{{a.Subscription, a.Commit.Head}}, a.Filter, restOn)
 		o.startLinger()
 	}
 	if o.session != nil && o.session.laneOf[a.Subscription.Index] != nil { // it may have been retired since

@@ -13,6 +13,8 @@ type session struct {
 	*ownership
 	fence
 	stored progress.Checkpoint
+	// filter is the core's for as long as the session lasts.
+	filter *Filter
 	closed bool
 
 	lanes   []*lane
@@ -39,7 +41,7 @@ type session struct {
 }
 
 func newSession(o *ownership, cell store.Cell, stored progress.Checkpoint) *session {
-	s := &session{ownership: o, stored: stored, laneOf: make([]*lane, len(o.schedulers))}
+	s := &session{ownership: o, stored: stored, filter: o.config.Filter, laneOf: make([]*lane, len(o.schedulers))}
 	s.fence = fence{cell: cell, stale: s.fail}
 	s.paced = o.alarms.new(func() { o.touched.add(s) })
 	for i, scheduler := range o.schedulers {

@@ -29,7 +29,7 @@ const (
 )
 
 // React gives a commit's events to a projection's functions, with a scope for [spec.Delivery].
-type React func(ctx context.Context, commit *store.Record, scope any) error
+type React func(ctx context.Context, filter *core.Filter, commit *store.Record, scope any) error
 
 // Projector applies batches for one revision of a projection. It is safe for concurrent use.
 type Projector struct {

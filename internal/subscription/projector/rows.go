@@ -134,7 +134,7 @@ func (w *workspace) isFull() bool {
 func (w *workspace) apply(commit *store.Record) error {
 	w.commit, w.fault, w.opened = commit, nil, 0
 	return watched(w.guard, commit, func() error {
-		err := w.react(w.ctx, commit, w)
+		err := w.react(w.ctx, w.batch.Filter, commit, w)
 		if err = cmp.Or(w.fault, err); w.closesEach {
 			if err == nil {
 				err = w.close()

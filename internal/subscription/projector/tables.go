@@ -41,7 +41,7 @@ func (t *tables) prepare(ctx context.Context, guard *watch, batch *core.Project,
 		if cancel(); err != nil {
 			return draft{}, err
 		}
-		last, failed := t.applyAll(ctx, guard, tx, commits, suspects, startClock(whole))
+		last, failed := t.applyAll(ctx, guard, tx, batch.Filter, commits, suspects, startClock(whole))
 		switch {
 		case failed == nil:
 			if d.changes, d.applied = tx, last.end; last.end < len(commits) {
@@ -63,7 +63,7 @@ func (t *tables) prepare(ctx context.Context, guard *watch, batch *core.Project,
 type span struct{ start, end int }
 
 // applyAll applies commits while there is time. If it fails it rolls back, and returns the commits that may be at fault.
-func (t *tables) applyAll(ctx context.Context, guard *watch, tx store.Transaction[any], commits []*store.Record, suspects span, clock clock) (last span, failed error) {
+func (t *tables) applyAll(ctx context.Context, guard *watch, tx store.Transaction[any], filter *core.Filter, commits []*store.Record, suspects span, clock clock) (last span, failed error) {
 	clean := false
 	defer func() { // also if the goroutine ends here
 		if !clean {
@@ -76,7 +76,7 @@ func (t *tables) applyAll(ctx context.Context, guard *watch, tx store.Transactio
 			limit = last.end + 1
 		}
 		for last.start = last.end; last.end < limit && (last.end == last.start || clock.allows(last.end)); last.end++ {
-			if failed = t.apply(ctx, guard, tx, commits[last.end]); failed != nil {
+			if failed = t.apply(ctx, guard, tx, filter, commits[last.end]); failed != nil {
 				return span{last.end, last.end + 1}, failed
 			}
 		}
@@ -114,11 +114,11 @@ func (t *tables) measure(commits int, took time.Duration) {
 	}
 }
 
-func (t *tables) apply(ctx context.Context, guard *watch, tx store.Transaction[any], commit *store.Record) error {
+func (t *tables) apply(ctx context.Context, guard *watch, tx store.Transaction[any], filter *core.Filter, commit *store.Record) error {
 	return tx.Try(func(scope any) error {
 		ctx, cancel := context.WithTimeout(ctx, t.timeout)
 		defer cancel()
-		return watched(guard, commit, func() error { return t.react(ctx, commit, scope) })
+		return watched(guard, commit, func() error { return t.react(ctx, filter, commit, scope) })
 	})
 }
 
