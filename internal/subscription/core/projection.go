@@ -29,6 +29,8 @@ type projection struct {
 type view struct {
 	progress.View
 	fence
+	// foreign is the progress of a served edition that only another build can run, from before the new one read any log.
+	foreign store.Cell
 	// target is set once the new edition has nearly caught up. It is served when its progress is stored up to there.
 	target []store.Head
 }
@@ -101,7 +103,7 @@ func (p *projection) loaded(opened progress.Opened) error {
 	if err != nil {
 		return err
 	}
-	v := &view{View: stored}
+	v := &view{View: stored, foreign: opened.Foreign}
 	v.fence = fence{cell: opened.View, stale: func(err error) {
 		if p.view == v {
 			p.fail(err)
@@ -176,9 +178,12 @@ func (p *projection) serve(goal *edition, served []*edition) {
 		swap.Cells = append(swap.Cells, progress.Replace(e.cell, nil))
 		e.close()
 	}
+	if p.view.foreign.Value != nil {
+		swap.Cells = append(swap.Cells, progress.Replace(p.view.foreign, nil))
+	}
 	p.editions, goal.busy = []*edition{goal}, true
 	p.replaceView(p.declared.Switch(p.view.View), swap, func() {
-		p.view.target, goal.busy = nil, false
+		p.view.target, p.view.foreign, goal.busy = nil, store.Cell{}, false
 		p.log(slog.LevelInfo, "a projection has caught up, and is served", goal.name.String())
 	})
 }

@@ -64,6 +64,8 @@ type Opened struct {
 	View store.Cell
 	// Progress has the cell of each of [Declared.Editions].
 	Progress []store.Cell
+	// Foreign is that of the served edition, if this build cannot keep that up.
+	Foreign store.Cell
 }
 
 // OpenProjection stores what is missing of a projection's view and of the editions
@@ -83,13 +85,20 @@ func (e Enrolment) OpenProjection(ctx context.Context, in store.Store, d *Declar
 		for _, name := range d.Editions(view) {
 			keys = append(keys, name.ProgressKey())
 		}
+		own := len(keys)
+		if !d.Runs(view.Served()) {
+			keys = append(keys, Name{d.Base, view.Served()}.ProgressKey())
+		}
 		cells, err := in.Get(ctx, keys)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return opened, err
 		}
 		expected := opened.View
-		if opened = (Opened{cells[0], cells[1:]}); !Same(opened.View, expected) {
+		if opened = (Opened{View: cells[0], Progress: cells[1:own]}); !Same(opened.View, expected) {
 			continue
+		}
+		if own < len(cells) {
+			opened.Foreign = cells[own]
 		}
 		swap, err := e.complete(ctx, in, d, view, opened)
 		if err != nil || len(swap.Cells) == 0 {
