@@ -115,7 +115,7 @@ func (w *World) hasHandled(saga string, commit *store.Record) bool {
 	return !slices.ContainsFunc(w.owed(saga, commit), func(event string) bool { return !w.service.handled[reaction{saga, commit.CommandID, event}] })
 }
 
-// hasHeardOfFee reports whether the declarations that the process has read have that field.
-func (p *process) hasHeardOfFee() bool {
-	return p.catalog.Binding().Ledger.Find(declarations.Key{Sort: deploy.Event, Name: account.String() + "." + changed}).Shape.Fields["fee"] != nil
+// hasHeardOfFee reports whether the declarations that a node has read have that field.
+func hasHeardOfFee(b *declarations.Binding) bool {
+	return b.Ledger.Find(declarations.Key{Sort: deploy.Event, Name: account.String() + "." + changed}).Shape.Fields["fee"] != nil
 }

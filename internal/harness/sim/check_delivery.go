@@ -87,7 +87,9 @@ func (o *ownerShell) checkJob(cmd *message.Command, reply func(*message.Outcome)
 	if c.runsOn != nil && !c.IsRead() {
 		o.violate("%s admits %s, which may have run on %s", o.name, c, c.runsOn.name)
 	}
-	c.runsOn, c.build, c.admittedAt, c.decideBy = o, o.build, o.tick(), cmd.Deadline
+	if c.runsOn, c.admittedAt, c.decideBy = o, o.tick(), cmd.Deadline; !c.IsRead() {
+		c.build = o.build
+	}
 	o.unanswered++
 	return func(outcome *message.Outcome) {
 		if answered {

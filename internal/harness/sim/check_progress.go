@@ -189,8 +189,12 @@ func (s *subscriptionShell) checkAttempt(a *attempt) {
 		return // the node has yet to notice a failover
 	}
 	for earlier := range s.db.recordsOf(commit.Ref) {
+		// A node that has yet to hear of an added handler goes on. It cannot save that, so the event is handled late.
+		isDue := func(event string) bool {
+			return !s.service.handled[reaction{name.Base, earlier.CommandID, event}] && (event == changed || a.Filter.Wants(a.Subscription, account, event))
+		}
 		d := delivery{name, earlier.CommandID, 0}
-		if earlier.Version < commit.Version && !s.hasHandled(name.Base, earlier) && !s.service.everSkipped[d] {
+		if earlier.Version < commit.Version && slices.ContainsFunc(s.owed(name.Base, earlier), isDue) && !s.service.everSkipped[d] {
 			s.violate("%s attempts %s before %s", name, nameOf(commit), nameOf(earlier))
 		}
 	}
@@ -203,7 +207,8 @@ func (s *subscriptionShell) checkHandled(a *attempt) {
 		r := reaction{a.Subscription.Name, a.Commit.CommandID, event}
 		isRepeat, s.service.handled[r] = isRepeat && s.service.handled[r], true
 	}
-	if isRepeat && s.service.calm {
+	// A saga that is retired cannot save what it has finished.
+	if isRepeat && s.service.calm && !s.ledger.everRetired[a.Subscription.Name] {
 		s.violate("%s has handled %s again, with no fault to excuse that", a.Subscription.Name, nameOf(a.Commit))
 	}
 }

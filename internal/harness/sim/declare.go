@@ -55,11 +55,11 @@ func (s *subscriptionShell) subscribe() {
 }
 
 // read decodes the events of a commit that a subscription wants, and returns their first names. It fails if only another build can handle one.
-func (s *subscriptionShell) read(r *core.Subscription, commit *store.Record) (events []string, _ error) {
-	binding := s.filter.Binding()
+func (s *subscriptionShell) read(r *core.Subscription, filter *core.Filter, commit *store.Record) (events []string, _ error) {
+	binding := filter.Binding()
 	kind := binding.ShownRef(commit.Ref).Kind
 	for _, stored := range commit.Events {
-		if r.Name == progress.Timers || !s.filter.Wants(r, commit.Ref.Kind, stored.Name) {
+		if r.Name == progress.Timers || !filter.Wants(r, commit.Ref.Kind, stored.Name) {
 			continue
 		}
 		lineage := s.catalog.Event(kind, stored.Name)
@@ -70,7 +70,7 @@ func (s *subscriptionShell) read(r *core.Subscription, commit *store.Record) (ev
 		if err != nil {
 			_, err = binding.Reread(kind, lineage, stored.Name, stored.Data)
 		}
-		if can := s.build.canRead(stored, s.hasHeardOfFee()); can != (err == nil) {
+		if can := s.build.canRead(stored, hasHeardOfFee(binding)); can != (err == nil) {
 			s.violate("%s should read %s: %t, but gets the error %v", s.name, nameOf(commit), can, err)
 		}
 		if err != nil {

@@ -55,8 +55,8 @@ func (s *storm) restart(n *node) {
 		if s.over {
 			return
 		}
-		if s.oneIn(8) {
-			n.start(s.builds[0].with(pick(s.World, unsafeEdits...)))
+		if unsafe := pick(s.World, unsafeEdits...); s.oneIn(8) && (unsafe != dropTimer || !s.service.newest.has(retireTimer)) {
+			n.start(s.service.newest.with(unsafe))
 		}
 		next := s.builds[min(s.service.newest.number, len(s.builds)-1)]
 		n.start(pick(s.World, next, pick(s.World, s.builds...)))

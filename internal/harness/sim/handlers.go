@@ -43,7 +43,7 @@ func (a *attempt) proceed() {
 	s := a.shell
 	var failure *core.Failure
 	if !a.ended {
-		a.events, failure = s.react(a.Subscription, a.Commit)
+		a.events, failure = s.react(a.Subscription, a.Filter, a.Commit)
 	}
 	switch name := a.Subscription.Name; {
 	case a.ended:
@@ -79,11 +79,11 @@ func (a *attempt) fire() {
 }
 
 // react returns the events of a commit that a subscription handles, or else the failure that every attempt at it meets for now.
-func (s *subscriptionShell) react(r *core.Subscription, commit *store.Record) (events []string, _ *core.Failure) {
-	events, err := s.read(r, commit)
+func (s *subscriptionShell) react(r *core.Subscription, filter *core.Filter, commit *store.Record) (events []string, _ *core.Failure) {
+	events, err := s.read(r, filter, commit)
 	switch {
 	case errors.Is(err, declarations.ErrOutdated):
-		return nil, core.Outdated(s.filter.Binding(), err)
+		return nil, core.Outdated(filter.Binding(), err)
 	case err != nil:
 		s.violate("%s cannot read %s: %v", r.Name, nameOf(commit), err)
 	case slices.Contains(s.service.poisoned, commit.Ref.ID):
@@ -184,7 +184,7 @@ func (s *subscriptionShell) applyBatch(batch *core.Project) {
 	var failure *core.Failure
 	for _, commit := range commits {
 		var events []string
-		if events, failure = s.react(batch.Subscription, commit); failure == nil && s.service.clumsy && s.oneIn(8) {
+		if events, failure = s.react(batch.Subscription, batch.Filter, commit); failure == nil && s.service.clumsy && s.oneIn(8) {
 			failure = &core.Failure{Code: "clumsy", Reason: "it slipped"}
 		}
 		if failure != nil {

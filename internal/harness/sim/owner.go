@@ -185,7 +185,7 @@ func (o *ownerShell) read(r *owner.Read) {
 			fail(aggregate.ReadFailure(r.Query.Ref, err))
 			return
 		}
-		if !o.hasHeardOfFee() {
+		if !hasHeardOfFee(o.catalog.Binding()) {
 			o.loadedEarly[r.Query.Ref] = true
 		}
 		var watch aggregate.Watch
