@@ -60,10 +60,12 @@ func Rename(sort Sort, from, to string) Change { return Change{Renames, sort, fr
 // Retire lets a build lack a thing, and all that belongs to it. Nothing stored is deleted.
 //
 // A retired saga, handler, projection or timer stops on every node, also on one whose build still has it.
-// The stored occurrences of a retired event are passed over by the builds that lack it.
+// The stored occurrences of a retired event are passed over by the builds that lack it. Those that have
+// it, or a retired aggregate, go on as before, with its handlers and timers.
 func Retire(sort Sort, name string) Change { return Change{Verb: Retires, Sort: sort, Name: name} }
 
-// Revive undoes [Retire]. A saga or a projection goes on from where it stopped.
+// Revive undoes [Retire]. A saga or a projection goes on from where it stopped. A handler or
+// a timer does not make up for what it missed.
 func Revive(sort Sort, name string) Change { return Change{Verb: Revives, Sort: sort, Name: name} }
 
 // Ignore lets the builds that lack a [Field] of an event or a timer read the rest of it, even

@@ -46,7 +46,13 @@ func newFixture(t *testing.T) *fixture {
 // add starts one more node.
 func (f *fixture) add(b build) *node {
 	f.t.Helper()
-	n := &node{f.Start(b.configure), b, f}
+	return f.addWith(b, b.configure)
+}
+
+// addWith is add for a config that has more than the build says.
+func (f *fixture) addWith(b build, configure func(*troupe.Config)) *node {
+	f.t.Helper()
+	n := &node{f.Start(configure), b, f}
 	n.Store.Intercept(func(_ context.Context, _ string, call func() error) error {
 		defer f.Change(nil) // a poll may be what a test waits for
 		return call()

@@ -27,6 +27,7 @@ func (l *Ledger) Admit(set *Set, now time.Time) (*Ledger, deploy.Plan) {
 			a.Builds[a.number-1].Lacks = append(a.Builds[a.number-1].Lacks, t.Key)
 		}
 	}
+	a.checkSharedNames()
 	a.checkRetired()
 	for _, t := range a.Lacking(a.number) {
 		a.refuseDropped(t)
@@ -120,13 +121,32 @@ func (a *admission) add(d *declared, names []string) *Thing {
 	return t
 }
 
+// rename adds the names that a thing lacks. The last is the build's, and becomes the latest even if it is an old one.
 func (a *admission) rename(t *Thing, names []string) {
 	for _, name := range names {
 		if !slices.Contains(t.names(), name) && a.named[Key{t.Sort, name}] == nil {
 			t.Aliases = append(t.Aliases, name)
 		}
 	}
+	if own := names[len(names)-1]; t.latestName() != own && slices.Contains(t.names(), own) {
+		t.Aliases = append(slices.DeleteFunc(t.Aliases, func(name string) bool { return name == own }), own)
+	}
 	a.index(t)
+}
+
+// checkSharedNames keeps a saga and a projection from answering to one name, since a wait does not say which it means.
+func (a *admission) checkSharedNames() {
+	for _, t := range a.Things {
+		if t.Sort != deploy.Projection || a.own[t] == nil {
+			continue
+		}
+		for _, name := range t.names() {
+			if saga := a.own[a.named[Key{deploy.Saga, name}]]; saga != nil {
+				a.refuse(a.own[t].Key, "it shares the name %s with the saga %s, since a name stays taken after a rename; give one of them a new name", name, saga.Name)
+				break
+			}
+		}
+	}
 }
 
 // reshape needs the build to read all that is stored of an event or a timer.
@@ -150,9 +170,18 @@ func (a *admission) reshape(t *Thing, d *declared, names []string) {
 			a.refuse(field, "it may be stored, and this build lacks it; keep the old type and add a revision with %s or, to do without its values, add to Config.Changes: %s", evolve, deploy.Ignore(field.Name))
 		}
 	}
-	if len(a.refused) == before {
-		t.Shape = d.Shape.joined(t.Shape)
+	if len(a.refused) > before {
+		return
 	}
+	for _, diff := range t.Shape.cannotRead(d.Shape, "") {
+		if diff.ours == "" {
+			if t.Added == nil {
+				t.Added = map[string]int{}
+			}
+			t.Added[diff.path] = a.number
+		}
+	}
+	t.Shape = d.Shape.joined(t.Shape)
 }
 
 // vary records a projection's variants. One that writes tables cannot be rebuilt, so each of its revisions has only one.
@@ -190,6 +219,8 @@ func (a *admission) checkRetired() {
 		retires := func(c deploy.Change) bool { return c.Verb == deploy.Retires && a.Find(Key{c.Sort, c.Name}) == t }
 		switch {
 		case d == nil || !t.Retired:
+		case slices.ContainsFunc(a.set.changes, retires) && t.Sort == deploy.Aggregate && !d.served:
+			a.refuse(d.Key, "a saga still calls it; if it has moved to another service, retire its events and timers instead")
 		case slices.ContainsFunc(a.set.changes, retires):
 			a.refuse(d.Key, "this build both declares and retires it; delete one or the other")
 		case t.runsByItself():

@@ -64,9 +64,22 @@ func Alone(set *Set) (*Binding, error) {
 // ID differs for another build, and for another revision of the ledger.
 func (b *Binding) ID() string { return b.Set.ID + "/" + string(b.Revision) }
 
-// IsRetired reports whether the thing with a name is.
+// IsRetired reports whether this build is to pass over the work of the thing with a name.
 func (b *Binding) IsRetired(sort deploy.Sort, name string) bool {
-	return b.Ledger.IsRetired(b.Ledger.Find(Key{sort, name}))
+	return b.passesOver(b.Ledger.Find(Key{sort, name}))
+}
+
+func (b *Binding) passesOver(t *Thing) bool {
+	if b.own[t] != nil {
+		return b.Ledger.isStopped(t)
+	}
+	return b.Ledger.IsRetired(t)
+}
+
+// Serves reports whether this build runs an aggregate. It does not if its sagas only call it.
+func (b *Binding) Serves(kind domain.Kind) bool {
+	d := b.own[b.Ledger.Find(Key{deploy.Aggregate, kind.String()})]
+	return d != nil && d.served
 }
 
 // Has reports whether this build declares the thing with a name.
@@ -96,7 +109,7 @@ func (b *Binding) Events() (events []StoredEvent) {
 		}
 		for _, name := range t.names() {
 			kind, member := splitMember(name)
-			events = append(events, StoredEvent{kindOf(kind), member, first.Name, b.own[t] == nil && b.Ledger.IsRetired(t)})
+			events = append(events, StoredEvent{kindOf(kind), member, first.Name, b.passesOver(t)})
 		}
 	}
 	return events
@@ -105,7 +118,7 @@ func (b *Binding) Events() (events []StoredEvent) {
 // Handled lists the lineages for which any build gives a saga a handler that is not retired.
 func (b *Binding) Handled(saga string) (lineages []string) {
 	for _, t := range b.Ledger.Things {
-		if t.Sort == deploy.Handler && t.Of[0].Name == saga && !b.Ledger.IsRetired(t) {
+		if t.Sort == deploy.Handler && t.Of[0].Name == saga && !b.passesOver(t) {
 			lineages = append(lineages, t.Of[1].Name)
 		}
 	}

@@ -53,6 +53,8 @@ type Thing struct {
 	// First is the first name of its first revision, without its aggregate's.
 	First string `json:"first,omitzero"`
 	Shape *Shape `json:"shape,omitzero"`
+	// Added has, by its path, the number of the build that brought each field which the first did not have.
+	Added map[string]int `json:"added,omitempty"`
 
 	// Variants are the forms that a projection has had, the one of the latest build last.
 	Variants []Variant `json:"variants,omitempty"`
@@ -85,6 +87,9 @@ func Decode(data []byte) (*Ledger, error) {
 		// Being listed after what it belongs to also rules out a cycle.
 		if t == nil || !t.isSound() || slices.ContainsFunc(t.Of, func(of Key) bool { return l.named[of] == nil }) {
 			return nil, fmt.Errorf("the declarations are unreadable: thing %d is incomplete", i+1)
+		}
+		if l.named[t.Key] != nil {
+			return nil, fmt.Errorf("the declarations are unreadable: the %s %s is listed twice", t.Sort, t.Name)
 		}
 		l.index(t)
 	}
@@ -184,6 +189,12 @@ func splitMember(name string) (kind, member string) {
 // IsRetired reports whether a thing is, or something that it belongs to. Nil is not.
 func (l *Ledger) IsRetired(t *Thing) bool {
 	return t != nil && (t.Retired || slices.ContainsFunc(t.Of, func(of Key) bool { return l.IsRetired(l.named[of]) }))
+}
+
+// isStopped reports whether a thing is retired even for the builds that have it. The retirement of its aggregate or
+// its event is not enough: such a build still stores the event, and what follows from that must not be lost.
+func (l *Ledger) isStopped(t *Thing) bool {
+	return t.runsByItself() && (t.Retired || slices.ContainsFunc(t.Of, func(of Key) bool { return l.isStopped(l.named[of]) }))
 }
 
 // Number returns that of the build with an id, or 0.

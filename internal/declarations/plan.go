@@ -54,7 +54,7 @@ func (a *admission) planFrom(before *Ledger) (plan deploy.Plan) {
 		case d != nil && t.isStored():
 			plan.Held = append(plan.Held, a.heldFields(t, was.Shape)...)
 		case d != nil && t.Sort == deploy.Projection:
-			plan.Rebuilt = append(plan.Rebuilt, rebuilt(d.Name, a.variantsOf(d), was.Variants[len(was.Variants)-1])...)
+			planProjection(&plan, d.Name, a.variantsOf(d), was.Variants)
 		}
 	}
 	return plan
@@ -65,20 +65,25 @@ func (l *Ledger) planReturn(set *Set) deploy.Plan {
 	plan := deploy.Plan{Known: true, Held: l.allHeld(l.Lacking(l.Number(set.ID)))}
 	for _, d := range set.things {
 		switch t := l.Find(d.Key); {
-		case t.runsByItself() && l.IsRetired(t):
+		case l.isStopped(t):
 			plan.Retired = append(plan.Retired, deploy.Finding{Sort: d.Sort, Name: d.Name, Reason: "it is retired, and does not run until it is revived"})
 		case t.isStored():
 			plan.Held = append(plan.Held, l.heldFields(t, d.Shape)...)
 		case t.Sort == deploy.Projection:
-			own, served := l.variantsOf(d), t.Variants[len(t.Variants)-1]
-			if latest := own[len(own)-1]; latest.Row == nil && latest.Revision < served.Revision {
-				plan.Held = append(plan.Held, deploy.Finding{Sort: d.Sort, Name: d.Name, Reason: "a later revision has replaced its tables, so it stands still until a build with that one runs"})
-			} else {
-				plan.Rebuilt = append(plan.Rebuilt, rebuilt(d.Name, own, served)...)
-			}
+			planProjection(&plan, d.Name, l.variantsOf(d), t.Variants)
 		}
 	}
 	return plan
+}
+
+// planProjection adds what becomes of a projection with a build's own variants, given those that the ledger had.
+func planProjection(plan *deploy.Plan, name string, own, earlier []Variant) {
+	if latest := own[len(own)-1]; latest.Row == nil && slices.ContainsFunc(earlier, func(v Variant) bool { return v.Revision > latest.Revision }) {
+		const reason = "it stands still if a later revision has replaced its tables, until a build with that one runs"
+		plan.Held = append(plan.Held, deploy.Finding{Sort: deploy.Projection, Name: name, Reason: reason})
+		return
+	}
+	plan.Rebuilt = append(plan.Rebuilt, rebuilt(name, own, earlier[len(earlier)-1])...)
 }
 
 // rebuilt returns no finding if a build's latest variant of a projection is the one that is served.

@@ -35,6 +35,8 @@ type declared struct {
 	Shape  *Shape
 	// Variants are a projection's revisions, in rising order.
 	Variants []Variant
+	// served is set for an aggregate that the build runs, unlike one of another service that it calls.
+	served bool
 }
 
 // Subscription is a saga or, if it has a revision, one revision of a projection.
@@ -89,6 +91,7 @@ func (s thingSet) add(sort deploy.Sort, name string, of ...Key) *declared {
 
 func (s thingSet) addAggregate(definition domain.Definition) {
 	kind := s.add(deploy.Aggregate, definition.Kind().String())
+	kind.served = true
 	for _, contract := range definition.Contracts() {
 		s.addCommand(contract)
 	}
@@ -167,6 +170,8 @@ func CheckChanges(changes []deploy.Change) (faults []error) {
 	for _, c := range changes {
 		if err := checkChange(c); err != nil {
 			faults = append(faults, fmt.Errorf("%s: %w", c, err))
+		} else if revive := deploy.Revive(c.Sort, c.Name); c.Verb == deploy.Retires && slices.Contains(changes, revive) {
+			faults = append(faults, fmt.Errorf("%s contradicts %s; keep only the later one", c, revive))
 		}
 	}
 	return faults

@@ -175,11 +175,12 @@ func (s *Shape) describe() string {
 	return s.Type
 }
 
-// covers reports whether one type holds every value of another.
+// covers reports whether one type holds every value of another. A float covers no other,
+// since a build with the narrower one would round what is stored, and not notice.
 func covers(wide, narrow string) bool {
 	wideKind, wideBits := splitNumber(wide)
 	narrowKind, narrowBits := splitNumber(narrow)
-	return wide == narrow || narrowBits > 0 && (wide == typeNumber ||
+	return wide == narrow || narrowBits > 0 && narrowKind != "float" && (wide == typeNumber ||
 		wideBits > narrowBits && (wideKind == narrowKind || wideKind == "int" && narrowKind == "uint"))
 }
 

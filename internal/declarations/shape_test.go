@@ -39,6 +39,7 @@ func TestAShapeReadsOnlyWhatFitsIt(t *testing.T) {
 	} {
 		assert.Len(t, reader.cannotRead(written, ""), 1, name)
 	}
+	assert.NotEmpty(t, shapeFor[float64]().cannotRead(shapeFor[float32](), ""), "a rollback would round")
 	assert.Empty(t, shapeFor[[]int]().cannotRead(shapeFor[[2]int](), ""))
 	assert.NotEmpty(t, shapeFor[[2]int]().cannotRead(shapeFor[[]int](), ""))
 	assert.NotEmpty(t, shapeFor[map[int]int]().cannotRead(shapeFor[map[string]int](), ""))

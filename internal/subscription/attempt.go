@@ -50,7 +50,7 @@ func (e *Engine) attempt(ctx context.Context, a *core.Attempt) {
 		a.Failure = classify(fmt.Errorf("the attempt did not end within its timeout of %s: %s", r.Policy.Timeout, a.Failure.Reason))
 	}
 	if logger := e.config.Logger; logger.Enabled(ctx, slog.LevelDebug) {
-		logger.Debug("an attempt failed", "subscription", r.Name, "aggregate", a.Commit.Ref, "version", a.Commit.Version, "error", a.Failure.Explained)
+		logger.Debug("an attempt failed", "subscription", r.declared.NameAt(0), "aggregate", e.binding().ShownRef(a.Commit.Ref), "version", a.Commit.Version, "error", a.Failure.Explained)
 	}
 }
 
@@ -124,7 +124,7 @@ func (e *Engine) fire(ctx context.Context, a *core.Attempt) error {
 		outcome, basis := e.targets[spec.TimersContext].call(ctx, nil, cmd)
 		if a.Bases = []core.Basis{basis}; outcome.Err != nil && !outcome.Err.Decided() {
 			contract := &domain.Contract{Kind: domain.Kind{Context: spec.TimersContext, Name: "timer"}, Name: change.Slot}
-			return &spec.CallError{Request: domain.Request{Contract: contract}, Target: commit.Ref, Err: outcome.Err, Local: true}
+			return &spec.CallError{Request: domain.Request{Contract: contract}, Target: attempt.Commit.Ref, Err: outcome.Err, Local: true}
 		}
 		return nil
 	})

@@ -38,8 +38,8 @@ func (e *Engine) declare() error {
 	for _, s := range config.Sagas {
 		e.addSubscriber(&s.Spec().Subscription, deploy.Saga).saga = s.Spec()
 		for _, contract := range s.Spec().Calls {
-			context := contract.Kind.Context
-			e.targets[context] = newTarget(e, config.Catalog.Serves(context))
+			// Its context does not tell: another service may have one that a renamed aggregate has left.
+			e.targets[contract.Kind.Context] = newTarget(e, binding.Serves(contract.Kind))
 		}
 	}
 	// Even a build with no timer must drop the settings of retired ones, and park those of other builds.

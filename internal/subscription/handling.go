@@ -69,6 +69,9 @@ func (e *Engine) runHandlers(ctx context.Context, r *subscriber, a *core.Attempt
 		called: map[string]bool{}, rejected: map[*domain.Error]*spec.CallError{},
 	}
 	h.hop, h.origin.Wait = e.awaited(r, origin.Wait)
+	if w := h.origin.Wait; w != nil { // a called service follows only a wait that has its caller's name
+		w.Service = e.binding().Shown(deploy.Service, w.Service)
+	}
 	h.origin.Depth, h.origin.Trace = origin.Depth+1, origin.Trace
 	h.seed = seedOf(r.Name, h.origin.CausationID, commit)
 	err := e.react(ctx, r, commit, h)
@@ -147,7 +150,7 @@ func (h *handling) admit(calls int) error {
 // TooLate implements [spec.Handling].
 func (h *handling) TooLate() {
 	h.engine.config.Logger.Error("a saga used its run after the handler had returned, and the call was not sent",
-		"subscription", h.saga.NameAt(0), "aggregate", h.source.Ref, "version", h.source.Version)
+		"subscription", h.saga.NameAt(0), "aggregate", h.engine.binding().ShownRef(h.source.Ref), "version", h.source.Version)
 }
 
 // call returns an error only if the call was not decided.

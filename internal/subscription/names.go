@@ -17,19 +17,17 @@ func sortOf(revision int) deploy.Sort {
 	return deploy.Saga
 }
 
-func (e *Engine) shown(name progress.Name) progress.Name {
-	name.Base = e.binding().Shown(sortOf(name.Revision), name.Base)
-	return name
-}
+func (e *Engine) shown(name progress.Name) progress.Name { return e.filter.Load().Shown(name) }
 
-// shownText is [Engine.shown] for a name as text, with its edition or without.
+// shownText is [Engine.shown] for a name as text, with its edition or without. A saga may have taken the
+// name of a retired projection, or the other way round.
 func (e *Engine) shownText(name string) string {
 	base, _, hasEdition := strings.Cut(name, "@")
-	shown := e.binding().Shown(deploy.Projection, base)
-	if !hasEdition && shown == base {
-		shown = e.binding().Shown(deploy.Saga, base)
+	b, sort := e.binding(), deploy.Saga
+	if hasEdition || b.Has(deploy.Projection, base) && !b.Has(deploy.Saga, base) {
+		sort = deploy.Projection
 	}
-	return shown + name[len(base):]
+	return b.Shown(sort, base) + name[len(base):]
 }
 
 func (e *Engine) showParked(p *domain.Parked) {

@@ -31,7 +31,7 @@ func (h *handling) remember(ctx context.Context, err error) {
 	}
 	if err := ending.Save(ctx, h.engine.forProgress, progress.EndingKey(h.source.Ref, h.seed)); err != nil {
 		h.engine.config.Logger.Warn("a repeat of a request will not learn how its saga ended",
-			"subscription", h.saga.NameAt(0), "aggregate", h.source.Ref, "version", h.source.Version, "error", err)
+			"subscription", h.saga.NameAt(0), "aggregate", h.engine.binding().ShownRef(h.source.Ref), "version", h.source.Version, "error", err)
 	}
 }
 

@@ -39,7 +39,7 @@ type Thing struct {
 // Lack is something that a build does not declare.
 type Lack struct {
 	deploy.Finding
-	// Stranded says that no running node has it. Its work then waits until one does, or until it is retired.
+	// Stranded says that no running node has it. Its work then waits until one does, or until it is retired or ignored.
 	Stranded bool `json:"stranded"`
 }
 

@@ -67,8 +67,8 @@ var doNothing = &model.Decider{
 	Decide: func(_, _ any) ([]model.Event, error) { return nil, nil },
 }
 
-// Firing returns the command that fires the setting which a commit made. It is nil if the whole
-// aggregate is retired, and gone from this build. The error wraps [declarations.ErrOutdated].
+// Firing returns the command that fires the setting which a commit made. It is nil if the timer is
+// retired, and its aggregate gone from this build. The error wraps [declarations.ErrOutdated].
 func (c *TimerChange) Firing(commit *store.Record, b *declarations.Binding) (_ *message.Command, err error) {
 	kind := commit.Ref.Kind
 	cmd := &message.Command{
@@ -79,7 +79,7 @@ func (c *TimerChange) Firing(commit *store.Record, b *declarations.Binding) (_ *
 	case !b.IsRetired(deploy.Timer, kind.String()+"."+c.Timer):
 		cmd.Name = model.TimerCommand + c.Timer
 		cmd.Body, err = b.Trim(deploy.Timer, kind, c.Timer, c.Body)
-	case !b.Has(deploy.Aggregate, kind.String()):
+	case !b.Serves(kind):
 		return nil, nil
 	}
 	return cmd, err

@@ -2,7 +2,6 @@ package operations
 
 import (
 	"context"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -30,9 +29,8 @@ func (n *Node) Builds(ctx context.Context) (found admin.Builds, _ error) {
 			continue
 		}
 		shown := admin.Build{Number: number, ID: build.ID, Accepted: build.Accepted, Nodes: nodes[number]}
-		for _, t := range ledger.Lacking(number) {
-			declares := func(number int) bool { return ledger.Declares(number, t) }
-			shown.Lacks = append(shown.Lacks, admin.Lack{Finding: ledger.Held(t), Stranded: !slices.ContainsFunc(running, declares)})
+		for _, lack := range ledger.Lacks(number, running) {
+			shown.Lacks = append(shown.Lacks, admin.Lack(lack))
 		}
 		found.Builds = append(found.Builds, shown)
 	}

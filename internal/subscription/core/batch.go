@@ -21,9 +21,10 @@ type batch struct {
 	name   progress.Name
 	policy *spec.Policy
 	stamp  uint64
-	// cell is that of the progress, and declared the condition on the declarations.
-	cell, declared store.Cell
-	stored         progress.Projection
+	// filter has the declarations that the batch was made under, and cell is that of the progress.
+	filter *Filter
+	cell   store.Cell
+	stored progress.Projection
 	// queue is the edition's, and heads is where its merger stands, just after that.
 	queue    []queued
 	heads    []store.Head
@@ -68,7 +69,7 @@ type outcome struct {
 
 func (e *edition) newBatch() *batch {
 	b := &batch{
-		name: e.name, policy: &e.Policy, stamp: e.projection.stamp(), cell: e.cell, declared: e.projection.config.Filter.fence(), stored: e.stored,
+		name: e.name, policy: &e.Policy, stamp: e.projection.stamp(), cell: e.cell, filter: e.projection.config.Filter, stored: e.stored,
 		queue: e.queue, heads: e.merger.heads(), attempts: e.attempts, parked: !e.parked.isEmpty(),
 	}
 	if len(e.queue) > 0 {
@@ -108,7 +109,7 @@ func (b *batch) settle(now time.Time, applied int, failure *Failure) store.Swap 
 	}
 	o.value = o.progress.Encode()
 	swap := store.Swap{
-		Cells: []store.Cell{progress.Replace(b.cell, o.value)}, Unchanged: []store.Cell{b.declared},
+		Cells: []store.Cell{progress.Replace(b.cell, o.value)}, Unchanged: []store.Cell{b.filter.fence()},
 		RestsOn: progress.Marks(b.stored.Heads, o.progress.Heads),
 	}
 	for _, held := range o.cursors {
@@ -137,11 +138,12 @@ func (b *batch) settleStream(o *outcome, now time.Time, applied int) {
 	if o.failure != nil {
 		var again bool
 		s := b.steps[o.done]
+		shown := b.filter.binding.ShownRef(s.commit.Ref)
 		if o.pause, again = o.attempts.next(o.failure, b.policy, b.stamp); o.failure.Outdated != "" {
-			reason := fmt.Sprintf("it waits for another build at version %d of %s: %s", s.commit.Version, s.commit.Ref, o.failure.Reason)
+			reason := fmt.Sprintf("it waits for another build at version %d of %s: %s", s.commit.Version, shown, o.failure.Reason)
 			o.pause, o.progress.Stall = outdatedPause, progress.Stall{Stalled: reason, Outdated: true}
 		} else if again {
-			o.progress.Stalled = fmt.Sprintf("it retries version %d of %s: %s", s.commit.Version, s.commit.Ref, o.failure.Reason)
+			o.progress.Stalled = fmt.Sprintf("it retries version %d of %s: %s", s.commit.Version, shown, o.failure.Reason)
 		} else {
 			o.parked = &progress.Cursor{Ref: s.commit.Ref}
 			o.parked.Add(s.commit)
@@ -276,9 +278,9 @@ func (e *edition) tellWaits(b *batch) {
 		case !b.applies(s) && s.held.Parking.Resuming:
 			continue
 		case !b.applies(s):
-			settled.Err = s.held.WaitError(e.name)
+			settled.Err = s.held.WaitError(b.filter.Shown(e.name))
 		case o.parked != nil && o.parked.Ref == s.commit.Ref && o.parked.Covers(s.commit.Head.Position):
-			settled.Err = o.parked.WaitError(e.name)
+			settled.Err = o.parked.WaitError(b.filter.Shown(e.name))
 		}
 		e.projection.emit(settled)
 	}

@@ -110,6 +110,16 @@ func union(some, more []*Subscription) []*Subscription {
 // Binding returns the declarations that it was made for.
 func (f *Filter) Binding() *declarations.Binding { return f.binding }
 
+// Shown gives a subscription the name that it has in this build.
+func (f *Filter) Shown(name progress.Name) progress.Name {
+	sort := deploy.Saga
+	if name.Revision > 0 {
+		sort = deploy.Projection
+	}
+	name.Base = f.binding.Shown(sort, name.Base)
+	return name
+}
+
 // IsRetired reports whether a subscription must not run.
 func (f *Filter) IsRetired(s *Subscription) bool { return f.retired[s.Index] }
 

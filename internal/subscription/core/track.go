@@ -130,7 +130,7 @@ func (t *track) park(f *Failure) {
 // tellParked tells a client that may be waiting for a held commit, once an operator can see that it is held.
 func (t *track) tellParked(commit *store.Record, why *domain.Error) {
 	if l, s := t.lane, t.lane.session; isAwaited(commit) && !l.isTimers() {
-		s.toNotify = append(s.toNotify, &Settled{Subscription: l.scheduler.Subscription, Commit: commit, Err: cmp.Or(why, t.WaitError(l.name))})
+		s.toNotify = append(s.toNotify, &Settled{Subscription: l.scheduler.Subscription, Commit: commit, Err: cmp.Or(why, t.WaitError(s.config.Filter.Shown(l.name)))})
 		s.saveNow()
 	}
 }

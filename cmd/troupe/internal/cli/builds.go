@@ -14,7 +14,7 @@ import (
 type buildsCommand struct{ adminPort }
 
 func (*buildsCommand) Help() string {
-	return `A build is a set of declarations. What is stranded waits until a node has it, or until it is retired. For how much waits, see lag and parked.
+	return `A build is a set of declarations. What is stranded waits until a node has it, or until it is retired or ignored. For how much waits, see lag and parked.
 
 Example:
 
@@ -102,7 +102,7 @@ type reviveCommand struct {
 }
 
 func (*reviveCommand) Help() string {
-	return `A saga or a projection goes on from where it stopped, so it handles all that has happened since.
+	return `A saga or a projection goes on from where it stopped, so it handles all that has happened since. A handler or a timer does not make up for what it missed.
 
 Example:
 
