@@ -3,6 +3,7 @@ package deploy_test
 import (
 	"context"
 	"errors"
+	"sync"
 	"testing"
 	"time"
 
@@ -231,9 +232,49 @@ func TestABuildCannotBothRetireAndReviveAThing(t *testing.T) {
 	require.ErrorContains(t, err, "keep only the later one")
 }
 
-func TestAFileThatHasAThingTwiceIsUnreadable(t *testing.T) {
+func TestAFaultInAFileOfDeclarationsIsNamed(t *testing.T) {
 	t.Parallel()
-	const twice = `{"things":[{"sort":"saga","name":"a/b"},{"sort":"saga","name":"a/b","of":[{"sort":"saga","name":"a/b"}]}]}`
-	_, err := troupe.PlanDeploy(configOf(), []byte(twice))
-	require.ErrorContains(t, err, "the saga a/b is listed twice")
+	const thing, ofItself = `{"sort":"saga","name":"a/b"}`, `{"sort":"saga","name":"a/b","of":[{"sort":"saga","name":"a/b"}]}`
+	for says, things := range map[string]string{
+		"thing 2: the saga a/b is listed twice":   thing + "," + ofItself,
+		"something that is not listed before it":  ofItself,
+		`there is no sort "Saga"`:                 `{"sort":"Saga","name":"a/b"}`,
+		`the name "a.b" does not have the form`:   `{"sort":"saga","name":"a.b"}`,
+		"the event a.b.c has a missing or faulty": `{"sort":"event","name":"a.b.c"}`,
+	} {
+		_, err := troupe.PlanDeploy(configOf(), []byte(`{"things":[`+things+`]}`))
+		require.ErrorContains(t, err, says)
+	}
+}
+
+func TestANodeWithNoSubscriptionFollowsTheDeclarations(t *testing.T) {
+	t.Parallel()
+	f, bare := newFixture(t), func(b *build) { b.saga, b.projection, b.reminder = "", "", nil }
+	old := f.add(release(bare))
+	newer := f.add(release(bare, func(b *build) { b.paid = paidAs[withFee] }))
+	id := f.ownedBy(newer.Node)
+	newer.must("pay", id, payment{Pence: 5})
+	newer.Leave()
+	await(f, "the account", 5, func() (int, error) {
+		a, err := old.account(id)
+		return a.Pence, err
+	})
+}
+
+func TestOfTwoNewBuildsThatStartAtOnceOnlyOneIsAccepted(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.add(release())
+	rival := release(func(b *build) { b.vault = true })
+	raced, accept := f.Wrap(f.Store), sync.OnceFunc(func() { f.Accept(rival.configure) })
+	raced.Intercept(func(_ context.Context, method string, call func() error) error {
+		if method == "Swap" {
+			accept()
+		}
+		return call()
+	})
+	config := configOf(withRefunds)
+	config.Store, config.Logger = raced, f.Logger("raced")
+	_, err := troupe.Start(t.Context(), config)
+	require.ErrorContains(t, err, `deploy.Retire(deploy.Aggregate, "bank.vault")`)
 }

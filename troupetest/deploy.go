@@ -1,6 +1,7 @@
 package troupetest
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -24,6 +25,9 @@ func CheckDeploy(tb testing.TB, config troupe.Config, file string) deploy.Plan {
 	stored, err := os.ReadFile(file) //nolint:gosec // the test names it
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		tb.Fatal(err)
+	}
+	if err == nil && len(bytes.TrimSpace(stored)) == 0 { // any build would pass
+		tb.Fatalf("%s is empty, as after an export that failed; export it again or, for a new service, delete it", file)
 	}
 	plan, err := troupe.PlanDeploy(config, stored)
 	switch {

@@ -57,4 +57,7 @@ func TestCheckDeployKeepsItsFileAndRefusesWhatAStoreWould(t *testing.T) {
 	after, err := os.ReadFile(file)
 	require.NoError(t, err)
 	assert.Equal(t, accepted, after)
+
+	require.NoError(t, os.WriteFile(file, nil, 0o600))
+	assert.Contains(t, check("torn"), "is empty")
 }

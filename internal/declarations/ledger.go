@@ -2,6 +2,7 @@ package declarations
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -84,21 +85,36 @@ func Decode(data []byte) (*Ledger, error) {
 		return nil, fmt.Errorf("the declarations are unreadable: %w", err)
 	}
 	for i, t := range l.Things {
-		// Being listed after what it belongs to also rules out a cycle.
-		if t == nil || !t.isSound() || slices.ContainsFunc(t.Of, func(of Key) bool { return l.named[of] == nil }) {
-			return nil, fmt.Errorf("the declarations are unreadable: thing %d is incomplete", i+1)
-		}
-		if l.named[t.Key] != nil {
-			return nil, fmt.Errorf("the declarations are unreadable: the %s %s is listed twice", t.Sort, t.Name)
+		if err := l.checkNext(t); err != nil {
+			return nil, fmt.Errorf("the declarations are unreadable: thing %d: %w", i+1, err)
 		}
 		l.index(t)
 	}
 	return l, nil
 }
 
+// checkNext says why a thing cannot follow those that are indexed. Coming after all that it belongs to rules out a cycle.
+func (l *Ledger) checkNext(t *Thing) error {
+	if t == nil {
+		return errors.New("it is null")
+	}
+	switch form, known := forms[t.Sort]; {
+	case !known:
+		return fmt.Errorf("there is no sort %.200q", t.Sort)
+	case !form.syntax.MatchString(t.Name):
+		return fmt.Errorf("the name %.200q does not have the form %q", t.Name, form.example)
+	case l.named[t.Key] != nil:
+		return fmt.Errorf("the %s %s is listed twice", t.Sort, t.Name)
+	case slices.ContainsFunc(t.Of, func(of Key) bool { return l.named[of] == nil }):
+		return fmt.Errorf("the %s %s belongs to something that is not listed before it", t.Sort, t.Name)
+	case !t.isSound():
+		return fmt.Errorf("the %s %s has a missing or faulty shape or variant", t.Sort, t.Name)
+	}
+	return nil
+}
+
 func (t *Thing) isSound() bool {
-	form, known := forms[t.Sort]
-	return known && form.syntax.MatchString(t.Name) && t.isStored() == (t.Shape != nil) && t.Shape.isSound(0) &&
+	return t.isStored() == (t.Shape != nil) && t.Shape.isSound(0) &&
 		(t.Sort == deploy.Projection) == (len(t.Variants) > 0) && !slices.ContainsFunc(t.Variants, func(v Variant) bool { return !v.Row.isSound(0) })
 }
 

@@ -24,7 +24,7 @@ func (e *Engine) shown(name progress.Name) progress.Name { return e.filter.Load(
 func (e *Engine) shownText(name string) string {
 	base, _, hasEdition := strings.Cut(name, "@")
 	b, sort := e.binding(), deploy.Saga
-	if hasEdition || b.Has(deploy.Projection, base) && !b.Has(deploy.Saga, base) {
+	if hasEdition || b.Has(deploy.Projection, base) && !b.IsRetired(deploy.Projection, base) {
 		sort = deploy.Projection
 	}
 	return b.Shown(sort, base) + name[len(base):]
