@@ -3,6 +3,7 @@ package domain
 import (
 	"errors"
 	"net/http"
+	"reflect"
 	"strings"
 
 	"github.com/troupe/troupe/internal/base/model"
@@ -31,6 +32,8 @@ type Contract struct {
 	Routes []Route
 	// Rejections are those that the command is declared to meet: see [Rejects].
 	Rejections []Code
+	// Reply is the type of its reply, or nil: see [Replies].
+	Reply reflect.Type
 }
 
 // Route is an HTTP method and a path, in which "{id}" stands for the aggregate's id.
@@ -55,7 +58,7 @@ func (c *Contract) String() string { return c.Kind.String() + "." + c.Name }
 
 // Check reports what is wrong with the contract's names.
 func (c *Contract) Check() error {
-	return errors.Join(c.Kind.check(), CheckName("command", c.Name, "state", "query"))
+	return errors.Join(c.Kind.check(), CheckName("command", c.Name, "state", "query"), c.checkReply())
 }
 
 // CommandOption refines the contract of a command.

@@ -95,6 +95,9 @@ func (d describer) addAggregate(aggregate Definition) {
 		if rejections != nil {
 			command.Errors = rejections
 		}
+		if c.Reply != nil {
+			command.Reply = d.reference(prefix+"reply."+c.Name, d.schemas.Output(kind.Context, c.Reply))
+		}
 		entry.Commands = append(entry.Commands, command)
 	}
 	for _, name := range slices.Sorted(maps.Keys(declared.Appliers)) {

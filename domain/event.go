@@ -75,7 +75,7 @@ func (e Event[E]) In(commit Commit) (bodies []E, err error) {
 
 // Events is what a command made happen, in order, timers included. They are
 // stored as one commit, which raises the aggregate's version by one. With no
-// events the command succeeds and the version stays.
+// events the command succeeds and the version stays. A [Reply] among them is no event.
 type Events []model.Event
 
 // And returns these events followed by more.

@@ -50,6 +50,7 @@ type manifestCommand struct {
 	Name       string   `json:"name"`
 	Aliases    []any    `json:"aliases"`
 	Schema     any      `json:"schema,omitzero"`
+	Reply      any      `json:"reply,omitzero"`
 	Creation   Creation `json:"creation"`
 	IDProperty string   `json:"idProperty,omitzero"`
 	Internal   bool     `json:"internal,omitzero"`

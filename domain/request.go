@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -89,6 +90,8 @@ type Result struct {
 	Version int64
 	// Duplicate says that the request id had been decided before.
 	Duplicate bool
+	// Reply is the JSON of the reply to the sender's own command, also at a later hop, or empty: see [Reply.In].
+	Reply json.RawMessage
 
 	Hop Hop
 	// Derived lists, at a saga's hop, the ids of the commands that it called.

@@ -52,6 +52,8 @@ type Record struct {
 	Events []Event
 	// Rejection is a [domain.Error] as JSON, or empty.
 	Rejection []byte
+	// Reply is the JSON that a commit or a no-op gave its sender, or empty.
+	Reply []byte
 	// Legacy marks a record that was decided in format 1, also in a copy.
 	Legacy bool
 	// Snapshot, if set in an append, replaces the aggregate's snapshot with one as
@@ -78,7 +80,7 @@ const leastSize = 128
 
 // Size estimates the bytes that the record takes.
 func (r *Record) Size() int {
-	size := leastSize + len(r.Ref.ID) + len(r.RequestID) + len(r.Origin) + len(r.Rejection)
+	size := leastSize + len(r.Ref.ID) + len(r.RequestID) + len(r.Origin) + len(r.Rejection) + len(r.Reply)
 	if r.Snapshot != nil {
 		size += len(r.Snapshot.Data)
 	}

@@ -106,6 +106,7 @@ func (f *follower) followSagas(ctx context.Context) message.Outcome {
 	}
 	for {
 		outcome, missing := f.next(ctx, commandIDs, lookups.C)
+		outcome.Reply = committed.Reply // the reply to a saga's call is for the saga alone
 		switch {
 		case f.stored.noCommit:
 			return f.endEarly()

@@ -128,6 +128,7 @@ func (w *Waits) Announce(carried *domain.Wait, outcome message.Outcome) {
 
 // Signal takes an outcome to the node where the client waits. It does not block.
 func (w *Waits) Signal(to *domain.Wait, outcome message.Outcome) {
+	outcome.Reply = nil // the client gets its own command's, so signals stay small
 	if to.Node == w.node {
 		w.Receive(to.ID, outcome)
 	} else if to.Address != "" {

@@ -17,6 +17,9 @@ const (
 	failed    = "failed"
 )
 
+// replyMember is the member of a result's "results" that holds the command's reply.
+const replyMember = "reply"
+
 // result is a command result as it is read. [EncodeResult] writes the same members.
 type result struct {
 	Format          int                       `json:"format"`
@@ -77,6 +80,7 @@ func (r *result) outcome() (message.Outcome, error) {
 		Command: r.Function.Name, CommandID: r.CommandID, RequestID: r.RequestID, CorrelationID: r.CorrelationID,
 		Duplicate: r.Duplicate, Hop: r.Hop.domain(), Pending: mapAll(r.Pending, hop.domain),
 	}}
+	outcome.Reply = []byte(r.Results[replyMember])
 	outcome.Projected = r.Function.Kind == "project"
 	if len(r.Derived) > 0 {
 		outcome.Derived = r.Derived

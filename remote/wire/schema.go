@@ -24,6 +24,13 @@ type rawRow = domain.Row[jsontext.Value]
 // ResultSchema describes a command's result.
 func ResultSchema(set *schema.Set) *schema.Schema { return describe[result](set) }
 
+// ReplySchema describes the result of a command with the given reply.
+func ReplySchema(set *schema.Set, reply *schema.Schema) *schema.Schema {
+	own := describe[struct{ result }](set) // a type with no name gets a schema of its own
+	own.Properties["results"] = &schema.Schema{Type: "object", Properties: map[string]*schema.Schema{replyMember: reply}}
+	return own
+}
+
 // ProblemSchema describes a problem.
 func ProblemSchema(set *schema.Set) *schema.Schema {
 	reference := describe[problem](set)

@@ -36,7 +36,10 @@ func writeResult(w strictjson.Writer, r *message.Outcome) strictjson.Writer {
 	} else {
 		w = w.Raw(`,"error":null`)
 	}
-	w = writeList(w, `,"results":{},"derived":`, r.Derived, strictjson.Writer.Text).
+	if w = w.Raw(`,"results":{`); len(r.Reply) > 0 {
+		w = w.Value(`"`+replyMember+`":`, r.Reply)
+	}
+	w = writeList(w, `},"derived":`, r.Derived, strictjson.Writer.Text).
 		Int(`,"signalTime":`, time.Now().UnixMilli()).Bool(`,"transformedFrom":null,"chainEnded":`, len(r.Pending) > 0)
 	return writeList(w, `,"pending":`, r.Pending, writeHop).Raw("}")
 }

@@ -22,6 +22,9 @@ func sumOutcome(r *store.Record, token uint64, flags int) uint64 {
 	for _, name := range [...]string{r.Ref.Kind.Context, r.Ref.Kind.Name, r.Ref.Tenant, r.Ref.ID, r.Command, r.CommandID, r.RequestID} {
 		sum = xxh3.HashStringSeed(name, sum)
 	}
+	if len(r.Reply) > 0 {
+		sum = xxh3.HashSeed(r.Reply, sum)
+	}
 	return xxh3.HashSeed(r.Rejection, xxh3.HashSeed(r.Origin, sum))<<32 ^ uint64(flags)<<48
 }
 

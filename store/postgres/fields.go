@@ -39,20 +39,25 @@ func appendFields(to []byte, r *store.Record, eventNames string) []byte {
 	for _, field := range [...]string{r.RequestID, r.Command, r.CommandID, eventNames} {
 		to = append(appendEscaped(to, field), fieldSeparator)
 	}
-	return appendEscaped(append(appendEscaped(to, r.Origin), fieldSeparator), r.Rejection)
+	to = appendEscaped(append(appendEscaped(to, r.Origin), fieldSeparator), r.Rejection)
+	if len(r.Reply) > 0 {
+		to = appendEscaped(append(to, fieldSeparator), r.Reply)
+	}
+	return to
 }
 
 // splitFields undoes appendFields. A field that is missing is empty.
 func splitFields(fields string, r *store.Record) (eventNames string) {
-	var origin, rejection string
+	var origin, rejection, reply string
 	escaped := strings.IndexByte(fields, fieldEscape) >= 0
 	for _, field := range [...]*string{
-		&r.Ref.Kind.Context, &r.Ref.Kind.Name, &r.Ref.Tenant, &r.Ref.ID, &r.RequestID, &r.Command, &r.CommandID, &eventNames, &origin, &rejection,
+		&r.Ref.Kind.Context, &r.Ref.Kind.Name, &r.Ref.Tenant, &r.Ref.ID, &r.RequestID, &r.Command, &r.CommandID, &eventNames, &origin, &rejection, &reply,
 	} {
 		if *field, fields, _ = strings.Cut(fields, string(fieldSeparator)); escaped {
 			*field = unescaper.Replace(*field)
 		}
 	}
 	r.Origin, r.Rejection = append([]byte(nil), origin...), append([]byte(nil), rejection...)
+	r.Reply = append([]byte(nil), reply...)
 	return eventNames
 }

@@ -55,7 +55,7 @@ var errNotText = errors.New("a record holds what is not UTF-8 text")
 // checkText refuses what the server would refuse, along with all else in the transaction.
 func checkText(r *store.Record) error {
 	ok := isText(r.Ref.Kind.Context) && isText(r.Ref.Kind.Name) && isText(r.Ref.Tenant) && isText(r.Ref.ID) &&
-		isText(r.Command) && isText(r.CommandID) && isText(r.RequestID) && isJSONText(r.Origin) && isJSONText(r.Rejection)
+		isText(r.Command) && isText(r.CommandID) && isText(r.RequestID) && isJSONText(r.Origin) && isJSONText(r.Rejection) && isJSONText(r.Reply)
 	for _, event := range r.Events {
 		ok = ok && event.Name != "" && isText(event.Name) && !strings.Contains(event.Name, separator) && isJSONText(event.Data)
 	}

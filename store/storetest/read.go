@@ -140,6 +140,7 @@ func recordsComeBackExactly(f *fixture) {
 		commit.Origin, commit.Digest = []byte(text), math.MaxUint64
 		commit.Events = []store.Event{{Name: "first", Data: []byte(text)}, {Name: "second", Data: []byte(`{}`)}}
 		rejection.Events, rejection.Rejection, rejection.Time = nil, []byte(text), -1
+		commit.Reply = []byte(text)
 		records = append(records, commit, rejection)
 	}
 	a := on(store.Head{}, append(records, commit("a", math.MaxInt64))...)

@@ -46,6 +46,12 @@ type Event struct {
 	Timer *Timer
 }
 
+// ReplyKind is the Kind of an [Event] that stands for a command's reply. It has no Type.
+const ReplyKind = "wow.reply"
+
+// IsReply reports whether Value points to a reply.
+func (e Event) IsReply() bool { return e.Kind == ReplyKind }
+
 // Timer says which instance of a timer is meant, and when it is due: After the
 // command was decided, unless At is set.
 type Timer struct {

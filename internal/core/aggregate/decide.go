@@ -67,6 +67,9 @@ func (a *Instance) decideAfresh(d *Decision, body any, now time.Time) error {
 		if err != nil {
 			return d.reject(err)
 		}
+		if events, err = d.takeReply(events); err != nil {
+			return err
+		}
 		sources, err = a.encodeEvents(d, events, sources, now)
 		return err
 	})

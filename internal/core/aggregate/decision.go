@@ -3,6 +3,7 @@ package aggregate
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
@@ -41,6 +42,7 @@ type verdict struct {
 	origin    []byte
 	events    []store.Event
 	rejection []byte
+	reply     []byte
 	snapshot  *store.Snapshot
 }
 
@@ -62,6 +64,7 @@ func (d *Decision) Record() store.Record {
 		Ref: cmd.Ref, Version: d.Outcome.Version, Time: d.time,
 		Command: cmd.Name, CommandID: cmd.ID, RequestID: cmd.RequestID, Digest: d.digest,
 		Origin: d.origin, Events: d.events, Rejection: d.rejection, Snapshot: d.snapshot,
+		Reply: d.reply,
 	}
 }
 
@@ -76,7 +79,7 @@ func (d *Decision) Size() (bytes int) {
 	if d.Outcome.State != nil {
 		bytes += len(d.Outcome.State.Value)
 	}
-	return bytes
+	return bytes + len(d.reply)
 }
 
 // repeat gives a command the first outcome of its request id, which can never change.
@@ -94,6 +97,7 @@ func (d *Decision) repeat() {
 		outcome.Err = domain.ErrFailed.Withf("the stored rejection cannot be read")
 	default:
 		outcome.Version, outcome.Duplicate, outcome.Position, outcome.Err = first.Version, true, first.Head.Position, rejection
+		outcome.Reply = slices.Clone(first.Reply)
 	}
 }
 

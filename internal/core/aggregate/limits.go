@@ -8,6 +8,7 @@ const (
 	maxEvents    = 1 << 16 // changes to timers included
 	maxCommit    = 4 << 20
 	maxRejection = 32 << 10
+	maxReply     = 32 << 10
 	maxState     = 32 << 20
 
 	// stateSlack is how many bytes of events may pass unmeasured near maxState.

@@ -57,6 +57,9 @@ func appendOutcome(to []byte, id uint64, o *message.Outcome) ([]byte, error) {
 	if o.Duplicate {
 		w = w.Bool(`,"duplicate":`, true)
 	}
+	if len(o.Reply) > 0 {
+		w = w.Bytes(`,"reply":`, o.Reply)
+	}
 	switch {
 	case o.Err != nil:
 		encoded, err := strictjson.Marshal(o.Err)
@@ -135,6 +138,8 @@ func (r *ReplyReader) read(line []byte, reply *Reply) bool {
 			o.Basis.Generation = get(p, v.Uint64)
 		case "duplicate":
 			o.Duplicate = get(p, v.Bool)
+		case "reply":
+			o.Reply = p.bytes(v)
 		case "error":
 			failure = p.bytes(v)
 		case "lifetime":
@@ -162,6 +167,8 @@ func (r *ReplyReader) read(line []byte, reply *Reply) bool {
 // An error needs a code and an HTTP error status, since a gateway will answer with it.
 func readParts(o *message.Outcome, failure, lifetime, state []byte) bool {
 	switch {
+	case len(o.Reply) > 0 && strictjson.Validate(o.Reply) != nil:
+		return false
 	case failure != nil:
 		o.Err = new(domain.Error)
 		return strictjson.UnmarshalKnown(failure, o.Err) == nil && o.Err.Code != "" && o.Err.Status >= http.StatusBadRequest && o.Err.Status <= 599

@@ -27,12 +27,13 @@ func (b *builder) add(method, path string, o operation) {
 }
 
 func (b *builder) addCommand(c *domain.Contract, bodyType reflect.Type) {
+	success := b.success(c)
 	for i, route := range c.Routes {
 		body := b.schemas.Input(c.Kind.Context, bodyType)
 		o := operation{
 			ID: c.String(), Tags: []string{c.Kind.String()}, Summary: "Send " + c.Name, Description: creations[c.Creation],
 			Parameters: shared(wire.HeaderRequestID, wire.HeaderIdempotencyKey, ifMatch, wire.HeaderWait, wire.HeaderWaitTimeout),
-			Responses:  b.outcomes(c),
+			Responses:  b.outcomes(c, success),
 		}
 		switch {
 		case strings.Contains(route.Path, "{id}"):
@@ -53,8 +54,8 @@ func (b *builder) addCommand(c *domain.Contract, bodyType reflect.Type) {
 }
 
 // outcomes has a response for each status of the command's declared rejections.
-func (b *builder) outcomes(c *domain.Contract) map[string]response {
-	responses := map[string]response{"200": sharedResponse(reached), "202": sharedResponse(accepted)}
+func (b *builder) outcomes(c *domain.Contract, success response) map[string]response {
+	responses := map[string]response{"200": success, "202": sharedResponse(accepted)}
 	for status, codes := range codesByStatus(c.Rejections) {
 		responses[strconv.Itoa(status)] = b.problem("The command's own rejections: " + codes + ".")
 	}

@@ -19,6 +19,9 @@ const (
 	textCount  = 7
 )
 
+// replyFlag says that a reply follows the rejection, so that other records spend no byte on one.
+const replyFlag = 4
+
 var errDamaged = fmt.Errorf("%w: a record cannot be decoded", store.ErrDamaged)
 
 func texts(r *store.Record) [textCount]*string {
@@ -31,6 +34,9 @@ func Append(to []byte, partition int, head store.Head, number uint64, r *store.R
 	if r.Legacy {
 		flags = legacyFlag
 	}
+	if len(r.Reply) > 0 {
+		flags |= replyFlag
+	}
 	start := len(to)
 	to = binary.LittleEndian.AppendUint32(to, 0)
 	for _, n := range [...]uint64{flags, number, uint64(partition), head.Position, uint64(r.Version), uint64(r.Time)} {
@@ -41,6 +47,9 @@ func Append(to []byte, partition int, head store.Head, number uint64, r *store.R
 		to = codec.AppendField(to, *text)
 	}
 	to = codec.AppendField(codec.AppendField(to, r.Origin), r.Rejection)
+	if len(r.Reply) > 0 {
+		to = codec.AppendField(to, r.Reply)
+	}
 	for _, event := range r.Events {
 		to = codec.AppendField(codec.AppendField(to, event.Name), event.Data)
 	}
@@ -76,13 +85,19 @@ func Decode(d *codec.Decoder, withEvents bool) (partition int, r store.Record, e
 	if withEvents {
 		fields.Data = bytes.Clone(fields.Data)
 		r.Origin, r.Rejection = fields.Field(), fields.Field()
+		if flags&replyFlag != 0 {
+			r.Reply = fields.Field()
+		}
 		for fields.More() {
 			r.Events = append(r.Events, store.Event{Name: string(fields.Field()), Data: fields.Field()})
 		}
 	} else {
 		r.Origin, r.Rejection = bytes.Clone(fields.Field()), bytes.Clone(fields.Field())
+		if flags&replyFlag != 0 {
+			r.Reply = bytes.Clone(fields.Field())
+		}
 	}
-	if fields.Err != nil || flags&^legacyFlag != 0 {
+	if fields.Err != nil || flags&^(legacyFlag|replyFlag) != 0 {
 		err = errDamaged
 	}
 	return partition, r, err

@@ -68,6 +68,7 @@ func fingerprint(r *store.Record) xxh3.Uint128 {
 	}
 	data = appendSized(appendSized(appendSized(data, r.Command), r.CommandID), r.RequestID)
 	data = appendSized(appendSized(data, r.Origin), r.Rejection)
+	data = appendSized(data, r.Reply)
 	for _, event := range r.Events {
 		data = appendSized(appendSized(data, event.Name), event.Data)
 	}

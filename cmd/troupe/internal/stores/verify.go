@@ -139,6 +139,9 @@ func (v *verifier) checkRecord(r *store.Record) {
 	if len(r.Rejection) > 0 && !jsontext.Value(r.Rejection).IsValid() {
 		v.faultf(at, "the rejection is not JSON")
 	}
+	if len(r.Reply) > 0 && !jsontext.Value(r.Reply).IsValid() {
+		v.faultf(at, "the reply is not JSON")
+	}
 	for _, event := range r.Events {
 		if !jsontext.Value(event.Data).IsValid() {
 			v.faultf(at, "the event %q is not JSON", event.Name)
