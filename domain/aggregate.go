@@ -69,6 +69,7 @@ func Handle[S, C any](command Command[C], decide func(state S, command C) (Event
 			a.checkMember(contract.Kind, a.model.Deciders[contract.Name] != nil))
 		a.contracts = append(a.contracts, contract)
 		a.model.Deciders[contract.Name] = newDecider(decide, codec.Decode)
+		a.note(fmt.Sprintf("command %q", contract.Name), addValidation(a.model.Deciders[contract.Name], codec)...)
 	}
 }
 

@@ -62,7 +62,7 @@ var (
 	ErrExists = Code{"wow.aggregate.exists", http.StatusConflict, RetryNone}
 	// ErrVersionMismatch: the aggregate is not at the expected version.
 	ErrVersionMismatch = Code{"wow.aggregate.version-mismatch", http.StatusConflict, RetryNone}
-	// ErrInvalid is for a decide function that finds the body invalid.
+	// ErrInvalid is for a decide function that finds the body invalid. What a body's own Validate finds is [ErrMalformed].
 	ErrInvalid = Code{"wow.command.invalid", http.StatusBadRequest, RetryNone}
 	// ErrRefused is for a decide function that finds the state unfit.
 	ErrRefused = Code{"wow.command.refused", http.StatusConflict, RetryNone}

@@ -39,7 +39,7 @@ type Error struct {
 	cause error
 }
 
-// Violation is a fault in one property of a body.
+// Violation is a fault in one property of a body: see [Violations].
 type Violation struct {
 	Path    string `json:"path"`
 	Code    string `json:"code"`

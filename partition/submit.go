@@ -55,25 +55,29 @@ func (h *Host) inboxOf(ref domain.Ref) *inbox {
 func (h *Host) check(now time.Time, cmd *message.Command) (*aggregate.Handler, *domain.Error) {
 	cmd.Complete(now, &h.ids)
 	handler, refusal := h.config.Catalog.Check(cmd)
-	if refusal == nil && cmd.Accepted != nil && !cmd.IsRead() {
+	if refusal == nil && !cmd.IsRead() && (cmd.Accepted != nil || handler.HasRules()) {
 		refusal = h.checkBody(cmd, handler)
 	}
 	return handler, refusal
 }
 
-// checkBody decodes a body ahead of the owner, so that a client is never told that a malformed command was accepted.
+// checkBody decodes and validates a body ahead of the owner. So a client is never told that a malformed
+// command was accepted, and validation takes none of the owner's time.
 func (h *Host) checkBody(cmd *message.Command, handler *aggregate.Handler) *domain.Error {
 	call := aggregate.Call{Ref: cmd.Ref, Command: cmd.Name}
 	var refusal *domain.Error
 	if _, why := h.watchdog.Run(func(watch *actor.Watch[aggregate.Call]) {
 		if watch.Enter(call) == nil { // otherwise the owner refuses it too
-			_, _, malformed := handler.Decode(cmd)
+			malformed := handler.Validate(cmd)
 			watch.Leave()
-			refusal = malformed
+			refusal, cmd.Validated = malformed, malformed == nil
 		}
 	}); why != nil {
 		h.log.write(owner.Log{Level: slog.LevelError, Message: "command failed", Ref: cmd.Ref, Command: cmd.Name, Err: fmt.Errorf("decoding its body %w", why)})
 		return domain.ErrFailed.Withf("%s failed", call).WithCause(why)
+	}
+	if refusal != nil && refusal.Is(domain.ErrFailed) {
+		h.log.write(owner.Log{Level: slog.LevelError, Message: "command failed", Ref: cmd.Ref, Command: cmd.Name, Err: refusal.Unwrap()})
 	}
 	return refusal
 }

@@ -47,6 +47,8 @@ type Command struct {
 	Deadline time.Time
 	// Punctual has the sender answered at the deadline even if a peer has the command, with no grace.
 	Punctual bool
+	// Validated says that the body has passed this build's rules. It does not travel to a peer.
+	Validated bool
 	// Accepted, if set, is called when the command has been admitted here or has gone to a
 	// peer; more than once if that peer turns out to be gone. It must not block.
 	Accepted func()

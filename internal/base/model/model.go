@@ -26,6 +26,9 @@ type Decider struct {
 	// Type is that of the body, and Decode is as in [Codec].
 	Type   reflect.Type
 	Decode func(data []byte, source any) (any, error)
+	// Validate refuses a body with all its faults, and is nil for a timer. Unless HasRules, it only finds what Decode would.
+	Validate func(data []byte) error
+	HasRules bool
 	// Digest hashes a decoded body, to tell a repeat from another use of its request id.
 	Digest func(command any) uint64
 	Decide func(state, command any) ([]Event, error)

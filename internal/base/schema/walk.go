@@ -193,13 +193,20 @@ func (w walker) addFields(object *Schema, t reflect.Type, present bool, outer []
 		if omitted {
 			describe = w.describe
 		}
+		required := w.input && strictjson.IsRequired(field)
+		if required { // and so it is not null
+			describe = w.describe
+			if field.Type.Kind() == reflect.Pointer {
+				field.Type = field.Type.Elem()
+			}
+		}
 		property := describe(field.Type)
 		if has("string") {
 			property = quote(property)
 		}
 		property.Description = cmp.Or(field.Tag.Get("jsonschema"), property.Description)
 		object.Properties[name], object.PropertyOrder = property, append(object.PropertyOrder, name)
-		if present && !w.input && !omitted {
+		if required || present && !w.input && !omitted {
 			object.Required = append(object.Required, name)
 		}
 	}

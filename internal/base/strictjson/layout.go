@@ -20,6 +20,8 @@ type layout struct {
 	parts []part
 	// zeroDigest is set for a type that is hashed by its own encoding.
 	zeroDigest func() uint64
+	// members is set for a struct.
+	members func() []member
 }
 
 // part is a type in its place within another.
@@ -27,7 +29,8 @@ type part struct {
 	*layout
 	// The rest is set for a field only. A hidden one is not in its struct's
 	// JSON, and an inlined one lends that its own members.
-	field                                string
+	field, name                          string
+	required                             bool
 	nameDigest                           uint64
 	hidden, inlined, omitEmpty, omitZero bool
 }
@@ -53,6 +56,8 @@ const (
 	instant
 	// nullSensitive may not take a null member for an absent one: a map makes an entry, and a decoder does as it likes.
 	nullSensitive
+	// demanding is a struct with a required field.
+	demanding
 )
 
 type zeroer interface{ IsZero() bool }
@@ -93,8 +98,12 @@ func (s layoutSet) add(t reflect.Type) *layout {
 	case reflect.Map:
 		l.parts = []part{{layout: s.add(t.Key())}, {layout: s.add(t.Elem())}}
 	case reflect.Struct:
+		l.members = sync.OnceValue(func() []member { return membersOf(l) })
 		for field := range t.Fields() {
 			p := s.addField(field)
+			if p.required {
+				l.is |= demanding
+			}
 			if l.parts = append(l.parts, p); p.inlined && p.Kind() != reflect.Struct {
 				l.is |= opaque
 			}
@@ -116,6 +125,7 @@ func (s layoutSet) addField(field reflect.StructField) part {
 		layout: s.add(field.Type), field: field.Name, nameDigest: xxh3.HashString(cmp.Or(name, field.Name)),
 		hidden: tag == "-" || !field.IsExported() && !field.Anonymous, inlined: field.Anonymous && name == "" || has("embed"),
 		omitEmpty: has("omitempty"), omitZero: has("omitzero"),
+		name: cmp.Or(name, field.Name), required: IsRequired(field),
 	}
 }
 

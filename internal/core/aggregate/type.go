@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -109,6 +110,12 @@ func (h *Handler) Stored(cmd *message.Command) *message.Command {
 // Decode returns a command's body as its decide function takes it, and the digest by which
 // repeats are compared. A saga's call needs none: see [Decision.repeat]. It may run users' code.
 func (h *Handler) Decode(cmd *message.Command) (body any, digest uint64, refusal *domain.Error) {
+	// A peer's command is validated again, since the peer's build may have other rules.
+	if h.HasRules() && !cmd.Validated {
+		if refusal = h.Validate(cmd); refusal != nil {
+			return nil, 0, refusal
+		}
+	}
 	err := panics.Catch(func() (err error) {
 		if body, err = h.decider.Decode(cmd.Body, cmd.Value); err == nil && !cmd.IsCall() {
 			digest = h.decider.Digest(body)
@@ -121,7 +128,7 @@ func (h *Handler) Decode(cmd *message.Command) (body any, digest uint64, refusal
 	case panics.Caused(err):
 		return nil, 0, domain.ErrFailed.Withf("decoding the body of %s panicked", cmd.Name).WithCause(err)
 	default:
-		return nil, 0, message.MalformedBody(err)
+		return nil, 0, cmp.Or(h.Validate(cmd), message.MalformedBody(err))
 	}
 }
 

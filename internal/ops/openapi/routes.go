@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,7 +42,9 @@ func (b *builder) addCommand(c *domain.Contract, bodyType reflect.Type) {
 		case c.IDProperty != "":
 			o.Description += fmt.Sprintf(" Its id is the property `%s` of the body.", c.IDProperty)
 			body = new(*b.schemas.Resolve(body))
-			body.Required = []string{c.IDProperty}
+			if !slices.Contains(body.Required, c.IDProperty) {
+				body.Required = append([]string{c.IDProperty}, body.Required...)
+			}
 		default:
 			o.Description += " Its id is derived from the request id."
 		}

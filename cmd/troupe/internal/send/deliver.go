@@ -64,6 +64,9 @@ func (r *run) request(ctx context.Context, c *command) (domain.Result, *domain.E
 }
 
 func explain(failure *domain.Error) string {
+	if failure.Is(domain.ErrMalformed) && len(failure.Violations) == 1 {
+		return failure.Message // which has that violation
+	}
 	parts := []string{failure.Message}
 	for _, violation := range failure.Violations {
 		parts = append(parts, violation.Path+": "+violation.Message)
