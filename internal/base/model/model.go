@@ -61,6 +61,14 @@ type Timer struct {
 	Key   string
 	After time.Duration
 	At    time.Time
+	// Every, if set, stands in for both.
+	Every *Schedule
+}
+
+// Schedule is a cron rule and the name of its zone.
+type Schedule struct {
+	Rule string `json:"rule"`
+	Zone string `json:"zone"`
 }
 
 // Subscription is a saga or, if it has a Revision, a projection.

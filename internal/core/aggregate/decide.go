@@ -73,6 +73,9 @@ func (a *Instance) decideAfresh(d *Decision, body any, now time.Time) error {
 		sources, err = a.encodeEvents(d, events, sources, now)
 		return err
 	})
+	if err == nil && d.Command.Recurrence != nil {
+		err = panics.Catch(func() error { return a.recur(d) })
+	}
 	if a.unverified = !d.Suspect && a.keptTwice(); (d.Suspect || d.Last) && !a.Verify() {
 		if d.Spoiled = true; !d.Suspect {
 			return nil

@@ -43,6 +43,10 @@ type TimerChange struct {
 	Timer string         `json:"timer,omitzero"`
 	Due   int64          `json:"due,omitzero"`
 	Body  jsontext.Value `json:"body,omitzero"`
+
+	// Every is set if the timer recurs. Rejected is then the code of the rejection that the firing before has met, if any.
+	Every    *model.Schedule `json:"every,omitzero"`
+	Rejected string          `json:"rejected,omitzero"`
 }
 
 // TimerSetting is when a timer is due, in Unix milliseconds, and which version set it.
@@ -79,6 +83,9 @@ func (c *TimerChange) Firing(commit *store.Record, b *declarations.Binding) (_ *
 	case !b.IsRetired(deploy.Timer, kind.String()+"."+c.Timer):
 		cmd.Name = model.TimerCommand + c.Timer
 		cmd.Body, err = b.Trim(deploy.Timer, kind, c.Timer, c.Body)
+		if c.Every != nil {
+			cmd.Recurrence = &message.Recurrence{Every: *c.Every, Timer: c.Timer, Body: c.Body}
+		}
 	case !b.Has(deploy.Aggregate, kind.String()):
 		return nil, nil
 	}
@@ -168,6 +175,11 @@ func (a *Instance) encodeTimer(event model.Event, now time.Time) ([]byte, error)
 			return nil, publicError{domain.ErrFailed.Withf("the body of the timer %s: %v", declared.Name, err)}
 		}
 		change.Timer, change.Due = declared.written, dueOf(when, now)
+		if change.Every = when.Every; when.Every != nil {
+			if change.Due, err = nextDue(*when.Every, now); err != nil {
+				return nil, publicError{domain.ErrFailed.Withf("the timer %s needs a schedule from NewSchedule", declared.Name)}
+			}
+		}
 	}
 	return strictjson.Marshal(&change)
 }

@@ -31,6 +31,13 @@ func EncodeForward(to []byte, id uint64, cmd *message.Command) ([]byte, error) {
 	if cmd.Due != 0 {
 		w = w.Int(`,"due":`, cmd.Due)
 	}
+	if cmd.Recurrence != nil {
+		recurrence, err := strictjson.Marshal(cmd.Recurrence)
+		if err != nil {
+			return to, err
+		}
+		w = w.Bytes(`,"recurrence":`, recurrence)
+	}
 	if cmd.Origin != nil {
 		origin, err := strictjson.Marshal(cmd.Origin)
 		if err != nil {
@@ -52,7 +59,7 @@ func appendForward(to, line []byte, left time.Duration) []byte {
 // Forward reads a line into an empty command. After an error, the id is 0 if there is none to answer to.
 // It checks a body's limits but not its syntax, which the owner does when it decodes the body.
 func (p *Parser) Forward(line []byte, now time.Time, cmd *message.Command) (id uint64, _ error) {
-	var kind, aggregate, command, commandID, requestID, origin []byte
+	var kind, aggregate, command, commandID, requestID, origin, recurrence []byte
 	var left int64
 	cmd.Ref.Tenant = domain.DefaultTenant
 	if err := p.parse(line, func(name []byte, v *fastjson.Value) {
@@ -79,6 +86,8 @@ func (p *Parser) Forward(line []byte, now time.Time, cmd *message.Command) (id u
 			cmd.Expected = new(get(p, v.Int64))
 		case "due":
 			cmd.Due = get(p, v.Int64)
+		case "recurrence":
+			recurrence = p.bytes(v)
 		case "origin":
 			origin = p.bytes(v)
 		case "body":
@@ -95,6 +104,10 @@ func (p *Parser) Forward(line []byte, now time.Time, cmd *message.Command) (id u
 	}
 	if p.fault == nil && !cmd.IsRead() {
 		p.fault = strictjson.CheckBody(cmd.Body)
+	}
+	if p.fault == nil && recurrence != nil {
+		cmd.Recurrence = new(message.Recurrence)
+		p.fault = strictjson.UnmarshalMessage(recurrence, cmd.Recurrence)
 	}
 	if p.fault == nil && origin != nil {
 		var decoded *domain.Origin
