@@ -55,6 +55,8 @@ type Node struct {
 // Any other error is a [*domain.Error]. If it is [domain.Error.Retryable], send
 // the request again under the result's request id: it takes effect once.
 //
+// The sender is the service itself, unless ctx is from [As].
+//
 // Send waits until the deadline of ctx, at most a minute, or for 10 s if it has none.
 func (n *Node) Send(ctx context.Context, request domain.Request) (domain.Result, error) {
 	cmd := commands.Get().(*message.Command)
@@ -78,7 +80,7 @@ func (n *Node) Send(ctx context.Context, request domain.Request) (domain.Result,
 
 var commands = sync.Pool{New: func() any { return new(message.Command) }}
 
-// admit gives a Go caller's command its deadline, unless the node takes no commands.
+// admit gives a Go caller's command its deadline and its sender, unless the node takes no commands.
 func (n *Node) admit(ctx context.Context, cmd *message.Command) *domain.Error {
 	if !n.ready.Load() {
 		return message.Stopping()
@@ -89,7 +91,7 @@ func (n *Node) admit(ctx context.Context, cmd *message.Command) *domain.Error {
 			cmd.Deadline = time.Now().Add(message.MaxWait)
 		}
 	}
-	return nil
+	return identify(ctx, cmd)
 }
 
 // Handler returns what the public port serves, for a server of the program's own;

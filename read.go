@@ -12,11 +12,11 @@ import (
 	"github.com/troupe/troupe/internal/base/strictjson"
 )
 
-// State reads the latest state of an aggregate in the default tenant. It
+// State reads the latest state of an aggregate in the default tenant, or in that of the principal of [As]. It
 // reflects every command that was acknowledged before, on any node. The error
 // is [domain.ErrNotFound] if the aggregate has no commit.
 func State[S any](ctx context.Context, n *Node, aggregate *domain.Aggregate[S], id string) (domain.State[S], error) {
-	return TenantState(ctx, n, aggregate, domain.DefaultTenant, id)
+	return TenantState(ctx, n, aggregate, "", id)
 }
 
 // TenantState is [State] for an aggregate of the given tenant.
@@ -38,8 +38,14 @@ func TenantState[S any](ctx context.Context, n *Node, aggregate *domain.Aggregat
 
 // History returns up to limit of an aggregate's commits, at most 1,000. From is 0
 // for the first page, and otherwise the Next of the page before.
+//
+// Under [As] it fails as [State] would, and a ref in the default tenant stands for one in the principal's.
 func (n *Node) History(ctx context.Context, ref domain.Ref, from uint64, limit int) (domain.History, error) {
-	history, refusal := n.host.History(ctx, ref, from, limit)
+	read, refusal := n.authorizeHistory(ctx, ref)
+	if refusal != nil {
+		return domain.History{}, refusal
+	}
+	history, refusal := n.host.History(ctx, read.Ref, from, limit)
 	if refusal != nil {
 		return history, refusal
 	}
@@ -50,6 +56,7 @@ func (n *Node) History(ctx context.Context, ref domain.Ref, from uint64, limit i
 	for i := range history.Commits {
 		commit := &history.Commits[i]
 		commit.Ref, commit.Command = binding.ShownRef(commit.Ref), binding.ShownMember(deploy.Command, commit.Ref.Kind, commit.Command)
+		redact(commit, read.Owner())
 		for j, event := range commit.Events {
 			if trimmed, err := binding.Trim(deploy.Event, commit.Ref.Kind, event.Name, event.Data); err == nil { // so that Event.In can read it
 				commit.Events[j].Data = trimmed

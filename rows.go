@@ -6,6 +6,7 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/saga"
@@ -17,23 +18,39 @@ import (
 type RowReader[R any] struct {
 	engine     *subscription.Engine
 	projection *spec.Projection
-	tenant     string
+	tenant     *string // nil for the caller's own
 }
 
 // View returns the reader of one of the node's projections, in the default tenant.
+// Under [As] it reads in the principal's tenant, and only what that may see.
 func View[R any](n *Node, projection *saga.Projection[R]) RowReader[R] {
-	return RowReader[R]{n.subscriptions, projection.Spec(), domain.DefaultTenant}
+	return RowReader[R]{n.subscriptions, projection.Spec(), nil}
 }
 
 // ForTenant returns the reader of another tenant's rows.
 func (r RowReader[R]) ForTenant(tenant string) RowReader[R] {
-	r.tenant = tenant
+	r.tenant = &tenant
 	return r
+}
+
+// read says who reads, and in which tenant.
+func (r RowReader[R]) read(ctx context.Context) (read message.Command, refusal *domain.Error) {
+	if r.tenant != nil {
+		read.Ref.Tenant = *r.tenant
+	}
+	if refusal = identify(ctx, &read); r.tenant == nil && !read.EndUser {
+		read.Ref.Tenant = domain.DefaultTenant
+	}
+	return read, refusal
 }
 
 // Get returns the row under a key.
 func (r RowReader[R]) Get(ctx context.Context, key string) (row R, found bool, err error) {
-	data, refusal := r.engine.Row(ctx, r.projection.Context, r.projection.Name, r.tenant, key)
+	read, refusal := r.read(ctx)
+	if refusal != nil {
+		return row, false, refusal
+	}
+	data, refusal := r.engine.Row(ctx, r.projection.Context, r.projection.Name, &read, key)
 	switch {
 	case refusal != nil:
 		return row, false, refusal
@@ -46,7 +63,11 @@ func (r RowReader[R]) Get(ctx context.Context, key string) (row R, found bool, e
 
 // List returns a page of rows, in the byte order of their keys.
 func (r RowReader[R]) List(ctx context.Context, keys domain.Range) (domain.Page[R], error) {
-	encoded, refusal := r.engine.Rows(ctx, r.projection.Context, r.projection.Name, r.tenant, keys)
+	read, refusal := r.read(ctx)
+	if refusal != nil {
+		return domain.Page[R]{}, refusal
+	}
+	encoded, refusal := r.engine.Rows(ctx, r.projection.Context, r.projection.Name, &read, keys)
 	if refusal != nil {
 		return domain.Page[R]{}, refusal
 	}

@@ -73,7 +73,7 @@ func (n *Node) startActors(ctx context.Context) (err error) {
 		Timeout: s.Timeouts.Call, Timeouts: s.CallTimeouts, Grace: s.Timeouts.Grace, ConnectTimeout: s.Timeouts.CallConnect,
 	})
 	n.signals = signal.NewSender(s.Service, s.InternalTLS, s.Logger)
-	n.waits = wait.New(wait.Config{Service: s.Service, Address: n.advertisedAddress(), Route: n.route, Send: n.signals.Send})
+	n.waits = wait.New(wait.Config{Service: s.Service, Address: n.advertisedAddress(), Route: n.route, Send: n.signals.Send, Rules: s.catalog})
 	if n.subscriptions, err = subscription.Start(ctx, subscription.Config{
 		Sagas: s.Sagas, Projections: s.Projections, Policy: s.Subscriptions, Node: n.clusterAddress(), Nudge: n.signals.Nudge,
 		System: system, Catalog: s.catalog, Store: n.store, Logger: s.Logger,

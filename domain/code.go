@@ -56,7 +56,7 @@ func (c Code) As(target any) bool {
 
 // Rejections that an aggregate stores under the request id, like its own.
 var (
-	// ErrNotFound: the aggregate does not exist, or belongs to another owner.
+	// ErrNotFound: the aggregate does not exist, or is not for the owner that the sender is confined to.
 	ErrNotFound = Code{"wow.aggregate.not-found", http.StatusNotFound, RetryNone}
 	// ErrExists: the command creates, and the aggregate exists already.
 	ErrExists = Code{"wow.aggregate.exists", http.StatusConflict, RetryNone}
@@ -74,7 +74,7 @@ var (
 	ErrMalformed = Code{"wow.command.malformed", http.StatusBadRequest, RetryNone}
 	// ErrUnhandled: the service has no such aggregate or command.
 	ErrUnhandled = Code{"wow.command.unhandled", http.StatusBadRequest, RetryNone}
-	// ErrRequestIDReused: the request id was decided for another command or body.
+	// ErrRequestIDReused: the request id was decided for another command, body or owner.
 	ErrRequestIDReused = Code{"wow.command.request-id-reused", http.StatusConflict, RetryNone}
 	// ErrFailed: a handler panicked, returned an error that is no rejection, or broke a rule or a limit.
 	ErrFailed = Code{"wow.command.failed", http.StatusInternalServerError, RetryNone}
@@ -106,7 +106,7 @@ var (
 	ErrRequestMalformed = Code{"wow.request.malformed", http.StatusBadRequest, RetryNone}
 	// ErrUnauthenticated: the request has no valid credentials.
 	ErrUnauthenticated = Code{"wow.auth.unauthenticated", http.StatusUnauthorized, RetryNone}
-	// ErrForbidden: the sender may not use this port or header.
+	// ErrForbidden: the sender may not use this port, header or tenant, or an [Access] rule refuses it.
 	ErrForbidden = Code{"wow.auth.forbidden", http.StatusForbidden, RetryNone}
 	// ErrCommandForbidden: the calling service has no permit for the command.
 	ErrCommandForbidden = Code{"wow.call.command-forbidden", http.StatusForbidden, RetryNone}

@@ -31,6 +31,8 @@ type Contract struct {
 	Routes []Route
 	// Rejections are those that the command is declared to meet: see [Rejects].
 	Rejections []Code
+	// Access has the rules that a principal must pass to send it: see [Allow].
+	Access []Access
 }
 
 // Route is an HTTP method and a path, in which "{id}" stands for the aggregate's id.
@@ -53,9 +55,9 @@ func (c *Contract) RouteFor(byID bool) (Route, bool) {
 // String returns "context.aggregate.command".
 func (c *Contract) String() string { return c.Kind.String() + "." + c.Name }
 
-// Check reports what is wrong with the contract's names.
+// Check reports what is wrong with the contract's names and rules.
 func (c *Contract) Check() error {
-	return errors.Join(c.Kind.check(), CheckName("command", c.Name, "state", "query"))
+	return errors.Join(c.Kind.check(), CheckName("command", c.Name, "state", "query"), checkAccess(c.Access...))
 }
 
 // CommandOption refines the contract of a command.

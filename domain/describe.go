@@ -27,6 +27,10 @@ type manifestSubscription struct {
 	Revision  int      `json:"revision,omitzero"`
 	Schema    string   `json:"schema,omitzero"`
 	Published bool     `json:"published,omitzero"`
+
+	Restricted bool `json:"restricted,omitzero"`
+	Shared     bool `json:"shared,omitzero"`
+	PerOwner   bool `json:"perOwner,omitzero"`
 }
 
 // describer writes a service's own manifest.
@@ -80,6 +84,7 @@ func (d describer) addAggregate(aggregate Definition) {
 		State:    map[string]string{"schema": d.reference(prefix+"state", d.schemas.Output(kind.Context, declared.State.Type))},
 		Snapshot: map[string]bool{"enabled": false}, // which makes committed the default wait
 	}
+	entry.Restricted, entry.Shared = flag(declared.Readers != nil), flag(declared.Shared)
 	for _, c := range aggregate.Contracts() {
 		var rejections []string
 		for _, code := range c.Rejections {
@@ -92,6 +97,7 @@ func (d describer) addAggregate(aggregate Definition) {
 			Name: c.Name, Schema: d.reference(prefix+"command."+c.Name, d.schemas.Input(kind.Context, declared.Deciders[c.Name].Type)),
 			Creation: c.Creation, IDProperty: c.IDProperty, Internal: c.Internal, Routes: c.Routes,
 		}
+		command.Restricted = flag(len(c.Access) > 0)
 		if rejections != nil {
 			command.Errors = rejections
 		}
@@ -106,8 +112,17 @@ func (d describer) addAggregate(aggregate Definition) {
 	context.Aggregates = append(context.Aggregates, entry)
 }
 
+// flag is a member that only describes, and is left out unless it is set.
+func flag(set bool) any {
+	if set {
+		return true
+	}
+	return nil
+}
+
 func (d describer) addSubscription(s model.Subscription) {
 	entry := manifestSubscription{Name: s.Name, Kind: "saga", Events: s.Events, Calls: s.Calls, Revision: s.Revision, Published: s.Published}
+	entry.Restricted, entry.Shared, entry.PerOwner = s.Restricted, s.Shared, s.PerOwner
 	if s.Revision > 0 {
 		entry.Kind = "projection"
 	}

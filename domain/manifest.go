@@ -44,6 +44,9 @@ type manifestAggregate struct {
 	Commands []manifestCommand `json:"commands"`
 	Events   []any             `json:"events"`
 	Queries  []any             `json:"queries"`
+
+	Restricted any `json:"restricted,omitzero"`
+	Shared     any `json:"shared,omitzero"`
 }
 
 type manifestCommand struct {
@@ -53,6 +56,7 @@ type manifestCommand struct {
 	Creation   Creation `json:"creation"`
 	IDProperty string   `json:"idProperty,omitzero"`
 	Internal   bool     `json:"internal,omitzero"`
+	Restricted any      `json:"restricted,omitzero"`
 	Mounted    bool     `json:"mounted,omitzero"`
 	Routes     []Route  `json:"routes"`
 	Errors     any      `json:"errors,omitzero"`

@@ -3,10 +3,15 @@ package domain
 // Origin says for whom and why a command runs. It is stored with the command's
 // outcome, and a saga hands it on to the commands that it calls.
 type Origin struct {
-	// Owner, if set, hides the aggregates that another owner created.
+	// Owner, if set, is whom the sender is confined to: see [Principal].
 	Owner    string    `json:"owner,omitzero"`
 	Space    string    `json:"space,omitzero"`
 	Operator *Operator `json:"operator,omitzero"`
+	// Roles and Privileged are the principal's. They do not reach a saga's calls.
+	Roles      []string `json:"roles,omitempty"`
+	Privileged bool     `json:"privileged,omitzero"`
+	// Ownerless says that Owner does not own the aggregate that the command creates, since that is shared.
+	Ownerless bool `json:"ownerless,omitzero"`
 
 	// CorrelationID is the id of the chain's first command; empty on that command.
 	CorrelationID string `json:"correlationId,omitzero"`

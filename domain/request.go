@@ -18,6 +18,9 @@ type Request struct {
 	Key       string
 	Expected  *int64
 	Hops      []Hop
+	// Owner is set by [Request.ForOwner], and Unconfined by [Request.ForService].
+	Owner      *string
+	Unconfined bool
 
 	body  any
 	codec *model.Codec
@@ -65,6 +68,20 @@ func (r Request) ForTenant(tenant string) Request {
 	return r
 }
 
+// ForOwner makes a saga's call for the given owner, in place of the one that it inherits from
+// its commit. It sees what that owner sees, and that owner owns what it creates. Only a saga may use it.
+func (r Request) ForOwner(owner string) Request {
+	r.Owner, r.Unconfined = &owner, false
+	return r
+}
+
+// ForService makes a saga's call for no owner. It sees every aggregate of the tenant, and
+// what it creates has no owner. Only a saga may use it.
+func (r Request) ForService() Request {
+	r.Owner, r.Unconfined = nil, true
+	return r
+}
+
 // WaitFor makes the sender wait for a chain of hops, instead of for the commit.
 func (r Request) WaitFor(hops ...Hop) Request {
 	r.Hops = hops
@@ -106,7 +123,7 @@ type State[S any] struct {
 // Lifetime is what an aggregate's commits say of it, apart from their events.
 type Lifetime struct {
 	Version int64 `json:"version"`
-	// Owner and Space are those of the command that created the aggregate.
+	// Owner and Space are those of the command that created the aggregate. A shared one has no owner.
 	Owner         string    `json:"owner,omitzero"`
 	Space         string    `json:"space,omitzero"`
 	FirstTime     time.Time `json:"firstTime"`

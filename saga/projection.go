@@ -92,8 +92,8 @@ func (p *Projection[R]) WithPolicy(policy Policy) *Projection[R] {
 	return &own
 }
 
-// Published returns the projection with its rows served over HTTP, to everyone
-// within their tenant.
+// Published returns the projection with its rows served over HTTP, within their tenant. To say
+// to whom, see [Projection.ReadableBy], [Projection.Shared] and [Projection.PerOwner].
 func (p *Projection[R]) Published() *Projection[R] {
 	published := *p
 	published.spec.Published = true

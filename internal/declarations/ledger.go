@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/deploy"
+	"github.com/troupe/troupe/internal/base/model"
 )
 
 // Ledger is all that the accepted builds of a service have declared. One that is in use never changes.
@@ -65,10 +66,18 @@ type Variant struct {
 	Events []string `json:"events"`
 	// Row is nil if the projection writes the service's own tables.
 	Row *Shape `json:"row,omitzero"`
+	// PerOwner says that each owner has rows of its own.
+	PerOwner bool `json:"perOwner,omitzero"`
 }
 
-// ID tells the variant from any other.
-func (v *Variant) ID() string { return fingerprint(v) }
+// ID tells the variant from any other. It shows whether rows are kept per owner, which
+// a reader must know even of a variant that it has not heard of yet.
+func (v *Variant) ID() string {
+	if v.PerOwner {
+		return fingerprint(v) + model.PerOwnerSuffix
+	}
+	return fingerprint(v)
+}
 
 var byteOrderMark = []byte("\uFEFF")
 

@@ -87,12 +87,14 @@ func rebuilt(name string, own []Variant, served Variant) []deploy.Finding {
 	switch {
 	case latest.ID() == served.ID():
 		return nil
+	case latest.PerOwner != served.PerOwner:
+		reason = "PerOwner was added or removed"
 	case latest.Revision != served.Revision:
 		reason = "its revision has changed"
 	case !slices.Equal(latest.Events, served.Events):
 		reason = "its events have changed"
 	}
-	if slices.ContainsFunc(own, func(v Variant) bool { return v.canRun(&served) }) {
+	if latest.PerOwner == served.PerOwner && slices.ContainsFunc(own, func(v Variant) bool { return v.canRun(&served) }) {
 		reason += "; the old rows are kept current meanwhile"
 	} else if served.Row != nil {
 		reason += "; reads fail as stale until the new rows have caught up"
@@ -102,6 +104,6 @@ func rebuilt(name string, own []Variant, served Variant) []deploy.Finding {
 
 // canRun reports whether v's functions give the rows of another variant, if they are handed only that one's events.
 func (v *Variant) canRun(other *Variant) bool {
-	return v.Revision == other.Revision && fingerprint(v.Row) == fingerprint(other.Row) &&
+	return v.Revision == other.Revision && v.PerOwner == other.PerOwner && fingerprint(v.Row) == fingerprint(other.Row) &&
 		!slices.ContainsFunc(other.Events, func(event string) bool { return !slices.Contains(v.Events, event) })
 }

@@ -46,7 +46,8 @@ type Subscription struct {
 	Events []string
 	Calls  []*domain.Contract
 	// Row is nil for a saga, and for a projection that writes the service's own tables.
-	Row *Shape
+	Row      *Shape
+	PerOwner bool
 }
 
 // sorts has each after those that its things can belong to.
@@ -125,7 +126,7 @@ func (s thingSet) addLineage(sort deploy.Sort, kind Key, lineage *model.Lineage)
 func (s thingSet) addSubscription(sub Subscription) {
 	if sub.Revision > 0 {
 		p := s.add(deploy.Projection, sub.Name)
-		p.Variants = append(p.Variants, Variant{Revision: sub.Revision, Events: slices.Sorted(slices.Values(sub.Events)), Row: sub.Row})
+		p.Variants = append(p.Variants, Variant{Revision: sub.Revision, Events: slices.Sorted(slices.Values(sub.Events)), Row: sub.Row, PerOwner: sub.PerOwner})
 		slices.SortFunc(p.Variants, func(a, b Variant) int { return cmp.Compare(a.Revision, b.Revision) })
 		return
 	}

@@ -42,6 +42,8 @@ type Command struct {
 	// Due is set on a timer's firing, to that of the setting which it is for.
 	Due    int64
 	Origin *domain.Origin // may be nil
+	// EndUser makes the sender subject to access rules. Only the node where the command enters needs it.
+	EndUser bool
 	// Deadline is when the client stops waiting. A command that is still queued
 	// then is withdrawn. It is set to the default wait if zero.
 	Deadline time.Time

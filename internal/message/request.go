@@ -19,6 +19,9 @@ func (c *Command) FromRequest(request domain.Request) *domain.Error {
 	if err != nil {
 		return domain.ErrMalformed.Withf("the request cannot be encoded: %v", err)
 	}
+	if request.Owner != nil || request.Unconfined { // a saga has taken these off
+		return domain.ErrMalformed.Withf("ForOwner and ForService are for a saga's calls; elsewhere the principal names the owner")
+	}
 	c.RequestID, c.Expected, c.Body, c.Value = request.RequestID, request.Expected, body, value
 	refusal := c.reconcileID(contract.IDProperty)
 	if refusal == nil && c.Ref.ID == "" && request.LacksID() {

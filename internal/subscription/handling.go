@@ -172,14 +172,14 @@ func (h *handling) call(ctx context.Context, seed string, request domain.Request
 		if report.Err != nil {
 			call := &spec.CallError{
 				Request: request, Target: report.Ref, FirstID: firstID, CommandID: cmd.ID, Err: new(*report.Err),
-				Local: target.local, Foreign: cmd.Ref.Tenant != h.source.Ref.Tenant,
+				Local: target.local, Foreign: cmd.Ref.Tenant != h.source.Ref.Tenant || h.leavesOwner(cmd),
 			}
 			if !report.Err.Decided() {
 				return call
 			}
 			outcome.Rejection, h.rejected[call.Err] = call.Err, call
 		}
-		if h.origin.Wait != nil {
+		if h.origin.Wait != nil && !h.leavesOwner(cmd) {
 			h.calls = append(h.calls, report)
 		}
 		return nil
@@ -211,7 +211,8 @@ func (h *handling) command(seed string, request domain.Request) (cmd *message.Co
 	}
 	cmd = new(message.Command)
 	request.Tenant = cmp.Or(request.Tenant, h.source.Ref.Tenant)
-	refusal := cmd.FromRequest(request)
+	owner, badOwner := h.takeOwner(&request)
+	refusal := cmp.Or(cmd.FromRequest(request), badOwner)
 	if refusal == nil {
 		refusal = cmd.CheckSendable(request.Contract)
 	}
@@ -226,7 +227,7 @@ func (h *handling) command(seed string, request domain.Request) (cmd *message.Co
 		cmd.ID += "." + strconv.Itoa(h.generations[firstID])
 	}
 	cmd.RequestID, cmd.Origin = cmd.ID, new(h.origin)
-	if !h.carriesWait(cmd.Ref) {
+	if cmd.Origin.Owner = owner; !h.carriesWait(cmd.Ref) || h.leavesOwner(cmd) {
 		cmd.Origin.Wait = nil
 	}
 

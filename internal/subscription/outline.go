@@ -28,6 +28,7 @@ func Outline(sagas []*saga.Saga, projections []saga.AnyProjection) (outlines []m
 		if !slices.ContainsFunc(projections, supersedes) {
 			outline := outlineOf(&p.Subscription)
 			outline.Row, outline.Published = p.Row.Type, p.Published
+			outline.Restricted, outline.Shared, outline.PerOwner = len(p.Readers) > 0, p.Shared, p.PerOwner
 			outlines = append(outlines, outline)
 		}
 	}
@@ -57,7 +58,8 @@ func Declared(sagas []*saga.Saga, projections []saga.AnyProjection) (all []decla
 	}
 	for _, projection := range projections {
 		if p := projection.Spec(); p.Tables == nil {
-			add(&p.Subscription).Row = declarations.ShapeOf(p.Row.Type)
+			declared := add(&p.Subscription)
+			declared.Row, declared.PerOwner = declarations.ShapeOf(p.Row.Type), p.PerOwner
 		} else {
 			add(&p.Subscription)
 		}

@@ -11,8 +11,9 @@ import (
 	"github.com/troupe/troupe/deploy"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription/progress"
-	"github.com/troupe/troupe/internal/subscription/projector"
+	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/store"
 )
 
@@ -22,7 +23,8 @@ const defaultPage, maxPage = 100, 1000
 // view is a projection as its readers see it, on any node.
 type view struct {
 	*progress.Declared
-	published bool
+	// latest is the revision that says who may read.
+	latest *spec.Projection
 	// last is the stored view as some read last found it. It is only a guess, which each read checks.
 	last atomic.Pointer[storedView]
 }
@@ -37,7 +39,7 @@ func (e *Engine) newView(declared *progress.Declared) *view {
 	v := &view{Declared: declared}
 	for _, p := range e.config.Projections {
 		if p := p.Spec(); e.binding().Stored(deploy.Projection, p.NameAt(0)) == declared.Base && p.Revision == declared.Latest().Revision {
-			v.published = p.Published
+			v.latest = p
 		}
 	}
 	return v
@@ -84,15 +86,15 @@ func (e *Engine) view(name string) *view {
 // Publishes reports whether the node serves a projection's rows over HTTP.
 func (e *Engine) Publishes(context, name string) bool {
 	v := e.view(context + "/" + name)
-	return v != nil && v.published
+	return v != nil && v.latest.Published
 }
 
-// Row returns the JSON of a projection's row in a tenant, or nil if there is none.
-func (e *Engine) Row(ctx context.Context, context, name, tenant, key string) (row []byte, _ *domain.Error) {
-	if err := projector.CheckKey(key); err != nil {
+// Row returns the JSON of a projection's row in a tenant, or nil if there is none. Reader says who reads, and in which tenant.
+func (e *Engine) Row(ctx context.Context, context, name string, reader *message.Command, key string) (row []byte, _ *domain.Error) {
+	if err := e.view(context+"/"+name).checkKey(reader, key); err != nil {
 		return nil, domain.ErrQueryInvalid.Withf("%v", err)
 	}
-	refusal := e.readServed(context+"/"+name, tenant, func(viewKey, prefix string) (store.Cell, error) {
+	refusal := e.readServed(context+"/"+name, reader, func(viewKey, prefix string) (store.Cell, error) {
 		cells, err := e.forReaders.Get(ctx, []string{viewKey, prefix + key})
 		if err != nil {
 			return store.Cell{}, err
@@ -104,14 +106,14 @@ func (e *Engine) Row(ctx context.Context, context, name, tenant, key string) (ro
 }
 
 // Rows returns a page of a projection's rows in a tenant, as JSON.
-func (e *Engine) Rows(ctx context.Context, context, name, tenant string, r domain.Range) (page domain.Page[[]byte], refusal *domain.Error) {
+func (e *Engine) Rows(ctx context.Context, context, name string, reader *message.Command, r domain.Range) (page domain.Page[[]byte], refusal *domain.Error) {
 	if r.Limit == 0 {
 		r.Limit = defaultPage
 	}
 	if bounds := r.Prefix + "/" + r.After; r.Limit < 0 || r.Limit > maxPage || !utf8.ValidString(bounds) || strings.IndexByte(bounds, 0) >= 0 {
 		return page, domain.ErrQueryInvalid.Withf("a page has 1 to %d rows, and its prefix and start are UTF-8 without NUL", maxPage)
 	}
-	refusal = e.readServed(context+"/"+name, tenant, func(viewKey, prefix string) (viewCell store.Cell, _ error) {
+	refusal = e.readServed(context+"/"+name, reader, func(viewKey, prefix string) (viewCell store.Cell, _ error) {
 		asked := store.Range{Prefix: prefix + r.Prefix, After: prefix + r.After, Limit: r.Limit + 1}
 		listed, err := e.forReaders.Cells(ctx, []store.Range{{Prefix: viewKey, Limit: 1}, asked})
 		if err != nil {
@@ -135,17 +137,22 @@ func (e *Engine) Rows(ctx context.Context, context, name, tenant string, r domai
 
 // readServed reads the rows of the edition that is served. Read returns the view's cell as of the
 // same moment as the rows. If that names another edition, read is called again for that one.
-func (e *Engine) readServed(name, tenant string, read func(viewKey, prefix string) (store.Cell, error)) *domain.Error {
+func (e *Engine) readServed(name string, reader *message.Command, read func(viewKey, prefix string) (store.Cell, error)) *domain.Error {
 	v := e.view(name)
 	if v == nil {
 		return domain.ErrQueryInvalid.Withf("this node has no projection %s", name)
 	}
+	tenant := reader.Ref.Tenant
 	if err := domain.CheckID(tenant); err != nil {
 		return domain.ErrQueryInvalid.Withf("the tenant id %v", err)
 	}
+	scope, refusal := v.scope(name, reader)
+	if refusal != nil {
+		return refusal
+	}
 	for stored := v.last.Load(); ; {
 		guessed := stored.rows
-		cell, err := read(v.ViewKey(), guessed+tenant+"/")
+		cell, err := read(v.ViewKey(), guessed+tenant+"/"+scope)
 		if err == nil {
 			stored, err = v.note(cell)
 		}
@@ -167,6 +174,8 @@ func (e *Engine) checkCurrent(name string, v *view, stored *storedView) *domain.
 		return domain.ErrStale.Withf("the projection %s is being rebuilt, since its rows are those of another build", name)
 	case stored.Stale != "": // its own words may name another tenant's aggregate
 		return domain.ErrStale.Withf("the projection %s waits for a build that can read its next event", name)
+	case stored.IsPerOwner() != v.latest.PerOwner:
+		return domain.ErrStale.Withf("the rows of %s are another build's, which differs from this one in PerOwner", name)
 	case !v.Runs(stored.Edition) && !binding.ReadsRows(v.Base, stored.Variant):
 		return domain.ErrStale.Withf("the rows of %s have another build's shape, which this node cannot read", name)
 	}

@@ -115,7 +115,9 @@ func (f *follower) followSagas(ctx context.Context) message.Outcome {
 			return committed
 		case outcome.Ref.Tenant != f.cmd.Ref.Tenant:
 			return f.endEarly() // a saga may call another tenant, but the client may not see what came of it
-		case f.reach(outcome):
+		case f.hides(outcome):
+			return f.endEarly()
+		case f.reach(f.redact(outcome)):
 			return f.last
 		case !isOwn(outcome.Hop):
 			commandIDs = outcome.Derived

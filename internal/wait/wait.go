@@ -31,8 +31,16 @@ type Config struct {
 	Route            func(context.Context, *message.Command) message.Outcome
 	// Send posts a signal to another node, without blocking.
 	Send func(address, waitID string, outcome message.Outcome)
+	// Rules may be nil if no command is an end user's.
+	Rules Rules
 	// MaxOpen, if set, replaces the limit of open waits.
 	MaxOpen int
+}
+
+// Rules says which aggregates the sender of a command may read.
+type Rules interface {
+	MayRead(cmd *message.Command, kind domain.Kind) bool
+	MayReadAll(cmd *message.Command) bool
 }
 
 // Subscriptions is what waits need to know of a service's sagas.

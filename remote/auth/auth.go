@@ -1,10 +1,14 @@
 // Package auth says who may do what on a node's ports. Its types go into the node's config.
 //
-// [Authenticate] turns a request into a [Principal], whose tenant and owner bound what
+// [Authenticate] turns a request into a [Principal], whose tenant, owner and roles bound what
 // that request can see and change. [Permits] says which commands other services may call.
 package auth
 
-import "net/http"
+import (
+	"net/http"
+
+	"github.com/troupe/troupe/domain"
+)
 
 // Authenticate says who sent a request to the public or the admin port. It is called
 // concurrently, and cannot read the body. It may block until the request's context
@@ -14,20 +18,5 @@ import "net/http"
 // with 401, and a panic with 500. Only a *domain.Error shows its message to the client.
 type Authenticate func(*http.Request) (Principal, error)
 
-// Principal is who sent a request. It is stored with what the request causes, and
-// travels with sagas' calls. So its texts are UTF-8 with no control character, and
-// have at most 4 KiB together.
-type Principal struct {
-	// Tenant is domain.DefaultTenant if empty.
-	Tenant string
-	// Operator is stored with all that the request causes. It is empty if anonymous.
-	Operator string
-	// Owner, if set, owns the aggregates that the request creates, and sees none
-	// of another owner.
-	Owner string
-	Space string
-	// Privileged allows the request to pick another tenant, owner and space with Wow-Scope.
-	Privileged bool
-	// Facts are stored with the command: see domain.Origin.
-	Facts map[string]string
-}
+// Principal is who sent a request.
+type Principal = domain.Principal

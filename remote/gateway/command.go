@@ -2,9 +2,7 @@ package gateway
 
 import (
 	"cmp"
-	"crypto/rand"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/troupe/troupe/internal/message"
@@ -21,7 +19,8 @@ type order struct {
 }
 
 func (x *exchange) serveCommand(ref domain.Ref, byID bool, name string) {
-	o := order{Command: &message.Command{Ref: ref, Name: name, ID: x.commandID, Origin: x.origin}}
+	o := order{Command: x.command(ref)}
+	o.Name, o.ID = name, x.commandID
 	contract := x.findContract(o.Command, byID)
 	if contract == nil {
 		x.refuseUnknown(o.Command)
@@ -45,8 +44,7 @@ func (x *exchange) run(o order, mediaType string) {
 	ctx, cmd := x.r.Context(), o.Command
 	cmd.Deadline, cmd.Punctual = time.Now().Add(o.timeout), true
 	if !x.internal && x.Authenticate != nil {
-		// The router's ids count up, and would show one tenant how busy the others are.
-		cmd.ID, cmd.Anonymous = strings.ToLower(rand.Text()), cmd.RequestID == ""
+		cmd.SetRandomID()
 	}
 	switch {
 	case x.internal:

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/net/http/httpguts"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -26,7 +24,7 @@ func (x *exchange) identifyUser(authenticator *Authenticator) *domain.Error {
 	if refusal != nil {
 		return refusal
 	}
-	own := wire.Scope{Tenant: cmp.Or(principal.Tenant, domain.DefaultTenant), Owner: principal.Owner, Space: principal.Space}
+	own := message.ScopeOf(principal)
 	scope := own
 	if values := x.r.Header[wire.HeaderScope]; values != nil {
 		if !principal.Privileged {
@@ -39,35 +37,13 @@ func (x *exchange) identifyUser(authenticator *Authenticator) *domain.Error {
 		scope.Tenant = cmp.Or(scope.Tenant, own.Tenant)
 	}
 	x.tenant = scope.Tenant
-
-	trace := wire.ReadTrace(x.r.Header)
-	if scope.Owner == "" && scope.Space == "" && principal.Operator == "" && len(principal.Facts) == 0 && trace.Parent == "" {
-		return nil
-	}
-	x.origin = &domain.Origin{Owner: scope.Owner, Space: scope.Space, Facts: principal.Facts, Trace: trace}
-	if principal.Operator != "" {
-		x.origin.Operator = &domain.Operator{ID: principal.Operator, Tenant: own.Tenant, ActedElsewhere: scope != own}
-	}
-	return checkPrincipal(x.origin)
+	x.origin, refusal = message.OriginOf(principal, scope, wire.ReadTrace(x.r.Header))
+	return refusal
 }
 
-// checkPrincipal refuses what could not be stored, or would make a saga's calls too large for their target.
-func checkPrincipal(origin *domain.Origin) *domain.Error {
-	texts := []string{origin.Owner, origin.Space}
-	if operator := origin.Operator; operator != nil {
-		texts = append(texts, operator.ID, operator.Tenant)
-	}
-	for name, value := range origin.Facts {
-		texts = append(texts, name, value)
-	}
-	size := 0
-	for _, text := range texts {
-		if size += len(text); size > maxPrincipal || !utf8.ValidString(text) || !httpguts.ValidHeaderFieldValue(text) {
-			return domain.ErrRequestMalformed.Withf(
-				"the sender's operator, owner, space and facts must be UTF-8 with no control character, of at most %d bytes together", maxPrincipal)
-		}
-	}
-	return nil
+// command begins a command or a read from whoever the port has identified.
+func (x *exchange) command(ref domain.Ref) *message.Command {
+	return &message.Command{Ref: ref, Origin: x.origin, EndUser: !x.internal}
 }
 
 // identifyService believes what another service says in its headers.

@@ -26,8 +26,7 @@ const (
 	maxRequestLine = 4096
 	// maxHeaders has room for a browser's cookies beside a large token, and for the
 	// Wow-Call that a saga makes of the largest principal, ids and wait.
-	maxHeaders   = 32 << 10
-	maxPrincipal = 4 << 10
+	maxHeaders = 32 << 10
 )
 
 // The times of one request. They hold also if its handler never reads the body:

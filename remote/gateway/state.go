@@ -71,7 +71,7 @@ func (x *exchange) read(ref domain.Ref, query stateQuery) message.Outcome {
 	ctx, cancel := context.WithTimeout(x.r.Context(), message.DefaultWait)
 	defer cancel()
 	if query.past != nil {
-		outcome := x.Replay(ctx, &message.Command{Ref: ref, Origin: x.origin}, *query.past)
+		outcome := x.Replay(ctx, x.command(ref), *query.past)
 		if outcome.Err == nil && outcome.Version < query.past.Version {
 			return message.Outcome{Err: domain.ErrNotFound.Withf("%s %q has no version %d", ref.Kind.Name, ref.ID, query.past.Version)}
 		}
@@ -79,7 +79,7 @@ func (x *exchange) read(ref domain.Ref, query stateQuery) message.Outcome {
 	}
 	giveUp := time.Now().Add(minVersionWait)
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
-		outcome := x.Route(ctx, &message.Command{Ref: ref, Origin: x.origin})
+		outcome := x.Route(ctx, x.command(ref))
 		if outcome.Version >= query.minVersion || outcome.Err != nil && !outcome.Err.Is(domain.ErrNotFound) {
 			return outcome
 		}

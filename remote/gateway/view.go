@@ -17,9 +17,9 @@ import (
 type Views interface {
 	// Publishes reports whether a projection has opted in to being served.
 	Publishes(context, name string) bool
-	// Row returns nil if there is none.
-	Row(ctx context.Context, context, name, tenant, key string) ([]byte, *domain.Error)
-	Rows(ctx context.Context, context, name, tenant string, r domain.Range) (domain.Page[[]byte], *domain.Error)
+	// Row returns nil if there is none. Read says who reads, and in which tenant.
+	Row(ctx context.Context, context, name string, read *message.Command, key string) ([]byte, *domain.Error)
+	Rows(ctx context.Context, context, name string, read *message.Command, r domain.Range) (domain.Page[[]byte], *domain.Error)
 }
 
 // serveView answers with the row under a key, which may hold slashes, or with a
@@ -44,17 +44,18 @@ func (x *exchange) serveView(contextName, name string, key []string) {
 func (x *exchange) readView(contextName, name string, key []string) ([]byte, *domain.Error) {
 	ctx, cancel := context.WithTimeout(x.r.Context(), message.DefaultWait)
 	defer cancel()
+	read := x.command(domain.Ref{Tenant: x.tenant})
 	r, refusal := parseRange(x.r.URL.RawQuery)
 	switch refusal = cmp.Or(refusal, x.checkReady()); {
 	case refusal != nil:
 		return nil, refusal
 	case len(key) == 0:
-		page, refusal := x.Views.Rows(ctx, contextName, name, x.tenant, r)
+		page, refusal := x.Views.Rows(ctx, contextName, name, read, r)
 		return wire.EncodePage(page), refusal
 	case x.r.URL.RawQuery != "":
 		return nil, domain.ErrQueryInvalid.Withf("a read of one row takes no parameter")
 	}
-	return x.Views.Row(ctx, contextName, name, x.tenant, strings.Join(key, "/"))
+	return x.Views.Row(ctx, contextName, name, read, strings.Join(key, "/"))
 }
 
 func parseRange(raw string) (r domain.Range, refusal *domain.Error) {

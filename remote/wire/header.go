@@ -13,6 +13,8 @@ import (
 
 	"github.com/dunglas/httpsfv"
 	"github.com/sosodev/duration"
+
+	"github.com/troupe/troupe/internal/message"
 )
 
 // The request headers of the contract.
@@ -135,7 +137,7 @@ func FormatWaitTimeout(timeout time.Duration) string {
 }
 
 // Scope is the value of [HeaderScope]. What it leaves out is empty.
-type Scope struct{ Tenant, Owner, Space string }
+type Scope = message.Scope
 
 // ParseScope reads the values of [HeaderScope], an RFC 8941 dictionary.
 func ParseScope(values []string) (scope Scope, err error) {

@@ -15,6 +15,10 @@ type Aggregate struct {
 	Deciders map[string]*Decider // by command name
 	Appliers map[string]*Applier // by each stored name of their event
 	Timers   map[string]*Lineage // by stored name
+	// Readers is nil, or the []domain.Access that a principal must pass to read it.
+	Readers any
+	// Shared opens the instances that have no owner to all owners.
+	Shared bool
 }
 
 // TimerCommand starts the name of the command that a timer fires. The timer's
@@ -29,6 +33,14 @@ type Decider struct {
 	// Digest hashes a decoded body, to tell a repeat from another use of its request id.
 	Digest func(command any) uint64
 	Decide func(state, command any) ([]Event, error)
+	// TakesDecision says that the command of Decide is a *WithDecision[domain.Decision].
+	TakesDecision bool
+}
+
+// WithDecision is a decoded body, with the context in which it is decided.
+type WithDecision[D any] struct {
+	Decision D
+	Body     any
 }
 
 // Applier folds one event into a state.
@@ -54,6 +66,9 @@ type Timer struct {
 	At    time.Time
 }
 
+// PerOwnerSuffix ends the id of a projection's variant whose rows are kept per owner.
+const PerOwnerSuffix = "-per-owner"
+
 // Subscription is a saga or, if it has a Revision, a projection.
 type Subscription struct {
 	Context, Name string
@@ -64,4 +79,6 @@ type Subscription struct {
 	// Row is nil unless troupe keeps the rows.
 	Row       reflect.Type
 	Published bool
+	// Restricted says that a projection has an access rule.
+	Restricted, Shared, PerOwner bool
 }

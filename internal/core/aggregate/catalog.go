@@ -110,9 +110,12 @@ func (c *Catalog) Handler(kind domain.Kind, command string) (*Handler, *domain.E
 	return h, nil
 }
 
-// Check is [message.Command.Check] for a command of this service. It returns the command's handler.
+// Check is [message.Command.Check] for a command of this service, after its access rules. It returns the command's handler.
 func (c *Catalog) Check(cmd *message.Command) (*Handler, *domain.Error) {
 	h, refusal := c.Handler(cmd.Ref.Kind, cmd.Name)
+	if refusal == nil {
+		refusal = h.authorize(cmd)
+	}
 	if refusal != nil {
 		return nil, refusal
 	}

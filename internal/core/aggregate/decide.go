@@ -32,15 +32,17 @@ func (a *Instance) Decide(d *Decision, now time.Time, options *Options) {
 	body, digest, refusal := d.Handler.Decode(cmd)
 	if d.digest = digest; refusal == nil && cmd.Origin != nil {
 		var err error
-		if d.origin, err = strictjson.MarshalBody(cmd.Origin); err != nil {
+		if d.origin, err = strictjson.MarshalBody(a.originOf(cmd)); err != nil {
 			refusal = domain.ErrMalformed.Withf("the scope, operator or trace holds NUL or is not valid UTF-8")
 		}
 	}
-	switch hidden := a.hiddenFrom(cmd.Owner()); {
+	switch hidden, anothers := a.hiddenFrom(cmd), d.isAnothers(); {
 	case refusal != nil:
 		d.Outcome.Err, d.Condition = refusal, Unconditional
-	case d.First != nil && hidden && !sentBy(d.First, cmd.Owner()): // the first outcome is another owner's
+	case anothers && hidden:
 		d.Outcome.Err = errNotFound(cmd.Ref)
+	case anothers:
+		d.Outcome.Err = domain.ErrRequestIDReused.Withf("the request id was used by another sender")
 	case d.First != nil:
 		d.repeat()
 	case isFiring(cmd.Name) && a.isStale(cmd):
@@ -118,12 +120,15 @@ func (a *Instance) checkApply(d *Decision) {
 func (a *Instance) judge(d *Decision, body any) (domain.Events, error) {
 	cmd, creation := d.Command, d.Handler.Contract.Creation
 	switch {
-	case a.hiddenFrom(cmd.Owner()), a.version == 0 && creation == domain.CreationNone:
+	case a.hiddenFrom(cmd), a.version == 0 && creation == domain.CreationNone:
 		return nil, errNotFound(cmd.Ref)
 	case cmd.Expected != nil && *cmd.Expected != a.version:
 		return nil, domain.ErrVersionMismatch.Withf("expected version %d, but it is %d", *cmd.Expected, a.version)
 	case a.version > 0 && creation == domain.CreationRequired:
 		return nil, domain.ErrExists.Withf("%s %q exists already", cmd.Ref.Kind.Name, cmd.Ref.ID)
+	}
+	if d.Handler.decider.TakesDecision {
+		body = a.withDecision(d, body)
 	}
 	return d.Handler.decider.Decide(a.working, body)
 }

@@ -150,11 +150,11 @@ func (a *Instance) commit(at int64, origin []byte, events []store.Event, sources
 	a.lastTime, a.lastOrigin = at, append(a.lastOrigin[:0], origin...)
 	if a.version == 1 {
 		a.firstTime, a.firstOrigin = at, append([]byte(nil), origin...)
-		creator, err := message.DecodeOrigin(origin)
+		owner, err := message.AggregateOwner(origin)
 		if err != nil {
 			return err
 		}
-		a.owner = creator.Owner
+		a.owner = owner
 	}
 	// Measuring only when the state may have doubled keeps the cost for each event constant.
 	if a.growth > max(a.measured, minRemeasure) {
@@ -209,14 +209,9 @@ func (a *Instance) Size() int {
 	return Overhead + state + len(a.timers)*timerOverhead + (len(a.firstOrigin)+len(a.lastOrigin))&^(Overhead-1) + a.requests.size()
 }
 
-// hiddenFrom reports whether the aggregate belongs to another owner.
-func (a *Instance) hiddenFrom(owner string) bool {
-	return owner != "" && a.owner != "" && owner != a.owner
-}
-
 // Read answers a read. It runs users' code.
 func (a *Instance) Read(read *message.Command) message.Outcome {
-	if a.version == 0 || a.hiddenFrom(read.Owner()) {
+	if a.version == 0 || a.hiddenFrom(read) {
 		return message.Outcome{Err: errNotFound(read.Ref)}
 	}
 	outcome := message.Outcome{State: &message.State{}}
@@ -230,7 +225,7 @@ func (a *Instance) Read(read *message.Command) message.Outcome {
 		return message.Outcome{Err: domain.ErrFailed.Withf("the state of %s cannot be encoded", read.Ref.Kind).WithCause(err)}
 	}
 	outcome.Version, outcome.State.Lifetime = a.version, domain.Lifetime{
-		Version: a.version, Owner: first.Owner, Space: first.Space,
+		Version: a.version, Owner: a.owner, Space: first.Space,
 		FirstTime: time.UnixMilli(a.firstTime).UTC(), LastTime: time.UnixMilli(a.lastTime).UTC(),
 		FirstOperator: first.Operator, LastOperator: last.Operator,
 	}

@@ -104,11 +104,11 @@ func (a *Instance) restore(data []byte, position uint64) error {
 	}
 	a.firstOrigin, a.lastOrigin = append([]byte(nil), d.Field()...), append([]byte(nil), d.Field()...)
 	state := d.Field()
-	creator, err := message.DecodeOrigin(a.firstOrigin)
+	owner, err := message.AggregateOwner(a.firstOrigin)
 	if err = errors.Join(d.Err, err); err != nil {
 		return err
 	}
-	a.owner, a.measured = creator.Owner, len(state)
+	a.owner, a.measured = owner, len(state)
 	a.requests.restore(d.Data, position)
 	return panics.Catch(func() error {
 		if err := a.declared.State.DecodeInto(state, a.state); err != nil || !a.keptTwice() {

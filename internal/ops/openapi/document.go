@@ -86,7 +86,7 @@ func Document(service string, aggregates []domain.Definition, subscriptions []mo
 				b.addCommand(contract, declared.Deciders[contract.Name].Type)
 			}
 		}
-		b.addState(aggregate.Kind(), declared.State.Type)
+		b.addState(aggregate.Kind(), declared)
 	}
 	for _, subscription := range subscriptions {
 		if subscription.Published {

@@ -58,21 +58,24 @@ func (b *builder) outcomes(c *domain.Contract) map[string]response {
 	for status, codes := range codesByStatus(c.Rejections) {
 		responses[strconv.Itoa(status)] = b.problem("The command's own rejections: " + codes + ".")
 	}
+	if len(c.Access) > 0 {
+		b.forbid(responses, refusedByRule)
+	}
 	return responses
 }
 
-func (b *builder) addState(kind domain.Kind, state reflect.Type) {
+func (b *builder) addState(kind domain.Kind, declared *model.Aggregate) {
 	name := kind.String() + ".state"
-	record := b.schemas.Add(name, wire.StateSchema(b.schemas, b.schemas.Output(kind.Context, state)))
+	record := b.schemas.Add(name, wire.StateSchema(b.schemas, b.schemas.Output(kind.Context, declared.State.Type)))
 	tag := map[string]parameter{"ETag": {Description: "For `If-None-Match`, and a command's `If-Match`.", Schema: text()}}
 	b.add(http.MethodGet, "/"+kind.Context+"/"+kind.Name+"/{id}/state", operation{
 		ID: name, Tags: []string{kind.String()}, Summary: "Read a state",
 		Description: "It reflects every command that was acknowledged before. It takes at most one of `version`, `at` and `minVersion`.",
 		Parameters:  shared(id, "version", "at", "minVersion", ifNoneMatch),
-		Responses: map[string]response{
+		Responses: b.forState(declared, map[string]response{
 			"200": {Description: "The state.", Headers: tag, Content: content{wire.TypeJSON: {&schema.Schema{Ref: record}}}},
 			"304": {Description: "The state is the one that `If-None-Match` names.", Headers: tag},
-		},
+		}),
 	})
 }
 
@@ -82,13 +85,15 @@ func (b *builder) addView(view model.Subscription) {
 	page := b.schemas.Add(name+".page", wire.PageSchema(b.schemas, row))
 	b.add(http.MethodGet, path, operation{
 		ID: name + ".list", Tags: []string{name}, Summary: "List rows", Parameters: shared("prefix", "after", "limit"),
-		Responses: map[string]response{"200": {
+		Description: describeRows(view),
+		Responses: b.forView(view, map[string]response{"200": {
 			Description: "Rows in the byte order of their keys. `next` is missing on the last page.",
 			Content:     content{wire.TypeJSON: {&schema.Schema{Ref: page}}},
-		}},
+		}}),
 	})
 	b.add(http.MethodGet, path+"/{key}", operation{
 		ID: name + ".get", Tags: []string{name}, Summary: "Read a row", Parameters: shared("key"),
-		Responses: map[string]response{"200": {Description: "The row.", Content: content{wire.TypeJSON: {row}}}},
+		Description: describeRows(view),
+		Responses:   b.forView(view, map[string]response{"200": {Description: "The row.", Content: content{wire.TypeJSON: {row}}}}),
 	})
 }

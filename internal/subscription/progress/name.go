@@ -3,6 +3,9 @@ package progress
 import (
 	"fmt"
 	"strconv"
+	"strings"
+
+	"github.com/troupe/troupe/internal/base/model"
 )
 
 // Timers is the name of the subscription that fires timers.
@@ -23,6 +26,9 @@ type Edition struct {
 func (e Edition) IsLike(other Edition) bool {
 	return e.Revision == other.Revision && e.Variant == other.Variant
 }
+
+// IsPerOwner reports whether each owner has rows of its own.
+func (e Edition) IsPerOwner() bool { return strings.HasSuffix(e.Variant, model.PerOwnerSuffix) }
 
 // Name names a saga, the timers, or one edition of a projection.
 type Name struct {

@@ -87,7 +87,7 @@ func (d *Declared) DecodeView(cell store.Cell) (View, error) {
 	}
 	v, err := DecodeView(cell)
 	for _, variant := range slices.Backward(d.Variants) {
-		if v.Variant == "" && variant.Revision == v.Revision {
+		if v.Variant == "" && variant.Revision == v.Revision && !variant.IsPerOwner() { // format 1 kept no rows per owner
 			v.Variant = variant.Variant
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/internal/subscription/progress"
+	"github.com/troupe/troupe/store"
 )
 
 func declared(revision int, variant string, tables bool) *progress.Declared {
@@ -40,5 +41,15 @@ func TestNoTwoSetsOfRowsGetOneNameAndNoTablesAreBuiltTwice(t *testing.T) {
 				served[view.Revision] = true
 			}
 		}
+	}
+}
+
+func TestRowsOfFormat1AreNotTakenForRowsPerOwner(t *testing.T) {
+	for variant, adopted := range map[string]bool{"v": true, "v-per-owner": false} {
+		d := &progress.Declared{Base: "bank/sums", Variants: []progress.Edition{{Revision: 1, Variant: variant}}}
+		v, err := d.DecodeView(store.Cell{Value: []byte(`{"revision":1}`)})
+		require.NoError(t, err)
+		assert.Equal(t, adopted, d.Runs(v.Edition))
+		assert.Equal(t, !adopted, d.Plan(v).IsBuilding())
 	}
 }

@@ -51,6 +51,8 @@ type rows struct {
 	store store.Store
 	codec *model.Codec
 	react React
+	// perOwner gives each owner rows of its own.
+	perOwner bool
 }
 
 // prepare finds out which rows a batch needs by running it. The first run guesses that uncached rows are
@@ -60,6 +62,11 @@ func (r *rows) prepare(ctx context.Context, guard *watch, batch *core.Project, c
 		*cache = core.RowCache{Values: map[string][]byte{}, Largest: cache.Largest}
 	}
 	w := &workspace{rows: r, ctx: ctx, guard: guard, batch: batch, prefix: batch.Name.Rows(), cache: *batch.Rows}
+	if r.perOwner {
+		if err := w.readOwners(commits); err != nil {
+			return draft{}, err
+		}
+	}
 	// Rows that can share memory are encoded after each commit. Otherwise the result would depend on where batches end.
 	w.closesEach = !r.codec.Flat()
 	for runs := 1; ; runs++ {
@@ -98,12 +105,13 @@ type workspace struct {
 	writtenBytes        int
 
 	commit *store.Record
-	opened int // rows, by that commit
+	owner  string // what the keys of its rows start with
+	opened int    // rows, by that commit
 	// fault fails the commit, and storeErr the batch.
 	fault, storeErr error
 }
 
-type rowID struct{ tenant, key string }
+type rowID struct{ tenant, owner, key string }
 
 type openRow struct {
 	cell  string
@@ -133,6 +141,9 @@ func (w *workspace) isFull() bool {
 
 func (w *workspace) apply(commit *store.Record) error {
 	w.commit, w.fault, w.opened = commit, nil, 0
+	if w.perOwner {
+		w.owner = string(w.cache.Values[ownerKey(commit)])
+	}
 	return watched(w.guard, commit, func() error {
 		err := w.react(w.ctx, commit, w)
 		if err = cmp.Or(w.fault, err); w.closesEach {
@@ -147,11 +158,11 @@ func (w *workspace) apply(commit *store.Record) error {
 
 // Open implements [spec.Rows].
 func (w *workspace) Open(key string, replace bool) *any {
-	id := rowID{w.commit.Ref.Tenant, key}
+	id := rowID{w.commit.Ref.Tenant, w.owner, key}
 	if row := w.open[id]; row != nil {
 		return &row.value
 	}
-	row := &openRow{cell: w.prefix + id.tenant + "/" + key}
+	row := &openRow{cell: w.prefix + id.tenant + "/" + id.owner + key}
 	err := CheckKey(key)
 	if w.opened++; w.opened > maxRowsPerCommit {
 		err = errTooManyRows

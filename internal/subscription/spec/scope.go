@@ -33,7 +33,8 @@ type CallError struct {
 	// FirstID is the call's id before any operator had it decided afresh, and CommandID its id now.
 	FirstID, CommandID string
 	Err                *domain.Error
-	// Local says that the target is in this service, and Foreign that it is in another tenant than the commit.
+	// Local says that the target is in this service, and Foreign that the commit's sender may not see it:
+	// it is in another tenant, or the call is not for the owner that the sender is confined to.
 	Local, Foreign bool
 }
 

@@ -60,6 +60,9 @@ type Projection struct {
 	Row       model.Codec
 	Published bool
 	Tables    func(store.Store) (Begin, error)
+	// Readers are the rules that a principal must pass. One that is confined to an owner also needs Shared or PerOwner.
+	Readers          []domain.Access
+	Shared, PerOwner bool
 }
 
 // Begin is [store.Transactor.Begin], or its like for queued statements.
