@@ -78,7 +78,7 @@ func TestTenantsAndOwnersSeeOnlyTheirOwn(t *testing.T) {
 	b.public.post(addPath, one, as("eve")).Is(200, members{"ref.tenantId": "t2", "version": 1})
 
 	b.public.post(addPath, one, as("root").With("Wow-Scope", "tenant=\"t1\"\nowner=\"ann\", space=\"us\"")).Is(200, members{"ref.tenantId": "t1", "version": 2})
-	assert.Equal(t, domain.Origin{Owner: "ann", Space: "us", Operator: &domain.Operator{ID: "root", Tenant: "ops", ActedElsewhere: true}}, b.origin("t1", 1))
+	assert.Equal(t, domain.Origin{Owner: "ann", Space: "us", Privileged: true, Operator: &domain.Operator{ID: "root", Tenant: "ops", ActedElsewhere: true}}, b.origin("t1", 1))
 	b.public.get(statePath, as("root").With("Wow-Scope", `tenant="t1"`)).Is(200, members{"operator.id": "root", "firstOperator.id": "ann"})
 }
 
