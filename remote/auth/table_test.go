@@ -183,6 +183,7 @@ func wait(kind, to, owner string) func(sender) answers {
 	}
 }
 
+//nolint:dupword // the table has a word for each sender
 func TestEveryRouteAndGoEntryAgainstEveryKindOfPrincipal(t *testing.T) {
 	s := startShop(t, 2)
 	for _, row := range []struct {
