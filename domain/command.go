@@ -34,6 +34,8 @@ type Contract struct {
 	Rejections []Code
 	// Reply is the type of its reply, or nil: see [Replies].
 	Reply reflect.Type
+	// Access has the rules that a principal must pass to send it: see [Allow].
+	Access []Access
 }
 
 // Route is an HTTP method and a path, in which "{id}" stands for the aggregate's id.
@@ -56,9 +58,9 @@ func (c *Contract) RouteFor(byID bool) (Route, bool) {
 // String returns "context.aggregate.command".
 func (c *Contract) String() string { return c.Kind.String() + "." + c.Name }
 
-// Check reports what is wrong with the contract's names.
+// Check reports what is wrong with the contract's names and rules.
 func (c *Contract) Check() error {
-	return errors.Join(c.Kind.check(), CheckName("command", c.Name, "state", "query"), c.checkReply())
+	return errors.Join(c.Kind.check(), CheckName("command", c.Name, "state", "query"), c.checkReply(), checkAccess(c.Access...))
 }
 
 // CommandOption refines the contract of a command.

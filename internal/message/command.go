@@ -44,6 +44,8 @@ type Command struct {
 	Origin *domain.Origin // may be nil
 	// Recurrence is set on the firing of a timer that has a schedule.
 	Recurrence *Recurrence
+	// EndUser makes the sender subject to access rules. Only the node where the command enters needs it.
+	EndUser bool
 	// Deadline is when the client stops waiting. A command that is still queued
 	// then is withdrawn. It is set to the default wait if zero.
 	Deadline time.Time
