@@ -14,14 +14,14 @@ import (
 
 func TestASubscriptionRenewsEachMonth(t *testing.T) {
 	type (
-		Plan     struct{ Renewals int }
-		Renewing struct{ At time.Time }
+		Plan   struct{ From domain.ZonedTime }
+		Period struct{ From domain.ZonedTime }
 	)
 	var (
 		kind      = domain.Kind{Context: "billing", Name: "subscription"}
 		subscribe = domain.NewCommand[Plan](kind, "subscribe", domain.Creates)
 		renewal   = domain.NewTimer[Plan](kind, "renewal")
-		renewed   = domain.NewEvent[Renewing](kind, "renewed")
+		renewed   = domain.NewEvent[Period](kind, "renewed")
 	)
 	subscriptions := domain.NewAggregate(kind,
 		domain.Handle(subscribe, func(_ Plan, c Plan) (domain.Events, error) {
@@ -31,8 +31,11 @@ func TestASubscriptionRenewsEachMonth(t *testing.T) {
 			}
 			return renewal.Every(monthly, c), nil
 		}),
-		domain.OnTimer(renewal, func(Plan, Plan) (domain.Events, error) { return renewed.Of(Renewing{}), nil }),
-		domain.Apply(renewed, func(p *Plan, _ Renewing) { p.Renewals++ }),
+		domain.OnTimerWith(renewal, func(d domain.Decision, _, _ Plan) (domain.Events, error) {
+			from, err := domain.NewZonedTime(d.Due, "Europe/London")
+			return renewed.Of(Period{from}), err
+		}),
+		domain.Apply(renewed, func(p *Plan, e Period) { p.From = e.From }),
 	)
 	synctest.Test(t, func(t *testing.T) { // its clock starts with the year 2000
 		config := troupe.Config{Aggregates: []domain.Definition{subscriptions}, Store: memory.New()}
@@ -43,6 +46,12 @@ func TestASubscriptionRenewsEachMonth(t *testing.T) {
 		node, stop = start(config)
 		defer stop()
 		time.Sleep(time.Minute)
-		assert.Equal(t, 3, must(troupe.State(ctx, node, subscriptions, "ann")).Value.Renewals)
+		var periods []string
+		for _, commit := range must(node.History(ctx, kind.Ref("ann"), 0, 10)).Commits {
+			for _, e := range must(renewed.In(commit)) {
+				periods = append(periods, e.From.Time().Format(time.RFC3339))
+			}
+		}
+		assert.Equal(t, []string{"2000-02-01T00:00:00Z", "2000-03-01T00:00:00Z", "2000-04-01T00:00:00+01:00"}, periods)
 	})
 }

@@ -14,6 +14,8 @@ type Decision struct {
 	Version int64
 	// Time is the one that the commit gets: UTC, in whole milliseconds.
 	Time time.Time
+	// Due is when a timer's firing was due, in UTC. After an outage that is long before Time. It is zero for a command.
+	Due time.Time
 	// Sender has the tenant, owner and space that the command is for. The service's own code has only a
 	// tenant. A saga's call or a timer has the operator who began the chain, and no roles.
 	// Its roles and facts must not be changed.

@@ -92,7 +92,7 @@ func (s Schedule) offsetAt(instant time.Time) time.Duration {
 // Every makes the timer due at each of a schedule's times after the command is decided, until it is
 // cancelled or replaced. A firing that is rejected does not end it.
 //
-// No time is skipped: after an outage, each one that was missed fires, in order.
+// No time is skipped: after an outage, each one that was missed fires, in order. [Decision.Due] says which.
 func (t Timer[T]) Every(schedule Schedule, body T) Events {
 	return t.change(&body, model.Timer{Every: &model.Schedule{Rule: schedule.rule, Zone: schedule.zone}})
 }

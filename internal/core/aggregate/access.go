@@ -76,7 +76,11 @@ func (a *Instance) originOf(cmd *message.Command) *domain.Origin {
 func (a *Instance) withDecision(d *Decision, body any) any {
 	ref := d.Command.Ref
 	ref.Kind = a.declared.kind // the command has the stored name
+	var due time.Time
+	if isFiring(d.Command.Name) {
+		due = DueTime(d.Command.Due)
+	}
 	return &model.WithDecision[domain.Decision]{Body: body, Decision: domain.Decision{
-		Ref: ref, Version: a.version, Time: time.UnixMilli(d.time).UTC(), Sender: d.Command.Sender(),
+		Ref: ref, Version: a.version, Time: time.UnixMilli(d.time).UTC(), Due: due, Sender: d.Command.Sender(),
 	}}
 }
