@@ -44,15 +44,20 @@ type manifestAggregate struct {
 	Commands []manifestCommand `json:"commands"`
 	Events   []any             `json:"events"`
 	Queries  []any             `json:"queries"`
+
+	Restricted any `json:"restricted,omitzero"`
+	Shared     any `json:"shared,omitzero"`
 }
 
 type manifestCommand struct {
 	Name       string   `json:"name"`
 	Aliases    []any    `json:"aliases"`
 	Schema     any      `json:"schema,omitzero"`
+	Reply      any      `json:"reply,omitzero"`
 	Creation   Creation `json:"creation"`
 	IDProperty string   `json:"idProperty,omitzero"`
 	Internal   bool     `json:"internal,omitzero"`
+	Restricted any      `json:"restricted,omitzero"`
 	Mounted    bool     `json:"mounted,omitzero"`
 	Routes     []Route  `json:"routes"`
 	Errors     any      `json:"errors,omitzero"`

@@ -42,11 +42,17 @@ type Command struct {
 	// Due is set on a timer's firing, to that of the setting which it is for.
 	Due    int64
 	Origin *domain.Origin // may be nil
+	// Recurrence is set on the firing of a timer that has a schedule.
+	Recurrence *Recurrence
+	// EndUser makes the sender subject to access rules. Only the node where the command enters needs it.
+	EndUser bool
 	// Deadline is when the client stops waiting. A command that is still queued
 	// then is withdrawn. It is set to the default wait if zero.
 	Deadline time.Time
 	// Punctual has the sender answered at the deadline even if a peer has the command, with no grace.
 	Punctual bool
+	// Validated says that the body has passed this build's rules. It does not travel to a peer.
+	Validated bool
 	// Accepted, if set, is called when the command has been admitted here or has gone to a
 	// peer; more than once if that peer turns out to be gone. It must not block.
 	Accepted func()

@@ -106,6 +106,7 @@ func (f *follower) followSagas(ctx context.Context) message.Outcome {
 	}
 	for {
 		outcome, missing := f.next(ctx, commandIDs, lookups.C)
+		outcome.Reply = committed.Reply // the reply to a saga's call is for the saga alone
 		switch {
 		case f.stored.noCommit:
 			return f.endEarly()
@@ -115,7 +116,9 @@ func (f *follower) followSagas(ctx context.Context) message.Outcome {
 			return committed
 		case outcome.Ref.Tenant != f.cmd.Ref.Tenant:
 			return f.endEarly() // a saga may call another tenant, but the client may not see what came of it
-		case f.reach(outcome):
+		case f.hides(outcome):
+			return f.endEarly()
+		case f.reach(f.redact(outcome)):
 			return f.last
 		case !isOwn(outcome.Hop):
 			commandIDs = outcome.Derived

@@ -31,8 +31,16 @@ type Config struct {
 	Route            func(context.Context, *message.Command) message.Outcome
 	// Send posts a signal to another node, without blocking.
 	Send func(address, waitID string, outcome message.Outcome)
+	// Rules may be nil if no command is an end user's.
+	Rules Rules
 	// MaxOpen, if set, replaces the limit of open waits.
 	MaxOpen int
+}
+
+// Rules says which aggregates the sender of a command may read.
+type Rules interface {
+	MayRead(cmd *message.Command, kind domain.Kind) bool
+	MayReadAll(cmd *message.Command) bool
 }
 
 // Subscriptions is what waits need to know of a service's sagas.
@@ -128,6 +136,7 @@ func (w *Waits) Announce(carried *domain.Wait, outcome message.Outcome) {
 
 // Signal takes an outcome to the node where the client waits. It does not block.
 func (w *Waits) Signal(to *domain.Wait, outcome message.Outcome) {
+	outcome.Reply = nil // the client gets its own command's, so signals stay small
 	if to.Node == w.node {
 		w.Receive(to.ID, outcome)
 	} else if to.Address != "" {

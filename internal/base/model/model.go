@@ -15,6 +15,10 @@ type Aggregate struct {
 	Deciders map[string]*Decider // by command name
 	Appliers map[string]*Applier // by each stored name of their event
 	Timers   map[string]*Lineage // by stored name
+	// Readers is nil, or the []domain.Access that a principal must pass to read it.
+	Readers any
+	// Shared opens the instances that have no owner to all owners.
+	Shared bool
 }
 
 // TimerCommand starts the name of the command that a timer fires. The timer's
@@ -26,9 +30,20 @@ type Decider struct {
 	// Type is that of the body, and Decode is as in [Codec].
 	Type   reflect.Type
 	Decode func(data []byte, source any) (any, error)
+	// Validate refuses a body with all its faults, and is nil for a timer. Unless HasRules, it only finds what Decode would.
+	Validate func(data []byte) error
+	HasRules bool
 	// Digest hashes a decoded body, to tell a repeat from another use of its request id.
 	Digest func(command any) uint64
 	Decide func(state, command any) ([]Event, error)
+	// TakesDecision says that the command of Decide is a *WithDecision[domain.Decision].
+	TakesDecision bool
+}
+
+// WithDecision is a decoded body, with the context in which it is decided.
+type WithDecision[D any] struct {
+	Decision D
+	Body     any
 }
 
 // Applier folds one event into a state.
@@ -46,13 +61,30 @@ type Event struct {
 	Timer *Timer
 }
 
+// ReplyKind is the Kind of an [Event] that stands for a command's reply. It has no Type.
+const ReplyKind = "wow.reply"
+
+// IsReply reports whether Value points to a reply.
+func (e Event) IsReply() bool { return e.Kind == ReplyKind }
+
 // Timer says which instance of a timer is meant, and when it is due: After the
 // command was decided, unless At is set.
 type Timer struct {
 	Key   string
 	After time.Duration
 	At    time.Time
+	// Every, if set, stands in for both.
+	Every *Schedule
 }
+
+// Schedule is a cron rule and the name of its zone.
+type Schedule struct {
+	Rule string `json:"rule"`
+	Zone string `json:"zone"`
+}
+
+// PerOwnerSuffix ends the id of a projection's variant whose rows are kept per owner.
+const PerOwnerSuffix = "-per-owner"
 
 // Subscription is a saga or, if it has a Revision, a projection.
 type Subscription struct {
@@ -64,4 +96,6 @@ type Subscription struct {
 	// Row is nil unless troupe keeps the rows.
 	Row       reflect.Type
 	Published bool
+	// Restricted says that a projection has an access rule.
+	Restricted, Shared, PerOwner bool
 }
