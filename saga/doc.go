@@ -7,7 +7,8 @@
 //
 // A saga, from [New], gets each commit at least once. Its calls have request ids
 // that derive from the commit, so a handling that runs again gets the first
-// outcomes, and each call takes effect once.
+// outcomes, and each call takes effect once. A [Step] does the like for what an
+// outside system answers.
 //
 // The rows of a projection, from [NewProjection] or [NewSQLProjection], are stored
 // together with its progress, so each commit has its effect on them exactly once.

@@ -16,6 +16,7 @@ type Saga struct {
 	spec spec.Saga
 	// compensations are the [OnRejected] handlers, by contract.
 	compensations map[string]func(ctx context.Context, run *Run, call *spec.CallError) error
+	giveUps       []giveUp
 }
 
 // Spec is the runtime's view of the saga.
@@ -32,6 +33,7 @@ func New(context, name string, rules ...Rule) *Saga {
 	for _, rule := range rules {
 		rule(s)
 	}
+	s.bindGiveUps()
 	return s
 }
 
@@ -41,7 +43,7 @@ func New(context, name string, rules ...Rule) *Saga {
 // once for an event, even on two nodes at a time, so it must make the same
 // calls whenever it gets the same outcomes. If it returns an error or panics it
 // is tried again, and in the end its aggregate is parked; at once if the error
-// is [Unrecoverable], or a rejection that has no [OnRejected].
+// is [Unrecoverable], or a rejection that has no [OnRejected]. See also [OnGiveUp].
 func On[E any](event domain.Event[E], handle func(ctx context.Context, run *Run, event E) error) Rule {
 	return func(s *Saga) {
 		s.spec.On(reactionTo(event, func(ctx context.Context, d spec.Delivery, body E) error {

@@ -80,6 +80,7 @@ func classify(err error) *core.Failure {
 func inspect(f *core.Failure, err error) {
 	f.Explained = panics.Explain(err)
 	_, f.Final = errors.AsType[spec.UnrecoverableError](err)
+	_, f.Outage = errors.AsType[outageError](err)
 	cause, ok := errors.AsType[*domain.Error](err)
 	if !ok {
 		f.Overload = errors.Is(err, store.ErrUnavailable)

@@ -67,6 +67,9 @@ type Engine struct {
 	filter  atomic.Pointer[core.Filter]
 	views   []*view // in the order of their names
 	targets map[string]*target
+	// reads takes sagas' reads of states, and journaled says that a journal was written since the last sweep.
+	reads     *target
+	journaled chan struct{}
 
 	// Progress and readers of rows each have their own queue to the store, so neither waits behind the other.
 	forProgress, forReaders *joinedStore
@@ -88,6 +91,10 @@ func Start(ctx context.Context, config Config) (*Engine, error) {
 	if err != nil {
 		<-e.tasks.Stop()
 		return nil, fmt.Errorf("start the subscriptions: %w", err)
+	}
+	if len(config.Sagas) > 0 {
+		e.reads, e.journaled = newTarget(e, true), make(chan struct{}, 1)
+		e.tasks.Go(e.sweepJournals)
 	}
 	e.startShell(started)
 	return e, nil

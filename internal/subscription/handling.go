@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/troupe/troupe/deploy"
 
@@ -42,9 +43,12 @@ type handling struct {
 	hop         domain.Hop    // as the commit's wait names it, if it has one
 	origin      domain.Origin // of the calls
 	generations progress.Generations
+	attempt     *core.Attempt
+	journal     progress.Journal
+	guard       atomic.Pointer[guard] // set while a handler runs that the saga may give up on
 
 	mu       sync.Mutex
-	called   map[string]bool // by request id
+	called   map[string]bool // by request id, and steps by theirs
 	rejected map[*domain.Error]*spec.CallError
 	failure  error
 	calls    []message.Outcome // those that were decided, if the commit carries a wait
@@ -67,6 +71,7 @@ func (e *Engine) runHandlers(ctx context.Context, r *subscriber, a *core.Attempt
 	h := &handling{
 		engine: e, saga: s, source: commit, origin: causedBy(commit, origin), generations: a.Generations,
 		called: map[string]bool{}, rejected: map[*domain.Error]*spec.CallError{},
+		attempt: a, journal: progress.Journal{Saga: r.Name, Ref: commit.Ref, Position: commit.Head.Position},
 	}
 	h.hop, h.origin.Wait = e.awaited(r, origin.Wait)
 	h.origin.Depth, h.origin.Trace = origin.Depth+1, origin.Trace
@@ -161,7 +166,13 @@ func (h *handling) call(ctx context.Context, seed string, request domain.Request
 		target := h.engine.targets[request.Contract.Kind.Context]
 		report, basis := cmd.EndsWith(invalid), core.Basis{}
 		if invalid == nil {
-			report, basis = target.call(ctx, request.Contract, cmd)
+			guard, id := h.guard.Load(), cmd.ID
+			if err := guard.open(ctx, id); err != nil {
+				return err
+			}
+			if report, basis = target.call(ctx, request.Contract, cmd); report.Err == nil || report.Err.Decided() {
+				guard.close(id)
+			}
 		}
 		outcome.Result = report.Result
 		h.mu.Lock()

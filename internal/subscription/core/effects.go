@@ -32,11 +32,15 @@ type Attempt struct {
 	// Commit is, for a timer, the stand-in of [progress.Timer.Commit].
 	Commit      *store.Record
 	Generations progress.Generations
+	// GiveUp, if set, has the saga give up on that event.
+	GiveUp *GiveUp
 
 	// Failure is the result, and nil for a success.
 	Failure *Failure
 	// Bases holds what the outcomes of its calls to its own service rest on.
 	Bases []Basis
+	// MayGiveUp is set, with no reason yet, if the saga can give up on the event that has failed instead of parking.
+	MayGiveUp *GiveUp
 
 	track *track
 	began time.Time

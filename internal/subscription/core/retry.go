@@ -54,7 +54,11 @@ func doubled(first time.Duration, n int, limit time.Duration) time.Duration {
 }
 
 // attempts counts the failures at one commit.
-type attempts struct{ failed, overloaded int }
+type attempts struct {
+	failed, overloaded int
+	// giveUp is set if these are the attempts of a saga's give-up handler.
+	giveUp *GiveUp
+}
 
 // next counts a failure, and returns the pause before the next attempt if there is to be one. Jitter is any number.
 func (a *attempts) next(f *Failure, policy *spec.Policy, jitter uint64) (pause time.Duration, again bool) {

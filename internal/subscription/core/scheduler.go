@@ -123,7 +123,7 @@ func (sc *scheduler) start(t *track) {
 
 func (sc *scheduler) attempt(t *track) {
 	s := t.lane.session
-	a := &Attempt{Subscription: sc.Subscription, Partition: s.partition, Commit: t.queue[0], Generations: t.Generations, track: t, began: s.now}
+	a := &Attempt{Subscription: sc.Subscription, Partition: s.partition, Commit: t.queue[0], Generations: t.Generations, GiveUp: t.attempts.giveUp, track: t, began: s.now}
 	if sc.running[t.Ref] = a; sc.probing {
 		sc.probe = a
 		sc.nextProbe.ringBy(s.now.Add(maxOutagePauseFactor * s.config.Policy.ProbeInterval)) // in case its handler is slow
@@ -164,6 +164,8 @@ func (sc *scheduler) returned(a *Attempt) {
 		t.succeeded()
 	case a.Failure.Outage || !s.owned: // neither uses up an attempt: the stop itself may be the cause
 		sc.enqueue(t)
+	case t.givesUp(a):
+		t.giveUp(a)
 	default:
 		t.failed(a.Failure)
 	}

@@ -128,12 +128,21 @@ func (l *Lag) add(lane Lane, unread *store.Tail) {
 // parked them. It returns the parked cursor too, if that holds the one at the position.
 func Passed(ctx context.Context, from store.Store, name Name, ref domain.Ref, position uint64) (passed bool, parked *Cursor, _ error) {
 	partitions := from.Info().Partitions
-	in := store.PartitionOf(ref, partitions)
-	keys := []string{name.Backlogs().Key(in, ref), name.Parked().Key(in, ref), CheckpointKey(in), name.ProgressKey()}
-	cells, err := from.Get(ctx, keys)
+	cells, err := from.Get(ctx, passedKeys(name, ref, partitions))
 	if err != nil {
 		return false, nil, err
 	}
+	return passedBy(cells, name, ref, position, partitions)
+}
+
+func passedKeys(name Name, ref domain.Ref, partitions int) []string {
+	in := store.PartitionOf(ref, partitions)
+	return []string{name.Backlogs().Key(in, ref), name.Parked().Key(in, ref), CheckpointKey(in), name.ProgressKey()}
+}
+
+// passedBy is [Passed] for cells that start with those of [passedKeys].
+func passedBy(cells []store.Cell, name Name, ref domain.Ref, position uint64, partitions int) (passed bool, parked *Cursor, _ error) {
+	in := store.PartitionOf(ref, partitions)
 	for _, cell := range cells[:2] {
 		switch cursor, err := decode[Cursor](cell); {
 		case err != nil:

@@ -18,6 +18,20 @@ type Handling interface {
 	Rejected(rejection *domain.Error) *CallError
 	// TooLate reports that a run was used after its handler had returned.
 	TooLate()
+	// Step fills in a step's result. Any error but that of its function fails the whole handling.
+	Step(ctx context.Context, step Step) error
+	// State is Step for the state of an aggregate, which it decodes into value.
+	State(ctx context.Context, runID string, kind domain.Kind, id string, value any) (domain.Lifetime, error)
+	// HandleOrGiveUp calls one of the two handlers of the event at a place in the commit.
+	HandleOrGiveUp(ctx context.Context, event int, handle func() error, giveUp func(cause error) error) error
+}
+
+// Step is a function whose first stored result all runs with one id share.
+type Step struct {
+	RunID, Name string
+	// Do returns a pointer of the type that Result has.
+	Do     func(ctx context.Context, key string) (any, error)
+	Result any
 }
 
 // Outcome is how a call was decided. Rejection is nil if it succeeded.

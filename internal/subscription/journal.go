@@ -1,0 +1,77 @@
+package subscription
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/troupe/troupe/internal/subscription/progress"
+	"github.com/troupe/troupe/store"
+)
+
+// A sweep of the journals follows a write by firstSweep. While it leaves entries, as those of
+// parked commits, the pause before the next doubles up to lastSweep.
+const firstSweep, lastSweep = time.Minute, 24 * time.Hour
+
+// outageError is a failure of the node's own store, which uses up no attempt.
+type outageError struct{ error }
+
+func (e outageError) Unwrap() error { return e.error }
+
+// readJournal reads entries of the commit's journal. It and [handling.writeJournal] outlast the attempt's
+// context: what the outside has answered is worth storing even when the attempt's time is up.
+func (h *handling) readJournal(ctx context.Context, ids ...string) ([]progress.Entry, error) {
+	entries, err := h.journal.Read(context.WithoutCancel(ctx), h.engine.forProgress, ids...)
+	return entries, journalError(err)
+}
+
+func (h *handling) writeJournal(ctx context.Context, entry *progress.Entry, restsOn ...store.Mark) error {
+	select {
+	case h.engine.journaled <- struct{}{}:
+	default:
+	}
+	return journalError(h.journal.Write(context.WithoutCancel(ctx), h.engine.forProgress, entry, restsOn...))
+}
+
+func journalError(err error) error {
+	if err == nil || errors.Is(err, progress.ErrFinished) || errors.Is(err, store.ErrDamaged) {
+		return err
+	}
+	return outageError{fmt.Errorf("the saga's journal: %w", err)}
+}
+
+// fail fails the whole handling unless err is nil, and returns its first failure.
+func (h *handling) fail(err error) error {
+	if err == nil {
+		return nil
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.failure = cmp.Or(h.failure, err)
+	return h.failure
+}
+
+// sweepJournals runs until the node stops. It sweeps once for what earlier nodes have left, and then only while there are entries.
+func (e *Engine) sweepJournals(ctx context.Context) {
+	pause, due := firstSweep, time.NewTimer(firstSweep)
+	defer due.Stop()
+	for written := e.journaled; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-written:
+			written, pause = nil, firstSweep // further writes must not put the sweep off
+			due.Reset(pause)
+		case <-due.C:
+			left, err := progress.SweepJournals(ctx, e.forProgress)
+			if err != nil && ctx.Err() == nil {
+				e.config.Logger.Warn("the results of finished steps will be removed later", "error", err)
+			}
+			if written, pause = e.journaled, min(2*pause, lastSweep); left {
+				due.Reset(pause)
+			}
+		}
+	}
+}
