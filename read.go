@@ -15,12 +15,13 @@ import (
 // State reads the latest state of an aggregate in the default tenant. It
 // reflects every command that was acknowledged before, on any node. The error
 // is [domain.ErrNotFound] if the aggregate has no commit.
-func State[S any](ctx context.Context, n *Node, aggregate *domain.Aggregate[S], id string) (domain.State[S], error) {
+func State[S any](ctx context.Context, n AnyNode, aggregate *domain.Aggregate[S], id string) (domain.State[S], error) {
 	return TenantState(ctx, n, aggregate, domain.DefaultTenant, id)
 }
 
 // TenantState is [State] for an aggregate of the given tenant.
-func TenantState[S any](ctx context.Context, n *Node, aggregate *domain.Aggregate[S], tenant, id string) (domain.State[S], error) {
+func TenantState[S any](ctx context.Context, node AnyNode, aggregate *domain.Aggregate[S], tenant, id string) (domain.State[S], error) {
+	n := node.node()
 	read := &message.Command{Ref: domain.Ref{Kind: aggregate.Kind(), Tenant: tenant, ID: id}}
 	if refusal := n.admit(ctx, read); refusal != nil {
 		return domain.State[S]{}, refusal

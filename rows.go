@@ -21,8 +21,8 @@ type RowReader[R any] struct {
 }
 
 // View returns the reader of one of the node's projections, in the default tenant.
-func View[R any](n *Node, projection *saga.Projection[R]) RowReader[R] {
-	return RowReader[R]{n.subscriptions, projection.Spec(), domain.DefaultTenant}
+func View[R any](n AnyNode, projection *saga.Projection[R]) RowReader[R] {
+	return RowReader[R]{n.node().subscriptions, projection.Spec(), domain.DefaultTenant}
 }
 
 // ForTenant returns the reader of another tenant's rows.

@@ -96,7 +96,7 @@ func (s *selection) change(ctx context.Context, t *terminal, done string, apply 
 type resumeCommand struct{ selection }
 
 func (*resumeCommand) Help() string {
-	return `It returns once the wish is stored. An aggregate whose commit fails again is parked again.
+	return `It returns once the wish is stored. An aggregate whose commit fails again is parked again. Without --tenant, an id means the aggregate that is parked in the default tenant, or else in the only tenant that has it parked.
 
 Examples:
 
@@ -105,7 +105,12 @@ Examples:
 }
 
 func (c *resumeCommand) Run(ctx context.Context, t *terminal, client *admin.Client) error {
-	return c.change(ctx, t, "Resuming", client.Resume)
+	return c.change(ctx, t, "Resuming", func(ctx context.Context, chosen admin.Selection) (admin.Changes, error) {
+		if err := findTenants(ctx, client, &chosen, true); err != nil {
+			return admin.Changes{}, err
+		}
+		return client.Resume(ctx, chosen)
+	})
 }
 
 type skipCommand struct {
@@ -124,6 +129,9 @@ Examples:
 
 func (c *skipCommand) Run(ctx context.Context, t *terminal, client *admin.Client) error {
 	return c.change(ctx, t, "Skipped", func(ctx context.Context, chosen admin.Selection) (admin.Changes, error) {
+		if err := findTenants(ctx, client, &chosen, false); err != nil { // a skip cannot be undone, so its tenant is never inferred
+			return admin.Changes{}, err
+		}
 		chosen.AllHeld = c.AllHeld
 		return client.Skip(ctx, chosen)
 	})
