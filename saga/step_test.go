@@ -267,3 +267,33 @@ func TestAStepsResultMayBeNil(t *testing.T) {
 		require.Len(t, calls.all(), 1)
 	})
 }
+
+func TestStepsKeepTheirResultsThroughBacklogsSweepsAndCrashes(t *testing.T) {
+	bubble(t, func(c *troupe.Config) { c.Subscriptions.InFlight, c.Subscriptions.SaveInterval = 2, 20*time.Second }, func(t *testing.T, f *fixture) {
+		var p provider
+		f.handle(func(ctx context.Context, run *saga.Run, _ rig.Step) error {
+			if err := p.charge(ctx, run); err != nil {
+				return err
+			}
+			select {
+			case <-time.After(7 * time.Second):
+			case <-ctx.Done():
+			}
+			return ctx.Err()
+		})
+		ids := f.IDs(5, func(id string) bool { return f.Partition(id) == 0 })
+		for range 20 {
+			f.commit(ids...)
+		}
+		for range 3 {
+			pass(75 * time.Second)
+			f.Live()[0].Crash()
+			f.start(nil)
+		}
+		pass(time.Hour)
+		require.Len(t, p.keys.all(), 100)
+		require.Greater(t, len(p.seen.all()), 100, "some ran again")
+		require.Empty(t, f.Logs("parked an aggregate"))
+		require.Zero(t, f.cells("journal/"))
+	})
+}

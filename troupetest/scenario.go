@@ -7,7 +7,8 @@
 //
 // [Run] gives a test its [Scenario]. [Scenario.Given] stores an aggregate's past.
 // [Scenario.When], [Scenario.WhenEvents] and [Scenario.Advance] are the steps, and
-// what starts with Then checks the last one. [Stub] answers for another service.
+// what starts with Then checks the last one. [Stub] answers for another service,
+// and [StubStep] for an outside system.
 //
 // A scenario also finds mistakes in an aggregate's functions. It fails if a decide
 // function changes its state, or if a decide or apply function waits, as one does that
@@ -16,11 +17,13 @@
 package troupetest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"math"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -34,7 +37,7 @@ import (
 	"github.com/troupe/troupe/store/memory"
 )
 
-// Scenario is one run of a service. It works in the default tenant.
+// Scenario is one run of a service. It works in the default tenant, until [Scenario.InTenant].
 //
 // Its steps are When, WhenEvents and Advance. The methods that start with Then
 // check what the last step caused, and fail the test with a diff if that is not
@@ -46,33 +49,47 @@ type Scenario struct {
 	store  *memory.Store
 	peers  *peers
 	node   *troupe.Node // nil until the first step or check
+	tenant string       // empty until InTenant
+
+	handlers *handlers
+	tables   tables
+	sockets  *socketWatch
+	// steps has a [stepStub] by name, and answering is full while one is called.
+	steps     sync.Map
+	answering chan struct{}
 
 	// Of the last step.
 	since      uint64 // the log's head before it
 	unexpected error  // its command's error, until that is checked
 	// expectedParked holds the subscriptions and aggregates that ThenParked has named.
 	expectedParked map[string]bool
-	// waited is set, by the node's goroutines, once an aggregate's function has waited.
-	waited atomic.Pointer[error]
+	// mistake is set by the node's goroutines, as when an aggregate's function has waited.
+	mistake atomic.Pointer[error]
 }
 
 // Run runs a scenario for the aggregates, sagas and projections of a config. Its
 // store, ports and peers are replaced. A handler that fails gets no second
-// attempt, so that the test shows why at once.
+// attempt, so that the test shows why at once. Handlers that are still running at the end get a day to return.
+//
+// The clock cannot move while a goroutine of the scenario waits for a real socket. After 10 s of that, Run panics with its stack.
 func Run(t *testing.T, config troupe.Config, scenario func(s *Scenario)) {
 	t.Helper()
+	sockets := new(socketWatch)
+	defer sockets.start(sampleInterval, func(message string) { panic(t.Name() + ": " + message) })() // nothing else can end a bubble that is stuck
 	synctest.Test(t, func(t *testing.T) {
 		t.Helper()
-		play(t, config, scenario)
+		play(t, sockets, config, scenario)
 	})
 }
 
-func play(tb testing.TB, config troupe.Config, scenario func(s *Scenario)) {
+func play(tb testing.TB, sockets *socketWatch, config troupe.Config, scenario func(s *Scenario)) {
 	tb.Helper()
 	s := &Scenario{t: tb, peers: &peers{decided: map[string]message.Outcome{}}, expectedParked: map[string]bool{}}
+	s.handlers, s.sockets, s.answering, s.tables.unwritten = newHandlers(), sockets, make(chan struct{}, 1), map[string][]write{}
+	sockets.enter()
 	s.store, _ = memory.NewPartitioned(1) // one log has everything in order, and one owner runs all aggregates
 	s.config = troupe.Config{
-		Service: config.Service, Aggregates: s.timed(config.Aggregates), Sagas: config.Sagas, Projections: config.Projections,
+		Service: config.Service, Aggregates: s.timed(config.Aggregates), Sagas: s.adoptSagas(config.Sagas), Projections: s.adoptProjections(config.Projections),
 		SnapshotInterval: config.SnapshotInterval, Store: s.store, StateCheck: troupe.CheckEachCommand,
 		Resolver: s.peers, HTTPClient: &http.Client{Transport: s.peers},
 		Timeouts: troupe.Timeouts{Poll: math.MaxInt64 / 2}, // there is no other node, and a year must pass quickly
@@ -81,6 +98,8 @@ func play(tb testing.TB, config troupe.Config, scenario func(s *Scenario)) {
 	s.config.Subscriptions.Attempts, s.config.Subscriptions.OverloadAttempts = 1, 1
 	defer s.stop()
 	scenario(s)
+	s.endStep()
+	s.awaitHandlers()
 	s.endStep()
 	s.rehearse()
 }
@@ -100,6 +119,7 @@ func (s *Scenario) Given(id string, events domain.Events) *Scenario {
 func (s *Scenario) When(request domain.Request) *Scenario {
 	s.t.Helper()
 	s.beginStep()
+	request.Tenant = cmp.Or(request.Tenant, s.tenant)
 	_, s.unexpected = s.node.Send(s.t.Context(), request)
 	synctest.Wait()
 	return s
@@ -139,15 +159,16 @@ func (s *Scenario) beginStep() {
 // endStep fails the test for whatever went wrong and was not expected.
 func (s *Scenario) endStep() {
 	s.t.Helper()
+	s.sockets.noteProgress()
 	s.start()
-	if err := s.waited.Load(); err != nil {
+	if err := s.mistake.Load(); err != nil {
 		s.t.Fatal(*err)
 	}
 	if s.unexpected != nil {
 		s.t.Fatalf("the command did not succeed: %v", s.unexpected)
 	}
 	for _, p := range s.parked() {
-		if !s.expectedParked[p.Subscription+" "+p.Ref.ID] {
+		if !s.expectedParked[p.Subscription+" "+p.Ref.String()] {
 			s.t.Fatalf("%s has parked %s: %s", p.Subscription, p.Ref, p.Reason)
 		}
 	}
@@ -182,6 +203,7 @@ func (s *Scenario) commit(id string, events domain.Events) uint64 {
 		Ref: s.kindOf(events[0].Kind).Ref(id), Version: 1, Time: time.Now().UnixMilli(), Command: "given",
 		CommandID: fmt.Sprint("given-", head.Position), RequestID: fmt.Sprint("given-", head.Position),
 	}
+	record.Ref.Tenant = s.currentTenant()
 	for _, earlier := range s.log(0) {
 		if earlier.Ref == record.Ref {
 			record.Version = earlier.Version + 1

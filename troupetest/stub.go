@@ -75,7 +75,8 @@ func (p *peers) RoundTrip(r *http.Request) (*http.Response, error) {
 			outcome.Describe(cmd)
 			wire.WriteOutcome(answer, &outcome)
 			asked := *cmd
-			asked.Ref.ID = id
+			call, _ := wire.DecodeCall(r.Header.Get(wire.HeaderCall), "") // the scenario's node has written it
+			asked.Ref.ID, asked.Ref.Tenant = id, call.Tenant
 			p.called = append(p.called, &asked)
 			return answer.Result(), nil
 		}

@@ -2,6 +2,7 @@ package troupetest
 
 import (
 	"errors"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ func (s *Scenario) Then(id string, want domain.Events) *Scenario {
 	}
 	for _, record := range s.log(s.since) {
 		for _, event := range record.Events {
-			if record.Ref.ID == id && event.Name != aggregate.TimerEvent {
+			if s.names(id, record.Ref) && event.Name != aggregate.TimerEvent {
 				name := record.Ref.Kind.String() + "." + event.Name
 				got = append(got, s.show(name, types.decode(name, event.Data)))
 			}
@@ -84,12 +85,15 @@ func (s *Scenario) ThenParked(subscription, id, reason string) *Scenario {
 	s.t.Helper()
 	s.start()
 	parked := s.parked()
-	if !slices.ContainsFunc(parked, func(p domain.Parked) bool {
-		return p.Subscription == subscription && p.Ref.ID == id && strings.Contains(p.Reason, reason)
-	}) {
+	found := false
+	for _, p := range parked {
+		if p.Subscription == subscription && s.names(id, p.Ref) && strings.Contains(p.Reason, reason) {
+			found, s.expectedParked[subscription+" "+p.Ref.String()] = true, true
+		}
+	}
+	if !found {
 		s.t.Fatalf("%s should have parked %s for %q; parked are %+v", subscription, id, reason, parked)
 	}
-	s.expectedParked[subscription+" "+id] = true
 	return s
 }
 
@@ -97,25 +101,40 @@ func (s *Scenario) ThenParked(subscription, id, reason string) *Scenario {
 func ThenState[S any](s *Scenario, aggregate *domain.Aggregate[S], id string, want S) {
 	s.t.Helper()
 	s.endStep()
-	state, err := troupe.State(s.t.Context(), s.node, aggregate, id)
+	state, err := troupe.TenantState(s.t.Context(), s.node, aggregate, s.currentTenant(), id)
 	s.must(err)
 	s.compare("the state", []string{s.show(id, &want)}, []string{s.show(id, &state.Value)})
 }
 
-// ThenRows checks all the rows of a projection, by key.
+// ThenRows checks all the rows of a projection, by key. They must be in the scenario's tenant, and no other may have any.
 func ThenRows[R any](s *Scenario, projection *saga.Projection[R], want map[string]R) {
 	s.t.Helper()
+	ThenTenantRows(s, projection, map[string]map[string]R{s.currentTenant(): want})
+}
+
+// ThenTenantRows checks all the rows of a projection, by tenant and key.
+func ThenTenantRows[R any](s *Scenario, projection *saga.Projection[R], want map[string]map[string]R) {
+	s.t.Helper()
 	s.endStep()
-	got := map[string]R{}
-	for r, more := (domain.Range{}), true; more; more = r.After != "" {
-		page, err := troupe.View(s.node, projection).List(s.t.Context(), r)
-		s.must(err)
-		for _, row := range page.Rows {
-			got[row.Key] = row.Value
-		}
-		r.After = page.Next
+	tenants := slices.AppendSeq([]string{s.currentTenant()}, maps.Keys(want))
+	for _, record := range s.log(0) { // rows are in the tenant of a commit
+		tenants = append(tenants, record.Ref.Tenant)
 	}
-	s.compare("the rows", []string{s.show(projection.String(), want)}, []string{s.show(projection.String(), got)})
+	slices.Sort(tenants)
+	var wanted, got []string
+	for _, tenant := range slices.Compact(tenants) {
+		title, rows := projection.String()+" in tenant "+tenant, map[string]R{}
+		for r, more := (domain.Range{}), true; more; more = r.After != "" {
+			page, err := troupe.View(s.node, projection).ForTenant(tenant).List(s.t.Context(), r)
+			s.must(err)
+			for _, row := range page.Rows {
+				rows[row.Key] = row.Value
+			}
+			r.After = page.Next
+		}
+		wanted, got = append(wanted, s.show(title, want[tenant])), append(got, s.show(title, rows))
+	}
+	s.compare("the rows", wanted, got)
 }
 
 func (s *Scenario) parked() []domain.Parked {
@@ -141,7 +160,11 @@ func (b bodyTypes) decode(name string, data []byte) any {
 func (s *Scenario) showCall(cmd *message.Command, types bodyTypes) string {
 	s.t.Helper()
 	name := cmd.Ref.Kind.String() + "." + cmd.Name
-	return s.show(name+" to "+cmd.Ref.ID, types.decode(name, cmd.Body))
+	target := cmd.Ref.ID
+	if s.tenant != "" && cmd.Ref.Tenant != "" && cmd.Ref.Tenant != s.tenant {
+		target += " in tenant " + cmd.Ref.Tenant
+	}
+	return s.show(name+" to "+target, types.decode(name, cmd.Body))
 }
 
 // show writes a value's JSON with a line for each member. A test need not say whether an empty slice or map is nil.

@@ -107,7 +107,7 @@ func failureOf(t *testing.T, config troupe.Config, scenario func(*Scenario)) (fa
 		w, ended := &witness{TB: t}, make(chan struct{})
 		go func() {
 			defer close(ended)
-			play(w, config, scenario)
+			play(w, new(socketWatch), config, scenario)
 		}()
 		<-ended
 		failure = w.failure

@@ -54,6 +54,6 @@ func (a timedAggregate) Model() (*model.Aggregate, error) {
 func (a timedAggregate) checkTime(action string, began time.Time) {
 	if took := time.Since(began); took > 0 {
 		err := fmt.Errorf("%s: %s waited for %s; does it call the node? Emit an event, and let a saga make the call", a.Kind(), action, took)
-		a.scenario.waited.CompareAndSwap(nil, &err)
+		a.scenario.mistake.CompareAndSwap(nil, &err)
 	}
 }
