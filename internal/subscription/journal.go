@@ -53,9 +53,9 @@ func (h *handling) fail(err error) error {
 	return h.failure
 }
 
-// sweepJournals runs until the node stops. It sweeps once for what earlier nodes have left, and then only while there are entries.
+// sweepJournals runs until the node stops. It sweeps at once for what earlier nodes have left, and then only while there are entries.
 func (e *Engine) sweepJournals(ctx context.Context) {
-	pause, due := firstSweep, time.NewTimer(firstSweep)
+	pause, due := firstSweep, time.NewTimer(0)
 	defer due.Stop()
 	for written := e.journaled; ; {
 		select {
