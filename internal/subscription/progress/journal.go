@@ -149,7 +149,22 @@ func sweepEntries(ctx context.Context, in store.Store, entries []store.Cell) (re
 		progress[key] = read[i]
 	}
 
-	// A removal rests on the progress that was read, which a failover may have lost since.
+	swaps := removals(in, journals, progress)
+	if len(swaps) == 0 {
+		return 0, nil
+	}
+	refusals, err := in.Swap(ctx, swaps)
+	for i := range refusals {
+		if refusals[i] == nil {
+			removed += len(swaps[i].Cells)
+		}
+	}
+	return removed, err
+}
+
+// removals returns a swap for each partition that has finished entries. It rests on the
+// progress that was read, which a failover may have lost since.
+func removals(in store.Store, journals map[string]Journal, progress map[string]store.Cell) []store.Swap {
 	swaps, checked := map[int]store.Swap{}, map[int]map[string]bool{}
 	for _, key := range slices.Sorted(maps.Keys(journals)) {
 		j := journals[key]
@@ -173,15 +188,5 @@ func sweepEntries(ctx context.Context, in store.Store, entries []store.Cell) (re
 		swap.Cells = append(swap.Cells, Overwrite(key, nil))
 		swaps[partition] = swap
 	}
-	if len(swaps) == 0 {
-		return 0, nil
-	}
-	all := slices.Collect(maps.Values(swaps))
-	refusals, err := in.Swap(ctx, all)
-	for i := range refusals {
-		if refusals[i] == nil {
-			removed += len(all[i].Cells)
-		}
-	}
-	return removed, err
+	return slices.Collect(maps.Values(swaps))
 }
