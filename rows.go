@@ -23,8 +23,8 @@ type RowReader[R any] struct {
 
 // View returns the reader of one of the node's projections, in the default tenant.
 // Under [As] it reads in the principal's tenant, and only what that may see.
-func View[R any](n *Node, projection *saga.Projection[R]) RowReader[R] {
-	return RowReader[R]{n.subscriptions, projection.Spec(), nil}
+func View[R any](n AnyNode, projection *saga.Projection[R]) RowReader[R] {
+	return RowReader[R]{n.node().subscriptions, projection.Spec(), nil}
 }
 
 // ForTenant returns the reader of another tenant's rows.
