@@ -250,3 +250,23 @@ func TestABuildIsAcceptedAgainIfTheStoreLosesIt(t *testing.T) {
 	n.must("refund", "a", payment{Pence: 1})
 	n.awaitBooked(-1)
 }
+
+func TestAStoreThatLosesEverythingKeepsTheRunningBuildsStoredNames(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	database := lossy.New(store.DefaultPartitions)
+	f.Store = database
+	f.add(release())
+	f.replace(release(renameAll))
+	forgetful := release(renameAll, func(b *build) { b.changes = nil })
+	client := f.replace(forgetful).admin()
+	database.LoseAfter(0)
+	await(f, "the declarations", true, func() (bool, error) {
+		found, err := client.Builds(t.Context())
+		return len(found.Builds) > 0, err
+	})
+	f.nodes[0].must("deposit", "a", payment{Pence: 1})
+	a, err := f.replace(forgetful).account("a")
+	require.NoError(t, err)
+	assert.Equal(t, 1, a.Pence)
+}

@@ -71,6 +71,22 @@ func Accept(ctx context.Context, in store.Store, set *Set, now time.Time) (*Bind
 	return bind(set, ledger, revision), plan, nil
 }
 
+// Refresh is [Accept] for a running build. A store that has lost its whole ledger gets
+// the binding's back, since the build's own code may no longer have the stored names.
+func (b *Binding) Refresh(ctx context.Context, in store.Store, now time.Time) (*Binding, error) {
+	ledger, revision, err := update(ctx, in, func(l *Ledger) (*Ledger, error) {
+		if len(l.Builds) == 0 {
+			return b.Ledger, nil
+		}
+		l, plan := l.Admit(b.Set, now)
+		return l, plan.Err()
+	})
+	if err != nil {
+		return nil, err
+	}
+	return bind(b.Set, ledger, revision), nil
+}
+
 // Apply stores an operator's change, which cannot be a rename. Running nodes follow at their next poll.
 func Apply(ctx context.Context, in store.Store, change deploy.Change) error {
 	if err := checkChange(change); err != nil || change.Verb == deploy.Renames {

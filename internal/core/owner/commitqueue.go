@@ -139,7 +139,7 @@ func (f *Flush) Conclude(results []store.Appended, err error) (failure error) {
 	for i := range f.appends {
 		result := store.Appended{Err: err}
 		if err == nil {
-			result = results[i]
+			result = results[i] //nolint:gosec // a store has a result for each append
 		}
 		switch {
 		case result.Err == nil:

@@ -45,7 +45,7 @@ type Redeclare struct {
 func (r *Redeclare) Perform(ctx context.Context, in store.Store) {
 	var cells []store.Cell
 	if cells, r.err = in.Get(ctx, []string{declarations.RevisionKey}); r.err == nil && !bytes.Equal(cells[0].Value, r.binding.Revision) {
-		r.binding, _, r.err = declarations.Accept(ctx, in, r.binding.Set, r.now)
+		r.binding, r.err = r.binding.Refresh(ctx, in, r.now)
 	}
 }
 
