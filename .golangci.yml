@@ -89,7 +89,7 @@ linters:
             - github.com/troupe/troupe/remote/internal/
             - github.com/troupe/troupe/remote/wire
         wait:
-          files: ["**/internal/wait/*.go", "!$test"]
+          files: ["**/internal/wait/*.go", "**/internal/importer/*.go", "!$test"]
           list-mode: lax
           deny: *project
           allow:
@@ -154,6 +154,7 @@ linters:
             - github.com/troupe/troupe/domain
             - github.com/troupe/troupe/internal/base/
             - github.com/troupe/troupe/internal/core/
+            - github.com/troupe/troupe/internal/importer
             - github.com/troupe/troupe/internal/message
             - github.com/troupe/troupe/internal/wait
             - github.com/troupe/troupe/partition

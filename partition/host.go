@@ -79,6 +79,7 @@ type Host struct {
 	cached    atomic.Int64 // the bytes in all owners' caches
 	committer *committer
 	reads     readQueue
+	importer  *importer
 	watchdog  *actor.Watchdog[aggregate.Call]
 	log       pacedLog
 	tasks     *async.Tasks
@@ -108,6 +109,7 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 	h.heads.Store(&heads)
 	h.lastPoll.Store(&h.started)
 	h.committer = startCommitter(h, len(heads))
+	h.importer = newImporter(h)
 	for partition := range heads {
 		h.inboxes = append(h.inboxes, newInbox(h, partition))
 	}

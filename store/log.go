@@ -39,7 +39,7 @@ type Record struct {
 	// Version is the aggregate's version after this record. Only a commit raises
 	// it. Another record may carry 0 instead, if its sender may not see the aggregate.
 	Version int64
-	// Time is when the command was decided, in Unix milliseconds.
+	// Time is when the command was decided, in Unix milliseconds. See also [Record.LogTime].
 	Time      int64
 	Command   string
 	CommandID string
@@ -109,6 +109,9 @@ type Append struct {
 	// numbers, so Token is unused. The appender sees to it that numbers do not fall
 	// within the log. Later appends get higher numbers than these have.
 	Copy bool
+	// Atomic, on any append of a call, makes all of them one step: they get one number, and
+	// reads see all or none. If one fails, nothing is stored, and the others fail with [ErrConflict].
+	Atomic bool
 }
 
 // Touches yields the aggregates that no record after Base may belong to.

@@ -37,8 +37,8 @@ type Store interface {
 	Info() Info
 
 	// Append runs appends to distinct partitions with one sync, and returns one
-	// result for each, in order. One append's failure does not affect the others.
-	// Each is checked and stored in one step: see [Append] for the condition.
+	// result for each, in order. One append's failure does not affect the others, unless
+	// one is [Append.Atomic]. Each is checked and stored in one step: see [Append] for the condition.
 	//
 	// An error, of the call or of one append, leaves it in doubt whether the
 	// records are or will be stored, unless it matches [ErrConflict] or

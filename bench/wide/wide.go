@@ -32,6 +32,8 @@ var Sections = []Section{
 	{"ceilings-postgres", postgres.committer},
 	{"ceilings-channel", channelCeilings},
 	{"rebuild", rebuild},
+	{"import", pebble.imports},
+	{"import-postgres", postgres.imports},
 	{"cold-load", coldLoad},
 	{"scale", scale},
 }

@@ -188,6 +188,10 @@ func call[T any](ctx context.Context, c *Client, method, target string, selectio
 			return answer, err
 		}
 	}
+	return ask[T](ctx, c, method, target, body)
+}
+
+func ask[T any](ctx context.Context, c *Client, method, target string, body []byte) (answer T, err error) {
 	response, err := c.send(ctx, method, target, body)
 	if err != nil {
 		return answer, err

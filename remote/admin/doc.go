@@ -19,6 +19,7 @@
 //	GET  /api/declarations                               what the store remembers of its builds
 //	POST /api/declarations/retire?sort=&name=            Thing; likewise revive, and ignore for a field
 //	GET  /api/backup                                     a gzipped tar archive of the embedded store
+//	POST /api/import                                     a list of domain.Entry -> domain.Imported
 //
 // PAGING is limit (100 by default, at most 1,000) and after, which is the next of
 // the page before. FILTER is any of subscription, code, aggregate ("context/name"),

@@ -47,6 +47,8 @@ type Operations interface {
 	Declarations(ctx context.Context) (jsontext.Value, error)
 	Apply(ctx context.Context, change deploy.Change) error
 	Backup(ctx context.Context, to io.Writer) error
+	// Import stores one batch. With an error, the counts are those of the entries before it.
+	Import(ctx context.Context, batch []domain.Entry) (domain.Imported, error)
 }
 
 // Config is what the admin port's handler is made from.
@@ -83,6 +85,7 @@ var routes = []route{
 	{http.MethodGet, "/api/declarations", plain(Operations.Declarations)},
 	apply(deploy.Retires), apply(deploy.Revives), apply(deploy.Ignores),
 	{http.MethodGet, "/api/backup", (*exchange).backup},
+	{http.MethodPost, "/api/import", (*exchange).importBatch},
 }
 
 type handler struct {

@@ -84,6 +84,9 @@ func (s *Store) Append(_ context.Context, appends []store.Append) (results []sto
 		s.appending.Lock()
 		defer s.appending.Unlock()
 		results = make([]store.Appended, len(appends))
+		if store.IsAtomic(appends) && s.refuseAll(appends, results) {
+			return
+		}
 		next := s.number + 1
 		for i := range appends {
 			l := &s.logs[appends[i].Partition]
@@ -92,6 +95,19 @@ func (s *Store) Append(_ context.Context, appends []store.Append) (results []sto
 		}
 	})
 	return results, err
+}
+
+// refuseAll fails every append if one of them conflicts.
+func (s *Store) refuseAll(appends []store.Append, results []store.Appended) bool {
+	for i := range appends {
+		l := &s.logs[appends[i].Partition]
+		l.mu.Lock()
+		if appends[i].Base != l.head && l.conflicts(&appends[i]) {
+			results[i].Err = store.ErrConflict
+		}
+		l.mu.Unlock()
+	}
+	return store.FailTogether(appends, results)
 }
 
 // Load implements [store.Store].

@@ -32,6 +32,9 @@ func (s *Store) Append(ctx context.Context, appends []store.Append) ([]store.App
 			order = append(order, i)
 		}
 	}
+	if store.FailTogether(appends, results) {
+		return results, nil
+	}
 	// All nodes lock in the order of the partitions, so none can deadlock.
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(appends[a].Partition, appends[b].Partition) })
 	call := appendCalls.Get().(*appendCall)
@@ -100,15 +103,23 @@ type appendCall struct {
 	snapshotAggregates, states byteas
 	shapes                     bigints
 
+	atomic        bool
 	highestCopied uint64
 	scratch       []byte
 }
+
+// isFalse and isTrue are booleans in the binary form of arguments.
+var isFalse, isTrue = []byte{0}, []byte{1}
 
 var appendCalls = sync.Pool{New: func() any { return new(appendCall) }}
 
 // take returns the arguments, and leaves the call empty.
 func (c *appendCall) take(label []byte, taken uint64) [][]byte {
-	c.highestCopied = 0
+	atomic := isFalse
+	if c.atomic {
+		atomic = isTrue
+	}
+	c.highestCopied, c.atomic = 0, false
 	return [][]byte{
 		label, c.locks.take(), bigint(taken),
 		c.partitions.take(), c.bases.take(), c.baseTokens.take(), c.tokens.take(), c.recordEnds.take(), c.readEnds.take(), c.reads.take(),
@@ -116,6 +127,7 @@ func (c *appendCall) take(label []byte, taken uint64) [][]byte {
 		c.checksums.take(), c.fields.take(), c.data.take(),
 		c.copiedTokens.take(), c.copiedNumbers.take(), c.flags.take(),
 		c.snapshotRecords.take(), c.snapshotAggregates.take(), c.shapes.take(), c.states.take(),
+		atomic,
 	}
 }
 
@@ -126,6 +138,7 @@ func (c *appendCall) add(s *Store, a *store.Append) {
 		}
 		c.locks.add(a.Partition)
 	}
+	c.atomic = c.atomic || a.Atomic
 	c.partitions.add(a.Partition)
 	c.bases.add(a.Base.Position)
 	c.baseTokens.add(a.Base.Token)

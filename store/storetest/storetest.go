@@ -45,6 +45,8 @@ func Run(t *testing.T, open Open) {
 		{"an append goes past other aggregates", appendGoesPastOthers},
 		{"an append without records only checks", emptyAppendOnlyChecks},
 		{"one conflict does not fail the other appends", conflictSparesOthers},
+		{"atomic appends are stored all or none", atomicAppendsAreAllOrNone},
+		{"no read shows a part of an atomic call", atomicAppendsAppearTogether},
 		{"of concurrent appends on one base, one wins", rivalsNeverBothWin},
 		{"concurrent appends to other aggregates all win", strangersAllWin},
 		{"a wrong partition fails the call", wrongPartitionFails},

@@ -34,8 +34,8 @@ func (n *Node) Caused(ctx context.Context, cause admin.Cause) (tree admin.Tree, 
 		origin, _ := message.DecodeOrigin(root.Origin) // if it is unreadable, showing the root fails
 		s.correlation, s.from, wholeChain = cmp.Or(origin.CorrelationID, root.CommandID), time.UnixMilli(root.Time), origin.CorrelationID == ""
 	}
-	if root != nil && len(root.Events) == 0 {
-		s.until = time.Now() // only a commit causes anything
+	if root != nil && (len(root.Events) == 0 || root.IsImported()) {
+		s.until = time.Now() // only a live commit causes anything
 	} else if err := s.run(ctx); err != nil {
 		return tree, err
 	}

@@ -121,8 +121,8 @@ func (s *search) bisect(ctx context.Context, c *cursor) error {
 		if err != nil {
 			return err
 		}
-		if records := tail.Records; len(records) > 0 && records[0].Time < s.from.Add(-skew).UnixMilli() {
-			c.next, c.time = middle+1, records[0].Time
+		if records := tail.Records; len(records) > 0 && records[0].LogTime() < s.from.Add(-skew).UnixMilli() {
+			c.next, c.time = middle+1, records[0].LogTime()
 		} else {
 			end = middle
 		}
@@ -139,7 +139,7 @@ func (s *search) read(ctx context.Context, c *cursor, needle []byte) error {
 	}
 	for i := 0; i < len(records) && !s.full(); i++ {
 		record := &records[i]
-		c.next, c.time = record.Head.Position+1, record.Time
+		c.next, c.time = record.Head.Position+1, record.LogTime()
 		s.bounds.read--
 		if record.CommandID != s.correlation && !bytes.Contains(record.Origin, needle) {
 			continue

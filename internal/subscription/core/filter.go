@@ -175,7 +175,19 @@ func (f *Filter) match(record *store.Record) (wanted, followers []*Subscription)
 	for i := range record.Events {
 		wanted = union(wanted, k.wanting(record.Events[i].Name))
 	}
+	if record.IsImported() {
+		wanted = onlyProjections(wanted)
+	}
 	return wanted, k.followers
+}
+
+// onlyProjections keeps sagas from acting again on what another system has done. It does not change the list.
+func onlyProjections(all []*Subscription) []*Subscription {
+	isSaga := func(s *Subscription) bool { return !s.isProjection() }
+	if !slices.ContainsFunc(all, isSaga) {
+		return all
+	}
+	return slices.DeleteFunc(slices.Clone(all), isSaga)
 }
 
 // Takes reports whether a subscription wants any event of a record.

@@ -15,6 +15,8 @@ import (
 // empty while its log had more. A lower number that commits after the read was concurrent, so its
 // order does not matter. This needs no clock, and never waits for a gap in the numbers to close.
 //
+// The commits of one write of an import share a number, and appear together. Their ranks order them.
+//
 // Cached segments only save reading their records. They are buffered just before a read, which then
 // shows whether they are still in the log, and what other nodes have written meanwhile.
 type merger struct {
@@ -135,7 +137,7 @@ func (ps *projections) deliver(m *merger) bool {
 	var next fronts
 	for partition := range m.buffers {
 		if entries := m.buffers[partition].entries; len(entries) > 0 {
-			next.push(front{entries[0].commit.Number, partition})
+			next.push(frontOf(entries[0].commit, partition))
 		} else if m.partial[partition] {
 			return len(m.editions) > 1 || !m.editions[0].isFull()
 		}
@@ -154,7 +156,7 @@ func (ps *projections) deliver(m *merger) bool {
 		}
 		switch next.pop(); {
 		case len(b.entries) > 0:
-			next.push(front{b.entries[0].commit.Number, partition})
+			next.push(frontOf(b.entries[0].commit, partition))
 		case m.partial[partition]:
 			return true
 		}
@@ -242,8 +244,12 @@ func (b *buffer) isLow(page int) bool {
 
 // front is the next commit of one log.
 type front struct {
-	number    uint64
-	partition int
+	number          uint64
+	rank, partition int
+}
+
+func frontOf(commit *store.Record, partition int) front {
+	return front{commit.Number, commit.Rank(), partition}
 }
 
 // fronts is sorted, the lowest number first. For the few that there are, that beats a heap.
@@ -251,7 +257,7 @@ type fronts []front
 
 func (f *fronts) push(next front) {
 	i, _ := slices.BinarySearchFunc(*f, next, func(a, b front) int {
-		if a.number < b.number {
+		if a.number < b.number || a.number == b.number && a.rank < b.rank {
 			return -1
 		}
 		return 1

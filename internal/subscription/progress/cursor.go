@@ -71,7 +71,7 @@ func (c *Cursor) Add(commit *store.Record) {
 
 // StartAt notes which commit is the first unfinished one.
 func (c *Cursor) StartAt(commit *store.Record) {
-	c.From, c.Version, c.Time = commit.Head.Position, commit.Version, commit.Time
+	c.From, c.Version, c.Time = commit.Head.Position, commit.Version, commit.LogTime()
 }
 
 // AddTimer extends the cursor to a timer that is due.

@@ -158,7 +158,7 @@ func (e Enrolment) ends(ctx context.Context, in store.Store) ([]store.Head, erro
 			return nil, err
 		}
 		for i, span := range spans {
-			if records := tails[i].Records; len(records) > 0 && records[0].Time < e.Since.UnixMilli() {
+			if records := tails[i].Records; len(records) > 0 && records[0].LogTime() < e.Since.UnixMilli() {
 				before[span.Partition] = records[0].Head
 			} else {
 				heads[span.Partition].Position = span.After

@@ -120,7 +120,7 @@ func (l *Lag) add(lane Lane, unread *store.Tail) {
 		count(uint64(lane.Backlog), lane.Oldest)
 	}
 	if len(unread.Records) > 0 {
-		count(unread.Head.Position-lane.Head.Position, unread.Records[0].Time)
+		count(unread.Head.Position-lane.Head.Position, unread.Records[0].LogTime())
 	}
 }
 

@@ -27,6 +27,7 @@ CREATE FUNCTION append(
     -- These may end early, and have NULL for a record that has none.
     copied_tokens bigint[], copied_numbers bigint[], record_flags smallint[],
     snapshot_records integer[], snapshot_aggregates bytea[], shapes bigint[], states bytea[],
+    all_or_none boolean,
     OUT starts bigint[], OUT start_tokens bigint[], OUT drawn bigint
 ) LANGUAGE plpgsql AS $$
 DECLARE
@@ -49,7 +50,10 @@ BEGIN
                            WHERE partition = partitions[n] AND position >= bases[n] ORDER BY position DESC LIMIT 1) head ON true
         OFFSET 0
     ) checked;
-    IF writes IS NOT TRUE THEN
+    IF all_or_none AND -1 = ANY (starts) THEN
+        starts := array_fill(-1::bigint, ARRAY[cardinality(starts)]);
+        RETURN;
+    ELSIF writes IS NOT TRUE THEN
         RETURN;
     END IF;
 

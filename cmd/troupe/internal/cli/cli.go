@@ -45,6 +45,8 @@ type grammar struct {
 
 	Send sendCommand `cmd:"" group:"bulk" help:"Send a file of commands, each at most once."`
 
+	Import importCommand `cmd:"" group:"bulk" help:"Store the history of another system, with its original times."`
+
 	Members      membersCommand      `cmd:"" group:"look" help:"List the nodes, with what each has counted."`
 	Partitions   partitionsCommand   `cmd:"" group:"look" help:"List each partition's owner and length."`
 	Lag          lagCommand          `cmd:"" group:"look" help:"Show how far sagas, projections and timers are behind."`

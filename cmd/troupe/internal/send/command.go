@@ -52,12 +52,12 @@ func parse(l line) (command, error) {
 	return c, err
 }
 
-func decode(l line, c *command) error {
+func decode(l line, into any) error {
 	switch {
 	case bytes.IndexByte(l.text, 0) >= 0:
 		return errors.New("it has NUL bytes, like UTF-32 or UTF-16 without a byte order mark; save the file as UTF-8")
 	case bytes.Contains(l.text, []byte("}\r{")):
-		return errors.New("it has several commands with only a carriage return between them; end lines with LF or CRLF")
+		return errors.New("it has several objects with only a carriage return between them; end lines with LF or CRLF")
 	case l.overlong:
 		return fmt.Errorf("it is longer than %d bytes", maxLine)
 	case !utf8.Valid(l.text):
@@ -65,7 +65,7 @@ func decode(l line, c *command) error {
 	case l.text[0] != '{':
 		return errors.New("it is not a JSON object; the file needs one whole object on each line")
 	}
-	return strictjson.Unmarshal(l.text, c)
+	return strictjson.Unmarshal(l.text, into)
 }
 
 func (c *command) checkTarget() (err error) {

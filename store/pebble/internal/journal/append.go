@@ -21,7 +21,7 @@ func (j *Journal) Append(db *pebble.DB, appends []store.Append) ([]store.Appende
 		return nil, err // the append that we waited for may have failed, leaving its head in doubt
 	}
 	results := make([]store.Appended, len(appends))
-	if !j.check(db, appends, results) {
+	if write := j.check(db, appends, results); store.FailTogether(appends, results) || !write {
 		return results, nil
 	}
 	batch := db.NewBatch()
