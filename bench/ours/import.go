@@ -2,7 +2,6 @@ package ours
 
 import (
 	"iter"
-	"strconv"
 	"time"
 
 	"github.com/troupe/troupe/bench/load"
@@ -15,7 +14,6 @@ func History(events, accounts int) iter.Seq2[domain.Entry, error] {
 		start := time.Date(2019, time.March, 1, 0, 0, 0, 0, time.UTC)
 		for i := range events {
 			command := load.NewCommand(i%accounts, load.Penny)
-			command.Body.Reference = strconv.Itoa(i)
 			if !yield(paid.Entry(command.Key, start.Add(time.Duration(i)*time.Second), command.Body.Payment), nil) {
 				return
 			}

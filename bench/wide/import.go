@@ -14,15 +14,20 @@ import (
 	"github.com/troupe/troupe/remote/admin"
 )
 
-// imports times an import in Go and through the admin port. A quarter of the first gives the memory to compare with.
-func (s store) imports(ctx context.Context, r Runner) error {
-	events := r.sized(400_000)
+// imports times an import in Go. A quarter of it gives the memory to compare with, and is
+// also repeated and sent through the admin port. Pebble's own heap grows for the first 300,000 records.
+func (s store) imports(events int) func(context.Context, Runner) error {
+	return func(ctx context.Context, r Runner) error { return s.timeImports(ctx, r, r.sized(events)) }
+}
+
+func (s store) timeImports(ctx context.Context, r Runner, events int) error {
+	quarter := max(events/4, 1)
 	r.title("an import of %s events for %s aggregates, on %s", load.Number(events), load.Number(r.Trial.Accounts), s.name)
-	trials := []importTrial{{Events: max(events/4, 1)}, {Events: events, Repeat: true}, {Events: events, ByPort: true}}
+	trials := []importTrial{{Events: quarter, Repeat: true}, {Events: events}, {Events: quarter, ByPort: true}}
 	results := make([]imported, len(trials))
 	for i, trial := range trials {
 		if err := r.Stores.With(ctx, s.storage, func(location string) (err error) {
-			trial.Site, trial.Profiles = load.Site{Location: location, Shape: r.Trial.Shape}, r.profiles(fmt.Sprint("import-", i))
+			trial.Site, trial.Profiles = load.Site{Location: location, Accounts: r.Trial.Accounts}, r.profiles(fmt.Sprint("import-", i))
 			results[i], err = importOnce(ctx, trial)
 			return err
 		}); err != nil {
@@ -32,7 +37,7 @@ func (s store) imports(ctx context.Context, r Runner) error {
 	short, inGo, byPort := results[0], results[1], results[2]
 	r.goal("events a second, in Go", load.Number(inGo.PerSecond), "at least 50,000", inGo.PerSecond >= 50_000)
 	r.goal("through the admin port", load.Number(byPort.PerSecond), "at least 50,000", byPort.PerSecond >= 50_000)
-	r.figure("the same events again, in Go", load.Number(inGo.RepeatedPerSecond))
+	r.figure("duplicates a second, in Go", load.Number(short.RepeatedPerSecond))
 	r.figure("peak live heap", mebibytes(inGo.PeakHeap/(1<<20)).String())
 	growth := inGo.PeakHeap / max(short.PeakHeap, 1)
 	r.goal("against that for a quarter of the events", fmt.Sprintf("%.2f", growth), "flat, taken as under 1.25", growth < 1.25)

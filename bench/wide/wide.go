@@ -32,8 +32,8 @@ var Sections = []Section{
 	{"ceilings-postgres", postgres.committer},
 	{"ceilings-channel", channelCeilings},
 	{"rebuild", rebuild},
-	{"import", pebble.imports},
-	{"import-postgres", postgres.imports},
+	{"import", pebble.imports(1_600_000)},
+	{"import-postgres", postgres.imports(200_000)},
 	{"cold-load", coldLoad},
 	{"scale", scale},
 }

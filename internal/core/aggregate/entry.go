@@ -155,7 +155,7 @@ func (a *Instance) Import(e *Entry, record *store.Record, value any, now time.Ti
 	case a.version > 0 && e.Owner != "" && e.Owner != a.owner:
 		return fmt.Errorf("its owner is %.200q, and the aggregate's first entry had %.200q", e.Owner, a.owner)
 	}
-	a.noteRequest(record.Command, record.RequestID)
+	a.unsaved++ // no command can have its request id, so that need not grow the filter
 	commit := func() error { return a.commit(record.Time, record.Origin, record.Events, []any{value}) }
 	if err := panics.Catch(func() error { return a.withinLimit(commit) }); err != nil {
 		if public, ok := errors.AsType[publicError](err); ok {
