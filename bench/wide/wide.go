@@ -32,6 +32,8 @@ var Sections = []Section{
 	{"ceilings-postgres", postgres.committer},
 	{"ceilings-channel", channelCeilings},
 	{"rebuild", rebuild},
+	{"import", pebble.imports(1_600_000)},
+	{"import-postgres", postgres.imports(200_000)},
 	{"cold-load", coldLoad},
 	{"scale", scale},
 }
