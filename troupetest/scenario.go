@@ -48,8 +48,9 @@ type Scenario struct {
 	config troupe.Config
 	store  *memory.Store
 	peers  *peers
-	node   *troupe.Node // nil until the first step or check
-	tenant string       // empty until InTenant
+	node   *troupe.Node      // nil until the first step or check
+	tenant string            // empty until InTenant
+	sender *domain.Principal // nil for the service itself
 
 	handlers *handlers
 	tables   tables
@@ -60,7 +61,8 @@ type Scenario struct {
 
 	// Of the last step.
 	since      uint64 // the log's head before it
-	unexpected error  // its command's error, until that is checked
+	result     domain.Result
+	unexpected error // its command's error, until that is checked
 	// expectedParked holds the subscriptions and aggregates that ThenParked has named.
 	expectedParked map[string]bool
 	// mistake is set by the node's goroutines, as when an aggregate's function has waited.
@@ -119,8 +121,13 @@ func (s *Scenario) Given(id string, events domain.Events) *Scenario {
 func (s *Scenario) When(request domain.Request) *Scenario {
 	s.t.Helper()
 	s.beginStep()
-	request.Tenant = cmp.Or(request.Tenant, s.tenant)
-	_, s.unexpected = s.node.Send(s.t.Context(), request)
+	ctx := s.t.Context()
+	if request.Tenant = cmp.Or(request.Tenant, s.tenant); s.sender != nil {
+		sender := *s.sender
+		sender.Tenant = cmp.Or(sender.Tenant, s.tenant)
+		ctx = troupe.As(ctx, sender)
+	}
+	s.result, s.unexpected = s.node.Send(ctx, request)
 	synctest.Wait()
 	return s
 }
@@ -152,7 +159,7 @@ func (s *Scenario) Node() *troupe.Node { return s.node }
 func (s *Scenario) beginStep() {
 	s.t.Helper()
 	s.endStep()
-	s.since = s.head().Position
+	s.since, s.result = s.head().Position, domain.Result{}
 	s.peers.forget()
 }
 
@@ -195,7 +202,7 @@ func (s *Scenario) stop() {
 // commit appends events to the log, and returns their position.
 func (s *Scenario) commit(id string, events domain.Events) uint64 {
 	s.t.Helper()
-	if len(events) == 0 {
+	if len(events) == 0 || events[0].IsReply() {
 		s.t.Fatal("a commit needs an event")
 	}
 	head := s.head()
@@ -210,8 +217,8 @@ func (s *Scenario) commit(id string, events domain.Events) uint64 {
 		}
 	}
 	for _, event := range events {
-		if event.Timer != nil || event.Kind != events[0].Kind {
-			s.t.Fatal("the events of a commit are those of one aggregate; to set a timer, send a command")
+		if event.Timer != nil || event.IsReply() || event.Kind != events[0].Kind {
+			s.t.Fatal("the events of a commit are those of one aggregate; to set a timer or get a reply, send a command")
 		}
 		data, err := strictjson.Marshal(event.Value)
 		s.must(err)

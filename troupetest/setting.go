@@ -36,6 +36,22 @@ func (s *Scenario) InTenant(tenant string) *Scenario {
 	return s
 }
 
+// As makes a principal the sender of the commands that follow, as [troupe.As] does. One with no tenant has
+// the scenario's. The checks still see everything.
+func (s *Scenario) As(sender domain.Principal) *Scenario {
+	s.t.Helper()
+	if s.sender = &sender; sender.Tenant != "" {
+		s.InTenant(sender.Tenant)
+	}
+	return s
+}
+
+// AsService makes the service itself the sender again.
+func (s *Scenario) AsService() *Scenario {
+	s.sender = nil
+	return s
+}
+
 func (s *Scenario) currentTenant() string { return cmp.Or(s.tenant, domain.DefaultTenant) }
 
 // names reports whether an id in a check means an aggregate. Until the scenario has a tenant, it means those of all.

@@ -28,7 +28,9 @@ func (s *Scenario) Then(id string, want domain.Events) *Scenario {
 	var wanted, got []string
 	types := bodyTypes{}
 	for _, event := range want {
-		if event.Timer == nil {
+		if event.IsReply() {
+			s.t.Fatal("a reply is no event; check it with ThenReply")
+		} else if event.Timer == nil {
 			name := event.Kind + "." + event.Type.Stored
 			wanted, types[name] = append(wanted, s.show(name, event.Value)), reflect.TypeOf(event.Value)
 		}
@@ -95,6 +97,15 @@ func (s *Scenario) ThenParked(subscription, id, reason string) *Scenario {
 		s.t.Fatalf("%s should have parked %s for %q; parked are %+v", subscription, id, reason, parked)
 	}
 	return s
+}
+
+// ThenReply checks the reply to the last step's command.
+func ThenReply[R any](s *Scenario, reply domain.Reply[R], want R) {
+	s.t.Helper()
+	s.endStep()
+	got, err := reply.In(s.result)
+	s.must(err)
+	s.compare("the reply", []string{s.show("reply", &want)}, []string{s.show("reply", &got)})
 }
 
 // ThenState checks an aggregate's state.
