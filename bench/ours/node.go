@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/troupe/troupe/deploy"
+
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/bench/load"
 	"github.com/troupe/troupe/domain"
@@ -70,7 +72,14 @@ func (b *Bank) Total(ctx context.Context) (int64, error) {
 	if err := b.Node.Stop(ctx); err != nil {
 		return 0, err
 	}
-	node, err := troupe.Start(ctx, troupe.Config{Aggregates: b.config.Aggregates, Dir: b.config.Dir, Store: b.config.Store, Logger: warnings})
+	bare := troupe.Config{Aggregates: b.config.Aggregates, Dir: b.config.Dir, Store: b.config.Store, Logger: warnings}
+	for _, s := range b.config.Sagas {
+		bare.Changes = append(bare.Changes, deploy.Retire(deploy.Saga, s.Spec().NameAt(0)))
+	}
+	for _, p := range b.config.Projections {
+		bare.Changes = append(bare.Changes, deploy.Retire(deploy.Projection, p.Spec().NameAt(0)))
+	}
+	node, err := troupe.Start(ctx, bare)
 	if err != nil {
 		return 0, err
 	}
