@@ -79,6 +79,17 @@ func interfaces(ctx context.Context, r Runner) error {
 	return err
 }
 
+func features(ctx context.Context, r Runner) error {
+	load.Heading(r.Out, "features, on Pebble")
+	err := r.line(ctx, "features", ours.OnPebble, variation{label: "none"})
+	for _, side := range ours.Features {
+		if err == nil {
+			err = r.line(ctx, "features", side, variation{label: side.Name})
+		}
+	}
+	return err
+}
+
 // stateSizes has a tenth of the usual aggregates on both lines, so that the large ones fit the default cache.
 func stateSizes(ctx context.Context, r Runner) error {
 	fewer := load.Shape{Accounts: max(1, r.Trial.Accounts/10)}

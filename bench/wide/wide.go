@@ -19,6 +19,7 @@ type Section struct {
 // Sections are all parts.
 var Sections = []Section{
 	{"interfaces", interfaces},
+	{"features", features},
 	{"callers", onStore(pebble, callerCounts)},
 	{"callers-postgres", onStore(postgres, callerCounts)},
 	{"bodies", onStore(pebble, bodySizes)},
