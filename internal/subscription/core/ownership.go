@@ -214,7 +214,7 @@ func (o *ownership) opened(cell store.Cell, call *OpenPartitions) error {
 		}
 	}
 	o.session, o.acquired = newSession(o, cell, stored), time.Time{}
-	if acquiring {
+	if acquiring || o.owned && stored.Runner == "" { // new declarations may have refused the first save
 		o.session.announce()
 	}
 	return nil

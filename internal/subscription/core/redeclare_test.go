@@ -11,6 +11,7 @@ import (
 	"github.com/troupe/troupe/deploy"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/declarations"
+	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/memory"
@@ -33,7 +34,7 @@ func newMailer(t *testing.T) *mailer {
 	m := &mailer{t: t, store: in}
 	policy := spec.Policy{SaveInterval: time.Second, Concurrency: 8, InFlight: 8, SlowRetry: time.Minute}
 	filter := NewFilter([]*Subscription{{Name: "bank/mail", FromStart: true, Policy: policy}}, m.accept("bank.account.paid"))
-	m.Core = New(time.Now(), Config{Partitions: 1, Policy: policy, Sizes: DefaultSizes(), Filter: filter})
+	m.Core = New(time.Now(), Config{Node: "self", Partitions: 1, Policy: policy, Sizes: DefaultSizes(), Filter: filter})
 	m.Assign(m.now, cluster.NewView("self", []string{"self"}))
 	m.poll()
 	return m
@@ -127,4 +128,26 @@ func TestAnAttemptKeepsItsEventsWhenItsSagaIsRetired(t *testing.T) {
 	a := m.attempts[0]
 	require.True(t, m.Filter().IsRetired(a.Subscription))
 	assert.True(t, a.Filter.Wants(a.Subscription, account, "paid"), "its success is remembered, so it must handle the event")
+}
+
+func TestANewOwnerSaysSoAgainIfNewDeclarationsHaveRefusedItsFirstSave(t *testing.T) {
+	t.Parallel()
+	m := newMailer(t)
+	runner := func() string {
+		cells, err := m.store.Get(t.Context(), []string{progress.CheckpointKey(0)})
+		require.NoError(t, err)
+		checkpoint, err := progress.DecodeCheckpoint(cells[0])
+		require.NoError(t, err)
+		return checkpoint.Runner
+	}
+	m.Assign(m.now, cluster.NewView("self", []string{"other"}))
+	m.run()
+	require.Empty(t, runner())
+
+	m.accept("bank.account.paid", "bank.account.closed")
+	m.Assign(m.now, cluster.NewView("self", []string{"self"}))
+	m.run()
+	m.now = m.now.Add(m.config.Policy.SaveInterval / 2)
+	m.poll()
+	assert.Equal(t, "self", runner(), "or else the next owner would not wait for its last save")
 }
