@@ -36,7 +36,8 @@ type ownership struct {
 	session   *session // nil between sessions
 	loading   bool
 
-	// acquired is when the node came to own the partition. It is zero once a session has begun.
+	// acquired is when the node came to own the partition. It is zero once the checkpoint has named this node,
+	// and not before: new declarations or another new owner may get the first save refused.
 	acquired time.Time
 	waits    int
 	outage   outage
@@ -213,8 +214,10 @@ func (o *ownership) opened(cell store.Cell, call *OpenPartitions) error {
 			stored.Lanes[saga.Name] = progress.Lane{Head: call.starts[i][o.partition]}
 		}
 	}
-	o.session, o.acquired = newSession(o, cell, stored), time.Time{}
-	if acquiring || o.owned && stored.Runner == "" { // new declarations may have refused the first save
+	if o.session = newSession(o, cell, stored); stored.Runner == o.config.Node {
+		o.acquired = time.Time{}
+	}
+	if acquiring {
 		o.session.announce()
 	}
 	return nil

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -151,3 +152,33 @@ func TestANewOwnerSaysSoAgainIfNewDeclarationsHaveRefusedItsFirstSave(t *testing
 	m.poll()
 	assert.Equal(t, "self", runner(), "or else the next owner would not wait for its last save")
 }
+
+func TestANewOwnerThatLosesTheFirstSaveToAnotherWaitsForItsHandOver(t *testing.T) {
+	t.Parallel()
+	m := newMailer(t)
+	m.Assign(m.now, cluster.NewView("self", []string{"other"}))
+	m.run()
+	m.Assign(m.now, rivalled{cluster.NewView("self", []string{"self"})})
+	loads := slices.Clone(m.Ready(m.now))
+	for _, load := range loads {
+		load.(Call).Perform(t.Context(), m.store)
+	}
+	taken := progress.Checkpoint{Runner: "other", Stamp: 1}
+	require.NoError(t, store.SwapOne(t.Context(), m.store, store.Swap{Cells: []store.Cell{progress.Overwrite(progress.CheckpointKey(0), taken.Encode())}}))
+	for _, load := range loads {
+		m.Done(m.now, load)
+	}
+	m.run()
+	m.now = m.now.Add(handoverSlack / 2)
+	m.commit("ann", "paid")
+	assert.Empty(t, m.succeed())
+
+	m.now = m.now.Add(handoverSlack)
+	m.run()
+	assert.Equal(t, []string{"ann"}, m.succeed(), "it does not wait for ever")
+}
+
+// rivalled is an assignment in which all other nodes are alive.
+type rivalled struct{ cluster.View }
+
+func (rivalled) Reaches(string) bool { return true }

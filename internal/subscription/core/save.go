@@ -178,7 +178,7 @@ func (c savedCursor) backlog() int64 {
 func (save *sessionSave) succeeded() {
 	s := save.session
 	if s.writing {
-		s.writing, s.outage = false, outage{}
+		s.writing, s.outage, s.acquired = false, outage{}, time.Time{}
 	}
 	s.handled, s.savingBases = slices.Delete(s.handled, 0, save.handledCount), nil
 	if s.recalled.commits != nil && s.now.After(s.recallEnd) {
