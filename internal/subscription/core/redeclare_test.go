@@ -1,6 +1,7 @@
 package core
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/troupe/troupe/deploy"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/declarations"
+	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/memory"
@@ -33,7 +35,7 @@ func newMailer(t *testing.T) *mailer {
 	m := &mailer{t: t, store: in}
 	policy := spec.Policy{SaveInterval: time.Second, Concurrency: 8, InFlight: 8, SlowRetry: time.Minute}
 	filter := NewFilter([]*Subscription{{Name: "bank/mail", FromStart: true, Policy: policy}}, m.accept("bank.account.paid"))
-	m.Core = New(time.Now(), Config{Partitions: 1, Policy: policy, Sizes: DefaultSizes(), Filter: filter})
+	m.Core = New(time.Now(), Config{Node: "self", Partitions: 1, Policy: policy, Sizes: DefaultSizes(), Filter: filter})
 	m.Assign(m.now, cluster.NewView("self", []string{"self"}))
 	m.poll()
 	return m
@@ -128,3 +130,55 @@ func TestAnAttemptKeepsItsEventsWhenItsSagaIsRetired(t *testing.T) {
 	require.True(t, m.Filter().IsRetired(a.Subscription))
 	assert.True(t, a.Filter.Wants(a.Subscription, account, "paid"), "its success is remembered, so it must handle the event")
 }
+
+func TestANewOwnerSaysSoAgainIfNewDeclarationsHaveRefusedItsFirstSave(t *testing.T) {
+	t.Parallel()
+	m := newMailer(t)
+	runner := func() string {
+		cells, err := m.store.Get(t.Context(), []string{progress.CheckpointKey(0)})
+		require.NoError(t, err)
+		checkpoint, err := progress.DecodeCheckpoint(cells[0])
+		require.NoError(t, err)
+		return checkpoint.Runner
+	}
+	m.Assign(m.now, cluster.NewView("self", []string{"other"}))
+	m.run()
+	require.Empty(t, runner())
+
+	m.accept("bank.account.paid", "bank.account.closed")
+	m.Assign(m.now, cluster.NewView("self", []string{"self"}))
+	m.run()
+	m.now = m.now.Add(m.config.Policy.SaveInterval / 2)
+	m.poll()
+	assert.Equal(t, "self", runner(), "or else the next owner would not wait for its last save")
+}
+
+func TestANewOwnerThatLosesTheFirstSaveToAnotherWaitsForItsHandOver(t *testing.T) {
+	t.Parallel()
+	m := newMailer(t)
+	m.Assign(m.now, cluster.NewView("self", []string{"other"}))
+	m.run()
+	m.Assign(m.now, rivalled{cluster.NewView("self", []string{"self"})})
+	loads := slices.Clone(m.Ready(m.now))
+	for _, load := range loads {
+		load.(Call).Perform(t.Context(), m.store)
+	}
+	taken := progress.Checkpoint{Runner: "other", Stamp: 1}
+	require.NoError(t, store.SwapOne(t.Context(), m.store, store.Swap{Cells: []store.Cell{progress.Overwrite(progress.CheckpointKey(0), taken.Encode())}}))
+	for _, load := range loads {
+		m.Done(m.now, load)
+	}
+	m.run()
+	m.now = m.now.Add(handoverSlack / 2)
+	m.commit("ann", "paid")
+	assert.Empty(t, m.succeed())
+
+	m.now = m.now.Add(handoverSlack)
+	m.run()
+	assert.Equal(t, []string{"ann"}, m.succeed(), "it does not wait for ever")
+}
+
+// rivalled is an assignment in which all other nodes are alive.
+type rivalled struct{ cluster.View }
+
+func (rivalled) Reaches(string) bool { return true }
