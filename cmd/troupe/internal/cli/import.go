@@ -61,7 +61,7 @@ func (c *importCommand) Run(ctx context.Context, t *terminal, client *admin.Clie
 	case isBad:
 		return fmt.Errorf("line %d: %s. The import stopped before that line", entries.LineOf(bad), bad.Reason)
 	case err != nil:
-		return fmt.Errorf("stopped early, and it is safe to import all again: %w", err)
+		return fmt.Errorf("%w. The import stopped early, and it is safe to import all again", err)
 	case counts == domain.Imported{}:
 		t.Notef("troupe: the input holds no events")
 	}
