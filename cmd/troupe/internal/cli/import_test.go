@@ -14,8 +14,8 @@ import (
 	"github.com/troupe/troupe/internal/message"
 )
 
-func happened(id, at string, by int) string {
-	return fmt.Sprintf(`{"aggregate":"bank/counter","id":%q,"event":"added","time":%q,"body":{"by":%d}}`+"\n", id, at, by)
+func happened(at string, by int) string {
+	return fmt.Sprintf(`{"aggregate":"bank/counter","id":"ann","event":"added","time":%q,"body":{"by":%d}}`+"\n", at, by)
 }
 
 func importFrom(ctx context.Context, node *rig.Node, input io.Reader, flags ...string) ran {
@@ -25,14 +25,14 @@ func importFrom(ctx context.Context, node *rig.Node, input io.Reader, flags ...s
 func TestImportStoresAFileOnceHoweverItIsSaved(t *testing.T) {
 	b := newBank(t)
 	node := b.start(b.Store, withAdmin)
-	file := happened("ann", "2019-03-01T09:30:00Z", 1) + happened("ann", "2019-03-01T09:30:00.5Z", 2)
+	file := happened("2019-03-01T09:30:00Z", 1) + happened("2019-03-01T09:30:00.5Z", 2)
 	require.Equal(t, "Stored: 2. Imported before: 0.\n", importFrom(t.Context(), node, strings.NewReader(file)).ended(t, 0).out)
 
 	var wide []byte
 	for _, unit := range utf16.Encode([]rune("\uFEFF" + strings.ReplaceAll(file, "\n", "\r\n\r\n"))) {
 		wide = append(wide, byte(unit), byte(unit>>8))
 	}
-	for _, same := range []string{string(wide), happened("ann", "2019-03-01 10:30:00+01", 1) + happened("ann", "2019-03-01T04:30:00.500123-0500", 2)} {
+	for _, same := range []string{string(wide), happened("2019-03-01 10:30:00+01", 1) + happened("2019-03-01T04:30:00.500123-0500", 2)} {
 		require.JSONEq(t, `{"stored":0,"duplicates":2,"complete":true}`, importFrom(t.Context(), node, strings.NewReader(same), "--json").ended(t, 0).out)
 	}
 	require.EqualValues(t, 3, node.Total("ann"))
@@ -42,10 +42,10 @@ func TestImportStoresAFileOnceHoweverItIsSaved(t *testing.T) {
 
 func TestImportNamesTheBadLine(t *testing.T) {
 	b := newBank(t)
-	node, good := b.start(b.Store, withAdmin), happened("ann", "2019-03-01T09:30:00Z", 1)
+	node, good := b.start(b.Store, withAdmin), happened("2019-03-01T09:30:00Z", 1)
 	for reason, line := range map[string]string{
-		`its time "2019-03-01T09:30:00" needs`:           happened("ann", "2019-03-01T09:30:00", 1),
-		`counter "ann": its time 2018-03-01T09:30:00Z i`: happened("ann", "2018-03-01T09:30:00Z", 1),
+		`its time "2019-03-01T09:30:00" needs`:           happened("2019-03-01T09:30:00", 1),
+		`counter "ann": its time 2018-03-01T09:30:00Z i`: happened("2018-03-01T09:30:00Z", 1),
 		`counter "ann": its body: unknown property`:      strings.Replace(good, "by", "buy", 1),
 		`unknown property "/data"`:                       strings.Replace(good, "body", "data", 1),
 		"its version is 0":                               strings.Replace(good, "{", `{"version":0,`, 1),
