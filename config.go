@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/deploy"
-
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/discovery"

@@ -5,11 +5,9 @@ import (
 	"fmt"
 
 	"github.com/troupe/troupe/deploy"
-
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/message"
 )
 
 // State reads the latest state of an aggregate in the default tenant, or in that of the principal of [As]. It

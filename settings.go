@@ -11,11 +11,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/troupe/troupe/internal/declarations"
-
 	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/declarations"
 	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/remote/wire"

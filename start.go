@@ -5,17 +5,14 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/troupe/troupe/remote/admin"
-
-	"github.com/troupe/troupe/internal/core/aggregate"
-
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/cluster"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/admin"
 	"github.com/troupe/troupe/remote/caller"
 	"github.com/troupe/troupe/remote/channel"
 	"github.com/troupe/troupe/remote/signal"

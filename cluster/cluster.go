@@ -18,10 +18,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/troupe/troupe/internal/base/async"
-
 	"github.com/hashicorp/memberlist"
 	"golang.org/x/time/rate"
+
+	"github.com/troupe/troupe/internal/base/async"
 )
 
 // Config is what a node joins with.

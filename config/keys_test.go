@@ -9,12 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/troupe/troupe/deploy"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/deploy"
 )
 
 const sampleKey = "MDEyMzQ1Njc4OWFiY2RlZg=="

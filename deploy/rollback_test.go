@@ -6,18 +6,17 @@ import (
 	"testing"
 	"time"
 
-	"github.com/troupe/troupe/internal/harness/lossy"
-	"github.com/troupe/troupe/store"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/deploy"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/harness/lossy"
 	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/remote/admin"
 	"github.com/troupe/troupe/saga"
+	"github.com/troupe/troupe/store"
 )
 
 func TestARetiredSagaStaysStoppedUntilItIsRevived(t *testing.T) {

@@ -7,11 +7,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/core/aggregate"
-
 	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/core/channel"
 	"github.com/troupe/troupe/internal/core/router"
 	"github.com/troupe/troupe/internal/message"

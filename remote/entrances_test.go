@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
@@ -18,6 +16,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson/jsontest"
 	"github.com/troupe/troupe/internal/harness/rig"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/caller"
 	"github.com/troupe/troupe/remote/client"
 	"github.com/troupe/troupe/remote/discovery"

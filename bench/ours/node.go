@@ -7,10 +7,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/troupe/troupe/deploy"
-
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/bench/load"
+	"github.com/troupe/troupe/deploy"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/store/postgres"
 )

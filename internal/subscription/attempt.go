@@ -7,12 +7,11 @@ import (
 	"log/slog"
 	"strings"
 
+	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/panics"
 	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/message"
-
-	"github.com/troupe/troupe/actor"
-	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/store"

@@ -8,15 +8,13 @@ import (
 	"slices"
 
 	"github.com/troupe/troupe/deploy"
-	"github.com/troupe/troupe/internal/declarations"
-	"github.com/troupe/troupe/saga"
-
 	"github.com/troupe/troupe/internal/base/panics"
-
+	"github.com/troupe/troupe/internal/declarations"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/subscription/projector"
 	"github.com/troupe/troupe/internal/subscription/spec"
+	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 )
 

@@ -10,17 +10,14 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/troupe/troupe/internal/declarations"
-
-	"github.com/troupe/troupe/internal/core/owner"
-
-	"github.com/troupe/troupe/internal/base/async"
-	"github.com/troupe/troupe/internal/core/aggregate"
-	"github.com/troupe/troupe/internal/message"
-
 	"golang.org/x/sync/errgroup"
 
 	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/core/owner"
+	"github.com/troupe/troupe/internal/declarations"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/saga"

@@ -11,14 +11,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/troupe/troupe/deploy"
-
-	"github.com/troupe/troupe/internal/base/panics"
-	"github.com/troupe/troupe/internal/message"
-
 	"golang.org/x/sync/errgroup"
 
+	"github.com/troupe/troupe/deploy"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/panics"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/subscription/spec"

@@ -8,9 +8,8 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/deploy"
-	"github.com/troupe/troupe/internal/declarations"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/declarations"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
 )

@@ -3,9 +3,8 @@ package subscription
 import (
 	"slices"
 
-	"github.com/troupe/troupe/internal/declarations"
-
 	"github.com/troupe/troupe/internal/base/model"
+	"github.com/troupe/troupe/internal/declarations"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/saga"
 )

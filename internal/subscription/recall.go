@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/troupe/troupe/deploy"
-
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription/progress"

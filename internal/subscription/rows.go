@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/troupe/troupe/deploy"
-
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription/progress"

@@ -6,11 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/troupe/troupe/domain"
-
 	"golang.org/x/time/rate"
 
 	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/spec"
 )

@@ -9,11 +9,10 @@ import (
 	"strings"
 
 	"github.com/troupe/troupe/deploy"
-	"github.com/troupe/troupe/internal/declarations"
-	"github.com/troupe/troupe/internal/subscription/spec"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/declarations"
 	"github.com/troupe/troupe/internal/subscription/progress"
+	"github.com/troupe/troupe/internal/subscription/spec"
 )
 
 // readViews returns the view of each projection that any build declares and that is not retired, by

@@ -4,12 +4,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/troupe/troupe/internal/base/panics"
-	"github.com/troupe/troupe/internal/message"
-
 	"golang.org/x/sync/semaphore"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/panics"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/store"
 )

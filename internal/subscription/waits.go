@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/store"
 )

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 )
 
 // isOwn reports whether a command reaches the hop by itself, with no subscription.

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 )
 
 // maxSignals bounds the reports that one wait keeps. Those that would end the

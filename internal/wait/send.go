@@ -4,9 +4,8 @@ import (
 	"context"
 	"sync"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 )
 
 // send routes the command, and returns a way to await its outcome. If the client

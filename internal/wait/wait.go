@@ -15,10 +15,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/message"
-
-	"github.com/troupe/troupe/domain"
 )
 
 // maxOpen bounds the commands of one node that name their hops, or have a listener.

@@ -6,9 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 )
 
 // Each settle fills in the defaults of a request's part, and refuses what is wrong with it.

@@ -9,11 +9,10 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/troupe/troupe/deploy"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/troupe/troupe/deploy"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/wire"

@@ -8,13 +8,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/harness/rig"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/client"
 	"github.com/troupe/troupe/remote/internal/webtest"
 )

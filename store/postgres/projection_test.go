@@ -7,13 +7,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/troupe/troupe"
-	"github.com/troupe/troupe/deploy"
-	"github.com/troupe/troupe/domain"
-
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
+	"github.com/troupe/troupe"
+	"github.com/troupe/troupe/deploy"
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/harness/pgtest"
 	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/saga"

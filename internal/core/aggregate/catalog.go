@@ -6,10 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/troupe/troupe/internal/declarations"
-
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/model"
+	"github.com/troupe/troupe/internal/declarations"
 	"github.com/troupe/troupe/internal/message"
 )
 

@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/troupe/troupe/internal/declarations"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/declarations"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/store"
 )

@@ -7,16 +7,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/troupe/troupe/deploy"
-	"github.com/troupe/troupe/internal/declarations"
-
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/troupe/troupe/deploy"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/model"
 	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/declarations"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/store"
 )
 

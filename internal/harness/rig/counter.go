@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/troupe/troupe/deploy"
-
 	"github.com/troupe/troupe/domain"
 )
 

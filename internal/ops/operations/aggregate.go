@@ -8,12 +8,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/troupe/troupe/internal/message"
-
-	"github.com/troupe/troupe/internal/core/aggregate"
-
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/admin"
 	"github.com/troupe/troupe/store"
 )

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/remote/admin"
 	"github.com/troupe/troupe/store"

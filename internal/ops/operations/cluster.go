@@ -10,10 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/troupe/troupe/internal/core/owner"
-
 	"github.com/go-json-experiment/json"
 
+	"github.com/troupe/troupe/internal/core/owner"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/admin"
 	"github.com/troupe/troupe/remote/wire"

@@ -13,16 +13,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/troupe/troupe/internal/core/aggregate"
-	"github.com/troupe/troupe/internal/declarations"
-
-	"github.com/troupe/troupe/internal/base/async"
-
-	"github.com/troupe/troupe/internal/subscription/progress"
-
 	"github.com/troupe/troupe/cluster"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/async"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/declarations"
 	"github.com/troupe/troupe/internal/subscription"
+	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/admin"
 	"github.com/troupe/troupe/store"

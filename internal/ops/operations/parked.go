@@ -8,10 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/troupe/troupe/internal/subscription/progress"
-
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription"
+	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/remote/admin"
 	"github.com/troupe/troupe/saga"
 )

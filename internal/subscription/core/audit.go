@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/internal/declarations"
-
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
 )

@@ -5,11 +5,9 @@ import (
 	"slices"
 
 	"github.com/troupe/troupe/deploy"
-	"github.com/troupe/troupe/internal/declarations"
-
-	"github.com/troupe/troupe/internal/core/aggregate"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/declarations"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/store"

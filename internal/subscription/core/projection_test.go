@@ -4,12 +4,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/troupe/troupe/cluster"
-	"github.com/troupe/troupe/internal/declarations"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/troupe/troupe/cluster"
+	"github.com/troupe/troupe/internal/declarations"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/store"

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/deploy"
-
 	"github.com/troupe/troupe/internal/declarations"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"

@@ -6,9 +6,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/troupe/troupe/internal/declarations"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/declarations"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/store"

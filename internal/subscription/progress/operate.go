@@ -9,9 +9,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/troupe/troupe/internal/core/aggregate"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 )

@@ -7,9 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/troupe/troupe/internal/core/aggregate"
-
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/store"
 )
 

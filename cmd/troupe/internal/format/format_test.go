@@ -9,8 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -20,6 +18,7 @@ import (
 	"github.com/troupe/troupe/cmd/troupe/internal/cli"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/harness/pgtest"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/store"
 )
 

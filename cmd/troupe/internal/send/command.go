@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/troupe/troupe/internal/message"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/admin"
 )
 
