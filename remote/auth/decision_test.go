@@ -64,7 +64,9 @@ func TestDecisionHasItsRefVersionTimeAndSenderOnWhicheverNodeItRuns(t *testing.T
 	require.NoError(t, err)
 	require.Len(t, history.Commits, len(decisions))
 	for i, commit := range history.Commits {
-		assert.Equal(t, domain.Decision{Ref: ref, Version: int64(i), Time: commit.Time, Sender: senders[i]}, decisions[i])
+		due := decisions[i].Due
+		assert.Equal(t, i == len(decisions)-1, !due.IsZero() && !due.After(commit.Time), "only a firing was due")
+		assert.Equal(t, domain.Decision{Ref: ref, Version: int64(i), Time: commit.Time, Due: due, Sender: senders[i]}, decisions[i])
 	}
 	assert.Equal(t, history.Commits[1].Origin, history.Commits[0].Origin, "Go and HTTP leave the same trail")
 }
