@@ -158,6 +158,7 @@ func TestANewOwnerThatLosesTheFirstSaveToAnotherWaitsForItsHandOver(t *testing.T
 	m := newMailer(t)
 	m.Assign(m.now, cluster.NewView("self", []string{"other"}))
 	m.run()
+	m.commit("ann", "paid")
 	m.Assign(m.now, rivalled{cluster.NewView("self", []string{"self"})})
 	loads := slices.Clone(m.Ready(m.now))
 	for _, load := range loads {
@@ -170,7 +171,7 @@ func TestANewOwnerThatLosesTheFirstSaveToAnotherWaitsForItsHandOver(t *testing.T
 	}
 	m.run()
 	m.now = m.now.Add(handoverSlack / 2)
-	m.commit("ann", "paid")
+	m.run()
 	assert.Empty(t, m.succeed())
 
 	m.now = m.now.Add(handoverSlack)

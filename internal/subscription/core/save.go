@@ -179,6 +179,9 @@ func (save *sessionSave) succeeded() {
 	s := save.session
 	if s.writing {
 		s.writing, s.outage, s.acquired = false, outage{}, time.Time{}
+		if s.owned {
+			s.endSuspension()
+		}
 	}
 	s.handled, s.savingBases = slices.Delete(s.handled, 0, save.handledCount), nil
 	if s.recalled.commits != nil && s.now.After(s.recallEnd) {

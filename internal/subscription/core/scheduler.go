@@ -110,7 +110,7 @@ func (sc *scheduler) start(t *track) {
 		return
 	case len(t.queue) > 0 && s.takeRecalled(sc.Subscription, t.queue[0]):
 		t.succeeded()
-	case !s.owned:
+	case !s.owned, !s.acquired.IsZero(): // no other node would wait for one that the checkpoint does not name
 		s.suspended = append(s.suspended, t)
 	case sc.nextProbe.isSet(): // an outage began while it was loading its commits
 		sc.enqueue(t)

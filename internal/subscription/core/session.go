@@ -35,7 +35,7 @@ type session struct {
 	// toNotify is what waiting clients are told once the next save has succeeded.
 	toNotify []*Settled
 
-	// suspended are the tracks whose turn came while the partition was being handed over.
+	// suspended are the tracks whose turn came while the partition was being acquired or handed over.
 	suspended   []*track
 	handingOver bool
 }
@@ -124,12 +124,17 @@ func (s *session) isDrained() bool { return !s.mayRead() && (s.running == 0 || s
 
 // cancelHandOver restarts the work, because the partition came back before it was handed over.
 func (s *session) cancelHandOver() {
+	s.endSuspension()
+	s.handingOver = false
+	s.toScan.add(s)
+	s.saveNow()
+}
+
+func (s *session) endSuspension() {
 	for _, t := range s.suspended {
 		t.lane.scheduler.enqueue(t)
 	}
-	s.suspended, s.handingOver = nil, false
-	s.toScan.add(s)
-	s.saveNow()
+	s.suspended = nil
 }
 
 func (s *session) close() {
