@@ -36,8 +36,8 @@ type service struct {
 	gotStuck map[domain.Ref]bool
 	// unawaited says that no client waits for a subscription, so nothing makes a node save early.
 	unawaited bool
-	// calm says that nothing has happened that excuses handling a commit twice.
-	calm bool
+	// calm says that nothing has happened that excuses handling a commit twice. MailMayRepeat excuses only that saga.
+	calm, mailMayRepeat bool
 }
 
 // delivery is a commit, or one of its timers, for one subscription.

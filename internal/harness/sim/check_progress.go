@@ -208,7 +208,8 @@ func (s *subscriptionShell) checkHandled(a *attempt) {
 		isRepeat, s.service.handled[r] = isRepeat && s.service.handled[r], true
 	}
 	// A saga that is retired cannot save what it has finished.
-	if isRepeat && s.service.calm && !s.ledger.everRetired[a.Subscription.Name] {
+	excused := a.Subscription.Name == mail && (s.ledger.everRetired[mail] || s.service.mailMayRepeat)
+	if isRepeat && s.service.calm && !excused {
 		s.violate("%s has handled %s again, with no fault to excuse that", a.Subscription.Name, nameOf(a.Commit))
 	}
 }

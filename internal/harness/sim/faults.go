@@ -75,6 +75,24 @@ func (s *storm) harshFaults() []func() {
 	}
 }
 
+// loseTimer has a failover lose a setting whose firing is under way, and sets that timer again. By chance, few runs in 10,000 have that.
+func (s *storm) loseTimer() {
+	ref := accountOf(pick(s.World, s.clients.accounts...))
+	set := func(millis int64, then func()) {
+		s.clients.try(commandOf(ref, schedule.With(setting{"x", millis})), 0, then)
+	}
+	s.service.hung = []string{ref.ID}
+	s.db.lag()
+	set(1, func() {
+		s.after(10*s.Latency, func() {
+			if !s.over {
+				s.db.failOver()
+				set(3000, func() { s.service.hung = nil })
+			}
+		})
+	})
+}
+
 // clusterFaults are the harsh ones that need a second node.
 func (s *storm) clusterFaults() []func() {
 	net := s.net

@@ -175,7 +175,7 @@ func (s *subscriptionShell) applyBatch(batch *core.Project) {
 	if len(commits) > 1 && s.sometimes(3) { // its time is up
 		commits = commits[:1+s.random.IntN(len(commits))]
 	}
-	row := string(batch.Rows.Values[key])
+	row := slices.Clone(batch.Rows.Values[key])
 	var mark string
 	if s.build.has(projectionRow) {
 		mark = rowMark
@@ -191,12 +191,12 @@ func (s *subscriptionShell) applyBatch(batch *core.Project) {
 			break
 		}
 		if names = append(names, nameOf(commit)); len(events) > 0 {
-			row += " " + commit.CommandID + mark
+			row = append(row, " "+commit.CommandID+mark...)
 		}
 	}
 	swap := batch.Settle(s.now, len(names), failure)
 	if len(names) > 0 {
-		swap.Cells, batch.Rows.Values[key] = append(swap.Cells, progress.Overwrite(key, []byte(row))), []byte(row)
+		swap.Cells, batch.Rows.Values[key] = append(swap.Cells, progress.Overwrite(key, row)), row
 	}
 	s.db.write([]store.Swap{swap}, func() {
 		switch batch.Err = store.SwapOne(context.Background(), s.db, swap); {

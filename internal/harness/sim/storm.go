@@ -52,6 +52,9 @@ func Play(seed uint64, broken string) (w *World) {
 	if s.oneIn(2) { // since it takes several restarts to mix builds
 		s.repeat(2*time.Second, func() { s.strike(func() { s.redeploy(pick(w, s.nodes...)) }) })
 	}
+	if seed%16 == 9 && !s.service.calm {
+		s.after(s.upTo(3*time.Second), s.loseTimer)
+	}
 	s.Run(stormTime)
 	s.finish()
 	return w

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"github.com/troupe/troupe/cluster"
@@ -130,6 +131,10 @@ func (s *subscriptionShell) log(line *core.Log) {
 	// With shrunken limits, finding the finished commits again can take longer than a hand-over waits.
 	if usual := DefaultSetup(); line.Message == core.LogMayRepeat && (s.Sizes != usual.Sizes || s.Policy.InFlight != usual.Policy.InFlight) {
 		s.service.calm = false
+	}
+	// What it has finished cannot be saved if it lies behind a commit that now needs another build's handler.
+	if line.Message == core.LogMayRepeat && !s.build.has(newHandler) && slices.ContainsFunc(s.ledger.accepted, func(b *build) bool { return b.has(newHandler) }) {
+		s.service.mailMayRepeat = true
 	}
 	if line.Level >= slog.LevelInfo {
 		s.say(s.name, "logs: %s", strings.Join(strings.Fields(fmt.Sprintln(line.Message, line.Subscription, line.Attributes)), " "))
