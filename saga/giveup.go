@@ -43,14 +43,13 @@ func OnGiveUp[E any](event domain.Event[E], handle func(ctx context.Context, run
 
 // bindGiveUps joins each give-up handler to its event's reaction. It runs last, since rules come in any order.
 func (s *Saga) bindGiveUps() {
-	bound := map[*spec.Reaction]bool{}
 	for _, g := range s.giveUps {
 		reaction := s.spec.ReactionTo(g.event.Kind, g.event.Event.Stored)
-		if reaction == nil || bound[reaction] {
+		if reaction == nil || reaction.GivesUp {
 			s.spec.Faults = append(s.spec.Faults, fmt.Errorf("the event %q can have one OnGiveUp, beside its On", g.event.Event.Stored))
 			continue
 		}
-		bound[reaction] = true
+		reaction.GivesUp = true
 		ordinary := reaction.Handle
 		reaction.Handle = func(ctx context.Context, d spec.Delivery) error {
 			run := s.newRun(d)

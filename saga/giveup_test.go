@@ -245,3 +245,31 @@ func TestOnGiveUpNeedsTheEventsOrdinaryHandler(t *testing.T) {
 	})
 	require.ErrorContains(t, err, `the event "added" can have one OnGiveUp, beside its On`)
 }
+
+func TestABuildThatCannotGiveUpLeavesAloneWhatAnotherHasBegunTo(t *testing.T) {
+	givingUp(t, func(t *testing.T, q *quitter) {
+		q.broken.Store(true)
+		q.failOn("c", 1, saga.Unrecoverable(errBroken))
+		q.commit("c")
+		q.awaitParked(1)
+		q.Nodes[0].Leave()
+
+		givesUp := q.rules
+		q.rules = nil
+		q.handle(nil)
+		older := q.start(nil)
+		require.NoError(t, older.Resume(t.Context(), watcher, bank.Kind.Ref("c")))
+		q.commit("other")
+		pass(time.Minute)
+		require.Contains(t, q.awaitParked(1).Reason, "lacks the give-up handler")
+		require.Empty(t, q.handled("c"))
+		require.Equal(t, []int64{1}, q.handled("other"))
+		older.Leave()
+
+		q.rules = givesUp
+		q.broken.Store(false)
+		newer := q.start(nil)
+		q.awaitNoneParked()
+		require.EqualValues(t, 100, newer.Total("sum"))
+	})
+}

@@ -87,7 +87,9 @@ func invoices(terms Terms) *domain.Aggregate[Invoice] {
 			return cleared.Of(none{}).And(i.settleIfReady()), nil
 		}),
 		domain.Handle(abandon, func(i Invoice, why Reason) (domain.Events, error) { return i.lapse(why.Reason), nil }),
-		domain.OnTimer(deadline, func(i Invoice, _ none) (domain.Events, error) { return i.lapse("it was not paid and cleared in time"), nil }),
+		domain.OnTimer(deadline, func(i Invoice, _ none) (domain.Events, error) {
+			return i.lapse("it was not paid and cleared in time"), nil
+		}),
 		domain.HandleWith(refund, func(d domain.Decision, i Invoice, _ none) (domain.Events, error) {
 			if i.Status != "settled" {
 				return nil, errNotSettled.Withf("the invoice is %s", i.Status)

@@ -29,6 +29,8 @@ type Binding struct {
 	// kinds has each name of a renamed aggregate. Renamed says that anything has several names.
 	kinds   map[domain.Kind]kindNames
 	renamed bool
+	// othersGiveUp says that another build has a give-up handler which this one lacks.
+	othersGiveUp bool
 }
 
 // Current is a node's latest binding. Stored names are the same in all that it ever holds.
@@ -41,6 +43,7 @@ func bind(set *Set, ledger *Ledger, revision []byte) *Binding {
 		b.own[t], b.behind[t] = d, t.isStored() && fingerprint(d.Shape) != fingerprint(t.Shape)
 	}
 	for _, t := range ledger.Things {
+		b.othersGiveUp = b.othersGiveUp || t.GivesUp && b.own[t] != nil && !b.own[t].GivesUp
 		b.renamed = b.renamed || len(t.Aliases) > 0
 		for _, name := range t.names() {
 			if t.Sort == deploy.Aggregate && len(t.Aliases) > 0 {
@@ -123,6 +126,15 @@ func (b *Binding) Handled(saga string) (lineages []string) {
 		}
 	}
 	return lineages
+}
+
+// OthersGiveUp reports whether only other builds have a give-up handler for a saga's event.
+func (b *Binding) OthersGiveUp(saga string, kind domain.Kind, event *model.Lineage) bool {
+	if !b.othersGiveUp {
+		return false
+	}
+	t := b.Ledger.Find(Key{deploy.Handler, saga + ":" + kind.String() + "." + event.FirstName})
+	return t != nil && t.GivesUp && !b.own[t].GivesUp
 }
 
 // Variants lists those that this build can run with one revision of a projection, its own last.

@@ -58,6 +58,9 @@ type Thing struct {
 	// Added has, by its path, the number of the build that brought each field which the first did not have.
 	Added map[string]int `json:"added,omitempty"`
 
+	// GivesUp says of a handler that some build has a give-up handler beside it.
+	GivesUp bool `json:"givesUp,omitzero"`
+
 	// Variants are the forms that a projection has had, the one of the latest build last.
 	Variants []Variant `json:"variants,omitempty"`
 }

@@ -35,6 +35,7 @@ type declared struct {
 	Shape  *Shape
 	// Variants are a projection's revisions, in rising order.
 	Variants []Variant
+	GivesUp  bool `json:",omitzero"` // as in [Thing]
 	// served is set for an aggregate that the build runs, unlike one of another service that it calls.
 	served bool
 }
@@ -44,9 +45,9 @@ type Subscription struct {
 	// Name is "context/name".
 	Name     string
 	Revision int
-	// Events names each that it handles, as "context.aggregate." and its first name.
-	Events []string
-	Calls  []*domain.Contract
+	// Events names each that it handles, as "context.aggregate." and its first name. GivesUp has those with a give-up handler.
+	Events, GivesUp []string
+	Calls           []*domain.Contract
 	// Row is nil for a saga, and for a projection that writes the service's own tables.
 	Row      *Shape
 	PerOwner bool
@@ -135,7 +136,7 @@ func (s thingSet) addSubscription(sub Subscription) {
 	}
 	saga := s.add(deploy.Saga, sub.Name)
 	for _, event := range sub.Events {
-		s.add(deploy.Handler, sub.Name+":"+event, saga.Key, Key{deploy.Event, event})
+		s.add(deploy.Handler, sub.Name+":"+event, saga.Key, Key{deploy.Event, event}).GivesUp = slices.Contains(sub.GivesUp, event)
 	}
 	for _, contract := range sub.Calls {
 		s.addCommand(contract)

@@ -115,7 +115,13 @@ func (e *Engine) react(ctx context.Context, r *subscriber, filter *core.Filter, 
 			all = append(all, pending{reaction, spec.Delivery{Commit: shown, Index: i, Body: body, Scope: scope}})
 		}
 		for _, next := range all {
-			if err := next.Handle(ctx, next.Delivery); err != nil {
+			var err error
+			if h, isSaga := scope.(*handling); isSaga && filter.Binding().OthersGiveUp(r.Name, next.Kind, next.Event) {
+				err = h.handleUnlessGivenUp(ctx, next.Reaction, next.Delivery)
+			} else {
+				err = next.Handle(ctx, next.Delivery)
+			}
+			if err != nil {
 				return err
 			}
 		}

@@ -3,9 +3,13 @@ package subscription
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"sync"
+
+	"github.com/troupe/troupe/internal/declarations"
+	"github.com/troupe/troupe/internal/subscription/spec"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/panics"
@@ -65,6 +69,15 @@ func (h *handling) HandleOrGiveUp(ctx context.Context, event int, handle func() 
 	failure := panics.Catch(handle)
 	h.guard.Store(nil)
 	return g.end(ctx, event, failure)
+}
+
+// handleUnlessGivenUp guards the ordinary handler in a build that cannot give up, since another can.
+func (h *handling) handleUnlessGivenUp(ctx context.Context, r *spec.Reaction, d spec.Delivery) error {
+	defer func() { h.attempt.MayGiveUp = nil }()
+	return h.HandleOrGiveUp(ctx, d.Index, func() error { return r.Handle(ctx, d) }, func(error) error {
+		lack := fmt.Errorf("%w the give-up handler that another has begun", declarations.ErrOutdated)
+		return outdatedError{core.Outdated(h.attempt.Filter.Binding(), lack)}
+	})
 }
 
 func mayGiveUp(e *progress.Entry) bool { return len(e.Open) == 0 && !e.Handled && e.GaveUp == nil }

@@ -47,7 +47,10 @@ func Declared(sagas []*saga.Saga, projections []saga.AnyProjection) (all []decla
 	add := func(s *spec.Subscription) *declarations.Subscription {
 		declared := declarations.Subscription{Name: s.NameAt(0), Revision: s.Revision}
 		for _, r := range s.Reactions {
-			declared.Events = append(declared.Events, r.Kind.String()+"."+r.Event.FirstName)
+			event := r.Kind.String() + "." + r.Event.FirstName
+			if declared.Events = append(declared.Events, event); r.GivesUp {
+				declared.GivesUp = append(declared.GivesUp, event)
+			}
 		}
 		all = append(all, declared)
 		return &all[len(all)-1]

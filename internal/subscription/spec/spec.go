@@ -34,6 +34,8 @@ type Reaction struct {
 	Kind   domain.Kind
 	Event  *model.Lineage
 	Handle func(ctx context.Context, d Delivery) error
+	// GivesUp says that Handle includes a give-up handler.
+	GivesUp bool
 }
 
 // Delivery is one event on its way to a handler.
