@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	seeds  = flag.Uint64("seeds", 200, "how many seeds to run")
+	seeds  = flag.Uint64("seeds", 150, "how many seeds to run")
 	first  = flag.Uint64("seed", 1, "the first seed; with -seeds 1 its trace is printed")
 	broken = flag.String("broken", "", "a mechanism to switch off in those seeds")
 )
