@@ -1,6 +1,7 @@
 package troupe_test
 
 import (
+	"errors"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -47,6 +48,8 @@ var (
 			switch {
 			case c.How == "reject":
 				return nil, domain.ErrRefused
+			case c.How == "fail":
+				return nil, errors.New("the spring is broken")
 			case c.How == "idle":
 				return nil, nil
 			case c.How == "twice" && s.Count == 1:
@@ -114,5 +117,21 @@ func TestEachMissedTimeFiresOnceWhateverCrashesOrRaces(t *testing.T) {
 		state, err := troupe.State(t.Context(), n.Node, clocks, "a")
 		require.NoError(t, err)
 		assert.Equal(t, (10*60+9)/2, state.Value.Count)
+	})
+}
+
+func TestASkipDropsOneTimeAndNotTheSchedule(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n := rig.New(t).Service("till", 0, withClocks).Start(nil)
+		n.Must(windClock.To("a", chiming{"fail"}))
+		time.Sleep(time.Minute)
+		for version := range int64(2) {
+			time.Sleep(2 * time.Minute)
+			parked, err := n.Parked(t.Context())
+			require.NoError(t, err)
+			require.Len(t, parked, 1)
+			require.Equal(t, version+1, parked[0].Version, "the skipped firing has set the next")
+			require.NoError(t, n.Skip(t.Context(), parked[0].Subscription, parked[0].Ref))
+		}
 	})
 }

@@ -113,7 +113,9 @@ func (e *Engine) fire(ctx context.Context, a *core.Attempt) error {
 	}
 	binding := e.binding()
 	cmd, err := change.Firing(commit, binding)
-	if err != nil {
+	if a.Skipped && cmd != nil {
+		aggregate.SkipFiring(cmd)
+	} else if err != nil {
 		return outdatedError{core.Outdated(binding, err)}
 	} else if cmd == nil {
 		return nil

@@ -61,8 +61,8 @@ func DecodeTimerChange(data []byte) (change TimerChange, err error) {
 	return change, err
 }
 
-// retiredFiring is the command that uses up a setting of a retired timer.
-const retiredFiring = model.TimerCommand + "wow.retired"
+// emptyFiring is the command that uses up a setting which is retired or skipped.
+const emptyFiring = model.TimerCommand + "wow.dropped"
 
 var doNothing = &model.Decider{
 	Decode: func([]byte, any) (any, error) { return nil, nil },
@@ -74,7 +74,7 @@ var doNothing = &model.Decider{
 func (c *TimerChange) Firing(commit *store.Record, b *declarations.Binding) (_ *message.Command, err error) {
 	kind := commit.Ref.Kind
 	cmd := &message.Command{
-		Ref: commit.Ref, Name: retiredFiring, Body: []byte("{}"), Due: c.Due,
+		Ref: commit.Ref, Name: emptyFiring, Body: []byte("{}"), Due: c.Due,
 		RequestID: timerRequest + strconv.FormatInt(commit.Version, 10) + "/" + c.Slot,
 	}
 	switch {
@@ -89,6 +89,9 @@ func (c *TimerChange) Firing(commit *store.Record, b *declarations.Binding) (_ *
 	}
 	return cmd, err
 }
+
+// SkipFiring makes a firing do nothing but use up its setting and, if the timer recurs, set the next.
+func SkipFiring(firing *message.Command) { firing.Name, firing.Body = emptyFiring, []byte("{}") }
 
 func isFiring(command string) bool { return strings.HasPrefix(command, model.TimerCommand) }
 

@@ -54,7 +54,7 @@ func newType(catalog *Catalog, kind domain.Kind, declared *model.Aggregate, cont
 	for timer := range declared.Timers {
 		t.addFiring(model.TimerCommand+timer, declared.Deciders[model.TimerCommand+timer])
 	}
-	t.addFiring(retiredFiring, doNothing)
+	t.addFiring(emptyFiring, doNothing)
 	return t
 }
 

@@ -34,6 +34,8 @@ type Attempt struct {
 	// Commit is, for a timer, the stand-in of [progress.Timer.Commit].
 	Commit      *store.Record
 	Generations progress.Generations
+	// Skipped is as in [progress.HeldTimer].
+	Skipped bool
 	// GiveUp, if set, has the saga give up on that event.
 	GiveUp *GiveUp
 

@@ -125,7 +125,7 @@ func (sc *scheduler) attempt(t *track) {
 	s := t.lane.session
 	a := &Attempt{
 		Subscription: sc.Subscription, Filter: s.filter, Partition: s.partition, Commit: t.queue[0],
-		Generations: t.Generations, GiveUp: t.attempts.giveUp, track: t, began: s.now,
+		Generations: t.Generations, GiveUp: t.attempts.giveUp, Skipped: len(t.Timers) > 0 && t.Timers[0].Skipped, track: t, began: s.now,
 	}
 	if sc.running[t.Ref] = a; sc.probing {
 		sc.probe = a

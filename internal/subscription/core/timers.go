@@ -72,7 +72,7 @@ func (x *timerIndex) index(commit *store.Record) {
 		if change.Timer != "" {
 			key := progress.TimerKey(in, commit.Ref, change.Slot, aggregate.TimerSetting{Due: change.Due, Version: commit.Version})
 			timer := progress.NewTimer(commit, i, change.Due)
-			timer.CommitSize, x.unsaved[key] = size, timer
+			timer.CommitSize, timer.Recurs, x.unsaved[key] = size, change.Every != nil, timer
 			x.keep(keyedTimer{key, timer})
 			x.lane.session.addUnsavedBytes(sizeOf(timer))
 		}

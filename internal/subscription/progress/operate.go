@@ -61,10 +61,17 @@ func (o Operator) Skip(ctx context.Context, name Name, refs []domain.Ref, all bo
 		skip := domain.Skip{Subscription: name.String(), By: o.By, Time: o.Time.UTC(), Commits: 1, Code: c.Parking.Code, Reason: c.Parking.Reason}
 		switch {
 		case len(c.Timers) > 0:
+			var recurring []HeldTimer
 			for len(c.Timers) > 0 && (all || skips == nil) {
-				skips = append(skips, skipCell(c, name, c.Timers[0].Event, skip))
+				timer := c.Timers[0]
+				if timer.Skipped = true; timer.Recurs {
+					recurring = append(recurring, timer)
+				}
+				skips = append(skips, skipCell(c, name, timer.Event, skip))
 				c.Advance()
 			}
+			c.Timers = append(recurring, c.Timers...)
+			c.countTimers()
 		case all:
 			skip.Commits = c.Held
 			skips = append(skips, skipCell(c, name, 0, skip))

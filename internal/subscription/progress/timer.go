@@ -16,6 +16,9 @@ type HeldTimer struct {
 	Position uint64 `json:"position"`
 	Event    int    `json:"event"`
 	Version  int64  `json:"version"`
+	// Recurs says that its firing sets the next time. So a skip only marks it as Skipped, and it fires to no other effect.
+	Recurs  bool `json:"recurs,omitzero"`
+	Skipped bool `json:"skipped,omitzero"`
 }
 
 // Timer is an entry in the index of pending timers, with all that its firing needs.
@@ -33,7 +36,7 @@ type Timer struct {
 // NewTimer returns the entry for one of a commit's events.
 func NewTimer(commit *store.Record, event int, due int64) *Timer {
 	return &Timer{
-		HeldTimer: HeldTimer{due, commit.Head.Position, event, commit.Version},
+		HeldTimer: HeldTimer{Due: due, Position: commit.Head.Position, Event: event, Version: commit.Version},
 		Ref:       commit.Ref, CommandID: commit.CommandID, Origin: commit.Origin, Change: commit.Events[event].Data,
 	}
 }
