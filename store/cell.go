@@ -2,8 +2,11 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
+	"strings"
+	"unicode/utf8"
 )
 
 // AnyRevision lets a swap replace whatever is there.
@@ -61,12 +64,38 @@ func (s *Swap) Check(inLog func(Mark) bool, stored func(key string) Cell) error 
 	return nil
 }
 
-// Range asks for cells in the byte order of their keys: those that start with Prefix
-// and sort after After. It gets at most Limit, and none after the one that takes
-// their values past [PageBytes]: see [CellPage].
+// Range asks for the cells whose keys start with Prefix, sort after After, and sort before
+// Before unless that is empty. All three are UTF-8 without NUL. It gets them in the byte
+// order of their keys, or from the top down if it is Descending: at most Limit, and none
+// after the one that takes their values past [PageBytes]. See [CellPage].
 type Range struct {
-	Prefix, After string
-	Limit         int
+	Prefix, After, Before string
+	Descending            bool
+	Limit                 int
+}
+
+// End returns the text that all keys of the range sort before, or "" if there is none.
+// With it, a key that is not below Prefix has that prefix.
+func (r Range) End() string {
+	prefix := strings.TrimRight(r.Prefix, string(utf8.MaxRune))
+	if prefix == "" {
+		return r.Before
+	}
+	last, size := utf8.DecodeLastRuneInString(prefix)
+	for last++; !utf8.ValidRune(last); last++ { // past the surrogates
+	}
+	end := prefix[:len(prefix)-size] + string(last)
+	return min(end, cmp.Or(r.Before, end))
+}
+
+// Beyond returns what is left of the range once a read has listed it up to a key.
+func (r Range) Beyond(key string) Range {
+	if r.Descending {
+		r.Before = key
+	} else {
+		r.After = key
+	}
+	return r
 }
 
 // IsLast reports whether no cell of the range follows those that a read has listed.

@@ -27,8 +27,8 @@ type Mark struct {
 // Record is the outcome of one command: a commit if it has events, and
 // otherwise a rejection or a no-op that is kept for its request id.
 //
-// A store keeps it for ever, and returns each field as it was given, with nil for
-// what is empty. It checks neither versions nor ids. All its text is UTF-8 without NUL.
+// A store keeps it for ever, and returns each field as an append or an [Erasure] gave it,
+// with nil for what is empty. It checks neither versions nor ids. All its text is UTF-8 without NUL.
 type Record struct {
 	// Head is the log's head just after this record, and Number is that of its
 	// append: see [Appended]. The store fills them in on reads, and ignores them in
@@ -56,6 +56,9 @@ type Record struct {
 	Reply []byte
 	// Legacy marks a record that was decided in format 1, also in a copy.
 	Legacy bool
+	// Erased marks a record that an [Erasure] has taken values from, also in a copy.
+	// A repeat of its request is compared with it by the command alone.
+	Erased bool
 	// Snapshot, if set in an append, replaces the aggregate's snapshot with one as
 	// of this record. No read returns it here.
 	Snapshot *Snapshot

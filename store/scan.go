@@ -43,7 +43,7 @@ func CellPages(ctx context.Context, from Store, r Range) iter.Seq2[[]Cell, error
 				return
 			}
 			last := r.IsLast(cells)
-			if r.After = cells[len(cells)-1].Key; !yield(cells, nil) || last {
+			if r = r.Beyond(cells[len(cells)-1].Key); !yield(cells, nil) || last {
 				return
 			}
 		}

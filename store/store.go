@@ -66,6 +66,19 @@ type Store interface {
 	// the others. An error of the call leaves them in doubt as it does an append.
 	Swap(ctx context.Context, swaps []Swap) ([]error, error)
 
+	// Erase runs erasures one after another, and returns for each nil, or the error that
+	// refused it: see [Erasure.Apply]. A refusal does not affect the others. An error of the
+	// call leaves each in doubt as it does an append. An erasure is stored whole or not at
+	// all, and every later read sees it. A read that overlaps it may see some of its records
+	// as they were. It conflicts with no append.
+	Erase(ctx context.Context, erasures []Erasure) ([]error, error)
+
+	// Purge removes the traces of what Erase has replaced or removed before the call, and of the
+	// values and keys that Swap has, also in an earlier process. When it returns nil, they are in
+	// no file that the store keeps, nor in a backup that is begun afterwards. The files of a
+	// database server are beyond it. It may take long, and other calls go on meanwhile.
+	Purge(ctx context.Context) error
+
 	// Close waits for calls in progress. Later ones fail with [ErrUnavailable].
 	// Closing again does no harm.
 	Close() error
@@ -74,8 +87,8 @@ type Store interface {
 var (
 	// ErrConflict says that a write was refused because another came first.
 	ErrConflict = errors.New("store: conflict")
-	// ErrLost says that a swap was refused because a record that it rests on is not
-	// in the log, as after a failover to a standby that lacked it.
+	// ErrLost says that a swap or an erasure was refused because a record that it names
+	// is not in the log, as after a failover to a standby that lacked it.
 	ErrLost = errors.New("store: the log has lost a record")
 	// ErrDamaged says that what a read needs is unreadable, while other reads may work.
 	ErrDamaged = errors.New("store: damaged")

@@ -25,7 +25,7 @@ type log struct {
 	aggregates map[string]*aggregate // by the key of their ref
 }
 
-type location struct{ slab, offset uint32 }
+type location struct{ slab, offset, size uint32 }
 
 // aggregate indexes the records of one aggregate.
 type aggregate struct {
@@ -57,7 +57,7 @@ func (l *log) append(a *store.Append, next uint64) store.Appended {
 		record := &a.Records[i]
 		token, number := a.Stamp(i, next)
 		l.head, l.number = store.Head{Position: l.head.Position + 1, Token: token}, number
-		l.add(record)
+		l.locations = append(l.locations, l.encode(l.head, number, record))
 		index := l.aggregate(record.Ref)
 		if index == nil {
 			index = &aggregate{}
@@ -74,16 +74,17 @@ func (l *log) append(a *store.Append, next uint64) store.Appended {
 	return store.Appended{Head: l.head, Number: next}
 }
 
-// add stores the record for the current head. The first slab grows as needed, so that a small store stays small.
-func (l *log) add(record *store.Record) {
+// encode adds a record to the slabs. The first slab grows as needed, so that a small store stays small.
+func (l *log) encode(head store.Head, number uint64, record *store.Record) location {
 	if len(l.slabs) == 0 {
 		l.slabs = append(l.slabs, nil)
 	} else if len(l.slabs[len(l.slabs)-1]) >= slabBytes {
 		l.slabs = append(l.slabs, make([]byte, 0, slabBytes+slabBytes/8))
 	}
 	last := len(l.slabs) - 1
-	l.locations = append(l.locations, location{uint32(last), uint32(len(l.slabs[last]))})
-	l.slabs[last] = recordcodec.Append(l.slabs[last], 0, l.head, l.number, record)
+	start := len(l.slabs[last])
+	l.slabs[last] = recordcodec.Append(l.slabs[last], 0, head, number, record)
+	return location{uint32(last), uint32(start), uint32(len(l.slabs[last]) - start)}
 }
 
 func (l *log) record(position uint64, withEvents bool) *store.Record {

@@ -7,9 +7,9 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"sync"
 
 	"github.com/google/btree"
@@ -164,17 +164,27 @@ func (s *Store) Cells(_ context.Context, ranges []store.Range) ([][]store.Cell, 
 	}
 	lists := make([][]store.Cell, len(ranges))
 	for i, r := range ranges {
-		page := store.CellPage{Limit: r.Limit}
-		cells.AscendGreaterOrEqual(store.Cell{Key: max(r.Prefix, r.After+"\x00")}, func(cell store.Cell) bool {
-			wanted := !page.Full() && strings.HasPrefix(cell.Key, r.Prefix)
-			if wanted {
-				page.Add(cell)
-			}
-			return wanted
-		})
-		lists[i] = page.Cells
+		lists[i] = list(cells, r)
 	}
 	return lists, nil
+}
+
+func list(cells *btree.BTreeG[store.Cell], r store.Range) []store.Cell {
+	page := store.CellPage{Limit: r.Limit}
+	first, end := max(r.Prefix, r.After+"\x00"), cmp.Or(r.End(), "\xff") // UTF-8 has no byte 0xff
+	visit := func(cell store.Cell) bool {
+		wanted := !page.Full() && cell.Key >= first
+		if wanted && cell.Key != end {
+			page.Add(cell)
+		}
+		return wanted
+	}
+	if r.Descending {
+		cells.DescendLessOrEqual(store.Cell{Key: end}, visit)
+	} else {
+		cells.AscendRange(store.Cell{Key: first}, store.Cell{Key: end}, visit)
+	}
+	return page.Cells
 }
 
 // Get implements [store.Store].

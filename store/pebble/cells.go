@@ -58,9 +58,17 @@ func (s *Store) awaitSwap(synced *chan struct{}) error {
 }
 
 func listCells(iter *pebble.Iterator, r store.Range) ([]store.Cell, error) {
-	iter.SetBounds(cellKey(r.Prefix), cellKey(r.Prefix+"\xff")) // keys are UTF-8, which has no byte 0xff
+	first, end := max(r.Prefix, r.After+"\x00"), cmp.Or(r.End(), "\xff") // UTF-8 has no byte 0xff
+	if first >= end {
+		return nil, nil
+	}
+	iter.SetBounds(cellKey(first), cellKey(end))
+	start, step := iter.First, iter.Next
+	if r.Descending {
+		start, step = iter.Last, iter.Prev
+	}
 	page := store.CellPage{Limit: r.Limit}
-	for ok := iter.SeekGE(cellKey(r.After + "\x00")); ok && !page.Full(); ok = iter.Next() {
+	for ok := start(); ok && !page.Full(); ok = step() {
 		cell, err := decodeCell(iter, string(iter.Key()[1:]))
 		if err != nil {
 			return nil, err

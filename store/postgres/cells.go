@@ -10,11 +10,18 @@ import (
 
 // Cells implements [store.Store].
 func (s *Store) Cells(ctx context.Context, ranges []store.Range) ([][]store.Cell, error) {
-	var prefixes, afters texts
+	var prefixes, afters, ends texts
+	var directions smallints
 	var limits bigints
 	for _, r := range ranges {
 		prefixes.add(r.Prefix)
 		afters.add(r.After)
+		ends.add(r.End())
+		if r.Descending {
+			directions.add(-1)
+		} else {
+			directions.add(1)
+		}
 		limits.add(uint64(max(r.Limit, 0)))
 	}
 	lists := make([][]store.Cell, len(ranges))
@@ -22,7 +29,7 @@ func (s *Store) Cells(ctx context.Context, ranges []store.Range) ([][]store.Cell
 		cell, err := decodeCell(r[1:])
 		lists[r.number(0)-1] = append(lists[r.number(0)-1], cell)
 		return err
-	}, s.label, prefixes.take(), afters.take(), limits.take(), integer(store.PageBytes)))
+	}, s.label, prefixes.take(), afters.take(), ends.take(), directions.take(), limits.take(), integer(store.PageBytes)))
 	if err != nil {
 		return nil, err
 	}

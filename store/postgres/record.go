@@ -19,8 +19,8 @@ const (
 	separator = "\x1e"
 	// earlyVersions is how many of an aggregate's commits are early: see indexes.sql.
 	earlyVersions = 128
-	// legacyFlag stands for [store.Record.Legacy].
-	legacyFlag = 1
+	// The flags stand for [store.Record.Legacy] and [store.Record.Erased].
+	legacyFlag, erasedFlag = 1, 2
 )
 
 // key is a partition followed by a hash, and even. Two aggregates may share one.
@@ -37,11 +37,14 @@ func requestKey(partition int, aggregateKey uint64, requestID string) uint64 {
 
 func isEarly(r *store.Record) bool { return len(r.Events) > 0 && r.Version <= earlyVersions }
 
-func flagsOf(r *store.Record) int {
+func flagsOf(r *store.Record) (flags int) {
 	if r.Legacy {
-		return legacyFlag
+		flags |= legacyFlag
 	}
-	return 0
+	if r.Erased {
+		flags |= erasedFlag
+	}
+	return flags
 }
 
 func isText(s string) bool { return strings.IndexByte(s, 0) < 0 && utf8.ValidString(s) }
@@ -100,7 +103,7 @@ func (r row) head() store.Head {
 func decodeRecord(from row, r *store.Record) error {
 	flags := int(from.number(columnFlags))
 	*r = store.Record{
-		Head: from.head(), Number: from.unsigned(columnNumber), Legacy: flags&legacyFlag != 0,
+		Head: from.head(), Number: from.unsigned(columnNumber), Legacy: flags&legacyFlag != 0, Erased: flags&erasedFlag != 0,
 		Version: from.number(columnVersion), Time: from.number(columnTime), Digest: from.unsigned(columnDigest),
 	}
 	names, data := splitFields(string(from[columnFields]), r), bytes.Clone(from[columnEventData])

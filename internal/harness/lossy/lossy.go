@@ -110,6 +110,30 @@ func (s *Store) Swap(ctx context.Context, swaps []store.Swap) ([]error, error) {
 	return refusals, err
 }
 
+// Erase implements [store.Store].
+func (s *Store) Erase(ctx context.Context, erasures []store.Erasure) ([]error, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	refusals, err := s.current.Erase(ctx, erasures)
+	var stored []store.Erasure
+	for i, refusal := range refusals {
+		if e := erasures[i]; refusal == nil {
+			e.Records = slices.Clone(e.Records)
+			stored = append(stored, e)
+		}
+	}
+	if len(stored) > 0 {
+		s.writes = append(s.writes, func(ctx context.Context, to store.Store) error {
+			_, err := to.Erase(ctx, stored)
+			return err
+		})
+	}
+	return refusals, err
+}
+
+// Purge implements [store.Store].
+func (s *Store) Purge(ctx context.Context) error { return s.now().Purge(ctx) }
+
 // Info implements [store.Store].
 func (s *Store) Info() store.Info { return s.info }
 

@@ -34,7 +34,7 @@ func (s *Store) through(ctx context.Context, method string, call func() error) e
 	s.mu.Lock()
 	hook := s.hook
 	s.mu.Unlock()
-	if method == "Append" || method == "Swap" {
+	if method == "Append" || method == "Swap" || method == "Erase" {
 		defer s.rig.Change(nil)
 	}
 	if hook == nil {
@@ -83,6 +83,17 @@ func (s *Store) Get(ctx context.Context, keys []string) (cells []store.Cell, err
 func (s *Store) Swap(ctx context.Context, swaps []store.Swap) (refusals []error, err error) {
 	err = s.through(ctx, "Swap", func() (err error) { refusals, err = s.Store.Swap(ctx, swaps); return err })
 	return refusals, err
+}
+
+// Erase implements [store.Store].
+func (s *Store) Erase(ctx context.Context, erasures []store.Erasure) (refusals []error, err error) {
+	err = s.through(ctx, "Erase", func() (err error) { refusals, err = s.Store.Erase(ctx, erasures); return err })
+	return refusals, err
+}
+
+// Purge implements [store.Store].
+func (s *Store) Purge(ctx context.Context) error {
+	return s.through(ctx, "Purge", func() error { return s.Store.Purge(ctx) })
 }
 
 // Records returns all that a store's log holds of an aggregate.

@@ -1,4 +1,4 @@
-// Package bounds refuses calls to a store that name partitions which it does not have.
+// Package bounds refuses calls to a store that name partitions which it does not have, or are malformed.
 package bounds
 
 import (
@@ -59,6 +59,29 @@ func Appends(info store.Info, appends []store.Append) error {
 			return fmt.Errorf("one call has two appends to partition %d", partition)
 		}
 		*word |= bit
+	}
+	return nil
+}
+
+// Erasures checks the partitions of erasures, and the form of their replacements.
+func Erasures(info store.Info, erasures []store.Erasure) error {
+	for i := range erasures {
+		e, seen := &erasures[i], map[uint64]bool{}
+		if err := check(info, e.Partition); err != nil {
+			return err
+		}
+		for j := range e.Records {
+			was, now := &e.Records[j].Was, &e.Records[j].Now
+			switch position := was.Head.Position; {
+			case position == 0:
+				return fmt.Errorf("an erasure of %v has a record without a position", e.Ref)
+			case seen[position]:
+				return fmt.Errorf("an erasure of %v names position %d twice", e.Ref, position)
+			case (len(was.Events) == 0) != (len(now.Events) == 0):
+				return fmt.Errorf("an erasure of %v would change whether position %d is a commit", e.Ref, position)
+			}
+			seen[was.Head.Position] = true
+		}
 	}
 	return nil
 }

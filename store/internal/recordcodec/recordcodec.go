@@ -16,6 +16,7 @@ const (
 	// Records of format 1 have neither.
 	hasNumber  = 1 << 31
 	legacyFlag = 1 // stands for [store.Record.Legacy]
+	erasedFlag = 2 // stands for [store.Record.Erased]
 	textCount  = 7
 )
 
@@ -33,6 +34,9 @@ func Append(to []byte, partition int, head store.Head, number uint64, r *store.R
 	var flags uint64
 	if r.Legacy {
 		flags = legacyFlag
+	}
+	if r.Erased {
+		flags |= erasedFlag
 	}
 	if len(r.Reply) > 0 {
 		flags |= replyFlag
@@ -65,7 +69,7 @@ func Decode(d *codec.Decoder, withEvents bool) (partition int, r store.Record, e
 	if length&hasNumber != 0 {
 		flags, r.Number = fields.Uvarint(), fields.Uvarint()
 	}
-	r.Legacy = flags&legacyFlag != 0
+	r.Legacy, r.Erased = flags&legacyFlag != 0, flags&erasedFlag != 0
 	partition, r.Head.Position = int(fields.Uvarint()), fields.Uvarint()
 	r.Version, r.Time = int64(fields.Uvarint()), int64(fields.Uvarint())
 	r.Head.Token, r.Digest = fields.Fixed64(), fields.Fixed64()
@@ -97,7 +101,7 @@ func Decode(d *codec.Decoder, withEvents bool) (partition int, r store.Record, e
 			r.Reply = bytes.Clone(fields.Field())
 		}
 	}
-	if fields.Err != nil || flags&^(legacyFlag|replyFlag) != 0 {
+	if fields.Err != nil || flags&^(legacyFlag|erasedFlag|replyFlag) != 0 {
 		err = errDamaged
 	}
 	return partition, r, err

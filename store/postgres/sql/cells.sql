@@ -7,20 +7,27 @@ BEGIN
     ORDER BY k.n;
 END $$;
 
-CREATE FUNCTION list_cells(store text, prefixes text[], afters text[], limits bigint[], page_bytes integer)
+-- Lists the keys from a prefix on that are after one text and before another, which is empty
+-- if there is no such bound. A direction of -1 lists them from the top down.
+CREATE FUNCTION list_cells(store text, prefixes text[], afters text[], ends text[], directions smallint[], limits bigint[], page_bytes integer)
 RETURNS TABLE (query integer, key text, revision bigint, checksum bigint, value bytea) LANGUAGE plpgsql STABLE AS $$
 DECLARE
     room integer;
+    top text;
 BEGIN
     PERFORM admit(store);
     FOR n IN 1 .. cardinality(prefixes) LOOP
         query := n;
         room := page_bytes;
-        -- The keys with the prefix come first, if there are any, so the scan needs no upper bound.
+        top := ends[n];
+        IF top = '' THEN
+            SELECT max(c.key) || '.' INTO top FROM cells c;
+        END IF;
         FOR key, revision, checksum, value IN
-            SELECT * FROM cells c WHERE c.key >= prefixes[n] AND c.key > afters[n] ORDER BY c.key LIMIT limits[n]
+            (SELECT * FROM cells c WHERE directions[n] > 0 AND c.key >= prefixes[n] AND c.key > afters[n] AND c.key < top ORDER BY c.key LIMIT limits[n])
+            UNION ALL
+            (SELECT * FROM cells c WHERE directions[n] < 0 AND c.key >= prefixes[n] AND c.key > afters[n] AND c.key < top ORDER BY c.key DESC LIMIT limits[n])
         LOOP
-            EXIT WHEN NOT starts_with(key, prefixes[n]);
             RETURN NEXT;
             room := room - octet_length(value);
             EXIT WHEN room < 0;
