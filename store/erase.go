@@ -21,10 +21,22 @@ type Erasure struct {
 	Records []Replacement
 }
 
-// Replacement gives the record at Was.Head the content of Now, if it still has that of Was.
+// Replacement gives the record at Was.Head the content of Now, if it is still as Was.
 // So of two who erase at once, neither can bring back what the other has removed.
-// Other fields of the two are ignored. Now has events if Was has, and otherwise none.
+//
+// Was is the record as a read returned it, with its events. Now has events if Was has, and
+// otherwise none. Only its content counts.
 type Replacement struct{ Was, Now Record }
+
+// Result returns Was with the content of Now.
+func (r *Replacement) Result() Record { return r.Was.withContent(&r.Now) }
+
+func (r *Record) withContent(from *Record) Record {
+	result := *r
+	result.Digest, result.Origin, result.Events = from.Digest, from.Origin, from.Events
+	result.Rejection, result.Reply, result.Erased = from.Rejection, from.Reply, from.Erased
+	return result
+}
 
 // Apply returns the records that the erasure stores, or the error that refuses it: [ErrLost] if
 // one of its heads is not in the log, or else [ErrConflict] if a record there has other content
@@ -38,12 +50,11 @@ func (e *Erasure) Apply(stored []Record) ([]Record, error) {
 	}
 	records := slices.Clone(stored)
 	for i := range records {
-		record, now := &records[i], &e.Records[i].Now
+		record := &records[i]
 		if record.Ref != e.Ref || !record.SameContent(&e.Records[i].Was) {
 			return nil, e.Refusal(record.Head.Position, ErrConflict)
 		}
-		record.Digest, record.Origin, record.Events = now.Digest, now.Origin, now.Events
-		record.Rejection, record.Reply, record.Erased = now.Rejection, now.Reply, now.Erased
+		records[i] = record.withContent(&e.Records[i].Now)
 	}
 	return records, nil
 }

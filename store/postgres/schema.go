@@ -60,7 +60,7 @@ func (s *Store) create(ctx context.Context, tx pgx.Tx, partitions int, hasSchema
 // install runs the scripts that leave the tables in place, and adds the indexes, the functions and the label.
 func (s *Store) install(ctx context.Context, tx pgx.Tx, tables ...string) error {
 	var all strings.Builder
-	for _, name := range append(tables, "indexes", "guards", "append", "logs", "cells", "plans") {
+	for _, name := range append(tables, "indexes", "guards", "append", "logs", "cells", "erase", "plans") {
 		script, err := scripts.ReadFile("sql/" + name + ".sql")
 		if err != nil {
 			return err

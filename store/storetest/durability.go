@@ -22,7 +22,8 @@ func closedStoreIsUnavailable(f *fixture) {
 	_, tailErr := store.ReadTail(f.Context(), f.Store, store.Span{Limit: 1})
 	_, headsErr := f.Store.Heads(f.Context())
 	_, cellsErr := f.Store.Cells(f.Context(), []store.Range{{Limit: 1}})
-	for i, err := range []error{appendErr, loadErr, tailErr, headsErr, cellsErr, f.swap(cell("key", "", 0))} {
+	eraseErr, purgeErr := f.erase(store.Erasure{Ref: account.Ref("a")}), f.Store.Purge(f.Context())
+	for i, err := range []error{appendErr, loadErr, tailErr, headsErr, cellsErr, f.swap(cell("key", "", 0)), eraseErr, purgeErr} {
 		require.ErrorIs(f, err, store.ErrUnavailable, "call %d", i)
 	}
 }

@@ -8,7 +8,7 @@ DO $$
 DECLARE
     routine regproc;
 BEGIN
-    FOREACH routine IN ARRAY '{append, advance, heads, tails, histories, decided, get_cells, list_cells, swap}'::regproc[] LOOP
+    FOREACH routine IN ARRAY '{append, advance, heads, tails, histories, decided, get_cells, list_cells, swap, erase}'::regproc[] LOOP
         EXECUTE format('ALTER FUNCTION %s SET plan_cache_mode = force_generic_plan SET jit = off
             SET enable_seqscan = off SET enable_bitmapscan = off SET enable_memoize = off', routine);
     END LOOP;
