@@ -27,6 +27,9 @@ type Node struct {
 	view     atomic.Pointer[cluster.View]
 	stop     sync.Once
 	stopErr  error
+	// stopping ends as soon as a stop begins. Reads that never end by themselves end with it.
+	stopping  context.Context //nolint:containedctx // the node's lifetime
+	beginStop context.CancelFunc
 
 	// The parts, in the order in which they start. One that is not needed is nil.
 	instruments      instruments
@@ -46,6 +49,12 @@ type Node struct {
 
 	// route is the router, as telemetry watches it.
 	route routeFunc
+}
+
+func newNode(s *settings) *Node {
+	n := &Node{settings: s}
+	n.stopping, n.beginStop = context.WithCancel(context.Background())
+	return n
 }
 
 // Send has a request decided, on whichever node owns its aggregate. A nil error

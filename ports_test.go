@@ -17,7 +17,7 @@ func TestNodeIsHealthyButNotReadyBeforeItJoins(t *testing.T) {
 	t.Parallel()
 	s, err := settle(Config{Service: "bank", Public: ":0", Gossip: ":0", Store: memory.New(), Logger: slog.New(slog.DiscardHandler)})
 	require.NoError(t, err)
-	n := &Node{settings: s}
+	n := newNode(s)
 	defer func() { assert.NoError(t, n.Stop(t.Context())) }()
 	for _, step := range []func(context.Context) error{n.instrument, n.listen, n.openStore, n.startActors, n.serve} {
 		require.NoError(t, step(t.Context()))

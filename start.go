@@ -27,7 +27,7 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{settings: s}
+	n := newNode(s)
 	for _, step := range []func(context.Context) error{n.instrument, n.listen, n.openStore, n.checkStore, n.declare, n.startActors, n.serve, n.join, n.serveAdmin} {
 		if err := step(ctx); err != nil {
 			_ = n.Stop(context.WithoutCancel(ctx)) // the start's error says more

@@ -28,6 +28,8 @@ type Config struct {
 	// Ready reports whether the node takes commands.
 	Ready  func() bool
 	Logger *slog.Logger
+	// Stopping ends when the node begins to stop, and endless streams end with it. It may be nil.
+	Stopping context.Context //nolint:containedctx // the node's lifetime
 
 	// Authenticate may be nil: then all requests are anonymous, in the default tenant.
 	Authenticate auth.Authenticate

@@ -158,7 +158,7 @@ func TestSlowClientIsCutOff(t *testing.T) {
 		"an idle connection":         {"GET /healthz HTTP/1.1\r\nHost: bank\r\n\r\n", true, 2 * time.Minute},
 		"an idle one over HTTP/2":    {preface + settings, true, 2*time.Minute + time.Second}, // for its GOAWAY
 		"an answer that is not read": {posting(addPath, "\r\n{}"), false, 2 * time.Minute},
-		"events that are not read":   {posting(addPath, "Accept: text/event-stream\r\n\r\n{}"), false, 2 * time.Minute},
+		"events that are not read":   {posting(addPath, "Accept: text/event-stream\r\n\r\n{}"), false, 30 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
