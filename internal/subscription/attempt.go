@@ -113,11 +113,12 @@ func (e *Engine) fire(ctx context.Context, a *core.Attempt) error {
 	}
 	binding := e.binding()
 	cmd, err := change.Firing(commit, binding)
-	if a.Skipped && cmd != nil {
+	switch {
+	case a.Skipped && cmd != nil:
 		aggregate.SkipFiring(cmd)
-	} else if err != nil {
+	case err != nil:
 		return outdatedError{core.Outdated(binding, err)}
-	} else if cmd == nil {
+	case cmd == nil:
 		return nil
 	}
 	cmd.Origin = new(causedBy(commit, &origin))

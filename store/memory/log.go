@@ -47,7 +47,7 @@ func (l *log) aggregate(ref domain.Ref) *aggregate {
 func (l *log) append(a *store.Append, next uint64) store.Appended {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if a.Base != l.head && l.conflicts(a) {
+	if l.conflicts(a) {
 		return store.Appended{Err: store.ErrConflict}
 	}
 	if l.aggregates == nil {
@@ -111,7 +111,13 @@ func (l *log) contains(head store.Head) bool {
 }
 
 func (l *log) conflicts(a *store.Append) bool {
-	if l.headAt(a.Base.Position) != a.Base {
+	if slices.ContainsFunc(a.Absent, func(ref domain.Ref) bool { return l.aggregate(ref) != nil }) {
+		return true
+	}
+	if a.Base == l.head {
+		return false
+	}
+	if a.AtEnd || l.headAt(a.Base.Position) != a.Base {
 		return true
 	}
 	for ref := range a.Touches {

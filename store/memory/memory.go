@@ -102,7 +102,7 @@ func (s *Store) refuseAll(appends []store.Append, results []store.Appended) bool
 	for i := range appends {
 		l := &s.logs[appends[i].Partition]
 		l.mu.Lock()
-		if appends[i].Base != l.head && l.conflicts(&appends[i]) {
+		if l.conflicts(&appends[i]) {
 			results[i].Err = store.ErrConflict
 		}
 		l.mu.Unlock()

@@ -89,6 +89,11 @@ func (s *Store) sendAppend(ctx context.Context, call *appendCall) (starts, token
 type appendCall struct {
 	locks integers
 	reads bigints
+	// For each aggregate that must be absent: its key, and the number of its append.
+	absentKeys bigints
+	absentIn   smallints
+	// The numbers of the appends that must go at the end.
+	atEnd smallints
 	// An element for each append.
 	partitions                smallints
 	bases, baseTokens, tokens bigints
@@ -127,7 +132,7 @@ func (c *appendCall) take(label []byte, taken uint64) [][]byte {
 		c.checksums.take(), c.fields.take(), c.data.take(),
 		c.copiedTokens.take(), c.copiedNumbers.take(), c.flags.take(),
 		c.snapshotRecords.take(), c.snapshotAggregates.take(), c.shapes.take(), c.states.take(),
-		atomic,
+		c.absentKeys.take(), c.absentIn.take(), c.atEnd.take(), atomic,
 	}
 }
 
@@ -149,6 +154,13 @@ func (c *appendCall) add(s *Store, a *store.Append) {
 	}
 	for _, ref := range a.Reads {
 		c.reads.add(s.aggregateKey(a.Partition, ref))
+	}
+	for _, ref := range a.Absent {
+		c.absentKeys.add(s.aggregateKey(a.Partition, ref))
+		c.absentIn.add(c.partitions.count)
+	}
+	if a.AtEnd {
+		c.atEnd.add(c.partitions.count)
 	}
 	c.recordEnds.add(c.appends.count)
 	c.readEnds.add(c.reads.count)

@@ -58,6 +58,29 @@ func foreignBaseConflicts(f *fixture) {
 	require.Equal(f, log, f.log(0))
 }
 
+// A writer expects its first append to end at position 2. That goes past another's record, so position 2 has its token, in its middle.
+func laterRecordConflictsAtEnd(f *fixture) {
+	log := append(f.add(commit("other", 1)), f.add(commit("a", 1), commit("b", 1))...)
+	for _, a := range []store.Append{on(log[1].Head, commit("a", 2)), on(log[1].Head), on(store.Head{}, commit("c", 1))} {
+		a.AtEnd = true
+		require.ErrorIs(f, f.try(a)[0].Err, store.ErrConflict, "on %v", a.Base)
+	}
+	next := on(log[2].Head, commit("a", 2))
+	next.AtEnd = true
+	require.Equal(f, append(log, stored(next, f.try(next)[0])...), f.log(0))
+}
+
+func presentAggregateConflicts(f *fixture) {
+	log := f.add(commit("a", 1), withoutEvents(commit("rejected", 0))[0])
+	create := on(log[1].Head, commit("new", 1))
+	for _, id := range []string{"a", "rejected"} {
+		create.Absent = []domain.Ref{account.Ref("new"), account.Ref(id)}
+		require.ErrorIs(f, f.try(create)[0].Err, store.ErrConflict, id)
+	}
+	create.Absent = create.Absent[:1]
+	require.Equal(f, append(log, stored(create, f.try(create)[0])...), f.log(0))
+}
+
 func laterRecordConflicts(f *fixture) {
 	rejection := withoutEvents(commit("b", 0))[0]
 	log := f.add(commit("a", 1), commit("a", 2), rejection, commit("c", 1))

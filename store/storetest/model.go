@@ -78,6 +78,9 @@ func (m *model) drawAppend(t *rapid.T, partition int) store.Append {
 		a.Base.Token++
 	}
 	a.Partition, a.Reads = partition, rapid.SliceOfN(anyRef, 0, 1).Draw(t, "reads")
+	if rapid.IntRange(0, 3).Draw(t, "stricter") == 3 {
+		a.AtEnd, a.Absent = rapid.Bool().Draw(t, "at the end"), rapid.SliceOfN(anyRef, 0, 2).Draw(t, "absent")
+	}
 	for _, ref := range rapid.SliceOfN(anyRef, 0, 6).Draw(t, "records") {
 		// Aggregates share request ids, which must not mix them up.
 		count := len(recordsOf(log, ref)) + len(recordsOf(a.Records, ref))
@@ -129,7 +132,8 @@ func admits(log []store.Record, a *store.Append) bool {
 			return false
 		}
 	}
-	return headOf(log[:a.Base.Position]) == a.Base
+	isPresent := func(ref domain.Ref) bool { return len(recordsOf(log, ref)) > 0 }
+	return headOf(log[:a.Base.Position]) == a.Base && (!a.AtEnd || a.Base == headOf(log)) && !slices.ContainsFunc(a.Absent, isPresent)
 }
 
 func headOf(log []store.Record) store.Head {

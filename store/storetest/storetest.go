@@ -40,6 +40,8 @@ func Run(t *testing.T, open Open) {
 		{"a new store is empty", newStoreIsEmpty},
 		{"appends make a gapless log", appendsMakeGaplessLog},
 		{"a base that is not in the log conflicts", foreignBaseConflicts},
+		{"an append at the end conflicts with any later record", laterRecordConflictsAtEnd},
+		{"an aggregate that should be absent conflicts with any of its records", presentAggregateConflicts},
 		{"a later record of a touched aggregate conflicts", laterRecordConflicts},
 		{"a conflict is found far behind the head", conflictIsFoundFarBehindTheHead},
 		{"an append goes past other aggregates", appendGoesPastOthers},

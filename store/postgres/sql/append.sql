@@ -27,19 +27,31 @@ CREATE FUNCTION append(
     -- These may end early, and have NULL for a record that has none.
     copied_tokens bigint[], copied_numbers bigint[], record_flags smallint[],
     snapshot_records integer[], snapshot_aggregates bytea[], shapes bigint[], states bytea[],
+    -- The aggregates that must have no record, each with its append, and the appends that must go right after their bases.
+    absent_keys bigint[], absent_in smallint[], at_end smallint[],
     all_or_none boolean,
     OUT starts bigint[], OUT start_tokens bigint[], OUT drawn bigint
 ) LANGUAGE plpgsql AS $$
 DECLARE
     writes boolean;
+    not_absent smallint[] := '{}';
 BEGIN
     PERFORM admit(store);
     PERFORM take_locks(store, locks, locks[:1]);
 
+    IF cardinality(absent_keys) > 0 THEN
+        not_absent := ARRAY(
+            SELECT n FROM unnest(absent_keys, absent_in) a (key, n), LATERAL (
+                SELECT FROM records WHERE aggregate_key & 1 = 0 AND aggregate_key = key
+                UNION ALL SELECT FROM records WHERE aggregate_key & 1 = 1 AND aggregate_key = key + 1 LIMIT 1) found);
+    END IF;
+
     SELECT array_agg(start), array_agg(token), greatest(taken, max(order_number)), bool_or(start >= 0 AND has_records)
     INTO starts, start_tokens, taken, writes
     FROM (
-        SELECT CASE WHEN coalesce(head.position, 0) = bases[n] AND coalesce(head.token, 0) = base_tokens[n] THEN bases[n]
+        SELECT CASE WHEN n = ANY (not_absent) THEN -1
+                    WHEN coalesce(head.position, 0) = bases[n] AND coalesce(head.token, 0) = base_tokens[n] THEN bases[n]
+                    WHEN n = ANY (at_end) THEN -1
                     WHEN is_unchanged(partitions[n], head.position, bases[n], base_tokens[n],
                                       aggregate_keys[coalesce(record_ends[n - 1], 0) + 1:record_ends[n]]
                                       || reads[coalesce(read_ends[n - 1], 0) + 1:read_ends[n]]) THEN head.position

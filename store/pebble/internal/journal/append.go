@@ -61,7 +61,7 @@ func (j *Journal) lockPartitions(appends []store.Append) (unlock func()) {
 func (j *Journal) check(db *pebble.DB, appends []store.Append, results []store.Appended) (write bool) {
 	for i := range appends {
 		a := &appends[i]
-		if results[i].Head = j.heads[a.Partition]; a.Base != results[i].Head {
+		if results[i].Head = j.heads[a.Partition]; a.Base != results[i].Head || len(a.Absent) > 0 {
 			v := j.view(a.Partition)
 			if err := j.read(db, func(r *reader) error { return r.conflict(v, a) }); err != nil {
 				results[i] = store.Appended{Err: err}
@@ -72,9 +72,18 @@ func (j *Journal) check(db *pebble.DB, appends []store.Append, results []store.A
 	return write
 }
 
-// conflict returns [store.ErrConflict] if the append's base is not in the log, or if a
-// later record belongs to one of its aggregates.
+// conflict returns [store.ErrConflict] unless the condition of [store.Append] holds.
 func (r *reader) conflict(v *logView, a *store.Append) error {
+	for _, ref := range a.Absent {
+		for range r.history(v, r.aggregate(ref), 0, false) {
+			return store.ErrConflict
+		}
+	}
+	if a.Base == v.head {
+		return nil
+	} else if a.AtEnd {
+		return store.ErrConflict
+	}
 	if found, err := r.contains(v, a.Base); !found {
 		return cmp.Or(err, store.ErrConflict)
 	}
