@@ -19,6 +19,8 @@ type Aggregate struct {
 	Readers any
 	// Shared opens the instances that have no owner to all owners.
 	Shared bool
+	// Published are the events that the feed has, in today's revisions.
+	Published []*Lineage
 }
 
 // TimerCommand starts the name of the command that a timer fires. The timer's

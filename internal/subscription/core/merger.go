@@ -3,19 +3,12 @@ package core
 import (
 	"slices"
 
+	"github.com/troupe/troupe/internal/core/merge"
 	"github.com/troupe/troupe/store"
 )
 
 // merger reads all logs for the editions that stand at the same heads, and gives them
-// the commits in real-time order.
-//
-// Each of its reads covers every partition, as of one moment. If command A was acknowledged before
-// B was sent, A has the lower number, and any read that sees B sees A too. So the merger always
-// delivers the buffered commit with the lowest number. It stops and reads again when a buffer runs
-// empty while its log had more. A lower number that commits after the read was concurrent, so its
-// order does not matter. This needs no clock, and never waits for a gap in the numbers to close.
-//
-// The commits of one write of an import share a number, and appear together. Their ranks order them.
+// the commits in real-time order: see package merge.
 //
 // Cached segments only save reading their records. They are buffered just before a read, which then
 // shows whether they are still in the log, and what other nodes have written meanwhile.
@@ -134,16 +127,11 @@ func (ps *projections) join(m *merger) bool {
 // deliver gives commits to the editions, in order. It reports whether it stopped for want of a
 // read, and not because the queue of its only edition is full.
 func (ps *projections) deliver(m *merger) bool {
-	var next fronts
-	for partition := range m.buffers {
-		if entries := m.buffers[partition].entries; len(entries) > 0 {
-			next.push(frontOf(entries[0].commit, partition))
-		} else if m.partial[partition] {
-			return len(m.editions) > 1 || !m.editions[0].isFull()
-		}
+	order := merge.NewOrder(m, len(m.buffers))
+	if order.Starved() {
+		return len(m.editions) > 1 || !m.editions[0].isFull()
 	}
-	for len(next) > 0 {
-		partition := next[0].partition
+	for partition, ok := order.Next(); ok; partition, ok = order.Next() {
 		b := &m.buffers[partition]
 		if !ps.makeRoom(m, &b.entries[0]) {
 			return false
@@ -154,14 +142,17 @@ func (ps *projections) deliver(m *merger) bool {
 				e.enqueue(taken)
 			}
 		}
-		switch next.pop(); {
-		case len(b.entries) > 0:
-			next.push(frontOf(b.entries[0].commit, partition))
-		case m.partial[partition]:
-			return true
-		}
+		order.Taken()
 	}
 	return true
+}
+
+// Front implements [merge.Buffers].
+func (m *merger) Front(partition int) (commit *store.Record, partial bool) {
+	if entries := m.buffers[partition].entries; len(entries) > 0 {
+		commit = entries[0].commit
+	}
+	return commit, m.partial[partition]
 }
 
 // makeRoom leaves behind the editions that want an entry and are full, unless that is the last one.
@@ -241,28 +232,3 @@ func (b *buffer) isLow(page int) bool {
 	}
 	return len(b.entries) <= page/2 && bytes < pageBytes/2
 }
-
-// front is the next commit of one log.
-type front struct {
-	number          uint64
-	rank, partition int
-}
-
-func frontOf(commit *store.Record, partition int) front {
-	return front{commit.Number, commit.Rank(), partition}
-}
-
-// fronts is sorted, the lowest number first. For the few that there are, that beats a heap.
-type fronts []front
-
-func (f *fronts) push(next front) {
-	i, _ := slices.BinarySearchFunc(*f, next, func(a, b front) int {
-		if a.number < b.number || a.number == b.number && a.rank < b.rank {
-			return -1
-		}
-		return 1
-	})
-	*f = slices.Insert(*f, i, next)
-}
-
-func (f *fronts) pop() { *f = slices.Delete(*f, 0, 1) }
