@@ -2,10 +2,9 @@ package troupe
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/base/query"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/internal/subscription/spec"
@@ -44,47 +43,36 @@ func (r RowReader[R]) read(ctx context.Context) (read message.Command, refusal *
 	return read, refusal
 }
 
+func (r RowReader[R]) source(ctx context.Context) message.RowSource {
+	return func(read query.Read) (page domain.Page[[]byte], _ error) {
+		reader, refusal := r.read(ctx)
+		if refusal == nil {
+			page, refusal = r.engine.Read(ctx, r.projection.Context, r.projection.Name, &reader, read)
+		}
+		if refusal != nil {
+			return page, refusal
+		}
+		return page, nil
+	}
+}
+
 // Get returns the row under a key.
 func (r RowReader[R]) Get(ctx context.Context, key string) (row R, found bool, err error) {
-	read, refusal := r.read(ctx)
-	if refusal != nil {
-		return row, false, refusal
-	}
-	data, refusal := r.engine.Row(ctx, r.projection.Context, r.projection.Name, &read, key)
-	switch {
-	case refusal != nil:
-		return row, false, refusal
-	case data == nil:
-		return row, false, nil
-	}
-	err = decodeRow(key, data, &row)
-	return row, err == nil, err
+	return message.ReadRow[R](r.source(ctx), key)
+}
+
+// GetMany returns the rows under up to 100 keys, as of one moment. A key that has no row is left out.
+func (r RowReader[R]) GetMany(ctx context.Context, keys ...string) (map[string]R, error) {
+	return message.ReadRows[R](r.source(ctx), keys)
 }
 
 // List returns a page of rows, in the byte order of their keys.
 func (r RowReader[R]) List(ctx context.Context, keys domain.Range) (domain.Page[R], error) {
-	read, refusal := r.read(ctx)
-	if refusal != nil {
-		return domain.Page[R]{}, refusal
-	}
-	encoded, refusal := r.engine.Rows(ctx, r.projection.Context, r.projection.Name, &read, keys)
-	if refusal != nil {
-		return domain.Page[R]{}, refusal
-	}
-	page := domain.Page[R]{Rows: make([]domain.Row[R], len(encoded.Rows)), Next: encoded.Next}
-	for i, row := range encoded.Rows {
-		page.Rows[i].Key = row.Key
-		if err := decodeRow(row.Key, row.Value, &page.Rows[i].Value); err != nil {
-			return domain.Page[R]{}, err
-		}
-	}
-	return page, nil
+	return message.ReadPage[R](r.source(ctx), keys.Spec())
 }
 
-// decodeRow is lenient, since during a rebuild the row is another revision's.
-func decodeRow(key string, data []byte, row any) error {
-	if err := strictjson.UnmarshalKnown(data, row); err != nil {
-		return fmt.Errorf("the row %q: %w", key, err)
-	}
-	return nil
+// Find returns a page of rows from one of the projection's indexes. It fails with
+// [domain.ErrStale] while that index is being built.
+func (r RowReader[R]) Find(ctx context.Context, q domain.Query[R]) (domain.Page[R], error) {
+	return message.ReadPage[R](r.source(ctx), q.Spec())
 }

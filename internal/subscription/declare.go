@@ -79,6 +79,7 @@ func (e *Engine) addProjection(p *spec.Projection) (err error) {
 	for _, variant := range e.binding().Variants(p.NameAt(0), p.Revision) {
 		r := e.addSubscriber(&p.Subscription, deploy.Projection)
 		r.Revision, r.Variant, r.Events, r.Tables = p.Revision, variant.ID(), variant.Events, p.Tables != nil
+		r.Indexes = progress.IndexesOf(p.IndexIDs())
 		react := func(ctx context.Context, filter *core.Filter, commit *store.Record, scope any) error {
 			return e.react(ctx, r, filter, commit, scope)
 		}

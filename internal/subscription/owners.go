@@ -43,9 +43,9 @@ func (v *view) scope(name string, read *message.Command) (prefix string, _ *doma
 	return "", domain.ErrForbidden.Withf("the sender is confined to an owner, and the rows of %s are neither shared nor kept per owner", name)
 }
 
-// checkKey refuses what cannot be a row's key to a reader, who may have to put an owner before it. The view may be nil.
+// checkKey refuses what cannot be a row's key to a reader, who may have to put an owner before it.
 func (v *view) checkKey(read *message.Command, key string) error {
-	if owner, own, found := strings.Cut(key, "/"); found && v != nil && v.latest.PerOwner && read.Owner() == "" {
+	if owner, own, found := strings.Cut(key, "/"); found && v.latest.PerOwner && read.Owner() == "" {
 		return cmp.Or(projector.CheckKey(owner+"/"), projector.CheckKey(own))
 	}
 	return projector.CheckKey(key)

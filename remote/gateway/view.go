@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"net/url"
-	"strconv"
 	"strings"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/query"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/wire"
 )
@@ -17,9 +16,8 @@ import (
 type Views interface {
 	// Publishes reports whether a projection has opted in to being served.
 	Publishes(context, name string) bool
-	// Row returns nil if there is none. Read says who reads, and in which tenant.
-	Row(ctx context.Context, context, name string, read *message.Command, key string) ([]byte, *domain.Error)
-	Rows(ctx context.Context, context, name string, read *message.Command, r domain.Range) (domain.Page[[]byte], *domain.Error)
+	// Read answers any read of a projection. Reader says who reads, and in which tenant.
+	Read(ctx context.Context, context, name string, reader *message.Command, r query.Read) (domain.Page[[]byte], *domain.Error)
 }
 
 // serveView answers with the row under a key, which may hold slashes, or with a
@@ -44,38 +42,28 @@ func (x *exchange) serveView(contextName, name string, key []string) {
 func (x *exchange) readView(contextName, name string, key []string) ([]byte, *domain.Error) {
 	ctx, cancel := context.WithTimeout(x.r.Context(), message.DefaultWait)
 	defer cancel()
-	read := x.command(domain.Ref{Tenant: x.tenant})
-	r, refusal := parseRange(x.r.URL.RawQuery)
-	switch refusal = cmp.Or(refusal, x.checkReady()); {
+	r, refusal := x.viewRead(key)
+	if refusal = cmp.Or(refusal, x.checkReady()); refusal != nil {
+		return nil, refusal
+	}
+	switch page, refusal := x.Views.Read(ctx, contextName, name, x.command(domain.Ref{Tenant: x.tenant}), r); {
 	case refusal != nil:
 		return nil, refusal
 	case len(key) == 0:
-		page, refusal := x.Views.Rows(ctx, contextName, name, read, r)
-		return wire.EncodePage(page), refusal
-	case x.r.URL.RawQuery != "":
-		return nil, domain.ErrQueryInvalid.Withf("a read of one row takes no parameter")
+		return wire.EncodePage(page), nil
+	case len(page.Rows) > 0:
+		return page.Rows[0].Value, nil
 	}
-	return x.Views.Row(ctx, contextName, name, read, strings.Join(key, "/"))
+	return nil, nil
 }
 
-func parseRange(raw string) (r domain.Range, refusal *domain.Error) {
-	parameters, err := url.ParseQuery(raw)
-	if err != nil {
-		return r, domain.ErrQueryInvalid.Withf("the query is unreadable: %v", err)
+// viewRead returns the read that the request asks for: of the key in its path, or else by its parameters.
+func (x *exchange) viewRead(key []string) (query.Read, *domain.Error) {
+	switch {
+	case len(key) == 0:
+		return wire.ParseRead(x.r.URL.RawQuery)
+	case x.r.URL.RawQuery != "":
+		return query.Read{}, domain.ErrQueryInvalid.Withf("a read of one row takes no parameter")
 	}
-	for name, values := range parameters {
-		switch limit, _ := strconv.Atoi(values[0]); {
-		case len(values) > 1:
-			return r, domain.ErrQueryInvalid.Withf("the parameter %q is repeated", name)
-		case name == "prefix":
-			r.Prefix = values[0]
-		case name == "after":
-			r.After = values[0]
-		case name == "limit" && limit > 0:
-			r.Limit = limit
-		default:
-			return r, domain.ErrQueryInvalid.Withf("%q is neither prefix nor after, nor limit with a number from 1", name)
-		}
-	}
-	return r, nil
+	return query.Read{Keys: []string{strings.Join(key, "/")}}, nil
 }

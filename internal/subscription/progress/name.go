@@ -19,13 +19,17 @@ type Edition struct {
 	// Rebuild is 0 for the first rows of a revision. Any later ones get the projection's next number.
 	Rebuild int `json:"rebuild,omitzero"`
 	// Variant is a hash of the events and the row that it is built with.
-	Variant string `json:"variant,omitzero"`
+	Variant string  `json:"variant,omitzero"`
+	Indexes Indexes `json:"indexes,omitzero"`
 }
 
-// IsLike reports whether two editions are built in the same way.
+// IsLike reports whether the rows of two editions are built in the same way, whatever their indexes.
 func (e Edition) IsLike(other Edition) bool {
 	return e.Revision == other.Revision && e.Variant == other.Variant
 }
+
+// fulfils reports whether an edition has the rows of a goal, and just its indexes.
+func (e Edition) fulfils(goal Edition) bool { return e.IsLike(goal) && e.Indexes == goal.Indexes }
 
 // IsPerOwner reports whether each owner has rows of its own.
 func (e Edition) IsPerOwner() bool { return strings.HasSuffix(e.Variant, model.PerOwnerSuffix) }

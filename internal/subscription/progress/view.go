@@ -94,16 +94,20 @@ func (d *Declared) DecodeView(cell store.Cell) (View, error) {
 	return v, err
 }
 
-// Plan returns the view that leads to this build's latest variant.
+// Plan returns the view that leads to this build's latest variant. If the build is to keep the served
+// rows up meanwhile, it abandons those of their indexes that it lacks.
 //
 // Tables cannot be built twice. So a revision that writes them has one edition,
 // which is begun only above all that were served, and is never swept before that.
 func (d *Declared) Plan(v View) View {
+	if i := slices.IndexFunc(d.Variants, v.IsLike); i >= 0 {
+		v.Indexes = v.Indexes.within(d.Variants[i].Indexes)
+	}
 	goal := d.Latest()
 	switch {
-	case goal.IsLike(v.Edition) && !v.Rebuilding, d.Tables && goal.Revision <= v.highest():
+	case v.fulfils(goal) && !v.Rebuilding, d.Tables && goal.Revision <= v.highest():
 		v.Next = Edition{}
-	case !goal.IsLike(v.Next):
+	case !v.Next.fulfils(goal):
 		if v.Begun = max(v.Begun, v.highest()); !d.Tables && goal.Revision <= v.Begun {
 			v.Rebuilds = max(v.Rebuilds, v.Rebuild) + 1
 			goal.Rebuild = v.Rebuilds
@@ -142,7 +146,7 @@ func Sweep(ctx context.Context, in store.Store, base string, cell store.Cell, af
 	}
 	// Whatever is to go lies before the kept editions, or right after one.
 	var ranges []store.Range
-	for _, space := range []string{parkedSpace, projectionSpace, rowSpace} { // in the order of their keys
+	for _, space := range []string{parkedSpace, projectionSpace, indexSpace, rowSpace} { // in the order of their keys
 		ranges = append(ranges, store.Range{Prefix: space + base + "@", After: after, Limit: 1})
 		for _, name := range kept {
 			ranges = append(ranges, store.Range{Prefix: space + base + "@", After: max(after, space+name+"0"), Limit: 1})

@@ -74,7 +74,7 @@ func watched(w *watch, commit *store.Record, call func() error) error {
 // joins concurrent calls. A timeout of 0 stands for the default.
 func New(p *spec.Projection, react React, timeout time.Duration, direct, joined store.Store) (*Projector, error) {
 	if p.Tables == nil {
-		return &Projector{joined, actor.NewWatchdog[*store.Record](max(cmp.Or(timeout, rowsTimeout), minPatience)), &rows{joined, &p.Row, react, p.PerOwner}}, nil
+		return &Projector{joined, actor.NewWatchdog[*store.Record](max(cmp.Or(timeout, rowsTimeout), minPatience)), &rows{joined, &p.Row, react, p.PerOwner, p.Indexes}}, nil
 	}
 	begin, err := p.Tables(direct)
 	t := &tables{begin: begin, react: react, timeout: cmp.Or(timeout, statementsTimeout)}

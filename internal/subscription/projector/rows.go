@@ -12,6 +12,7 @@ import (
 
 	"github.com/troupe/troupe/internal/base/model"
 	"github.com/troupe/troupe/internal/base/panics"
+	"github.com/troupe/troupe/internal/base/query"
 	"github.com/troupe/troupe/internal/subscription/core"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/internal/subscription/spec"
@@ -53,6 +54,7 @@ type rows struct {
 	react React
 	// perOwner gives each owner rows of its own.
 	perOwner bool
+	indexes  []*query.Index
 }
 
 // prepare finds out which rows a batch needs by running it. The first run guesses that uncached rows are
@@ -62,13 +64,15 @@ func (r *rows) prepare(ctx context.Context, guard *watch, batch *core.Project, c
 		*cache = core.RowCache{Values: map[string][]byte{}, Largest: cache.Largest}
 	}
 	w := &workspace{rows: r, ctx: ctx, guard: guard, batch: batch, prefix: batch.Name.Rows(), cache: *batch.Rows}
+	w.kept = keptIndexes(r.indexes, batch.Name.Edition)
 	if r.perOwner {
 		if err := w.readOwners(commits); err != nil {
 			return draft{}, err
 		}
 	}
 	// Rows that can share memory are encoded after each commit. Otherwise the result would depend on where batches end.
-	w.closesEach = !r.codec.Flat()
+	// So are those of an index, whose functions must run under the watchdog.
+	w.closesEach = !r.codec.Flat() || len(w.kept) > 0
 	for runs := 1; ; runs++ {
 		w.guesses = runs <= maxGuesses
 		var reached int
@@ -95,6 +99,7 @@ type workspace struct {
 	guard  *watch
 	batch  *core.Project
 	prefix string
+	kept   []*query.Index
 	// cache holds the stored rows that are known. It lasts from run to run.
 	cache core.RowCache
 
@@ -136,7 +141,7 @@ func (w *workspace) run(commits []*store.Record, clock clock) (applied, reached 
 }
 
 func (w *workspace) isFull() bool {
-	return len(w.open)+len(w.written) >= batchRows || w.writtenBytes+len(w.guessed)*w.cache.Largest >= batchBytes
+	return len(w.open)+len(w.written)*(1+len(w.kept)) >= batchRows || w.writtenBytes+len(w.guessed)*w.cache.Largest >= batchBytes
 }
 
 func (w *workspace) apply(commit *store.Record) error {
@@ -171,11 +176,11 @@ func (w *workspace) Open(key string, replace bool) *any {
 		w.fault = cmp.Or[error](w.fault, spec.UnrecoverableError{Err: err})
 		return &row.value
 	}
-	if w.open[id] = row; replace {
+	if w.open[id] = row; replace && !w.hasEntries() { // otherwise the stored row says which entries to remove
 		return &row.value
 	}
-	if data := w.current(row.cell); data != nil {
-		if row.value, err = w.codec.Decode(data, nil); err != nil {
+	if data := w.current(row.cell); data != nil && !replace {
+		if row.value, err = w.codec.Decode(progress.RowJSON(data), nil); err != nil {
 			err = fmt.Errorf("the row %q does not fit the row's type, which needs a new revision: %w", key, err)
 			w.fault = cmp.Or[error](w.fault, spec.UnrecoverableError{Err: err})
 		}
@@ -233,16 +238,10 @@ func (w *workspace) remember(key string, value []byte) {
 // close encodes the open rows, all or none.
 func (w *workspace) close() error {
 	encoded, size := make(map[string][]byte, len(w.open)), 0
-	err := panics.Catch(func() (err error) {
+	err := panics.Catch(func() error {
 		for id, row := range w.open {
-			var data []byte
-			if row.value != nil {
-				data, err = w.codec.Encode(row.value)
-			}
-			if err == nil && len(data) > maxRow {
-				err = fmt.Errorf("it is larger than %d bytes", maxRow)
-			}
-			if encoded[row.cell], size = data, size+len(data); err == nil && size > maxBytesPerCommit {
+			data, written, err := w.encode(id, row.value)
+			if encoded[row.cell], size = data, size+written; err == nil && size > maxBytesPerCommit {
 				err = errTooManyBytes
 			}
 			if err != nil {
@@ -258,15 +257,37 @@ func (w *workspace) close() error {
 	return err
 }
 
-// Commit writes the rows that have changed. They need no condition of their own: whoever writes one swaps the progress too.
+// encode returns the value of a row's cell, which is nil for no row, and how many bytes it takes with its entries.
+func (w *workspace) encode(id rowID, row any) (value []byte, size int, _ error) {
+	if row == nil {
+		return nil, 0, nil
+	}
+	data, err := w.codec.Encode(row)
+	if err != nil {
+		return nil, 0, err
+	}
+	if len(data) > maxRow {
+		return nil, 0, fmt.Errorf("it is larger than %d bytes", maxRow)
+	}
+	entries, err := w.entriesOf(id, row)
+	value = progress.JoinRow(data, entries)
+	return value, len(value) + len(entries)*len(data), err
+}
+
+// Commit writes the rows that have changed, and their entries. They need no condition of their own: whoever writes one swaps the progress too.
 func (w *workspace) Commit(ctx context.Context, swap store.Swap) error {
+	entries, space := entryWrites{}, w.batch.Name.Entries()
 	for key, data := range w.written {
 		if former, known := w.cache.Values[key]; !known || !bytes.Equal(former, data) {
 			swap.Cells = append(swap.Cells, progress.Overwrite(key, data))
+			if w.hasEntries() {
+				tenant, _, _ := strings.Cut(key[len(w.prefix):], "/")
+				entries.replace(space+tenant+"/", former, data)
+			}
 			w.remember(key, data) // the core drops the cache unless this write succeeds
 		}
 	}
-	*w.batch.Rows = w.cache
+	*w.batch.Rows, swap.Cells = w.cache, entries.appendTo(swap.Cells)
 	return store.SwapOne(ctx, w.store, swap)
 }
 

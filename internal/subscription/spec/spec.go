@@ -10,6 +10,7 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/model"
+	"github.com/troupe/troupe/internal/base/query"
 	"github.com/troupe/troupe/store"
 )
 
@@ -65,6 +66,24 @@ type Projection struct {
 	// Readers are the rules that a principal must pass. One that is confined to an owner also needs Shared or PerOwner.
 	Readers          []domain.Access
 	Shared, PerOwner bool
+	Indexes          []*query.Index
+}
+
+// Index returns the one with a name, or nil.
+func (p *Projection) Index(name string) *query.Index {
+	if i := slices.IndexFunc(p.Indexes, func(x *query.Index) bool { return x.Name == name }); i >= 0 {
+		return p.Indexes[i]
+	}
+	return nil
+}
+
+// IndexIDs lists those of its indexes, in order.
+func (p *Projection) IndexIDs() (ids []string) {
+	for _, x := range p.Indexes {
+		ids = append(ids, x.ID())
+	}
+	slices.Sort(ids)
+	return ids
 }
 
 // Begin is [store.Transactor.Begin], or its like for queued statements.
