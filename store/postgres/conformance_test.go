@@ -66,7 +66,7 @@ func subject(server *pgtest.Server, url string) storetest.Open {
 // anyRow is the one condition that covers cells as well as records.
 const anyRow = "true"
 
-// holdCommit makes each transaction that has inserted a row for which a condition
+// holdCommit makes each transaction that has written a row for which a condition
 // holds wait in its COMMIT, until release is called. Held is closed once one does.
 func holdCommit(t *testing.T, url, schema, condition string) (held <-chan struct{}, release func()) {
 	ctx := context.WithoutCancel(t.Context())
@@ -75,7 +75,7 @@ func holdCommit(t *testing.T, url, schema, condition string) (held <-chan struct
 	trigger := "hold_" + rand.Text() // it stays, since dropping it could deadlock with calls
 	_, err = conn.Exec(ctx, `SET search_path = `+pgx.Identifier{schema}.Sanitize()+`;
 		CREATE OR REPLACE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN NULL; END';
-		CREATE CONSTRAINT TRIGGER `+trigger+` AFTER INSERT ON records INITIALLY DEFERRED FOR EACH ROW WHEN (`+condition+`) EXECUTE FUNCTION hold();
+		CREATE CONSTRAINT TRIGGER `+trigger+` AFTER INSERT OR UPDATE ON records INITIALLY DEFERRED FOR EACH ROW WHEN (`+condition+`) EXECUTE FUNCTION hold();
 		CREATE CONSTRAINT TRIGGER `+trigger+` AFTER INSERT ON cells INITIALLY DEFERRED FOR EACH ROW WHEN (`+strconv.FormatBool(condition == anyRow)+`) EXECUTE FUNCTION hold();
 		SELECT pg_advisory_lock(1)`)
 	require.NoError(t, err)

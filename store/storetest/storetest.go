@@ -1,8 +1,8 @@
 // Package storetest checks an implementation of [store.Store] against the rules
 // written on that interface. Call [Run] from a test, under the race detector.
 //
-// The checks cover conflicts between writers, order, paging, exact bytes, cells and
-// closing, and compare random histories with a plain model. Those of durability
+// The checks cover conflicts between writers, order, paging, exact bytes, cells, erasure
+// and closing, and compare random histories with a plain model. Those of durability
 // need the optional functions of a [Subject], so give all that your store allows.
 package storetest
 
@@ -75,7 +75,19 @@ func Run(t *testing.T, open Open) {
 		{"a swap that only checks does not sync", checkDoesNotSync},
 		{"each range has its own bounds", rangesHaveTheirOwnBounds},
 		{"cells are listed in byte order", cellsAreListedInOrder},
+		{"a range has two bounds and a direction", rangesGoBothWays},
+		{"a descending range pages by bytes", descendingRangesPage},
 		{"concurrent swaps lose no update", swapsLoseNoUpdate},
+		{"an erasure replaces content and nothing else", erasureReplacesContent},
+		{"erased content may grow and shrink", erasedContentMayGrowAndShrink},
+		{"an erasure removes the snapshot", erasureRemovesSnapshot},
+		{"an erasure is all or none", erasureIsAllOrNone},
+		{"erasures of one call run one after another", erasuresRunInTurn},
+		{"a malformed erasure fails the call", malformedErasureFails},
+		{"a copy keeps the mark of an erasure", copyKeepsErased},
+		{"concurrent erasures lose no update", erasuresLoseNoUpdate},
+		{"no read shows an unsynced erasure", unsyncedErasureIsHidden},
+		{"an erasure survives restarts", erasureSurvivesRestarts},
 		{"a closed store is unavailable", closedStoreIsUnavailable},
 		{"close waits for a call in progress", closeWaitsForCalls},
 		{"no read shows an unsynced append", unsyncedAppendIsHidden},
