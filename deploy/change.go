@@ -41,6 +41,7 @@ const (
 	Retires Verb = "Retire"
 	Revives Verb = "Revive"
 	Ignores Verb = "Ignore"
+	Marks   Verb = "MarkPersonal"
 )
 
 // Change is one statement about a declared thing. It takes effect when a store first accepts its build.
@@ -73,6 +74,10 @@ func Revive(sort Sort, name string) Change { return Change{Verb: Revives, Sort: 
 // that the build before can do without.
 func Ignore(field string) Change { return Change{Verb: Ignores, Sort: Field, Name: field} }
 
+// MarkPersonal does for a stored [Field] what the tag troupe:"personal" does, for one that no Go type of
+// the build has any more: a field that is ignored, or one of a retired event or timer. A mark stays for ever.
+func MarkPersonal(field string) Change { return Change{Verb: Marks, Sort: Field, Name: field} }
+
 // String returns the Go expression that makes the change.
 func (c Change) String() string {
 	sort := string(c.Sort)
@@ -80,8 +85,8 @@ func (c Change) String() string {
 		sort = strings.ToUpper(sort[:1]) + sort[1:]
 	}
 	switch c.Verb {
-	case Ignores:
-		return fmt.Sprintf("deploy.Ignore(%q)", c.Name)
+	case Ignores, Marks:
+		return fmt.Sprintf("deploy.%s(%q)", c.Verb, c.Name)
 	case Renames:
 		return fmt.Sprintf("deploy.Rename(deploy.%s, %q, %q)", sort, c.Name, c.To)
 	default:

@@ -113,6 +113,10 @@ func Apply[S, E any](event Event[E], apply func(state *S, event E)) Rule[S] {
 			a.note("Apply", errors.New("needs a declared event and a function"))
 			return
 		}
+		if model.IsErasureEvent(event.lineage.Name) {
+			a.note("Apply", fmt.Errorf("%s is for sagas and projections; the aggregate's state follows from its masked events", event.lineage.Name))
+			return
+		}
 		a.note(fmt.Sprintf("event %q", event.lineage.Name), event.lineage.Faults...)
 		applier := &model.Applier{Lineage: event.lineage, Apply: func(state, body any) { apply(state.(*S), *body.(*E)) }}
 		for _, name := range event.lineage.StoredNames() {

@@ -60,6 +60,8 @@ var (
 	ErrNotFound = Code{"wow.aggregate.not-found", http.StatusNotFound, RetryNone}
 	// ErrExists: the command creates, and the aggregate exists already.
 	ErrExists = Code{"wow.aggregate.exists", http.StatusConflict, RetryNone}
+	// ErrDeleted: the aggregate was deleted, and its id cannot be used again.
+	ErrDeleted = Code{"wow.aggregate.deleted", http.StatusGone, RetryNone}
 	// ErrVersionMismatch: the aggregate is not at the expected version.
 	ErrVersionMismatch = Code{"wow.aggregate.version-mismatch", http.StatusConflict, RetryNone}
 	// ErrInvalid is for a decide function that finds the body invalid. What a body's own Validate finds is [ErrMalformed].
@@ -142,7 +144,7 @@ func ServedCodes() []Code {
 	return []Code{
 		ErrRequestMalformed, ErrUnauthenticated, ErrForbidden, ErrCommandForbidden,
 		ErrMalformed, ErrUnhandled, ErrRequestIDReused, ErrFailed, ErrUndeclaredEvent,
-		ErrNotFound, ErrExists, ErrVersionMismatch, ErrInvalid, ErrRefused,
+		ErrNotFound, ErrExists, ErrDeleted, ErrVersionMismatch, ErrInvalid, ErrRefused,
 		ErrBusy, ErrContended, ErrClosing, ErrOutdated, ErrStorageUnavailable, ErrUnknown,
 	}
 }

@@ -45,7 +45,7 @@ func (c *Contract) checkReply() error {
 	if c.Reply == nil {
 		return nil
 	}
-	if err := strictjson.CheckType(c.Reply); err != nil {
+	if err := errors.Join(strictjson.CheckType(c.Reply), strictjson.CheckMarks(c.Reply)); err != nil {
 		return fmt.Errorf("its reply: %w", err)
 	}
 	return nil

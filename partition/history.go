@@ -36,6 +36,7 @@ func (h *Host) History(ctx context.Context, ref domain.Ref, from uint64, limit i
 	if limit < 1 || limit > maxHistoryPage {
 		return history, domain.ErrQueryInvalid.Withf("a page has 1 to %d commits, not %d", maxHistoryPage, limit)
 	}
+	var records []store.Record
 	size := 0
 	for record, err := range store.Records(ctx, h.config.Store, store.Query{Partition: h.inboxOf(read.Ref).partition, Ref: read.Ref, After: from, Limit: limit + 1}) {
 		if refusal := h.readFailure(ctx, read.Ref, err); refusal != nil {
@@ -44,15 +45,21 @@ func (h *Host) History(ctx context.Context, ref domain.Ref, from uint64, limit i
 		if len(record.Events) == 0 {
 			continue
 		}
-		if len(history.Commits) == limit || size > store.PageBytes {
+		if len(records) == limit || size > store.PageBytes {
 			history.Next = record.Head.Position - 1
 			break
 		}
-		commit, err := aggregate.CommitOf(record)
+		records, size = append(records, *record), size+record.Size()
+	}
+	if refusal := h.Mask(ctx, records); refusal != nil {
+		return domain.History{}, refusal
+	}
+	for i := range records {
+		commit, err := aggregate.CommitOf(&records[i])
 		if err != nil {
 			return domain.History{}, h.loadFailure(read.Ref, err)
 		}
-		history.Commits, size = append(history.Commits, commit), size+record.Size()
+		history.Commits = append(history.Commits, commit)
 	}
 	return history, nil
 }
@@ -95,7 +102,11 @@ func (h *Host) Inspect(ctx context.Context, read *message.Command, moment messag
 func (h *Host) inspect(ctx context.Context, read *message.Command, t *aggregate.Type, moment message.Moment, watch aggregate.Watch) (found Inspection) {
 	loader := t.Load(read.Ref, h.inboxOf(read.Ref).partition, &aggregate.Options{StateCheck: aggregate.CheckNever})
 	if moment != (message.Moment{}) {
-		loader.Query.Shape = 0 // the snapshot may be later
+		erasure, refusal := h.latestErasure(ctx, read.Ref, 0) // it reaches back to past states
+		if found.Err = refusal; refusal != nil {
+			return found
+		}
+		loader.StartOver(erasure) // and so with no snapshot, which may be later
 	}
 	for more := true; more; {
 		pages, err := h.config.Store.Load(ctx, []store.Query{loader.Query})

@@ -221,7 +221,7 @@ func (b *importBatch) apply(e *aggregate.Entry, t *importTarget, watch aggregate
 		b.records[t.Query.Partition] = append(b.records[t.Query.Partition], record)
 		b.digests[key], t.imported = record.Digest, e.Version
 		b.counts.Stored++
-	case b.digests[key] == record.Digest:
+	case b.digests[key] == record.Digest || t.Instance.Erasure().Covers(&record):
 		b.counts.Duplicates++
 	default:
 		return fmt.Errorf("version %d was imported with another event, body, time or sender; stored history cannot be changed, "+

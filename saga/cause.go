@@ -14,10 +14,13 @@ type Cause struct {
 	Source  domain.Ref
 	Version int64
 	Time    time.Time
+	// Erased says that the aggregate was forgotten later, and that the event's personal fields are zero.
+	// A projection meets such events when it is rebuilt, and a saga if it is new and [FromStart].
+	Erased bool
 }
 
 func causeOf(d spec.Delivery) Cause {
-	return Cause{d.Commit.Ref, d.Commit.Version, time.UnixMilli(d.Commit.Time).UTC()}
+	return Cause{d.Commit.Ref, d.Commit.Version, time.UnixMilli(d.Commit.Time).UTC(), d.Commit.Erased}
 }
 
 func reactionTo[E any](event domain.Event[E], handle func(context.Context, spec.Delivery, E) error) spec.Reaction {

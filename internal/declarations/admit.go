@@ -29,6 +29,7 @@ func (l *Ledger) Admit(set *Set, now time.Time) (*Ledger, deploy.Plan) {
 	}
 	a.checkSharedNames()
 	a.checkRetired()
+	a.checkMarks()
 	for _, t := range a.Lacking(a.number) {
 		a.refuseDropped(t)
 	}
@@ -103,6 +104,8 @@ func (a *admission) declare(d *declared) {
 	a.rename(t, names)
 	if t.isStored() {
 		a.reshape(t, d, names)
+	} else {
+		a.markReply(t, d)
 	}
 	a.vary(t, d)
 }
@@ -204,7 +207,7 @@ func (l *Ledger) variantsOf(d *declared) []Variant {
 	for i := range variants {
 		events := slices.Clone(variants[i].Events)
 		for j, event := range events {
-			events[j] = l.Find(Key{deploy.Event, event}).Name
+			events[j] = l.storedName(Key{deploy.Event, event})
 		}
 		slices.Sort(events)
 		variants[i].Events = events

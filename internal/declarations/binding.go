@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -31,6 +32,7 @@ type Binding struct {
 	renamed bool
 	// othersGiveUp says that another build has a give-up handler which this one lacks.
 	othersGiveUp bool
+	marks        map[domain.Kind]*Marks // by stored name
 }
 
 // Current is a node's latest binding. Stored names are the same in all that it ever holds.
@@ -38,6 +40,7 @@ type Current = atomic.Pointer[Binding]
 
 func bind(set *Set, ledger *Ledger, revision []byte) *Binding {
 	b := &Binding{Set: set, Ledger: ledger, Revision: revision, own: map[*Thing]*declared{}, behind: map[*Thing]bool{}, kinds: map[domain.Kind]kindNames{}}
+	b.marks = map[domain.Kind]*Marks{}
 	for _, d := range set.things {
 		t := ledger.Find(d.Key)
 		b.own[t], b.behind[t] = d, t.isStored() && fingerprint(d.Shape) != fingerprint(t.Shape)
@@ -45,6 +48,9 @@ func bind(set *Set, ledger *Ledger, revision []byte) *Binding {
 	for _, t := range ledger.Things {
 		b.othersGiveUp = b.othersGiveUp || t.GivesUp && b.own[t] != nil && !b.own[t].GivesUp
 		b.renamed = b.renamed || len(t.Aliases) > 0
+		if t.Sort == deploy.Aggregate {
+			b.marks[kindOf(t.Name)] = ledger.Marks(kindOf(t.Name))
+		}
 		for _, name := range t.names() {
 			if t.Sort == deploy.Aggregate && len(t.Aliases) > 0 {
 				b.kinds[kindOf(name)] = kindNames{kindOf(t.Name), kindOf(b.shown(t))}
@@ -85,6 +91,16 @@ func (b *Binding) Serves(kind domain.Kind) bool {
 	return d != nil && d.served
 }
 
+// Dropped lists the retired aggregates that this build lacks, each under all its names with the stored one first.
+func (b *Binding) Dropped() (all [][]domain.Kind) {
+	for _, t := range b.Ledger.Things {
+		if t.Sort == deploy.Aggregate && t.Retired && b.own[t] == nil {
+			all = append(all, b.Kinds(kindOf(t.Name)))
+		}
+	}
+	return all
+}
+
 // Has reports whether this build declares the thing with a name.
 func (b *Binding) Has(sort deploy.Sort, name string) bool {
 	return b.own[b.Ledger.Find(Key{sort, name})] != nil
@@ -103,16 +119,15 @@ type StoredEvent struct {
 // Events lists those of all builds.
 func (b *Binding) Events() (events []StoredEvent) {
 	for _, t := range b.Ledger.Things {
+		if t.Sort == deploy.Aggregate {
+			events = append(events, erasureEvents(t)...)
+		}
 		if t.Sort != deploy.Event {
 			continue
 		}
-		first := t.Key
-		if len(t.Of) > 1 {
-			first = t.Of[1]
-		}
 		for _, name := range t.names() {
 			kind, member := splitMember(name)
-			events = append(events, StoredEvent{kindOf(kind), member, first.Name, b.passesOver(t)})
+			events = append(events, StoredEvent{kindOf(kind), member, t.lineage(), b.passesOver(t)})
 		}
 	}
 	return events
@@ -122,7 +137,8 @@ func (b *Binding) Events() (events []StoredEvent) {
 func (b *Binding) Handled(saga string) (lineages []string) {
 	for _, t := range b.Ledger.Things {
 		if t.Sort == deploy.Handler && t.Of[0].Name == saga && !b.passesOver(t) {
-			lineages = append(lineages, t.Of[1].Name)
+			_, event, _ := strings.Cut(t.Name, ":")
+			lineages = append(lineages, event)
 		}
 	}
 	return lineages

@@ -54,6 +54,7 @@ type Thing struct {
 	Former []string `json:"former,omitempty"`
 	// First is the first name of its first revision, without its aggregate's.
 	First string `json:"first,omitzero"`
+	// Shape is that of an event or a timer or, if it has a personal field, of a command's reply.
 	Shape *Shape `json:"shape,omitzero"`
 	// Added has, by its path, the number of the build that brought each field which the first did not have.
 	Added map[string]int `json:"added,omitempty"`
@@ -74,6 +75,8 @@ type Variant struct {
 	Row *Shape `json:"row,omitzero"`
 	// PerOwner says that each owner has rows of its own.
 	PerOwner bool `json:"perOwner,omitzero"`
+	// Marks is [MarksOf] its events if it has rows, which may hold a field that was marked after a forgetting.
+	Marks string `json:"marks,omitzero"`
 }
 
 // ID tells the variant from any other. It shows whether rows are kept per owner, which
@@ -126,7 +129,7 @@ func (l *Ledger) checkNext(t *Thing) error {
 }
 
 func (t *Thing) isSound() bool {
-	return t.isStored() == (t.Shape != nil) && t.Shape.isSound(0) &&
+	return (t.Sort == deploy.Command || t.isStored() == (t.Shape != nil)) && t.Shape.isSound(0) &&
 		(t.Sort == deploy.Projection) == (len(t.Variants) > 0) && !slices.ContainsFunc(t.Variants, func(v Variant) bool { return !v.Row.isSound(0) })
 }
 
@@ -184,13 +187,15 @@ func (t *Thing) latestName() string { return t.names()[len(t.names())-1] }
 func (l *Ledger) Find(key Key) *Thing { return l.named[l.withStoredParts(key)] }
 
 // withStoredParts gives the things within a name, such as a command's aggregate, their stored names.
-func (l *Ledger) withStoredParts(key Key) Key {
-	return key.mapParts(func(part Key) string {
-		if t := l.Find(part); t != nil {
-			return t.Name
-		}
-		return part.Name
-	})
+func (l *Ledger) withStoredParts(key Key) Key { return key.mapParts(l.storedName) }
+
+// storedName also serves for a built-in event, which is no thing.
+func (l *Ledger) storedName(key Key) string {
+	key = l.withStoredParts(key)
+	if t := l.named[key]; t != nil {
+		return t.Name
+	}
+	return key.Name
 }
 
 // mapParts replaces the names of the other things that a name is made from.
@@ -262,7 +267,7 @@ func (l *Ledger) LatestName(t *Thing) string {
 
 // apply carries out any change but a rename, and reports whether the ledger has what that names.
 func (l *Ledger) apply(c deploy.Change) (found bool) {
-	if c.Verb != deploy.Ignores {
+	if c.Sort != deploy.Field {
 		t := l.Find(Key{c.Sort, c.Name})
 		if t != nil {
 			t.Retired = c.Verb == deploy.Retires
@@ -272,7 +277,8 @@ func (l *Ledger) apply(c deploy.Change) (found bool) {
 	name, path, _ := strings.Cut(c.Name, ":")
 	for _, sort := range []deploy.Sort{deploy.Event, deploy.Timer} {
 		if t := l.Find(Key{sort, name}); t != nil && t.Shape.field(path) != nil {
-			t.Shape.field(path).Ignored, found = true, true
+			field := t.Shape.field(path)
+			field.Ignored, field.Personal, found = field.Ignored || c.Verb == deploy.Ignores, field.Personal || c.Verb == deploy.Marks, true
 		}
 	}
 	return found

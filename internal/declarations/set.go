@@ -32,7 +32,8 @@ type declared struct {
 	// Former lists the earlier names of an event's or a timer's revision, and First is that of its first revision.
 	Former []string
 	First  string
-	Shape  *Shape
+	// Shape is also set for a command whose reply has a personal field.
+	Shape *Shape
 	// Variants are a projection's revisions, in rising order.
 	Variants []Variant
 	GivesUp  bool `json:",omitzero"` // as in [Thing]
@@ -51,6 +52,7 @@ type Subscription struct {
 	// Row is nil for a saga, and for a projection that writes the service's own tables.
 	Row      *Shape
 	PerOwner bool
+	Marks    string // as in [Variant]
 }
 
 // sorts has each after those that its things can belong to.
@@ -95,7 +97,9 @@ func (s thingSet) addAggregate(definition domain.Definition) {
 	kind := s.add(deploy.Aggregate, definition.Kind().String())
 	kind.served = true
 	for _, contract := range definition.Contracts() {
-		s.addCommand(contract)
+		if command := s.addCommand(contract); command != nil && contract.Reply != nil && ShapeOf(contract.Reply).hasMarks() {
+			command.Shape = ShapeOf(contract.Reply)
+		}
 	}
 	aggregate, _ := definition.Model()
 	for _, applier := range aggregate.Appliers {
@@ -107,8 +111,13 @@ func (s thingSet) addAggregate(definition domain.Definition) {
 }
 
 // addCommand serves for those of other services too, since the ids of a saga's calls derive from their names.
-func (s thingSet) addCommand(contract *domain.Contract) {
-	s.add(deploy.Command, contract.String(), s.add(deploy.Aggregate, contract.Kind.String()).Key)
+// It returns nil for a built-in one.
+func (s thingSet) addCommand(contract *domain.Contract) *declared {
+	kind := s.add(deploy.Aggregate, contract.Kind.String())
+	if isErasure(contract.String()) {
+		return nil
+	}
+	return s.add(deploy.Command, contract.String(), kind.Key)
 }
 
 // addLineage adds each revision, under its latest name. One belongs to its aggregate and to the revisions before it.
@@ -130,13 +139,17 @@ func (s thingSet) addLineage(sort deploy.Sort, kind Key, lineage *model.Lineage)
 func (s thingSet) addSubscription(sub Subscription) {
 	if sub.Revision > 0 {
 		p := s.add(deploy.Projection, sub.Name)
-		p.Variants = append(p.Variants, Variant{Revision: sub.Revision, Events: slices.Sorted(slices.Values(sub.Events)), Row: sub.Row, PerOwner: sub.PerOwner})
+		p.Variants = append(p.Variants, Variant{Revision: sub.Revision, Events: slices.Sorted(slices.Values(sub.Events)), Row: sub.Row, PerOwner: sub.PerOwner, Marks: sub.Marks})
 		slices.SortFunc(p.Variants, func(a, b Variant) int { return cmp.Compare(a.Revision, b.Revision) })
 		return
 	}
 	saga := s.add(deploy.Saga, sub.Name)
 	for _, event := range sub.Events {
-		s.add(deploy.Handler, sub.Name+":"+event, saga.Key, Key{deploy.Event, event}).GivesUp = slices.Contains(sub.GivesUp, event)
+		of := Key{deploy.Event, event}
+		if kind, _ := splitMember(event); isErasure(event) {
+			of = Key{deploy.Aggregate, kind}
+		}
+		s.add(deploy.Handler, sub.Name+":"+event, saga.Key, of).GivesUp = slices.Contains(sub.GivesUp, event)
 	}
 	for _, contract := range sub.Calls {
 		s.addCommand(contract)
@@ -161,7 +174,7 @@ var forms = map[deploy.Sort]struct {
 	deploy.Timer:      {whole(revisionName), "bank.account.reminder"},
 	deploy.Field:      {whole(revisionName + `:.+`), "bank.account.deposited:fee"},
 	deploy.Saga:       {whole(word + `/` + word), "bank/transfer"},
-	deploy.Handler:    {whole(word + `/` + word + `:` + memberName), "bank/transfer:bank.account.sent"},
+	deploy.Handler:    {whole(word + `/` + word + `:` + word + `\.` + word + `\.(?:wow\.)?` + word), "bank/transfer:bank.account.sent"},
 	deploy.Projection: {whole(word + `/` + word), "bank/balances"},
 }
 
@@ -182,12 +195,12 @@ func CheckChanges(changes []deploy.Change) (faults []error) {
 func checkChange(c deploy.Change) error {
 	form, known := forms[c.Sort]
 	switch renames := c.Verb == deploy.Renames; {
-	case !known || !slices.Contains([]deploy.Verb{deploy.Renames, deploy.Retires, deploy.Revives, deploy.Ignores}, c.Verb):
+	case !known || !slices.Contains([]deploy.Verb{deploy.Renames, deploy.Retires, deploy.Revives, deploy.Ignores, deploy.Marks}, c.Verb):
 		return errors.New("it is none of the changes that package deploy has")
 	case !form.syntax.MatchString(c.Name) || renames && !form.syntax.MatchString(c.To):
 		return fmt.Errorf("the name of such a %s has the form %q", c.Sort, form.example)
-	case (c.Sort == deploy.Field) != (c.Verb == deploy.Ignores):
-		return errors.New("a field can only be ignored, and nothing else can; to rename one, evolve its event")
+	case (c.Sort == deploy.Field) != (c.Verb == deploy.Ignores || c.Verb == deploy.Marks):
+		return errors.New("a field can only be ignored or marked, and nothing else can; to rename one, evolve its event")
 	case renames && c.Name == c.To:
 		return errors.New("both names are the same")
 	case renames && (c.Sort == deploy.Event || c.Sort == deploy.Timer):

@@ -28,6 +28,8 @@ type Shape struct {
 	Zero string `json:"zero,omitzero"`
 	// Ignored marks a field that builds which lack it may pass over.
 	Ignored bool `json:"ignored,omitzero"`
+	// Personal marks a field that forgetting erases.
+	Personal bool `json:"personal,omitzero"`
 }
 
 // The types that are not named after a kind of Go's.
@@ -58,7 +60,7 @@ func shapeOf(t reflect.Type, outer []reflect.Type) *Shape {
 	switch t.Kind() {
 	case reflect.Struct:
 		s.Type, s.Fields = typeObject, map[string]*Shape{}
-		s.addFields(t, outer)
+		s.addFields(t, outer, false)
 		return s
 	case reflect.Map:
 		s.Type, s.Key = typeMap, leafType(t.Key())
@@ -94,11 +96,12 @@ func leafType(t reflect.Type) string {
 	return ""
 }
 
-func (s *Shape) addFields(t reflect.Type, outer []reflect.Type) {
+// addFields marks all as personal if they are those of an embedded struct that is.
+func (s *Shape) addFields(t reflect.Type, outer []reflect.Type, personal bool) {
 	for field := range t.Fields() {
 		options := strings.Split(field.Tag.Get("json"), ",")
 		if inlined := field.Anonymous && options[0] == "" || slices.Contains(options[1:], "embed"); inlined && field.Type.Kind() == reflect.Struct {
-			s.addFields(field.Type, outer)
+			s.addFields(field.Type, outer, personal || strictjson.IsPersonal(field))
 			continue
 		}
 		if !field.IsExported() {
@@ -110,7 +113,7 @@ func (s *Shape) addFields(t reflect.Type, outer []reflect.Type) {
 				part.Type += ", " + option
 			}
 		}
-		part.Zero = zeroOf(field, part)
+		part.Zero, part.Personal = zeroOf(field, part), personal || strictjson.IsPersonal(field)
 		s.Fields[cmp.Or(options[0], field.Name)] = part
 	}
 }
@@ -197,6 +200,7 @@ func (s *Shape) joined(earlier *Shape) *Shape {
 	if earlier == nil {
 		earlier = &Shape{Zero: s.Zero}
 	}
+	both.Personal = s.Personal || earlier.Personal
 	if both.Ignored = s.Ignored || earlier.Ignored; s.Zero != earlier.Zero {
 		both.Zero = null // as when it has become a pointer, whose 0 is set
 	}

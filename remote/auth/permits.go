@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/model"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -16,6 +17,8 @@ import (
 // internal port. A pattern is a command's name, or "context.aggregate.command",
 // with * for any text. A service that has no entry falls under the entry "*",
 // and without that may call every command.
+//
+// The commands that erase need a pattern that ends in their name, "wow.forget" or "wow.delete".
 //
 // A service's name is a claim, so permits prevent mistakes, not attacks.
 type Permits map[string][]string
@@ -35,8 +38,8 @@ func (p Permits) Check() (faults []error) {
 		for _, pattern := range p[service] {
 			if !permitPattern.MatchString(pattern) {
 				faults = append(faults, fmt.Errorf("the pattern %q of %q has more than names, dots and *", pattern, service))
-			} else if strings.HasPrefix(pattern, "wow.") {
-				faults = append(faults, fmt.Errorf("the pattern %q of %q is for system commands, and troupe has none", pattern, service))
+			} else if strings.HasPrefix(pattern, "wow.") && !model.IsErasureCommand(pattern) {
+				faults = append(faults, fmt.Errorf("the pattern %q of %q is for built-in commands, which are only wow.forget and wow.delete", pattern, service))
 			}
 		}
 	}
@@ -49,9 +52,10 @@ func (p Permits) Allow(service string, contract *domain.Contract) bool {
 	if len(patterns) == 0 {
 		patterns = p["*"]
 	}
-	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool {
+	erases := model.IsErasureCommand(contract.Name)
+	return len(patterns) == 0 && !erases || slices.ContainsFunc(patterns, func(pattern string) bool {
 		short, _ := path.Match(pattern, contract.Name) // Check has refused a bad pattern
 		full, _ := path.Match(pattern, contract.String())
-		return short || full
+		return (short || full) && (!erases || strings.HasSuffix(pattern, contract.Name))
 	})
 }

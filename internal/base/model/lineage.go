@@ -27,7 +27,7 @@ type Lineage struct {
 // NewLineage starts a lineage at revision 1.
 func NewLineage[T any](name string) *Lineage {
 	l := &Lineage{Codec: CodecFor[T](), Name: name, Stored: name, Revision: 1, FirstName: name}
-	l.Faults = []error{strictjson.CheckType(l.Type)}
+	l.Faults = []error{strictjson.CheckType(l.Type), strictjson.CheckMarks(l.Type)}
 	return l
 }
 

@@ -183,7 +183,7 @@ func (w walker) addFields(object *Schema, t reflect.Type, present bool, outer []
 		options := strings.Split(field.Tag.Get("json"), ",")
 		name, has := options[0], func(option string) bool { return slices.Contains(options[1:], option) }
 		if field.Anonymous && name == "" || has("embed") {
-			w.embed(object, field.Type, present, append(outer, t))
+			w.embed(object, field.Type, present && !strictjson.IsPersonal(field), append(outer, t))
 			continue
 		}
 		if name = cmp.Or(name, field.Name); !field.IsExported() && !field.Anonymous || object.Properties[name] != nil {
@@ -206,7 +206,7 @@ func (w walker) addFields(object *Schema, t reflect.Type, present bool, outer []
 		}
 		property.Description = cmp.Or(field.Tag.Get("jsonschema"), property.Description)
 		object.Properties[name], object.PropertyOrder = property, append(object.PropertyOrder, name)
-		if required || present && !w.input && !omitted {
+		if required || present && !w.input && !omitted && !strictjson.IsPersonal(field) { // an erased one is left out
 			object.Required = append(object.Required, name)
 		}
 	}

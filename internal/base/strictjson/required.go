@@ -7,7 +7,7 @@ import (
 )
 
 // IsRequired reports whether a command must give the field, and not as null.
-func IsRequired(field reflect.StructField) bool { return field.Tag.Get("troupe") == "required" }
+func IsRequired(field reflect.StructField) bool { return hasOption(field, tagRequired) }
 
 // HasRequired reports whether a body of type t has a required field at any depth.
 func HasRequired(t reflect.Type) bool {
@@ -26,10 +26,7 @@ func checkTags(l *layout, seen map[*layout]bool) (faults error) {
 	seen[l] = true
 	for i, p := range l.parts {
 		if p.field != "" {
-			switch tag, tagged := l.Field(i).Tag.Lookup("troupe"); {
-			case tagged && !p.required:
-				faults = errors.Join(faults, fmt.Errorf(`%s.%s has the tag troupe:%q, and only "required" is known`, l.Type, p.field, tag))
-			case tagged && p.inlined:
+			if faults = errors.Join(faults, checkOptions(l.Type, l.Field(i))); p.required && p.inlined {
 				faults = errors.Join(faults, fmt.Errorf("%s.%s is embedded, so tag its fields as required instead", l.Type, p.field))
 			}
 		}

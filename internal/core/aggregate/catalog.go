@@ -17,7 +17,9 @@ import (
 type Catalog struct {
 	types    map[domain.Kind]*Type
 	contexts map[string]bool
-	binding  declarations.Current
+	// dropped has the retired aggregates that the build lacks. What they have stored can still be erased.
+	dropped map[domain.Kind]*Type
+	binding declarations.Current
 }
 
 // NewCatalog indexes the aggregates, and reports every mistake in their
@@ -36,6 +38,9 @@ func NewCatalog(definitions []domain.Definition) (*Catalog, error) {
 		if c.Has(kind) {
 			faults = append(faults, fmt.Errorf("aggregate %s is declared twice", kind))
 		}
+		if err == nil {
+			faults = append(faults, checkUpcasts(kind, declared)...)
+		}
 		c.types[kind], c.contexts[kind.Context] = newType(c, kind, declared, definition.Contracts()), true
 	}
 	if err := errors.Join(faults...); err != nil {
@@ -48,6 +53,24 @@ func NewCatalog(definitions []domain.Definition) (*Catalog, error) {
 	return c, err
 }
 
+func checkUpcasts(kind domain.Kind, declared *model.Aggregate) (faults []error) {
+	check := func(what, name string, lineage *model.Lineage) {
+		if name != lineage.Stored {
+			return
+		}
+		for _, fault := range declarations.CheckUpcasts(lineage) {
+			faults = append(faults, fmt.Errorf("aggregate %s, %s %q: %w", kind, what, lineage.Name, fault))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(declared.Appliers)) {
+		check("event", name, declared.Appliers[name].Lineage)
+	}
+	for _, name := range slices.Sorted(maps.Keys(declared.Timers)) {
+		check("timer", name, declared.Timers[name])
+	}
+	return faults
+}
+
 // Bind gives the aggregates the names that a store has for them. It must come before any use of that
 // store. Executable is a hash of the program, whose own snapshots are the only ones that it trusts.
 func (c *Catalog) Bind(binding *declarations.Binding, executable uint64) {
@@ -56,6 +79,14 @@ func (c *Catalog) Bind(binding *declarations.Binding, executable uint64) {
 		t.bind(binding, executable)
 		for _, kind := range binding.Kinds(t.kind) {
 			c.types[kind], c.contexts[kind.Context] = t, true
+		}
+	}
+	c.dropped = map[domain.Kind]*Type{}
+	for _, names := range binding.Dropped() {
+		t := newType(c, names[0], &model.Aggregate{State: model.CodecFor[struct{}]()}, nil)
+		t.bind(binding, executable)
+		for _, kind := range names {
+			c.dropped[kind] = t
 		}
 	}
 }
@@ -74,8 +105,12 @@ func (c *Catalog) Has(kind domain.Kind) bool { return c.types[kind] != nil }
 
 // Event returns today's revision of the event that has had a stored name, or nil.
 func (c *Catalog) Event(kind domain.Kind, stored string) *model.Lineage {
-	if t := c.types[kind]; t != nil && t.Appliers[stored] != nil {
+	switch t := c.types[kind]; {
+	case t == nil:
+	case t.Appliers[stored] != nil:
 		return t.Appliers[stored].Lineage
+	case model.IsErasureEvent(stored):
+		return model.NewLineage[domain.Empty](stored)
 	}
 	return nil
 }
@@ -99,6 +134,9 @@ func (c *Catalog) Contract(kind domain.Kind, command string) *domain.Contract {
 // Handler returns that of a command, or of a read if the command is "".
 func (c *Catalog) Handler(kind domain.Kind, command string) (*Handler, *domain.Error) {
 	t := c.types[kind]
+	if t == nil && model.IsErasureCommand(command) {
+		t = c.dropped[kind]
+	}
 	if t == nil {
 		return nil, domain.ErrUnhandled.Withf("this service has no aggregate %.200q", kind)
 	}

@@ -29,6 +29,13 @@ func (a *Instance) Decide(d *Decision, now time.Time, options *Options) {
 		d.Outcome, a.unverified = a.Read(cmd), !d.Suspect && a.keptTwice()
 		return
 	}
+	if a.erased != nil {
+		var err error
+		if cmd, err = a.maskedFiring(cmd); err != nil {
+			d.Outcome.Err, d.Condition = LoadFailure(cmd.Ref, err), Unconditional
+			return
+		}
+	}
 	body, digest, refusal := d.Handler.Decode(cmd)
 	if d.digest = digest; refusal == nil && cmd.Origin != nil {
 		var err error
@@ -44,24 +51,32 @@ func (a *Instance) Decide(d *Decision, now time.Time, options *Options) {
 	case anothers:
 		d.Outcome.Err = domain.ErrRequestIDReused.Withf("the request id was used by another sender")
 	case d.First != nil:
-		d.repeat()
+		a.repeat(d)
 	case isFiring(cmd.Name) && a.isStale(cmd):
 		d.Outcome.Version = a.version
 	default:
-		if err := a.decideAfresh(d, body, now); err != nil {
+		if err := a.decideAfresh(d, body, cmd.Recurrence, now); err != nil {
 			d.fail(err)
 			return
 		}
 		if !hidden {
 			d.Outcome.Version = a.version
 		}
-		if d.Condition == OnRecord && a.snapshotDue(options.SnapshotInterval) {
+		if d.Condition == OnRecord && !d.Spoiled && a.snapshotDue(options.SnapshotInterval) {
 			d.snapshot, d.NoSnapshot = a.snapshot()
 		}
 	}
 }
 
-func (a *Instance) decideAfresh(d *Decision, body any, now time.Time) error {
+func (a *Instance) decideAfresh(d *Decision, body any, recurrence *message.Recurrence, now time.Time) error {
+	if a.isDeleted() {
+		if err := d.keepAsTombstone(); err != nil {
+			return err
+		}
+	}
+	if d.Handler.decider == eraser {
+		return a.erase(d)
+	}
 	var room [4]any
 	sources := room[:0]
 	err := panics.Catch(func() error {
@@ -75,8 +90,8 @@ func (a *Instance) decideAfresh(d *Decision, body any, now time.Time) error {
 		sources, err = a.encodeEvents(d, events, sources, now)
 		return err
 	})
-	if err == nil && d.Command.Recurrence != nil {
-		err = panics.Catch(func() error { return a.recur(d) })
+	if err == nil && recurrence != nil {
+		err = panics.Catch(func() error { return a.recur(d, recurrence) })
 	}
 	if a.unverified = !d.Suspect && a.keptTwice(); (d.Suspect || d.Last) && !a.Verify() {
 		if d.Spoiled = true; !d.Suspect {
@@ -128,8 +143,10 @@ func (a *Instance) judge(d *Decision, body any) (domain.Events, error) {
 	switch {
 	case a.hiddenFrom(cmd), a.version == 0 && creation == domain.CreationNone:
 		return nil, errNotFound(cmd.Ref)
+	case a.isDeleted():
+		return nil, errDeleted(domain.ErrDeleted, cmd.Ref)
 	case cmd.Expected != nil && *cmd.Expected != a.version:
-		return nil, domain.ErrVersionMismatch.Withf("expected version %d, but it is %d", *cmd.Expected, a.version)
+		return nil, errVersionMismatch(*cmd.Expected, a.version)
 	case a.version > 0 && creation == domain.CreationRequired:
 		return nil, domain.ErrExists.Withf("%s %q exists already", cmd.Ref.Kind.Name, cmd.Ref.ID)
 	}

@@ -44,6 +44,7 @@ type verdict struct {
 	rejection []byte
 	reply     []byte
 	snapshot  *store.Snapshot
+	erased    bool
 }
 
 // Condition is what must hold in the store for an outcome to be true.
@@ -64,7 +65,7 @@ func (d *Decision) Record() store.Record {
 		Ref: cmd.Ref, Version: d.Outcome.Version, Time: d.time,
 		Command: cmd.Name, CommandID: cmd.ID, RequestID: cmd.RequestID, Digest: d.digest,
 		Origin: d.origin, Events: d.events, Rejection: d.rejection, Snapshot: d.snapshot,
-		Reply: d.reply,
+		Reply: d.reply, Erased: d.erased,
 	}
 }
 
@@ -82,16 +83,21 @@ func (d *Decision) Size() (bytes int) {
 	return bytes + len(d.reply)
 }
 
-// repeat gives a command the first outcome of its request id, which can never change.
-func (d *Decision) repeat() {
-	cmd, first, outcome := d.Command, d.First, &d.Outcome
-	d.Condition = OnHead
+// repeat gives a command the first outcome of its request id, which only an erasure can change.
+func (a *Instance) repeat(d *Decision) {
+	cmd, outcome := d.Command, &d.Outcome
+	if d.Condition = OnHead; len(d.First.Reply)+len(d.First.Rejection) > 0 {
+		d.Condition = OnState // another node may have erased them
+	}
+	first, unreadable := a.masked(d.First)
 	var rejection *domain.Error
 	switch {
+	case unreadable != nil:
+		outcome.Err = LoadFailure(cmd.Ref, unreadable)
 	case first.Command != cmd.Name && !isFiring(cmd.Name): // a timer may have been retired or revived since
 		outcome.Err = domain.ErrRequestIDReused.Withf("the request id was used for another command")
 	// Format 1 hashed the body's text. A saga's id says what the call is for, and a newer build may word its body otherwise.
-	case first.Digest != d.digest && !first.Legacy && !cmd.IsCall():
+	case first.Digest != d.digest && !first.Legacy && !first.Erased && !cmd.IsCall():
 		outcome.Err = domain.ErrRequestIDReused.Withf("the request id was used with another body")
 	case len(first.Rejection) > 0 && strictjson.Unmarshal(first.Rejection, &rejection) != nil:
 		outcome.Err = domain.ErrFailed.Withf("the stored rejection cannot be read")

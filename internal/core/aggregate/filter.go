@@ -39,6 +39,9 @@ func (f *requestFilter) mayHold(id string) bool {
 	return !f.complete() || *f.slot(f.fingerprint(id)) != 0
 }
 
+// mayHoldAny is false only if the aggregate has certainly no record.
+func (f *requestFilter) mayHoldAny() bool { return !f.complete() || f.count > 0 }
+
 // couldHold reports whether the filter may grow enough for that many ids.
 func (f *requestFilter) couldHold(ids int64) bool { return ids <= int64(f.limit/2) }
 

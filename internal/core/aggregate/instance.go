@@ -55,6 +55,7 @@ type Instance struct {
 	// unverified says that an outcome rests on the two being equal, and that they have not been compared since.
 	unverified bool
 	version    int64
+	erased     *erased // nil unless the aggregate was forgotten or deleted
 
 	owner                   string
 	firstTime, lastTime     int64
@@ -114,11 +115,15 @@ func (a *Instance) Fold(record *store.Record, watch Watch) error {
 	if record.Version != a.version+1 {
 		return fmt.Errorf("version %d follows %d", record.Version, a.version)
 	}
+	record, err := a.admit(record)
+	if err != nil {
+		return err
+	}
 	call := Call{Ref: record.Ref, Version: record.Version, Event: record.Events[0].Name}
 	if err := watch.Enter(call); err != nil {
 		return fmt.Errorf("%s %w", call, err)
 	}
-	err := panics.Catch(func() error { return a.commit(record.Time, record.Origin, record.Events, nil) })
+	err = panics.Catch(func() error { return a.commit(record.Time, record.Origin, record.Events, nil) })
 	watch.Leave()
 	return err
 }
@@ -212,6 +217,9 @@ func (a *Instance) Read(read *message.Command) message.Outcome {
 	if a.version == 0 || a.hiddenFrom(read) {
 		return message.Outcome{Err: errNotFound(read.Ref)}
 	}
+	if a.isDeleted() {
+		return message.Outcome{Err: errDeleted(domain.ErrNotFound, read.Ref)}
+	}
 	outcome := message.Outcome{State: &message.State{}}
 	err := panics.Catch(func() (err error) {
 		outcome.State.Value, err = strictjson.MarshalState(a.state)
@@ -228,6 +236,14 @@ func (a *Instance) Read(read *message.Command) message.Outcome {
 		FirstOperator: first.Operator, LastOperator: last.Operator,
 	}
 	return outcome
+}
+
+func errDeleted(code domain.Code, ref domain.Ref) *domain.Error {
+	return code.Withf("the %s %q was deleted", ref.Kind.Name, ref.ID)
+}
+
+func errVersionMismatch(expected, version int64) *domain.Error {
+	return domain.ErrVersionMismatch.Withf("expected version %d, but it is %d", expected, version)
 }
 
 func errNotFound(ref domain.Ref) *domain.Error {

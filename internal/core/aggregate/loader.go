@@ -25,6 +25,9 @@ type Loader struct {
 
 	options  *Options
 	replayed int
+	// pending is an erasure that the instance is not folded for. The loader then only looks for later
+	// ones, and starts over at the end. So a history is folded once more, however many it has.
+	pending Erasure
 }
 
 // slowReplay is the number of records from which a load is worth a line in the log.
@@ -43,6 +46,12 @@ func (t *Type) Load(ref domain.Ref, partition int, options *Options) Loader {
 	return Loader{Query: store.Query{Partition: partition, Ref: ref, Limit: PageSize, Shape: t.shape}, Instance: t.New(options), options: options}
 }
 
+// StartOver has the loader fold the whole history, as an erasure leaves it.
+func (l *Loader) StartOver(erasure Erasure) {
+	l.Instance, l.pending, l.Query.After, l.Query.Shape = l.Instance.declared.New(l.options), Erasure{}, 0, 0
+	l.Instance.foldFor(erasure)
+}
+
 // Fold takes in the answer to the query, and reports whether there is more to ask for.
 func (l *Loader) Fold(page *store.History, watch Watch) (more bool, _ error) {
 	l.Query.Shape = 0 // only the first page may start from a snapshot
@@ -53,10 +62,22 @@ func (l *Loader) Fold(page *store.History, watch Watch) (more bool, _ error) {
 		}
 		err := l.Instance.fromSnapshot(page.Snapshot, page.SnapshotAt)
 		if watch.Leave(); err != nil {
-			l.Instance, l.BadSnapshot = l.Instance.declared.New(l.options), err
+			if l.Instance = l.Instance.declared.New(l.options); !errors.Is(err, errNewMarks) {
+				l.BadSnapshot = err
+			}
 			return true, nil
 		}
 		l.Query.After = page.SnapshotAt
+	}
+	if latest := l.pending.Then(page.Records); latest.Version > l.Instance.Erasure().Version {
+		if page.More {
+			l.pending, l.Query.After = latest, page.Records[len(page.Records)-1].Head.Position
+			return true, nil
+		}
+		isWhole := l.Query.After == 0
+		if l.StartOver(latest); !isWhole {
+			return true, nil
+		}
 	}
 	for i := range page.Records {
 		if err := l.Instance.Fold(&page.Records[i], watch); err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/model"
 	"github.com/troupe/troupe/internal/base/strictjson"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/store"
 )
 
@@ -29,13 +30,12 @@ func nextDue(every model.Schedule, after time.Time) (int64, error) {
 
 // recur adds the next setting to a firing's events, unless its decide function has changed that timer.
 // It counts from when the firing was due, so that no time is skipped.
-func (a *Instance) recur(d *Decision) error {
+func (a *Instance) recur(d *Decision, r *message.Recurrence) error {
 	firing := d.Command
 	_, slot := parseFiring(firing.RequestID)
 	if slices.ContainsFunc(d.events, func(event store.Event) bool { return changesSlot(event, slot) }) {
 		return nil
 	}
-	r := firing.Recurrence
 	due, err := nextDue(r.Every, time.UnixMilli(firing.Due))
 	if err != nil {
 		return fmt.Errorf("the schedule of the timer %s: %w", slot, err)

@@ -16,6 +16,8 @@ import (
 )
 
 const (
+	// snapshotLayout is part of every shape, and changes with [Instance.encode].
+	snapshotLayout = "layout 2"
 	// replayCost is what replaying one record costs, in bytes of snapshot. A large
 	// state is saved less often, so that saving costs a constant for each record.
 	replayCost = 32
@@ -49,11 +51,20 @@ func (a *Instance) snapshot() (*store.Snapshot, error) {
 
 // fromSnapshot makes a new instance the one that a snapshot at a position holds.
 func (a *Instance) fromSnapshot(data []byte, position uint64) error {
+	data, err := checkedSnapshot(data)
+	if err != nil {
+		return err
+	}
+	return a.restore(data, position)
+}
+
+// checkedSnapshot returns the encoded instance in a snapshot.
+func checkedSnapshot(data []byte) ([]byte, error) {
 	end := len(data) - 8
 	if end < 0 || binary.LittleEndian.Uint64(data[end:]) != xxh3.Hash(data[:end]) {
-		return errors.New("its checksum is wrong")
+		return nil, errors.New("its checksum is wrong")
 	}
-	return a.restore(data[:end], position)
+	return data[:end], nil
 }
 
 // Pack appends a small instance in the form of a snapshot, to keep it in less memory. It needs its
@@ -80,6 +91,7 @@ func (a *Instance) encode(to []byte) ([]byte, error) {
 	if a.measured, a.growth = len(state), 0; err != nil {
 		return to, err
 	}
+	to = a.erased.encode(to)
 	for _, number := range [...]int64{a.version, a.firstTime, a.lastTime - a.firstTime, int64(a.unsaved), int64(len(a.timers))} {
 		to = binary.AppendUvarint(to, uint64(number))
 	}
@@ -94,9 +106,34 @@ func (a *Instance) encode(to []byte) ([]byte, error) {
 	return to, nil
 }
 
+// encode appends twice the erasure's version, plus 1 if it deletes, and unless that is 0 the id of the marks.
+func (e *erased) encode(to []byte) []byte {
+	if e == nil {
+		return append(to, 0)
+	}
+	number := uint64(e.Version) << 1
+	if e.Deleted {
+		number++
+	}
+	return binary.LittleEndian.AppendUint64(binary.AppendUvarint(to, number), e.marks.ID)
+}
+
+func decodeErased(d *codec.Decoder) (_ Erasure, marks uint64) {
+	number := d.Uvarint()
+	if number > 0 {
+		marks = d.Fixed64()
+	}
+	return Erasure{Version: int64(number >> 1), Deleted: number&1 == 1}, marks
+}
+
 // restore makes a new instance the one that was encoded, as of a position. It keeps nothing of data.
 func (a *Instance) restore(data []byte, position uint64) error {
 	d := codec.Decoder{Data: data}
+	if erasure, marks := decodeErased(&d); erasure.Version > 0 {
+		if a.foldFor(erasure); a.erased.marks.ID != marks {
+			return errNewMarks
+		}
+	}
 	a.version, a.firstTime = int64(d.Uvarint()), int64(d.Uvarint())
 	a.lastTime, a.unsaved = a.firstTime+int64(d.Uvarint()), int(d.Uvarint())
 	for timers := d.Uvarint(); timers > 0 && d.Err == nil; timers-- {

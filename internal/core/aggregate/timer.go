@@ -111,7 +111,7 @@ func (a *Instance) isLive(requestID string) bool {
 // another setting may have the version of one that was lost, and then their times tell them apart.
 func (a *Instance) isStale(firing *message.Command) bool {
 	_, slot := parseFiring(firing.RequestID)
-	return !a.isLive(firing.RequestID) || a.timers[slot].Due != firing.Due
+	return a.isDeleted() || !a.isLive(firing.RequestID) || a.timers[slot].Due != firing.Due
 }
 
 func (a *Instance) changeTimer(data []byte) error {

@@ -48,8 +48,13 @@ type Handler struct {
 func newType(catalog *Catalog, kind domain.Kind, declared *model.Aggregate, contracts []*domain.Contract) *Type {
 	t := &Type{Aggregate: declared, catalog: catalog, kind: kind, name: kind.String()}
 	t.handlers = map[string]*Handler{"": {Type: t}}
-	for _, contract := range contracts {
-		t.handlers[contract.Name] = &Handler{t, contract, declared.Deciders[contract.Name], contract.Name}
+	builtIn := []*domain.Contract{domain.Forget(kind).Contract(), domain.Delete(kind).Contract()}
+	for _, contract := range append(builtIn, contracts...) { // the aggregate may have opened them
+		decider := declared.Deciders[contract.Name]
+		if model.IsErasureCommand(contract.Name) {
+			decider = eraser
+		}
+		t.handlers[contract.Name] = &Handler{t, contract, decider, contract.Name}
 	}
 	for timer := range declared.Timers {
 		t.addFiring(model.TimerCommand+timer, declared.Deciders[model.TimerCommand+timer])
@@ -90,7 +95,7 @@ func (t *Type) bind(b *declarations.Binding, executable uint64) {
 	if t.Revision != nil {
 		trust = fmt.Sprint("revision ", *t.Revision)
 	}
-	shapes := []string{trust, strictjson.Shape(t.State.Type)}
+	shapes := []string{snapshotLayout, trust, strictjson.Shape(t.State.Type)}
 	for _, name := range slices.Sorted(maps.Keys(t.events)) {
 		shapes = append(shapes, name, strictjson.Shape(t.events[name].Type))
 	}
@@ -108,7 +113,7 @@ func (h *Handler) Stored(cmd *message.Command) *message.Command {
 }
 
 // Decode returns a command's body as its decide function takes it, and the digest by which
-// repeats are compared. A saga's call needs none: see [Decision.repeat]. It may run users' code.
+// repeats are compared. A saga's call needs none: see [Instance.repeat]. It may run users' code.
 func (h *Handler) Decode(cmd *message.Command) (body any, digest uint64, refusal *domain.Error) {
 	// A peer's command is validated again, since the peer's build may have other rules.
 	if h.HasRules() && !cmd.Validated {
@@ -141,9 +146,9 @@ func (t *Type) read(applier *model.Applier, name string, data []byte, source any
 	return value, nil
 }
 
-// passOver fails unless an event that this build lacks is retired.
+// passOver fails unless an event that this build lacks is built in, or retired.
 func (t *Type) passOver(event string) error {
-	if t.catalog.Binding().IsRetired(deploy.Event, t.name+"."+event) {
+	if event == model.ErasedEvent || model.IsErasureEvent(event) || t.catalog.Binding().IsRetired(deploy.Event, t.name+"."+event) {
 		return nil
 	}
 	return fmt.Errorf("%w the event %q", declarations.ErrOutdated, event)

@@ -70,6 +70,9 @@ func (n *Node) History(ctx context.Context, ref domain.Ref, paging admin.Paging)
 	case history.More:
 		page.Next = strconv.FormatUint(history.Records[len(history.Records)-1].Head.Position, 10)
 	}
+	if refusal := n.config.Host.Mask(ctx, history.Records); refusal != nil {
+		return page, refusal
+	}
 	var commits []domain.Commit
 	for i := range history.Records {
 		record, err := n.recordOf(&history.Records[i])

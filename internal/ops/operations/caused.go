@@ -83,9 +83,13 @@ func (n *Node) grow(ctx context.Context, root *store.Record, chain []*store.Reco
 		return nil, err
 	}
 	f := forest{effects: make([]admin.Effect, len(chain)), children: make([][]int, len(chain))}
+	masked := convert(chain, func(r *store.Record) store.Record { return *r })
+	if refusal := n.config.Host.Mask(ctx, masked); refusal != nil {
+		return nil, refusal
+	}
 	commits := map[string]int{}
 	for i, record := range chain {
-		if f.effects[i].Record, err = n.recordOf(record); err != nil {
+		if f.effects[i].Record, err = n.recordOf(&masked[i]); err != nil {
 			return nil, err
 		}
 		if len(record.Events) > 0 {

@@ -63,9 +63,11 @@ func (f *Filter) under(binding *declarations.Binding) *Filter {
 	var timers []*Subscription
 	handlers := map[string][]*Subscription{}
 	for _, s := range f.subscriptions {
-		sort, events := deploy.Projection, s.Events
-		if !s.isProjection() {
-			sort, events = deploy.Saga, binding.Handled(s.Name)
+		sort, events := deploy.Saga, binding.Handled(s.Name)
+		if s.isProjection() { // a variant from before a field was marked must not pass over an erasure
+			sort, events = deploy.Projection, slices.Concat(s.Events, binding.Ledger.OwedErasures(s.Events))
+			slices.Sort(events)
+			events = slices.Compact(events)
 		}
 		if f.retired = append(f.retired, binding.IsRetired(sort, s.Name)); f.retired[s.Index] {
 			continue
