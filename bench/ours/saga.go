@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"sync"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/bench/load"
@@ -16,8 +18,14 @@ import (
 // makes three commits.
 var Sagas = load.NewSide("troupe's sagas of two commands", load.Database, openSagas)
 
+// LocalSagas and RemoteSagas are the same on Pebble. In the second, the accounts belong to another service.
 var (
-	transferKind = domain.Kind{Context: "bank", Name: "transfer"}
+	LocalSagas  = load.NewSide("sagas that call their own service", load.Directory, openSagas)
+	RemoteSagas = load.NewSide("sagas that call another service", load.Directory, openRemoteSagas)
+)
+
+var (
+	transferKind = domain.Kind{Context: "payments", Name: "transfer"}
 	order        = domain.NewCommand[load.Payment](transferKind, "order", domain.MayCreate)
 	ordered      = domain.NewEvent[load.Payment](transferKind, "ordered")
 
@@ -26,7 +34,7 @@ var (
 		domain.Apply(ordered, credit),
 	)
 
-	settle = saga.New("bank", "settle", saga.Calls(pay), saga.On(ordered, func(ctx context.Context, run *saga.Run, e load.Payment) error {
+	settle = saga.New("payments", "settle", saga.Calls(pay), saga.On(ordered, func(ctx context.Context, run *saga.Run, e load.Payment) error {
 		if _, err := run.Call(ctx, pay.To(run.Source.ID, e)); err != nil {
 			return err
 		}
@@ -42,18 +50,51 @@ func openSagas(ctx context.Context, site load.Site) (load.System, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.balance = settled
-	finished := domain.Handled("bank", "settle")
-	return reached{b, func(ctx context.Context, c load.Command) error {
-		return b.send(ctx, order.To(c.Key, c.Body.Payment).WithRequestID(c.RequestID).WaitFor(finished))
-	}}, nil
+	b.balance = func(ctx context.Context, node *troupe.Node, key string) (int64, error) { return settled(ctx, node, node, key) }
+	return reached{b, b.transfer}, nil
+}
+
+func (b *Bank) transfer(ctx context.Context, c load.Command) error {
+	return b.send(ctx, order.To(c.Key, c.Body.Payment).WithRequestID(c.RequestID).WaitFor(domain.Handled("payments", "settle")))
+}
+
+func openRemoteSagas(ctx context.Context, site load.Site) (load.System, error) {
+	at := func(name string) load.Site {
+		return load.Site{Location: filepath.Join(site.Location, name), Accounts: site.Accounts}
+	}
+	bank, err := Start(ctx, at("bank"), troupe.Config{Internal: ":0"})
+	if err != nil {
+		return nil, err
+	}
+	b, err := Start(ctx, at("payments"), troupe.Config{
+		Aggregates: []domain.Definition{transfers}, Sagas: []*saga.Saga{settle},
+		Peers: map[string][]string{"bank": {"http://" + bank.Node.Addresses().Internal}},
+	})
+	if err != nil {
+		return nil, err
+	}
+	// The bank too is asked after a restart, so that its states come from the store.
+	restarted := sync.OnceValues(func() (*Bank, error) {
+		if err := bank.Node.Stop(ctx); err != nil {
+			return nil, err
+		}
+		return Start(ctx, at("bank"), troupe.Config{})
+	})
+	b.balance = func(ctx context.Context, node *troupe.Node, key string) (int64, error) {
+		bank, err := restarted()
+		if err != nil {
+			return 0, err
+		}
+		return settled(ctx, node, bank.Node, key)
+	}
+	return reached{b, b.transfer}, nil
 }
 
 // settled returns what was ordered under a key, if both calls have paid just that.
-func settled(ctx context.Context, node *troupe.Node, key string) (int64, error) {
-	transfer, err := stateOf(ctx, node, transfers, key)
-	first, firstErr := Balance(ctx, node, key)
-	second, secondErr := Balance(ctx, node, payeeOf(key))
+func settled(ctx context.Context, payments, bank *troupe.Node, key string) (int64, error) {
+	transfer, err := stateOf(ctx, payments, transfers, key)
+	first, firstErr := Balance(ctx, bank, key)
+	second, secondErr := Balance(ctx, bank, payeeOf(key))
 	if err = errors.Join(err, firstErr, secondErr); err == nil && (first != transfer.Balance || second != transfer.Balance) {
 		err = fmt.Errorf("%s ordered %d, but its sagas paid %d and %d", key, transfer.Balance, first, second)
 	}

@@ -11,10 +11,7 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-const (
-	headerCluster = "Troupe-Cluster"
-	typeLines     = "application/jsonl"
-)
+const headerCluster = "Troupe-Cluster"
 
 // connection is one HTTP/2 connection with its one stream. It is in no pool, so
 // net/http never repeats a request on it. It is also the request's body, which net/http reads.
@@ -60,7 +57,7 @@ func (conn *connection) handshake(c *Channel) error {
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Content-Type", typeLines)
+	request.Header.Set("Content-Type", wire.TypeLines)
 	request.Header.Set(wire.HeaderService, c.config.Service)
 	request.Header.Set(headerCluster, c.config.Cluster)
 	response, err := conn.http.RoundTrip(request) //nolint:bodyclose // release closes it

@@ -2,7 +2,6 @@ package channel
 
 import (
 	"context"
-	"io"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -12,6 +11,7 @@ import (
 	"github.com/troupe/troupe/internal/base/async"
 	core "github.com/troupe/troupe/internal/core/channel"
 	"github.com/troupe/troupe/internal/message"
+	"github.com/troupe/troupe/remote/internal/outbox"
 	"github.com/troupe/troupe/remote/wire"
 )
 
@@ -54,15 +54,15 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		wire.WriteStatus(w, http.StatusBadRequest, "the channel is a POST over HTTP/2")
 		return
 	}
-	w.Header().Set("Content-Type", typeLines)
-	out := flusher{w, http.NewResponseController(w)}
+	w.Header().Set("Content-Type", wire.TypeLines)
+	out := http.NewResponseController(w)
 	if out.Flush() != nil {
 		return
 	}
 	s.config.Logger.Debug("a peer opened a channel", "from", r.RemoteAddr)
 
 	ctx, abort := context.WithCancel(r.Context())
-	st := &stream{config: &s.config, outbox: newOutbox(), unanswered: async.NewLimit(async.MaxLimitCount, 0), abort: abort}
+	st := &stream{config: &s.config, outbox: outbox.New(), unanswered: async.NewLimit(async.MaxLimitCount, 0), abort: abort}
 	var halves sync.WaitGroup
 	halves.Go(func() {
 		defer abort()
@@ -70,7 +70,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	})
 	halves.Go(func() {
 		defer abort()
-		st.outbox.writeTo(out)
+		st.outbox.Drain(func(lines []byte) error {
+			if _, err := w.Write(lines); err != nil {
+				return err
+			}
+			return out.Flush()
+		})
 	})
 	select {
 	case <-s.closing:
@@ -78,7 +83,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case <-ctx.Done():
 		_ = out.SetWriteDeadline(time.Now()) // a peer that does not read would block the write for ever
 	}
-	st.outbox.end()
+	st.outbox.End()
 	_ = r.Body.Close()
 	halves.Wait()
 }
@@ -98,18 +103,4 @@ func (s *Server) check(r *http.Request) *domain.Error {
 	default:
 		return nil
 	}
-}
-
-// flusher sends each write at once.
-type flusher struct {
-	w io.Writer
-	*http.ResponseController
-}
-
-func (f flusher) Write(p []byte) (int, error) {
-	n, err := f.w.Write(p)
-	if err == nil {
-		err = f.Flush()
-	}
-	return n, err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/troupe/troupe/internal/base/async"
 	core "github.com/troupe/troupe/internal/core/channel"
 	"github.com/troupe/troupe/internal/message"
+	"github.com/troupe/troupe/remote/internal/outbox"
 )
 
 const (
@@ -22,7 +23,7 @@ const (
 type stream struct {
 	config     *ServerConfig
 	parser     core.Parser // the reader's alone
-	outbox     *outbox
+	outbox     *outbox.Outbox
 	unanswered *async.Limit
 	abort      context.CancelFunc
 }
@@ -60,7 +61,7 @@ func (st *stream) answer(id uint64, outcome *message.Outcome) {
 }
 
 func (st *stream) send(add func(waiting []byte) []byte) {
-	if st.outbox.put(add) > maxBacklog {
+	if st.outbox.Put(add) > maxBacklog {
 		st.abort()
 	}
 	st.unanswered.Release(0)
@@ -70,8 +71,8 @@ func (st *stream) send(add func(waiting []byte) []byte) {
 // last line is written.
 func (st *stream) sayGoodbye(ctx context.Context) {
 	if async.Await(ctx, st.unanswered.Close()) == nil {
-		st.outbox.put(core.AppendGoodbye)
-		st.outbox.end()
+		st.outbox.Put(core.AppendGoodbye)
+		st.outbox.End()
 		<-ctx.Done()
 	}
 }

@@ -34,7 +34,9 @@ type Config struct {
 	// TLS, if set, is for https URLs: a private authority, or a certificate of the client's own.
 	TLS *tls.Config
 	// HTTPClient, if set, is used in place of the client's own, and excludes TLS.
-	// Its redirects are not followed.
+	// Its redirects are not followed. If it has a cookie jar, or a Transport that is no
+	// [*http.Transport], each command gets a request of its own, with the context of its Send.
+	// A Transport that treats all requests alike can say so with a method AllowsBatches() bool.
 	HTTPClient *http.Client
 	// Header is sent with each request, and may hold credentials.
 	Header http.Header

@@ -52,6 +52,9 @@ func (l *Limit) Release(bytes int) {
 	}
 }
 
+// Shrink gives back some of the size of one piece of work, which is then released with the rest.
+func (l *Limit) Shrink(bytes int) { l.used.Add(-uint64(bytes)) }
+
 // Close refuses all further work. The channel is closed once all that was
 // admitted has been released.
 func (l *Limit) Close() <-chan struct{} {

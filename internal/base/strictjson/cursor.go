@@ -21,6 +21,13 @@ func (c *Cursor) Done() bool {
 	return !c.lost && len(c.rest) == 0
 }
 
+// Rest passes all that is left, and returns it unchecked.
+func (c *Cursor) Rest() []byte {
+	rest := c.rest
+	c.rest = nil
+	return rest
+}
+
 func (c *Cursor) skipSpace() {
 	for len(c.rest) > 0 && c.rest[0] <= ' ' && (c.rest[0] == ' ' || c.rest[0] == '\n' || c.rest[0] == '\r' || c.rest[0] == '\t') {
 		c.rest = c.rest[1:]

@@ -1,6 +1,6 @@
 // Package attempt sends one HTTP request exactly once, and tells apart a request
-// that was never sent from one whose answer is missing. The command caller and
-// the client are both built on it.
+// that was never sent from one whose answer is missing. Commands that are under way
+// together may share a request. The command caller and the client are both built on it.
 package attempt
 
 import (
@@ -38,6 +38,7 @@ type Sender struct {
 	owned          *http.Transport // nil with a user's client
 	connectTimeout time.Duration
 	checks         *async.Tasks // of its pools
+	batches        bool
 }
 
 // NewSender returns a sender that uses a copy of client or, if that is nil, a
@@ -58,8 +59,22 @@ func NewSender(client *http.Client, secure *tls.Config, connectTimeout time.Dura
 		}
 		s.client.Transport = s.owned
 	}
+	s.batches = allowsBatches(&s.client)
 	s.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return s
+}
+
+// allowsBatches reports whether a client treats all requests alike. A user's own transport may
+// sign a request's path, or take credentials or a trace from its context, and a jar picks cookies by path.
+func allowsBatches(client *http.Client) bool {
+	switch transport := cmp.Or(client.Transport, http.DefaultTransport).(type) {
+	case *http.Transport:
+		return client.Jar == nil
+	case interface{ AllowsBatches() bool }:
+		return transport.AllowsBatches()
+	default:
+		return false
+	}
 }
 
 // Close drops the idle connections of the sender's own client.
@@ -77,6 +92,8 @@ type Request struct {
 	Target string
 	Header http.Header
 	Body   []byte
+	// command says that the request could be a line of a batch.
+	command bool
 }
 
 // Answer is a response that was read to its end.
@@ -88,9 +105,20 @@ type Answer struct {
 
 // Send makes one attempt, which ends after timeout. Its error is
 // [domain.ErrPeerUnavailable] if nothing was sent, and otherwise [domain.ErrUnknown].
-func (s *Sender) Send(ctx context.Context, baseURL string, r *Request, timeout time.Duration) (Answer, *domain.Error) {
+func (s *Sender) Send(ctx context.Context, baseURL string, r *Request, timeout time.Duration) (answer Answer, _ *domain.Error) {
+	if err := s.exchange(ctx, baseURL, r, bytes.NewReader(r.Body), timeout, func(response *http.Response) (err error) {
+		answer, err = readWhole(response)
+		return err
+	}); err != nil {
+		return Answer{}, err
+	}
+	return answer, nil
+}
+
+// exchange is [Sender.Send] with any body, and any way to read the response.
+func (s *Sender) exchange(ctx context.Context, baseURL string, r *Request, body io.Reader, timeout time.Duration, read func(*http.Response) error) *domain.Error {
 	if err := ctx.Err(); err != nil {
-		return Answer{}, Unavailable(err)
+		return Unavailable(err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -108,30 +136,32 @@ func (s *Sender) Send(ctx context.Context, baseURL string, r *Request, timeout t
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
 	})
 
-	request, err := http.NewRequestWithContext(traced, r.Method, baseURL+r.Target, bytes.NewReader(r.Body))
+	request, err := http.NewRequestWithContext(traced, r.Method, baseURL+r.Target, body)
 	if err != nil {
-		return Answer{}, Unavailable(err)
+		return Unavailable(err)
 	}
 	request.Header = r.Header.Clone()
 	request.Host = cmp.Or(r.Header.Get("Host"), request.Host) // net/http ignores it among the headers
 	request.GetBody = nil                                     // net/http repeats a request only if it can get the body again
-	answer, err := s.exchange(request)
+	if r.command && s.batches {
+		request.Header.Set(wire.HeaderBatch, wire.BatchFormat)
+	}
+	response, err := s.client.Do(request)
+	if err == nil {
+		defer response.Body.Close()
+		err = read(response)
+	}
 	switch {
 	case err == nil:
-		return answer, nil
+		return nil
 	case connecting.Load() && !connected.Load():
-		return Answer{}, Unavailable(err)
+		return Unavailable(err)
 	default:
-		return Answer{}, domain.ErrUnknown.Withf("the request was sent, and no whole answer came").WithCause(err)
+		return unanswered(err)
 	}
 }
 
-func (s *Sender) exchange(request *http.Request) (Answer, error) {
-	response, err := s.client.Do(request)
-	if err != nil {
-		return Answer{}, err
-	}
-	defer response.Body.Close()
+func readWhole(response *http.Response) (Answer, error) {
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer+1))
 	if len(body) > maxAnswer {
 		err = fmt.Errorf("the answer is larger than %d bytes", maxAnswer)
@@ -142,6 +172,10 @@ func (s *Sender) exchange(request *http.Request) (Answer, error) {
 // Unavailable is the error of a request that was not sent.
 func Unavailable(cause error) *domain.Error {
 	return domain.ErrPeerUnavailable.Withf("the service took no connection").WithCause(cause)
+}
+
+func unanswered(cause error) *domain.Error {
+	return domain.ErrUnknown.Withf("the request was sent, and no whole answer came").WithCause(cause)
 }
 
 // Scheme returns that of a port which is reached with the given TLS config, or with none.

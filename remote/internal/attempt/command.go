@@ -34,6 +34,7 @@ func ForCommand(contract *domain.Contract, cmd *message.Command) (*Request, *dom
 			"Accept":             {wire.TypeJSON + ", " + wire.TypeProblem},
 			wire.HeaderRequestID: {cmd.RequestID},
 		},
+		command: route.Method == http.MethodPost,
 	}
 	if cmd.Expected != nil {
 		r.Header.Set("If-Match", wire.FormatIfMatch(*cmd.Expected))

@@ -38,12 +38,22 @@ type Pool struct {
 }
 
 type instance struct {
+	url               string
 	heard, avoidUntil time.Time
 	checking          bool
-	open              map[*context.CancelCauseFunc]struct{} // the attempts under way
+	open              map[*context.CancelCauseFunc]struct{} // the requests under way
+
+	// commands counts those under way, in batches or not.
+	commands int
+	// offers says that the last answer to a command has offered batches.
+	offers       bool
+	noBatchUntil time.Time
+	latest       *batch // nil once it is sealed
 }
 
-func (i *instance) avoided() bool { return time.Now().Before(i.avoidUntil) }
+func (i *instance) avoided() bool { return isAhead(i.avoidUntil) }
+
+func isAhead(t time.Time) bool { return !t.IsZero() && time.Until(t) > 0 }
 
 // NewPool returns a pool that learns of its instances from [Pool.Order].
 func (s *Sender) NewPool() *Pool { return &Pool{sender: s, instances: map[string]*instance{}} }
@@ -70,13 +80,16 @@ func (p *Pool) Order(urls []string) []string {
 	}
 	p.turn++
 	if len(p.instances) > len(order) {
-		maps.DeleteFunc(p.instances, func(url string, i *instance) bool { return len(i.open) == 0 && !slices.Contains(order, url) })
+		maps.DeleteFunc(p.instances, func(url string, i *instance) bool { return len(i.open) == 0 && i.commands == 0 && !slices.Contains(order, url) })
 	}
 	return order
 }
 
 // Next returns the instance to try after one that failed: another, unless that is worse.
 func (p *Pool) Next(urls []string, failed string) string {
+	if len(urls) == 1 {
+		return urls[0]
+	}
 	order := p.Order(urls)
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -88,25 +101,55 @@ func (p *Pool) Next(urls []string, failed string) string {
 
 func (p *Pool) instance(url string) *instance {
 	if p.instances[url] == nil {
-		p.instances[url] = &instance{open: map[*context.CancelCauseFunc]struct{}{}}
+		p.instances[url] = &instance{url: url, open: map[*context.CancelCauseFunc]struct{}{}}
 	}
 	return p.instances[url]
 }
 
 // Send is [Sender.Send], but gives up early on a frozen instance if there is another.
-func (p *Pool) Send(ctx context.Context, url string, r *Request, timeout time.Duration) (Answer, *domain.Error) {
+// A command joins a batch if the instance has offered that, and has others under way.
+func (p *Pool) Send(ctx context.Context, url string, r *Request, timeout time.Duration) (answer Answer, err *domain.Error) {
+	p.mu.Lock()
+	to, mayBatch := p.instance(url), r.command && p.sender.batches
+	batched := mayBatch && to.offers && to.commands >= maxAlone && !isAhead(to.noBatchUntil)
+	to.commands++
+	p.mu.Unlock()
+	defer func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if to.commands--; mayBatch && !batched && err == nil {
+			to.offers = answer.Header.Get(wire.HeaderBatch) == wire.BatchFormat
+		}
+	}()
+
+	if batched {
+		start := time.Now()
+		if answer, err, batched = p.sendInBatch(ctx, to, r, timeout); batched {
+			return answer, err
+		}
+		timeout -= time.Since(start)
+	}
+	err = p.attempt(ctx, to, timeout, func(ctx context.Context) (err *domain.Error) {
+		answer, err = p.sender.Send(ctx, url, r, timeout)
+		return err
+	})
+	return answer, err
+}
+
+// attempt watches over one request, and learns from how it ends.
+func (p *Pool) attempt(ctx context.Context, to *instance, timeout time.Duration, send func(context.Context) *domain.Error) *domain.Error {
 	attempt, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	p.mu.Lock()
-	to, several := p.instance(url), len(p.instances) > 1
 	to.open[&cancel] = struct{}{}
+	several := len(p.instances) > 1
 	p.mu.Unlock()
 	if several {
 		defer time.AfterFunc(overdue, func() { p.watch(attempt) }).Stop()
 	}
 
 	start := time.Now()
-	answer, err := p.sender.Send(attempt, url, r, timeout)
+	err := send(attempt)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	delete(to.open, &cancel)
@@ -122,7 +165,14 @@ func (p *Pool) Send(ctx context.Context, url string, r *Request, timeout time.Du
 	if err != nil && errors.Is(context.Cause(attempt), errFrozen) {
 		err = err.WithCause(errFrozen) // or it would pass for the caller's own cancellation
 	}
-	return answer, err
+	return err
+}
+
+// avoid is for an instance that has left a command unanswered for its whole timeout.
+func (p *Pool) avoid(i *instance) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	i.avoidUntil = time.Now().Add(avoidance)
 }
 
 // watch checks on all instances until an overdue attempt ends. Its own may only

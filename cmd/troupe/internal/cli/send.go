@@ -25,7 +25,7 @@ type sendCommand struct {
 	File        string        `arg:"" help:"A file of JSON Lines, or - for standard input."`
 	URL         []string      `required:"" env:"TROUPE_URL" placeholder:"URL" help:"The public port of the service. Give several for several nodes."`
 	Batch       string        `placeholder:"NAME" help:"The name from which lines without a requestId derive one."`
-	Concurrency int           `default:"64" help:"How many requests are open at once."`
+	Concurrency int           `default:"64" help:"How many commands are under way at once."`
 	Timeout     time.Duration `default:"30s" help:"How long a line is repeated while its outcome is open."`
 	Token       string        `env:"TROUPE_TOKEN" help:"A bearer token."`
 	Header      []string      `short:"H" sep:"none" placeholder:"'NAME: VALUE'" help:"A header for each request. May be repeated."`
@@ -147,6 +147,9 @@ type telltale struct {
 	terminal *terminal
 	told     sync.Map
 }
+
+// AllowsBatches lets the client put many commands into one request.
+func (*telltale) AllowsBatches() bool { return true }
 
 func (t *telltale) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := t.RoundTripper.RoundTrip(request)

@@ -1,7 +1,7 @@
-package channel
+// Package outbox joins the lines of many goroutines into few writes. A channel's replies and a batch's answers go through one.
+package outbox
 
 import (
-	"io"
 	"runtime"
 	"sync"
 )
@@ -13,22 +13,23 @@ const (
 	fullWrite = 16 << 10
 )
 
-// outbox holds the replies that wait for a stream. Putting never blocks, and each write takes all that has gathered.
-type outbox struct {
+// Outbox holds the lines that wait for a stream. Putting never blocks, and each write takes all that has gathered.
+type Outbox struct {
 	mu      sync.Mutex
 	filled  sync.Cond
 	pending []byte
 	ended   bool
 }
 
-func newOutbox() *outbox {
-	o := &outbox{}
+// New returns an empty outbox.
+func New() *Outbox {
+	o := &Outbox{}
 	o.filled.L = &o.mu
 	return o
 }
 
-// put calls add to append a line to the waiting ones, and returns the size of them all.
-func (o *outbox) put(add func(waiting []byte) []byte) int {
+// Put calls add to append a line to the waiting ones, and returns the size of them all.
+func (o *Outbox) Put(add func(waiting []byte) []byte) int {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if !o.ended {
@@ -38,27 +39,24 @@ func (o *outbox) put(add func(waiting []byte) []byte) int {
 	return len(o.pending)
 }
 
-// end takes no further line.
-func (o *outbox) end() {
+// End takes no further line.
+func (o *Outbox) End() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.ended = true
 	o.filled.Signal()
 }
 
-// writeTo returns when the outbox has ended and is empty, or a write fails.
-func (o *outbox) writeTo(w io.Writer) {
-	for lines := o.take(nil); len(lines) > 0; lines = o.take(lines[:0]) {
-		if _, err := w.Write(lines); err != nil {
-			return
-		}
+// Drain passes the lines to write, which must not keep them. It returns when the outbox has ended and is empty, or a write fails.
+func (o *Outbox) Drain(write func(lines []byte) error) {
+	for lines := o.take(nil); len(lines) > 0 && write(lines) == nil; lines = o.take(lines[:0]) {
 		if cap(lines) > keepBufferBelow {
 			lines = nil
 		}
 	}
 }
 
-func (o *outbox) take(spare []byte) (lines []byte) {
+func (o *Outbox) take(spare []byte) (lines []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for len(o.pending) == 0 && !o.ended {
