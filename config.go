@@ -46,6 +46,10 @@ type Config struct {
 	Open bool
 	// PublishManifest serves the manifest on the public port too.
 	PublishManifest bool
+	// PublicBatches lets any client of the public port, or of [Node.Handler], send many commands in one request.
+	// It states that no proxy or middleware has a rule for single commands, since those see only the batch.
+	// Without it, only direct clients of a port on loopback may, and only with neither Authenticate nor Open.
+	PublicBatches bool
 
 	// Internal is the address of the port for other nodes and services. If empty,
 	// there is none, unless the node gossips: then it is a free one on gossip's host.

@@ -48,24 +48,31 @@ func (n *Node) serve(context.Context) error {
 	common := func(handler http.Handler) http.Handler {
 		return gateway.ReadyWithStore(n.instruments.handler(handler), n.host.StoreReachable)
 	}
-	public, internal := common(ports.Public()), common(ports.Internal())
-
+	guard := gateway.NoForgery
 	if s.anonymous() {
-		public = gateway.LoopbackOnly(public)
-	} else {
-		public = gateway.NoForgery(public)
+		guard = gateway.LoopbackOnly
 	}
+	public := common(ports.Public())
+	mounted, batches := public, ports.PublicBatches(n.instruments.handler)
+	switch { // a batch hides its commands' paths from whatever stands before the port
+	case s.PublicBatches:
+		public, mounted = batches.Offer(public), batches.Offer(mounted)
+	case s.anonymous():
+		public = batches.OfferDirect(public)
+	}
+
+	internal := ports.InternalBatches(n.instruments.handler).Offer(common(ports.Internal()))
 	if s.InternalTLS == nil && !s.internalExposed() {
 		internal = gateway.LocalOnly(internal)
 	} else {
 		internal = gateway.NoForgery(internal)
 	}
 
-	n.handler = gateway.Mounted(public)
+	n.handler = gateway.Mounted(guard(mounted))
 	if n.public != nil {
 		http2 := wire.Liveness(userSilence)
 		http2.MaxReadFrameSize = userFrame
-		n.public.Serve(public, http2, s.Logger)
+		n.public.Serve(guard(public), http2, s.Logger)
 	}
 	if n.internal != nil {
 		n.internal.Serve(internal, wire.Liveness(max(s.Timeouts.Connect, s.Timeouts.Silence)), s.Logger)

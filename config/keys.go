@@ -33,6 +33,7 @@ func (d *draft) keys() []key {
 		field("public.address", address, &d.Public),
 		field("public.open", boolean, &d.Open),
 		field("public.publish-manifest", boolean, &d.PublishManifest),
+		field("public.batches", boolean, &d.PublicBatches),
 
 		field("internal.address", address, &d.Internal),
 		field("internal.advertise", hostAndPort, &d.AdvertiseInternal),

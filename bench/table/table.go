@@ -40,6 +40,8 @@ var Rows = []Row{
 	{Name: "latency", about: "a lone caller, against one sync", troupe: ours.OnPebble, peer: peer.SyncedWrite, goal: 0.75, lone: true},
 
 	// In these rows the peer is troupe itself, under its easiest load.
+	{Name: "client", about: "the Go client, against the Go call", troupe: ours.ByClient, peer: ours.OnPebble, goal: 0.4},
+	{Name: "remote-saga", about: "another service, against its own", troupe: ours.RemoteSagas, peer: ours.LocalSagas, goal: 0.6},
 	{Name: "state-check", about: "a map of 10,000, against flat", troupe: ours.LargeMap, peer: ours.OnPebble, goal: 0.25, hot: true},
 	{Name: "subscriptions", about: "50 idle ones, against none", troupe: ours.BesideIdle, peer: ours.OnPebble, goal: 0.85},
 	{Name: "queued-sql", about: "1 ms away, against no projection", troupe: ours.IntoTable, peer: ours.OnPostgres, goal: 0.5, distance: time.Millisecond},

@@ -93,7 +93,7 @@ func (b *Batches) begin(w http.ResponseWriter, r *http.Request) exchange {
 func (b *Batches) serveCommand(w http.ResponseWriter, r *http.Request) {
 	x := b.begin(w, r)
 	defer x.release()
-	if x.withinLimits() && x.passes(b.identify(&x)) {
+	if x.withinLimits() && x.passes(b.identify(&x)) && x.passes(x.checkPath()) {
 		x.routeCommand(segments(r.URL))
 	}
 }

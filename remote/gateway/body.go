@@ -35,6 +35,9 @@ func (x *exchange) readBody() (body []byte, ok bool) {
 
 // receive takes room for a large body only once it proves to be one: announcing it costs a client nothing.
 func (x *exchange) receive() (body []byte, ok bool) {
+	if line, ok := x.r.Body.(*lineBody); ok { // its batch was within the limit, and has the room
+		return line.whole, true
+	}
 	limit, size := int64(message.MaxBody), x.r.ContentLength
 	if x.internal {
 		limit = message.MaxSize
@@ -48,10 +51,11 @@ func (x *exchange) receive() (body []byte, ok bool) {
 	limited := http.MaxBytesReader(x.w, x.r.Body, limit)
 	n, err := buffer.ReadFrom(io.LimitReader(limited, smallBody+1))
 	if err == nil && n > smallBody {
+		room := size
 		if size < n { // it is unknown, or middleware has unpacked the body
-			size = limit
+			room, size = limit, 2*n
 		}
-		if !x.hold(int(size)) {
+		if !x.hold(int(room)) {
 			return nil, false
 		}
 		buffer.Grow(int(size-n) + bytes.MinRead)

@@ -14,24 +14,37 @@ import (
 // It reads the path itself, since an id may hold what a ServeMux would clean away.
 // Like one, it leaves the route in the request's Pattern, for telemetry.
 func (x *exchange) route() {
-	sent, _, _ := strings.Cut(x.r.RequestURI, "?")
 	document, path := x.Documents[x.r.URL.Path], segments(x.r.URL)
 	switch {
 	case document != nil && (x.internal || x.PublishManifest):
 		x.serveDocument(document)
-	case strings.Contains(sent, ";"):
-		x.refuse(domain.ErrRequestMalformed.Withf(`the path may not contain ";"`))
+	case !x.passes(x.checkPath()):
 	case len(path) >= 3 && path[1] == "views" && x.Views.Publishes(path[0], path[2]):
 		x.serveView(path[0], path[2], path[3:])
+	case len(path) == 4 && path[3] == "state" && x.Catalog.Serves(path[0]):
+		x.serveState(x.ref(path, path[2]))
+	default:
+		x.routeCommand(path)
+	}
+}
+
+// routeCommand serves the routes of commands, which are the only ones that a batch can reach.
+func (x *exchange) routeCommand(path []string) {
+	switch {
 	case len(path) < 3 || len(path) > 4 || !x.Catalog.Serves(path[0]):
 		x.notFound()
 	case len(path) == 3:
 		x.serveCommand(x.ref(path, ""), false, path[2])
-	case path[3] == "state":
-		x.serveState(x.ref(path, path[2]))
 	default:
 		x.serveCommand(x.ref(path, path[2]), true, path[3])
 	}
+}
+
+func (x *exchange) checkPath() *domain.Error {
+	if sent, _, _ := strings.Cut(x.r.RequestURI, "?"); strings.Contains(sent, ";") {
+		return domain.ErrRequestMalformed.Withf(`the path may not contain ";"`)
+	}
+	return nil
 }
 
 // segments splits a path before it decodes it, so that an escaped slash parts nothing.

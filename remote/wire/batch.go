@@ -84,6 +84,9 @@ func isLinePath(path string) bool { return strings.HasPrefix(path, "/") && isLin
 
 // ReadBatch reads all lines of a batch, or says what is wrong with the first bad one. The bodies are parts of data.
 func ReadBatch(data []byte) ([]Line, error) {
+	if len(data) > MaxBatchSize {
+		return nil, fmt.Errorf("it is larger than %d bytes", MaxBatchSize)
+	}
 	data = bytes.TrimSuffix(data, newline)
 	count := bytes.Count(data, newline) + 1
 	if count > MaxBatchLines {
