@@ -6,6 +6,7 @@
 //	series.go    gapless invoice numbers
 //	collect.go   the saga that deals with the provider
 //	views.go     each customer's invoices, and the tenant's revenue
+//	search.go    overdue invoices by amount, and customers by e-mail address
 //	access.go    who is who
 package main
 
@@ -29,7 +30,7 @@ func service(p provider, terms Terms) troupe.Config {
 	return troupe.Config{
 		Aggregates:  []domain.Definition{customers, addresses, series, invoices(terms)},
 		Sagas:       []*saga.Saga{onboarding, transfers, invoicing, collection(p)},
-		Projections: []saga.AnyProjection{statements, revenue},
+		Projections: []saga.AnyProjection{statements, revenue, receivables, directory},
 	}
 }
 

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -22,25 +21,12 @@ import (
 // if the aggregate has no commit.
 func State[S any](ctx context.Context, c *Client, ref domain.Ref) (domain.State[S], error) {
 	var state domain.State[S]
-	r := &attempt.Request{
-		Method: http.MethodGet, Header: http.Header{"Accept": {wire.TypeJSON + ", " + wire.TypeProblem}},
-		Target: "/" + ref.Kind.Context + "/" + ref.Kind.Name + "/" + url.PathEscape(ref.ID) + "/state",
+	if refusal := message.CheckAggregateID(ref.ID); refusal != nil {
+		return state, refusal
 	}
-	failure := cmp.Or(message.CheckAggregateID(ref.ID), c.addHeaders(r, ref.Tenant))
-	var body []byte
-	if failure == nil {
-		c.repeat(ctx, r, message.DefaultWait, func(answer attempt.Answer, err *domain.Error) *domain.Error {
-			if body, failure = answer.Body, err; err == nil && answer.Status != http.StatusOK {
-				failure = wire.ReadProblem(answer.Status, answer.Header, answer.Body).Err
-			}
-			if failure != nil && (failure.Retryable() || mayHaveCommitted(failure)) {
-				return failure
-			}
-			return nil
-		})
-	}
+	body, failure := c.get(ctx, ref.Tenant, "/"+ref.Kind.Context+"/"+ref.Kind.Name+"/"+url.PathEscape(ref.ID)+"/state")
 	if failure != nil {
-		return state, cutShort(ctx, failure)
+		return state, failure
 	}
 	encoded, err := wire.DecodeState(body)
 	if err == nil {
@@ -51,4 +37,22 @@ func State[S any](ctx context.Context, c *Client, ref domain.Ref) (domain.State[
 		return state, fmt.Errorf("the state of %s: %w", ref, err)
 	}
 	return state, nil
+}
+
+// get returns the body of a read, which it repeats while another attempt may succeed.
+func (c *Client) get(ctx context.Context, tenant, target string) (body []byte, failure *domain.Error) {
+	r := &attempt.Request{Method: http.MethodGet, Header: http.Header{"Accept": {wire.TypeJSON + ", " + wire.TypeProblem}}, Target: target}
+	if failure = c.addHeaders(r, tenant); failure != nil {
+		return nil, failure
+	}
+	c.repeat(ctx, r, message.DefaultWait, func(answer attempt.Answer, err *domain.Error) *domain.Error {
+		if body, failure = answer.Body, err; err == nil && answer.Status != http.StatusOK {
+			failure = wire.ReadProblem(answer.Status, answer.Header, answer.Body).Err
+		}
+		if failure != nil && (failure.Retryable() || mayHaveCommitted(failure)) {
+			return failure
+		}
+		return nil
+	})
+	return body, cutShort(ctx, failure)
 }

@@ -60,3 +60,16 @@ func EncodePage(page domain.Page[[]byte]) []byte {
 	})
 	return marshal(&domain.Page[jsontext.Value]{Rows: rows, Next: page.Next})
 }
+
+// DecodePage reads what [EncodePage] writes.
+func DecodePage(data []byte) (domain.Page[[]byte], error) {
+	var page domain.Page[jsontext.Value]
+	if err := strictjson.UnmarshalKnown(data, &page); err != nil {
+		return domain.Page[[]byte]{}, err
+	}
+	if page.Rows == nil {
+		return domain.Page[[]byte]{}, errors.New("the answer lacks its rows")
+	}
+	rows := mapAll(page.Rows, func(row rawRow) domain.Row[[]byte] { return domain.Row[[]byte]{Key: row.Key, Value: row.Value} })
+	return domain.Page[[]byte]{Rows: rows, Next: page.Next}, nil
+}
