@@ -20,17 +20,25 @@ func (c Code) listed() manifestError {
 }
 
 type manifestSubscription struct {
-	Name      string   `json:"name"`
-	Kind      string   `json:"kind"`
-	Events    []string `json:"events"`
-	Calls     []string `json:"calls,omitempty"`
-	Revision  int      `json:"revision,omitzero"`
-	Schema    string   `json:"schema,omitzero"`
-	Published bool     `json:"published,omitzero"`
+	Name      string          `json:"name"`
+	Kind      string          `json:"kind"`
+	Events    []string        `json:"events"`
+	Calls     []string        `json:"calls,omitempty"`
+	Revision  int             `json:"revision,omitzero"`
+	Schema    string          `json:"schema,omitzero"`
+	Published bool            `json:"published,omitzero"`
+	Indexes   []manifestIndex `json:"indexes,omitempty"`
 
 	Restricted bool `json:"restricted,omitzero"`
 	Shared     bool `json:"shared,omitzero"`
 	PerOwner   bool `json:"perOwner,omitzero"`
+}
+
+type manifestIndex struct {
+	Name string `json:"name"`
+	// Fields has the name and the kind of each.
+	Fields []map[string]string `json:"fields"`
+	Sparse bool                `json:"sparse,omitzero"`
 }
 
 // describer writes a service's own manifest.
@@ -131,6 +139,13 @@ func (d describer) addSubscription(s model.Subscription) {
 	}
 	if s.Row != nil {
 		entry.Schema = d.reference(s.Context+".views."+s.Name, d.schemas.Output(s.Context, s.Row))
+	}
+	for _, x := range s.Indexes {
+		index := manifestIndex{Name: x.Name, Sparse: len(x.Only) > 0}
+		for _, field := range x.Fields {
+			index.Fields = append(index.Fields, map[string]string{"name": field.Name, "kind": string(field.Kind)})
+		}
+		entry.Indexes = append(entry.Indexes, index)
 	}
 	context := d.context(s.Context)
 	context.Subscriptions = append(context.Subscriptions, entry)

@@ -26,7 +26,7 @@ func Outline(sagas []*saga.Saga, projections []saga.AnyProjection) (outlines []m
 		}
 		if !slices.ContainsFunc(projections, supersedes) {
 			outline := outlineOf(&p.Subscription)
-			outline.Row, outline.Published = p.Row.Type, p.Published
+			outline.Row, outline.Published, outline.Indexes = p.Row.Type, p.Published, p.Indexes
 			outline.Restricted, outline.Shared, outline.PerOwner = len(p.Readers) > 0, p.Shared, p.PerOwner
 			outlines = append(outlines, outline)
 		}

@@ -5,6 +5,8 @@ package model
 import (
 	"reflect"
 	"time"
+
+	"github.com/troupe/troupe/internal/base/query"
 )
 
 // Aggregate is a declared aggregate. A state is a pointer to the user's type.
@@ -100,4 +102,5 @@ type Subscription struct {
 	Published bool
 	// Restricted says that a projection has an access rule.
 	Restricted, Shared, PerOwner bool
+	Indexes                      []*query.Index
 }

@@ -88,10 +88,10 @@ func (b *builder) addView(view model.Subscription) {
 	row := b.schemas.Output(view.Context, view.Row)
 	page := b.schemas.Add(name+".page", wire.PageSchema(b.schemas, row))
 	b.add(http.MethodGet, path, operation{
-		ID: name + ".list", Tags: []string{name}, Summary: "List rows", Parameters: shared("prefix", "after", "limit"),
+		ID: name + ".list", Tags: []string{name}, Summary: "List rows", Parameters: pageParameters(view.Indexes),
 		Description: describeRows(view),
 		Responses: b.forView(view, map[string]response{"200": {
-			Description: "Rows in the byte order of their keys. `next` is missing on the last page.",
+			Description: "Rows in the byte order of their keys, or in the order of the index or of the keys that were asked for. `next` is missing on the last page.",
 			Content:     content{wire.TypeJSON: {&schema.Schema{Ref: page}}},
 		}}),
 	})

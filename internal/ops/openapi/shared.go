@@ -44,7 +44,8 @@ func sharedParameters() map[string]parameter {
 	add("query", "at", &schema.Schema{Type: "string", Format: "date-time"}, "Asks for the last version at that instant.")
 	add("query", "minVersion", positive, "Waits briefly for the state to have that version; otherwise 409.")
 	add("query", "prefix", text(), "What the keys start with.")
-	add("query", "after", text(), "A key that the rows sort after: `next` of the page before.")
+	add("query", "after", text(), "The `next` of the page before: a key, or for an index a cursor of the same query.")
+	add("query", "order", &schema.Schema{Type: "string", Enum: []any{"asc", "desc"}}, "The direction of a page: `asc` by default.")
 	add("query", "limit", positive, "The most rows: 100 by default, and never more than 1,000.")
 	return all
 }
