@@ -20,8 +20,8 @@ import (
 // ErrBackupRunning says that [Store.Backup] did nothing, because another is under way.
 var ErrBackupRunning = errors.New("another backup is under way")
 
-// checkpointPrefix starts the name of a backup's checkpoint. It is in the store's own
-// directory, because it consists mostly of hard links.
+// checkpointPrefix starts the name of a backup's checkpoint. It has copies of the files that
+// change. The tables and blob files stay where they are, and the guard keeps them meanwhile.
 const checkpointPrefix = "backup.tmp."
 
 // Backup writes the store's directory as of one moment, as a gzipped tar archive
@@ -34,8 +34,12 @@ func (s *Store) Backup(ctx context.Context, to io.Writer) error {
 		return ErrBackupRunning
 	}
 	defer s.backingUp.Unlock()
+	if err := s.checkpointed.Acquire(ctx, 1); err != nil {
+		return fmt.Errorf("back up the store: %w", err)
+	}
+	defer s.checkpointed.Release(1)
+	defer s.endCheckpoints()
 	dir := s.path(checkpointPrefix + rand.Text())
-	defer s.removeCheckpoint(dir)
 	_, err := whileOpen(s, func() (any, error) { return nil, s.checkpoint(dir) })
 	if err == nil {
 		err = s.archive(ctx, dir, to)
@@ -67,8 +71,12 @@ func (s *Store) archive(ctx context.Context, checkpoint string, to io.Writer) er
 	if err := s.addFile(archive, labelFile, s.path(labelFile)); err != nil {
 		return err
 	}
+	files := s.guard.Pinned()
 	for _, name := range names {
-		if err := cmp.Or(s.addFile(archive, path.Join(dbDir, name), s.files.PathJoin(checkpoint, name)), ctx.Err()); err != nil {
+		files = append(files, s.files.PathJoin(checkpoint, name))
+	}
+	for _, file := range files {
+		if err := cmp.Or(s.addFile(archive, path.Join(dbDir, s.files.PathBase(file)), file), ctx.Err()); err != nil {
 			return err
 		}
 	}
@@ -94,17 +102,19 @@ func (s *Store) addFile(archive *tar.Writer, name, from string) error {
 	return err
 }
 
-func (s *Store) removeCheckpoints() {
-	names, _ := s.files.List(s.dir) // if it fails, they only take space
-	for _, name := range names {
-		if strings.HasPrefix(name, checkpointPrefix) {
-			s.removeCheckpoint(s.path(name))
-		}
+// endCheckpoints only warns of what it cannot remove, which takes space until a purge or the next start.
+func (s *Store) endCheckpoints() {
+	if err := errors.Join(s.guard.Unpin(), s.removeCheckpoints()); err != nil {
+		s.logger.Warn("a backup's checkpoint is left behind", "error", err)
 	}
 }
 
-func (s *Store) removeCheckpoint(dir string) {
-	if err := s.files.RemoveAll(dir); err != nil {
-		s.logger.Warn("a backup's checkpoint is left behind", "error", err)
+func (s *Store) removeCheckpoints() error {
+	names, err := s.files.List(s.dir)
+	for _, name := range names {
+		if strings.HasPrefix(name, checkpointPrefix) {
+			err = errors.Join(err, s.files.RemoveAll(s.path(name)), fileutil.SyncDir(s.files, s.dir))
+		}
 	}
+	return err
 }

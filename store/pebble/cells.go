@@ -19,6 +19,9 @@ import (
 // cellKey returns the Pebble key that holds a cell's revision and value.
 func cellKey(key string) []byte { return append([]byte{'c'}, key...) }
 
+// The keys of all cells lie between these, since UTF-8 has no byte 0xff.
+var cellsStart, cellsEnd = cellKey(""), cellKey("\xff")
+
 // Cells implements [store.Store].
 func (s *Store) Cells(_ context.Context, ranges []store.Range) ([][]store.Cell, error) {
 	return readEach(s, ranges, listCells)

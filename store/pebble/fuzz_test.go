@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/store"
-	"github.com/troupe/troupe/store/pebble/internal/journal"
 )
 
 func allocated() uint64 {
@@ -40,7 +39,7 @@ func FuzzStoredValue(f *testing.F) {
 	for i, value := range values {
 		f.Add(uint(i), value)
 		f.Add(uint(i), value[:len(value)/2])
-		if keys[i][0] == journal.PagePrefix { // a record of partition 2^63, which is negative as an int
+		if keys[i][0] == 'J' { // a record of partition 2^63, which is negative as an int
 			f.Add(uint(i), append([]byte("\x26\x00\x00\x00\x80\x80\x80\x80\x80\x80\x80\x80\x80\x01"), make([]byte, len(value)-14)...))
 		}
 	}

@@ -2,7 +2,9 @@ package pebble
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -73,6 +75,38 @@ func TestRecordsOfFormat1AreInTheirExactOrderAndBeforeAllLaterOnes(t *testing.T)
 	copyIsCurrent, err := s.checkLabel()
 	require.NoError(t, err)
 	require.True(t, copyIsCurrent)
+}
+
+func TestRecordsOfFormat1CanBeErased(t *testing.T) {
+	ctx, d := t.Context(), formatOne(t)
+	s := d.open(t, 0, journal.DefaultLimits)
+	want := byNumber(t, s)
+	var erasures []store.Erasure
+	for i := range want {
+		if was := want[i]; strings.Contains(fmt.Sprintf("%s", was.Events), "pence") {
+			now := store.Record{Erased: true, Events: []store.Event{{Name: "erased", Data: []byte("{}")}}}
+			replacement := store.Replacement{Was: was, Now: now}
+			erasures = append(erasures, store.Erasure{Partition: store.PartitionOf(was.Ref, s.info.Partitions), Ref: was.Ref, Records: []store.Replacement{replacement}})
+			want[i] = replacement.Result()
+		}
+	}
+	sample := person{marker: string(erasures[0].Records[0].Was.Events[0].Data)}
+	require.NotEmpty(t, sample.traces(t, d))
+	for cells, err := range store.CellPages(ctx, s, store.Range{Limit: 1000}) {
+		for i := range cells {
+			cells[i].Value = nil
+		}
+		require.NoError(t, cmp.Or(err, store.SwapOne(ctx, s, store.Swap{Cells: cells})))
+	}
+
+	refusals, err := s.Erase(ctx, erasures)
+	require.NoError(t, cmp.Or(err, cmp.Or(refusals...), s.Purge(ctx)))
+
+	sample.requireGone(t, d, s)
+	require.NoError(t, s.Close())
+	s = d.open(t, 0, journal.DefaultLimits)
+	defer s.Close()
+	require.Equal(t, want, byNumber(t, s))
 }
 
 func TestMigrationThatIsCutShortIsWholeOrUndone(t *testing.T) {

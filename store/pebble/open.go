@@ -2,6 +2,7 @@ package pebble
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/pebble/internal/fileutil"
@@ -41,12 +43,15 @@ func Open(dir string, options Options) (*Store, error) {
 		return nil, errors.New("open the store: no directory is named")
 	}
 	s := &Store{logger: cmp.Or(options.Logger, slog.Default()), files: cmp.Or(options.FS, fileutil.Local), dir: dir}
+	s.lifetime, s.end = context.WithCancel(context.Background())
+	s.purging, s.checkpointed = semaphore.NewWeighted(1), semaphore.NewWeighted(1)
 	s.failure.OnFail = s.onFailure
 	s.guard = guard.New(s.files, s.path(dbDir), s.path(checkpointPrefix), &s.failure)
+	s.purger.Files, s.purger.Failure = s.guard, &s.failure
 	if err := s.open(options.Partitions); err != nil {
 		return nil, fmt.Errorf("open the store in %s: %w", dir, err)
 	}
-	s.removeCheckpoints() // left by backups that a crash interrupted
+	s.endCheckpoints() // left by backups that a crash interrupted
 	return s, nil
 }
 

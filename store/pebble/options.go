@@ -1,9 +1,9 @@
 package pebble
 
 import (
+	"bytes"
 	"fmt"
 	"sync/atomic"
-	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -32,20 +32,28 @@ func (s *Store) dbOptions() *pebble.Options {
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // the deeper levels inherit it
 	options.TargetFileSizes[0] = 16 << 20
-	// Keep the journal's pages in tables of their own. One that also held index keys would
-	// overlap later tables, and cause them to be rewritten.
-	options.Experimental.SpanPolicyFunc = func(start []byte) (policy pebble.SpanPolicy, end []byte, _ error) {
-		if len(start) == 0 || start[0] <= journal.PagePrefix {
-			return policy, []byte{journal.PagePrefix + 1}, nil
-		}
-		return pebble.SpanPolicy{ValueStoragePolicy: pebble.ValueStorageLowReadLatency}, nil, nil
-	}
+	options.Experimental.SpanPolicyFunc = spanPolicy
 	// The journal's pages go into blob files, which no compaction copies.
 	options.Experimental.EnableColumnarBlocks = func() bool { return true }
 	options.Experimental.ValueSeparationPolicy = func() pebble.ValueSeparationPolicy {
-		return pebble.ValueSeparationPolicy{Enabled: true, MinimumSize: 1 << 10, MaxBlobReferenceDepth: 10, RewriteMinimumAge: time.Hour, TargetGarbageRatio: 1}
+		return pebble.ValueSeparationPolicy{Enabled: true, MinimumSize: 1 << 10, MaxBlobReferenceDepth: 10}
 	}
+	s.purger.Configure(options)
 	return options
+}
+
+// spanPolicy ends tables where the journal wants, and gives the cells tables of their own, so that a purge rewrites no index.
+func spanPolicy(start []byte) (policy pebble.SpanPolicy, end []byte, _ error) {
+	end, pages := journal.TableEnd(start)
+	if pages {
+		return policy, end, nil
+	}
+	for _, bound := range [...][]byte{cellsEnd, cellsStart} {
+		if bytes.Compare(start, bound) < 0 {
+			end = bound
+		}
+	}
+	return pebble.SpanPolicy{ValueStoragePolicy: pebble.ValueStorageLowReadLatency}, end, nil
 }
 
 // maxBackgroundErrors is how often background work may fail with no compaction succeeding in between.

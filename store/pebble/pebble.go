@@ -11,12 +11,14 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/internal/bounds"
 	"github.com/troupe/troupe/store/pebble/internal/failure"
 	"github.com/troupe/troupe/store/pebble/internal/guard"
 	"github.com/troupe/troupe/store/pebble/internal/journal"
+	"github.com/troupe/troupe/store/pebble/internal/purge"
 )
 
 // Store implements [store.Store] on a directory. [Open] makes one.
@@ -24,6 +26,7 @@ type Store struct {
 	// This package opens, closes and backs up the database, and keeps the cells in it.
 	// Package journal keeps the logs there, and package guard stands between Pebble and
 	// the disk. Those two know nothing of each other, and share only the failure latch.
+	// Package purge takes what was erased out of the files.
 	//
 	// Pebble shows a write to readers before it is synced. So a call that has read cells
 	// waits for the sync of the latest swap before it answers, holding no lock meanwhile.
@@ -31,6 +34,7 @@ type Store struct {
 	db      *pebble.DB
 	journal *journal.Journal
 	guard   *guard.FS
+	purger  purge.Purger
 	failure failure.Latch
 	lock    *pebble.Lock // nil if db took its own
 	info    store.Info
@@ -40,11 +44,16 @@ type Store struct {
 
 	closing  sync.RWMutex // calls share it and Close takes it, because a closed Pebble panics
 	closed   bool
+	lifetime context.Context // ends when Close is called
+	end      context.CancelFunc
 	panicked atomic.Bool
 
-	backingUp sync.Mutex
-	swapping  sync.Mutex                    // held from a swap's check until its batch is applied, so swaps share syncs
-	lastSwap  atomic.Pointer[chan struct{}] // closed when the latest swap is synced, and so all before it
+	purging      *semaphore.Weighted
+	backingUp    sync.Mutex
+	checkpointed *semaphore.Weighted // held by a backup, whose files a purge could not remove
+
+	swapping sync.Mutex                    // held from a swap's check until its batch is applied, so swaps share syncs
+	lastSwap atomic.Pointer[chan struct{}] // closed when the latest swap is synced, and so all before it
 }
 
 // Info implements [store.Store].
@@ -81,6 +90,7 @@ func (s *Store) Heads(context.Context) ([]store.Head, error) {
 
 // Close implements [store.Store]. If the store has failed, it returns why.
 func (s *Store) Close() error {
+	s.end()
 	s.closing.Lock()
 	defer s.closing.Unlock()
 	var err error

@@ -61,6 +61,13 @@ func Append(to []byte, partition int, head store.Head, number uint64, r *store.R
 	return to
 }
 
+// Skip returns the bytes of the next record, as they are.
+func Skip(d *codec.Decoder) []byte {
+	start := d.Data
+	d.Bytes(uint64(d.Fixed32() &^ hasNumber))
+	return start[:len(start)-len(d.Data)]
+}
+
 // Decode returns a copy of the next record, whose texts share one allocation and whose
 // JSON shares another. A record of format 1 has the number 0. Errors match [store.ErrDamaged].
 func Decode(d *codec.Decoder, withEvents bool) (partition int, r store.Record, err error) {

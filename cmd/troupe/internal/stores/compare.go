@@ -17,7 +17,7 @@ func (c *copier) compare(ctx context.Context) error {
 	if have, want := countRecords(c.reached), countRecords(c.goal); have != want {
 		return fmt.Errorf("%w: the source has %d records, and the target %d", errDiffer, want, have)
 	}
-	if err := c.compareLogs(ctx, "comparing"); err != nil {
+	if err := c.compareLogs(ctx, "comparing", refuseDiffering); err != nil {
 		return err
 	}
 	if err := c.diffCells(ctx, func(cells []store.Cell) error { return fmt.Errorf("%w in the cell %q", errDiffer, cells[0].Key) }); err != nil {
@@ -36,8 +36,14 @@ func (c *copier) compare(ctx context.Context) error {
 	return nil
 }
 
-// compareLogs fails with errDiffer unless each of the target's logs is a start of the source's.
-func (c *copier) compareLogs(ctx context.Context, step string) error {
+// refuseDiffering names the first of some records that differ between the stores.
+func refuseDiffering(_ context.Context, partition int, differing []store.Replacement) error {
+	return fmt.Errorf("%w in partition %d, at position %d", errDiffer, partition, differing[0].Was.Head.Position)
+}
+
+// compareLogs fails with errDiffer if one of the target's logs is longer than the source's. It gives
+// each, a page at a time, the target's records that differ, with the source's as their replacements.
+func (c *copier) compareLogs(ctx context.Context, step string, each func(context.Context, int, []store.Replacement) error) error {
 	done := &meter{tell: c.progress, step: step, total: countRecords(c.reached)}
 	for p, head := range c.reached {
 		if head.Position > c.goal[p].Position {
@@ -52,9 +58,15 @@ func (c *copier) compareLogs(ctx context.Context, step string) error {
 			if err != nil {
 				return fmt.Errorf("the target: partition %d: %w", p, err)
 			}
+			var differing []store.Replacement
 			for i := range have {
 				if after++; fingerprint(&have[i]) != fingerprint(&want[i]) {
-					return fmt.Errorf("%w in partition %d, at position %d", errDiffer, p, after)
+					differing = append(differing, store.Replacement{Was: have[i], Now: want[i]})
+				}
+			}
+			if len(differing) > 0 {
+				if err := each(ctx, p, differing); err != nil {
+					return err
 				}
 			}
 			done.add(len(have))

@@ -65,6 +65,7 @@ type copier struct {
 	progress Progress
 	// goal holds the source's heads as the copy began, and reached the target's.
 	goal, reached []store.Head
+	resumed       bool // an earlier run has marked the target
 }
 
 // claim marks an empty target. Finished says that the target has data and no
@@ -91,6 +92,7 @@ func (c *copier) claim(ctx context.Context) (finished bool, err error) {
 	case err != nil:
 		return false, fmt.Errorf("the target: %w", err)
 	case string(mark[0].Value) == source.ID:
+		c.resumed = true
 		return false, nil
 	case mark[0].Value != nil:
 		return false, fmt.Errorf("the target is an unfinished copy of another store, %q", mark[0].Value)
@@ -100,9 +102,9 @@ func (c *copier) claim(ctx context.Context) (finished bool, err error) {
 	return false, store.SwapOne(ctx, c.to, store.Swap{Cells: []store.Cell{{Key: store.IncompleteKey, Value: []byte(source.ID)}}})
 }
 
-// fill brings a marked target up to the source, which may have grown since an earlier run.
+// fill brings a marked target up to the source, which may have grown or erased something since an earlier run.
 func (c *copier) fill(ctx context.Context) error {
-	if err := c.compareLogs(ctx, "checking what is there"); errors.Is(err, errDiffer) {
+	if err := c.compareLogs(ctx, "checking what is there", c.eraseAlike); errors.Is(err, errDiffer) {
 		return fmt.Errorf("the source no longer has what was copied before, so copy it to an empty target (%w)", err)
 	} else if err != nil {
 		return err
@@ -117,7 +119,13 @@ func (c *copier) fill(ctx context.Context) error {
 			return err
 		}
 	}
-	return c.diffCells(ctx, func(cells []store.Cell) error { return c.swapIfMarked(ctx, cells) })
+	if err := c.diffCells(ctx, func(cells []store.Cell) error { return c.swapIfMarked(ctx, cells) }); err != nil || !c.resumed {
+		return err
+	}
+	if err := c.to.Purge(ctx); err != nil { // of what this run or an earlier one has replaced
+		return fmt.Errorf("the target: %w", err)
+	}
+	return nil
 }
 
 // swapIfMarked keeps a second run from undoing the work of nodes that started

@@ -62,7 +62,7 @@ func readLog(ctx context.Context, s store.Store, partition int, after, end uint6
 func fingerprint(r *store.Record) xxh3.Uint128 {
 	var buffer [1024]byte
 	data := r.Ref.AppendKey(buffer[:0])
-	data = strconv.AppendBool(data, r.Legacy)
+	data = strconv.AppendBool(strconv.AppendBool(data, r.Legacy), r.Erased)
 	for _, number := range [...]uint64{r.Head.Position, r.Head.Token, r.Number, uint64(r.Version), uint64(r.Time), r.Digest} {
 		data = binary.LittleEndian.AppendUint64(data, number)
 	}

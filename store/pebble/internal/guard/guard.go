@@ -11,6 +11,7 @@
 //   - receipts.go records what was synced, to tell damage from a write that a crash tore.
 //   - blobs.go finds damaged blob files before Pebble panics on them.
 //   - padding.go extends WALs ahead of their writes, which makes syncs faster.
+//   - removal.go keeps the files that a backup reads, and removes those that a purge must not leave.
 package guard
 
 import (
@@ -28,12 +29,16 @@ type FS struct {
 	dir, checkpointPrefix string
 	failure               *failure.Latch
 	receipts              receipts
+	removals              removals
 }
 
 // New guards the database in dir. Paths that start with checkpointPrefix belong to backups:
 // their errors reach Pebble, and fail only the backup. The caller must call [FS.Stop].
 func New(files vfs.FS, dir, checkpointPrefix string, latch *failure.Latch) *FS {
-	return &FS{FS: files, dir: dir, checkpointPrefix: checkpointPrefix, failure: latch, receipts: receipts{byName: map[string]receipt{}}}
+	return &FS{
+		FS: files, dir: dir, checkpointPrefix: checkpointPrefix, failure: latch, receipts: receipts{byName: map[string]receipt{}},
+		removals: removals{pinned: map[string]bool{}, leftovers: map[string]bool{}, retired: map[string]bool{}},
+	}
 }
 
 // try runs a write unless the store has failed, and reports whether it took effect.
@@ -78,12 +83,6 @@ func (f *FS) Create(path string, category vfs.DiskWriteCategory) (vfs.File, erro
 	return f.openForWrite(path, func() (vfs.File, error) { return f.FS.Create(path, category) })
 }
 
-// ReuseForWrite implements [vfs.FS].
-func (f *FS) ReuseForWrite(old, path string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	f.receipts.drop(func(name string) bool { return name == f.PathBase(old) })
-	return f.openForWrite(path, func() (vfs.File, error) { return f.FS.ReuseForWrite(old, path, category) })
-}
-
 // OpenDir implements [vfs.FS].
 func (f *FS) OpenDir(path string) (vfs.File, error) {
 	dir, err := f.FS.OpenDir(path)
@@ -106,17 +105,6 @@ func (f *FS) List(dir string) (names []string, err error) {
 func (f *FS) Rename(old, path string) error {
 	f.try(func() error { return f.FS.Rename(old, path) })
 	return nil
-}
-
-// Remove returns its error, since a leftover file is harmless. After a failure it removes
-// nothing: a file that Pebble thinks it has replaced may then be the only copy.
-func (f *FS) Remove(path string) (err error) {
-	if isWAL(path) {
-		f.receipts.drop(func(name string) bool { return name == f.PathBase(path) })
-		f.SaveReceipts()
-	}
-	f.try(func() error { err = f.FS.Remove(path); return nil })
-	return err
 }
 
 type guardedFile struct {

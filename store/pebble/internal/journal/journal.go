@@ -21,17 +21,19 @@
 //
 // Pebble shows a batch to readers before it is synced, so the indexes can be ahead of
 // the heads. Every read stops at the head, and therefore returns only durable records.
+// A read that meets a page which an erasure has rewritten waits for the latest erasure's sync.
 package journal
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/zeebo/xxh3"
 
+	"github.com/troupe/troupe/internal/base/codec"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/internal/recordcodec"
 	"github.com/troupe/troupe/store/pebble/internal/failure"
@@ -45,6 +47,9 @@ type Journal struct {
 	failure *failure.Latch
 
 	appending []sync.Mutex // by partition; held through all steps of an append
+
+	erasing     sync.Mutex                    // held through all of an erasure
+	lastErasure atomic.Pointer[chan struct{}] // closed when the latest one is synced
 
 	writing sync.Mutex // guards writer
 	writer  writer
@@ -88,19 +93,25 @@ func (w *writer) replay(r *reader) error {
 	w.end = r.lastNumber(pageKey(nil, math.MaxUint64))
 	start, _ := r.get([]byte{replayPrefix})
 	for offset := start.Uvarint(); offset < w.end; { // from 0 if the key is absent
-		page, err := r.pageFrom(offset)
-		if err != nil {
+		if err := r.turnTo(offset); err != nil {
 			return err
 		}
-		size := len(page.Data)
-		partition, record, err := recordcodec.Decode(&page, false)
-		if err != nil || uint(partition) >= uint(len(w.indexes)) || record.Head.Position > w.indexes[partition].last()+1 {
-			return fmt.Errorf("offset %d of the journal: %w", offset, store.ErrDamaged)
+		for s := range r.page.slots() {
+			if s.offset != offset {
+				continue
+			}
+			partition, record, err := recordcodec.Decode(&codec.Decoder{Data: s.record}, false)
+			if err != nil || uint(partition) >= uint(len(w.indexes)) || record.Head.Position > w.indexes[partition].last()+1 {
+				break
+			}
+			if index := &w.indexes[partition]; record.Head.Position > index.segmentsEnd {
+				index.add(r.hasher, &record, offset)
+			}
+			offset += s.size
 		}
-		if index := &w.indexes[partition]; record.Head.Position > index.segmentsEnd {
-			index.add(r.hasher, &record, offset)
+		if offset != r.page.end {
+			return damagedAt(offset)
 		}
-		offset += uint64(size - len(page.Data))
 	}
 	return nil
 }
@@ -112,8 +123,12 @@ func (j *Journal) Heads() []store.Head {
 	return slices.Clone(j.heads)
 }
 
-// Pause keeps appends from applying a batch until resume is called.
+// Pause keeps appends and erasures from applying a batch until resume is called.
 func (j *Journal) Pause() (resume func()) {
+	j.erasing.Lock()
 	j.writing.Lock()
-	return j.writing.Unlock
+	return func() {
+		j.writing.Unlock()
+		j.erasing.Unlock()
+	}
 }

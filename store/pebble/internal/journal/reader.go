@@ -35,8 +35,8 @@ type reader struct {
 	key          []byte // a reused buffer
 	err          error
 
-	page    []byte // the current page, kept so that neighbouring records need no seek
-	pageEnd uint64
+	page      page // kept so that neighbouring records need no seek
+	sawErased bool // one of the pages was rewritten
 }
 
 func (j *Journal) read(db *pebble.DB, use func(*reader) error) error {
@@ -48,8 +48,11 @@ func (j *Journal) read(db *pebble.DB, use func(*reader) error) error {
 	if err != nil {
 		return errors.Join(err, index.Close())
 	}
-	r := &reader{hasher: j.hasher, index: index, pages: pages}
-	err = use(r)
+	r, lastErasure := &reader{hasher: j.hasher, index: index, pages: pages}, j.lastErasure.Load()
+	if err = use(r); r.sawErased && lastErasure != nil {
+		<-*lastErasure
+		err = cmp.Or(j.failure.Err(), err)
+	}
 	// The reader's own error comes first, since it may have caused the others.
 	return j.failure.ReadError(cmp.Or(r.err, err, index.Close(), pages.Close()))
 }
@@ -133,11 +136,10 @@ func (r *reader) history(v *logView, aggregate hash, after uint64, skipKeyed boo
 
 // record reads the record at a location, and checks that it is the one that the index promised.
 func (r *reader) record(v *logView, at location, withEvents bool) (store.Record, error) {
-	page, err := r.pageFrom(at.offset)
-	if err != nil {
+	if err := r.turnTo(at.offset); err != nil {
 		return store.Record{}, err
 	}
-	partition, record, err := recordcodec.Decode(&page, withEvents)
+	partition, record, err := recordcodec.Decode(&codec.Decoder{Data: r.page.from(at.offset)}, withEvents)
 	if err != nil || partition != v.partition || record.Head.Position != at.position {
 		return store.Record{}, v.unreadable(at.position)
 	}
@@ -168,18 +170,23 @@ func (r *reader) contains(v *logView, head store.Head) (bool, error) {
 	return record.Head == head, err
 }
 
-// pageFrom returns the journal from an offset to the end of that offset's page.
-func (r *reader) pageFrom(offset uint64) (codec.Decoder, error) {
-	inPage := func() bool { return offset < r.pageEnd && r.pageEnd-offset <= uint64(len(r.page)) }
-	if !inPage() {
-		r.key, r.page = pageKey(r.key, offset+1), nil
-		if r.pages.SeekGE(r.key) {
-			r.pageEnd, _ = keyNumber(r.pages.Key(), r.key)
-			r.page = r.pages.Value()
-		}
-		if !inPage() {
-			return codec.Decoder{}, fmt.Errorf("offset %d of the journal: %w", offset, cmp.Or(r.pages.Error(), store.ErrDamaged))
-		}
+// turnTo makes the page that covers an offset the current one.
+func (r *reader) turnTo(offset uint64) error {
+	if r.page.covers(offset) {
+		return nil
 	}
-	return codec.Decoder{Data: r.page[uint64(len(r.page))-(r.pageEnd-offset):]}, nil
+	r.key, r.page = pageKey(r.key, offset+1), page{}
+	if r.pages.SeekGE(r.key) {
+		end, _ := keyNumber(r.pages.Key(), r.key)
+		r.page = decodePage(end, r.pages.Value())
+		r.sawErased = r.sawErased || r.page.rewritten
+	}
+	if !r.page.covers(offset) {
+		return fmt.Errorf("offset %d of the journal: %w", offset, cmp.Or(r.pages.Error(), store.ErrDamaged))
+	}
+	return nil
+}
+
+func damagedAt(offset uint64) error {
+	return fmt.Errorf("offset %d of the journal: %w", offset, store.ErrDamaged)
 }
