@@ -1,0 +1,183 @@
+package feed
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/troupe/troupe/deploy"
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/model"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/message"
+	"github.com/troupe/troupe/store"
+)
+
+// Selection is what one consumer wants, and may see. It never changes.
+type Selection struct {
+	catalog *aggregate.Catalog
+	// read says who reads, and in which tenant unless it is all.
+	read       message.Command
+	allTenants bool
+	// kinds has each selected aggregate under every name that it has had.
+	kinds map[domain.Kind]*selected
+	// unfiltered says that the consumer also wants what only another build knows of.
+	unfiltered bool
+}
+
+// selected is an aggregate with those of its published events that the consumer wants.
+type selected struct {
+	*aggregate.Type
+	events []*model.Lineage
+}
+
+// Select checks what a reader asks for. It runs users' access rules.
+func Select(catalog *aggregate.Catalog, read *message.Command, asked message.Feed) (*Selection, *domain.Error) {
+	s := &Selection{catalog: catalog, read: *read, allTenants: asked.AllTenants, kinds: map[domain.Kind]*selected{}}
+	s.unfiltered = len(asked.Aggregates)+len(asked.Events) == 0
+	if !catalog.Publishes() {
+		return nil, domain.ErrQueryInvalid.Withf("the service publishes no event")
+	}
+	refusal := s.chooseTenant(asked)
+	if refusal == nil && s.unfiltered {
+		refusal = s.addAll()
+	}
+	for _, name := range asked.Aggregates {
+		refusal = cmp.Or(refusal, s.addNamed(name, false))
+	}
+	for _, name := range asked.Events {
+		refusal = cmp.Or(refusal, s.addNamed(name, true))
+	}
+	return s, refusal
+}
+
+func (s *Selection) chooseTenant(asked message.Feed) *domain.Error {
+	own := cmp.Or(s.read.Ref.Tenant, domain.DefaultTenant)
+	s.read.Ref.Tenant = cmp.Or(asked.Tenant, own)
+	mayRoam := !s.read.EndUser || s.read.Sender().Privileged
+	switch err := domain.CheckID(s.read.Ref.Tenant); {
+	case err != nil:
+		return domain.ErrQueryInvalid.Withf("the tenant id %v", err)
+	case asked.AllTenants && asked.Tenant != "":
+		return domain.ErrQueryInvalid.Withf("a feed is of one tenant or of all, not both")
+	case !mayRoam && (asked.AllTenants || s.read.Ref.Tenant != own):
+		return domain.ErrForbidden.Withf("only a privileged principal may read the feed of another tenant than its own")
+	}
+	return nil
+}
+
+// addAll leaves out the aggregates that the reader may not see, and refuses it if nothing is left.
+func (s *Selection) addAll() *domain.Error {
+	some := false
+	for _, t := range s.catalog.Types() {
+		if refusal := s.add(t, t.Published...); refusal == nil {
+			some = some || len(t.Published) > 0
+		} else if !refusal.Is(domain.ErrForbidden) {
+			return refusal
+		}
+	}
+	if !some {
+		return domain.ErrForbidden.Withf("the sender may not read any aggregate that publishes events")
+	}
+	return nil
+}
+
+// addNamed takes any name that an aggregate or an event has had. What is not published looks like what does not exist.
+func (s *Selection) addNamed(name string, isEvent bool) *domain.Error {
+	parts := append(strings.SplitN(name, ".", 3), "", "")
+	h, _ := s.catalog.Handler(domain.Kind{Context: parts[0], Name: parts[1]}, "")
+	switch {
+	case !isEvent && (h == nil || len(h.Type.Published) == 0 || strings.Count(name, ".") != 1):
+		return domain.ErrQueryInvalid.Withf("no aggregate %.200q publishes events; name one as context.aggregate", name)
+	case !isEvent:
+		return s.add(h.Type, h.Type.Published...)
+	case h != nil:
+		for _, event := range h.Type.Published {
+			if slices.ContainsFunc(event.Steps(), func(step *model.Lineage) bool { return step.Name == parts[2] }) {
+				return s.add(h.Type, event)
+			}
+		}
+	}
+	return domain.ErrQueryInvalid.Withf("no event %.200q is published; name one as context.aggregate.event", name)
+}
+
+func (s *Selection) add(t *aggregate.Type, events ...*model.Lineage) *domain.Error {
+	if !s.allTenants { // otherwise each commit's tenant has its say
+		if refusal := s.authorize(t, s.read.Ref.Tenant); refusal != nil {
+			return refusal
+		}
+	}
+	k := cmp.Or(s.kinds[t.Kind()], &selected{Type: t})
+	for _, event := range events {
+		if !slices.Contains(k.events, event) {
+			k.events = append(k.events, event)
+		}
+	}
+	for _, kind := range s.catalog.Binding().Kinds(t.Kind()) {
+		s.kinds[kind] = k
+	}
+	return nil
+}
+
+func (s *Selection) authorize(t *aggregate.Type, tenant string) *domain.Error {
+	rules, _ := t.Readers.([]domain.Access)
+	if len(rules) == 0 {
+		return nil
+	}
+	read := s.read
+	read.Ref.Tenant = tenant
+	return read.Authorize(rules, "read", t.Kind().String())
+}
+
+// isConfined says that the reader sees only one owner's aggregates, and the shared ones.
+func (s *Selection) isConfined() bool { return s.read.Owner() != "" }
+
+// matches reports whether a record has anything for the consumer, whoever owns it. It runs no users' code.
+func (s *Selection) matches(record *store.Record) bool {
+	if !s.allTenants && record.Ref.Tenant != s.read.Ref.Tenant {
+		return false
+	}
+	k := s.kinds[record.Ref.Kind]
+	if k == nil && (!s.unfiltered || s.catalog.Has(record.Ref.Kind)) {
+		return false
+	}
+	return slices.ContainsFunc(record.Events, func(event store.Event) bool { return s.wants(k, record.Ref.Kind, event.Name) })
+}
+
+// wants takes stored names, and a nil k for an aggregate that this build lacks. An event that this build
+// lacks is wanted unless it is retired, since the build that wrote it may publish it.
+func (s *Selection) wants(k *selected, kind domain.Kind, event string) bool {
+	if k != nil {
+		if applier := k.Appliers[event]; applier != nil {
+			return slices.Contains(k.events, applier.Lineage)
+		}
+	}
+	switch {
+	case event == aggregate.TimerEvent:
+		return false
+	case isErasure(event):
+		return k != nil && len(k.events) > 0
+	}
+	return !s.catalog.Binding().IsRetired(deploy.Event, kind.String()+"."+event)
+}
+
+func isErasure(event string) bool { return event == "wow.forgotten" || event == "wow.deleted" }
+
+// admits reports whether the reader may see a commit that matches. Owners is as in [Read].
+func (s *Selection) admits(commit *store.Record, owners map[domain.Ref]string) (bool, *domain.Error) {
+	k := s.kinds[commit.Ref.Kind]
+	if s.isConfined() {
+		if owner := owners[commit.Ref]; owner != s.read.Owner() && (owner != "" || k != nil && !k.Shared) {
+			return false, nil
+		}
+	}
+	if !s.allTenants || k == nil {
+		return true, nil
+	}
+	refusal := s.authorize(k.Type, commit.Ref.Tenant)
+	if refusal != nil && errors.Is(refusal, domain.ErrForbidden) {
+		return false, nil
+	}
+	return refusal == nil, refusal
+}
