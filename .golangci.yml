@@ -128,6 +128,16 @@ linters:
             - github.com/troupe/troupe/internal/core/
             - github.com/troupe/troupe/internal/message
             - github.com/troupe/troupe/store$
+        feeds:
+          files: ["**/internal/feeds/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/troupe/troupe/domain
+            - github.com/troupe/troupe/internal/base/
+            - github.com/troupe/troupe/internal/core/
+            - github.com/troupe/troupe/internal/message
+            - github.com/troupe/troupe/store$
         subscription:
           files: ["**/internal/subscription/**", "!$test"]
           list-mode: lax
@@ -154,6 +164,7 @@ linters:
             - github.com/troupe/troupe/domain
             - github.com/troupe/troupe/internal/base/
             - github.com/troupe/troupe/internal/core/
+            - github.com/troupe/troupe/internal/feeds
             - github.com/troupe/troupe/internal/importer
             - github.com/troupe/troupe/internal/message
             - github.com/troupe/troupe/internal/wait

@@ -25,7 +25,7 @@ func (s *Selection) show(partition int, commit *store.Record, index int) (domain
 	}
 	var err error
 	switch {
-	case isErasure(stored.Name):
+	case k != nil && model.IsErasureEvent(stored.Name):
 		event.Name, event.Revision, event.Data = stored.Name, 1, []byte("{}")
 	case k == nil || k.Appliers[stored.Name] == nil:
 		err = fmt.Errorf("%w the event %q of %s", declarations.ErrOutdated, stored.Name, commit.Ref)

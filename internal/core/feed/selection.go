@@ -154,15 +154,15 @@ func (s *Selection) wants(k *selected, kind domain.Kind, event string) bool {
 		}
 	}
 	switch {
-	case event == aggregate.TimerEvent:
+	case event == aggregate.TimerEvent || event == model.ErasedEvent:
 		return false
-	case isErasure(event):
-		return k != nil && len(k.events) > 0
+	case !model.IsErasureEvent(event):
+		return !s.catalog.Binding().IsRetired(deploy.Event, kind.String()+"."+event)
+	case k == nil:
+		return !s.catalog.Binding().IsRetired(deploy.Aggregate, kind.String())
 	}
-	return !s.catalog.Binding().IsRetired(deploy.Event, kind.String()+"."+event)
+	return len(k.events) > 0 // whoever may have copies must hear that they are to go
 }
-
-func isErasure(event string) bool { return event == "wow.forgotten" || event == "wow.deleted" }
 
 // admits reports whether the reader may see a commit that matches. Owners is as in [Read].
 func (s *Selection) admits(commit *store.Record, owners map[domain.Ref]string) (bool, *domain.Error) {

@@ -93,6 +93,7 @@ func Document(service string, aggregates []domain.Definition, subscriptions []mo
 			b.addView(subscription)
 		}
 	}
+	b.addFeed(aggregates)
 	unversioned, err := b.marshal()
 	if err != nil {
 		return nil, err
