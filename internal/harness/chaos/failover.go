@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/harness/chaos/check"
 	"github.com/troupe/troupe/internal/harness/chaos/proxy"
@@ -31,6 +32,10 @@ func (r *run) failOver(ctx context.Context, lag int64) error {
 		return err
 	}
 	from, err := r.holdBack(ctx, standby, lag)
+	var doomed domain.FeedCursor
+	if err == nil && lag > 0 { // with no lag, there may be nothing to lose
+		doomed, err = r.resume(ctx, 0, domain.FeedNow)
+	}
 	if err == nil {
 		err = r.switchTo(standby.Server, from)
 	}
@@ -39,7 +44,10 @@ func (r *run) failOver(ctx context.Context, lag int64) error {
 	}
 	former := r.server
 	r.server = standby.Server
-	return errors.Join(former.Close(), r.awaitCommands(ctx, regrowth))
+	if err = errors.Join(former.Close(), r.awaitCommands(ctx, regrowth)); err == nil && lag > 0 {
+		r.checkLost(ctx, doomed)
+	}
+	return err
 }
 
 // holdBack lets a standby fall behind, and returns a time up to which it has every commit. It does so

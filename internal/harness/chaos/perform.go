@@ -37,6 +37,7 @@ type run struct {
 	start      time.Time
 	archive    *load.Archive
 	clients    *load.Load
+	follower   *load.Follower // nil in a soak
 	faults     int
 	failovers  []check.Failover
 	violations []error

@@ -41,6 +41,7 @@ func (c runCommand) Run(ctx context.Context, out io.Writer) error {
 func (c runCommand) play(ctx context.Context, r *run) error {
 	var o outage
 	r.startClients(ctx, load.Config{Cluster: r.fleet, Crowd: c.Crowd, Period: period, RequestsPerAccount: requestsPerAccount, Watch: o.watch})
+	r.follower = load.Follow(ctx, r.fleet.URLs(), r.seed, r.start)
 	enough := func() bool { return r.faults >= c.Faults && r.clients.Commands() >= c.Commands }
 	if err := r.injectFaults(ctx, schedule.Draw(r.seed, c.Nodes, c.Pace), enough); err != nil {
 		return err
@@ -64,6 +65,6 @@ func (c runCommand) play(ctx context.Context, r *run) error {
 		return err
 	}
 	r.say("in the outage: answers %v, at most %s past a deadline; heaps from %v to %v KiB", o.answers, o.latest.Round(time.Millisecond), heaps[0], heaps[1])
-	r.violations = o.judge(heaps[0], heaps[1])
+	r.violations = append(r.violations, o.judge(heaps[0], heaps[1])...)
 	return nil
 }

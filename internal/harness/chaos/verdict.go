@@ -23,6 +23,9 @@ func (r *run) audit(ctx context.Context) (err error) {
 	if evidence.Live, err = r.catchUp(ctx); err != nil {
 		return err
 	}
+	if evidence.Feed, err = r.finishFeed(ctx); err != nil {
+		return err
+	}
 	r.say("a rebuild of the projections begins")
 	if err := r.fleet.Rebuild(ctx); err != nil {
 		return err

@@ -108,7 +108,7 @@ var accounts = domain.NewAggregate(AccountKind,
 		return changed.Of(c), nil
 	}),
 	domain.Apply(changed, (*Account).Apply),
-)
+).Publishes(changed)
 
 // No rule of the diary looks for a repeat, so whatever troupe does twice shows in the log.
 var diaries = domain.NewAggregate(DiaryKind,

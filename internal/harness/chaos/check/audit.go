@@ -24,6 +24,8 @@ type Evidence struct {
 	Start time.Time
 	// Live is what the projections made of the commits as they came, and Rebuilt what they made of the whole log.
 	Live, Rebuilt bank.Views
+	// Feed is nil if the run had no consumer of the feed.
+	Feed *Feed
 }
 
 // Report is what an audit covered, and what it found.
@@ -72,6 +74,11 @@ func Audit(ctx context.Context, evidence Evidence) (Report, error) {
 	}
 	a.compareViews("live", a.Live)
 	a.compareViews("rebuilt", a.Rebuilt)
+	if a.Feed != nil {
+		for _, violation := range checkFeed(a.Feed, a.committed, a.Failovers) {
+			a.violate("feed: %w", violation)
+		}
+	}
 	for ref := range a.unclaimed {
 		a.violate("phantom: the log has records of %s, which no client addressed", ref)
 	}
