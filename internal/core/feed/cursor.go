@@ -108,7 +108,7 @@ func decodeCursor(d *codec.Decoder) (c cursor, ok bool) {
 	}
 	for least := d.Uvarint(); d.More(); {
 		ahead := d.Uvarint()
-		if max(least, ahead) > maxPosition {
+		if least > maxPosition || ahead > maxPosition-least {
 			return c, false
 		}
 		c.positions = append(c.positions, least+ahead)

@@ -11,7 +11,17 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/harness/chaos/check"
+	"github.com/troupe/troupe/internal/harness/chaos/load"
 )
+
+// follow starts the consumer of the feed.
+func (r *run) follow(ctx context.Context) {
+	var urls []string
+	for node := range r.fleet.Size() {
+		urls = append(urls, "http://"+r.fleet.Public(node))
+	}
+	r.follower = load.Follow(ctx, urls, r.seed, r.start)
+}
 
 // resume asks a node's feed to go on from a cursor, until it gives an answer that is not to be retried.
 func (r *run) resume(ctx context.Context, node int, after domain.FeedCursor) (domain.FeedCursor, error) {

@@ -41,7 +41,7 @@ func (c runCommand) Run(ctx context.Context, out io.Writer) error {
 func (c runCommand) play(ctx context.Context, r *run) error {
 	var o outage
 	r.startClients(ctx, load.Config{Cluster: r.fleet, Crowd: c.Crowd, Period: period, RequestsPerAccount: requestsPerAccount, Watch: o.watch})
-	r.follower = load.Follow(ctx, r.fleet.URLs(), r.seed, r.start)
+	r.follow(ctx)
 	enough := func() bool { return r.faults >= c.Faults && r.clients.Commands() >= c.Commands }
 	if err := r.injectFaults(ctx, schedule.Draw(r.seed, c.Nodes, c.Pace), enough); err != nil {
 		return err
