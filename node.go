@@ -9,6 +9,7 @@ import (
 
 	"github.com/troupe/troupe/cluster"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/live/reads"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/internal/wait"
@@ -37,6 +38,8 @@ type Node struct {
 	public, internal *gateway.Port
 	caller           *caller.Caller
 	signals          *signal.Sender
+	fetcher          *signal.Fetcher
+	watches          *reads.Watches
 	subscriptions    *subscription.Engine
 	host             *partition.Host
 	duty             *cluster.Duty

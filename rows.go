@@ -6,7 +6,6 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/query"
 	"github.com/troupe/troupe/internal/message"
-	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/internal/subscription/spec"
 	"github.com/troupe/troupe/saga"
 )
@@ -15,7 +14,7 @@ import (
 // and may lag behind the commits: to read your own write, wait for
 // [domain.Handled] with the projection's name.
 type RowReader[R any] struct {
-	engine     *subscription.Engine
+	node       *Node
 	projection *spec.Projection
 	tenant     *string // nil for the caller's own
 }
@@ -23,7 +22,7 @@ type RowReader[R any] struct {
 // View returns the reader of one of the node's projections, in the default tenant.
 // Under [As] it reads in the principal's tenant, and only what that may see.
 func View[R any](n AnyNode, projection *saga.Projection[R]) RowReader[R] {
-	return RowReader[R]{n.node().subscriptions, projection.Spec(), nil}
+	return RowReader[R]{n.node(), projection.Spec(), nil}
 }
 
 // ForTenant returns the reader of another tenant's rows.
@@ -47,7 +46,7 @@ func (r RowReader[R]) source(ctx context.Context) message.RowSource {
 	return func(read query.Read) (page domain.Page[[]byte], _ error) {
 		reader, refusal := r.read(ctx)
 		if refusal == nil {
-			page, refusal = r.engine.Read(ctx, r.projection.Context, r.projection.Name, &reader, read)
+			page, refusal = r.node.subscriptions.Read(ctx, r.projection.Context, r.projection.Name, &reader, read)
 		}
 		if refusal != nil {
 			return page, refusal

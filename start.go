@@ -71,17 +71,19 @@ func (n *Node) startActors(ctx context.Context) (err error) {
 	})
 	n.signals = signal.NewSender(s.Service, s.InternalTLS, s.Logger)
 	n.waits = wait.New(wait.Config{Service: s.Service, Address: n.advertisedAddress(), Route: n.route, Send: n.signals.Send, Rules: s.catalog})
+	n.prepareWatches()
 	if n.subscriptions, err = subscription.Start(ctx, subscription.Config{
 		Sagas: s.Sagas, Projections: s.Projections, Policy: s.Subscriptions, Node: n.clusterAddress(), Nudge: n.signals.Nudge,
 		System: system, Catalog: s.catalog, Store: n.store, Logger: s.Logger,
 		Route: n.route, CallTimeout: s.Timeouts.Call, Caller: n.instruments.caller(n.caller), CallsInFlight: s.Limits.CallsPerContext, Waits: n.waits,
-		Watch: n.instruments.watch(),
+		Watch: n.instruments.watch(), Track: n.watches.Hub.Track,
 	}); err != nil {
 		return err
 	}
 	n.waits.Watch(n.subscriptions)
+	n.watches.Views = n.subscriptions
 	if n.host, err = partition.StartHost(ctx, partition.HostConfig{
-		System: system, Catalog: s.catalog, Store: logs, Observer: n.subscriptions, Logger: s.Logger,
+		System: system, Catalog: s.catalog, Store: logs, Observer: observers{n.subscriptions, n.watches.Hub}, Logger: s.Logger,
 		InFlight: s.Limits.Commands, InFlightPerAggregate: s.Limits.CommandsPerAggregate, InFlightBytes: s.Limits.CommandBytes,
 		CacheBytes: s.Limits.CacheBytes, SnapshotInterval: s.SnapshotInterval, StateCheck: aggregate.StateCheck(s.StateCheck), PollInterval: s.Timeouts.Poll,
 	}); err != nil {

@@ -23,6 +23,7 @@ func (n *Node) Stop(ctx context.Context) error {
 	n.stop.Do(func() {
 		n.ready.Store(false)
 		n.beginStop()
+		n.stopWatches(ctx)
 		// The peers take the sagas over once the node leaves, so their progress must be saved by then.
 		unsaved := n.stopSubscriptions(ctx)
 		var leaving sync.WaitGroup

@@ -6,10 +6,13 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/query"
+	"github.com/troupe/troupe/internal/core/owner"
 	"github.com/troupe/troupe/internal/live"
 	"github.com/troupe/troupe/internal/live/reads"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription/progress"
+	"github.com/troupe/troupe/partition"
+	"github.com/troupe/troupe/remote/gateway"
 	"github.com/troupe/troupe/remote/signal"
 	"github.com/troupe/troupe/remote/wire"
 )
@@ -87,6 +90,15 @@ func watch(ctx context.Context, begin func() (*live.Watcher, *domain.Error)) wir
 	}
 }
 
+// defaultWatchers leaves the public port room for commands, even if each watcher has a connection of its own.
+func (s *settings) defaultWatchers() int {
+	const most = 12288
+	if s.Public == "" {
+		return most
+	}
+	return min(most, max(gateway.ConnectionLimit()*3/4, 1))
+}
+
 // prepareWatches makes the hub. The parts that write to the store need it, and it reads through them: see [Node.startActors].
 func (n *Node) prepareWatches() {
 	s := n.settings
@@ -94,8 +106,19 @@ func (n *Node) prepareWatches() {
 	n.watches = &reads.Watches{Catalog: s.catalog, Route: n.route, Hub: live.New(live.Config{
 		Store: n.store, Fence: progress.FenceOf, Declarations: func() any { return s.catalog.Binding() },
 		Peers: func() []string { return n.members().Peers() }, Fetch: n.fetcher.Fetch,
-		Watchers: s.Limits.Watchers, Poll: s.Timeouts.Poll,
+		Watchers: s.defaultWatchers(), Poll: s.Timeouts.Poll,
 	})}
+}
+
+// observers tells both the subscriptions and the watches what the node has appended.
+type observers struct {
+	partition.Observer
+	hub *live.Hub
+}
+
+func (o observers) Appended(runs []owner.Run) {
+	o.Observer.Appended(runs)
+	o.hub.Appended(runs)
 }
 
 // stopWatches waits for reads under way only until ctx ends.

@@ -53,6 +53,8 @@ type Config struct {
 	Waits         Waits
 	// Watch may be nil.
 	Watch Watch
+	// Track, if set, wraps the store as projections write their rows to it, and as those are read.
+	Track func(store.Store) store.Store
 }
 
 // Engine runs the subscriptions of one node. It is safe for concurrent use.
@@ -69,7 +71,7 @@ type Engine struct {
 	journaled chan struct{}
 
 	// Progress and readers of rows each have their own queue to the store, so neither waits behind the other.
-	forProgress, forReaders *joinedStore
+	forProgress, forReaders store.Store
 	tasks                   *async.Tasks
 	self                    *actor.Ref[shell]
 	// runners holds, by index, the address of each projection that another node runs. It is nil if there is none.
@@ -81,6 +83,9 @@ type Engine struct {
 func Start(ctx context.Context, config Config) (*Engine, error) {
 	e := &Engine{config: config, targets: map[string]*target{}, tasks: async.NewTasks()}
 	e.forProgress, e.forReaders = newJoinedStore(config.Store, e.tasks), newJoinedStore(config.Store, e.tasks)
+	if config.Track != nil {
+		e.forProgress, e.forReaders = config.Track(e.forProgress), config.Track(e.forReaders)
+	}
 	started, err := time.Now(), e.declare()
 	if err == nil {
 		err = e.enrol(ctx)

@@ -15,20 +15,9 @@ import (
 // Reader says who reads, and in which tenant. A read by keys gets the rows that exist, once each and in the order of the keys.
 func (e *Engine) Read(ctx context.Context, context, name string, reader *message.Command, r query.Read) (page domain.Page[[]byte], _ *domain.Error) {
 	name = context + "/" + name
-	v := e.view(name)
-	if v == nil {
-		return page, domain.ErrQueryInvalid.Withf("this node has no projection %s", name)
-	}
-	if err := domain.CheckID(reader.Ref.Tenant); err != nil {
-		return page, domain.ErrQueryInvalid.Withf("the tenant id %v", err)
-	}
-	owner, refusal := v.scope(name, reader)
+	v, l, refusal := e.admitRead(name, reader, r)
 	if refusal != nil {
 		return page, refusal
-	}
-	l, err := v.plan(name, reader, owner, r)
-	if err != nil {
-		return page, domain.ErrQueryInvalid.Withf("%v", err)
 	}
 	// The view's cell is read with the rows. If it names another edition than the one that was guessed, that one is read.
 	for stored := v.last.Load(); ; {
@@ -51,6 +40,34 @@ func (e *Engine) Read(ctx context.Context, context, name string, reader *message
 		}
 		return found, nil
 	}
+}
+
+// Audience refuses a read as [Engine.Read] does before it asks the store. Otherwise it
+// returns the owner that the read is confined to, or "" if it gets what the service itself would.
+func (e *Engine) Audience(context, name string, reader *message.Command, r query.Read) (owner string, _ *domain.Error) {
+	v, _, refusal := e.admitRead(context+"/"+name, reader, r)
+	if refusal != nil || v.latest.Shared {
+		return "", refusal
+	}
+	return reader.Owner(), nil
+}
+
+func (e *Engine) admitRead(name string, reader *message.Command, r query.Read) (v *view, l lookup, _ *domain.Error) {
+	if v = e.view(name); v == nil {
+		return v, l, domain.ErrQueryInvalid.Withf("this node has no projection %s", name)
+	}
+	if err := domain.CheckID(reader.Ref.Tenant); err != nil {
+		return v, l, domain.ErrQueryInvalid.Withf("the tenant id %v", err)
+	}
+	owner, refusal := v.scope(name, reader)
+	if refusal != nil {
+		return v, l, refusal
+	}
+	l, err := v.plan(name, reader, owner, r)
+	if err != nil {
+		return v, l, domain.ErrQueryInvalid.Withf("%v", err)
+	}
+	return v, l, nil
 }
 
 func errIndexLacking(name string, index *query.Index, stored *storedView) *domain.Error {

@@ -12,21 +12,26 @@ import (
 // negotiate picks JSON or, if streams allows it, an event stream. Otherwise it
 // answers that the client takes neither.
 func (x *exchange) negotiate(streams bool) (mediaType string, ok bool) {
-	accept := strings.Join(x.r.Header["Accept"], ",")
-	if accept == "" || accept == "*/*" || accept == wire.TypeJSON || strings.HasPrefix(accept, wire.TypeJSON+",") {
-		return wire.TypeJSON, true
-	}
-	clauses := goautoneg.ParseAccept(strings.ToLower(accept))
-	plain, _ := quality(clauses, "application", "json")
-	stream, named := quality(clauses, "text", "event-stream")
-	switch wantsStream := named && stream > 0 && stream >= plain; {
+	switch wantsStream, takesJSON := x.prefersStream(); {
 	case wantsStream && streams && !x.internal:
 		return wire.TypeEventStream, true
-	case plain > 0 || wantsStream && x.internal:
+	case takesJSON || wantsStream && x.internal:
 		return wire.TypeJSON, true
 	}
 	wire.WriteStatus(x.w, http.StatusNotAcceptable, "the answer is "+wire.TypeJSON)
 	return "", false
+}
+
+// prefersStream reads the request's Accept.
+func (x *exchange) prefersStream() (wantsStream, takesJSON bool) {
+	accept := strings.Join(x.r.Header["Accept"], ",")
+	if accept == "" || accept == "*/*" || accept == wire.TypeJSON || strings.HasPrefix(accept, wire.TypeJSON+",") {
+		return false, true
+	}
+	clauses := goautoneg.ParseAccept(strings.ToLower(accept))
+	plain, _ := quality(clauses, "application", "json")
+	stream, named := quality(clauses, "text", "event-stream")
+	return named && stream > 0 && stream >= plain, plain > 0
 }
 
 // quality returns the weight that the most specific clause gives a media type,

@@ -10,6 +10,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/live/reads"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/wait"
 	"github.com/troupe/troupe/remote/auth"
@@ -23,6 +24,7 @@ type Config struct {
 	Route   func(context.Context, *message.Command) message.Outcome
 	Replay  func(context.Context, *message.Command, message.Moment) message.Outcome
 	Views   Views
+	Watches *reads.Watches
 	// Nudged is told when a peer says that the logs have grown. It must not block.
 	Nudged func()
 	// Ready reports whether the node takes commands.
@@ -106,6 +108,8 @@ func (g *Gateway) Internal() http.Handler {
 			x.Admin.ServeHTTP(w, r)
 		case r.URL.Path == wire.PathSignals:
 			x.serveSignals()
+		case r.URL.Path == wire.PathChanges:
+			x.serveChanges()
 		case r.URL.Path == wire.PathNudge:
 			x.serveNudge()
 		case x.passes(x.identifyService()):

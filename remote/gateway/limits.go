@@ -71,16 +71,27 @@ func (x *exchange) withinLimits() bool {
 
 // hold takes room for a body or an answer until the exchange ends, or answers that there is none.
 func (x *exchange) hold(size int) bool {
-	if size <= smallBody {
+	if size = bulkOf(size); size == 0 {
 		return true
 	}
-	size = min(size, maxBulk/4) // or the largest answers would never find room
 	if !x.bulk.Acquire(size) {
-		x.refuse(busy(x.r, "the port is moving too many large bodies"))
+		x.refuse(errNoBulk(x.r))
 		return false
 	}
 	x.held = size
 	return true
+}
+
+// bulkOf returns the room that a body of some size needs.
+func bulkOf(size int) int {
+	if size <= smallBody {
+		return 0
+	}
+	return min(size, maxBulk/4) // or the largest answers would never find room
+}
+
+func errNoBulk(r *http.Request) *domain.Error {
+	return busy(r, "the port is moving too many large bodies")
 }
 
 func (x *exchange) release() {

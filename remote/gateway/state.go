@@ -32,6 +32,10 @@ func (x *exchange) serveState(ref domain.Ref) {
 		return
 	}
 	x.r.Pattern = "/{context}/{aggregate}/{id}/state"
+	if x.asksToWatch() {
+		x.watchState(ref)
+		return
+	}
 	if !x.allowRead() {
 		return
 	}

@@ -26,6 +26,10 @@ func (x *exchange) serveView(contextName, name string, key []string) {
 	if x.r.Pattern = "/{context}/views/{projection}"; len(key) > 0 {
 		x.r.Pattern = "/{context}/views/{projection}/{key}"
 	}
+	if x.asksToWatch() {
+		x.watchView(contextName, name, key)
+		return
+	}
 	if !x.allowRead() {
 		return
 	}

@@ -19,8 +19,19 @@ const (
 	noValue = "0"
 )
 
-// MaxWatchers returns how many watchers leave a port room for other requests, if each has a connection of its own.
-func MaxWatchers() int { return max(connectionLimit()*3/4, 1) }
+// ConnectionLimit returns how many connections a port takes.
+func ConnectionLimit() int { return connectionLimit() }
+
+// asksToWatch reports whether a read is to be answered with server-sent events.
+func (x *exchange) asksToWatch() bool {
+	if x.internal || x.r.Method != http.MethodGet {
+		return false
+	}
+	x.w.Header().Set("Cache-Control", "private, no-cache") // for a refusal
+	x.w.Header().Add("Vary", "Accept")
+	stream, _ := x.prefersStream()
+	return stream
+}
 
 func (x *exchange) watchState(ref domain.Ref) {
 	if x.r.URL.RawQuery != "" {
