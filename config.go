@@ -137,6 +137,9 @@ type Limits struct {
 	ForwardsPerPeer, SlotsPerPeer int
 	// CallsPerContext bounds sagas' calls to one context, and further ones wait: 512.
 	CallsPerContext int
+	// Watchers bounds the watches of states and rows, from Go and over HTTP: 12,288, or three
+	// eighths of the process's limit on open files if that is less and the node has a public port.
+	Watchers int
 	// CacheBytes is the budget for aggregates in memory, as estimated from their
 	// JSON: 128 MiB, which holds about a million small ones. The state check's
 	// second copies come on top, and the collector's headroom doubles all that.

@@ -77,6 +77,7 @@ func (s *settings) settleNumbers() {
 	positive(s, "Limits.ForwardsPerPeer", &limits.ForwardsPerPeer, 1024)
 	positive(s, "Limits.SlotsPerPeer", &limits.SlotsPerPeer, 512)
 	positive(s, "Limits.CallsPerContext", &limits.CallsPerContext, 512)
+	positive(s, "Limits.Watchers", &limits.Watchers, s.defaultWatchers())
 	positive(s, "Limits.CacheBytes", &limits.CacheBytes, 128<<20)
 	if limits.CommandBytes > 0 && limits.CommandBytes < message.MaxSize {
 		s.fault("Limits.CommandBytes", "must be at least %d, or the largest command would be busy for ever", message.MaxSize)

@@ -106,7 +106,7 @@ func (n *Node) prepareWatches() {
 	n.watches = &reads.Watches{Catalog: s.catalog, Route: n.route, Hub: live.New(live.Config{
 		Store: n.store, Fence: progress.FenceOf, Declarations: func() any { return s.catalog.Binding() },
 		Peers: func() []string { return n.members().Peers() }, Fetch: n.fetcher.Fetch,
-		Watchers: s.defaultWatchers(), Poll: s.Timeouts.Poll,
+		Watchers: s.Limits.Watchers, Poll: s.Timeouts.Poll,
 	})}
 }
 

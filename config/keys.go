@@ -58,6 +58,7 @@ func (d *draft) keys() []key {
 		field("limits.forwards-per-peer", count, &limits.ForwardsPerPeer),
 		field("limits.slots-per-peer", count, &limits.SlotsPerPeer),
 		field("limits.calls-per-context", count, &limits.CallsPerContext),
+		field("limits.watchers", count, &limits.Watchers),
 		field("limits.cache-bytes", size, &limits.CacheBytes),
 
 		field("timeouts.forward", duration, &timeouts.Forward),

@@ -5,9 +5,7 @@ import (
 	"iter"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/base/query"
 	"github.com/troupe/troupe/internal/base/strictjson"
-	"github.com/troupe/troupe/internal/message"
 )
 
 const (
@@ -44,7 +42,9 @@ func Rows[R any](watch Watch) iter.Seq2[*R, error] {
 // Pages decodes the values of a page's watch.
 func Pages[R any](watch Watch) iter.Seq2[domain.Page[R], error] {
 	return decodeEach(watch, func(data []byte) (domain.Page[R], error) {
-		return message.ReadPage[R](func(query.Read) (domain.Page[[]byte], error) { return DecodePage(data) }, query.Read{})
+		var page domain.Page[R]
+		err := strictjson.UnmarshalKnown(data, &page)
+		return page, err
 	})
 }
 
