@@ -35,9 +35,6 @@ func WatchTenantState[S any](ctx context.Context, node AnyNode, aggregate *domai
 		if refusal := identify(ctx, reader); refusal != nil {
 			return nil, refusal
 		}
-		if reader.Ref.Tenant == "" {
-			reader.Ref.Tenant = domain.DefaultTenant
-		}
 		return node.node().watches.State(reader)
 	}))
 }

@@ -78,7 +78,8 @@ func (x *exchange) serveWatch(begin func() (*live.Watcher, *domain.Error)) {
 	if x.r.Header.Get(wire.HeaderLastEventID) == hex.EncodeToString(value.Tag[:]) {
 		value, err = w.Next(ctx)
 	}
-	for ctx.Err() == nil && x.sendOutcome(stream, value, err) && !w.Ended(err) {
+	// A stop is no problem for the client, which reconnects to another node.
+	for ctx.Err() == nil && x.Ready() && x.sendOutcome(stream, value, err) && !w.Ended(err) {
 		value, err = w.Next(ctx)
 	}
 }

@@ -6,6 +6,7 @@ package reads
 
 import (
 	"context"
+	"time"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/query"
@@ -37,6 +38,7 @@ type stateKey struct {
 
 // State watches what a read of a state would get. An aggregate that is not found is absent.
 func (w *Watches) State(reader *message.Command) (*live.Watcher, *domain.Error) {
+	reader.Complete(time.Now(), &message.IDs{}) // it is only checked, and never sent
 	handler, refusal := w.Catalog.Check(reader)
 	if refusal != nil {
 		return nil, refusal
