@@ -10,6 +10,7 @@
 // node polls the stored heads. If the changes do not account for one, all topics of that source are read again.
 //
 //	index.go      which topics a change or a poll wakes; it is passive
+//	spans.go      the interval tree with which it finds the ranges that hold a key
 //	hub.go        topics, and the reads that they are due
 //	watcher.go    one watcher's side of a topic
 //	admission.go  the limit on watchers, and fair shares of it

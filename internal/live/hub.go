@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"crypto/sha256"
+	"hash/maphash"
 	"sync"
 	"time"
 
@@ -94,7 +95,7 @@ type topic struct {
 func New(config Config) *Hub {
 	h := &Hub{Publisher: newPublisher(), config: config, tasks: async.NewTasks(), topics: map[any]*topic{}}
 	h.admission = admission{limit: config.Watchers, tenants: map[string]*tenant{}}
-	h.index = index{sources: map[Source]*source{}, wake: h.wake}
+	h.index = index{sources: map[Source]*source{}, seed: maphash.MakeSeed(), wake: h.wake}
 	return h
 }
 

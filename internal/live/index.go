@@ -1,12 +1,9 @@
 package live
 
 import (
+	"hash/maphash"
 	"maps"
 	"slices"
-	"strings"
-
-	"github.com/rdleal/intervalst/interval"
-	"github.com/zeebo/xxh3"
 )
 
 // idlePolls is for how many polls a source is kept that no topic depends on, as between a change and the next read.
@@ -18,6 +15,7 @@ const idlePolls = 40
 // lookup for each of its keys and a step for each topic that it wakes, however many topics there are.
 type index struct {
 	sources map[Source]*source
+	seed    maphash.Seed
 	// wake is told of a topic whose value may have changed.
 	wake func(*topic)
 }
@@ -35,11 +33,8 @@ type source struct {
 	// topics holds all that depend on the source, and whole those that any change wakes.
 	topics, whole map[*topic]struct{}
 	byKey         map[uint64][]*topic // by hash
-	bySpan        *interval.SearchTree[[]*topic, string]
+	bySpan        *spanTree
 }
-
-// span is the keys from first to last.
-type span struct{ first, last string }
 
 // dependency is what a topic reads of one source.
 type dependency struct {
@@ -52,10 +47,7 @@ type dependency struct {
 func (x *index) dependency(t *topic, id Source) *dependency {
 	s := x.sources[id]
 	if s == nil {
-		s = &source{
-			suspect: true, topics: map[*topic]struct{}{}, whole: map[*topic]struct{}{}, byKey: map[uint64][]*topic{},
-			bySpan: interval.NewSearchTreeWithOptions[[]*topic](strings.Compare, interval.TreeWithIntervalPoint()),
-		}
+		s = &source{suspect: true, topics: map[*topic]struct{}{}, whole: map[*topic]struct{}{}, byKey: map[uint64][]*topic{}}
 		x.sources[id] = s
 	}
 	i := slices.IndexFunc(t.dependencies, func(d dependency) bool { return d.source == s })
@@ -69,15 +61,13 @@ func (x *index) dependency(t *topic, id Source) *dependency {
 func (x *index) addWhole(t *topic, id Source) { x.dependency(t, id).source.whole[t] = struct{}{} }
 
 func (x *index) addKey(t *topic, id Source, key string) {
-	d, hash := x.dependency(t, id), xxh3.HashString(key)
+	d, hash := x.dependency(t, id), maphash.String(x.seed, key)
 	d.keys, d.source.byKey[hash] = append(d.keys, hash), append(d.source.byKey[hash], t)
 }
 
 func (x *index) addSpan(t *topic, id Source, keys span) {
 	if d := x.dependency(t, id); keys.first <= keys.last {
-		others, _ := d.source.bySpan.Find(keys.first, keys.last)
-		_ = d.source.bySpan.Insert(keys.first, keys.last, append(others, t)) // it refuses only an empty span
-		d.spans = append(d.spans, keys)
+		d.spans, d.source.bySpan = append(d.spans, keys), d.source.bySpan.add(x.seed, keys, t)
 	}
 }
 
@@ -86,18 +76,9 @@ func (x *index) narrow(t *topic, id Source, wide, narrow span) {
 	d := x.dependency(t, id)
 	if i := slices.Index(d.spans, wide); i >= 0 {
 		d.spans = slices.Delete(d.spans, i, i+1)
-		d.source.removeSpan(t, wide)
+		d.source.bySpan = d.source.bySpan.remove(wide, t)
 	}
 	x.addSpan(t, id, narrow)
-}
-
-func (s *source) removeSpan(t *topic, keys span) {
-	topics, _ := s.bySpan.Find(keys.first, keys.last)
-	if topics = without(topics, t); len(topics) > 0 {
-		_ = s.bySpan.Insert(keys.first, keys.last, topics) // it took this span before
-	} else {
-		_ = s.bySpan.Delete(keys.first, keys.last)
-	}
 }
 
 // without removes a topic once, and leaves the rest in any order.
@@ -117,7 +98,7 @@ func (x *index) remove(t *topic) {
 			}
 		}
 		for _, keys := range d.spans {
-			s.removeSpan(t, keys)
+			s.bySpan = s.bySpan.remove(keys, t)
 		}
 		delete(s.topics, t)
 		delete(s.whole, t)
@@ -134,10 +115,8 @@ func (x *index) changed(c *Change) {
 	s.at, s.gap, s.suspect = c.To, s.gap || c.From != s.at, false
 	x.wakeAll(slices.Collect(maps.Keys(s.whole)))
 	for _, key := range c.Keys {
-		x.wakeAll(slices.Clone(s.byKey[xxh3.HashString(key)]))
-		if spans, found := s.bySpan.AllIntersections(key, key); found {
-			x.wakeAll(slices.Concat(spans...))
-		}
+		x.wakeAll(slices.Clone(s.byKey[maphash.String(x.seed, key)]))
+		x.wakeAll(s.bySpan.appendHolding(nil, key))
 	}
 }
 

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"hash/maphash"
 	"slices"
 	"testing"
 
@@ -32,7 +33,7 @@ type world struct {
 
 func newWorld(t *rapid.T) *world {
 	w := &world{}
-	w.index = index{sources: map[Source]*source{}, wake: func(woken *topic) {
+	w.index = index{sources: map[Source]*source{}, seed: maphash.MakeSeed(), wake: func(woken *topic) {
 		w.readers[woken.key.(int)].woken = true
 	}}
 	for i := range rapid.IntRange(1, 30).Draw(t, "readers") {
@@ -90,7 +91,8 @@ func TestChangesThatAllArriveWakeJustTheirReaders(t *testing.T) {
 			w.index.remove(&r.topic)
 		}
 		s := w.index.sources[Source{}]
-		require.Zero(t, len(s.topics)+len(s.byKey)+s.bySpan.Size())
+		require.Zero(t, len(s.topics)+len(s.byKey))
+		require.Nil(t, s.bySpan)
 	})
 }
 

@@ -210,7 +210,9 @@ func (b *Batches) serveLine(batch *http.Request, shared []headerField, line wire
 	r.Body, r.ContentLength = newLineBody(line.Body), int64(len(line.Body))
 	// As net/http would, this leaves a command whose handler panics with no answer.
 	if err := panics.Catch(func() error { b.command.ServeHTTP(w, &r); return nil }); err != nil {
-		b.faults.Do(func() { b.gateway.config.Logger.Error("a command of a batch panicked", slog.String("error", panics.Explain(err))) })
+		b.faults.Do(func() {
+			b.gateway.config.Logger.Error("a command of a batch panicked", slog.String("error", panics.Explain(err)))
+		})
 		return
 	}
 	w.send()

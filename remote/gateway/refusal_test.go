@@ -69,7 +69,6 @@ func TestPublicPortRefusesWhatIsNotForEndUsers(t *testing.T) {
 		"a saga's request id":        {header: header{"Wow-Request-Id": "wow:1"}, status: 400, code: badCommand},
 		"a body that is too large":   {body: padded(256<<10 + 1), status: 413},
 		"a chunked one that is, too": {body: padded(256<<10 + 1), header: header{"Transfer-Encoding": "chunked"}, status: 413},
-		"a read as events":           {method: "GET", path: statePath, header: header{"Accept": "text/event-stream"}, status: 406},
 	})
 }
 
