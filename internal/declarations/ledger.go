@@ -77,15 +77,18 @@ type Variant struct {
 	PerOwner bool `json:"perOwner,omitzero"`
 	// Marks is [MarksOf] its events if it has rows, which may hold a field that was marked after a forgetting.
 	Marks string `json:"marks,omitzero"`
+	// Indexes has their ids, in order, as the latest build with the variant declares them. The rows do not depend on them.
+	Indexes []string `json:"indexes,omitempty"`
 }
 
 // ID tells the variant from any other. It shows whether rows are kept per owner, which
 // a reader must know even of a variant that it has not heard of yet.
 func (v *Variant) ID() string {
-	if v.PerOwner {
-		return fingerprint(v) + model.PerOwnerSuffix
+	rows := *v
+	if rows.Indexes = nil; v.PerOwner {
+		return fingerprint(&rows) + model.PerOwnerSuffix
 	}
-	return fingerprint(v)
+	return fingerprint(&rows)
 }
 
 var byteOrderMark = []byte("\uFEFF")

@@ -53,6 +53,8 @@ type Subscription struct {
 	Row      *Shape
 	PerOwner bool
 	Marks    string // as in [Variant]
+	// Indexes has the ids of a projection's, in order.
+	Indexes []string
 }
 
 // sorts has each after those that its things can belong to.
@@ -139,7 +141,9 @@ func (s thingSet) addLineage(sort deploy.Sort, kind Key, lineage *model.Lineage)
 func (s thingSet) addSubscription(sub Subscription) {
 	if sub.Revision > 0 {
 		p := s.add(deploy.Projection, sub.Name)
-		p.Variants = append(p.Variants, Variant{Revision: sub.Revision, Events: slices.Sorted(slices.Values(sub.Events)), Row: sub.Row, PerOwner: sub.PerOwner, Marks: sub.Marks})
+		p.Variants = append(p.Variants, Variant{
+			Revision: sub.Revision, Events: slices.Sorted(slices.Values(sub.Events)), Row: sub.Row, PerOwner: sub.PerOwner, Marks: sub.Marks, Indexes: sub.Indexes,
+		})
 		slices.SortFunc(p.Variants, func(a, b Variant) int { return cmp.Compare(a.Revision, b.Revision) })
 		return
 	}
