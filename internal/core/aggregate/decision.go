@@ -98,7 +98,7 @@ func (a *Instance) repeat(d *Decision) {
 		outcome.Err = domain.ErrRequestIDReused.Withf("the request id was used for another command")
 	// Format 1 hashed the body's text. A saga's id says what the call is for, and a newer build may word its body otherwise.
 	case first.Digest != d.digest && !first.Legacy && !first.Erased && !cmd.IsCall():
-		outcome.Err = domain.ErrRequestIDReused.Withf("the request id was used with another body")
+		outcome.Err, d.Condition = domain.ErrRequestIDReused.Withf("the request id was used with another body"), OnState // another node may have erased the digest
 	case len(first.Rejection) > 0 && strictjson.Unmarshal(first.Rejection, &rejection) != nil:
 		outcome.Err = domain.ErrFailed.Withf("the stored rejection cannot be read")
 	default:

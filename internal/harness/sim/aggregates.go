@@ -9,33 +9,33 @@ import (
 // aggregates declares the build's. Those of the model have the build's functions, and can read what any build writes.
 func (b *build) aggregates(forModel bool) []domain.Definition {
 	kind := b.kind(account)
-	ringing, touching := domain.NewEvent[nothing](kind, rang), domain.NewEvent[nothing](kind, ignored)
-	rules := append(b.changing(),
+	ringing, touching := domain.NewEvent[naming](kind, rang), domain.NewEvent[nothing](kind, ignored)
+	rules := append(append(b.changing(), b.naming()...),
 		domain.Handle(domain.NewCommand[nothing](kind, "touch"), func(wallet, nothing) (domain.Events, error) { return touching.Of(nothing{}), nil }),
 		domain.Apply(touching, func(*wallet, nothing) {}),
-		domain.Apply(ringing, func(w *wallet, _ nothing) { w.Rings++ }),
+		domain.Apply(ringing, func(w *wallet, n naming) { w.Rings, w.RungFor = w.Rings+1, n.Holder }),
 		domain.Apply(domain.NewEvent[nothing](kind, evened), func(*wallet, nothing) {}),
 	)
 	if b.has(newEvent) {
 		rules = append(rules, moving(b, "refund", domain.NewEvent[moved](kind, refunded), same, same)...)
 	}
 
-	alarm, hasAlarm := domain.NewTimer[nothing](kind, "alarm"), !b.has(retireTimer, dropTimer)
-	rules = append(rules, domain.Handle(domain.NewCommand[setting](kind, "schedule", domain.MayCreate), func(_ wallet, s setting) (domain.Events, error) {
+	alarm, hasAlarm := domain.NewTimer[naming](kind, "alarm"), !b.has(retireTimer, dropTimer)
+	rules = append(rules, domain.Handle(domain.NewCommand[setting](kind, "schedule", domain.MayCreate), func(w wallet, s setting) (domain.Events, error) {
 		switch {
 		case !hasAlarm:
 			return nil, nil
 		case s.Millis == 0:
 			return alarm.For(s.Key).Cancel(), nil
 		}
-		return alarm.For(s.Key).Set(time.Duration(s.Millis)*time.Millisecond, nothing{}), nil
+		return alarm.For(s.Key).Set(time.Duration(s.Millis)*time.Millisecond, naming{Holder: w.Holder}), nil
 	}))
 	if hasAlarm || forModel {
-		rules = append(rules, domain.OnTimer(alarm, func(w wallet, _ nothing) (domain.Events, error) {
+		rules = append(rules, domain.OnTimer(alarm, func(w wallet, n naming) (domain.Events, error) {
 			if w.Pockets["b"]%2 == 1 { // so that some settings are used up by a rejection
 				return nil, domain.ErrRefused
 			}
-			return ringing.Of(nothing{}), nil
+			return ringing.Of(n), nil
 		}))
 	}
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/troupe/troupe/deploy"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/model"
 	"github.com/troupe/troupe/internal/declarations"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
@@ -40,7 +41,7 @@ const (
 	retireSaga edit = "retire-saga"
 	reviveSaga edit = "revive-saga"
 
-	// projectionEvents has the projection apply the event "rang" too.
+	// projectionEvents has the projection apply the event "rang" too. That has a personal field, so it must handle erasures.
 	projectionEvents   edit = "projection-events"
 	projectionRow      edit = "projection-row"
 	projectionRevision edit = "projection-revision"
@@ -144,7 +145,7 @@ func (b *build) subscriptions() (all []subscription) {
 	if b.has(newSaga) {
 		add(late, subscription{handling(movements), true})
 	}
-	projection := handling(movements, b.events(diary, noted), when(projectionEvents, rang))
+	projection := handling(movements, b.events(diary, noted), when(projectionEvents, rang, model.ForgottenEvent, model.DeletedEvent))
 	if projection.Revision, projection.Row = 1, plainRow; b.has(projectionRow) {
 		projection.Row = markedRow
 	}

@@ -29,7 +29,7 @@ func (w *World) checkRecord(record *store.Record) {
 		w.violate("%s was decided after its deadline", c)
 	case record.Version != before.verdict.version+int64(min(len(record.Events), 1)):
 		w.violate("%s is stored as %s with %d events, after version %d", c, nameOf(record), len(record.Events), before.verdict.version)
-	case record.Ref != c.Ref || record.Command != c.Name || record.RequestID != c.RequestID || record.Digest != digestOf(c):
+	case record.Ref != c.Ref || record.Command != c.Name || record.RequestID != c.RequestID || record.Erased != before.deleted || !record.Erased && record.Digest != digestOf(c):
 		w.violate("the record of %s is that of another command", c)
 	case after == before:
 		w.violate("%s is stored as %s, where the model gives %s and no record", c, stored, due)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/model"
 	"github.com/troupe/troupe/internal/message"
 )
 
@@ -48,6 +49,8 @@ type clients struct {
 	accounts []string
 	// careless says that some commands make users' code go wrong.
 	careless bool
+	// erasing says that some store personal values, and some forget or delete their accounts.
+	erasing bool
 	// Requests counts those so far, of which there are limit at most.
 	requests, limit int
 }
@@ -74,6 +77,9 @@ func (cs *clients) request(name string, more int) {
 		}
 	}
 	cs.try(cmd, cs.random.IntN(4), func() {
+		if model.IsErasureCommand(cmd.Name) {
+			cs.repeatErased(cmd.Ref)
+		}
 		if more > 0 {
 			cs.request(pick(cs.World, name, pick(cs.World, cs.accounts...)), more-1)
 		}
@@ -120,6 +126,9 @@ func (cs *clients) repeatLost() {
 
 func (cs *clients) draw(name string) message.Command {
 	ref := accountOf(name)
+	if cs.erasing && cs.oneIn(3) {
+		return cs.drawErasing(ref)
+	}
 	switch cs.random.IntN(12) {
 	case 0:
 		return commandOf(ref, touch.With(nothing{}))

@@ -23,7 +23,7 @@ func (p *process) declare() (refused []string) {
 	binding, plan, err := declarations.Accept(context.Background(), p.db, set, p.now)
 	if p.checkVerdict(set.ID, err, p.db.Writes() > writes); err == nil {
 		p.catalog = must(aggregate.NewCatalog(aggregates))
-		p.catalog.Bind(binding, p.breakExecutable(uint64(p.build.number)))
+		p.catalog.Bind(p.breakMarks(binding), p.breakExecutable(uint64(p.build.number)))
 	}
 	for _, finding := range plan.Refused {
 		refused = append(refused, fmt.Sprint(finding.Sort, " ", finding.Name))

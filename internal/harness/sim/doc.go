@@ -3,7 +3,7 @@
 // routers, channels and subscriptions. See docs/simulation.md.
 //
 //	the run        world, setup, storm, faults, broken
-//	users' code    service, build, behaviour, handlers
+//	users' code    service, build, behaviour, handlers, erasure
 //	outside        database, network, socket, membership, client, operator
 //	a node         node, mailbox, router, channel, server, host, owner, committer, watchdog, subscriptions
 //	the checks     model, linearizable, command, logindex, stored, and each file whose name starts with check

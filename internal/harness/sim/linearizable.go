@@ -57,7 +57,7 @@ func (w *World) checkLinearizable(ref domain.Ref, operations []porcupine.Operati
 
 // seesVersion reports whether a verdict can be given only at its version, and leaves that as it is.
 func (v verdict) seesVersion() bool {
-	return !v.commits && !v.duplicate && v.code != domain.ErrRequestIDReused.Error()
+	return !v.commits && !v.duplicate && v.text != saysDeleted && v.code != domain.ErrRequestIDReused.Error()
 }
 
 func describeHistory(operations []porcupine.Operation) string {

@@ -26,6 +26,9 @@ type fold struct {
 	verdict verdict
 	events  domain.Events
 	timers  map[string]liveTimer // by slot
+	// erasedAt is the version of the latest commit that has forgotten or deleted it.
+	erasedAt int64
+	deleted  bool
 }
 
 // liveTimer is a setting that is still to fire. A failover can give its version to another, so only the id of its command names it.
@@ -41,11 +44,12 @@ type verdict struct {
 	// commits says that this command has made the version.
 	commits, duplicate bool
 	state              string
+	text               string // see [textOf]
 }
 
 func verdictOf(outcome *message.Outcome) verdict {
 	v := verdict{version: outcome.Version, commits: outcome.Position > 0 && !outcome.Duplicate, duplicate: outcome.Duplicate}
-	if outcome.Err != nil {
+	if v.text = textOf(outcome.Reply, outcome.Err); outcome.Err != nil {
 		v.code = firstCode(outcome.Err.Code)
 	}
 	if outcome.State != nil {
@@ -55,23 +59,25 @@ func verdictOf(outcome *message.Outcome) verdict {
 }
 
 func verdictIn(record *store.Record) verdict {
-	var rejection domain.Error
+	v := verdict{version: record.Version, commits: len(record.Events) > 0, text: string(record.Reply)}
 	if len(record.Rejection) > 0 {
+		var rejection domain.Error
 		must(0, strictjson.Unmarshal(record.Rejection, &rejection))
+		v.code, v.text = firstCode(rejection.Code), textOf(nil, &rejection)
 	}
-	return verdict{version: record.Version, code: firstCode(rejection.Code), commits: len(record.Events) > 0}
+	return v
 }
 
 func (v verdict) String() string {
 	switch text := fmt.Sprint("version ", v.version); {
 	case v.duplicate:
-		return "a duplicate of " + verdict{version: v.version, code: v.code}.String()
+		return "a duplicate of " + verdict{version: v.version, code: v.code, text: v.text}.String()
 	case v.code != "":
-		return v.code + " at " + text
+		return v.withText(v.code + " at " + text)
 	case v.commits:
-		return "the new " + text
+		return v.withText("the new " + text)
 	default:
-		return strings.TrimSpace(text + " " + v.state)
+		return v.withText(strings.TrimSpace(text + " " + v.state))
 	}
 }
 
@@ -113,21 +119,29 @@ func (f *fold) decide(cmd *command) (*fold, verdict) {
 	switch {
 	case cmd.IsRead() && version == 0:
 		return f, verdict{code: domain.ErrNotFound.Error()}
+	case cmd.IsRead() && f.deleted:
+		return f, verdict{code: domain.ErrNotFound.Error(), text: saysDeleted}
+	case cmd.IsRead() && cmd.build == nil: // it got no state, so it does not belong here
+		return f, verdict{version: version}
 	case cmd.IsRead():
 		return f, verdict{version: version, state: string(must(strictjson.Marshal(f.replay(cmd.declared().Type))))}
 	}
 	for earlier := range f.records {
 		if earlier.command.RequestID == cmd.RequestID {
-			return f, earlier.repeat(cmd)
+			return f, f.repeat(earlier, cmd)
 		}
 	}
-	next := &fold{before: f, command: cmd, verdict: verdict{version: version}, timers: maps.Clone(f.timers)}
+	next := &fold{before: f, command: cmd, verdict: verdict{version: version}, timers: maps.Clone(f.timers), erasedAt: f.erasedAt, deleted: f.deleted}
 	if isFiring(&cmd.Command) && !next.useUpTimer() {
 		return f, next.verdict
 	}
-	events, err := f.judge(cmd)
+	judge := func() (domain.Events, error) { return f.judge(cmd) }
+	if model.IsErasureCommand(cmd.Name) {
+		judge = next.erase
+	}
+	events, err := judge()
 	if rejection, ok := errors.AsType[*domain.Error](err); ok && rejection.Decided() {
-		next.verdict.code = rejection.Code
+		next.verdict.code, next.verdict.text = rejection.Code, textOf(nil, rejection)
 	} else if err != nil {
 		return f, verdict{code: domain.ErrFailed.Error()}
 	}
@@ -144,11 +158,15 @@ func (f *fold) records(yield func(*fold) bool) {
 	}
 }
 
-func (f *fold) repeat(cmd *command) verdict {
-	if !isFiring(&cmd.Command) && (cmd.Name != f.command.Name || !bytes.Equal(cmd.Body, f.command.Body)) {
+func (f *fold) repeat(first *fold, cmd *command) verdict {
+	if !isFiring(&cmd.Command) && (cmd.Name != first.command.Name || !bytes.Equal(cmd.Body, first.command.Body) && !f.erases(first)) {
 		return verdict{code: domain.ErrRequestIDReused.Error()}
 	}
-	return verdict{version: f.verdict.version, code: f.verdict.code, duplicate: true}
+	v := verdict{version: first.verdict.version, code: first.verdict.code, text: first.verdict.text, duplicate: true}
+	if f.erases(first) {
+		v.text = f.erasedText(v)
+	}
+	return v
 }
 
 // useUpTimer reports whether the setting that a new fold's command fires was live.
@@ -164,24 +182,34 @@ func (f *fold) judge(cmd *command) (events domain.Events, err error) {
 		return nil, nil
 	case version == 0 && handler.Contract.Creation == domain.CreationNone:
 		return nil, domain.ErrNotFound
+	case f.deleted:
+		return nil, domain.ErrDeleted
 	case cmd.Expected != nil && *cmd.Expected != version:
 		return nil, domain.ErrVersionMismatch
 	}
 	decider, state := handler.Type.Deciders[cmd.Name], f.replay(handler.Type)
 	body := must(decider.Decode(cmd.Body, nil))
+	if f.isSetBeforeErasure(cmd) {
+		body = masked(body)
+	}
 	defer func() {
 		if recover() != nil || !reflect.DeepEqual(state, f.replay(handler.Type)) {
 			events, err = nil, domain.ErrFailed
 		}
 	}()
 	events, err = decider.Decide(state, body)
-	(&fold{before: f, events: events}).replay(handler.Type) // an apply function may panic too
+	(&fold{before: f, events: events, erasedAt: f.erasedAt}).replay(handler.Type) // an apply function may panic too
 	return events, err
 }
 
 // commit gives a new fold its events. Cancelling a timer that is not set is none.
 func (f *fold) commit(events domain.Events) {
-	f.events = slices.DeleteFunc(events, func(event model.Event) bool { return event.Value == nil && f.timers[slotOf(event)] == liveTimer{} })
+	if i := slices.IndexFunc(events, model.Event.IsReply); i >= 0 {
+		f.verdict.text = string(must(strictjson.Marshal(events[i].Value)))
+	}
+	f.events = slices.DeleteFunc(events, func(event model.Event) bool {
+		return event.IsReply() || event.Value == nil && f.timers[slotOf(event)] == liveTimer{}
+	})
 	if f.verdict.commits = len(f.events) > 0; f.verdict.commits {
 		f.verdict.version++
 	}
@@ -201,15 +229,22 @@ func (f *fold) commit(events domain.Events) {
 func slotOf(event model.Event) string { return event.Type.FirstName + "/" + event.Timer.Key }
 
 // replay returns the state, made anew from all events.
-func (f *fold) replay(t *aggregate.Type) any {
+func (f *fold) replay(t *aggregate.Type) any { return f.replayMasked(t, f.erasedAt) }
+
+// replayMasked masks the events of the commits before a version.
+func (f *fold) replayMasked(t *aggregate.Type, before int64) any {
 	if f.before == nil {
 		return t.State.New()
 	}
-	state := f.before.replay(t)
+	state := f.before.replayMasked(t, before)
 	for _, event := range f.events {
-		if event.Timer == nil {
-			t.Appliers[event.Type.Stored].Apply(state, event.Value)
+		if event.Timer != nil || event.IsReply() || model.IsErasureEvent(event.Type.Name) {
+			continue
 		}
+		if f.before.verdict.version+1 < before {
+			event.Value = masked(event.Value)
+		}
+		t.Appliers[event.Type.Stored].Apply(state, event.Value)
 	}
 	return state
 }

@@ -32,6 +32,9 @@ type (
 		Rings    int            `json:"rings"`
 		Fees     int            `json:"fees,omitzero"`
 		Turnover int            `json:"turnover,omitzero"`
+		// RungFor was the holder when the last alarm that rang was set.
+		Holder  string `json:"holder,omitzero"`
+		RungFor string `json:"rungFor,omitzero"`
 	}
 	// pages is a diary's state.
 	pages struct {
@@ -108,7 +111,7 @@ func has(record *store.Record, events ...string) bool {
 // projects says which commits a variant of the projection must apply.
 func (s *service) projects(variant string, record *store.Record) bool {
 	return slices.ContainsFunc(s.variants[variant].Events, func(event string) bool {
-		return has(record, event[strings.LastIndex(event, ".")+1:])
+		return has(record, strings.SplitN(event, ".", 3)[2])
 	})
 }
 

@@ -35,7 +35,7 @@ func Play(seed uint64, broken string) (w *World) {
 		}
 	}()
 	w.say("--", "%d nodes, %d partitions, releases %v, %+v, %+v", w.Nodes, w.Partitions, w.releases, w.Limits, w.Timeouts)
-	s := &storm{World: w, clients: clients{World: w, careless: w.oneIn(2), limit: maxRequests}}
+	s := &storm{World: w, clients: clients{World: w, careless: w.oneIn(2), erasing: seed%4 == 2, limit: maxRequests}}
 	for i := range 1 + s.random.IntN(pick(w, 3, 12)) {
 		s.clients.accounts = append(s.clients.accounts, fmt.Sprint(pick(w, "", "", "acme/", "zeta/"), "a", i))
 	}
