@@ -98,6 +98,8 @@ func rebuilt(name string, own []Variant, served Variant) []deploy.Finding {
 		reason = "its revision has changed"
 	case !slices.Equal(latest.Events, served.Events):
 		reason = "its events have changed"
+	case latest.Marks != served.Marks:
+		reason = "the personal fields of its events have changed"
 	}
 	if latest.PerOwner == served.PerOwner && slices.ContainsFunc(own, func(v Variant) bool { return v.canRun(&served) }) {
 		reason += "; the old rows are kept current meanwhile"

@@ -62,6 +62,11 @@ func Declared(sagas []*saga.Saga, projections []saga.AnyProjection) (all []decla
 		if p := projection.Spec(); p.Tables == nil {
 			declared := add(&p.Subscription)
 			declared.Row, declared.PerOwner = declarations.ShapeOf(p.Row.Type), p.PerOwner
+			var events []*model.Lineage
+			for _, r := range p.Reactions {
+				events = append(events, r.Event)
+			}
+			declared.Marks = declarations.MarksOf(events)
 		} else {
 			add(&p.Subscription)
 		}

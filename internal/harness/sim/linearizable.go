@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/anishathalye/porcupine"
@@ -16,6 +17,8 @@ const maxSearchSteps = 200_000
 type searchState struct {
 	*fold
 	seen int
+	// expiring lists the expiries of those among them that have one: see [World.expiryOf].
+	expiring []int64
 }
 
 // checkLinearizable has porcupine look for an order of an aggregate's operations that the model accepts.
@@ -23,10 +26,13 @@ type searchState struct {
 // A version never comes back, so all operations that saw one must come before the commit of the next.
 // Refusing that commit until they have loses no valid order, and spares the search nearly all its dead ends.
 func (w *World) checkLinearizable(ref domain.Ref, operations []porcupine.Operation) {
-	saw := map[int64]int{}
+	saw, expiries := map[int64]int{}, map[any]int64{}
 	for _, o := range operations {
 		if v := o.Output.(verdict); v.seesVersion() {
 			saw[v.version]++
+		} else if expiry := w.expiryOf(o.Input.(*command), v); expiry > 0 {
+			saw[expiry]++
+			expiries[o.Input] = expiry
 		}
 	}
 	steps := 0
@@ -39,11 +45,13 @@ func (w *World) checkLinearizable(ref domain.Ref, operations []porcupine.Operati
 			}
 			after, due := before.decide(input.(*command))
 			if told.commits {
-				before.seen = 0
-			} else if told.seesVersion() {
+				before.seen = len(slices.DeleteFunc(slices.Clone(before.expiring), func(expiry int64) bool { return expiry != told.version }))
+			} else if expiry := expiries[input]; told.seesVersion() || expiry > 0 && expiry == before.verdict.version {
 				before.seen++
+			} else if expiry > 0 {
+				before.expiring = append(slices.Clip(before.expiring), expiry)
 			}
-			return due == told, searchState{after, before.seen}
+			return due == told, searchState{after, before.seen, before.expiring}
 		},
 		// Each verdict names its version, so the same operations make the same state in any order that the model accepts.
 		Equal: func(a, b any) bool { return a.(searchState).verdict.version == b.(searchState).verdict.version },
@@ -53,6 +61,23 @@ func (w *World) checkLinearizable(ref domain.Ref, operations []porcupine.Operati
 	} else if !found {
 		w.violate("the history of %s is not linearizable:%s", label(ref), describeHistory(operations))
 	}
+}
+
+// expiryOf returns the last version at which a repeat can get its verdict, or 0 unless an erasure has changed that.
+// Like an operation that saw that version, it must come before the next commit.
+func (w *World) expiryOf(c *command, told verdict) int64 {
+	latest := w.db.foldOf(c.Ref)
+	if told.commits || c.IsRead() || latest.erasedAt == 0 {
+		return 0
+	}
+	for f := range latest.records {
+		if _, due := f.decide(c); due == told && f == latest {
+			return 0
+		} else if due == told {
+			return f.verdict.version
+		}
+	}
+	return 0
 }
 
 // seesVersion reports whether a verdict can be given only at its version, and leaves that as it is.
