@@ -5,8 +5,10 @@ import (
 	"iter"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/core/owner"
 	"github.com/troupe/troupe/internal/feeds"
 	"github.com/troupe/troupe/internal/message"
+	"github.com/troupe/troupe/partition"
 )
 
 // Feed yields the events that the service publishes, from a cursor on: see [domain.Aggregate.Publishes]. If one
@@ -45,4 +47,23 @@ func (n *Node) openFeed(ctx context.Context, feed domain.Feed) (*feeds.Consumer,
 		return nil, refusal
 	}
 	return n.feeds.Open(ctx, &read, asked, 0)
+}
+
+// startFeeds returns the host's observer, which also wakes the feed's consumers if there can be any.
+func (n *Node) startFeeds(observer partition.Observer) partition.Observer {
+	s := n.settings
+	if n.feeds = feeds.New(feeds.Config{Catalog: s.catalog, Store: n.store, Logger: s.Logger, Stopping: n.stopping}); !s.catalog.Publishes() {
+		return observer
+	}
+	return feedObserver{observer, n.feeds}
+}
+
+type feedObserver struct {
+	partition.Observer
+	feeds *feeds.Feeds
+}
+
+func (o feedObserver) Appended(runs []owner.Run) {
+	o.Observer.Appended(runs)
+	o.feeds.Grown()
 }

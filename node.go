@@ -9,6 +9,7 @@ import (
 
 	"github.com/troupe/troupe/cluster"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/feeds"
 	"github.com/troupe/troupe/internal/live/reads"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription"
@@ -40,6 +41,7 @@ type Node struct {
 	signals          *signal.Sender
 	fetcher          *signal.Fetcher
 	watches          *reads.Watches
+	feeds            *feeds.Feeds
 	subscriptions    *subscription.Engine
 	host             *partition.Host
 	duty             *cluster.Duty

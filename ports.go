@@ -41,7 +41,7 @@ func (n *Node) serve(context.Context) error {
 	})
 	ports := gateway.New(gateway.Config{
 		Catalog: s.catalog, Waits: n.waits, Route: n.route, Replay: n.host.Replay, Views: n.subscriptions, Nudged: n.subscriptions.Nudged,
-		Watches: n.watches, Ready: n.ready.Load, Stopping: n.stopping, Logger: s.Logger,
+		Watches: n.watches, Feeds: n.feeds, Ready: n.ready.Load, Stopping: n.stopping, Logger: s.Logger,
 		Authenticate: s.Authenticate, Permits: s.Permits, PublishManifest: s.PublishManifest, Channel: n.channels, Admin: n.peerAdmin(),
 		Documents: s.documents(),
 	})

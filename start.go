@@ -83,7 +83,7 @@ func (n *Node) startActors(ctx context.Context) (err error) {
 	n.waits.Watch(n.subscriptions)
 	n.watches.Views = n.subscriptions
 	if n.host, err = partition.StartHost(ctx, partition.HostConfig{
-		System: system, Catalog: s.catalog, Store: logs, Observer: observers{n.subscriptions, n.watches.Hub}, Logger: s.Logger,
+		System: system, Catalog: s.catalog, Store: logs, Observer: n.startFeeds(observers{n.subscriptions, n.watches.Hub}), Logger: s.Logger,
 		InFlight: s.Limits.Commands, InFlightPerAggregate: s.Limits.CommandsPerAggregate, InFlightBytes: s.Limits.CommandBytes,
 		CacheBytes: s.Limits.CacheBytes, SnapshotInterval: s.SnapshotInterval, StateCheck: aggregate.StateCheck(s.StateCheck), PollInterval: s.Timeouts.Poll,
 	}); err != nil {

@@ -33,6 +33,7 @@ var Sections = []Section{
 	{"ceilings-postgres", postgres.committer},
 	{"ceilings-channel", channelCeilings},
 	{"rebuild", rebuild},
+	{"feed", feed},
 	{"import", pebble.imports(1_600_000)},
 	{"import-postgres", postgres.imports(200_000)},
 	{"cold-load", coldLoad},

@@ -10,6 +10,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/feeds"
 	"github.com/troupe/troupe/internal/live/reads"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/wait"
@@ -25,6 +26,7 @@ type Config struct {
 	Replay  func(context.Context, *message.Command, message.Moment) message.Outcome
 	Views   Views
 	Watches *reads.Watches
+	Feeds   *feeds.Feeds
 	// Nudged is told when a peer says that the logs have grown. It must not block.
 	Nudged func()
 	// Ready reports whether the node takes commands.

@@ -19,6 +19,8 @@ func (x *exchange) route() {
 	case document != nil && (x.internal || x.PublishManifest):
 		x.serveDocument(document)
 	case !x.passes(x.checkPath()):
+	case x.r.URL.Path == wire.PathFeed && !x.internal && x.Catalog.Publishes():
+		x.serveFeed()
 	case len(path) >= 3 && path[1] == "views" && x.Views.Publishes(path[0], path[2]):
 		x.serveView(path[0], path[2], path[3:])
 	case len(path) == 4 && path[3] == "state" && x.Catalog.Serves(path[0]):

@@ -41,12 +41,12 @@ func (b *build) aggregates(forModel bool) []domain.Definition {
 
 	noting, noteIt := domain.NewEvent[pages](diary, noted), domain.NewCommand[nothing](diary, b.name(renameCommands, "note"), domain.MayCreate)
 	return []domain.Definition{
-		domain.NewAggregate(kind, rules...),
-		domain.NewAggregate(diary,
+		publishing(domain.NewAggregate(kind, rules...)),
+		publishing(domain.NewAggregate(diary,
 			domain.Handle(noteIt, func(p pages, _ nothing) (domain.Events, error) { return noting.Of(pages{p.Notes + 1}), nil }),
 			domain.Apply(noting, func(p *pages, _ pages) { p.Notes++ }),
 			domain.Apply(domain.NewEvent[nothing](diary, ignored), func(*pages, nothing) {}),
-		),
+		)),
 	}
 }
 

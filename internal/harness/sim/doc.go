@@ -4,7 +4,7 @@
 //
 //	the run        world, setup, storm, faults, broken
 //	users' code    service, build, behaviour, handlers, erasure
-//	outside        database, network, socket, membership, client, operator
+//	outside        database, network, socket, membership, client, operator, feed
 //	a node         node, mailbox, router, channel, server, host, owner, committer, watchdog, subscriptions
 //	the checks     model, linearizable, command, logindex, stored, and each file whose name starts with check
 package sim

@@ -12,6 +12,13 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
+const (
+	// BrokenFeedTokens hides the tokens of heads from the feed, so that its cursors have only positions.
+	BrokenFeedTokens = "feed-tokens"
+	// BrokenFeedOrder has the feed merge the logs by their positions.
+	BrokenFeedOrder = "feed-order"
+)
+
 // consumer follows the feed through its core, as package feeds does. It keeps only its cursor when it is
 // killed or its node ends, and resumes on any node. It writes nothing, and draws from a source of its own.
 type consumer struct {

@@ -44,6 +44,7 @@ func Play(seed uint64, broken string) (w *World) {
 	}
 	s.service.unawaited = s.oneIn(2)
 	faults := s.drawFaults()
+	consumer := s.startConsumer()
 	s.Run(time.Second)
 	s.repeat(time.Duration(pick(w, 500, 1000, 2500))*time.Millisecond, s.clients.burst)
 	if len(faults) > 0 {
@@ -57,6 +58,7 @@ func Play(seed uint64, broken string) (w *World) {
 	}
 	s.Run(stormTime)
 	s.finish()
+	s.awaitConsumer(consumer)
 	return w
 }
 
