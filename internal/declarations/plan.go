@@ -90,8 +90,10 @@ func planProjection(plan *deploy.Plan, name string, own, earlier []Variant) {
 func rebuilt(name string, own []Variant, served Variant) []deploy.Finding {
 	latest, reason := own[len(own)-1], "its row has changed"
 	switch {
-	case latest.ID() == served.ID():
+	case latest.ID() == served.ID() && slices.Equal(latest.Indexes, served.Indexes):
 		return nil
+	case latest.ID() == served.ID():
+		reason = "its indexes have changed, and a query of a new or changed one fails as stale until that is built"
 	case latest.PerOwner != served.PerOwner:
 		reason = "PerOwner was added or removed"
 	case latest.Revision != served.Revision:

@@ -61,7 +61,7 @@ func Declared(sagas []*saga.Saga, projections []saga.AnyProjection) (all []decla
 	for _, projection := range projections {
 		if p := projection.Spec(); p.Tables == nil {
 			declared := add(&p.Subscription)
-			declared.Row, declared.PerOwner = declarations.ShapeOf(p.Row.Type), p.PerOwner
+			declared.Row, declared.PerOwner, declared.Indexes = declarations.ShapeOf(p.Row.Type), p.PerOwner, p.IndexIDs()
 			var events []*model.Lineage
 			for _, r := range p.Reactions {
 				events = append(events, r.Event)
