@@ -31,7 +31,12 @@ func TestEachCursorResumesJustAfterItsEventOnAnyNode(t *testing.T) {
 	all := mustRead(t, s.Nodes[0].Feed, domain.Feed{})
 	require.Equal(t, want, all.texts)
 	eachWay(t, s.Nodes[1], domain.Principal{}, func(t *testing.T, from source) {
-		assert.Equal(t, all.events, mustRead(t, from, domain.Feed{}).events)
+		again := mustRead(t, from, domain.Feed{})
+		require.Equal(t, want, again.texts)
+		for i, event := range again.events {
+			event.Cursor = all.events[i].Cursor // how far it is past other records depends on the reads
+			require.Equal(t, all.events[i], event)
+		}
 		for i := 0; i < len(want); i += 7 {
 			rest := mustRead(t, from, domain.Feed{After: all.events[i].Cursor})
 			assert.Equal(t, want[i+1:], append([]string{}, rest.texts...))

@@ -17,7 +17,7 @@ import (
 func TestCursorKeepsItsText(t *testing.T) {
 	heads := []store.Head{{Position: 300, Token: 7}, {Position: 5, Token: 8}, {}}
 	c := cursor{positions: []uint64{300, 5, 0}, digest: Digest(heads), resume: 2, partition: 1}
-	assert.Equal(t, domain.FeedCursor("GOLDEN"), c.text())
+	assert.Equal(t, domain.FeedCursor("AcurjjuusP-ZAgEArAIFAF9MKdY"), c.text())
 	parsed, refusal := parseCursor(c.text(), 3)
 	require.Nil(t, refusal)
 	assert.Equal(t, c, parsed)
