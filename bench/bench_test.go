@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -54,6 +55,11 @@ func TestEveryRowGivesARatio(t *testing.T) {
 			require.Regexp(t, `(?m)^ratio `+row.Name+` \d+\.\d\d$`, briefly(t, stores, row.Name, "--rounds=1", "--connections=4"))
 		})
 	}
+}
+
+func TestEveryOperationGivesItsRoundTrips(t *testing.T) {
+	out := briefly(t, storesOf(t), table.TripsName)
+	require.Len(t, regexp.MustCompile(`(?m)^trips \S+ \d+\.\d\d$`).FindAllString(out, -1), 6, out)
 }
 
 func TestEverySectionGivesFigures(t *testing.T) {

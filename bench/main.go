@@ -74,6 +74,7 @@ func run(ctx context.Context, args []string, out io.Writer, stores *load.Stores)
 	for _, row := range table.Rows {
 		rows = append(rows, row.Name)
 	}
+	rows = append(rows, table.TripsName)
 	for _, section := range wide.Sections {
 		sections = append(sections, section.Name)
 	}
@@ -121,6 +122,9 @@ func (c *tableCommand) Run(ctx context.Context, out io.Writer, stores *load.Stor
 			outcome, err := runner.Run(ctx, row)
 			outcomes, failures = append(outcomes, outcome), errors.Join(failures, noted(out, row.Name, err))
 		}
+	}
+	if chosen(c.Rows, table.TripsName) && ctx.Err() == nil {
+		failures = errors.Join(failures, noted(out, table.TripsName, runner.Trips(ctx)))
 	}
 	if failures = errors.Join(failures, ctx.Err()); failures != nil || c.Chart == "" {
 		return failures

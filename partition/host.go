@@ -109,6 +109,7 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 	h.heads.Store(&heads)
 	h.lastPoll.Store(&h.started)
 	h.committer = startCommitter(h, len(heads))
+	h.reads.pacer = async.NewPacer(h.tasks, async.PacerConfig{Call: h.readNext, Calls: readers})
 	h.importer = newImporter(h)
 	for partition := range heads {
 		h.inboxes = append(h.inboxes, newInbox(h, partition))

@@ -21,6 +21,8 @@ const (
 	maxTail = 4096
 	// leastReads is how many reads an owner may have under way, however many partitions share the node's limit on commands.
 	leastReads = 1024
+	// optimisticAfter keeps conflicts rare where commands that may create often meet an aggregate that exists.
+	optimisticAfter = 16
 )
 
 // ownerActor is the actor of one partition. Its mailbox serializes the partition's commands, and
@@ -42,7 +44,7 @@ func spawnOwner(in *inbox) *actor.Ref[ownerActor] {
 	o.core = owner.New(owner.Config{
 		Partition: in.partition, Seed: newSeed(), KeySeed: h.keySeed, Options: &h.options, Watch: o.watch,
 		CacheBytes: int(h.config.CacheBytes) / len(heads), PendingBytes: int(h.config.InFlightBytes) / len(heads),
-		MaxReads: max(4*h.config.InFlight/len(heads), leastReads), MaxTail: maxTail,
+		MaxReads: max(4*h.config.InFlight/len(heads), leastReads), MaxTail: maxTail, OptimisticAfter: optimisticAfter,
 	}, heads[in.partition])
 	return actor.Spawn(h.config.System, "owner-"+strconv.Itoa(in.partition), o)
 }

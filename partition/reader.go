@@ -1,20 +1,19 @@
 package partition
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"sync"
 
 	"github.com/troupe/troupe/actor"
+	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/core/owner"
 	"github.com/troupe/troupe/store"
 )
 
 // Owners' reads are served by up to readers calls to the store at once, each with up to readBatch reads.
-const readers, readBatch = 4, 64
+const readers, readBatch = 5, 128
 
 // read is an owner's read, and where it goes back to.
 type read struct {
@@ -22,38 +21,37 @@ type read struct {
 	inbox *inbox
 }
 
-// readQueue batches reads with no timer: whatever gathers while the workers are busy makes the next batch.
+// readQueue batches reads: whatever has gathered since the last call to the store began makes the next.
 type readQueue struct {
+	pacer *async.Pacer
+
 	mu      sync.Mutex
 	waiting []read
-	workers int
 }
 
 // startRead does not block. The owners bound their reads.
 func (h *Host) startRead(r read) {
 	q := &h.reads
 	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.waiting = append(q.waiting, r); q.workers < readers {
-		q.workers++
-		h.tasks.Go(func(ctx context.Context) {
-			for batch := q.take(); len(batch) > 0 && ctx.Err() == nil; batch = q.take() {
-				h.read(batch)
-			}
-		})
-	}
+	q.waiting = append(q.waiting, r)
+	q.mu.Unlock()
+	q.pacer.Wake()
 }
 
-// take returns the oldest reads. A worker that gets none must end.
-func (q *readQueue) take() []read {
-	runtime.Gosched() // so that owners that are about to read do so first
+// readNext answers the oldest reads, and reports whether there were any.
+func (h *Host) readNext() bool {
+	q := &h.reads
 	q.mu.Lock()
-	defer q.mu.Unlock()
 	batch := q.waiting[:min(len(q.waiting), readBatch)]
-	if q.waiting = q.waiting[len(batch):]; len(batch) == 0 {
-		q.waiting, q.workers = nil, q.workers-1
+	if q.waiting = q.waiting[len(batch):]; len(q.waiting) == 0 {
+		q.waiting = nil
+	} else {
+		q.pacer.Wake()
 	}
-	return batch
+	if q.mu.Unlock(); len(batch) > 0 {
+		h.read(batch)
+	}
+	return len(batch) > 0
 }
 
 // read answers a batch of reads with one call to the store.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -14,14 +15,14 @@ import (
 func TestLoadsThatGatherWhileTheStoreIsBusyShareItsCalls(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		const workers, batch = 4, 64
+		const workers, batch = 5, 128
 		s := rig.New(t).Service("bank", 1, rig.Portless)
 		n, answer := s.Nodes[0], make(chan struct{})
 		loads := beforeEachLoad(n, func(int64) { <-answer })
 		var sent []func() (domain.Result, error)
 		for i := range workers + batch + 1 {
 			sent = append(sent, rig.Go(func() (domain.Result, error) { return n.Send(t.Context(), s.Add.To(fmt.Sprint(i), rig.Step{By: 1})) }))
-			synctest.Wait()
+			time.Sleep(time.Microsecond) // in which a further call starts, if it may
 		}
 		require.EqualValues(t, workers, loads.Load())
 

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	defaultConnections    = 8
+	defaultConnections    = 16
 	defaultConnectTimeout = 5 * time.Second
 	defaultPingTimeout    = time.Second
 )

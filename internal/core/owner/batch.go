@@ -3,6 +3,7 @@ package owner
 import (
 	"slices"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/store"
 )
 
@@ -20,6 +21,8 @@ type Batch struct {
 	jobs    []*Job
 	entries []*entry
 	bytes   int
+	// records counts the jobs that have one.
+	records uint64
 
 	// The commit queue sets these. Token is that of the batch's append, and head where the log ended then.
 	fate  fate
@@ -78,7 +81,9 @@ func (c *Core) seal() *Batch {
 		return nil
 	}
 	for _, j := range b.jobs {
-		j.inBatch = true
+		if j.inBatch = true; j.Condition == aggregate.OnRecord {
+			b.records++
+		}
 	}
 	b.Partition, b.core, b.generation, b.base = c.Partition, c, c.generation, c.head
 	c.pending = append(c.pending, b)

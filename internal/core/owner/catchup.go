@@ -98,7 +98,7 @@ type repair struct {
 type cause uint8
 
 const (
-	untrusted cause = iota + 1 // a decision on it has failed, or the log was not read
+	untrusted cause = iota + 1 // a decision on it has failed or cannot be checked, or the log was not read
 	overtaken                  // another writer has touched the aggregate
 )
 
@@ -106,12 +106,14 @@ func (c *Core) newRepair() *repair {
 	r := &repair{Core: c, decided: map[*entry]bool{}, causes: map[*entry]cause{}}
 	for _, b := range c.pending {
 		for _, j := range b.jobs {
-			r.returned, r.decided[j.entry] = append(r.returned, j), true
+			if r.returned, r.decided[j.entry] = append(r.returned, j), true; j.optimistic {
+				r.void(j.entry, untrusted) // the log's tail cannot show that the aggregate is new
+			}
 		}
 		switch b.fate {
 		case storedLate:
 			r.late = b
-		case failed:
+		case failed, stored: // a stored batch is still pending only if it was pipelined behind a halted one
 			for _, e := range b.entries {
 				r.void(e, untrusted)
 			}

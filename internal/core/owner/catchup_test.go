@@ -35,7 +35,7 @@ func TestACatchUpKeepsALateCommitOnlyIfTheLogStillHasIt(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			options := &aggregate.Options{SnapshotInterval: 100, FilterBytes: 1 << 10}
-			c := New(Config{Options: options, Watch: noWatch{}, PendingBytes: 1 << 20, MaxReads: 1, MaxTail: 8}, store.Head{})
+			c := New(Config{Options: options, Watch: noWatch{}, PendingBytes: 1 << 20, MaxReads: 1, OptimisticAfter: 16, MaxTail: 8}, store.Head{})
 			now, ids := time.Unix(1e9, 0), new(message.IDs)
 			decide := func() *Batch {
 				j := new(Job)

@@ -23,6 +23,8 @@ type Config struct {
 	PendingBytes int
 	// MaxReads bounds the loads and lookups under way, and MaxTail the records that a catch-up reads.
 	MaxReads, MaxTail int
+	// OptimisticAfter is how many creates in a row must find no aggregate, before the next ones skip their load.
+	OptimisticAfter int
 }
 
 // Core is the state of one partition's owner. A turn is any calls of [Core.Submit] and [Core.Step],
@@ -35,6 +37,8 @@ type Core struct {
 	runnable entryQueue
 	deciding *Job // while users' code runs for it
 	reads    int
+	// created counts the latest loads for creates that have found no record.
+	created int
 
 	// head is how far the core knows the log. Its pending batches go on from there.
 	head       store.Head

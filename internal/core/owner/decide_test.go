@@ -33,7 +33,7 @@ func TestNoDecisionIsStoredWithoutThoseBeforeIt(t *testing.T) {
 		domain.Apply(added, func(state *[]int, _ step) { *state = append(*state, 0) }))})
 	require.NoError(t, err)
 
-	c := New(Config{Options: &aggregate.Options{SnapshotInterval: 100, FilterBytes: 1 << 10}, Watch: noWatch{}, PendingBytes: 1 << 20, MaxReads: 1, MaxTail: 1}, store.Head{})
+	c := New(Config{Options: &aggregate.Options{SnapshotInterval: 100, FilterBytes: 1 << 10}, Watch: noWatch{}, PendingBytes: 1 << 20, MaxReads: 1, OptimisticAfter: 16, MaxTail: 1}, store.Head{})
 	now, ids := time.Unix(1e9, 0), new(message.IDs)
 	submit := func(s step, suspect bool) {
 		j := new(Job)

@@ -24,7 +24,7 @@
 // # Generations
 //
 // A generation is a run of batches that each follow from the one before. The commit queue appends each
-// at the head that the last one made, without asking the core. If an append meets a conflict, goes past
+// at the head that the last one made or is about to make, without asking the core. If an append meets a conflict, goes past
 // other records, fails or is in doubt, the queue halts the generation and returns its batches. The
 // core then catches up, decides again what another writer has touched, and begins the next generation.
 package owner

@@ -49,6 +49,8 @@ type Job struct {
 	lookedUp  bool // so First is known
 	conflicts int
 	inBatch   bool
+	// optimistic says that the job's aggregate is taken for new, without a load. A job tries that only once.
+	optimistic, wasOptimistic bool
 }
 
 const (
@@ -65,7 +67,7 @@ func (j *Job) IsWithdrawn() bool { return j.phase.Load() == withdrawn }
 
 // requeue makes a job that is not withdrawn one that is to be decided again.
 func (j *Job) requeue() {
-	j.First, j.lookedUp, j.inBatch = nil, false, false
+	j.First, j.lookedUp, j.inBatch, j.optimistic = nil, false, false, false
 	j.phase.Store(queued)
 }
 

@@ -83,7 +83,7 @@ func (c *Core) newRead(e *entry, p purpose, query store.Query) *Read {
 func (c *Core) mayRead(e *entry) bool {
 	switch {
 	case e.lastBatch > c.settled:
-		e.unsettled, c.unsettled = true, append(c.unsettled, e)
+		c.awaitSettled(e)
 	case c.reads >= c.MaxReads:
 		c.failWaiting(e, domain.ErrBusy.Withf("the store is not keeping up with loads"))
 	default:
@@ -92,12 +92,17 @@ func (c *Core) mayRead(e *entry) bool {
 	return false
 }
 
-// load makes an aggregate's instance.
-type load struct{ aggregate.Loader }
+func (c *Core) awaitSettled(e *entry) { e.unsettled, c.unsettled = true, append(c.unsettled, e) }
 
-func (c *Core) load(e *entry, t *aggregate.Type) {
+// load makes an aggregate's instance.
+type load struct {
+	aggregate.Loader
+	forCreate bool
+}
+
+func (c *Core) load(e *entry, h *aggregate.Handler) {
 	if c.mayRead(e) {
-		l := &load{t.Load(e.ref, c.Partition, c.Options)}
+		l := &load{h.Type.Load(e.ref, c.Partition, c.Options), mayCreate(h)}
 		e.read = c.newRead(e, l, l.Query)
 	}
 }
@@ -128,7 +133,9 @@ func (l *load) use(r *Read, c *Core) {
 		e.unload()
 		c.failWaiting(e, r.err)
 	case l.Instance.Loaded():
-		e.instance = l.Instance
+		if e.instance = l.Instance; l.forCreate {
+			c.noteCreate(l.Query.After == 0)
+		}
 		c.log(slog.LevelWarn, "a snapshot is unreadable, and its aggregate is replayed whole", e.ref, "", l.BadSnapshot)
 		c.log(slog.LevelWarn, "a long history was replayed", e.ref, "", l.SlowReplay())
 	default: // another writer has made a snapshot beyond the head, which counts as a lost race

@@ -35,6 +35,10 @@ const (
 	BrokenBase = "base"
 	// BrokenReads confirms an outcome that has no record without checking its aggregate.
 	BrokenReads = "reads"
+	// BrokenAtEnd lets a pipelined append go past records, even those of the append before it.
+	BrokenAtEnd = "at-end"
+	// BrokenAbsent stores an optimistic create without checking that its aggregate is new.
+	BrokenAbsent = "absent"
 	// BrokenLookup finds no record for a request id.
 	BrokenLookup = "lookup"
 	// BrokenHalt appends the batches that waited behind one that was not stored.
@@ -68,7 +72,7 @@ const (
 func Mechanisms() []string {
 	return []string{
 		BrokenFence, BrokenOrder, BrokenSwap, BrokenBases, BrokenCursors, BrokenAudit,
-		BrokenBase, BrokenReads, BrokenLookup, BrokenHalt, BrokenCatchUp, BrokenStateCheck, BrokenRecovery, BrokenDeadline, BrokenDue,
+		BrokenBase, BrokenReads, BrokenAtEnd, BrokenAbsent, BrokenLookup, BrokenHalt, BrokenCatchUp, BrokenStateCheck, BrokenRecovery, BrokenDeadline, BrokenDue,
 		BrokenUnsent, BrokenGoodbye, BrokenSlots,
 		BrokenDeclarations, BrokenNames, BrokenExecutable,
 	}
@@ -134,6 +138,10 @@ func (w *World) breakAppend(a store.Append) store.Append {
 		a.Base = w.db.head(a.Partition)
 	case w.Broken == BrokenReads:
 		a.Reads = nil
+	case w.Broken == BrokenAtEnd:
+		a.AtEnd = false
+	case w.Broken == BrokenAbsent:
+		a.Absent = nil
 	}
 	return a
 }

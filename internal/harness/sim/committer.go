@@ -41,7 +41,10 @@ func (c *committer) take() {
 
 // write takes a flush from a queue, and calls done when that can be used again.
 func (c *committer) write(queue *owner.CommitQueue, flush *owner.Flush, done func()) {
-	queue.Take(flush)
+	if queue.Take(flush); len(flush.Batches) == 0 {
+		done()
+		return
+	}
 	c.db.append(c.name, flush.Appends(), func(results []store.Appended, err error) {
 		c.run(func() {
 			if failure := flush.Conclude(results, err); failure != nil {

@@ -86,7 +86,8 @@ func (d *database) Swap(ctx context.Context, swaps []store.Swap) ([]error, error
 func (d *database) append(from string, appends []store.Append, answer func([]store.Appended, error)) {
 	appends = slices.Clone(appends) // the caller uses them again
 	for i := range appends {
-		appends[i].Records, appends[i].Reads = slices.Clone(appends[i].Records), slices.Clone(appends[i].Reads)
+		a := &appends[i]
+		a.Records, a.Reads, a.Absent = slices.Clone(a.Records), slices.Clone(a.Reads), slices.Clone(a.Absent)
 	}
 	reply := func(results []store.Appended, err error) { d.after(d.delay(), func() { answer(results, err) }) }
 	if !d.slips() {

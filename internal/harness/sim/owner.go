@@ -42,6 +42,7 @@ func (o *ownerShell) newCore() *owner.Core {
 	return owner.New(owner.Config{
 		Partition: o.partition, Seed: o.random.Uint64(), KeySeed: o.keySeed, Options: &o.options, Watch: o.watchdog,
 		CacheBytes: o.Limits.CacheBytes / o.Partitions, PendingBytes: o.Limits.PendingBytes, MaxReads: o.Limits.MaxReads, MaxTail: o.Limits.MaxTail,
+		OptimisticAfter: o.Limits.OptimisticAfter,
 	}, o.heads[o.partition])
 }
 

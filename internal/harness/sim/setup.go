@@ -42,6 +42,8 @@ type Limits struct {
 	Page int
 	// Flushes is how many writes of the commit queue may be under way.
 	Flushes int
+	// OptimisticAfter is how many creates in a row must find nothing, before the next ones skip their load.
+	OptimisticAfter int
 }
 
 // Timeouts are named as in troupe.Timeouts.
@@ -60,7 +62,7 @@ func DefaultSetup() Setup {
 		Limits: Limits{
 			Commands: 4096, CommandsPerAggregate: 1024, CommandBytes: 128 << 20, Slots: 512, Forwards: 1024, ForwardBytes: 128 << 20,
 			CacheBytes: 128 << 20, PendingBytes: 2 << 20, MaxReads: 1024, MaxTail: 4096,
-			FilterBytes: 16 << 20, SnapshotInterval: 100, Page: aggregate.PageSize, Flushes: 1,
+			FilterBytes: 16 << 20, SnapshotInterval: 100, Page: aggregate.PageSize, Flushes: 1, OptimisticAfter: 16,
 		},
 		Timeouts: Timeouts{
 			Forward: 10 * time.Second, Grace: 2 * time.Second, Connect: 5 * time.Second, Silence: 2 * time.Second,
@@ -91,7 +93,8 @@ func drawSetup(seed uint64, broken string) Setup {
 	}
 
 	l := &s.Limits
-	l.Flushes, l.SnapshotInterval, l.Page, l.FilterBytes = oneOf(1, 2, 3), oneOf(1, 3, 100), oneOf(1, 3, l.Page), oneOf(32, 64, l.FilterBytes)
+	l.Flushes, l.SnapshotInterval, l.Page, l.FilterBytes = oneOf(1, 2, 5), oneOf(1, 3, 100), oneOf(1, 3, l.Page), oneOf(32, 64, l.FilterBytes)
+	l.OptimisticAfter = oneOf(0, 1, 16)
 	l.Slots, l.Forwards, l.ForwardBytes = 32, 64, 8<<10 // still ample, and cheap to fill at the end
 	if oneOf(0, 1) == 1 {
 		l.Slots, l.Forwards, l.ForwardBytes = oneOf(1, 2, 4), oneOf(2, 4, 64), oneOf(128, 8<<10)
