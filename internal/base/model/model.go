@@ -5,6 +5,8 @@ package model
 import (
 	"reflect"
 	"time"
+
+	"github.com/troupe/troupe/internal/base/query"
 )
 
 // Aggregate is a declared aggregate. A state is a pointer to the user's type.
@@ -19,6 +21,8 @@ type Aggregate struct {
 	Readers any
 	// Shared opens the instances that have no owner to all owners.
 	Shared bool
+	// Published are the events that the feed has, in today's revisions.
+	Published []*Lineage
 }
 
 // TimerCommand starts the name of the command that a timer fires. The timer's
@@ -98,4 +102,5 @@ type Subscription struct {
 	Published bool
 	// Restricted says that a projection has an access rule.
 	Restricted, Shared, PerOwner bool
+	Indexes                      []*query.Index
 }
