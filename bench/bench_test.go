@@ -48,6 +48,10 @@ func TestEveryRowGivesARatio(t *testing.T) {
 	stores := storesOf(t)
 	for _, row := range table.Rows {
 		t.Run(row.Name, func(t *testing.T) {
+			if row.Lacks() != "" {
+				require.Contains(t, briefly(t, stores, row.Name), row.Name+" is skipped: "+row.Lacks())
+				return
+			}
 			if row.Name == "cluster" {
 				// Protoactor's members race on globals as they start. The section on ceilings has troupe's cluster watched.
 				t.Setenv("GORACE", os.Getenv("GORACE")+" report_bugs=0")

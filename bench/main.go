@@ -118,7 +118,11 @@ func (c *tableCommand) Run(ctx context.Context, out io.Writer, stores *load.Stor
 	}
 	var outcomes []table.Outcome
 	for _, row := range table.Rows {
-		if chosen(c.Rows, row.Name) && ctx.Err() == nil {
+		switch {
+		case !chosen(c.Rows, row.Name) || ctx.Err() != nil:
+		case row.Lacks() != "":
+			fmt.Fprintf(out, "\n%s is skipped: %s is not on the PATH\n", row.Name, row.Lacks())
+		default:
 			outcome, err := runner.Run(ctx, row)
 			outcomes, failures = append(outcomes, outcome), errors.Join(failures, noted(out, row.Name, err))
 		}

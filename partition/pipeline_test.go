@@ -13,17 +13,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/harness/rig"
-	"github.com/troupe/troupe/store"
 )
 
 const roundTrip = 20 * time.Millisecond
 
 // moveAway makes each of a node's calls to its store take a round trip.
 func moveAway(n *rig.Node) {
-	n.Store.Intercept(func(_ context.Context, _ string, call func() error) error {
-		time.Sleep(roundTrip / 2)
-		defer time.Sleep(roundTrip / 2)
+	n.Store.Intercept(func(ctx context.Context, _ string, call func() error) error {
+		async.Sleep(ctx, roundTrip/2)
+		defer async.Sleep(ctx, roundTrip/2)
 		return call()
 	})
 }
@@ -38,7 +38,7 @@ func TestAStuckAppendHoldsUpOnlyItsPartition(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		s := rig.New(t).Service("bank", 1, rig.Portless)
-		n, partitionOf := s.Nodes[0], func(id string) int { return store.PartitionOf(s.Add.Contract().Kind.Ref(id), store.DefaultPartitions) }
+		n := s.Nodes[0]
 		var isStuck atomic.Bool
 		n.Store.Intercept(func(_ context.Context, method string, call func() error) error {
 			if method == "Append" && !isStuck.Swap(true) {
@@ -49,7 +49,7 @@ func TestAStuckAppendHoldsUpOnlyItsPartition(t *testing.T) {
 		stuck := rig.Go(func() (domain.Result, error) { return n.Send(t.Context(), s.Add.To("stuck", rig.Step{By: 1})) })
 		synctest.Wait()
 		for i := range 100 {
-			if id := fmt.Sprint(i); partitionOf(id) != partitionOf("stuck") {
+			if id := fmt.Sprint(i); s.Partition(id) != s.Partition("stuck") {
 				assert.Less(t, timed(n, s.Add.To(id, rig.Step{By: 1})), 5*time.Millisecond)
 			}
 		}
@@ -81,7 +81,8 @@ func TestCreatesSkipTheirLoadWhileTheyFindNothing(t *testing.T) {
 		s := rig.New(t).Service("bank", 1, rig.Portless)
 		create := func(i int) domain.Request { return s.Add.To(fmt.Sprint(i), rig.Step{By: 1}).WithRequestID("first") }
 		s.Nodes[0].Must(create(0))
-		n := s.Nodes[0].Restart()
+		s.Nodes[0].Leave()
+		n := s.Start(rig.Portless)
 		for i := 1; i < 3000; i++ {
 			n.Must(create(i))
 		}

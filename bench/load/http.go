@@ -7,11 +7,13 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 
 	"github.com/valyala/fasthttp"
 )
 
-const requestIDHeader = "Wow-Request-Id"
+// RequestIDHeader carries a request id to troupe.
+const RequestIDHeader = "Wow-Request-Id"
 
 // HTTP1 is a client with a connection for each caller. It is fasthttp's, since
 // that of net/http costs as much as a server, and would hide half of any difference.
@@ -24,12 +26,19 @@ func NewHTTP1(address string) *HTTP1 {
 
 // Send posts a command, and reads the answer without parsing its body.
 func (h *HTTP1) Send(_ context.Context, command Command) error {
+	return h.Post("/bank/account/"+command.Key+"/pay", command.Body.JSON, RequestIDHeader, command.RequestID)
+}
+
+// Post sends JSON. The headers are names and values in turn.
+func (h *HTTP1) Post(path string, body []byte, headers ...string) error {
 	request := fasthttp.AcquireRequest()
 	request.Header.SetMethod(http.MethodPost)
 	request.Header.SetContentType("application/json")
-	request.Header.Set(requestIDHeader, command.RequestID)
-	request.SetBodyRaw(command.Body.JSON)
-	return h.do(request, "/bank/account/"+command.Key+"/pay", func([]byte) {})
+	for header := range slices.Chunk(headers, 2) {
+		request.Header.Set(header[0], header[1])
+	}
+	request.SetBodyRaw(body)
+	return h.do(request, path, func([]byte) {})
 }
 
 // Get shows read the body of an answer, which it must not keep.
@@ -72,7 +81,7 @@ func (h *HTTP2) Send(ctx context.Context, command Command) error {
 	if err != nil {
 		return err
 	}
-	request.Header["Content-Type"], request.Header[requestIDHeader] = []string{"application/json"}, []string{command.RequestID}
+	request.Header["Content-Type"], request.Header[RequestIDHeader] = []string{"application/json"}, []string{command.RequestID}
 	response, err := h.transport.RoundTrip(request)
 	if err != nil {
 		return err

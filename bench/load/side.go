@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"io"
 	"runtime"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 )
 
 // System is a side that is running. Its process ends with the run, so it need not clean up.
+// One that has a process of its own must be an [io.Closer].
 type System interface {
 	// Send returns once the command is acknowledged.
 	Send(ctx context.Context, command Command) error
@@ -54,6 +56,9 @@ func NewSide(name string, storage Storage, open func(context.Context, Site) (Sys
 		system, err := open(ctx, Site{Location: t.Location, Accounts: t.Accounts, Connections: t.Connections})
 		if err != nil {
 			return Result{}, err
+		}
+		if closer, ok := system.(io.Closer); ok {
+			defer closer.Close()
 		}
 		return t.run(ctx, system)
 	})}

@@ -3,7 +3,6 @@ package ours
 import (
 	"context"
 	"errors"
-	"sync/atomic"
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/bench/load"
@@ -19,7 +18,7 @@ var (
 	})
 	DistantCreates = distantWrites("a create", 1, creation)
 	DistantSagas   = distantWrites("a saga of two calls", 2, func(c load.Command) domain.Request {
-		return order.To(c.Key, c.Body.Payment).WithRequestID(c.RequestID).WaitFor(domain.Handled("bank", "settle"))
+		return order.To(c.Key, c.Body.Payment).WithRequestID(c.RequestID).WaitFor(domain.Handled("payments", "settle"))
 	})
 
 	DistantStates = distantReads("a state read", Balance)
@@ -31,15 +30,6 @@ var (
 
 var projection = domain.Handled("bank", "balances")
 
-// created counts the accounts that [creation] has named in this process.
-var created atomic.Int64
-
-// creation pays into an account that does not exist yet.
-func creation(c load.Command) domain.Request {
-	c.Key = load.Key(int(created.Add(1) - 1))
-	return payment(c)
-}
-
 // distant adds up its projection's rows, since a read of each account would take long.
 type distant struct {
 	reached
@@ -48,7 +38,7 @@ type distant struct {
 
 func startDistant(ctx context.Context, site load.Site) (*Bank, error) {
 	return Start(ctx, site, troupe.Config{
-		Aggregates: []domain.Definition{accounts, transfers},
+		Service: "bank", Aggregates: []domain.Definition{accounts, transfers},
 		Sagas:      append(onPaid(func(load.Payment) {}), settle), Projections: []saga.AnyProjection{Balances},
 	})
 }

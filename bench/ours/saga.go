@@ -24,6 +24,18 @@ var (
 	RemoteSagas = load.NewSide("sagas that call another service", load.Directory, openRemoteSagas)
 )
 
+// SagasOverHTTP is [LocalSagas], entered through the public port.
+var SagasOverHTTP = load.NewSide("troupe's sagas, over HTTP/1.1", load.Directory, func(ctx context.Context, site load.Site) (load.System, error) {
+	b, err := startSagas(ctx, site, ":0")
+	if err != nil {
+		return nil, err
+	}
+	client := load.NewHTTP1(b.Node.Addresses().Public)
+	return reached{b, func(_ context.Context, c load.Command) error {
+		return client.Post("/payments/transfer/"+c.Key+"/order", c.Body.JSON, load.RequestIDHeader, c.RequestID, "Wow-Wait", "handled(payments/settle)")
+	}}, nil
+})
+
 var (
 	transferKind = domain.Kind{Context: "payments", Name: "transfer"}
 	order        = domain.NewCommand[load.Payment](transferKind, "order", domain.MayCreate)
@@ -45,13 +57,18 @@ var (
 
 func payeeOf(key string) string { return "payee-" + key }
 
-func openSagas(ctx context.Context, site load.Site) (load.System, error) {
-	b, err := Start(ctx, site, troupe.Config{Aggregates: []domain.Definition{accounts, transfers}, Sagas: []*saga.Saga{settle}})
+func startSagas(ctx context.Context, site load.Site, public string) (*Bank, error) {
+	b, err := Start(ctx, site, troupe.Config{Aggregates: []domain.Definition{accounts, transfers}, Sagas: []*saga.Saga{settle}, Public: public})
 	if err != nil {
 		return nil, err
 	}
 	b.balance = func(ctx context.Context, node *troupe.Node, key string) (int64, error) { return settled(ctx, node, node, key) }
-	return reached{b, b.transfer}, nil
+	return b, nil
+}
+
+func openSagas(ctx context.Context, site load.Site) (load.System, error) {
+	b, err := startSagas(ctx, site, "")
+	return reached{b, b.transfer}, err
 }
 
 func (b *Bank) transfer(ctx context.Context, c load.Command) error {

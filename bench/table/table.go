@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os/exec"
 	"time"
 
 	"github.com/troupe/troupe/bench/load"
@@ -25,23 +26,36 @@ type Row struct {
 	lone bool
 	// distance is how long a message takes to or from the database.
 	distance time.Duration
+	// program, if set, must be on the PATH.
+	program string
+}
+
+// Lacks names a program that the row needs and that is not installed. It is empty if there is none.
+func (r Row) Lacks() string {
+	if _, err := exec.LookPath(r.program); err == nil {
+		return ""
+	}
+	return r.program
 }
 
 // Rows are all comparisons.
 var Rows = []Row{
 	{Name: "embedded", about: "Pebble, against an actor each", troupe: ours.OnPebble, peer: peer.ActorsOnPebble, goal: 4},
-	{Name: "embedded-hot", about: "the same, on one aggregate", troupe: ours.OnPebble, peer: peer.ActorsOnPebble, goal: 25, hot: true},
-	{Name: "postgres", about: "against a read and an insert", troupe: ours.OnPostgres, peer: peer.Pgx, goal: 5},
+	{Name: "embedded-hot", about: "the same, on one aggregate", troupe: ours.OnPebble, peer: peer.ActorsOnPebble, goal: 35, hot: true},
+	{Name: "postgres", about: "against a read and an insert", troupe: ours.OnPostgres, peer: peer.Pgx, goal: 8},
 	{Name: "postgres-hot", about: "one aggregate, against an actor", troupe: ours.OnPostgres, peer: peer.ActorsOnPostgres, goal: 20, hot: true},
-	{Name: "channel", about: "against an HTTP/2 request each", troupe: ours.Channel, peer: peer.RequestEach, goal: 6},
+	{Name: "channel", about: "against an HTTP/2 request each", troupe: ours.Channel, peer: peer.RequestEach, goal: 12},
 	{Name: "cluster", about: "3 nodes, against protoactor-go", troupe: ours.Cluster, peer: peer.Grains, goal: 2},
 	{Name: "saga", about: "two steps, against DBOS", troupe: ours.Sagas, peer: peer.DBOS, goal: 15},
+	{Name: "restate", about: "over HTTP, against Restate", troupe: ours.SagasOverHTTP, peer: peer.Restate, goal: 30, program: peer.RestateProgram},
 	{Name: "gateway", about: "durable, against a bare echo", troupe: ours.OverHTTP1, peer: peer.Echo, goal: 0.7},
 	{Name: "latency", about: "a lone caller, against one sync", troupe: ours.OnPebble, peer: peer.SyncedWrite, goal: 0.75, lone: true},
 
 	// In these rows the peer is troupe itself, under its easiest load.
 	{Name: "client", about: "the Go client, against the Go call", troupe: ours.ByClient, peer: ours.OnPebble, goal: 0.4},
 	{Name: "remote-saga", about: "another service, against its own", troupe: ours.RemoteSagas, peer: ours.LocalSagas, goal: 0.6},
+	{Name: "create", about: "beyond a million, against warm", troupe: ours.Creates, peer: ours.OnPebble, goal: 0.6},
+	{Name: "cart", about: "20 lines, against flat", troupe: ours.Carts, peer: ours.OnPebble, goal: 0.5},
 	{Name: "state-check", about: "a map of 10,000, against flat", troupe: ours.LargeMap, peer: ours.OnPebble, goal: 0.25, hot: true},
 	{Name: "subscriptions", about: "50 idle ones, against none", troupe: ours.BesideIdle, peer: ours.OnPebble, goal: 0.85},
 	{Name: "queued-sql", about: "1 ms away, against no projection", troupe: ours.IntoTable, peer: ours.OnPostgres, goal: 0.5, distance: time.Millisecond},

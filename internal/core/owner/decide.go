@@ -19,8 +19,8 @@ func (c *Core) prepare(e *entry, j *Job) bool {
 	if e.instance.HasOldMarks() && !e.instance.Unverified() {
 		e.unload()
 	}
-	if !e.instance.Loaded() && !c.unshelve(e, j.Handler.Type) {
-		c.load(e, j.Handler.Type)
+	if !e.instance.Loaded() && !c.unshelve(e, j.Handler.Type) && !c.assumeNew(e, j) {
+		c.load(e, j.Handler)
 		return false
 	}
 	if len(e.missed) > 0 && !c.foldMissed(e) {
@@ -60,6 +60,9 @@ func callOf(j *Job) aggregate.Call {
 // decide adds the decision of an entry's first job to this turn's batch.
 func (c *Core) decide(e *entry, now time.Time) {
 	j := e.waiting.pop()
+	if j.optimistic {
+		defer c.checkAssumption(e)
+	}
 	if !j.claim() {
 		return
 	}
@@ -80,6 +83,11 @@ func (c *Core) decide(e *entry, now time.Time) {
 	c.log(slog.LevelError, "command failed", e.ref, j.Command.Name, j.Failure)
 	c.log(slog.LevelError, "an apply function is not deterministic", e.ref, "", j.Mistake)
 	c.log(slog.LevelWarn, "an aggregate gets no snapshot, and is replayed whole", e.ref, "", j.NoSnapshot)
+	if j.optimistic && j.Condition != aggregate.OnRecord { // only a record has the store check the assumption
+		j.requeue()
+		e.waiting.pushFront(j)
+		return
+	}
 	if j.Condition == aggregate.Unconditional {
 		c.finish(j, j.Outcome.Err)
 		return
