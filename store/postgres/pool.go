@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	defaultConnections    = 16
+	defaultConnections    = 8
 	defaultConnectTimeout = 5 * time.Second
 	defaultPingTimeout    = time.Second
 )
