@@ -80,8 +80,8 @@ func (n *Node) serveAdmin(ctx context.Context) error {
 	scheme, peers := s.peerClient()
 	n.admin = adminPort{port, peers}
 	parts := operations.Config{
-		Service: s.Service, Catalog: s.catalog, Store: n.store, Host: n.host, Subscriptions: n.subscriptions, View: n.members, Logger: s.Logger,
-		Peers: peers, PeerURL: func(member string) string { return scheme + "://" + member },
+		Service: s.Service, Catalog: s.catalog, Store: n.store, Host: n.host, Subscriptions: n.subscriptions, Scrubber: n.scrubber, View: n.members,
+		Logger: s.Logger, Peers: peers, PeerURL: func(member string) string { return scheme + "://" + member },
 	}
 	for _, aggregate := range s.Aggregates {
 		parts.Kinds = append(parts.Kinds, aggregate.Kind())

@@ -24,6 +24,7 @@ func (n *Node) Stop(ctx context.Context) error {
 		n.ready.Store(false)
 		n.beginStop()
 		n.stopWatches(ctx)
+		n.stopScrubber(ctx)
 		// The peers take the sagas over once the node leaves, so their progress must be saved by then.
 		unsaved := n.stopSubscriptions(ctx)
 		var leaving sync.WaitGroup

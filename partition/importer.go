@@ -89,6 +89,18 @@ func (im *importer) endTurn() {
 	<-im.turn
 }
 
+// release waits for the batch that is under way, and drops the cache.
+func (im *importer) release(ctx context.Context) error {
+	select {
+	case im.turn <- struct{}{}:
+		im.cache = nil
+		<-im.turn
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
 // explain returns what the sender is told of a batch that has failed as a whole.
 func (im *importer) explain(ctx context.Context, err error) error {
 	_, shown := errors.AsType[*domain.Error](err)
@@ -200,6 +212,9 @@ func (b *importBatch) applyAll() {
 // apply changes the batch only after users' code has returned, since that may be left behind.
 func (b *importBatch) apply(e *aggregate.Entry, t *importTarget, watch aggregate.Watch) error {
 	current := t.Instance.Version()
+	if b.host.config.Catalog.Binding().Ledger.Tenants[e.Stored.Tenant] != 0 {
+		return errors.New("its tenant is deleted")
+	}
 	if min(e.Version, current) > t.imported {
 		return errors.New("it has a commit that was not imported, and history cannot be added after that")
 	}

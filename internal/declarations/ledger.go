@@ -20,6 +20,10 @@ type Ledger struct {
 	// Builds are in the order in which they were accepted. A build's number is its place here, from 1.
 	Builds []Build  `json:"builds"`
 	Things []*Thing `json:"things"`
+	// Erasing says that the service has begun to erase, so its nodes look out for such commits.
+	Erasing bool `json:"erasing,omitzero"`
+	// Tenants has those that are deleted, or are being deleted.
+	Tenants map[string]Closure `json:"tenants,omitempty"`
 
 	// named has each thing under all of its names. A name's parts that name other things are their stored names.
 	named map[Key]*Thing

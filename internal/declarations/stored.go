@@ -20,11 +20,12 @@ const (
 
 // Read returns a store's ledger.
 func Read(ctx context.Context, from store.Store) (*Ledger, error) {
-	ledger, _, err := read(ctx, from)
+	ledger, _, err := ReadRevision(ctx, from)
 	return ledger, err
 }
 
-func read(ctx context.Context, from store.Store) (_ *Ledger, revision []byte, _ error) {
+// ReadRevision also returns the value of the cell [RevisionKey].
+func ReadRevision(ctx context.Context, from store.Store) (_ *Ledger, revision []byte, _ error) {
 	cells, err := from.Get(ctx, []string{ledgerKey, RevisionKey})
 	if err != nil {
 		return nil, nil, fmt.Errorf("read the declarations: %w", err)
@@ -39,7 +40,7 @@ func read(ctx context.Context, from store.Store) (_ *Ledger, revision []byte, _ 
 // update stores what change makes of the ledger, unless it returns that as it is. It begins again if another node comes between.
 func update(ctx context.Context, in store.Store, change func(*Ledger) (*Ledger, error)) (_ *Ledger, revision []byte, _ error) {
 	for {
-		before, revision, err := read(ctx, in)
+		before, revision, err := ReadRevision(ctx, in)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -79,6 +80,9 @@ func (b *Binding) Refresh(ctx context.Context, in store.Store, now time.Time) (*
 			return b.Ledger, nil
 		}
 		l, plan := l.Admit(b.Set, now)
+		if l != nil && b.Ledger.Erasing { // a commit that erases may have outlived that
+			l = l.erasing()
+		}
 		return l, plan.Err()
 	})
 	if err != nil {

@@ -80,6 +80,9 @@ func inspect(f *core.Failure, err error) {
 	f.Explained = panics.Explain(err)
 	_, f.Final = errors.AsType[spec.UnrecoverableError](err)
 	_, f.Outage = errors.AsType[outageError](err)
+	if errors.Is(err, errErased) {
+		f.Code, f.Final, f.Rejected = codeErased, true, true
+	}
 	cause, ok := errors.AsType[*domain.Error](err)
 	if !ok {
 		f.Overload = errors.Is(err, store.ErrUnavailable)

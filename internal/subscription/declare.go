@@ -25,7 +25,7 @@ const firingsInFlight = 256
 type subscriber struct {
 	*core.Subscription
 	declared *spec.Subscription
-	// At most one of these is set, and neither for the timers.
+	// At most one of these is set, and neither for the timers or the erasures.
 	saga      *spec.Saga
 	projector *projector.Projector
 }
@@ -47,6 +47,7 @@ func (e *Engine) declare() error {
 		e.addSubscriber(timers, deploy.Saga)
 		e.targets[spec.TimersContext] = newTarget(e, true)
 	}
+	e.addSubscriber(&spec.Subscription{Context: spec.TimersContext, Name: "erasures"}, deploy.Saga) // it has no handler: see [progress.Notice]
 	byRevision := func(a, b saga.AnyProjection) int { return cmp.Compare(a.Spec().Revision, b.Spec().Revision) }
 	for _, projection := range slices.SortedStableFunc(slices.Values(config.Projections), byRevision) {
 		if err := e.addProjection(projection.Spec()); err != nil {
@@ -105,6 +106,9 @@ func (e *Engine) react(ctx context.Context, r *subscriber, filter *core.Filter, 
 		for i, stored := range commit.Events {
 			if !filter.Wants(r.Subscription, commit.Ref.Kind, stored.Name) {
 				continue
+			}
+			if r.saga != nil && filter.IsBlanked(commit, stored.Name) {
+				return errErased
 			}
 			reaction := r.declared.ReactionTo(shown.Ref.Kind, stored.Name)
 			body, err := readEvent(filter.Binding(), reaction, stored)

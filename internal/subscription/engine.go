@@ -153,7 +153,7 @@ func (e *Engine) noteRunners(assignment core.Assignment) {
 
 // Appended implements [partition.Observer].
 func (e *Engine) Appended(runs []owner.Run) {
-	if len(e.subscribers) == 0 {
+	if e.filter.Load().IsIdle() {
 		return
 	}
 	segments := make(appended, len(runs))
@@ -181,7 +181,7 @@ func (e *Engine) Stop(ctx context.Context) error {
 	}
 	if err := async.Await(ctx, e.self.Stopped()); err != nil {
 		e.self.Do((*shell).stop)
-		if <-e.self.Stopped(); len(e.subscribers) > 0 {
+		if <-e.self.Stopped(); !e.filter.Load().IsIdle() {
 			unsaved = fmt.Errorf("the progress of subscriptions may not be saved: %w", err)
 		}
 	}

@@ -175,7 +175,7 @@ func (g *guard) update(ctx context.Context, change func(*progress.Entry) (change
 }
 
 func (g *guard) read(ctx context.Context) error {
-	entries, err := g.handling.readJournal(ctx, g.id)
+	entries, err := g.handling.readJournal(ctx, g.handling.source.Ref, g.id)
 	if err == nil {
 		g.entry = entries[0]
 	}

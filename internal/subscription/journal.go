@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
 )
@@ -22,8 +24,11 @@ func (e outageError) Unwrap() error { return e.error }
 
 // readJournal reads entries of the commit's journal. It and [handling.writeJournal] outlast the attempt's
 // context: what the outside has answered is worth storing even when the attempt's time is up.
-func (h *handling) readJournal(ctx context.Context, ids ...string) ([]progress.Entry, error) {
-	entries, err := h.journal.Read(context.WithoutCancel(ctx), h.engine.forProgress, ids...)
+func (h *handling) readJournal(ctx context.Context, under domain.Ref, ids ...string) ([]progress.Entry, error) {
+	entries, err := h.journal.Read(context.WithoutCancel(ctx), h.engine.forProgress, under, ids...)
+	if slices.ContainsFunc(entries, func(e progress.Entry) bool { return e.Erased }) {
+		return nil, errErased
+	}
 	return entries, journalError(err)
 }
 

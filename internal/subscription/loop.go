@@ -3,12 +3,9 @@ package subscription
 import (
 	"context"
 	"fmt"
-	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/store"
 )
@@ -20,10 +17,7 @@ const (
 	tracedCommits = 8
 )
 
-var (
-	errLoop         = fmt.Errorf("a chain of commands has passed %d sagas, and looks like a loop", maxDepth)
-	causationSyntax = regexp.MustCompile(`^([^./]+)\.([^/]+)/([^/]+)/([^/]+)@([0-9]+)$`)
-)
+var errLoop = fmt.Errorf("a chain of commands has passed %d sagas, and looks like a loop", maxDepth)
 
 // CausationID is how the origins of the commands that a commit causes name it.
 func CausationID(commit *store.Record) string {
@@ -44,13 +38,10 @@ func (e *Engine) traceBack(ctx context.Context, commit *store.Record) string {
 }
 
 func (e *Engine) findCommit(ctx context.Context, id string) *store.Record {
-	parts := causationSyntax.FindStringSubmatch(id)
-	if parts == nil {
+	ref, ok := message.CausingAggregate(id)
+	if !ok {
 		return nil
 	}
-	ref := domain.Ref{Kind: domain.Kind{Context: parts[1], Name: parts[2]}}
-	ref.Tenant, _ = url.PathUnescape(parts[3]) // if not, nothing is found
-	ref.ID, _ = url.PathUnescape(parts[4])
 	query := store.Query{Partition: store.PartitionOf(ref, e.config.Store.Info().Partitions), Ref: ref, Limit: 512}
 	for record, err := range store.Records(ctx, e.config.Store, query) {
 		if err == nil && len(record.Events) > 0 && CausationID(record) == id {

@@ -28,7 +28,7 @@ func (h *handling) Step(ctx context.Context, step spec.Step) error {
 	if err := strictjson.CheckType(reflect.TypeOf(step.Result).Elem()); err != nil {
 		return h.failStep(what, err)
 	}
-	entry, err := h.beginStep(ctx, what, id)
+	entry, err := h.beginStep(ctx, what, h.source.Ref, id)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (h *handling) Step(ctx context.Context, step spec.Step) error {
 			return h.failStep(what, err)
 		}
 		entry.Step = step.Name
-		if entry, err = h.endStep(ctx, what, id, entry); err != nil {
+		if entry, err = h.endStep(ctx, what, h.source.Ref, id, entry); err != nil {
 			return err
 		}
 	}
@@ -59,7 +59,10 @@ func (h *handling) State(ctx context.Context, runID string, kind domain.Kind, id
 	ref := domain.Ref{Kind: kind, Tenant: h.source.Ref.Tenant, ID: id}
 	stored := h.engine.binding().StoredRef(ref)
 	what, entryID := fmt.Sprintf("the state of %s %.200q", kind, id), message.DeriveID(runID, "state", stored.Kind.Context, stored.Kind.Name, id)
-	entry, err := h.beginStep(ctx, what, entryID)
+	if domain.CheckID(id) != nil { // no such aggregate can exist, and its id fits no key
+		stored = h.source.Ref
+	}
+	entry, err := h.beginStep(ctx, what, stored, entryID)
 	if err == nil && !entry.IsStored() {
 		entry, err = h.readState(ctx, what, entryID, ref, entry)
 	}
@@ -88,14 +91,15 @@ func (h *handling) readState(ctx context.Context, what, id string, ref domain.Re
 	case !outcome.Err.Is(domain.ErrNotFound):
 		return nil, h.fail(fmt.Errorf("%s: %w", what, outcome.Err))
 	}
+	stored := h.engine.binding().StoredRef(ref)
 	if basis.Head.Position == 0 {
-		return h.endStep(ctx, what, id, entry)
+		return h.endStep(ctx, what, stored, id, entry)
 	}
-	return h.endStep(ctx, what, id, entry, basis.Mark) // a state that a failover has lost must not be kept
+	return h.endStep(ctx, what, stored, id, entry, basis.Mark) // a state that a failover has lost must not be kept
 }
 
 // beginStep returns a step's entry, stored or not. An error has failed the handling.
-func (h *handling) beginStep(ctx context.Context, what, id string) (*progress.Entry, error) {
+func (h *handling) beginStep(ctx context.Context, what string, under domain.Ref, id string) (*progress.Entry, error) {
 	if err := h.admit(1); err != nil {
 		return nil, err
 	}
@@ -106,7 +110,7 @@ func (h *handling) beginStep(ctx context.Context, what, id string) (*progress.En
 	if repeated {
 		return nil, h.fail(saga.Unrecoverable(fmt.Errorf("%s is asked for twice in one run; keep the first result, or use a step with another name", what)))
 	}
-	entries, err := h.readJournal(ctx, id)
+	entries, err := h.readJournal(ctx, under, id)
 	if err != nil {
 		return nil, h.fail(fmt.Errorf("%s: %w", what, err))
 	}
@@ -114,14 +118,14 @@ func (h *handling) beginStep(ctx context.Context, what, id string) (*progress.En
 }
 
 // endStep stores an entry, and returns the one that was stored first. An error has failed the handling.
-func (h *handling) endStep(ctx context.Context, what, id string, entry *progress.Entry, restsOn ...store.Mark) (*progress.Entry, error) {
+func (h *handling) endStep(ctx context.Context, what string, under domain.Ref, id string, entry *progress.Entry, restsOn ...store.Mark) (*progress.Entry, error) {
 	if len(entry.Result) > maxStepResult {
 		return nil, h.failStep(what, fmt.Errorf("its JSON has %d bytes, and the limit is %d", len(entry.Result), maxStepResult))
 	}
 	var entries []progress.Entry
 	err := h.writeJournal(ctx, entry, restsOn...)
 	if err == nil {
-		entries, err = h.readJournal(ctx, id)
+		entries, err = h.readJournal(ctx, under, id)
 	}
 	if err == nil && !entries[0].IsStored() {
 		err = journalError(store.ErrLost)

@@ -45,6 +45,10 @@ type Operations interface {
 	Builds(ctx context.Context) (Builds, error)
 	Declarations(ctx context.Context) (jsontext.Value, error)
 	Apply(ctx context.Context, change deploy.Change) error
+	// Erase is told who asks, for the aggregate's history.
+	Erase(ctx context.Context, request domain.ErasureRequest, by string) (domain.ErasureStatus, error)
+	Erasure(ctx context.Context, ref domain.Ref) (domain.ErasureStatus, error)
+	Erasures(ctx context.Context, paging Paging) (Page[domain.ErasureStatus], error)
 	Backup(ctx context.Context, to io.Writer) error
 	// Import stores one batch. With an error, the counts are those of the entries before it.
 	Import(ctx context.Context, batch []domain.Entry) (domain.Imported, error)
@@ -83,6 +87,9 @@ var routes = []route{
 	{http.MethodGet, "/api/builds", plain(Operations.Builds)},
 	{http.MethodGet, "/api/declarations", plain(Operations.Declarations)},
 	apply(deploy.Retires), apply(deploy.Revives), apply(deploy.Ignores),
+	{http.MethodPost, "/api/erase", (*exchange).erase},
+	{http.MethodGet, "/api/erasure", (*exchange).erasure},
+	{http.MethodGet, "/api/erasures", (*exchange).erasures},
 	{http.MethodGet, "/api/backup", (*exchange).backup},
 	{http.MethodPost, "/api/import", (*exchange).importBatch},
 }
@@ -169,13 +176,20 @@ func (x *exchange) audit(action string, err error, facts ...any) {
 	x.Logger.With("action", action, "operator", x.operator, "from", x.r.RemoteAddr).Info("an operator acted", facts...)
 }
 
-func (x *exchange) readSelection() (selection Selection, err error) {
+func (x *exchange) readBody(what string, into any) error {
 	body, err := io.ReadAll(http.MaxBytesReader(x.w, x.r.Body, maxSelection))
 	if err == nil {
-		err = json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), &selection, json.RejectUnknownMembers(true))
+		err = json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), into, json.RejectUnknownMembers(true))
 	}
 	if err != nil {
-		return selection, domain.ErrRequestMalformed.Withf("the body is no selection: %.300v", err)
+		return domain.ErrRequestMalformed.Withf("the body is no %s: %.300v", what, err)
+	}
+	return nil
+}
+
+func (x *exchange) readSelection() (selection Selection, _ error) {
+	if err := x.readBody("selection", &selection); err != nil {
+		return selection, err
 	}
 	return selection, selection.settle()
 }

@@ -52,8 +52,10 @@ func (a *Instance) Decide(d *Decision, now time.Time, options *Options) {
 		d.Outcome.Err = domain.ErrRequestIDReused.Withf("the request id was used by another sender")
 	case d.First != nil:
 		a.repeat(d)
-	case isFiring(cmd.Name) && a.isStale(cmd):
+	case isFiring(cmd.Name) && (a.isStale(cmd) || a.declared.shutsOut(cmd)):
 		d.Outcome.Version = a.version
+	case a.declared.shutsOut(cmd):
+		d.Outcome.Err = errTenantDeleted()
 	default:
 		if err := a.decideAfresh(d, body, cmd.Recurrence, now); err != nil {
 			d.fail(err)

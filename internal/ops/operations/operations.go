@@ -18,6 +18,7 @@ import (
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/declarations"
+	"github.com/troupe/troupe/internal/erasure"
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/partition"
@@ -34,6 +35,7 @@ type Config struct {
 	Store         store.Store
 	Host          *partition.Host
 	Subscriptions *subscription.Engine
+	Scrubber      *erasure.Scrubber
 	View          func() cluster.View
 	// Peers makes requests to other nodes, at the base URL that PeerURL gives for a member.
 	Peers   *http.Client

@@ -38,6 +38,8 @@ type Filter struct {
 	binding       *declarations.Binding
 	retired       []bool // by index
 	kinds         map[domain.Kind]*kindFilter
+	// erasures has the subscription of that name, once the service has begun to erase.
+	erasures []*Subscription
 }
 
 type kindFilter struct {
@@ -69,14 +71,17 @@ func (f *Filter) under(binding *declarations.Binding) *Filter {
 			slices.Sort(events)
 			events = slices.Compact(events)
 		}
-		if f.retired = append(f.retired, binding.IsRetired(sort, s.Name)); f.retired[s.Index] {
+		if f.retired = append(f.retired, binding.IsRetired(sort, s.Name) || f.isDormant(s)); f.retired[s.Index] {
 			continue
 		}
 		for _, event := range events {
 			handlers[event] = append(handlers[event], s)
 		}
-		if s.Name == progress.Timers {
+		switch s.Name {
+		case progress.Timers:
 			timers = []*Subscription{s}
+		case progress.Erasures:
+			f.erasures = []*Subscription{s}
 		}
 	}
 	for _, event := range binding.Events() {
@@ -129,7 +134,7 @@ func (f *Filter) Subscriptions() []*Subscription { return f.subscriptions }
 // Sagas lists the sagas and the timers, for enrolment.
 func (f *Filter) Sagas() (sagas []progress.Saga) {
 	for _, s := range f.subscriptions {
-		if !s.isProjection() {
+		if !s.isProjection() && !f.isDormant(s) {
 			sagas = append(sagas, progress.Saga{Name: s.Name, FromStart: s.FromStart})
 		}
 	}
@@ -188,6 +193,11 @@ func (f *Filter) match(record *store.Record) (wanted, followers []*Subscription)
 	if record.IsImported() {
 		wanted = onlyProjections(wanted)
 	}
+	if f.erasures != nil {
+		if _, notable := f.noticeOf(record); notable {
+			wanted = union(wanted, f.erasures)
+		}
+	}
 	return wanted, k.followers
 }
 
@@ -237,7 +247,7 @@ func (f *Filter) Segment(partition int, start store.Head, records []store.Record
 	s := &Segment{Partition: partition, Start: start, End: start, filter: f, bytes: segmentOverhead}
 	for i := range records {
 		record, previous := &records[i], s.End
-		if s.End = record.Head; len(record.Events) == 0 {
+		if s.End = record.Head; len(record.Events) == 0 && !f.isSealed(record) {
 			continue
 		}
 		wanted, followers := f.match(record)

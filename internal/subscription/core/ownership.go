@@ -198,6 +198,9 @@ func (o *ownership) opened(cell store.Cell, call *OpenPartitions) error {
 	if err != nil {
 		return err
 	}
+	if len(call.sagas) < len(o.config.Filter.Sagas()) { // the erasures have joined them since the call
+		return errRedeclared
+	}
 	if !o.owned && stored.Runner != o.config.Node { // the next owner has begun
 		o.linger.stop()
 		return nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
 )
 
@@ -77,10 +78,10 @@ func (s *session) mayTakePage(last time.Time, isFor func(*lane) bool) bool {
 	return true
 }
 
-// lanesFor yields the reader's lanes that take an entry's commit now. The timers take none: they only index it.
+// lanesFor yields the reader's lanes that take an entry's commit now. The timers and the erasures take none: they only index it.
 func (r *reader) lanesFor(e *entry, yield func(*lane)) {
 	for _, subscription := range e.wanted {
-		if l := r.session.laneOf[subscription.Index]; l != nil && l.reader == r && !l.isTimers() {
+		if l := r.session.laneOf[subscription.Index]; l != nil && l.reader == r && !l.isTimers() && l.name.Base != progress.Erasures {
 			yield(l)
 		}
 	}
@@ -98,6 +99,7 @@ func (r *reader) deliver() {
 	if timers := r.session.timers; timers != nil && timers.lane.reader == r && slices.Contains(e.wanted, timers.lane.scheduler.Subscription) {
 		timers.index(e.commit)
 	}
+	r.note(&e)
 }
 
 // read reads the logs for the readers that the cache could not serve.

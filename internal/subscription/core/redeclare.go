@@ -79,7 +79,8 @@ func (c *Core) follow(binding *declarations.Binding) {
 	for _, p := range c.projections.all {
 		p.close()
 	}
-	if c.assignment != nil {
+	if c.sagas.addPartitions(); c.assignment != nil {
+		c.sagas.assign()
 		c.projections.assign()
 	}
 }

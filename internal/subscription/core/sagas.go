@@ -38,7 +38,12 @@ func (s *sagas) init(c *Core) {
 			s.schedulers[i] = newScheduler(s, subscription)
 		}
 	}
-	for partition := 0; partition < c.config.Partitions && len(c.config.Filter.Sagas()) > 0; partition++ {
+	s.addPartitions()
+}
+
+// addPartitions does so once there is anything to run in them.
+func (s *sagas) addPartitions() {
+	for partition := len(s.partitions); partition < s.config.Partitions && len(s.config.Filter.Sagas()) > 0; partition++ {
 		s.partitions = append(s.partitions, newOwnership(s, partition))
 	}
 }

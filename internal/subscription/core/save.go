@@ -80,6 +80,7 @@ func (s *session) beginSave() *sessionSave {
 	if s.timers != nil {
 		save.swap.Cells = append(save.swap.Cells, s.timers.changes()...)
 	}
+	save.swap.Cells = append(save.swap.Cells, s.takeNotices()...)
 	if len(save.swap.Cells) == 0 && next.Runner == s.stored.Runner && maps.Equal(next.Lanes, s.stored.Lanes) {
 		save.handledCount = 0
 		save.succeeded()

@@ -21,6 +21,8 @@ type session struct {
 	laneOf  []*lane // by the subscription's index
 	readers []*reader
 	timers  *timerIndex // nil if the service has none
+	// notices holds the unsaved cells of the erasures, by their keys.
+	notices map[string][]byte
 	// paced wakes the session when it may read on though a lane is crowded.
 	paced *alarm
 

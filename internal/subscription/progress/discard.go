@@ -11,6 +11,12 @@ func (n Name) RowEdits(tenant string) []Edit {
 	return []Edit{{Prefix: n.Rows() + tenant + "/", Change: remove}, {Prefix: n.Entries() + tenant + "/", Change: remove}}
 }
 
+// HasRows reports whether any edition of a projection has a row.
+func HasRows(ctx context.Context, in store.Store, base string) (bool, error) {
+	firsts, err := in.Cells(ctx, []store.Range{{Prefix: rowSpace + base + "@", Limit: 1}})
+	return err == nil && len(firsts[0]) > 0, err
+}
+
 // StartOver gives up all rows of a projection that no node runs. If it is ever run again, it builds them from the beginning.
 func StartOver(ctx context.Context, in store.Store, base string, cell store.Cell) error {
 	view, err := DecodeView(cell)

@@ -44,6 +44,9 @@ type Entry struct {
 	Handled bool   `json:"handled,omitzero"`
 	GaveUp  *Cause `json:"gaveUp,omitzero"`
 
+	// Erased says that an erasure has removed all the rest, while the saga was retired.
+	Erased bool `json:"erased,omitzero"`
+
 	// cell is what it was read from.
 	cell store.Cell
 }
@@ -63,11 +66,12 @@ type storedEntry struct {
 }
 
 // Read returns the entries with some ids, which derive from the handling's seed, or else [ErrFinished].
-func (j *Journal) Read(ctx context.Context, from store.Store, ids ...string) ([]Entry, error) {
+// Each is kept under the aggregate whose values it holds, where an erasure finds it: the commit's own, or the one whose state it has.
+func (j *Journal) Read(ctx context.Context, from store.Store, under domain.Ref, ids ...string) ([]Entry, error) {
 	keys := j.progressKeys(from)
 	first := len(keys)
 	for _, id := range ids {
-		keys = append(keys, journalSpace+refPart(j.Ref)+"/"+id)
+		keys = append(keys, journalSpace+refPart(under)+"/"+id)
 	}
 	cells, err := from.Get(ctx, keys)
 	if err != nil {

@@ -20,14 +20,16 @@ type JournalScrub struct {
 	Version  int64
 	Stopped  []Name
 	RestsOn  []store.Mark
+	// Quotes returns the edits to make before a read is removed that a saga has made for another aggregate.
+	Quotes func(reader domain.Ref) []Edit
 
 	// Needed is the journal of an entry that had to stay, if any. Changed says that another has not.
 	Needed  *Journal
 	Changed bool
 }
 
-// ScrubJournals carries out scrubs. Before it removes the read that another aggregate's saga has made, it makes the edits that quotes returns.
-func ScrubJournals(ctx context.Context, in store.Store, scrubs []*JournalScrub, quotes func(s *JournalScrub, reader domain.Ref) []Edit) error {
+// ScrubJournals carries out scrubs.
+func ScrubJournals(ctx context.Context, in store.Store, scrubs []*JournalScrub) error {
 	// Most subjects have no entry, which one read shows of them all.
 	ranges := make([]store.Range, len(scrubs))
 	for i, s := range scrubs {
@@ -36,13 +38,13 @@ func ScrubJournals(ctx context.Context, in store.Store, scrubs []*JournalScrub, 
 	firsts, err := in.Cells(ctx, ranges)
 	for i := 0; i < len(firsts) && err == nil; i++ {
 		if len(firsts[i]) > 0 {
-			err = scrubs[i].run(ctx, in, quotes)
+			err = scrubs[i].run(ctx, in)
 		}
 	}
 	return err
 }
 
-func (s *JournalScrub) run(ctx context.Context, in store.Store, quotes func(*JournalScrub, domain.Ref) []Edit) error {
+func (s *JournalScrub) run(ctx context.Context, in store.Store) error {
 	for cells, err := range store.CellPages(ctx, in, store.Range{Prefix: s.Subject.within(journalSpace), Limit: page}) {
 		if err != nil {
 			return err
@@ -66,7 +68,7 @@ func (s *JournalScrub) run(ctx context.Context, in store.Store, quotes func(*Jou
 				s.Needed = &entry.Journal
 				continue
 			case !s.Subject.Has(entry.Ref):
-				edits = append(edits, quotes(s, entry.Ref)...)
+				edits = append(edits, s.Quotes(entry.Ref)...)
 			}
 			finished, s.Changed = append(finished, cell), true
 		}

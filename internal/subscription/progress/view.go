@@ -131,6 +131,11 @@ func (d *Declared) Editions(v View) []Name {
 // returns where to go on, or "" if none is left. The view must still be as it was read, since
 // a restore may bring back an edition to be served.
 func Sweep(ctx context.Context, in store.Store, base string, cell store.Cell, after string) (next string, _ error) {
+	return sweep(ctx, in, base, cell, after, true)
+}
+
+// sweep spares the editions whose revision is above all that were served, if sparesLater is set.
+func sweep(ctx context.Context, in store.Store, base string, cell store.Cell, after string, sparesLater bool) (next string, _ error) {
 	view, err := DecodeView(cell)
 	if err != nil {
 		return "", err
@@ -142,7 +147,8 @@ func Sweep(ctx context.Context, in store.Store, base string, cell store.Cell, af
 	slices.Sort(kept)
 	isKept := func(cell store.Cell) bool {
 		_, key, _ := strings.Cut(cell.Key, "/")
-		return key >= Name{base, Edition{Revision: view.highest() + 1}}.key() || slices.ContainsFunc(kept, func(name string) bool { return strings.HasPrefix(key, name) })
+		return sparesLater && key >= Name{base, Edition{Revision: view.highest() + 1}}.key() ||
+			slices.ContainsFunc(kept, func(name string) bool { return strings.HasPrefix(key, name) })
 	}
 	// Whatever is to go lies before the kept editions, or right after one.
 	var ranges []store.Range

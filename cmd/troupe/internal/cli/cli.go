@@ -36,7 +36,7 @@ Examples:
 The exit code is 0 if all was done, 1 if not, and 2 for a wrong command line. For send, 3 says that all lines were decided and some were rejected.`
 
 var groups = kong.Groups{
-	"bulk": "Commands in bulk:", "look": "Look at a running service:", "act": "Act on a running service:", "stores": "Stores:",
+	"bulk": "Commands in bulk:", "look": "Look at a running service:", "act": "Act on a running service:", "erase": "Erase data:", "stores": "Stores:",
 }
 
 type grammar struct {
@@ -66,6 +66,12 @@ type grammar struct {
 	Revive  reviveCommand  `cmd:"" group:"act" help:"Undo a retirement."`
 	Ignore  ignoreCommand  `cmd:"" group:"act" help:"Let builds that lack a field read its event without it."`
 	Backup  backupCommand  `cmd:"" group:"act" help:"Save an archive of the embedded store."`
+
+	Forget       forgetCommand       `cmd:"" group:"erase" help:"Remove an aggregate's personal values, and keep the rest of its history."`
+	Delete       deleteCommand       `cmd:"" group:"erase" help:"Delete an aggregate with all its history."`
+	DeleteTenant deleteTenantCommand `cmd:"" group:"erase" help:"Delete all data of a tenant."`
+	Erasures     erasuresCommand     `cmd:"" group:"erase" help:"Show how far erasures are, and what they wait for."`
+	Reapply      reapplyCommand      `cmd:"" group:"erase" help:"Apply a saved list of erasures again, as after a restore."`
 
 	Verify  verifyCommand  `cmd:"" group:"stores" help:"Check that a store is whole and readable."`
 	Copy    copyCommand    `cmd:"" group:"stores" help:"Copy a stopped service's store, as from Pebble to PostgreSQL."`

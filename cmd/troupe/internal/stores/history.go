@@ -18,6 +18,7 @@ type walk struct {
 	more       bool
 	// requests holds the position of each request id that is still to be looked up.
 	requests map[string]uint64
+	erasures
 }
 
 // checkHistories walks the aggregates whose first record is on a page of the log.
@@ -44,6 +45,8 @@ func (v *verifier) checkHistories(ctx context.Context, page []store.Record) erro
 			v.checkRequests(w, histories[i].Decided)
 			if v.advance(w, &histories[i]); w.more || len(w.requests) > 0 {
 				open = append(open, w)
+			} else if err := v.checkScrubbed(ctx, w); err != nil {
+				return err
 			}
 		}
 		walks = open
@@ -105,6 +108,7 @@ func (v *verifier) advance(w *walk, history *store.History) {
 		}
 		v.inIndex.add(r)
 		v.checkVersion(w, r)
+		v.checkAfterErasures(w, r)
 		if other, ok := w.requests[r.RequestID]; ok {
 			v.decidedTwice(w, r.RequestID, at, other)
 		} else {

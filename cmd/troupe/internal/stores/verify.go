@@ -21,6 +21,9 @@ type Report struct {
 	Records    int64  `json:"records"`
 	Events     int64  `json:"events"`
 	Cells      int64  `json:"cells"`
+	// Erased counts the records that an erasure has replaced, and Unscrubbed the aggregates of which one has yet to replace some.
+	Erased     int64 `json:"erased,omitzero"`
+	Unscrubbed int64 `json:"unscrubbed,omitzero"`
 	// Faults lists the first of FaultCount.
 	Faults     []string `json:"faults"`
 	FaultCount int64    `json:"faultCount"`
@@ -130,6 +133,7 @@ func (v *verifier) checkRecord(r *store.Record) {
 		v.faultf(at, "its order number is %d, after %d", r.Number, v.number)
 	}
 	v.number = r.Number
+	v.checkErased(r)
 	if home := store.PartitionOf(r.Ref, v.report.Partitions); home != v.partition {
 		v.faultf(at, "%s belongs in partition %d", r.Ref, home)
 	}

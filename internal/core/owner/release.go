@@ -1,0 +1,14 @@
+package owner
+
+// NewMarks tells the core that a field has been marked as personal. It drops the instances
+// that were forgotten under earlier marks, which would otherwise stay until their next command.
+type NewMarks struct{}
+
+func (NewMarks) applyTo(c *Core) {
+	c.cache.shelf.clear()
+	for i := len(c.cache.all) - 1; i >= 0; i-- { // evicting moves the last entry
+		if e := c.cache.all[i]; e.isIdle(c.settled) && e.instance.Loaded() && e.instance.HasOldMarks() {
+			c.cache.evict(e)
+		}
+	}
+}
