@@ -9,6 +9,7 @@ import (
 
 	"github.com/troupe/troupe/cluster"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/erasure"
 	"github.com/troupe/troupe/internal/feeds"
 	"github.com/troupe/troupe/internal/live/reads"
 	"github.com/troupe/troupe/internal/message"
@@ -50,6 +51,7 @@ type Node struct {
 	channels         *channel.Server
 	handler          http.Handler
 	cluster          *cluster.Cluster
+	scrubber         *erasure.Scrubber
 	admin            adminPort
 
 	// route is the router, as telemetry watches it.

@@ -8,6 +8,7 @@ import (
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/cluster"
 	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/erasure"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/internal/wait"
@@ -28,7 +29,7 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 		return nil, err
 	}
 	n := newNode(s)
-	for _, step := range []func(context.Context) error{n.instrument, n.listen, n.openStore, n.checkStore, n.declare, n.startActors, n.serve, n.join, n.serveAdmin} {
+	for _, step := range []func(context.Context) error{n.instrument, n.listen, n.openStore, n.checkStore, n.declare, n.startActors, n.serve, n.join, n.startScrubber, n.serveAdmin} {
 		if err := step(ctx); err != nil {
 			_ = n.Stop(context.WithoutCancel(ctx)) // the start's error says more
 			return nil, fmt.Errorf("troupe: %w", err)
@@ -83,7 +84,7 @@ func (n *Node) startActors(ctx context.Context) (err error) {
 	n.waits.Watch(n.subscriptions)
 	n.watches.Views = n.subscriptions
 	if n.host, err = partition.StartHost(ctx, partition.HostConfig{
-		System: system, Catalog: s.catalog, Store: logs, Observer: n.startFeeds(observers{n.subscriptions, n.watches.Hub}), Logger: s.Logger,
+		System: system, Catalog: s.catalog, Store: erasure.Guard(logs, s.catalog), Observer: n.startFeeds(observers{n.subscriptions, n.watches.Hub}), Logger: s.Logger,
 		InFlight: s.Limits.Commands, InFlightPerAggregate: s.Limits.CommandsPerAggregate, InFlightBytes: s.Limits.CommandBytes,
 		CacheBytes: s.Limits.CacheBytes, SnapshotInterval: s.SnapshotInterval, StateCheck: aggregate.StateCheck(s.StateCheck), PollInterval: s.Timeouts.Poll,
 	}); err != nil {

@@ -125,4 +125,7 @@ func (t *terminal) showReport(whole any, r *stores.Report) {
 		{"STORE", "PARTITIONS", "AGGREGATES", "RECORDS", "EVENTS", "CELLS", "FAULTS"},
 		{r.StoreID, r.Partitions, r.Aggregates, r.Records, r.Events, r.Cells, r.FaultCount},
 	})
+	if r.Erased > 0 || r.Unscrubbed > 0 {
+		t.Linef("Erased records: %d. Aggregates that are still to be scrubbed: %d.", r.Erased, r.Unscrubbed)
+	}
 }
