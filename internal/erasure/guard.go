@@ -2,14 +2,19 @@ package erasure
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/declarations"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
 )
+
+// lookBack allows for the time since a commit was decided, and for clocks that differ.
+const lookBack = time.Minute
 
 // Guard returns a store that stores no erasing commit before the subscriptions are bound to
 // come to it. Every commit passes it, however it was sent. So a service that never erases need not follow its logs.
@@ -21,12 +26,19 @@ type guard struct {
 }
 
 func (g guard) Append(ctx context.Context, appends []store.Append) ([]store.Appended, error) {
-	if slices.ContainsFunc(appends, erases) {
-		if err := Enable(ctx, g.Store, g.catalog.Binding()); err != nil {
-			return nil, fmt.Errorf("%w: enable erasure: %s", store.ErrUnavailable, err.Error())
-		}
+	if !slices.ContainsFunc(appends, erases) {
+		return g.Store.Append(ctx, appends)
 	}
-	return g.Store.Append(ctx, appends)
+	now := time.Now()
+	if err := Enable(ctx, g.Store, g.catalog.Binding(), now); err != nil {
+		return nil, fmt.Errorf("%w: enable erasure: %s", store.ErrUnavailable, err.Error())
+	}
+	results, err := g.Store.Append(ctx, appends)
+	// A failover between the two calls may have lost the first. Nobody is told of the commit before that is mended.
+	if again := Enable(ctx, g.Store, g.catalog.Binding(), now); err == nil && again != nil {
+		return nil, errors.New("enable erasure: " + again.Error())
+	}
+	return results, err
 }
 
 func erases(a store.Append) bool {
@@ -38,13 +50,13 @@ func erases(a store.Append) bool {
 	return false
 }
 
-// Enable has the subscriptions of all nodes leave notices, from where the logs end now. It asks
+// Enable has the subscriptions of all nodes leave notices, from shortly before a time. It asks
 // the store even if the binding says that they do, since a failover may have lost that.
-func Enable(ctx context.Context, in store.Store, binding *declarations.Binding) error {
+func Enable(ctx context.Context, in store.Store, binding *declarations.Binding, now time.Time) error {
 	if current, err := binding.IsCurrent(ctx, in); err != nil || current && binding.Ledger.Erasing {
 		return err
 	}
-	if _, err := (progress.Enrolment{}).EnrolSagas(ctx, in, []progress.Saga{{Name: progress.Erasures}}); err != nil {
+	if _, err := (progress.Enrolment{Since: now.Add(-lookBack)}).EnrolSagas(ctx, in, []progress.Saga{{Name: progress.Erasures}}); err != nil {
 		return err
 	}
 	return declarations.EnableErasure(ctx, in)

@@ -20,7 +20,7 @@ func (s *Scrubber) Erase(ctx context.Context, request domain.ErasureRequest, ori
 		return domain.ErasureStatus{}, err
 	}
 	if request.Action == domain.ActionDeleteTenant {
-		if err := Enable(ctx, s.config.Store, s.config.Catalog.Binding()); err != nil {
+		if err := Enable(ctx, s.config.Store, s.config.Catalog.Binding(), time.Now()); err != nil {
 			return domain.ErasureStatus{}, err
 		}
 		return s.begin(ctx, progress.Notice{Subject: progress.TenantOf(request.Ref), Deleted: true, Time: time.Now().UnixMilli()})

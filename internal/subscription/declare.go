@@ -107,7 +107,7 @@ func (e *Engine) react(ctx context.Context, r *subscriber, filter *core.Filter, 
 			if !filter.Wants(r.Subscription, commit.Ref.Kind, stored.Name) {
 				continue
 			}
-			if r.saga != nil && filter.IsBlanked(commit, stored.Name) {
+			if r.saga != nil && filter.IsBlanked(r.Subscription, commit, stored.Name) {
 				return errErased
 			}
 			reaction := r.declared.ReactionTo(shown.Ref.Kind, stored.Name)

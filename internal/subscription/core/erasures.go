@@ -35,10 +35,15 @@ func (f *Filter) noticeOf(record *store.Record) (_ progress.Notice, notable bool
 	return notice, erases
 }
 
-// IsBlanked reports whether an erasure has taken values from one of a commit's events in the store. The
-// scrubber waits for all sagas that run, so only one that was added or revived since can come to such an event.
-func (f *Filter) IsBlanked(commit *store.Record, event string) bool {
-	return commit.Erased && f.binding.Marks(commit.Ref.Kind).Has(deploy.Event, event)
+// IsBlanked reports whether an erasure has taken values that a saga was owed from one of a commit's events. The scrubber waits
+// for all sagas that run, so that takes a retirement or a failover. A saga that replays what came before it was never owed them.
+func (f *Filter) IsBlanked(saga *Subscription, commit *store.Record, event string) bool {
+	if !commit.Erased || !f.binding.Marks(commit.Ref.Kind).Has(deploy.Event, event) {
+		return false
+	}
+	ledger := f.binding.Ledger
+	first := ledger.Builds[ledger.Find(declarations.Key{Sort: deploy.Saga, Name: saga.Name}).Since-1]
+	return !saga.FromStart || first.Accepted.UnixMilli() < commit.Time
 }
 
 // note has the notice of an entry saved, if it calls for one and the erasures are among the reader's lanes.
