@@ -2,33 +2,75 @@ package stores
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/model"
+	"github.com/troupe/troupe/internal/core/aggregate"
+	scrubber "github.com/troupe/troupe/internal/erasure/core"
+	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
 )
 
-// eraseAlike gives records of the target the content that they have in the source,
-// if that has erased them since they were copied.
-func (c *copier) eraseAlike(ctx context.Context, partition int, differing []store.Replacement) error {
-	var erasures []store.Erasure
-	for i, r := range differing {
-		if !r.Now.Erased || fingerprint(new(r.Result())) != fingerprint(&r.Now) {
-			return refuseDiffering(ctx, partition, differing[i:])
-		}
-		erasures = append(erasures, store.Erasure{Partition: partition, Ref: r.Was.Ref, Records: differing[i : i+1]})
+// erasures is what a walk has seen of its aggregate's.
+type erasures struct {
+	// intact is the position of the first record that is not erased, and covered that of the first erasing commit after it.
+	intact, covered uint64
+	deleted         bool
+}
+
+func isTombstone(r *store.Record) bool {
+	return slices.ContainsFunc(r.Events, func(event store.Event) bool { return event.Name == model.ErasedEvent })
+}
+
+// checkErased checks one record by itself.
+func (v *verifier) checkErased(r *store.Record) {
+	if r.Erased {
+		v.report.Erased++
 	}
-	// With the mark still there, no node had erased more of them when they were read.
-	if err := c.swapIfMarked(ctx, nil); err != nil {
+	switch {
+	case r.Erased && r.Digest != 0:
+		v.faultf(r.Head.Position, "the record is erased, and still has the digest of its command")
+	case isTombstone(r) && (!r.Erased || len(r.Events) > 1 || len(r.Reply) > 0):
+		v.faultf(r.Head.Position, "the tombstone is not marked as erased, or holds more than its one event")
+	}
+}
+
+// checkAfterErasures checks a record against the erasures before it.
+func (v *verifier) checkAfterErasures(w *walk, r *store.Record) {
+	if w.deleted && len(r.Events) > 0 {
+		v.faultf(r.Head.Position, "%s has a commit after its deletion", w.ref)
+	}
+	if erasure, is := aggregate.ErasureOf(r); is {
+		if w.deleted = w.deleted || erasure.Deleted; w.intact != 0 && w.covered == 0 {
+			w.covered = r.Head.Position
+		}
+	} else if !r.Erased && w.intact == 0 {
+		w.intact = r.Head.Position
+	}
+}
+
+// checkScrubbed sees that a record which an erasure covers is intact only while that is under way.
+// It reads the record again after the job, since a running service may have completed that meanwhile.
+func (v *verifier) checkScrubbed(ctx context.Context, w *walk) error {
+	if w.covered == 0 {
+		return nil
+	}
+	cells, err := v.store.Get(ctx, []string{scrubber.JobKey(progress.Subject(w.ref))})
+	if err != nil {
 		return err
 	}
-	refusals, err := c.to.Erase(ctx, erasures)
-	if slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(refusal, store.ErrConflict) }) {
-		return errWritten
+	job, err := scrubber.DecodeJob(cells[0])
+	if err != nil {
+		return err
 	}
-	if err := errors.Join(append(refusals, err)...); err != nil {
-		return fmt.Errorf("the target: %w", err)
+	if job.Stage != domain.StageComplete || job.Position < w.covered {
+		v.report.Unscrubbed++
+		return nil
 	}
-	return nil
+	records, err := readLog(ctx, v.store, v.partition, w.intact-1, w.intact)
+	if err == nil && !records[0].Erased {
+		v.faultf(w.intact, "the erasure of %s counts as complete, and this record is not erased", w.ref)
+	}
+	return err
 }
