@@ -2,6 +2,7 @@ package feeds_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -64,7 +65,7 @@ func TestImportedEventsComeInTheOrderOfTheirInput(t *testing.T) {
 	n := start(t, nil)
 	var want []string
 	_, err := n.Import(t.Context(), func(yield func(domain.Entry, error) bool) {
-		for i := range 2000 {
+		for i := range 20_000 { // so many that the client reads ahead
 			want = append(want, fmt.Sprint("i", i))
 			if !yield(memos.written.Entry(fmt.Sprint("m", i*i%97), time.Unix(1e9, 0), note{Text: want[i]}), nil) {
 				return
@@ -72,7 +73,7 @@ func TestImportedEventsComeInTheOrderOfTheirInput(t *testing.T) {
 		}
 	})
 	require.NoError(t, err)
-	eachWay(t, n, domain.Principal{}, func(t *testing.T, from source) { assert.Equal(t, want, mustRead(t, from, domain.Feed{}).texts) })
+	eachWay(t, n, domain.Principal{}, func(t *testing.T, from source) { assert.True(t, slices.Equal(want, mustRead(t, from, domain.Feed{}).texts)) })
 }
 
 func TestFiltersSelectAndStillAdvance(t *testing.T) {

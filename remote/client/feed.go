@@ -22,35 +22,104 @@ const maxPageAge = time.Second
 func (c *Client) Feed(ctx context.Context, feed domain.Feed) iter.Seq2[domain.FeedEvent, error] {
 	return func(yield func(domain.FeedEvent, error) bool) {
 		asked, failure := message.FeedOf(feed)
-		query := wire.FeedQuery{Feed: asked, Limit: wire.DefaultFeedPage}
-		// The first page does not wait, so that a read from now has its cursor at once.
-		for query.Follow = false; failure == nil; query.Follow = feed.Follow {
-			var page feedPage
-			if page, failure = c.readFeed(ctx, &query); failure != nil {
-				break
-			}
-			taken, received := 0, time.Now()
-			for ; taken < len(page.events) && (taken == 0 || time.Since(received) < maxPageAge && ctx.Err() == nil); taken++ {
-				if query.After = page.events[taken].Cursor; !yield(page.events[taken], nil) {
-					return
-				}
-			}
-			if page.caughtUp && taken == len(page.events) && !feed.Follow {
+		r := feedReader{client: c, query: wire.FeedQuery{Feed: asked, Limit: wire.DefaultFeedPage}, follow: feed.Follow}
+		r.query.Follow = false // the first page does not wait, so that a read from now has its cursor at once
+		defer r.dropAhead()
+		for more := true; failure == nil; {
+			if more, failure = r.yieldPage(ctx, yield); !more && failure == nil {
 				return
 			}
-			query.Limit = min(max(4*taken, wire.DefaultFeedPage), wire.MaxFeedPage)
 		}
 		yield(domain.FeedEvent{}, failure)
 	}
 }
 
-type feedPage struct {
-	// events ends with the page's cursor, if that has moved beyond them.
-	events   []domain.FeedEvent
-	caughtUp bool
+// feedReader is one read of a feed. Its pages grow while the consumer keeps up with them.
+type feedReader struct {
+	client *Client
+	query  wire.FeedQuery
+	follow bool
+	// ahead, if not nil, is the page after the current one. The node makes it while that is decoded and handled.
+	ahead *feedPage
 }
 
-func (c *Client) readFeed(ctx context.Context, query *wire.FeedQuery) (page feedPage, failure *domain.Error) {
+// feedPage is a page that has been asked for. The rest is set once done is closed.
+type feedPage struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+
+	answer   attempt.Answer
+	received time.Time
+	failure  *domain.Error
+}
+
+func (p *feedPage) isFresh() bool { return time.Since(p.received) < maxPageAge }
+
+// yieldPage reports whether the read goes on.
+func (r *feedReader) yieldPage(ctx context.Context, yield func(domain.FeedEvent, error) bool) (more bool, _ *domain.Error) {
+	page := r.nextPage(ctx)
+	if page.failure != nil {
+		return false, page.failure
+	}
+	end, caughtUp := domain.FeedCursor(page.answer.Header.Get(wire.HeaderCursor)), page.answer.Header.Get(wire.HeaderCaughtUp) == "true"
+	if r.query.Follow = r.follow; !caughtUp && r.query.Limit == wire.MaxFeedPage {
+		next := r.query
+		next.After = end
+		r.ahead = r.client.askFeed(ctx, next)
+	}
+	events, err := wire.DecodeCloudEvents(page.answer.Body)
+	if err != nil {
+		return false, wire.BadGateway("the answer is no page of a feed: %v", err)
+	}
+	taken := 0
+	for ; taken < len(events) && (taken == 0 || page.isFresh() && ctx.Err() == nil); taken++ {
+		if r.query.After = events[taken].Cursor; !yield(events[taken], nil) {
+			return false, nil
+		}
+	}
+	if r.query.Limit = min(max(4*taken, wire.DefaultFeedPage), wire.MaxFeedPage); taken < len(events) {
+		r.dropAhead()
+		return true, nil
+	}
+	moved := end != r.query.After
+	r.query.After = end
+	return (!moved || yield(domain.FeedEvent{Cursor: end}, nil)) && (r.follow || !caughtUp), nil
+}
+
+func (r *feedReader) nextPage(ctx context.Context) *feedPage {
+	page := r.ahead
+	if r.ahead = nil; page != nil {
+		if <-page.done; page.isFresh() && ctx.Err() == nil {
+			return page
+		}
+	}
+	page = r.client.askFeed(ctx, r.query)
+	<-page.done
+	return page
+}
+
+func (r *feedReader) dropAhead() {
+	if r.ahead != nil {
+		r.ahead.cancel()
+		<-r.ahead.done
+		r.ahead = nil
+	}
+}
+
+// askFeed reads a page in the background.
+func (c *Client) askFeed(ctx context.Context, query wire.FeedQuery) *feedPage {
+	page := &feedPage{done: make(chan struct{})}
+	ctx, page.cancel = context.WithCancel(ctx)
+	go func() {
+		defer close(page.done)
+		defer page.cancel()
+		page.answer, page.failure = c.readFeed(ctx, &query)
+		page.received = time.Now()
+	}()
+	return page
+}
+
+func (c *Client) readFeed(ctx context.Context, query *wire.FeedQuery) (page attempt.Answer, failure *domain.Error) {
 	if !httpguts.ValidHeaderFieldValue(string(query.After)) {
 		return page, domain.ErrQueryInvalid.Withf("that is no cursor of a feed: it has a control character")
 	}
@@ -62,8 +131,12 @@ func (c *Client) readFeed(ctx context.Context, query *wire.FeedQuery) (page feed
 		return page, failure
 	}
 	c.repeat(ctx, r, message.DefaultWait, func(answer attempt.Answer, err *domain.Error) *domain.Error {
-		if failure = err; err == nil {
-			page, failure = readFeedPage(answer, query.After)
+		switch page, failure = answer, err; {
+		case err != nil:
+		case answer.Status != http.StatusOK:
+			failure = wire.ReadProblem(answer.Status, answer.Header, answer.Body).Err
+		case answer.Header.Get(wire.HeaderCursor) == "":
+			failure = wire.BadGateway("the answer is no page of a feed: it lacks %s", wire.HeaderCursor)
 		}
 		if failure != nil && (failure.Retryable() || mayHaveCommitted(failure)) {
 			return failure
@@ -71,24 +144,4 @@ func (c *Client) readFeed(ctx context.Context, query *wire.FeedQuery) (page feed
 		return nil
 	})
 	return page, cutShort(ctx, failure)
-}
-
-func readFeedPage(answer attempt.Answer, after domain.FeedCursor) (feedPage, *domain.Error) {
-	if answer.Status != http.StatusOK {
-		return feedPage{}, wire.ReadProblem(answer.Status, answer.Header, answer.Body).Err
-	}
-	events, err := wire.DecodeCloudEvents(answer.Body)
-	cursor := domain.FeedCursor(answer.Header.Get(wire.HeaderCursor))
-	switch {
-	case err != nil:
-		return feedPage{}, wire.BadGateway("the answer is no page of a feed: %v", err)
-	case cursor == "":
-		return feedPage{}, wire.BadGateway("the answer is no page of a feed: it lacks %s", wire.HeaderCursor)
-	case len(events) > 0:
-		after = events[len(events)-1].Cursor
-	}
-	if cursor != after {
-		events = append(events, domain.FeedEvent{Cursor: cursor})
-	}
-	return feedPage{events, answer.Header.Get(wire.HeaderCaughtUp) == "true"}, nil
 }

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -138,22 +140,27 @@ func AppendCloudEvent(to []byte, event *domain.FeedEvent) []byte {
 
 // DecodeCloudEvents reads a page of the feed.
 func DecodeCloudEvents(page []byte) ([]domain.FeedEvent, error) {
-	var batch []cloudEvent
-	if err := json.Unmarshal(page, &batch); err != nil {
-		return nil, err
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(page), jsontext.AllowDuplicateNames(true)) // it is slow to look for them
+	if start, err := decoder.ReadToken(); err != nil || start.Kind() != '[' {
+		return nil, cmp.Or(err, errors.New("it is no array"))
 	}
-	events := make([]domain.FeedEvent, len(batch))
-	for i, e := range batch {
+	events := make([]domain.FeedEvent, 0, bytes.Count(page, newline)) // a node writes one to a line
+	var e cloudEvent
+	for decoder.PeekKind() != ']' {
+		e = cloudEvent{}
+		if err := json.UnmarshalDecode(decoder, &e); err != nil {
+			return nil, err
+		}
 		context, rest, _ := strings.Cut(e.Type, ".")
 		aggregate, name, _ := strings.Cut(rest, ".")
 		if name == "" || e.Cursor == "" {
 			return nil, errors.New("an event lacks its type or its cursor")
 		}
-		events[i] = domain.FeedEvent{
+		events = append(events, domain.FeedEvent{
 			Cursor: domain.FeedCursor(e.Cursor), ID: e.ID, Version: e.Version, Time: e.Time, Erased: e.Erased,
 			Ref:  domain.Ref{Kind: domain.Kind{Context: context, Name: aggregate}, Tenant: e.Tenant, ID: e.Subject},
 			Name: name, Revision: e.Revision, Data: []byte(e.Data),
-		}
+		})
 	}
 	return events, nil
 }
