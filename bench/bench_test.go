@@ -63,7 +63,7 @@ func TestEveryRowGivesARatio(t *testing.T) {
 
 func TestEveryOperationGivesItsRoundTrips(t *testing.T) {
 	out := briefly(t, storesOf(t), table.TripsName)
-	require.Len(t, regexp.MustCompile(`(?m)^trips \S+ \d+\.\d\d$`).FindAllString(out, -1), 6, out)
+	require.Len(t, regexp.MustCompile(`(?m)^trips \S+ \d+\.\d\d$`).FindAllString(out, -1), 8, out)
 }
 
 func TestEverySectionGivesFigures(t *testing.T) {

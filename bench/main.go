@@ -55,6 +55,8 @@ type wideCommand struct {
 	Sections []string  `arg:"" optional:"" enum:"${sections}" help:"The sections to run, all by default: ${enum}."`
 	Load     loadFlags `embed:"" set:"duration=2s"`
 	Size     float64   `default:"1" help:"Multiply the histories of scale, rebuild and cold-load by this."`
+	FewRows  int       `default:"10000" help:"The rows of the smaller projection in pages, which size multiplies too."`
+	ManyRows int       `default:"1000000" help:"The rows of the larger one."`
 }
 
 func main() {
@@ -148,7 +150,7 @@ func (c *wideCommand) Validate() error {
 }
 
 func (c *wideCommand) Run(ctx context.Context, out io.Writer, stores *load.Stores) (failures error) {
-	runner := wide.Runner{Out: out, Stores: stores, Trial: c.Load.trial(), Size: c.Size}
+	runner := wide.Runner{Out: out, Stores: stores, Trial: c.Load.trial(), Size: c.Size, FewRows: c.FewRows, ManyRows: c.ManyRows}
 	for _, section := range wide.Sections {
 		if chosen(c.Sections, section.Name) && ctx.Err() == nil {
 			failures = errors.Join(failures, noted(out, section.Name, section.Run(ctx, runner)))

@@ -36,16 +36,19 @@ type distant struct {
 	payments int64 // for each command
 }
 
-func startDistant(ctx context.Context, site load.Site) (*Bank, error) {
+func startDistant(ctx context.Context, site load.Site, others ...saga.AnyProjection) (*Bank, error) {
 	return Start(ctx, site, troupe.Config{
 		Service: "bank", Aggregates: []domain.Definition{accounts, transfers},
-		Sagas:      append(onPaid(func(load.Payment) {}), settle), Projections: []saga.AnyProjection{Balances},
+		Sagas: append(onPaid(func(load.Payment) {}), settle), Projections: append([]saga.AnyProjection{Balances}, others...),
 	})
 }
 
-// catchUp returns when the projection has all that was acknowledged.
-func (b *Bank) catchUp(ctx context.Context) error {
-	return b.send(ctx, pay.To("nobody", load.Payment{}).WaitFor(projection))
+// catchUp returns when the projections have all that was acknowledged.
+func (b *Bank) catchUp(ctx context.Context) (err error) {
+	for _, p := range b.config.Projections {
+		err = errors.Join(err, b.send(ctx, pay.To("nobody", load.Payment{}).WaitFor(p.Spec().Hop())))
+	}
+	return err
 }
 
 func (d distant) Total(ctx context.Context) (int64, error) {
@@ -61,9 +64,9 @@ func distantWrites(name string, payments int64, request func(load.Command) domai
 	})
 }
 
-func distantReads(name string, read func(context.Context, *troupe.Node, string) (int64, error)) load.Side {
+func distantReads(name string, read func(context.Context, *troupe.Node, string) (int64, error), others ...saga.AnyProjection) load.Side {
 	return load.NewSide(name, load.Database, func(ctx context.Context, site load.Site) (load.System, error) {
-		b, err := startDistant(ctx, site)
+		b, err := startDistant(ctx, site, others...)
 		if err != nil {
 			return nil, err
 		}

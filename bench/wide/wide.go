@@ -33,6 +33,8 @@ var Sections = []Section{
 	{"ceilings-postgres", postgres.committer},
 	{"ceilings-channel", channelCeilings},
 	{"rebuild", rebuild},
+	{"pages", pebble.pages},
+	{"pages-postgres", postgres.pages},
 	{"feed", feed},
 	{"import", pebble.imports(1_600_000)},
 	{"import-postgres", postgres.imports(200_000)},
@@ -48,6 +50,8 @@ type Runner struct {
 	Trial load.Trial
 	// Size multiplies the counts of aggregates and events in the sections about long histories.
 	Size float64
+	// FewRows and ManyRows are the sizes of the projections whose pages are compared, before Size.
+	FewRows, ManyRows int
 }
 
 func (r Runner) sized(count int) int { return max(1, int(float64(count)*r.Size)) }

@@ -11,6 +11,9 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
+// maxBytesByKeys bounds the answer to a read by keys, which has no next page.
+const maxBytesByKeys = 16 << 20
+
 // Read answers any read of a projection's rows, with their JSON, as of one moment and in one call to the store.
 // Reader says who reads, and in which tenant. A read by keys gets the rows that exist, once each and in the order of the keys.
 func (e *Engine) Read(ctx context.Context, context, name string, reader *message.Command, r query.Read) (page domain.Page[[]byte], _ *domain.Error) {
@@ -38,8 +41,18 @@ func (e *Engine) Read(ctx context.Context, context, name string, reader *message
 		if l.index != nil && !stored.Indexes.Keeps(l.index.ID()) {
 			return page, errIndexLacking(name, l.index, stored)
 		}
+		if l.Keys != nil && sizeOf(found) > maxBytesByKeys {
+			return page, domain.ErrQueryInvalid.Withf("the rows take more than %d bytes; ask for fewer keys", maxBytesByKeys)
+		}
 		return found, nil
 	}
+}
+
+func sizeOf(page domain.Page[[]byte]) (bytes int) {
+	for _, row := range page.Rows {
+		bytes += len(row.Value)
+	}
+	return bytes
 }
 
 // Audience refuses a read as [Engine.Read] does before it asks the store. Otherwise it
