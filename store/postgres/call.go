@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -44,7 +45,7 @@ func (s *Store) transact(ctx context.Context, within share, begin string, statem
 		return err
 	}
 	defer release()
-	return commit(ctx, conn, append([]statement{{sql: begin}, s.enter}, statements...))
+	return commit(ctx, conn, slices.Concat([]statement{{sql: begin}}, s.enter, statements))
 }
 
 const (

@@ -28,6 +28,7 @@ func everyCall(ctx context.Context, s store.Store) map[string]error {
 	_, errs["Load"] = s.Load(ctx, []store.Query{queryOfA})
 	_, errs["Get"] = s.Get(ctx, []string{"key"})
 	_, errs["Cells"] = s.Cells(ctx, []store.Range{{Limit: 10}})
+	errs["Erase"], errs["Purge"] = store.EraseOne(ctx, s, store.Erasure{Ref: record("absent", 1).Ref}), s.Purge(ctx)
 	return errs
 }
 
@@ -39,8 +40,26 @@ func asOrdinaryRole(t *testing.T, url string) string {
 
 func TestNodeThatVanishesBeforeItsLastBytesHoldsNobodyUp(t *testing.T) {
 	t.Parallel()
-	url := asOrdinaryRole(t, pgtest.Own(t).URL())
-	survivor := open(t, url)
+	server := pgtest.Own(t)
+	exec(t, server.URL(), `CREATE ROLE plain LOGIN; CREATE ROLE untracked LOGIN; ALTER ROLE untracked SET track_activities = off;
+		CREATE ROLE owner; CREATE ROLE member LOGIN IN ROLE owner; ALTER ROLE member SET role = owner;
+		CREATE ROLE successor LOGIN IN ROLE owner, pg_read_all_stats, pg_signal_backend; ALTER ROLE successor SET role = owner`)
+	for name, roles := range map[string][2]string{
+		"one role": {"plain", "plain"}, "track_activities off": {"untracked", "untracked"},
+		"SET ROLE": {"member", "member"}, "two roles": {"member", "successor"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			url, err := server.NewDatabase(t.Context())
+			require.NoError(t, err)
+			exec(t, url, "GRANT CREATE ON DATABASE "+column[string](t, url, "SELECT current_database()::text")[0]+" TO PUBLIC")
+			outliveVanishingNode(t, url, strings.Replace(url, "postgres@", roles[0]+"@", 1), strings.Replace(url, "postgres@", roles[1]+"@", 1))
+		})
+	}
+}
+
+func outliveVanishingNode(t *testing.T, url, vanishingURL, survivorURL string) {
+	survivor := open(t, survivorURL)
 	writes := map[string]func(context.Context, *postgres.Store) error{
 		"append": func(ctx context.Context, s *postgres.Store) error {
 			results, err := s.Append(ctx, firstOf("a"))
@@ -54,13 +73,15 @@ func TestNodeThatVanishesBeforeItsLastBytesHoldsNobodyUp(t *testing.T) {
 		},
 	}
 	for name, write := range writes {
-		link := newLink(t, url)
+		link := newLink(t, vanishingURL)
 		vanishing := open(t, link.url+"&pool_max_conns=1")
 		link.loseLastBytes()
 		lost := rig.Go(func() (bool, error) { return true, write(t.Context(), vanishing) })
 		awaitSessions(t, url, "backend_xid IS NOT NULL AND wait_event = 'ClientRead'", 1)
 
-		_, err := rig.Go(func() (bool, error) { return true, write(t.Context(), survivor) })()
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+		err := write(ctx, survivor)
+		cancel()
 
 		require.NoError(t, err, name)
 		_, err = lost()

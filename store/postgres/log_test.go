@@ -42,6 +42,14 @@ func TestPlainSQLReadsTheEvents(t *testing.T) {
 		"SELECT concat_ws(' ', command, command_id, request_id, tenant, origin, partition, position, order_number) FROM troupe.events LIMIT 1"))
 }
 
+func TestPositionsOfEventsSkipRecordsThatHaveNone(t *testing.T) {
+	url, rejection := pgtest.Database(t), record("bob", 0)
+	rejection.Events, rejection.Rejection = nil, []byte(`{}`)
+	appendAll(t, open(t, url), store.Append{Records: []store.Record{record("ann", 1), rejection, record("ann", 2)}})
+
+	require.Equal(t, []int64{1, 3}, column[int64](t, url, "SELECT position FROM troupe.events ORDER BY 1"))
+}
+
 func TestHistoryThatTheServerEndsEarlySaysThatThereIsMore(t *testing.T) {
 	s, log := open(t, pgtest.Database(t)), []store.Record{record("a", 1), record("a", 2), record("a", 3)}
 	log[0].Command = strings.Repeat("x", store.PageBytes) // which only the server counts
@@ -95,7 +103,7 @@ func TestCallsReadFewRowsHoweverManyThereAre(t *testing.T) {
 		require.NoError(t, err)
 		_, err = store.ReadTail(t.Context(), s, store.Span{After: long/2 - 1, Limit: 2})
 		require.NoError(t, err)
-		_, err = s.Cells(t.Context(), []store.Range{{Prefix: "a", Limit: 1000}})
+		_, err = s.Cells(t.Context(), []store.Range{{Prefix: "a", Limit: 1000}, {Descending: true, Limit: 2}, {Prefix: "b", Before: "b3", Descending: true, Limit: 2}})
 		require.NoError(t, err)
 		require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Cells: []store.Cell{{Key: fmt.Sprint("a", version), Value: []byte{}}, {Key: "gone"}}}))
 	}

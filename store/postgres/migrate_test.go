@@ -167,15 +167,17 @@ func TestMigrationGivesWayToAnOldProjectionThatReadsTheEvents(t *testing.T) {
 }
 
 func TestMigrationEndsAnOldNodeThatWentSilentInACall(t *testing.T) {
-	url := withFormatOne(t, databaseWith(t, "deadlock_timeout = '50ms'"))
-	silent := session(t, url, "BEGIN")
-	_, err := silent.Exec(t.Context(), strings.Replace(oldSwap, "'"+sampleID+"'", "$1", 1), sampleID)
-	require.NoError(t, err)
+	for _, begin := range []string{"BEGIN", "SET track_activities = off; BEGIN"} {
+		url := withFormatOne(t, databaseWith(t, "deadlock_timeout = '50ms'"))
+		silent := session(t, url, begin)
+		_, err := silent.Exec(t.Context(), strings.Replace(oldSwap, "'"+sampleID+"'", "$1", 1), sampleID)
+		require.NoError(t, err)
 
-	require.NoError(t, startOpening(t, url)())
+		require.NoError(t, startOpening(t, url)())
 
-	_, err = silent.Exec(t.Context(), "COMMIT")
-	require.Error(t, err)
+		_, err = silent.Exec(t.Context(), "COMMIT")
+		require.Error(t, err)
+	}
 }
 
 func TestMigrationSaysWhatIsInItsWayAndChangesNothing(t *testing.T) {

@@ -25,6 +25,9 @@ type Options struct {
 	Partitions int
 	// MustExist refuses to make a new store.
 	MustExist bool
+	// AssumeDurable states that a server with fsync off keeps its commits by other means, as one
+	// does whose storage is a replicated service. Any other such server can lose them in a crash.
+	AssumeDurable bool
 }
 
 const (
@@ -38,8 +41,8 @@ const (
 // is none. Any number of nodes may do so at once. It migrates a store of an older
 // format, which nodes of older builds can then no longer use.
 //
-// The URL takes libpq's parameters, those of [pgxpool.ParseConfig], and
-// "schema" in place of [Options.Schema]. The pool has up to 8 connections by default.
+// The URL takes the parameters of [pgxpool.ParseConfig], libpq's "keepalives" and the like, and
+// "schema" and "assume_durable" in place of those options. The pool has up to 8 connections by default.
 func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
@@ -56,13 +59,19 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 // OpenConfig is [Open] for what no URL can say, such as a tracer or a password that
 // changes. The config must come from [pgxpool.ParseConfig], and is not changed.
 func OpenConfig(ctx context.Context, config *pgxpool.Config, options Options) (*Store, error) {
-	options.Schema = cmp.Or(options.Schema, config.ConnConfig.RuntimeParams["schema"], "troupe")
+	config, err := withParameters(config, &options)
+	if err != nil {
+		return nil, fmt.Errorf("open the store: %w", err)
+	}
 	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), adapted(config))
 	if err != nil {
 		return nil, fmt.Errorf("open the store: %w", err)
 	}
 	s := &Store{pool: pool, schema: pgx.Identifier{options.Schema}.Sanitize(), shares: newShares(config.MaxConns)}
-	s.enter = statement{sql: "SET LOCAL search_path = " + s.schema + ", pg_temp"}
+	s.enter = []statement{{sql: "SET LOCAL search_path = " + s.schema + ", pg_temp"}}
+	if options.AssumeDurable {
+		s.enter = append(s.enter, statement{sql: "SET LOCAL troupe.assume_durable = on"})
+	}
 	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: beginWrite + ";" + frozenClientGuard}, func(tx pgx.Tx) error {
 		return s.open(ctx, tx, options)
 	})
@@ -78,9 +87,13 @@ func (s *Store) open(ctx context.Context, tx pgx.Tx, options Options) (err error
 	if len(options.Schema) > maxIdentifier || strings.ContainsRune(options.Schema, 0) {
 		return fmt.Errorf("a schema's name has at most %d bytes, and no NUL", maxIdentifier)
 	}
+	var enter strings.Builder
+	for _, st := range s.enter {
+		enter.WriteString(st.sql + ";")
+	}
 	// Of nodes that start at once, one makes or migrates the store while the others wait here.
-	if _, err := tx.Exec(ctx, fmt.Sprintf("%s; SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock('%d')",
-		s.enter.sql, int64(xxh3.HashString("troupe/"+options.Schema)))); err != nil {
+	if _, err := tx.Exec(ctx, fmt.Sprintf("%s SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock('%d')",
+		&enter, int64(xxh3.HashString("troupe/"+options.Schema)))); err != nil {
 		return err
 	}
 	var version int

@@ -19,7 +19,6 @@ const (
 func adapted(given *pgxpool.Config) *pgxpool.Config {
 	config := given.Copy()
 	conn := config.ConnConfig
-	delete(conn.RuntimeParams, "schema")
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "troupe")
 	conn.RuntimeParams["client_encoding"] = "UTF8"             // pgx assumes it, and does not ask for it
 	conn.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe // so that no statement is left prepared in a session

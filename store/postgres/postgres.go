@@ -8,7 +8,8 @@
 //
 // It needs nothing of a session, so it works behind PgBouncer in transaction
 // mode. It commits synchronously whatever the server's default is, and refuses a
-// server that runs with fsync off. The view "events" shows the logs to plain SQL.
+// server that runs with fsync off, unless [Options.AssumeDurable] is set.
+// The view "events" shows the logs to plain SQL.
 package postgres
 
 import (
@@ -33,8 +34,8 @@ type Store struct {
 	pool   *pgxpool.Pool
 	schema string // quoted
 	info   store.Info
-	label  []byte    // the id that calls name
-	enter  statement // makes the schema the search path, for one transaction
+	label  []byte      // the id that calls name
+	enter  []statement // what the functions need set, such as the search path, for one transaction
 	// seed keys the stored hashes, so that no client can make its ids collide.
 	seed uint64
 	// confirmed holds, by partition, a position up to which the synchronous standbys have

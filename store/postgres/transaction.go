@@ -122,11 +122,11 @@ func (t *transaction) Commit(ctx context.Context, swap store.Swap) error {
 		return err
 	}
 	call := newSwapCall(swaps)
-	err := commit(ctx, t.conn, []statement{
-		{sql: "SET CONSTRAINTS ALL IMMEDIATE"}, // a trigger that a handler has deferred must not run in the store's schema
+	err := commit(ctx, t.conn, slices.Concat(
+		[]statement{{sql: "SET CONSTRAINTS ALL IMMEDIATE"}}, // a trigger that a handler has deferred must not run in the store's schema
 		s.enter,
-		s.call("refuse(lost, conflict)", "swap", nil, call.take(s.label)...),
-	})
+		[]statement{s.call("refuse(lost, conflict)", "swap", nil, call.take(s.label)...)},
+	))
 	if answer, refused := hasCode(err, swapRefused); refused {
 		lost, _ := strconv.Atoi(answer.Hint) // the function puts a number there
 		return call.refusal(lost, answer.Detail)

@@ -21,7 +21,7 @@ BEGIN
         room := page_bytes;
         top := ends[n];
         IF top = '' THEN
-            SELECT max(c.key) || '.' INTO top FROM cells c;
+            SELECT c.key || '.' INTO top FROM cells c ORDER BY c.key DESC LIMIT 1;
         END IF;
         FOR key, revision, checksum, value IN
             (SELECT * FROM cells c WHERE directions[n] > 0 AND c.key >= prefixes[n] AND c.key > afters[n] AND c.key < top ORDER BY c.key LIMIT limits[n])

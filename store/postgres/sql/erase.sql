@@ -42,3 +42,19 @@ END $$;
 ALTER TABLE records ALTER fields SET STATISTICS 0, ALTER event_data SET STATISTICS 0, ALTER digest SET STATISTICS 0, ALTER checksum SET STATISTICS 0;
 ALTER TABLE snapshots ALTER data SET STATISTICS 0;
 ALTER TABLE cells ALTER key SET STATISTICS 0, ALTER value SET STATISTICS 0, ALTER checksum SET STATISTICS 0;
+
+-- Giving a column the type that it has rewrites nothing, but drops the samples that format 1 took.
+-- It also resets the compression.
+DO $$
+BEGIN
+    IF EXISTS (SELECT FROM pg_stats WHERE schemaname = current_schema AND tablename IN ('snapshots', 'cells')) THEN
+        ALTER TABLE snapshots ALTER data TYPE bytea;
+        ALTER TABLE cells ALTER key TYPE text COLLATE "C", ALTER value TYPE bytea, ALTER checksum TYPE bigint;
+        BEGIN
+            ALTER TABLE snapshots ALTER data SET COMPRESSION lz4;
+            ALTER TABLE cells ALTER value SET COMPRESSION lz4;
+        EXCEPTION WHEN feature_not_supported THEN -- as in tables.sql
+        END;
+    END IF;
+EXCEPTION WHEN feature_not_supported THEN -- a user's view depends on one of the columns
+END $$;

@@ -28,6 +28,10 @@ DO $$
 DECLARE
     -- The server cancels an automatic vacuum only for one who has waited this long.
     pause interval := current_setting('deadlock_timeout');
+    acting text := current_setting('role');
+    label_table oid := 'label'::regclass;
+    suspects text[] := '{}'; -- the transactions that were silent at the last try
+    ended bigint;
 BEGIN
     PERFORM set_config('lock_timeout', ceil(extract(epoch FROM pause) * 1500)::text, true);
     FOR try IN 1 .. 20 LOOP
@@ -42,10 +46,18 @@ BEGIN
         EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
             -- A node that went silent in the middle of a call is ended, as take_turn would end it.
             PERFORM pg_stat_clear_snapshot();
-            PERFORM pg_terminate_backend(pid) FROM pg_locks l JOIN pg_stat_activity holder USING (pid)
-            WHERE l.relation = 'label'::regclass AND l.granted AND holder.datname = current_database() AND holder.usename = current_user
-              AND holder.wait_event_type = 'Client' AND holder.state_change < clock_timestamp() - pause
-              AND holder.query ~ '^COMMIT$|\.(append|heads|tail|snapshots|histories|decided|get_cells|list_cells|swap)\(\$1';
+            PERFORM set_config('role', 'none', true);
+            -- With track_activities off its query is unknown. Only a writer holds an advisory lock.
+            SELECT coalesce(array_agg(l.virtualtransaction), '{}'), count(CASE WHEN CASE holder.state
+                       WHEN 'disabled' THEN l.virtualtransaction = ANY (suspects)
+                       ELSE holder.state_change < clock_timestamp() - pause END THEN pg_terminate_backend(pid) END)
+            INTO suspects, ended
+            FROM pg_locks l JOIN pg_stat_activity holder USING (pid)
+            WHERE l.relation = label_table AND l.granted AND holder.datname = current_database() AND holder.usename = session_user
+              AND holder.wait_event_type = 'Client'
+              AND (holder.query ~ '^COMMIT$|\.(append|heads|tail|snapshots|histories|decided|get_cells|list_cells|swap)\(\$1'
+                   OR holder.state = 'disabled' AND pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted));
+            PERFORM set_config('role', acting, true);
             PERFORM pg_sleep_for(pause / 5);
         END;
     END LOOP;

@@ -108,7 +108,7 @@ func (j *Journal) write(db *pebble.DB, batch *pebble.Batch, appends []store.Appe
 		}
 	}
 	w.endPage()
-	w.addDueSegments(j.Limits)
+	w.addDueSegments(j.Limits, j.filters)
 	if err := db.ApplyNoSyncWait(batch, pebble.Sync); err != nil {
 		return err
 	}
@@ -181,13 +181,13 @@ func (w *writer) endPage() {
 }
 
 // addDueSegments writes out the indexes that have reached a limit, and the offset from which to replay the rest.
-func (w *writer) addDueSegments(l Limits) {
+func (w *writer) addDueSegments(l Limits, filters []filter) {
 	added, replayFrom := false, w.end
 	for partition := range w.indexes {
 		switch m := &w.indexes[partition]; {
 		case len(m.entries) == 0:
 		case len(m.entries) >= l.SegmentRecords || w.end-m.entries[0].offset >= l.SegmentAge:
-			*m, added = w.addSegment(partition, m, l), true
+			*m, added = w.addSegment(partition, m, l, &filters[partition]), true
 		default:
 			replayFrom = min(replayFrom, m.entries[0].offset)
 		}

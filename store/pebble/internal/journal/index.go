@@ -86,13 +86,15 @@ const (
 
 // addSegment writes an index as a segment, and returns the empty index that follows it.
 // It writes in key order, which Pebble inserts far faster than a random one.
-func (w *writer) addSegment(partition int, m *memIndex, l Limits) memIndex {
+func (w *writer) addSegment(partition int, m *memIndex, l Limits, f *filter) memIndex {
 	groups := map[hash][]int{}
 	for i := range m.entries {
 		groups[m.entries[i].aggregate] = append(groups[m.entries[i].aggregate], i)
 	}
 	var keyed []int
-	for _, aggregate := range slices.SortedFunc(maps.Keys(groups), compareHashes) {
+	aggregates := slices.SortedFunc(maps.Keys(groups), compareHashes)
+	f.addSegment(aggregates, m.last())
+	for _, aggregate := range aggregates {
 		group := groups[aggregate]
 		var version int64
 		for _, i := range group {

@@ -46,6 +46,7 @@ type Journal struct {
 	hasher  hasher
 	failure *failure.Latch
 
+	filters   []filter     // by partition
 	appending []sync.Mutex // by partition; held through all steps of an append
 
 	erasing     sync.Mutex                    // held through all of an erasure
@@ -64,7 +65,7 @@ func Recover(db *pebble.DB, info store.Info, latch *failure.Latch) (*Journal, er
 	j := &Journal{
 		Limits: DefaultLimits, hasher: hasher{xxh3.HashString(info.ID)}, failure: latch,
 		appending: make([]sync.Mutex, info.Partitions), heads: make([]store.Head, info.Partitions),
-		writer: writer{indexes: make([]memIndex, info.Partitions)},
+		filters: make([]filter, info.Partitions), writer: writer{indexes: make([]memIndex, info.Partitions)},
 	}
 	return j, j.read(db, func(r *reader) error {
 		if err := j.writer.replay(r); err != nil {

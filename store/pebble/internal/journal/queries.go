@@ -20,6 +20,9 @@ func (j *Journal) Load(db *pebble.DB, queries []store.Query) ([]store.History, e
 	}
 	return histories, j.read(db, func(r *reader) error {
 		for i, v := range views {
+			if r.isNew(v, r.aggregate(queries[i].Ref)) {
+				continue
+			}
 			if err := cmp.Or(r.loadRecords(v, &queries[i], &histories[i]), r.loadDecided(v, &queries[i], &histories[i])); err != nil {
 				return fmt.Errorf("load %s: %w", queries[i].Ref, err)
 			}

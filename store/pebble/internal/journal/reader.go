@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -31,6 +32,7 @@ func (j *Journal) view(partition int) *logView {
 // A failed seek or a damaged segment looks like the end of the data, and sets err.
 type reader struct {
 	hasher
+	filters      []filter
 	index, pages *pebble.Iterator
 	key          []byte // a reused buffer
 	err          error
@@ -48,7 +50,7 @@ func (j *Journal) read(db *pebble.DB, use func(*reader) error) error {
 	if err != nil {
 		return errors.Join(err, index.Close())
 	}
-	r, lastErasure := &reader{hasher: j.hasher, index: index, pages: pages}, j.lastErasure.Load()
+	r, lastErasure := &reader{hasher: j.hasher, filters: j.filters, index: index, pages: pages}, j.lastErasure.Load()
 	if err = use(r); r.sawErased && lastErasure != nil {
 		<-*lastErasure
 		err = cmp.Or(j.failure.Err(), err)
@@ -120,7 +122,7 @@ func (r *reader) log(v *logView, from uint64) iter.Seq[location] {
 // skipKeyed, it leaves out the segments whose request ids have keys of their own.
 func (r *reader) history(v *logView, aggregate hash, after uint64, skipKeyed bool) iter.Seq[location] {
 	return func(yield func(location) bool) {
-		for segment := range r.segments(v, aggregateKey(nil, v.partition, aggregate, after+1)) {
+		for segment := range r.segmentsOf(v, aggregate, after) {
 			if segment.Uvarint() == keyedRequests && skipKeyed {
 				break
 			}
@@ -132,6 +134,30 @@ func (r *reader) history(v *logView, aggregate hash, after uint64, skipKeyed boo
 		}
 		v.history(aggregate, after)(yield)
 	}
+}
+
+// segmentsOf yields an aggregate's values in the segments after a position, unless the filter
+// rules it out. If the filter should have, this makes it better.
+func (r *reader) segmentsOf(v *logView, aggregate hash, after uint64) iter.Seq[*codec.Decoder] {
+	return func(yield func(*codec.Decoder) bool) {
+		f, absent := &r.filters[v.partition], after == 0
+		if after >= v.segmentsEnd || f.lacks(aggregate) {
+			return
+		}
+		for segment := range r.segments(v, aggregateKey(nil, v.partition, aggregate, after+1)) {
+			if absent = false; !yield(segment) {
+				return
+			}
+		}
+		if absent {
+			f.extend(v.segmentsEnd, func(from uint64) ([]hash, uint64) { return r.scanAggregates(v.partition, from) })
+		}
+	}
+}
+
+// isNew reports whether memory alone shows that an aggregate has no record.
+func (r *reader) isNew(v *logView, aggregate hash) bool {
+	return r.filters[v.partition].lacks(aggregate) && !slices.Contains(v.tags, tag(aggregate))
 }
 
 // record reads the record at a location, and checks that it is the one that the index promised.
