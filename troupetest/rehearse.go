@@ -22,7 +22,7 @@ const (
 func (s *Scenario) rehearse() {
 	s.t.Helper()
 	s.stop()
-	log := s.log(0)
+	log, ledger := s.log(0), s.ledger()
 	for _, aggregate := range s.config.Aggregates {
 		declared, err := aggregate.Model()
 		s.must(err)
@@ -35,7 +35,10 @@ func (s *Scenario) rehearse() {
 			}
 		}
 		for ref, events := range histories {
-			if err := rehearse(declared, events); err != nil {
+			if err = rehearseForgetting(declared, events, ledger.Marks(ref.Kind)); err == nil {
+				err = rehearse(declared, events)
+			}
+			if err != nil {
 				s.t.Fatalf("%s: %v", ref, err)
 			}
 		}

@@ -26,7 +26,7 @@ type Customer struct {
 
 // SignUp is what a new customer says of itself.
 type SignUp struct {
-	Email string `json:"email" troupe:"required"`
+	Email string `json:"email" troupe:"required,personal"`
 	Zone  string `json:"zone" troupe:"required"`
 }
 
@@ -137,7 +137,7 @@ var customers = domain.NewAggregate(customer,
 	domain.Apply(renewed, func(*Customer, Renewal) {}),
 	domain.Apply(credited, func(c *Customer, e Money) { c.Credit = c.Credit.Add(e.Amount) }),
 	domain.Apply(sent, func(c *Customer, e Transfer) { c.Credit = c.Credit.Sub(e.Amount) }),
-).ReadableBy(byCustomerOrAdmin)
+).ReadableBy(byCustomerOrAdmin).ForgettableBy(byCustomerOrAdmin).DeletableBy(byAdmin)
 
 func (c Customer) renew(price decimal.Decimal, at time.Time) (domain.Events, error) {
 	from, err := domain.NewZonedTime(at, c.Zone)

@@ -7,6 +7,7 @@
 //	collect.go   the saga that deals with the provider
 //	views.go     each customer's invoices, and the tenant's revenue
 //	search.go    overdue invoices by amount, and customers by e-mail address
+//	erasure.go   forgetting a customer, and keeping its invoices
 //	access.go    who is who
 package main
 
@@ -29,7 +30,7 @@ import (
 func service(p provider, terms Terms) troupe.Config {
 	return troupe.Config{
 		Aggregates:  []domain.Definition{customers, addresses, series, invoices(terms)},
-		Sagas:       []*saga.Saga{onboarding, transfers, invoicing, collection(p)},
+		Sagas:       []*saga.Saga{onboarding, offboarding, transfers, invoicing, collection(p)},
 		Projections: []saga.AnyProjection{statements, revenue, receivables, directory},
 	}
 }

@@ -66,4 +66,6 @@ var directory = saga.NewProjection("billing", "directory",
 		rows.Delete(rows.Source.ID)
 		return nil
 	}),
+	saga.Project(domain.Forgotten(customer), dropContact),
+	saga.Project(domain.Deleted(customer), dropContact),
 ).WithIndexes(byEmail).ReadableBy(byAdmin).Published()
