@@ -235,17 +235,31 @@ func TestWhatABuildCannotFoldCanStillBeErased(t *testing.T) {
 	inBubble(t, func(t *testing.T, s *rig.Service) {
 		first := s.Start(clinic[namedVisit]())
 		first.Must(visitPatient.To("p", annsVisit))
-		first.Must(visitPatient.To("q", annsVisit))
 		first.Leave()
 
 		retired := s.Start(func(c *troupe.Config) {
 			rig.Portless(c)
 			c.Service, c.Changes = "clinic", []deploy.Change{deploy.Retire(deploy.Aggregate, patientKind.String())}
+			c.Aggregates = []domain.Definition{domain.NewAggregate[chart](domain.Kind{Context: "clinic", Name: "ward"})}
 		})
 		retired.Must(forgetPatient)
 		retired.Leave()
 		again := s.Start(clinic[namedVisit]())
 		assert.Equal(t, []plainVisit{maskedVisit}, visitsOn(t, again))
+
+		careless := s.Start(func(c *troupe.Config) {
+			clinic[namedVisit]()(c)
+			c.Changes = []deploy.Change{
+				deploy.Retire(deploy.Command, "clinic.patient.visit"), deploy.Retire(deploy.Command, "clinic.patient.recall"),
+				deploy.Retire(deploy.Timer, "clinic.patient.recall"), deploy.Retire(deploy.Aggregate, "clinic.ward"),
+			}
+			c.Aggregates = []domain.Definition{domain.NewAggregate(patientKind, domain.Apply(visitedAs[namedVisit](), func(initial *byte, v namedVisit) { *initial = v.Name[0] }))}
+		})
+		_, err := troupe.State(t.Context(), careless.Node, patients[namedVisit](), "p")
+		require.ErrorIs(t, err, domain.ErrFailed)
+		careless.Must(deletePatient)
+		_, err = troupe.State(t.Context(), careless.Node, patients[namedVisit](), "p")
+		require.ErrorIs(t, err, domain.ErrNotFound)
 	})
 }
 
@@ -378,7 +392,7 @@ func TestNoRouteShowsAForgottenValueAndOnlyAPermitErases(t *testing.T) {
 	ended := make(chan error, 2)
 	crm := r.Service("crm", 0, nil)
 	crm.Start(func(c *troupe.Config) {
-		c.Resolver = discovery.Static{"clinic": s.InternalURLs()}
+		c.Resolver, _ = discovery.Static(map[string][]string{"clinic": s.InternalURLs()})
 		c.Sagas = []*saga.Saga{saga.New("crm", "leaving", saga.Calls(domain.Forget(patientKind), domain.Delete(patientKind)),
 			saga.WithPolicy(saga.Policy{Attempts: 1}),
 			saga.On(domain.Forgotten(crm.Kind), func(ctx context.Context, run *saga.Run, _ domain.Empty) (err error) {

@@ -55,9 +55,10 @@ func (a *Instance) Erasure() Erasure {
 
 func (a *Instance) isDeleted() bool { return a.erased != nil && a.erased.Deleted }
 
-// HasOldMarks reports whether a field was marked since the forgotten instance was loaded. It must then be loaded again.
-func (a *Instance) HasOldMarks() bool {
-	return a.erased != nil && a.erased.marks.ID != a.declared.Marks().ID
+// NeedsReload reports whether a loaded instance is unfit for a command: it was loaded only to be
+// erased, or it is forgotten and a field has been marked since.
+func (a *Instance) NeedsReload(h *Handler) bool {
+	return a.declared.stateless && !h.Type.stateless || a.erased != nil && !a.unverified && a.erased.marks.ID != a.declared.Marks().ID
 }
 
 // admit returns a commit as it is to be folded. It fails for an erasure that the instance is not folded for.
@@ -72,6 +73,9 @@ func (a *Instance) admit(commit *store.Record) (*store.Record, error) {
 	}
 	if erasure, is := ErasureOf(commit); is && erasure.Version > a.Erasure().Version {
 		return nil, errErased
+	}
+	if a.declared.stateless {
+		return commit, nil
 	}
 	return a.masked(commit)
 }

@@ -172,6 +172,9 @@ func (a *Instance) apply(event store.Event, source any) error {
 	if event.Name == TimerEvent {
 		return a.changeTimer(event.Data)
 	}
+	if a.declared.stateless {
+		return nil
+	}
 	applier := a.declared.Appliers[event.Name]
 	if applier == nil {
 		return a.declared.passOver(event.Name)

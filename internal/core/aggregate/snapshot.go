@@ -32,7 +32,7 @@ const (
 
 // snapshotDue reports whether enough records have passed since the last snapshot.
 func (a *Instance) snapshotDue(interval int) bool {
-	return a.unsaved >= interval && a.unsaved*replayCost >= a.bulk()
+	return a.unsaved >= interval && !a.declared.stateless && a.unsaved*replayCost >= a.bulk()
 }
 
 // snapshot returns the encoded instance, followed by eight bytes of its XXH3 hash. A snapshot
@@ -70,7 +70,7 @@ func checkedSnapshot(data []byte) ([]byte, error) {
 // Pack appends a small instance in the form of a snapshot, to keep it in less memory. It needs its
 // whole filter there, since it has no position from which a backfill could tell how far to read. It runs users' code.
 func (a *Instance) Pack(to []byte) (_ []byte, ok bool) {
-	if !a.requests.complete() || a.requests.count == 0 || a.bulk()+a.requests.size() > maxPacked || !a.Verify() {
+	if a.declared.stateless || !a.requests.complete() || a.requests.count == 0 || a.bulk()+a.requests.size() > maxPacked || !a.Verify() {
 		return to, false
 	}
 	to, err := a.encode(to)
@@ -146,7 +146,9 @@ func (a *Instance) restore(data []byte, position uint64) error {
 		return err
 	}
 	a.owner, a.measured = owner, len(state)
-	a.requests.restore(d.Data, position)
+	if a.requests.restore(d.Data, position); a.declared.stateless {
+		return nil
+	}
 	return panics.Catch(func() error {
 		if err := a.declared.State.DecodeInto(state, a.state); err != nil || !a.keptTwice() {
 			return err

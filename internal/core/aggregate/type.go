@@ -29,6 +29,9 @@ type Type struct {
 	handlers map[string]*Handler
 	// events and timers have what a decide function may emit, by the name that its declaration gives.
 	events, timers map[string]emitted
+	// stateless marks the copy of a type that the commands which erase have. Its instances apply
+	// no event, so that an aggregate can be erased even if this build cannot fold it.
+	stateless bool
 }
 
 // emitted is one revision of an event or a timer, with the name that it is written under.
@@ -100,6 +103,10 @@ func (t *Type) bind(b *declarations.Binding, executable uint64) {
 		shapes = append(shapes, name, strictjson.Shape(t.events[name].Type))
 	}
 	t.shape = max(xxh3.HashString(fmt.Sprint(shapes)), 1)
+
+	stateless := *t
+	stateless.stateless = true
+	t.handlers[model.ForgetCommand].Type, t.handlers[model.DeleteCommand].Type = &stateless, &stateless
 }
 
 // Stored returns a checked command under the names that the store has: itself, or else a copy.

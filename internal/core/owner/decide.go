@@ -16,7 +16,7 @@ var errChanged = errors.New("its state may have changed other than by its events
 
 // prepare reports whether an entry has all that its next job needs. If not, it starts the load or the lookup.
 func (c *Core) prepare(e *entry, j *Job) bool {
-	if e.instance.HasOldMarks() && !e.instance.Unverified() {
+	if e.instance.Loaded() && e.instance.NeedsReload(j.Handler) {
 		e.unload()
 	}
 	if !e.instance.Loaded() && !c.unshelve(e, j.Handler.Type) && !c.assumeNew(e, j) {
