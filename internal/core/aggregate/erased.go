@@ -55,10 +55,15 @@ func (a *Instance) Erasure() Erasure {
 
 func (a *Instance) isDeleted() bool { return a.erased != nil && a.erased.Deleted }
 
+// HasOldMarks reports whether a field was marked since the forgotten instance was loaded.
+func (a *Instance) HasOldMarks() bool {
+	return a.erased != nil && a.erased.marks.ID != a.declared.Marks().ID
+}
+
 // NeedsReload reports whether a loaded instance is unfit for a command: it was loaded only to be
-// erased, or it is forgotten and a field has been marked since.
+// erased, or it has old marks. Decisions that are not verified yet keep it until the next turn.
 func (a *Instance) NeedsReload(h *Handler) bool {
-	return a.declared.stateless && !h.Type.stateless || a.erased != nil && !a.unverified && a.erased.marks.ID != a.declared.Marks().ID
+	return a.declared.stateless && !h.Type.stateless || a.HasOldMarks() && !a.unverified
 }
 
 // admit returns a commit as it is to be folded. It fails for an erasure that the instance is not folded for.
