@@ -397,8 +397,9 @@ func TestNoRouteShowsAForgottenValueAndOnlyAPermitErases(t *testing.T) {
 			saga.WithPolicy(saga.Policy{Attempts: 1}),
 			saga.On(domain.Forgotten(crm.Kind), func(ctx context.Context, run *saga.Run, _ domain.Empty) (err error) {
 				for _, request := range []domain.Request{forgetPatient, deletePatient} {
-					_, err = run.Call(ctx, request)
-					ended <- err
+					if _, err = run.Call(ctx, request); len(ended) < cap(ended) { // it is tried again
+						ended <- err
+					}
 				}
 				return err
 			}))}
