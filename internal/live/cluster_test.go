@@ -68,6 +68,10 @@ func TestWatchersNeverGoBackNorMissTheEndWhileNodesCrashAndLeave(t *testing.T) {
 	for range order { // the client takes turns, so some of these begin on each node
 		follow(t, &watching, client.WatchState[rig.Count](ctx, c, counter.Kind.Ref(id)), last, totalOfState)
 	}
+	remote := client.View[rig.Count](c, "bank", "totals")
+	follow(t, &watching, remote.Watch(ctx, id), last, totalOfRow)
+	follow(t, &watching, remote.WatchList(ctx, domain.Range{}), last, totalOfPage)
+	follow(t, &watching, remote.WatchQuery(ctx, byTotal.Where(total.Above(0))), last, totalOfPage)
 	for i := 1; i <= last; i++ {
 		_, err := c.Send(ctx, add(id, 1))
 		require.NoError(t, err)

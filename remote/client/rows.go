@@ -50,12 +50,21 @@ func (r RowReader[R]) Find(ctx context.Context, q domain.Query[R]) (domain.Page[
 	return message.ReadPage[R](r.source(ctx), q.Spec())
 }
 
+func (r RowReader[R]) path() string { return "/" + r.context + "/views/" + r.name }
+
+func (r RowReader[R]) check(read query.Read) *domain.Error {
+	if err := cmp.Or(domain.CheckName("context", r.context), domain.CheckName("projection", r.name), read.Check()); err != nil {
+		return domain.ErrQueryInvalid.Withf("%v", err)
+	}
+	return nil
+}
+
 func (r RowReader[R]) source(ctx context.Context) message.RowSource {
 	return func(read query.Read) (page domain.Page[[]byte], _ error) {
-		if err := cmp.Or(domain.CheckName("context", r.context), domain.CheckName("projection", r.name), read.Check()); err != nil {
-			return page, domain.ErrQueryInvalid.Withf("%v", err)
+		if invalid := r.check(read); invalid != nil {
+			return page, invalid
 		}
-		body, failure := r.client.get(ctx, r.tenant, "/"+r.context+"/views/"+r.name+"?"+wire.FormatRead(read))
+		body, failure := r.client.get(ctx, r.tenant, r.path()+"?"+wire.FormatRead(read))
 		if failure != nil {
 			return page, failure
 		}

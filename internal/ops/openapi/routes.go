@@ -74,10 +74,10 @@ func (b *builder) addState(kind domain.Kind, declared *model.Aggregate) {
 	tag := map[string]parameter{"ETag": {Description: "For `If-None-Match`, and a command's `If-Match`.", Schema: text()}}
 	b.add(http.MethodGet, "/"+kind.Context+"/"+kind.Name+"/{id}/state", operation{
 		ID: name, Tags: []string{kind.String()}, Summary: "Read a state",
-		Description: "It reflects every command that was acknowledged before. It takes at most one of `version`, `at` and `minVersion`.",
+		Description: "It reflects every command that was acknowledged before. It takes at most one of `version`, `at` and `minVersion`, and a watch takes none.",
 		Parameters:  shared(id, "version", "at", "minVersion", ifNoneMatch),
 		Responses: b.forState(declared, map[string]response{
-			"200": {Description: "The state.", Headers: tag, Content: content{wire.TypeJSON: {&schema.Schema{Ref: record}}}},
+			"200": {Description: "The state.", Headers: tag, Content: watchable(&schema.Schema{Ref: record})},
 			"304": {Description: "The state is the one that `If-None-Match` names.", Headers: tag},
 		}),
 	})
@@ -92,12 +92,12 @@ func (b *builder) addView(view model.Subscription) {
 		Description: describeRows(view),
 		Responses: b.forView(view, map[string]response{"200": {
 			Description: "Rows in the byte order of their keys, or in the order of the index or of the keys that were asked for. `next` is missing on the last page.",
-			Content:     content{wire.TypeJSON: {&schema.Schema{Ref: page}}},
+			Content:     watchable(&schema.Schema{Ref: page}),
 		}}),
 	})
 	b.add(http.MethodGet, path+"/{key}", operation{
 		ID: name + ".get", Tags: []string{name}, Summary: "Read a row", Parameters: shared("key"),
 		Description: describeRows(view),
-		Responses:   b.forView(view, map[string]response{"200": {Description: "The row.", Content: content{wire.TypeJSON: {row}}}}),
+		Responses:   b.forView(view, map[string]response{"200": {Description: "The row.", Content: watchable(row)}}),
 	})
 }
