@@ -22,6 +22,7 @@ func (s *settings) settleTLS() {
 	}
 	mutual := s.InternalTLS.Clone()
 	mutual.ClientAuth = tls.RequireAndVerifyClientCert
+	mutual.NextProtos = nil // the port and each of its clients name those that they speak
 	mutual.ClientCAs, mutual.RootCAs = cmp.Or(mutual.ClientCAs, mutual.RootCAs), cmp.Or(mutual.RootCAs, mutual.ClientCAs)
 	if mutual.RootCAs == nil {
 		s.fault("InternalTLS", "needs RootCAs, or any certificate from a public authority would open the port")

@@ -12,10 +12,16 @@ import (
 	"time"
 
 	"github.com/hashicorp/memberlist"
+	"golang.org/x/time/rate"
 )
 
-// freePortTries allows for ports that are free for TCP only.
-const freePortTries = 10
+const (
+	// freePortTries allows for ports that are free for TCP only.
+	freePortTries = 10
+	// label starts all gossip, so that another program's memberlist drops it. All
+	// services share it, since a node of another one is to be told why it is refused.
+	label = "troupe"
+)
 
 // listen opens the port itself, since memberlist would advertise a free port that it picked, whatever it is told.
 func (c *Cluster) listen(adjust func(*memberlist.Config)) (err error) {
@@ -57,7 +63,7 @@ func (c *Cluster) listen(adjust func(*memberlist.Config)) (err error) {
 func (c *Cluster) memberlistConfig() *memberlist.Config {
 	list := memberlist.DefaultLANConfig()
 	// A boot id as the name lets a restarted node in at once, on any address.
-	list.Name = c.bootID
+	list.Name, list.Label = c.bootID, label
 	list.ProbeInterval = c.config.ProbeInterval
 	list.ProbeTimeout = c.config.ProbeInterval / 2
 	list.GossipInterval = min(c.config.ProbeInterval/10, 100*time.Millisecond)
@@ -67,15 +73,22 @@ func (c *Cluster) memberlistConfig() *memberlist.Config {
 	list.SuspicionMaxTimeoutMult = 2
 	list.TCPTimeout = 3 * time.Second
 	list.Delegate, list.Events, list.Alive, list.Merge = c.roster, c.roster, c.roster, c.roster
-	list.Logger = log.New(gossipLog{c.config.Logger}, "", 0)
+	list.Logger = log.New(&gossipLog{c.config.Logger, rate.Sometimes{Interval: time.Minute}}, "", 0)
 	return list
 }
 
 // gossipLog passes on memberlist's lines. Even its errors are routine, such as
 // a peer that died, and what matters of them is logged as a change of members.
-type gossipLog struct{ logger *slog.Logger }
+// Only blocked UDP shows in no other way, since probes then pass over TCP.
+type gossipLog struct {
+	logger     *slog.Logger
+	blockedUDP rate.Sometimes
+}
 
-func (l gossipLog) Write(line []byte) (int, error) {
-	l.logger.Debug("gossip", "message", strings.TrimSpace(string(line)))
+func (l *gossipLog) Write(line []byte) (int, error) {
+	text := strings.TrimSpace(string(line))
+	if l.logger.Debug("gossip", "message", text); strings.Contains(text, "over TCP but UDP probes failed") {
+		l.blockedUDP.Do(func() { l.logger.Warn("a node answers gossip on TCP only; let UDP pass too", "message", text) })
+	}
 	return len(line), nil
 }

@@ -12,8 +12,9 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// maxFormer is how many lost peers a node keeps trying to find again.
-const maxFormer = 32
+// A node tries to find up to maxFormer lost peers again, each for formerPatience.
+// By then the address may well be another program's, and only seeds are tried.
+const maxFormer, formerPatience = 32, time.Hour
 
 // roster is our own copy of the members, kept by memberlist's callbacks. Those
 // run under its locks and are lent pointers that it goes on changing, so they
@@ -27,7 +28,12 @@ type roster struct {
 
 	mu      sync.Mutex
 	members map[string]member // by boot id
-	former  []string          // gossip addresses, the most recently lost last
+	former  []formerPeer      // the most recently lost last
+}
+
+type formerPeer struct {
+	gossip string
+	lost   time.Time
 }
 
 type member struct {
@@ -66,10 +72,15 @@ func (r *roster) isAt(address string) bool {
 	return false
 }
 
-func (r *roster) formerPeers() []string {
+func (r *roster) formerPeers() (addresses []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return slices.Clone(r.former)
+	for _, peer := range r.former {
+		if time.Since(peer.lost) < formerPatience {
+			addresses = append(addresses, peer.gossip)
+		}
+	}
+	return addresses
 }
 
 func (r *roster) change(apply func()) {
@@ -97,7 +108,7 @@ func (r *roster) NotifyLeave(node *memberlist.Node) {
 	r.change(func() {
 		delete(r.members, node.Name)
 		address := node.Address()
-		r.former = append(slices.DeleteFunc(r.former, func(former string) bool { return former == address }), address)
+		r.former = append(slices.DeleteFunc(r.former, func(peer formerPeer) bool { return peer.gossip == address }), formerPeer{address, time.Now()})
 		r.former = r.former[max(len(r.former)-maxFormer, 0):]
 	})
 }

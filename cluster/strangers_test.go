@@ -79,6 +79,6 @@ func TestBlockedUDPIsWarnedOfNowAndThen(t *testing.T) {
 		log.Lock()
 		defer log.Unlock()
 		require.Regexp(t, `WARN.*UDP`, log.text.String())
-		require.Equal(t, 1, strings.Count(log.text.String(), "WARN"))
+		require.Equal(t, 1, strings.Count(log.text.String(), "level=WARN"))
 	})
 }

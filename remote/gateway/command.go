@@ -92,7 +92,7 @@ func (x *exchange) readHeaders(o *order, contract *domain.Contract, byID bool) *
 	case byID && o.Ref.ID == "":
 		return message.CheckAggregateID("") // or the router would make one up
 	}
-	return cmp.Or(x.readRequestID(o.Command), x.readIfMatch(o.Command, contract), x.readWait(o))
+	return cmp.Or(x.readRequestID(o.Command), x.readIfMatch(o.Command, contract), x.readIfNoneMatch(o.Command), x.readWait(o))
 }
 
 func (x *exchange) readWait(o *order) *domain.Error {
@@ -135,6 +135,21 @@ func (x *exchange) readIfMatch(cmd *message.Command, contract *domain.Contract) 
 			Withf("If-Match needs an aggregate that exists, and %s creates one", contract.Name)
 	}
 	cmd.Expected = version
+	return nil
+}
+
+// readIfNoneMatch lets a command only create. It follows readIfMatch.
+func (x *exchange) readIfNoneMatch(cmd *message.Command) *domain.Error {
+	switch values := x.r.Header["If-None-Match"]; {
+	case values == nil:
+		return nil
+	case len(values) > 1 || values[0] != "*":
+		return domain.ErrRequestMalformed.Withf(`on a command, If-None-Match takes only "*"`)
+	case x.r.Header["If-Match"] != nil && (cmd.Expected == nil || *cmd.Expected != 0):
+		return domain.ErrVersionMismatch.WithStatus(http.StatusPreconditionFailed).
+			Withf("If-Match needs an aggregate that exists, and If-None-Match one that does not")
+	}
+	cmd.Expected = new(int64)
 	return nil
 }
 

@@ -40,7 +40,11 @@ func (t *Tracer) Handler(next http.Handler) http.Handler {
 		if r.Pattern = traced.Pattern; !span.IsRecording() {
 			return
 		}
-		span.SetAttributes(keyStatus.Int(w.status))
+		scheme := "http"
+		if r.TLS != nil {
+			scheme = "https"
+		}
+		span.SetAttributes(keyStatus.Int(w.status), attribute.String("url.scheme", scheme), attribute.String("url.path", r.URL.EscapedPath()))
 		if r.Method == http.MethodGet || r.Method == http.MethodPost { // any other is the client's own word
 			span.SetName(strings.TrimSpace(r.Method + " " + r.Pattern))
 			span.SetAttributes(attribute.String("http.request.method", r.Method), keyRoute.String(r.Pattern))

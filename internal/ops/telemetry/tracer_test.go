@@ -195,7 +195,9 @@ func TestFailuresAreErrorsAndRejectionsAreNot(t *testing.T) {
 	rejected := s.await("send sales.counter.bump")
 	assert.Equal(t, codes.Unset, rejected.Status().Code)
 	assert.Contains(t, rejected.Attributes(), attribute.String("troupe.code", "sales.counter.negative"))
-	s.await("POST /sales/counter/{id}/bump")
+	assert.Subset(t, s.await("POST /sales/counter/{id}/bump").Attributes(), []attribute.KeyValue{
+		attribute.String("url.path", "/sales/counter/%FF/bump"), attribute.String("url.scheme", "http"),
+	})
 	for _, span := range s.Ended() {
 		for _, label := range span.Attributes() {
 			assert.True(t, utf8.ValidString(label.Value.AsString()), label.Key)

@@ -70,7 +70,9 @@ func (c *sendCommand) Run(ctx context.Context, t *terminal) error {
 	if err != nil {
 		return err
 	}
-	transport := &http.Transport{TLSClientConfig: config, MaxIdleConnsPerHost: c.Concurrency, ForceAttemptHTTP2: true, HTTP2: wire.Liveness(silence)}
+	transport := &http.Transport{
+		Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, MaxIdleConnsPerHost: c.Concurrency, ForceAttemptHTTP2: true, HTTP2: wire.Liveness(silence),
+	}
 	defer transport.CloseIdleConnections()
 	service, err := client.New(client.Config{
 		URLs: c.URL, Header: c.headers(), HTTPClient: &http.Client{Transport: &telltale{RoundTripper: transport, terminal: t}},
