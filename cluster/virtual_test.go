@@ -72,14 +72,14 @@ func (p *port) WriteTo(packet []byte, address string) (time.Time, error) {
 	return time.Now(), nil
 }
 
-func (p *port) DialTimeout(address string, _ time.Duration) (net.Conn, error) {
+func (p *port) DialTimeout(address string, timeout time.Duration) (net.Conn, error) {
 	other := p.reach(address)
 	if other == nil {
 		return nil, errors.New("cut off")
 	}
 	near, far := net.Pipe()
 	other.streams <- far
-	return near, nil
+	return near, near.SetWriteDeadline(time.Now().Add(timeout)) // memberlist counts on a buffer for its label
 }
 
 func (p *port) FinalAdvertiseAddr(string, int) (net.IP, int, error) {
