@@ -18,7 +18,7 @@ import (
 const watchRounds = 3
 
 // The ways in which watchers reach the node.
-const inGo, overHTTP2, overHTTP1 = "in Go", "over HTTP/2", "over HTTP/1.1"
+const watchInGo, watchOverHTTP2, watchOverHTTP1 = "in Go", "over HTTP/2", "over HTTP/1.1"
 
 type watchTrial struct {
 	load.Trial
@@ -115,7 +115,7 @@ var runBrowsers = child.New("browsers", func(ctx context.Context, b browsers) (s
 })
 
 func (t watchTrial) whileWatched(ctx context.Context, bank ours.Watched, run func() error) error {
-	if t.Way == inGo {
+	if t.Way == watchInGo {
 		return ours.Watch(bank.InGo).While(ctx, t.Watchers, run)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
@@ -124,7 +124,7 @@ func (t watchTrial) whileWatched(ctx context.Context, bank ours.Watched, run fun
 	}
 	ended := make(chan error, 1)
 	go func() {
-		_, err := runBrowsers(ctx, browsers{bank.Node.Addresses().Public, listener.Addr().String(), t.Way == overHTTP2, t.Watchers})
+		_, err := runBrowsers(ctx, browsers{bank.Node.Addresses().Public, listener.Addr().String(), t.Way == watchOverHTTP2, t.Watchers})
 		ended <- errors.Join(err, listener.Close())
 	}()
 	leash, err := listener.Accept()
