@@ -120,7 +120,15 @@ func (g *Gateway) Internal() http.Handler {
 	})
 }
 
-func (x *exchange) refuse(refusal *domain.Error) { wire.WriteError(x.w, refusal) }
+func (x *exchange) refuse(refusal *domain.Error) {
+	// A 401 needs a challenge. Middleware in front of the node may have set one for another scheme.
+	if header := x.w.Header(); refusal.Is(domain.ErrUnauthenticated) && header.Get("WWW-Authenticate") == "" {
+		if header.Set("WWW-Authenticate", "Bearer"); x.internal {
+			header.Set("WWW-Authenticate", wire.HeaderService)
+		}
+	}
+	wire.WriteError(x.w, refusal)
+}
 
 // passes answers with the refusal, if there is one.
 func (x *exchange) passes(refusal *domain.Error) bool {
@@ -159,7 +167,7 @@ func (x *exchange) serveChannel() {
 // allowSignal answers a request that is no POST from a service.
 func (x *exchange) allowSignal() bool {
 	if !wire.IsServiceName(x.r.Header.Get(wire.HeaderService)) {
-		wire.WriteError(x.w, domain.ErrUnauthenticated.Withf("signals need %s", wire.HeaderService))
+		x.refuse(domain.ErrUnauthenticated.Withf("signals need %s", wire.HeaderService))
 		return false
 	}
 	return x.allow(http.MethodPost)
