@@ -144,7 +144,12 @@ func TestForgettingMasksAtOnceOnEveryNodeAndKeepsWhatComesLater(t *testing.T) {
 
 func TestATimerThatWasSetBeforeForgettingFiresMaskedAndNoneAfterDeleting(t *testing.T) {
 	inBubble(t, func(t *testing.T, s *rig.Service) {
-		n := s.Start(clinic[namedVisit]())
+		n := s.Start(func(c *troupe.Config) { // a parked saga keeps the store from being scrubbed
+			clinic[namedVisit]()(c)
+			c.Sagas = []*saga.Saga{saga.New("clinic", "stuck", saga.On(visitedAs[namedVisit](), func(context.Context, *saga.Run, namedVisit) error {
+				return saga.Unrecoverable(errors.New("it is stuck"))
+			}))}
+		})
 		n.Must(visitPatient.To("p", annsVisit))
 		n.Must(recallPatient.To("p", annsVisit))
 		forgotten := n.Must(forgetPatient).Version
