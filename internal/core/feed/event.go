@@ -17,22 +17,25 @@ import (
 )
 
 // show gives a wanted event of a commit the names and the shape that this build declares. It runs users' code.
-func (s *Selection) show(partition int, commit *store.Record, index int) (domain.FeedEvent, *domain.Error) {
-	k, stored := s.kinds[commit.Ref.Kind], commit.Events[index]
+func (s *Selection) show(partition int, m match) (domain.FeedEvent, *domain.Error) {
+	commit, k, stored := m.commit, m.of, m.commit.Events[m.index]
+	var applier *model.Applier
+	if k != nil {
+		applier = k.Appliers[stored.Name]
+	}
 	event := domain.FeedEvent{
-		ID: eventID(partition, commit.Head, index), Ref: commit.Ref, Version: commit.Version,
+		ID: eventID(partition, commit.Head, m.index), Ref: commit.Ref, Version: commit.Version,
 		Time: time.UnixMilli(commit.Time).UTC(), Erased: commit.Erased,
 	}
 	var err error
 	switch {
 	case k != nil && model.IsErasureEvent(stored.Name):
 		event.Name, event.Revision, event.Data = stored.Name, 1, []byte("{}")
-	case k == nil || k.Appliers[stored.Name] == nil:
+	case applier == nil:
 		err = fmt.Errorf("%w the event %q of %s", declarations.ErrOutdated, stored.Name, commit.Ref)
 	default:
-		lineage := k.Appliers[stored.Name].Lineage
-		event.Name, event.Revision = lineage.Name, lineage.Revision
-		event.Data, err = s.upcast(k, lineage, stored)
+		event.Name, event.Revision = applier.Name, applier.Revision
+		event.Data, err = s.upcast(k, applier.Lineage, stored)
 	}
 	switch {
 	case errors.Is(err, declarations.ErrOutdated): // the message names nothing, since the event may not be published

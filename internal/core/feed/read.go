@@ -76,7 +76,7 @@ func (r *Read) matches(yield func(*store.Record) bool) {
 	for _, tail := range r.Tails {
 		for i := range tail.Records {
 			record := &tail.Records[i]
-			if slices.ContainsFunc(r.confined, func(s *Selection) bool { return s.matches(record) }) && !yield(record) {
+			if slices.ContainsFunc(r.confined, func(s *Selection) bool { _, ok := s.match(record); return ok }) && !yield(record) {
 				return
 			}
 		}

@@ -28,8 +28,8 @@ type Reader struct {
 	// buffers is nil until a read has checked the cursor.
 	buffers buffers
 	order   merge.Order
-	// current is the commit that at.resume is about, and may be nil if that is 0.
-	current *store.Record
+	// current is the rest of the commit that at.resume is about, or zero.
+	current match
 	// asked says that the reader waits for a read.
 	asked bool
 }
@@ -44,7 +44,7 @@ type buffer struct {
 }
 
 type entry struct {
-	commit *store.Record
+	match
 	// previous is the head just before the commit.
 	previous store.Head
 }
@@ -81,65 +81,51 @@ func (r *Reader) Cursor() domain.FeedCursor {
 // returns the [Digest] of their heads then: until that changes, there is no need to read.
 func (r *Reader) CaughtUp() (digest uint64, ok bool) {
 	_, more := r.order.Next()
-	return r.at.digest, r.buffers != nil && r.current == nil && !more && !r.order.Starved()
+	return r.at.digest, r.buffers != nil && !r.isWithinCommit() && !more && !r.order.Starved()
 }
 
 // Next returns the next event. It reports false if only a read can tell which that is. After
 // a failure the cursor is still before the event at fault. It runs users' code.
 func (r *Reader) Next() (event domain.FeedEvent, ok bool, failure *domain.Error) {
-	for r.buffers != nil {
-		partition, commit, from := r.at.partition, r.current, r.at.resume
-		if commit == nil {
-			if partition, ok = r.order.Next(); !ok {
-				break
-			}
-			commit = r.buffers[partition].entries[0].commit
+	partition, next := r.at.partition, r.current
+	if !r.isWithinCommit() {
+		if partition, ok = r.order.Next(); !ok {
+			return event, false, nil
 		}
-		index := r.wanted(commit, from)
-		if index >= 0 {
-			if event, failure = r.selection.show(partition, commit, index); failure != nil {
-				return domain.FeedEvent{}, false, failure
-			}
-		}
-		if r.pass(partition, commit, index); index >= 0 {
-			event.Cursor = r.at.text()
-			return event, true, nil
-		}
+		next = r.buffers[partition].entries[0].match
 	}
-	return event, false, nil
+	if event, failure = r.selection.show(partition, next); failure != nil {
+		return domain.FeedEvent{}, false, failure
+	}
+	r.pass(partition, next)
+	event.Cursor = r.at.text()
+	return event, true, nil
 }
 
-// wanted returns the index of the commit's next event for the consumer, or -1.
-func (r *Reader) wanted(commit *store.Record, from int) int {
-	kind := commit.Ref.Kind
-	for i := from; i < len(commit.Events); i++ {
-		if r.selection.wants(r.selection.kinds[kind], kind, commit.Events[i].Name) {
-			return i
-		}
-	}
-	return -1
-}
+func (r *Reader) isWithinCommit() bool { return r.current.commit != nil }
 
-// pass moves the cursor past an event of a commit, or past all of it if the index is -1.
-func (r *Reader) pass(partition int, commit *store.Record, index int) {
-	b := &r.buffers[partition]
-	if r.current == nil {
+// pass moves the cursor past an event.
+func (r *Reader) pass(partition int, given match) {
+	if b := &r.buffers[partition]; !r.isWithinCommit() {
 		b.entries = b.entries[1:]
 		r.order.Taken()
-		r.moveTo(partition, commit.Head)
+		r.moveTo(partition, given.commit.Head)
 	}
-	if index >= 0 && r.wanted(commit, index+1) >= 0 {
-		r.current, r.at.partition, r.at.resume = commit, partition, index+1
-		return
-	}
-	r.current, r.at.partition, r.at.resume = nil, 0, 0
+	r.resumeAt(partition, r.selection.from(given, given.index+1))
 	r.passUnwanted(partition)
+}
+
+// resumeAt makes the rest of a commit the current one, if anything is left of it.
+func (r *Reader) resumeAt(partition int, rest match) {
+	if r.current, r.at.partition, r.at.resume = rest, partition, rest.index; rest.index <= 0 {
+		r.current, r.at.partition, r.at.resume = match{}, 0, 0
+	}
 }
 
 // passUnwanted moves the cursor up to the partition's next entry, unless that would leave the current commit.
 func (r *Reader) passUnwanted(partition int) {
 	switch b := &r.buffers[partition]; {
-	case r.current != nil && partition == r.at.partition:
+	case r.isWithinCommit() && partition == r.at.partition:
 	case len(b.entries) > 0:
 		r.moveTo(partition, b.entries[0].previous)
 	default:
@@ -162,7 +148,7 @@ func (r *Reader) Drop() {
 	}
 }
 
-func (r *Reader) reset() { r.buffers, r.order, r.current, r.asked = nil, merge.Order{}, nil, false }
+func (r *Reader) reset() { r.buffers, r.order, r.current, r.asked = nil, merge.Order{}, match{}, false }
 
 // Read returns the read that lets the reader go on, once [Reader.Next] has reported false.
 func (r *Reader) Read() *Read {
@@ -226,9 +212,7 @@ func (r *Reader) Received(read *Read) (failure *domain.Error) {
 		r.reset()
 		return failure
 	}
-	if r.current == nil {
-		r.at.resume, r.at.partition = 0, 0 // its commit is not for this consumer
-	}
+	r.resumeAt(r.at.partition, r.current) // the commit that the cursor names may have nothing left for this consumer
 	for partition := range r.buffers {
 		r.passUnwanted(partition)
 	}
@@ -270,17 +254,18 @@ func (r *Reader) accept(partition int, tail *store.Tail, owners map[domain.Ref]s
 	b := &r.buffers[partition]
 	for i := range tail.Records {
 		record, previous := &tail.Records[i], b.end
-		if b.end = record.Head; !r.selection.matches(record) {
+		m, ok := r.selection.match(record)
+		if b.end = record.Head; !ok {
 			continue
 		}
-		switch admitted, failure := r.selection.admits(record, owners); {
+		switch admitted, failure := r.selection.admits(m, owners); {
 		case failure != nil:
 			return failure
 		case !admitted:
 		case record.Head == b.head: // it was read again, for the events that are left of it
-			r.current = record
+			r.current = r.selection.from(m, r.at.resume)
 		default:
-			b.entries = append(slices.Grow(b.entries, len(tail.Records)-i), entry{record, previous})
+			b.entries = append(slices.Grow(b.entries, len(tail.Records)-i), entry{m, previous})
 		}
 	}
 	b.partial = b.end != tail.Head

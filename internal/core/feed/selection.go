@@ -2,7 +2,6 @@ package feed
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
@@ -133,20 +132,40 @@ func (s *Selection) authorize(t *aggregate.Type, tenant string) *domain.Error {
 // isConfined says that the reader sees only one owner's aggregates, and the shared ones.
 func (s *Selection) isConfined() bool { return s.read.Owner() != "" }
 
-// matches reports whether a record has anything for the consumer, whoever owns it. It runs no users' code.
-func (s *Selection) matches(record *store.Record) bool {
-	if !s.allTenants && record.Ref.Tenant != s.read.Ref.Tenant {
-		return false
-	}
-	k := s.kinds[record.Ref.Kind]
-	if k == nil && (!s.unfiltered || s.catalog.Has(record.Ref.Kind)) {
-		return false
-	}
-	return slices.ContainsFunc(record.Events, func(event store.Event) bool { return s.wants(k, record.Ref.Kind, event.Name) })
+// match is a commit with an event for the consumer.
+type match struct {
+	commit *store.Record
+	// of is nil if this build lacks the aggregate.
+	of *selected
+	// index is that of the next such event, or -1 if there is no other.
+	index int
 }
 
-// wants takes stored names, and a nil k for an aggregate that this build lacks. An event that this build
-// lacks is wanted unless it is retired, since the build that wrote it may publish it.
+// match reports whether a record has anything for the consumer, whoever owns it. It runs no users' code.
+func (s *Selection) match(record *store.Record) (m match, ok bool) {
+	if !s.allTenants && record.Ref.Tenant != s.read.Ref.Tenant {
+		return m, false
+	}
+	m = match{commit: record, of: s.kinds[record.Ref.Kind]}
+	if m.of == nil && (!s.unfiltered || s.catalog.Has(record.Ref.Kind)) {
+		return m, false
+	}
+	m = s.from(m, 0)
+	return m, m.index >= 0
+}
+
+// from moves a match to its first wanted event from an index on.
+func (s *Selection) from(m match, index int) match {
+	for m.index = index; m.index < len(m.commit.Events); m.index++ {
+		if s.wants(m.of, m.commit.Ref.Kind, m.commit.Events[m.index].Name) {
+			return m
+		}
+	}
+	m.index = -1
+	return m
+}
+
+// wants takes stored names. An event that this build lacks is wanted unless it is retired, since the build that wrote it may publish it.
 func (s *Selection) wants(k *selected, kind domain.Kind, event string) bool {
 	if k != nil {
 		if applier := k.Appliers[event]; applier != nil {
@@ -165,8 +184,8 @@ func (s *Selection) wants(k *selected, kind domain.Kind, event string) bool {
 }
 
 // admits reports whether the reader may see a commit that matches. Owners is as in [Read].
-func (s *Selection) admits(commit *store.Record, owners map[domain.Ref]string) (bool, *domain.Error) {
-	k := s.kinds[commit.Ref.Kind]
+func (s *Selection) admits(m match, owners map[domain.Ref]string) (bool, *domain.Error) {
+	commit, k := m.commit, m.of
 	if s.isConfined() {
 		if owner := owners[commit.Ref]; owner != s.read.Owner() && (owner != "" || k != nil && !k.Shared) {
 			return false, nil
@@ -176,7 +195,7 @@ func (s *Selection) admits(commit *store.Record, owners map[domain.Ref]string) (
 		return true, nil
 	}
 	refusal := s.authorize(k.Type, commit.Ref.Tenant)
-	if refusal != nil && errors.Is(refusal, domain.ErrForbidden) {
+	if refusal != nil && refusal.Is(domain.ErrForbidden) {
 		return false, nil
 	}
 	return refusal == nil, refusal

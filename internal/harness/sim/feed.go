@@ -112,7 +112,7 @@ func (c *consumer) resume() {
 // fetch waits for the heads to change if the consumer has caught up.
 func (c *consumer) fetch() {
 	digest, caughtUp := c.reader.CaughtUp()
-	if c.db.down || caughtUp && digest == feed.Digest(must(c.db.Heads(context.Background()))) {
+	if c.db.down || caughtUp && digest == feed.Digest(must(c.breakFeed().Heads(context.Background()))) {
 		if !c.db.down {
 			c.caughtUpAt = c.tick()
 		}
@@ -162,6 +162,14 @@ func (w *World) breakFeed() store.Store {
 type brokenTails struct {
 	store.Store
 	broken string
+}
+
+func (s brokenTails) Heads(ctx context.Context) ([]store.Head, error) {
+	heads := must(s.Store.Heads(ctx))
+	for i := 0; i < len(heads) && s.broken == BrokenFeedTokens; i++ {
+		heads[i].Token = 0
+	}
+	return heads, nil
 }
 
 func (s brokenTails) Tails(ctx context.Context, spans []store.Span) ([]store.Tail, error) {
