@@ -163,34 +163,29 @@ func (b *batch) discard(ctx context.Context, in store.Store, tasks []*task, p *p
 	if p.Tables { // they are beyond reach, and their progress must stay
 		return nil
 	}
-	served, retired := progress.Name{Base: p.Name, Edition: p.Edition}, b.ledger.IsRetired(p.Thing)
-	behind := false
-	for _, t := range tasks {
-		if t.Subject.IsTenant() || !b.ledger.LacksMarks(p.Thing, p.Variant) {
-			continue
-		}
-		if behind = true; !retired {
-			t.waitFor("projection", b.shown(served), "serves rows from before a field was marked")
-		}
-	}
-	if retired {
-		hasRows, err := progress.HasRows(ctx, in, p.Name)
-		if err == nil && hasRows {
-			err = b.demand(ctx, in, tasks, p.Editions(p.Name), func(t *task, _ *progress.Demand) { behind = behind || !t.Subject.IsTenant() })
-		}
-		if err != nil {
-			return err
-		}
-		if hasRows && behind {
-			noteChange(tasks)
-			return progress.StartOver(ctx, in, p.Name, p.cell)
-		}
-	}
 	found, err := progress.Discard(ctx, in, p.Name, p.cell)
 	if found {
 		noteChange(tasks)
 	}
-	return err
+	aggregates := slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return t.Subject.IsTenant() })
+	if err != nil || len(aggregates) == 0 {
+		return err
+	}
+	behind := b.ledger.LacksMarks(p.Thing, p.Variant)
+	if !b.ledger.IsRetired(p.Thing) {
+		for i := 0; i < len(aggregates) && behind; i++ {
+			aggregates[i].waitFor("projection", b.shown(progress.Name{Base: p.Name, Edition: p.Edition}), "serves rows from before a field was marked")
+		}
+		return nil
+	}
+	if hasRows, err := progress.HasRows(ctx, in, p.Name); !hasRows {
+		return err
+	}
+	if err := b.demand(ctx, in, aggregates, p.Editions(p.Name), func(*task, *progress.Demand) { behind = true }); err != nil || !behind {
+		return err
+	}
+	noteChange(tasks)
+	return progress.StartOver(ctx, in, p.Name, p.cell)
 }
 
 func noteChange(tasks []*task) {

@@ -46,7 +46,7 @@ func (t *task) isNew() bool { return !bytes.Equal(t.cell.Value, encode(&t.Job)) 
 
 // isUnsaved holds for a pass that has changed something too, so that the next one follows a save.
 func (t *task) isUnsaved() bool {
-	return !t.refused && (t.changed || t.Stage == domain.StageComplete || t.isNew())
+	return !t.refused && (t.changed || t.Stage == domain.StageComplete || t.lacksHeads() || t.isNew())
 }
 
 func (t *task) lacksHeads() bool {
@@ -91,7 +91,9 @@ func (t *task) advance(control *control, members []string) {
 		t.phase = phase{Stage: domain.StageSagas}
 	case slices.Contains(passes, t.Stage):
 		t.advancePass()
-	case !t.changed:
+	case t.changed:
+		t.rests = true
+	default:
 		t.proceed()
 	}
 }

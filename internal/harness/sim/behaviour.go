@@ -24,6 +24,8 @@ type service struct {
 	// skips are those that the store has, and everSkipped includes those that it has lost.
 	skips       []skip
 	everSkipped map[delivery]bool
+	// tombstoned has the commands whose commits the scrubber has ever emptied. Whoever comes to one later passes over it.
+	tombstoned map[string]bool
 
 	// Handlers fail for the poisoned aggregates and hang for the hung ones, by their ids.
 	poisoned, hung   []string
@@ -58,7 +60,7 @@ type skip struct {
 func newService(w *World) *service {
 	return &service{
 		World: w, handled: map[reaction]bool{}, wasHeld: map[delivery]bool{}, everSkipped: map[delivery]bool{},
-		gotStuck: map[domain.Ref]bool{}, calm: true, newest: w.builds[0], variants: map[string]declarations.Variant{},
+		tombstoned: map[string]bool{}, gotStuck: map[domain.Ref]bool{}, calm: true, newest: w.builds[0], variants: map[string]declarations.Variant{},
 	}
 }
 

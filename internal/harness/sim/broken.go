@@ -75,6 +75,7 @@ func Mechanisms() []string {
 		BrokenBase, BrokenReads, BrokenAtEnd, BrokenAbsent, BrokenLookup, BrokenHalt, BrokenCatchUp, BrokenStateCheck, BrokenRecovery, BrokenDeadline, BrokenDue,
 		BrokenUnsent, BrokenGoodbye, BrokenSlots,
 		BrokenDeclarations, BrokenNames, BrokenExecutable,
+		BrokenPatience, BrokenNotices,
 	}
 }
 
@@ -105,6 +106,8 @@ func (w *World) breakSwaps(swaps []store.Swap) []store.Swap {
 			}
 		case BrokenDeclarations:
 			s.Unchanged = slices.DeleteFunc(slices.Clone(s.Unchanged), func(cell store.Cell) bool { return cell.Key == declarations.RevisionKey })
+		case BrokenNotices:
+			s.Cells = slices.DeleteFunc(s.Cells, func(cell store.Cell) bool { return strings.HasPrefix(cell.Key, progress.NoticeSpace) })
 		case BrokenCursors:
 			s.Cells = slices.DeleteFunc(s.Cells, func(cell store.Cell) bool { return strings.HasPrefix(cell.Key, "backlog/") })
 		}

@@ -31,6 +31,7 @@ func (w *World) checkStore() {
 		for in := range w.Partitions {
 			a.checkLanes(in)
 		}
+		a.checkErasures()
 		for _, e := range a.editions {
 			if e.variant != "" {
 				a.checkRow(&e)
@@ -73,6 +74,9 @@ func (w *World) newAudit() *audit {
 
 // isDone reports whether a saga's work for a commit has had its effect. That of notes must be in the log, even after a failover.
 func (a *audit) isDone(d delivery, commit *store.Record) bool {
+	if a.service.tombstoned[commit.CommandID] {
+		return true
+	}
 	if d.subscription.Base == notes {
 		return a.db.requests[noteOf(commit)] != nil || a.skipped[d]
 	}
@@ -139,7 +143,8 @@ func (a *audit) checkRow(e *edition) {
 		for i := range log {
 			commit := &log[i]
 			d := delivery{e.name, commit.CommandID, 0}
-			if due := a.service.projects(e.variant, commit) && commit.Head.Position <= e.Heads[in].Position && !a.held[d] && !a.skipped[d]; due != applied[commit.CommandID] {
+			due := a.service.projects(e.variant, commit) && commit.Head.Position <= e.Heads[in].Position && !a.held[d] && !a.skipped[d]
+			if due != applied[commit.CommandID] && (!due || !a.service.tombstoned[commit.CommandID]) {
 				a.violate("%s has applied %s: %t, but its progress says %t", e.name, nameOf(commit), !due, due)
 			}
 		}
@@ -194,7 +199,7 @@ func (s *subscriptionShell) checkAttempt(a *attempt) {
 			return !s.service.handled[reaction{name.Base, earlier.CommandID, event}] && (event == changed || a.Filter.Wants(a.Subscription, account, event))
 		}
 		d := delivery{name, earlier.CommandID, 0}
-		if earlier.Version < commit.Version && slices.ContainsFunc(s.owed(name.Base, earlier), isDue) && !s.service.everSkipped[d] {
+		if earlier.Version < commit.Version && slices.ContainsFunc(s.owed(name.Base, earlier), isDue) && !s.service.everSkipped[d] && !s.service.tombstoned[d.commandID] {
 			s.violate("%s attempts %s before %s", name, nameOf(commit), nameOf(earlier))
 		}
 	}

@@ -133,6 +133,10 @@ func (d *database) commit(from string, appends []store.Append, number uint64) (r
 			results = append(results, store.Appended{Err: pick(d.World, errDown, errInDoubt)})
 			continue
 		}
+		if !d.guard(from, &a) {
+			results = append(results, store.Appended{Err: errDown})
+			continue
+		}
 		// Only a copy lets the number be drawn some time before the records are visible.
 		a.Copy = true
 		for i := range a.Records {

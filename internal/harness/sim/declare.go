@@ -51,6 +51,7 @@ func (s *subscriptionShell) subscribe() {
 			s.service.variants[r.Variant] = variant
 		}
 	}
+	add(deploy.Saga, subscription{Subscription: declarations.Subscription{Name: progress.Erasures}})
 	s.filter = core.NewFilter(all, binding)
 }
 

@@ -5,6 +5,6 @@
 //	the run        world, setup, storm, faults, broken
 //	users' code    service, build, behaviour, handlers, erasure
 //	outside        database, network, socket, membership, client, operator, feed
-//	a node         node, mailbox, router, channel, server, host, owner, committer, watchdog, subscriptions
+//	a node         node, mailbox, router, channel, server, host, owner, committer, watchdog, subscriptions, scrubber
 //	the checks     model, linearizable, command, logindex, stored, and each file whose name starts with check
 package sim

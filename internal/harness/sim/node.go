@@ -37,6 +37,7 @@ type process struct {
 	router        *routerShell
 	server        *server
 	subscriptions *subscriptionShell
+	scrubber      *scrubberShell // nil until the service erases
 	view          cluster.View
 	duty          *cluster.Duty
 

@@ -109,6 +109,7 @@ func (s *storm) finish() {
 	}
 	s.awaitReads()
 	s.awaitFinished()
+	s.awaitErasures()
 	s.await("the nodes do not come to rest", func() bool {
 		return !slices.ContainsFunc(s.nodes, func(n *node) bool { return !n.current.isQuiet() })
 	})

@@ -86,6 +86,7 @@ func (s *subscriptionShell) input(change func()) {
 		change()
 		s.filter = s.core.Filter()
 		s.catalog.Follow(s.filter.Binding())
+		s.startScrubber()
 		for _, effect := range s.core.Ready(s.now) {
 			s.carryOut(effect)
 		}
