@@ -94,6 +94,7 @@ func (n *Node) startScrubber(context.Context) error {
 				marks = latest
 			}
 			n.subscriptions.Release()
+			n.watches.Hub.Refresh()
 			return nil
 		},
 	})

@@ -244,6 +244,33 @@ func TestDeletingATenantLeavesNothingOfCommandsThatRaceWithIt(t *testing.T) {
 	})
 }
 
+func TestATenantsRowsAndIndexesGoEvenIfNoHandlerRemovesThem(t *testing.T) {
+	test(t, func(s *service) {
+		kept := saga.NewProjection("crm", "notes", saga.Project(domain.NewEvent[plain](note, "written"), func(rows *saga.Rows[plain], body plain) error {
+			rows.Put("last", body)
+			return nil
+		})).WithIndexes(domain.NewIndex("by-text", domain.NewField("text", func(row plain) string { return row.Text })))
+		n := s.start(withNotes[plain](), func(c *troupe.Config) { c.Projections = []saga.AnyProjection{kept} })
+		n.must(write[plain]().To("a", plain{bystander}).ForTenant("acme2"))
+		n.must(write[plain]().To("a", plain{marker}).ForTenant("acme").WaitFor(domain.Handled("crm", "notes")))
+		var shown atomic.Value
+		go func() {
+			for row := range troupe.View(n.Node, kept).ForTenant("acme").Watch(s.Context(), "last") {
+				shown.Store(fmt.Sprint(row))
+			}
+		}()
+		time.Sleep(aWhile)
+		require.Contains(s, shown.Load(), marker)
+
+		n.erase(domain.ActionDeleteTenant, domain.Ref{Tenant: "acme"})
+		n.await(domain.Ref{Tenant: "acme"})
+		require.Empty(s, s.holding(marker))
+		require.ElementsMatch(s, []string{"record", "row", "row-index"}, s.holding(bystander))
+		time.Sleep(100 * time.Millisecond)
+		require.NotContains(s, shown.Load(), marker)
+	})
+}
+
 // failingOver loses the store's nth erasure just after it has been confirmed.
 type failingOver struct {
 	store.Store

@@ -51,9 +51,7 @@ func (h *Hub) follow(ctx context.Context, declarations any) {
 		}
 		if latest := h.config.Declarations(); latest != declarations {
 			declarations = latest
-			h.mu.Lock()
-			h.index.wakeAll(slices.Collect(maps.Values(h.topics)))
-			h.mu.Unlock()
+			h.Refresh()
 		}
 		h.poll(ctx)
 	}

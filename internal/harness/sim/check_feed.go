@@ -92,7 +92,7 @@ func (c *consumer) checkCaughtUp() {
 	for _, log := range c.seen.logs {
 		for i := range log {
 			record := &log[i]
-			if logged[record.CommandID] = true; len(c.seen.events[record.CommandID]) < len(c.due(record)) {
+			if logged[record.CommandID] = true; len(c.seen.events[record.CommandID]) < len(c.due(record)) && !c.service.tombstoned[record.CommandID] {
 				c.violate("the feed has passed over %s of %s", strings.Join(c.due(record), " or "), nameOf(record))
 			}
 		}

@@ -116,7 +116,7 @@ func (p *process) answers(t *testing.T, refs []domain.Ref) map[string]string {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
 		require.NoError(t, err)
 		if request.Close = true; request.URL.Fragment != "" {
-			request.Header.Set("Wow-Tenant", request.URL.Fragment)
+			request.Header.Set("Wow-Scope", `tenant="`+request.URL.Fragment+`"`)
 		}
 		response, err := http.DefaultClient.Do(request)
 		require.NoError(t, err)
