@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"testing"
 	"time"
 
@@ -61,10 +62,13 @@ func inHeap(t *testing.T, backwards []byte) bool {
 	require.NoError(t, file.Close())
 	dump, err := os.ReadFile(file.Name())
 	require.NoError(t, err)
-	defer clear(dump)
-	return bytes.Contains(dump, []byte(reversed(backwards)))
+	slices.Reverse(dump)
+	return bytes.Contains(dump, backwards)
 }
 
+// reversed is not inlined, which keeps its result off the stack of the test.
+//
+//go:noinline
 func reversed(text []byte) string {
 	other := make([]byte, len(text))
 	for i, c := range text {
