@@ -74,7 +74,7 @@ func Mechanisms() []string {
 		BrokenFence, BrokenOrder, BrokenSwap, BrokenBases, BrokenCursors, BrokenAudit,
 		BrokenBase, BrokenReads, BrokenAtEnd, BrokenAbsent, BrokenLookup, BrokenHalt, BrokenCatchUp, BrokenStateCheck, BrokenRecovery, BrokenDeadline, BrokenDue,
 		BrokenUnsent, BrokenGoodbye, BrokenSlots,
-		BrokenDeclarations, BrokenNames, BrokenExecutable,
+		BrokenDeclarations, BrokenNames, BrokenExecutable, BrokenMarks,
 		BrokenPatience, BrokenNotices,
 	}
 }
