@@ -79,7 +79,9 @@ func TestAccessRulesApply(t *testing.T) {
 	n.Must(memos.to("m", "memo"))
 	n.Must(letters.to("l", "letter"))
 	sendAs(t, n, domain.Principal{Tenant: "zeta"}, letters.to("l", "zetas"))
-	eachWay(t, n, domain.Principal{}, func(t *testing.T, from source) { assert.ErrorIs(t, read(t, from, domain.Feed{}).err, domain.ErrForbidden) })
+	eachWay(t, n, domain.Principal{}, func(t *testing.T, from source) {
+		assert.ErrorIs(t, read(t, from, domain.Feed{}).err, domain.ErrForbidden)
+	})
 	eachWay(t, n, domain.Principal{Roles: []string{"staff"}}, func(t *testing.T, from source) {
 		assert.Equal(t, []string{"memo"}, mustRead(t, from, domain.Feed{}).texts)
 		assert.ErrorIs(t, read(t, from, domain.Feed{Events: []domain.AnyEvent{letters.written}}).err, domain.ErrForbidden)

@@ -120,7 +120,9 @@ func (f *Feeds) explain(ctx context.Context, err error) *domain.Error {
 // logged tells the operator the cause of a failure, which no remote consumer hears.
 func (f *Feeds) logged(failure *domain.Error) *domain.Error {
 	if cause := failure.Unwrap(); cause != nil {
-		f.faults.Do(func() { f.config.Logger.Error("a consumer of the feed cannot go on", "reason", failure.Message, "error", panics.Explain(cause)) })
+		f.faults.Do(func() {
+			f.config.Logger.Error("a consumer of the feed cannot go on", "reason", failure.Message, "error", panics.Explain(cause))
+		})
 	}
 	return failure
 }

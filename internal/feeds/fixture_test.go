@@ -61,8 +61,8 @@ func (p pad) decide(_ struct{}, n note) (events domain.Events, _ error) {
 	return events, nil
 }
 
-func (p pad) aggregate(more ...domain.Rule[struct{}]) *domain.Aggregate[struct{}] {
-	rules := append(more, domain.Handle(p.write, p.decide), domain.Apply(p.written, ignore), domain.Apply(p.signed, ignore), domain.Apply(p.drafted, ignore))
+func (p pad) aggregate(rules ...domain.Rule[struct{}]) *domain.Aggregate[struct{}] {
+	rules = append(rules, domain.Handle(p.write, p.decide), domain.Apply(p.written, ignore), domain.Apply(p.signed, ignore), domain.Apply(p.drafted, ignore))
 	return domain.NewAggregate(p.kind, rules...).Publishes(p.written, p.signed)
 }
 
@@ -102,19 +102,20 @@ type source func(context.Context, domain.Feed) iter.Seq2[domain.FeedEvent, error
 // eachWay runs a test for a principal in Go, and through the client.
 func eachWay(t *testing.T, n *rig.Node, p domain.Principal, test func(*testing.T, source)) {
 	t.Helper()
-	t.Run("in Go", func(t *testing.T) {
-		test(t, func(ctx context.Context, feed domain.Feed) iter.Seq2[domain.FeedEvent, error] { return n.Feed(troupe.As(ctx, p), feed) })
+	t.Log("in Go")
+	test(t, func(ctx context.Context, feed domain.Feed) iter.Seq2[domain.FeedEvent, error] {
+		return n.Feed(troupe.As(ctx, p), feed)
 	})
-	t.Run("by the client", func(t *testing.T) {
-		header := http.Header{"Tenant": {p.Tenant}, "Owner": {p.Owner}, "Role": p.Roles}
-		if p.Privileged {
-			header.Set("Privileged", "yes")
-		}
-		c, err := client.New(client.Config{URLs: []string{"http://" + n.Addresses().Public}, Header: header})
-		require.NoError(t, err)
-		defer c.Close()
-		test(t, c.Feed)
-	})
+
+	t.Log("by the client")
+	header := http.Header{"Tenant": {p.Tenant}, "Owner": {p.Owner}, "Role": p.Roles}
+	if p.Privileged {
+		header.Set("Privileged", "yes")
+	}
+	c, err := client.New(client.Config{URLs: []string{"http://" + n.Addresses().Public}, Header: header})
+	require.NoError(t, err)
+	defer c.Close()
+	test(t, c.Feed)
 }
 
 // result is what a read has given.

@@ -30,7 +30,7 @@ func get(t *testing.T, n *rig.Node, query string, header http.Header) answer {
 	if header != nil {
 		request.Header = header
 	}
-	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request) //nolint:bodyclose // at the test's end
+	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = response.Body.Close() })
 	return answer{response, t}

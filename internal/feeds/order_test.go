@@ -73,7 +73,9 @@ func TestImportedEventsComeInTheOrderOfTheirInput(t *testing.T) {
 		}
 	})
 	require.NoError(t, err)
-	eachWay(t, n, domain.Principal{}, func(t *testing.T, from source) { assert.True(t, slices.Equal(want, mustRead(t, from, domain.Feed{}).texts)) })
+	eachWay(t, n, domain.Principal{}, func(t *testing.T, from source) {
+		assert.True(t, slices.Equal(want, mustRead(t, from, domain.Feed{}).texts))
+	})
 }
 
 func TestFiltersSelectAndStillAdvance(t *testing.T) {

@@ -25,7 +25,8 @@ func (c *Client) Feed(ctx context.Context, feed domain.Feed) iter.Seq2[domain.Fe
 		r := feedReader{client: c, query: wire.FeedQuery{Feed: asked, Limit: wire.DefaultFeedPage}, follow: feed.Follow}
 		r.query.Follow = false // the first page does not wait, so that a read from now has its cursor at once
 		defer r.dropAhead()
-		for more := true; failure == nil; {
+		for failure == nil {
+			var more bool
 			if more, failure = r.yieldPage(ctx, yield); !more && failure == nil {
 				return
 			}

@@ -24,13 +24,17 @@ const (
 	PathFeed = "/wow/feed"
 	// TypeCloudEvents is that of a page: the JSON batch format of CloudEvents 1.0.
 	TypeCloudEvents = "application/cloudevents-batch+json"
-	// HeaderCursor has the cursor after a page, and HeaderCaughtUp is "true" if that was the end of the feed.
-	HeaderCursor, HeaderCaughtUp = "Wow-Cursor", "Wow-Caught-Up"
+	// HeaderCursor has the cursor after a page.
+	HeaderCursor = "Wow-Cursor"
+	// HeaderCaughtUp is "true" if that was the end of the feed.
+	HeaderCaughtUp = "Wow-Caught-Up"
 	// EventCursor names the server-sent event whose id is a cursor that has moved without an event.
 	EventCursor = "cursor"
 
-	// DefaultFeedPage and MaxFeedPage are numbers of events.
-	DefaultFeedPage, MaxFeedPage = 100, 10_000
+	// DefaultFeedPage is how many events a page has at most, unless a limit is given.
+	DefaultFeedPage = 100
+	// MaxFeedPage is the highest limit.
+	MaxFeedPage = 10_000
 )
 
 // FeedQuery is the parameters of a read of the feed. Limit is 0 if there is none.

@@ -67,7 +67,8 @@ func (c *consumer) checkEvent(event domain.FeedEvent) {
 		c.violate("the feed has %s at version %d, which it has not read", event.Ref, event.Version)
 		return
 	}
-	cmd, got := c.history.commands[record.CommandID], append(d.events[record.CommandID], event.Name)
+	d.events[record.CommandID] = append(d.events[record.CommandID], event.Name)
+	cmd, got := c.history.commands[record.CommandID], d.events[record.CommandID]
 	switch due := c.due(record); {
 	case len(got) > len(due) || !slices.Equal(got, due[:len(got)]):
 		c.violate("the feed has the events %s of %s, where %s are due", got, nameOf(record), due)
@@ -78,7 +79,7 @@ func (c *consumer) checkEvent(event domain.FeedEvent) {
 	case event.Ref.Kind != c.on.build.kind(record.Ref.Kind):
 		c.violate("the feed of build %d calls the aggregate of %s %s", c.on.build.number, nameOf(record), event.Ref.Kind)
 	}
-	if d.events[record.CommandID], d.last = got, cmd; d.lastSent == nil || cmd.sentAt > d.lastSent.sentAt {
+	if d.last = cmd; d.lastSent == nil || cmd.sentAt > d.lastSent.sentAt {
 		d.lastSent = cmd
 	}
 }

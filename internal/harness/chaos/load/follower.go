@@ -75,8 +75,9 @@ func (f *Follower) live(ctx context.Context) (finished bool) {
 	if streams {
 		err = f.stream(life, url)
 	}
-	for caughtUp := false; !streams && err == nil && !finished; finished = finishing && caughtUp {
-		caughtUp, err = f.page(life, url, !finishing)
+	for !streams && err == nil && !finished {
+		finished, err = f.page(life, url, !finishing)
+		finished = finished && finishing
 	}
 	if f.cursor != before.cursor {
 		f.backups = append(f.backups, before)
