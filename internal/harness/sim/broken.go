@@ -75,6 +75,7 @@ func Mechanisms() []string {
 		BrokenBase, BrokenReads, BrokenAtEnd, BrokenAbsent, BrokenLookup, BrokenHalt, BrokenCatchUp, BrokenStateCheck, BrokenRecovery, BrokenDeadline, BrokenDue,
 		BrokenUnsent, BrokenGoodbye, BrokenSlots,
 		BrokenDeclarations, BrokenNames, BrokenExecutable, BrokenMarks,
+		BrokenFeedTokens, BrokenFeedOrder,
 		BrokenPatience, BrokenNotices,
 	}
 }
