@@ -36,6 +36,9 @@ func bearer(secret []byte) auth.Authenticate {
 	return func(r *http.Request) (domain.Principal, error) {
 		var c claims
 		token, err := request.BearerExtractor{}.ExtractToken(r)
+		if err != nil {
+			token, err = tokenCookie(r)
+		}
 		if err == nil {
 			_, err = parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return secret, nil })
 		}

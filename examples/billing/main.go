@@ -8,12 +8,15 @@
 //	views.go     each customer's invoices, and the tenant's revenue
 //	search.go    overdue invoices by amount, and customers by e-mail address
 //	erasure.go   forgetting a customer, and keeping its invoices
+//	page.go      a customer's live page, which is page.html
 //	access.go    who is who
 package main
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"net"
 	"os"
 	"os/signal"
 	"syscall"
@@ -37,6 +40,7 @@ func service(p provider, terms Terms) troupe.Config {
 
 type flags struct {
 	Listen   string        `default:"localhost:8080" help:"The address of the public port."`
+	Page     string        `help:"The address of the customers' live page, if it is to be served."`
 	Dir      string        `default:"billing-data" help:"The directory of the store."`
 	Provider string        `required:"" help:"The payment provider's base URL."`
 	Secret   string        `required:"" env:"BILLING_SECRET" help:"The key that tokens are signed with."`
@@ -50,6 +54,15 @@ func (f *flags) serve(ctx context.Context) error {
 	node, err := troupe.Start(ctx, config)
 	if err != nil {
 		return err
+	}
+	if f.Page != "" {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.Page)
+		if err != nil {
+			return errors.Join(err, node.Stop(ctx))
+		}
+		server := pageServer(node)
+		go server.Serve(listener) //nolint:errcheck // it ends when it is closed
+		defer server.Close()
 	}
 	slog.Info("ready", "public", node.Addresses().Public)
 	<-ctx.Done()

@@ -22,10 +22,13 @@ type index struct {
 
 // source is what depends on one [Source].
 //
-// Every write up to the head at has woken the topics that it concerns, unless gap is set.
+// Every write up to the head at has woken the topics that it concerns.
 type source struct {
-	at  Head
-	gap bool
+	at Head
+	// early holds, by their From, the changes that do not follow from at yet, since those of two
+	// flushes or two nodes may overtake each other. Latest is the To of the change that came last.
+	early  map[Head]earlyChange
+	latest Head
 	// suspect says that the source is new or the last poll found another head, and that no change has come since.
 	suspect bool
 	idle    int // polls
@@ -34,6 +37,35 @@ type source struct {
 	topics, whole map[*topic]struct{}
 	byKey         map[uint64][]*topic // by hash
 	bySpan        *spanTree
+}
+
+type earlyChange struct {
+	to Head
+	// polled says that it was early at the last poll too.
+	polled bool
+}
+
+// advance takes in that a change leads from one head to another.
+func (s *source) advance(from, to Head) {
+	if s.latest, s.suspect = to, false; from != s.at {
+		s.early[from] = earlyChange{to, s.early[from].polled}
+		return
+	}
+	for next, found := (earlyChange{to: to}), true; found; next, found = s.early[s.at] {
+		delete(s.early, s.at)
+		s.at = next.to
+	}
+}
+
+// hasGap is called once at each poll. It reports whether a change has been early since the poll before.
+func (s *source) hasGap() bool {
+	for from, change := range s.early {
+		if change.polled {
+			return true
+		}
+		s.early[from] = earlyChange{change.to, true}
+	}
+	return false
 }
 
 // dependency is what a topic reads of one source.
@@ -47,7 +79,10 @@ type dependency struct {
 func (x *index) dependency(t *topic, id Source) *dependency {
 	s := x.sources[id]
 	if s == nil {
-		s = &source{suspect: true, topics: map[*topic]struct{}{}, whole: map[*topic]struct{}{}, byKey: map[uint64][]*topic{}}
+		s = &source{
+			suspect: true, early: map[Head]earlyChange{},
+			topics: map[*topic]struct{}{}, whole: map[*topic]struct{}{}, byKey: map[uint64][]*topic{},
+		}
 		x.sources[id] = s
 	}
 	i := slices.IndexFunc(t.dependencies, func(d dependency) bool { return d.source == s })
@@ -112,8 +147,9 @@ func (x *index) changed(c *Change) {
 	if s == nil {
 		return
 	}
-	s.at, s.gap, s.suspect = c.To, s.gap || c.From != s.at, false
-	x.wakeAll(slices.Collect(maps.Keys(s.whole)))
+	if s.advance(c.From, c.To); len(s.whole) > 0 {
+		x.wakeAll(slices.Collect(maps.Keys(s.whole)))
+	}
 	for _, key := range c.Keys {
 		x.wakeAll(slices.Clone(s.byKey[maphash.String(x.seed, key)]))
 		x.wakeAll(s.bySpan.appendHolding(nil, key))
@@ -134,11 +170,11 @@ func (x *index) polled(id Source, head Head) {
 			delete(x.sources, id)
 		}
 	}
-	if s.gap || s.suspect && head != s.at {
-		if s.suspect {
+	if s.hasGap() || s.suspect && head != s.at {
+		if s.at = s.latest; s.suspect {
 			s.at = head
 		}
-		s.gap = false
+		clear(s.early)
 		x.wakeAll(slices.Collect(maps.Keys(s.topics)))
 	}
 	s.suspect = head != s.at

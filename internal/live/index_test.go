@@ -80,10 +80,14 @@ func TestChangesThatAllArriveWakeJustTheirReaders(t *testing.T) {
 		w := newWorld(t)
 		for range 20 {
 			before, change := w.head, w.write(t)
+			if rapid.Bool().Draw(t, "overtaken") {
+				second := w.write(t)
+				w.index.changed(&second)
+			}
 			w.index.changed(&change)
 			w.index.polled(Source{}, rapid.SampledFrom([]Head{before, w.head}).Draw(t, "polled"))
 			for _, r := range w.readers {
-				require.Equal(t, r.stale, r.woken, "keys %v and spans %v, after a write of %v", r.keys, r.spans, change.Keys)
+				require.Equal(t, r.stale, r.woken, "keys %v and spans %v, after a write of %v and perhaps another", r.keys, r.spans, change.Keys)
 			}
 			w.readWoken(t)
 		}

@@ -47,6 +47,9 @@ func (s *Server) Close() { s.close() }
 // ServeHTTP serves one peer's stream until either end closes it.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if refusal := s.check(r); refusal != nil {
+		if refusal.Is(domain.ErrUnauthenticated) {
+			w.Header().Set("WWW-Authenticate", wire.HeaderService)
+		}
 		wire.WriteError(w, refusal)
 		return
 	}
