@@ -391,3 +391,57 @@ func TestAnIndexFunctionThatFailsParksOnlyItsAggregate(t *testing.T) {
 		})
 	}
 }
+
+func TestEachKindOfReadTakesAboutOneRoundTripAmongManyReaders(t *testing.T) {
+	t.Parallel()
+	const readers, trip = 60, 20 * ms
+	p := bills.WithIndexes(lateBills)
+	bubble(t, projecting(p), func(t *testing.T, f *fixture) {
+		f.Nodes[0].Must(changeBills("c", map[string]*bill{"a": lateBill("ann", 1), "b": lateBill("bob", 2)}))
+		f.Nodes[0].Store.Intercept(func(_ context.Context, _ string, call func() error) error {
+			time.Sleep(trip)
+			return call()
+		})
+		ctx, view := t.Context(), troupe.View(f.Nodes[0].Node, p)
+		for name, read := range map[string]func() error{
+			"a row":     func() error { _, _, err := view.Get(ctx, "a"); return err },
+			"many keys": func() error { _, err := view.GetMany(ctx, "a", "b"); return err },
+			"a page":    func() error { _, err := view.Find(ctx, lateBills.All()); return err },
+		} {
+			timed := func() time.Duration {
+				began := time.Now()
+				assert.NoError(t, read())
+				return time.Since(began)
+			}
+			assert.Equal(t, trip, timed(), name)
+			var reading sync.WaitGroup
+			for i := range readers {
+				reading.Go(func() {
+					time.Sleep(time.Duration(i) * ms)
+					assert.LessOrEqual(t, timed(), trip+trip/3+ms, name)
+				})
+			}
+			reading.Wait()
+		}
+	})
+}
+
+func TestAReadByKeysOfTooManyBytesIsRefused(t *testing.T) {
+	t.Parallel()
+	var keys []string
+	for i := range 17 {
+		keys = append(keys, fmt.Sprint(i))
+	}
+	p := saga.NewProjection("bank", "texts", saga.Project(bank.Added, func(rows *saga.Rows[string], _ rig.Step) error {
+		for _, key := range keys {
+			rows.Put(key, strings.Repeat("x", 1e6))
+		}
+		return nil
+	}))
+	bubble(t, projecting(p), func(t *testing.T, f *fixture) {
+		f.commit("c")
+		pass(0)
+		_, err := troupe.View(f.Nodes[0].Node, p).GetMany(t.Context(), keys...)
+		require.ErrorContains(t, err, "ask for fewer keys")
+	})
+}

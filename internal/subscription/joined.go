@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -13,24 +12,24 @@ import (
 )
 
 // joinedCalls is how many calls of one method a [joinedStore] has under way.
-const joinedCalls = 2
+const joinedCalls = 3
 
-// joinedStore is a view of a store that joins concurrent calls on cells into one, with no
-// timer: those that come while the store is busy with the last go together.
+// joinedStore is a view of a store that joins concurrent calls on cells into one: those that have come since the last
+// one began go together. They are spread over a round trip, so a caller waits for only a small part of one before its own.
 type joinedStore struct {
 	store.Store
-	gets  joiner[string, store.Cell]
-	lists joiner[store.Range, []store.Cell]
-	swaps joiner[store.Swap, error]
+	gets  *joiner[string, store.Cell]
+	lists *joiner[store.Range, []store.Cell]
+	swaps *joiner[store.Swap, error]
 }
 
 func newJoinedStore(inner store.Store, tasks *async.Tasks) *joinedStore {
 	return &joinedStore{
 		Store: inner,
-		gets:  joiner[string, store.Cell]{call: inner.Get, tasks: tasks, room: 1024, weigh: func(string) int { return 1 }},
+		gets:  newJoiner(tasks, inner.Get, 1024, func(string) int { return 1 }),
 		// A range's answer can take megabytes.
-		lists: joiner[store.Range, []store.Cell]{call: inner.Cells, tasks: tasks, room: 16384, weigh: func(r store.Range) int { return r.Limit }},
-		swaps: joiner[store.Swap, error]{call: inner.Swap, tasks: tasks, room: 16384, weigh: func(s store.Swap) int { return len(s.Cells) }},
+		lists: newJoiner(tasks, inner.Cells, 16384, func(r store.Range) int { return r.Limit }),
+		swaps: newJoiner(tasks, inner.Swap, 16384, func(s store.Swap) int { return len(s.Cells) }),
 	}
 }
 
@@ -50,13 +49,19 @@ func (s *joinedStore) Swap(ctx context.Context, swaps []store.Swap) ([]error, er
 type joiner[Q, A any] struct {
 	call  func(context.Context, []Q) ([]A, error)
 	tasks *async.Tasks
+	pacer *async.Pacer
 	// A call takes no further request once its questions weigh as much as room.
 	room  int
 	weigh func(Q) int
 
 	mu      sync.Mutex
 	waiting []*request[Q, A]
-	calling int
+}
+
+func newJoiner[Q, A any](tasks *async.Tasks, call func(context.Context, []Q) ([]A, error), room int, weigh func(Q) int) *joiner[Q, A] {
+	j := &joiner[Q, A]{call: call, tasks: tasks, room: room, weigh: weigh}
+	j.pacer = async.NewPacer(tasks, async.PacerConfig{Call: j.callNext, Calls: joinedCalls})
+	return j
 }
 
 type request[Q, A any] struct {
@@ -70,36 +75,36 @@ type request[Q, A any] struct {
 var errStopped = fmt.Errorf("%w: the node has stopped", store.ErrUnavailable)
 
 func (j *joiner[Q, A]) ask(ctx context.Context, questions []Q) ([]A, error) {
+	running := j.tasks.Context()
+	if running.Err() != nil {
+		return nil, errStopped
+	}
 	r := &request[Q, A]{questions: questions, abandoned: ctx.Err, done: make(chan struct{})}
 	j.mu.Lock()
-	if j.calling < joinedCalls {
-		if !j.tasks.Go(j.serve) {
-			j.mu.Unlock()
-			return nil, errStopped
-		}
-		j.calling++
-	}
 	j.waiting = append(j.waiting, r)
 	j.mu.Unlock()
-	if _, answered := async.Receive(ctx, r.done); !answered {
+	j.pacer.Wake()
+	select {
+	case <-r.done:
+		return r.answers, r.err
+	case <-ctx.Done():
 		return nil, ctx.Err()
-	}
-	return r.answers, r.err
-}
-
-func (j *joiner[Q, A]) serve(ctx context.Context) {
-	for {
-		runtime.Gosched() // so that other callers can join this call
-		requests, more := j.take()
-		if !more {
-			return
-		}
-		j.answer(ctx, requests)
+	case <-running.Done(): // its call may have begun, so it is in doubt
+		return nil, running.Err()
 	}
 }
 
-// take returns the next call's requests. If there is none, the caller no longer counts as calling.
-func (j *joiner[Q, A]) take() (requests []*request[Q, A], more bool) {
+// callNext answers the oldest requests, and reports whether there were any.
+func (j *joiner[Q, A]) callNext() bool {
+	requests := j.take()
+	if len(requests) > 0 {
+		j.answer(j.tasks.Context(), requests)
+	}
+	return len(requests) > 0
+}
+
+// take returns the next call's requests.
+func (j *joiner[Q, A]) take() []*request[Q, A] {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.waiting = slices.DeleteFunc(j.waiting, func(r *request[Q, A]) bool { return r.abandoned() != nil })
@@ -109,13 +114,11 @@ func (j *joiner[Q, A]) take() (requests []*request[Q, A], more bool) {
 			weight += j.weigh(question)
 		}
 	}
-	if count == 0 {
-		j.calling--
-		return nil, false
+	requests := slices.Clone(j.waiting[:count])
+	if j.waiting = slices.Delete(j.waiting, 0, count); len(j.waiting) > 0 {
+		j.pacer.Wake()
 	}
-	requests = slices.Clone(j.waiting[:count])
-	j.waiting = slices.Delete(j.waiting, 0, count)
-	return requests, true
+	return requests
 }
 
 func (j *joiner[Q, A]) answer(ctx context.Context, requests []*request[Q, A]) {

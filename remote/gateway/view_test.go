@@ -34,17 +34,20 @@ func TestPublishedRowsAreServedWithinTheCallersTenant(t *testing.T) {
 
 	const row1, row2 = `{"total":1,"text":""}`, `{"total":2,"text":""}`
 	for path, want := range map[string]string{
-		"texts/a%2Fb%20c":                row1,
-		"texts/a/b%20c":                  row1,
-		"texts?prefix=a&limit=1":         `{"rows":[{"key":"a/b c","value":` + row1 + `}],"next":"a/b c"}`,
-		"texts?prefix=a&after=a%2Fb%20c": `{"rows":[{"key":"a2","value":` + row2 + `}]}`,
-		"texts?prefix=none":              `{"rows":[]}`,
+		"texts/a%2Fb%20c":                  row1,
+		"texts/a/b%20c":                    row1,
+		"texts?prefix=a&limit=1":           `{"rows":[{"key":"a/b c","value":` + row1 + `}],"next":"a/b c"}`,
+		"texts?prefix=a&after=a%2Fb%20c":   `{"rows":[{"key":"a2","value":` + row2 + `}]}`,
+		"texts?prefix=none":                `{"rows":[]}`,
+		"texts?key=a2&key=none&key=a2":     `{"rows":[{"key":"a2","value":` + row2 + `}]}`,
+		"texts?order=desc&after=z&limit=1": `{"rows":[{"key":"a2","value":` + row2 + `}],"next":"a2"}`,
 	} {
 		assert.JSONEq(t, want, b.public.get("/bank/views/"+path, ann).Body, path)
 	}
 	for path, status := range map[string]int{
 		"texts/a2": 404, "private/z": 404, "unknown/z": 404,
 		"texts/": 400, "texts/z?limit=1": 400, "texts?limit=0": 400, "texts?limit=1001": 400, "texts?sort=up": 400, "texts?prefix=%00": 400,
+		"texts?key=a&limit=1": 400, "texts?order=up": 400, "texts?total.eq=1": 400, "texts?index=none": 400, "texts?index=": 400,
 	} {
 		assert.Equal(t, status, b.public.get("/bank/views/"+path, bob).Status, path)
 	}
