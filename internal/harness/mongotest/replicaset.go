@@ -19,6 +19,9 @@ type ReplicaSet struct {
 // startSet returns once the set's first member is its primary.
 func (c *Cluster) startSet(ctx context.Context, name string, size int, args ...string) (*ReplicaSet, error) {
 	set, members := &ReplicaSet{Name: name, Members: make([]*Process, size)}, make([]bson.M, size)
+	if size < 3 { // then a majority needs the primary's journal, for which a linearizable read would wait up to 100 ms
+		args = append(args, "--journalCommitInterval", "2")
+	}
 	var starts errgroup.Group
 	for i := range size {
 		starts.Go(func() (err error) {
