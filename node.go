@@ -9,6 +9,8 @@ import (
 
 	"github.com/troupe/troupe/cluster"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/feeds"
+	"github.com/troupe/troupe/internal/live/reads"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/internal/wait"
@@ -37,6 +39,9 @@ type Node struct {
 	public, internal *gateway.Port
 	caller           *caller.Caller
 	signals          *signal.Sender
+	fetcher          *signal.Fetcher
+	watches          *reads.Watches
+	feeds            *feeds.Feeds
 	subscriptions    *subscription.Engine
 	host             *partition.Host
 	duty             *cluster.Duty

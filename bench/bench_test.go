@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -47,6 +48,10 @@ func TestEveryRowGivesARatio(t *testing.T) {
 	stores := storesOf(t)
 	for _, row := range table.Rows {
 		t.Run(row.Name, func(t *testing.T) {
+			if row.Lacks() != "" {
+				require.Contains(t, briefly(t, stores, row.Name), row.Name+" is skipped: "+row.Lacks())
+				return
+			}
 			if row.Name == "cluster" {
 				// Protoactor's members race on globals as they start. The section on ceilings has troupe's cluster watched.
 				t.Setenv("GORACE", os.Getenv("GORACE")+" report_bugs=0")
@@ -54,6 +59,11 @@ func TestEveryRowGivesARatio(t *testing.T) {
 			require.Regexp(t, `(?m)^ratio `+row.Name+` \d+\.\d\d$`, briefly(t, stores, row.Name, "--rounds=1", "--connections=4"))
 		})
 	}
+}
+
+func TestEveryOperationGivesItsRoundTrips(t *testing.T) {
+	out := briefly(t, storesOf(t), table.TripsName)
+	require.Len(t, regexp.MustCompile(`(?m)^trips \S+ \d+\.\d\d$`).FindAllString(out, -1), 6, out)
 }
 
 func TestEverySectionGivesFigures(t *testing.T) {

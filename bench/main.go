@@ -74,6 +74,7 @@ func run(ctx context.Context, args []string, out io.Writer, stores *load.Stores)
 	for _, row := range table.Rows {
 		rows = append(rows, row.Name)
 	}
+	rows = append(rows, table.TripsName)
 	for _, section := range wide.Sections {
 		sections = append(sections, section.Name)
 	}
@@ -117,10 +118,17 @@ func (c *tableCommand) Run(ctx context.Context, out io.Writer, stores *load.Stor
 	}
 	var outcomes []table.Outcome
 	for _, row := range table.Rows {
-		if chosen(c.Rows, row.Name) && ctx.Err() == nil {
+		switch {
+		case !chosen(c.Rows, row.Name) || ctx.Err() != nil:
+		case row.Lacks() != "":
+			fmt.Fprintf(out, "\n%s is skipped: %s is not on the PATH\n", row.Name, row.Lacks())
+		default:
 			outcome, err := runner.Run(ctx, row)
 			outcomes, failures = append(outcomes, outcome), errors.Join(failures, noted(out, row.Name, err))
 		}
+	}
+	if chosen(c.Rows, table.TripsName) && ctx.Err() == nil {
+		failures = errors.Join(failures, noted(out, table.TripsName, runner.Trips(ctx)))
 	}
 	if failures = errors.Join(failures, ctx.Err()); failures != nil || c.Chart == "" {
 		return failures
