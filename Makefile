@@ -21,7 +21,7 @@ demo: ## Keep the shop running under load, with its consoles open to use.
 test: ## Run all tests. Those that need a program which is not installed are skipped, and named at the end.
 	for module in $(MODULES); do go -C $$module test $(RACE) -timeout 12m ./... || exit; done
 	go test -run '^TestAllocationsOf' .
-	@go test $(RACE) -v -run '^TestProgramsAreInstalled$$' ./internal/harness/pgtest ./console | sed -n 's/.*\(SKIPPED: \)/\1/p'
+	@go test $(RACE) -v -run '^TestProgramsAreInstalled$$' ./internal/harness/pgtest ./internal/harness/mongotest ./console | sed -n 's/.*\(SKIPPED: \)/\1/p'
 
 sim: ## Simulate whole nodes under faults, for 10,000 seeds. Try SEEDS=100000, or ARGS="-seed 7 -seeds 1" for one trace.
 	go test ./internal/harness/sim -timeout 0 -v -skip Scripts -seeds $(SEEDS) $(ARGS)

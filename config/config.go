@@ -2,7 +2,7 @@
 // environment, which docs/configuration.md lists. The file is laid over what the
 // program has set in code, and the environment over the file.
 //
-// It links the PostgreSQL store, so that a deployment can choose it.
+// It links the PostgreSQL and MongoDB stores, so that a deployment can choose one.
 package config
 
 import (

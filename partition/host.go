@@ -125,6 +125,10 @@ func (h *Host) poll(context.Context) {
 	ctx, cancel := h.storeContext()
 	defer cancel()
 	heads, err := h.config.Store.Heads(ctx)
+	if outage, ok := errors.AsType[*store.OutageError](err); ok {
+		h.logTrouble("read the heads", err)
+		heads, err = h.headsDuring(ctx, outage)
+	}
 	if err != nil {
 		h.lastPoll.Store(new(time.Time))
 		h.logTrouble("read the heads", err)

@@ -71,6 +71,7 @@ func (h *Host) read(batch []read) {
 	}
 	if err != nil {
 		h.logTrouble("load", err)
+		batch = h.readSpared(batch, err)
 	}
 	for i, r := range batch {
 		switch {

@@ -4,7 +4,7 @@
 // partitions, the latest snapshot of each aggregate, and a sorted set of cells
 // for progress that is not part of a log. docs/format.md says what nodes put in them.
 //
-// Most programs only open one, with package pebble, postgres, memory or anystore,
+// Most programs only open one, with package pebble, postgres, mongo, memory or anystore,
 // and give it to a node. A tool may read one through [ReadTail] and [Records].
 //
 // # Writing a store

@@ -24,7 +24,8 @@ const (
 // one round trip to a database. One that waits for a network returns when its
 // context ends. No method returns anything that is not yet synced to disk, not
 // even as a conflict, and each sees every write that returned before it began.
-// A read that meets damage fails with [ErrDamaged].
+// A read that meets damage fails with [ErrDamaged]. One that fails for the sake of some
+// partitions, while others are within reach, may say so with an [OutageError].
 //
 // Partitions are numbered from 0. A call that names one which the store lacks
 // fails, and has no effect.

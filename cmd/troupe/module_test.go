@@ -59,7 +59,7 @@ func TestToolsRunFromAModuleThatDependsOnAClone(t *testing.T) {
 }
 
 func TestClientsAndDeclarationsLinkNoRuntime(t *testing.T) {
-	const runtime = `(?m)protoactor|memberlist|opentelemetry|prometheus|pebble|jackc|^` + module + `/(actor|partition|internal/core/.*|store/.*)$`
+	const runtime = `(?m)protoactor|memberlist|opentelemetry|prometheus|pebble|jackc|mongodb|^` + module + `/(actor|partition|internal/core/.*|store/.*)$`
 	linked := func(pkg string) string { return shell{t: t, dir: "../.."}.run("go", "list", "-deps", pkg) }
 	require.Regexp(t, runtime, linked("./partition"))
 	for _, pkg := range []string{"./remote/client", "./remote/auth", "./remote/discovery", "./saga"} {
@@ -76,5 +76,8 @@ func TestTheReadmesProgramLinksOnlyWhatItUses(t *testing.T) {
 	bank := linked("./examples/bank")
 	require.Contains(t, bank, module+"/store/pebble\n")
 	require.NotContains(t, bank, pgx)
+	const mongo = "go.mongodb.org/"
+	require.Contains(t, linked("./cmd/troupe"), mongo)
+	require.NotContains(t, bank+linked("./store/postgres"), mongo)
 	require.NotContains(t, bank, module+"/console")
 }

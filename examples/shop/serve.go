@@ -16,7 +16,7 @@ import (
 
 type nodeFlags struct {
 	Service  string            `required:"" enum:"sales,warehouse" help:"Which service this node is part of: ${enum}."`
-	Store    string            `required:"" placeholder:"DIR|URL" help:"Directory of the store, or a postgres:// URL."`
+	Store    string            `required:"" placeholder:"DIR|URL" help:"Directory of the store, or a postgres:// or mongodb:// URL."`
 	Public   string            `placeholder:"HOST:PORT" help:"Port for end users."`
 	Internal string            `placeholder:"HOST:PORT" help:"Port for other nodes and services."`
 	Gossip   string            `placeholder:"HOST:PORT" help:"Port on which the service's nodes find each other."`

@@ -1,8 +1,8 @@
 // Package anystore opens a store by its location, so that a service can move from
-// a directory to PostgreSQL by changing one setting. It links both stores.
+// a directory to PostgreSQL or MongoDB by changing one setting. It links all three stores.
 //
-// A location is a URL that starts with postgres:// or postgresql://, or else a
-// directory. One that looks like a mistyped URL is refused, and never shown.
+// A location is a URL that starts with postgres://, postgresql://, mongodb:// or mongodb+srv://, or
+// else a directory. One that looks like a mistyped URL is refused, and never shown.
 package anystore
 
 import (
@@ -13,8 +13,10 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/troupe/troupe/store"
+	"github.com/troupe/troupe/store/mongo"
 	"github.com/troupe/troupe/store/pebble"
 	"github.com/troupe/troupe/store/postgres"
 )
@@ -31,14 +33,13 @@ type Options struct {
 
 var (
 	// In a databaseURL an @ can only end the user's part, so no piece of a password is taken for a host, and shown as one.
-	databaseURL = regexp.MustCompile(`^postgres(ql)?://([^@/?#]*@)?[^@]*$`)
+	databaseURL = regexp.MustCompile(`^(postgres(ql)?|mongodb(\+srv)?)://([^@/?#]*@)?[^@]*$`)
 	// What meansDatabase must not become an empty store, in a directory that is named after a password.
-	meansDatabase = regexp.MustCompile(`(?i)://|^\W*postgres(ql)?:|:.*@|\b(host|dbname|user|password)\s*=`)
+	meansDatabase = regexp.MustCompile(`(?i)://|^\W*(postgres(ql)?|mongo(db)?(\+srv)?):|:.*@|\b(host|dbname|user|password)\s*=`)
 )
 
-// IsDatabase reports whether a location is a URL that starts with postgres:// or
-// postgresql://, and not a directory. It refuses one that is neither, such as a
-// mistyped URL, in words that follow the location's name and never quote it.
+// IsDatabase reports whether a location is the URL of a database, and not a directory. It refuses one that is
+// neither, such as a mistyped URL, in words that follow the location's name and never quote it.
 func IsDatabase(location string) (bool, error) {
 	switch {
 	case location == "":
@@ -46,16 +47,18 @@ func IsDatabase(location string) (bool, error) {
 	case databaseURL.MatchString(location):
 		return true, nil
 	case meansDatabase.MatchString(location):
-		return false, errors.New("must be a directory or a postgres:// URL, with any @, /, ? and # in its password percent-encoded")
+		return false, errors.New("must be a directory or a postgres:// or mongodb:// URL, with any @, /, ? and # in its password percent-encoded")
 	}
 	return false, nil
 }
 
-// Open opens the store at a location: a URL for [postgres.Open], or a directory. The caller closes it.
+// Open opens the store at a location: a URL for [postgres.Open] or [mongo.Open], or a directory. The caller closes it.
 func Open(ctx context.Context, location string, options Options) (store.Store, error) {
 	switch isDatabase, err := IsDatabase(location); {
 	case err != nil:
 		return nil, fmt.Errorf("open the store: its location %w", err)
+	case isDatabase && strings.HasPrefix(location, "mongodb"):
+		return orNil(mongo.Open(ctx, location, mongo.Options{Partitions: options.Partitions, MustExist: options.MustExist}))
 	case isDatabase:
 		return orNil(postgres.Open(ctx, location, postgres.Options{Partitions: options.Partitions, MustExist: options.MustExist}))
 	default:

@@ -7,14 +7,16 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/troupe/troupe/internal/harness/mongotest"
 	"github.com/troupe/troupe/internal/harness/pgtest"
 	"github.com/troupe/troupe/store/anystore"
 )
 
-func TestEitherLocationMakesAStoreOnlyIfAllowed(t *testing.T) {
+func TestEachLocationMakesAStoreOnlyIfAllowed(t *testing.T) {
 	for name, locate := range map[string]func(testing.TB) string{
 		"directory": func(testing.TB) string { return filepath.Join(t.TempDir(), "data") },
 		"postgres":  pgtest.Database,
+		"mongo":     mongotest.Database,
 	} {
 		t.Run(name, func(t *testing.T) {
 			location := locate(t)
@@ -35,10 +37,10 @@ func TestWhatMeansADatabaseIsNeitherMadeADirectoryNorShown(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, location := range []string{
 		"mysql://ann:hunter2@localhost/db", "host=localhost password=hunter2", "postgres:/db", "ann:hunter2@localhost/db",
-		"postgres://ann:x@hunter2@localhost/db",
+		"postgres://ann:x@hunter2@localhost/db", "mongodb://ann:x/hunter2@localhost/db", "mongodb+srv:/hunter2", "mongo://ann:hunter2@localhost",
 	} {
 		_, err := anystore.Open(t.Context(), location, anystore.Options{})
-		require.ErrorContains(t, err, "its location must be a directory or a postgres:// URL", location)
+		require.ErrorContains(t, err, "its location must be a directory or a postgres:// or mongodb:// URL", location)
 		require.NotContains(t, err.Error(), "hunter2")
 	}
 	made, err := os.ReadDir(".")

@@ -21,7 +21,7 @@ type backupCommand struct {
 }
 
 func (*backupCommand) Help() string {
-	return `The service goes on meanwhile. The file appears only once it is whole, and never replaces another. Back up a store in PostgreSQL with that server's own tools.
+	return `The service goes on meanwhile. The file appears only once it is whole, and never replaces another. Back up a store in PostgreSQL or MongoDB with that server's own tools.
 
 Examples:
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/cmd/troupe/internal/stores"
+	"github.com/troupe/troupe/internal/harness/mongotest"
 	"github.com/troupe/troupe/internal/harness/pgtest"
 	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/saga"
@@ -39,8 +40,13 @@ func awaitRow(t *testing.T, node *rig.Node, tag string, total int64) {
 	})
 }
 
-func TestAServiceMovesToPostgreSQLAndGoesOn(t *testing.T) {
-	dir, database := t.TempDir(), pgtest.Database(t)
+func TestAServiceMovesToADatabaseAndGoesOn(t *testing.T) {
+	t.Run("PostgreSQL", func(t *testing.T) { moveService(t, pgtest.Database(t)) })
+	t.Run("MongoDB", func(t *testing.T) { moveService(t, mongotest.Database(t)) })
+}
+
+func moveService(t *testing.T, database string) { //nolint:thelper // it is the test
+	dir := t.TempDir()
 	b, embedded := newBank(t), openStore(t, dir)
 	node := b.start(embedded, rig.Alone, func(c *troupe.Config) { c.SnapshotInterval = 5 })
 	lines := []string{add("poor", "refused", -1)}
