@@ -27,7 +27,7 @@ const regrowth = 3000
 func (r *run) failOver(ctx context.Context, lag int64) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*patience)
 	defer cancel()
-	standby, err := r.server.NewStandby(ctx)
+	standby, err := r.postgres().NewStandby(ctx)
 	if err != nil {
 		return err
 	}

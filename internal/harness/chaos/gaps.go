@@ -48,7 +48,7 @@ func (c gapsCommand) Run(ctx context.Context, out io.Writer) error {
 	if c.Times <= 0 || c.Period <= 0 {
 		return errors.New("the times and the period must be positive")
 	}
-	return onStage(ctx, fleet.Config{Nodes: c.Nodes}, func(s *stage) error {
+	return onStage(ctx, startPostgres, fleet.Config{Nodes: c.Nodes}, func(s *stage) error {
 		g := &gaps{s.fleet, load.StartSteady(s.fleet, c.Period)}
 		defer g.steady.Stop()
 		if _, err := g.steady.Lap(ctx); err != nil { // every account is loaded

@@ -47,6 +47,10 @@ func (in *injector) inject(ctx context.Context, f schedule.Fault) error {
 		return in.hitNode(ctx, f)
 	case schedule.RestartDatabase, schedule.CrashDatabase:
 		return in.hitServer(ctx, f)
+	case schedule.KillRouter, schedule.KillPrimary, schedule.FreezePrimary, schedule.StepDown, schedule.MoveChunk:
+		return in.server.(*shardedDatabase).hit(ctx, f)
+	case schedule.LoseTransaction:
+		return in.loseAnswers(ctx, f, "commitTransaction")
 	case schedule.LoseCommit:
 		return in.loseAnswers(ctx, f, bank.Changed)
 	case schedule.LoseProgress:
@@ -103,7 +107,7 @@ func (in *injector) hitServer(ctx context.Context, f schedule.Fault) error {
 	in.serverTurn.Lock()
 	defer in.serverTurn.Unlock()
 	if f.Kind == schedule.RestartDatabase {
-		return in.server.Restart(ctx)
+		return in.postgres().Restart(ctx)
 	}
 	if err := in.server.Crash(); err != nil {
 		return err
@@ -115,7 +119,8 @@ func (in *injector) hitServer(ctx context.Context, f schedule.Fault) error {
 // loseAnswers loses those to a node's writes that hold the marker. If there were
 // none in its time, it goes on for all nodes until there has been one.
 func (in *injector) loseAnswers(ctx context.Context, f schedule.Fault, marker string) error {
-	loss := &proxy.Loss{Marker: marker}
+	_, isSharded := in.server.(*shardedDatabase)
+	loss := &proxy.Loss{Marker: marker, AtOnce: isSharded}
 	rule := proxy.Rule{Planes: proxy.Database, From: []int{f.Node}, To: []int{proxy.Server}, Effect: proxy.Effect{Losses: []*proxy.Loss{loss}}}
 	defer in.network.Impose(rule)()
 	async.Sleep(ctx, f.For)

@@ -45,12 +45,12 @@ type run struct {
 
 // perform sets up a cluster behind proxies, and audits it after a play, which
 // starts the clients, injects faults and ends with [run.finish].
-func perform(ctx context.Context, out io.Writer, seed uint64, nodes fleet.Config, play func(context.Context, *run) error) error {
+func perform(ctx context.Context, out io.Writer, seed uint64, start startDatabase, nodes fleet.Config, play func(context.Context, *run) error) error {
 	seed = cmp.Or(seed, rand.Uint64N(1e9)+1) //nolint:gosec // nothing is secret
 	fmt.Fprintf(out, "seed %d\n", seed)
 	nodes.Network = proxy.New(fleet.Host())
 	defer nodes.Network.Close()
-	if err := onStage(ctx, nodes, func(s *stage) error {
+	if err := onStage(ctx, start, nodes, func(s *stage) error {
 		file, err := os.Create(filepath.Join(s.dir, "histories.gob"))
 		if err != nil {
 			return err

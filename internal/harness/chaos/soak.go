@@ -40,7 +40,7 @@ func (c soakCommand) Run(ctx context.Context, out io.Writer) error {
 	if c.Length <= 0 || c.Pace <= 0 || c.Period <= 0 {
 		return errors.New("the length, the pace and the period must be positive")
 	}
-	return perform(ctx, out, c.Seed, fleet.Config{Nodes: c.Nodes, Soak: true}, c.play)
+	return perform(ctx, out, c.Seed, startPostgres, fleet.Config{Nodes: c.Nodes, Soak: true}, c.play)
 }
 
 func (c soakCommand) play(ctx context.Context, r *run) error {

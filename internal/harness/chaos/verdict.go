@@ -11,7 +11,7 @@ import (
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/harness/chaos/bank"
 	"github.com/troupe/troupe/internal/harness/chaos/check"
-	"github.com/troupe/troupe/store/postgres"
+	"github.com/troupe/troupe/store/anystore"
 )
 
 // shownViolations is how many violations an error spells out.
@@ -36,7 +36,7 @@ func (r *run) audit(ctx context.Context) (err error) {
 	for node := range r.fleet.Size() {
 		r.fleet.Stop(node)
 	}
-	if evidence.Store, err = postgres.Open(ctx, r.server.URL(), postgres.Options{}); err != nil {
+	if evidence.Store, err = anystore.Open(ctx, r.server.URL(), anystore.Options{}); err != nil {
 		return err
 	}
 	defer evidence.Store.Close()

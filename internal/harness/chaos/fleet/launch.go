@@ -19,7 +19,7 @@ import (
 // Config is what a [Fleet] is launched from.
 type Config struct {
 	Nodes int
-	// Database is the URL of a PostgreSQL database that is reached by TCP.
+	// Database is the URL of a database that is reached by TCP, at one address.
 	Database string
 	// Dir takes a log for each node.
 	Dir string

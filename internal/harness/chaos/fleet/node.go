@@ -17,7 +17,7 @@ import (
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/harness/chaos/bank"
-	"github.com/troupe/troupe/store/postgres"
+	"github.com/troupe/troupe/store/anystore"
 )
 
 // specVariable holds a spec as JSON, and makes the program a node.
@@ -80,7 +80,7 @@ func serve(encoded string) error {
 }
 
 func start(ctx context.Context, s spec) (*troupe.Node, error) {
-	shared, err := postgres.Open(ctx, s.Database, postgres.Options{})
+	shared, err := anystore.Open(ctx, s.Database, anystore.Options{})
 	if err != nil {
 		return nil, err
 	}

@@ -53,6 +53,8 @@ type Effect struct {
 // resets the connection in place of the last answer.
 type Loss struct {
 	Marker string
+	// AtOnce loses the very next answer instead, in any protocol.
+	AtOnce bool
 	// Struck is set once that has happened.
 	Struck atomic.Bool
 }

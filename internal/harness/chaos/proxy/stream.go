@@ -82,7 +82,7 @@ func (n *Network) relay(ctx context.Context, l link, dialler *net.TCPConn, targe
 	})
 	n.pump(ctx, l.reverse(), dialled, dialler, func(_ Effect, data []byte) bool {
 		losses := doom.Load()
-		if losses == nil || !bytes.HasSuffix(data, readyAndIdle) {
+		if losses == nil || !(*losses)[0].AtOnce && !bytes.HasSuffix(data, readyAndIdle) {
 			return true
 		}
 		for _, loss := range *losses {

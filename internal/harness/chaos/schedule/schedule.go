@@ -30,6 +30,12 @@ const (
 	LoseProgress    Kind = "lose-progress-answer"
 	RestartDatabase Kind = "restart-database"
 	CrashDatabase   Kind = "crash-database"
+	LoseTransaction Kind = "lose-transaction-answer"
+	KillRouter      Kind = "kill-router"
+	KillPrimary     Kind = "kill-primary"
+	FreezePrimary   Kind = "freeze-primary"
+	StepDown        Kind = "step-down"
+	MoveChunk       Kind = "move-chunk"
 )
 
 // card is a kind of fault, with the bounds of its length in paces.
@@ -38,9 +44,12 @@ type card struct {
 	shortest, longest float64
 }
 
-// deck is dealt whole before it is shuffled again. At the usual pace, the longer
+// Deck is dealt whole before it is shuffled again.
+type Deck []card
+
+// common are the faults of nodes and networks. At the usual pace, the longer
 // freezes and splits outlast the five seconds in which gossip drops a node.
-var deck = []card{
+var common = Deck{
 	{Kill, 0, 3},
 	{Freeze, 0.2, 7},
 	{Restart, 0, 1},
@@ -55,12 +64,19 @@ var deck = []card{
 	{CutDatabase, 0.1, 2},
 	{LoseCommit, 0.2, 1},
 	{LoseProgress, 0.2, 1},
-	{RestartDatabase, 0, 0},
-	{CrashDatabase, 0, 0.5},
 }
 
-// Round is how many faults it takes for every kind to have come once.
-var Round = len(deck)
+var (
+	// Plain is for one database server.
+	Plain = slices.Concat(common, Deck{{RestartDatabase, 0, 0}, {CrashDatabase, 0, 0.5}})
+	// Sharded is for replica sets behind a router. Its longer freezes outlast an election.
+	Sharded = slices.Concat(common, Deck{
+		{LoseTransaction, 0.2, 1}, {KillRouter, 0, 0.5}, {KillPrimary, 0, 4}, {FreezePrimary, 1, 7}, {StepDown, 0, 0}, {MoveChunk, 0, 0}, {MoveChunk, 0, 0},
+	})
+)
+
+// Round is how many faults it takes for every kind of the plain deck to have come once.
+var Round = len(Plain)
 
 // Fault is one entry of a schedule. Each kind uses the fields that make sense for it.
 type Fault struct {
@@ -76,8 +92,16 @@ type Fault struct {
 	Delay time.Duration
 }
 
+// Shard is the victim among two shards.
+func (f Fault) Shard() int {
+	if f.Inbound {
+		return 1
+	}
+	return 0
+}
+
 func (f Fault) String() string {
-	text := fmt.Sprintf("%-20s for %4.1f s", f.Kind, f.For.Seconds())
+	text := fmt.Sprintf("%-23s for %4.1f s", f.Kind, f.For.Seconds())
 	way, manner := "to", "silent"
 	if f.Inbound {
 		way = "from"
@@ -86,8 +110,10 @@ func (f Fault) String() string {
 		manner = "reset"
 	}
 	switch f.Kind {
-	case ChannelDown, RestartDatabase, CrashDatabase:
+	case ChannelDown, RestartDatabase, CrashDatabase, KillRouter, MoveChunk:
 		return text
+	case KillPrimary, FreezePrimary, StepDown:
+		return fmt.Sprintf("%s  shard %d", text, f.Shard())
 	case ChannelOneWay, GossipOneWay:
 		return fmt.Sprintf("%s  node %d %s %v, %s", text, f.Node, way, f.Peers, manner)
 	case ChannelTwoWay, GossipTwoWay, Isolate:
@@ -101,9 +127,14 @@ func (f Fault) String() string {
 	}
 }
 
+// Draw draws from the plain deck.
+func Draw(seed uint64, nodes int, pace time.Duration) iter.Seq[Fault] {
+	return Plain.Draw(seed, nodes, pace)
+}
+
 // Draw yields faults without end, in the order of their starts, which are a pace
 // apart on average. The same arguments give the same faults.
-func Draw(seed uint64, nodes int, pace time.Duration) iter.Seq[Fault] {
+func (deck Deck) Draw(seed uint64, nodes int, pace time.Duration) iter.Seq[Fault] {
 	return func(yield func(Fault) bool) {
 		random := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // it must repeat
 		paces := func(least, most float64) time.Duration {
