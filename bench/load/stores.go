@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/troupe/troupe/internal/harness/mongotest"
 	"github.com/troupe/troupe/internal/harness/pgtest"
 )
 
@@ -17,9 +18,11 @@ type Storage int
 const (
 	Directory Storage = iota
 	Database
+	// Mongo is a database on a MongoDB replica set of three.
+	Mongo
 )
 
-// Stores makes a new place for each run. All databases are on one PostgreSQL
+// Stores makes a new place for each run. All PostgreSQL databases are on one
 // server, which starts when it is first needed. The zero value is ready.
 type Stores struct{ server *pgtest.Server }
 
@@ -31,6 +34,13 @@ func (s *Stores) With(ctx context.Context, storage Storage, use func(location st
 			return err
 		}
 		return errors.Join(use(dir), os.RemoveAll(dir))
+	}
+	if storage == Mongo { // its members are not idle enough to stay beside other runs
+		set, err := mongotest.Start(ctx, mongotest.Layout{Members: 3})
+		if err != nil {
+			return err
+		}
+		return errors.Join(use(set.URL("bench")), set.Close())
 	}
 	if s.server == nil {
 		if s.server, err = pgtest.Start(ctx); err != nil {

@@ -39,7 +39,7 @@ type distant struct {
 func startDistant(ctx context.Context, site load.Site) (*Bank, error) {
 	return Start(ctx, site, troupe.Config{
 		Service: "bank", Aggregates: []domain.Definition{accounts, transfers},
-		Sagas:      append(onPaid(func(load.Payment) {}), settle), Projections: []saga.AnyProjection{Balances},
+		Sagas: append(onPaid(func(load.Payment) {}), settle), Projections: []saga.AnyProjection{Balances},
 	})
 }
 

@@ -11,13 +11,14 @@ import (
 	"github.com/troupe/troupe/bench/load"
 	"github.com/troupe/troupe/deploy"
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/store/postgres"
+	"github.com/troupe/troupe/store/anystore"
 )
 
 // Commands are Go calls to one node.
 var (
 	OnPebble   = load.NewSide("troupe on Pebble", load.Directory, openPlain)
 	OnPostgres = load.NewSide("troupe on PostgreSQL", load.Database, openPlain)
+	OnMongo    = load.NewSide("troupe on MongoDB", load.Mongo, openPlain)
 )
 
 func openPlain(ctx context.Context, site load.Site) (load.System, error) {
@@ -43,8 +44,8 @@ func Start(ctx context.Context, site load.Site, config troupe.Config) (b *Bank, 
 	}
 	switch {
 	case config.Store != nil:
-	case strings.HasPrefix(site.Location, "postgres"):
-		if config.Store, err = postgres.Open(ctx, site.Location, postgres.Options{}); err != nil {
+	case strings.Contains(site.Location, "://"):
+		if config.Store, err = anystore.Open(ctx, site.Location, anystore.Options{}); err != nil {
 			return nil, err
 		}
 	default:

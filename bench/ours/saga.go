@@ -62,7 +62,9 @@ func startSagas(ctx context.Context, site load.Site, public string) (*Bank, erro
 	if err != nil {
 		return nil, err
 	}
-	b.balance = func(ctx context.Context, node *troupe.Node, key string) (int64, error) { return settled(ctx, node, node, key) }
+	b.balance = func(ctx context.Context, node *troupe.Node, key string) (int64, error) {
+		return settled(ctx, node, node, key)
+	}
 	return b, nil
 }
 

@@ -44,6 +44,7 @@ var Rows = []Row{
 	{Name: "embedded-hot", about: "the same, on one aggregate", troupe: ours.OnPebble, peer: peer.ActorsOnPebble, goal: 35, hot: true},
 	{Name: "postgres", about: "against a read and an insert", troupe: ours.OnPostgres, peer: peer.Pgx, goal: 8},
 	{Name: "postgres-hot", about: "one aggregate, against an actor", troupe: ours.OnPostgres, peer: peer.ActorsOnPostgres, goal: 20, hot: true},
+	{Name: "mongo", about: "against a read and an insert", troupe: ours.OnMongo, peer: peer.MongoDriver, goal: 4, program: "mongod"},
 	{Name: "channel", about: "against an HTTP/2 request each", troupe: ours.Channel, peer: peer.RequestEach, goal: 12},
 	{Name: "cluster", about: "3 nodes, against protoactor-go", troupe: ours.Cluster, peer: peer.Grains, goal: 2},
 	{Name: "saga", about: "two steps, against DBOS", troupe: ours.Sagas, peer: peer.DBOS, goal: 15},
