@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/store"
@@ -22,7 +23,7 @@ func (s *Store) Append(ctx context.Context, appends []store.Append) ([]store.App
 		for i := range appends {
 			all[i] = s.begin(&appends[i], &results[i])
 		}
-		number := s.drawFor(ctx, all)
+		number := s.drawFor(ctx, all, nil)
 		defer number() //nolint:errcheck // so that the draw does not outlast the call
 		atomic, shards := store.IsAtomic(appends), *s.placement.Load()
 		type way struct {
@@ -88,7 +89,7 @@ func (s *Store) begin(a *store.Append, result *store.Appended) *appending {
 }
 
 // drawFor starts to draw a number for appends, if they need one. For copies it moves the counter past theirs.
-func (s *Store) drawFor(ctx context.Context, appends []*appending) (number func() (uint64, error)) {
+func (s *Store) drawFor(ctx context.Context, appends []*appending, asked *yield) (number func() (uint64, error)) {
 	var fresh bool
 	var inUse uint64
 	for _, a := range appends {
@@ -107,7 +108,7 @@ func (s *Store) drawFor(ctx context.Context, appends []*appending) (number func(
 		if !fresh {
 			return 0, nil
 		}
-		return s.draw(ctx)
+		return s.draw(ctx, asked)
 	})
 	if fresh {
 		go number() //nolint:errcheck // the caller asks for it
@@ -126,6 +127,9 @@ type appendGroup struct {
 	number func() (uint64, error)
 	// next, if set, is a view that has the blocks which the last round's inserts have met.
 	next *view
+	// rounds counts those that have begun, and began is when the last did.
+	rounds int
+	began  time.Time
 }
 
 func (g *appendGroup) open() []*appending {
@@ -158,10 +162,14 @@ func (g *appendGroup) run(ctx context.Context) {
 
 func (g *appendGroup) round(ctx context.Context, first bool) (err error) {
 	open := g.open()
-	if first {
+	var asked *yield
+	if g.rounds++; g.rounds > yieldAfter {
+		asked = newYield(partitionsOf(open, (*appending).partition), time.Since(g.began))
+	}
+	if g.began = time.Now(); first {
 		err = g.awaitBases(ctx)
 	} else {
-		g.number = g.drawFor(ctx, open)
+		g.number = g.drawFor(ctx, open, asked)
 		defer g.number() //nolint:errcheck // so that the draw does not outlast the call
 	}
 	switch {
@@ -235,16 +243,16 @@ func (v *view) place(ctx context.Context, appends []*appending) error {
 	if err != nil {
 		return err
 	}
-	var marks []store.Mark
+	var bases, refused []store.Mark
 	for _, a := range appends {
 		if a.after, a.placed = heads[a.Partition], true; a.after.Head != a.Base {
-			marks = append(marks, a.base())
+			bases = append(bases, a.base())
 		}
 		if a.refused != nil {
-			marks = append(marks, store.Mark{Partition: a.Partition, Head: a.refused.Head})
+			refused = append(refused, store.Mark{Partition: a.Partition, Head: a.refused.Head})
 		}
 	}
-	inLog, err := v.locate(ctx, marks)
+	inLog, err := v.locate(ctx, bases, refused...)
 	if err != nil {
 		return err
 	}
@@ -288,7 +296,7 @@ func (g *appendGroup) numberAbove(ctx context.Context, placed []*appending) (uin
 	}
 	number, err := g.number()
 	if err == nil && highest > 0 && number <= highest {
-		number, err = g.draw(ctx)
+		number, err = g.draw(ctx, nil)
 	}
 	if err == nil && highest > 0 && number <= highest { // the counter has been restored to an earlier time than this log
 		err = cmp.Or(g.advance(ctx, highest), errRaced)
@@ -302,6 +310,9 @@ func (g *appendGroup) write(ctx context.Context, placed []*appending) (err error
 	if slices.ContainsFunc(placed, func(a *appending) bool { return len(a.Records) > 0 }) {
 		if number, err = g.numberAbove(ctx, placed); err != nil {
 			return err
+		}
+		if g.rounds <= yieldAfter {
+			g.awaitYield(ctx, placed)
 		}
 	}
 	var plain []encoded
@@ -322,12 +333,12 @@ func (g *appendGroup) write(ctx context.Context, placed []*appending) (err error
 	if g.atomic || len(plain) > 0 && len(plain[0].blocks) == 0 {
 		return g.insertTogether(ctx, plain)
 	}
-	return writeEach(append(together, nil), func(appends []encoded) error {
+	return inParallel(append(together, nil), func(appends []encoded) error {
 		if appends == nil {
 			return g.insertEach(ctx, plain)
 		}
-		if err := g.insertTogether(ctx, appends); !errors.Is(err, errRaced) {
-			return err
+		if err := g.insertTogether(ctx, appends); err != nil && !errors.Is(err, errRaced) {
+			appends[0].fail(g.explain(err))
 		}
 		return nil
 	})

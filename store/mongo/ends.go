@@ -89,9 +89,9 @@ func (v *view) blockEnds(ctx context.Context, marks []store.Mark) (map[store.Mar
 	return ends, nil
 }
 
-// locate returns those of some marks that are in the log, also in the middle of a block.
-func (v *view) locate(ctx context.Context, marks []store.Mark) (map[store.Mark]end, error) {
-	found, err := v.blockEnds(ctx, marks)
+// locate returns those of some marks that are in the log, also in the middle of a block. It looks for the others only at blocks' ends.
+func (v *view) locate(ctx context.Context, marks []store.Mark, others ...store.Mark) (map[store.Mark]end, error) {
+	found, err := v.blockEnds(ctx, slices.Concat(marks, others))
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,8 @@ type label struct {
 	ID         string `bson:"id"`
 	Partitions int    `bson:"partitions"`
 	// Number is the highest order number that has been drawn or copied.
-	Number int64 `bson:"number"`
+	Number int64  `bson:"number"`
+	Yield  *yield `bson:"yield,omitempty"`
 }
 
 const labelKey = "label"
@@ -54,9 +55,13 @@ func (s *Store) highestNumber(ctx context.Context) (number uint64, err error) {
 	return number, err
 }
 
-// draw returns a number that is higher than all that were drawn before the call.
-func (s *Store) draw(ctx context.Context) (uint64, error) {
-	return s.count(ctx, command("$inc", command("number", int64(1))))
+// draw returns a number that is higher than all that were drawn before the call. The yield may be nil.
+func (s *Store) draw(ctx context.Context, asked *yield) (uint64, error) {
+	update := command("$inc", command("number", int64(1)))
+	if asked != nil {
+		update = append(update, bson.E{Key: "$set", Value: command("yield", asked)})
+	}
+	return s.count(ctx, update)
 }
 
 // advance has later calls draw numbers above one.
@@ -82,5 +87,6 @@ func (s *Store) count(ctx context.Context, update bson.D) (uint64, error) {
 	if err != nil {
 		return 0, fmt.Errorf("draw an order number: %w", err)
 	}
+	s.noteYield(answer.Label.Yield)
 	return uint64(answer.Label.Number), nil
 }

@@ -86,7 +86,7 @@ func openTrapped(t *testing.T, url string, options mongo.Options) (*mongo.Store,
 
 func TestAFlushMayBeLargerThanADocument(t *testing.T) {
 	t.Parallel()
-	s := open(t, mongotest.Database(t), 8)
+	s := open(t, mongotest.Own(t, mongotest.Layout{CacheGB: 1}).URL("large"), 8)
 	large := func(id string) store.Record {
 		record := commit(id)
 		record.Events[0].Data = []byte(`"` + strings.Repeat("x", 3<<20) + `"`)
@@ -232,7 +232,12 @@ func TestProgressIsFencedByDeclarationsThatChangeWhileItIsWritten(t *testing.T) 
 func TestABusyOwnerDoesNotStarveAStandIn(t *testing.T) {
 	t.Parallel()
 	url := mongotest.Database(t)
-	owner, standIn := open(t, url, 1), open(t, url, 1)
+	var inserts atomic.Int64
+	owner, standIn := open(t, url, 1), openWatched(t, url, mongo.Options{}, func(name string, _ bson.Raw) {
+		if time.Sleep(5 * time.Millisecond); name == "insert" { // it is further from the server
+			inserts.Add(1)
+		}
+	})
 	var done atomic.Bool
 	var busy sync.WaitGroup
 	defer busy.Wait()
@@ -247,6 +252,7 @@ func TestABusyOwnerDoesNotStarveAStandIn(t *testing.T) {
 	for i := range 10 {
 		require.NoError(t, appendOne(t, standIn, creation(0, strconv.Itoa(i))).Err)
 	}
+	require.Less(t, inserts.Load(), int64(100))
 }
 
 func TestDamageFailsOnlyTheReadsThatMeetIt(t *testing.T) {

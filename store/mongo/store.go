@@ -32,6 +32,7 @@ type Store struct {
 	counter *shard
 	// underWay holds each *appending by the mark that it means to end at.
 	underWay sync.Map
+	yield    atomic.Pointer[yield]
 	// These pace what slow calls ask for: a search for abandoned transactions, and a new placement.
 	reaping, refreshes rate.Sometimes
 	tasks              *async.Tasks

@@ -28,6 +28,8 @@ type Layout struct {
 	Members int
 	// ElectionTimeout is the servers' own default if 0.
 	ElectionTimeout time.Duration
+	// CacheGB bounds the cache of each, and with it the size of a transaction: 0.25 by default.
+	CacheGB float64
 	// Standalone makes it one server that is in no replica set.
 	Standalone bool
 	// Auth has the servers check rights. Only the first user can be made without any.

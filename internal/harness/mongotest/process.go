@@ -1,6 +1,7 @@
 package mongotest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -42,7 +43,7 @@ func (c *Cluster) launch(ctx context.Context, name string, args ...string) (_ *P
 	p.args = append(args, "--bind_ip", "127.0.0.1", "--port", strconv.Itoa(p.port), "--nounixsocket", "--quiet", //nolint:gocritic // args is not used again
 		"--logpath", "log", "--logappend", "--setParameter", "diagnosticDataCollectionEnabled=false")
 	if name == "mongod" {
-		p.args = append(p.args, "--dbpath", ".", "--wiredTigerCacheSizeGB", "0.25")
+		p.args = append(p.args, "--dbpath", ".", "--wiredTigerCacheSizeGB", fmt.Sprint(cmp.Or(c.layout.CacheGB, 0.25)))
 	}
 	if c.layout.Auth {
 		p.args = append(p.args, "--keyFile", filepath.Join(c.dir, keyFile))

@@ -37,7 +37,7 @@ func (c *Cluster) startSet(ctx context.Context, name string, size int, args ...s
 	}
 	config, first := bson.M{"_id": name, "members": members}, set.Members[0]
 	if timeout := c.layout.ElectionTimeout.Milliseconds(); timeout > 0 {
-		config["settings"] = bson.M{"electionTimeoutMillis": timeout, "heartbeatIntervalMillis": timeout / 4}
+		config["settings"] = bson.M{"electionTimeoutMillis": timeout, "heartbeatIntervalMillis": min(timeout/4, 500)}
 	}
 	if err := first.Run(ctx, bson.D{{Key: "replSetInitiate", Value: config}}, nil); err != nil {
 		return nil, err

@@ -14,7 +14,7 @@ import (
 )
 
 type verifyCommand struct {
-	Store string `arg:"" help:"A store's directory, whose service is stopped, or a postgres:// URL."`
+	Store string `arg:"" help:"A store's directory, whose service is stopped, or a postgres:// or mongodb:// URL."`
 }
 
 func (*verifyCommand) Help() string {
@@ -44,7 +44,7 @@ func (c *verifyCommand) Run(ctx context.Context, t *terminal) (err error) {
 }
 
 type copyCommand struct {
-	From string `arg:"" help:"The store of a stopped service: a directory or a postgres:// URL."`
+	From string `arg:"" help:"The store of a stopped service: a directory or a postgres:// or mongodb:// URL."`
 	To   string `arg:"" help:"Where to make the copy: a new directory, or the URL of a database without a store."`
 
 	WithoutTables bool `help:"Copy the progress of SQL projections, whose tables you move or rebuild yourself."`
