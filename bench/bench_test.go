@@ -18,6 +18,7 @@ import (
 	"github.com/troupe/troupe/bench/ours"
 	"github.com/troupe/troupe/bench/table"
 	"github.com/troupe/troupe/bench/wide"
+	"github.com/troupe/troupe/internal/harness/mongotest"
 	"github.com/troupe/troupe/internal/harness/pgtest"
 )
 
@@ -71,6 +72,9 @@ func TestEverySectionGivesFigures(t *testing.T) {
 	for _, section := range wide.Sections {
 		t.Run(section.Name, func(t *testing.T) {
 			out := briefly(t, stores, "wide", section.Name, "--size=0.0002")
+			if strings.Contains(out, "shards is skipped") {
+				mongotest.Need(t, mongotest.ErrMissing)
+			}
 			require.Regexp(t, `(?m)^  \S.*\d`, out)
 			require.NotRegexp(t, `NaN|Inf`, out)
 		})

@@ -40,6 +40,7 @@ var Sections = []Section{
 	{"import-postgres", postgres.imports(200_000)},
 	{"cold-load", coldLoad},
 	{"scale", scale},
+	{"shards", shards},
 }
 
 // Runner runs sections.
