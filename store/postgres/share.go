@@ -19,7 +19,7 @@ func newShares(connections int32) shares {
 	return shares{
 		swaps:        share{semaphore.NewWeighted(eighths(2))},
 		tails:        share{semaphore.NewWeighted(eighths(2)), together},
-		cells:        share{semaphore.NewWeighted(eighths(2)), together},
+		cells:        share{semaphore.NewWeighted(eighths(3)), together},
 		transactions: share{semaphore.NewWeighted(eighths(3)), together},
 	}
 }
