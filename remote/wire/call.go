@@ -25,6 +25,7 @@ type Call struct {
 	Origin domain.Origin
 }
 
+// call is a call as it is read. [Call.Encode] writes the same members.
 type call struct {
 	Format    int      `json:"format"`
 	CommandID string   `json:"commandId"`
@@ -55,30 +56,41 @@ type callWait struct {
 
 // Encode writes the value of [HeaderCall].
 func (c *Call) Encode() string {
-	origin := &c.Origin
-	encoded := call{
-		Format: format, CommandID: c.CommandID, Tenant: c.Tenant, ActingTenant: nullable(c.Tenant),
-		Owner: nullable(origin.Owner), Space: nullable(origin.Space), Operator: origin.Operator,
-		Facts: message.PropagatedFacts(origin.Facts),
+	o := &c.Origin
+	w := make(strictjson.Writer, 0, 512).Int(`{"format":`, format).Text(`,"commandId":`, c.CommandID).Text(`,"tenantId":`, c.Tenant).
+		Nullable(`,"ownerId":`, o.Owner).Nullable(`,"spaceId":`, o.Space).
+		Text(`,"causation":{"correlationId":`, cmp.Or(o.CorrelationID, c.CommandID)).Nullable(`,"causationId":`, o.CausationID).Int(`,"depth":`, int64(o.Depth))
+	if who := o.Operator; who != nil {
+		w = w.Text(`},"operator":{"id":`, who.ID).Text(`,"tenantId":`, who.Tenant).Bool(`,"actedElsewhere":`, who.ActedElsewhere).Raw("}")
+	} else {
+		w = w.Raw(`},"operator":null`)
 	}
-	encoded.Causation.CorrelationID = cmp.Or(origin.CorrelationID, c.CommandID)
-	encoded.Causation.CausationID, encoded.Causation.Depth = nullable(origin.CausationID), origin.Depth
-	if w := origin.Wait; w != nil {
-		encoded.Wait = &callWait{ID: w.ID, Remaining: mapAll(w.Remaining, toHop), Deadline: w.Deadline}
-		encoded.Wait.Origin.Node, encoded.Wait.Origin.Address, encoded.Wait.Origin.Service = w.Node, w.Address, w.Service
+	if wait := o.Wait; wait != nil {
+		w = w.Text(`,"wait":{"waitId":`, wait.ID).Text(`,"origin":{"node":`, wait.Node).Text(`,"address":`, wait.Address).Text(`,"service":`, wait.Service)
+		w = writeList(w, `},"remaining":`, wait.Remaining, writeHop).Int(`,"deadline":`, wait.Deadline).Raw("}")
+	} else {
+		w = w.Raw(`,"wait":null`)
 	}
-	return base64.RawURLEncoding.EncodeToString(marshal(&encoded))
+	if facts := message.PropagatedFacts(o.Facts); facts != nil {
+		w = w.Value(`,"facts":`, marshal(facts))
+	} else {
+		w = w.Raw(`,"facts":{}`)
+	}
+	return base64.RawURLEncoding.EncodeToString(w.Nullable(`,"actingTenant":`, c.Tenant).Raw("}"))
 }
 
 // DecodeCall reads the value of [HeaderCall] that a service sent. It drops a
 // wait whose client is not that service's own.
 func DecodeCall(value, service string) (Call, error) {
-	var c call
 	data, err := base64.RawURLEncoding.DecodeString(value)
 	if err != nil {
 		return Call{}, errors.New("is not JSON in unpadded base64url")
 	}
-	switch err := strictjson.UnmarshalMessage(data, &c); {
+	c, plain := readPlainCall(data)
+	if !plain {
+		c, err = decodeAnyCall(data)
+	}
+	switch {
 	case err != nil:
 		return Call{}, fmt.Errorf("is unreadable: %w", err)
 	case c.Format != format:
@@ -97,6 +109,11 @@ func DecodeCall(value, service string) (Call, error) {
 		}
 	}
 	return decoded, nil
+}
+
+func decodeAnyCall(data []byte) (c call, _ error) {
+	err := strictjson.UnmarshalMessage(data, &c)
+	return c, err
 }
 
 // MaxTraceHeader bounds what a client can have stored and sent on with each call.
@@ -126,6 +143,9 @@ func ReadTrace(header http.Header) domain.Trace {
 
 // WriteTrace continues a trace in a request.
 func WriteTrace(header http.Header, trace domain.Trace) {
+	if trace == (domain.Trace{}) {
+		return
+	}
 	for name, value := range map[string]string{"Traceparent": trace.Parent, "Tracestate": trace.State, "Baggage": trace.Baggage} {
 		if value != "" {
 			header.Set(name, value)
