@@ -73,6 +73,7 @@ func openRemoteSagas(ctx context.Context, site load.Site) (load.System, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.config.Aggregates = append(b.config.Aggregates, accounts) // the audit's build has no saga, and may not drop what that calls
 	// The bank too is asked after a restart, so that its states come from the store.
 	restarted := sync.OnceValues(func() (*Bank, error) {
 		if err := bank.Node.Stop(ctx); err != nil {

@@ -80,9 +80,9 @@ func (c *Caller) Call(ctx context.Context, contract *domain.Contract, cmd *messa
 	if w := call.Origin.Wait; w != nil {
 		timeout = min(timeout, max(time.Until(time.UnixMilli(w.Deadline)), time.Millisecond))
 	}
-	request.Header.Set(wire.HeaderService, c.config.Service)
-	request.Header.Set(wire.HeaderCall, call.Encode())
-	request.Header.Set(wire.HeaderWaitTimeout, wire.FormatWaitTimeout(timeout))
+	request.Header[wire.HeaderService] = []string{c.config.Service}
+	request.Header[wire.HeaderCall] = []string{call.Encode()}
+	request.Header[wire.HeaderWaitTimeout] = []string{wire.FormatWaitTimeout(timeout)}
 	wire.WriteTrace(request.Header, call.Origin.Trace)
 
 	outcome := c.offer(ctx, c.target(name), cmd, request, timeout+c.config.Grace)

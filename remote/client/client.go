@@ -101,19 +101,24 @@ func (c *Client) addHeaders(r *attempt.Request, tenant string) *domain.Error {
 // repeat makes attempts, each of which lets the server wait up to longest, until
 // judge returns no error to try again after, or the time is up.
 func (c *Client) repeat(ctx context.Context, r *attempt.Request, longest time.Duration, judge func(attempt.Answer, *domain.Error) *domain.Error) {
-	deadline, ok := ctx.Deadline()
-	if !ok {
+	deadline, bounded := ctx.Deadline()
+	if !bounded {
 		deadline = time.Now().Add(patience)
 	}
-	ctx, cancel := context.WithDeadline(ctx, deadline)
-	defer cancel()
 	pauses := backoff.ExponentialBackOff{InitialInterval: 10 * time.Millisecond, MaxInterval: time.Second, Multiplier: 2, RandomizationFactor: 0.5}
 	var url string
 	for {
 		// The server gives up a little before the client, so that it can still say how far it got.
 		left := time.Until(deadline)
 		timeout := min(left-min(left/10, grace), longest)
-		r.Header.Set(wire.HeaderWaitTimeout, wire.FormatWaitTimeout(timeout))
+		r.Header[wire.HeaderWaitTimeout] = []string{wire.FormatWaitTimeout(timeout)}
+		// A first attempt that ends in time by itself is spared the cost of a context.
+		if !bounded && (url != "" || timeout+grace >= left) {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithDeadline(ctx, deadline) //nolint:fatcontext // it happens once
+			defer cancel()                                    //nolint:gocritic // likewise
+			bounded = true
+		}
 		url = c.pool.Next(c.urls, url)
 		err := judge(c.pool.Send(ctx, url, r, timeout+grace))
 		if err == nil {
@@ -123,7 +128,7 @@ func (c *Client) repeat(ctx context.Context, r *attempt.Request, longest time.Du
 		if err.Status == http.StatusTooManyRequests {
 			pause = max(pause, err.RetryAfter) // only load is worth the whole pause: another node may serve the rest
 		}
-		if !async.Sleep(ctx, pause) {
+		if !async.Sleep(ctx, min(pause, time.Until(deadline))) {
 			return
 		}
 	}

@@ -3,20 +3,17 @@ package gateway
 import (
 	"bytes"
 	"fmt"
-	"io"
-	"log/slog"
 	"mime"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/time/rate"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/async"
-	"github.com/troupe/troupe/internal/base/panics"
 	"github.com/troupe/troupe/remote/internal/outbox"
 	"github.com/troupe/troupe/remote/wire"
 )
@@ -35,6 +32,8 @@ type Batches struct {
 	open    *async.Limit
 	command http.Handler
 	faults  rate.Sometimes
+	// spare holds used values of [lineExchange].
+	spare sync.Pool
 }
 
 // PublicBatches returns those of the public port. Watch wraps the handler of each command.
@@ -155,8 +154,8 @@ func (b *Batches) run(w http.ResponseWriter, r *http.Request, lines []wire.Line)
 	running.Store(int64(len(lines)))
 	for i := range lines {
 		go func() {
-			b.serveLine(r, shared, lines[i], &lineWriter{line: i + 1, answers: answers})
-			if running.Add(-1) == 0 {
+			growStack()
+			if b.serveLine(r, shared, i+1, &lines[i], answers); running.Add(-1) == 0 {
 				answers.End()
 			}
 		}()
@@ -175,85 +174,3 @@ func (b *Batches) run(w http.ResponseWriter, r *http.Request, lines []wire.Line)
 	b.open.Release(unwritten)
 }
 
-type headerField struct {
-	name   string
-	values []string
-}
-
-// sharedHeaders returns what each line takes from its batch.
-func sharedHeaders(batch http.Header) []headerField {
-	shared := []headerField{{"Content-Type", []string{wire.TypeJSON}}}
-	for name, values := range batch {
-		switch name {
-		case "Content-Type", "Content-Length", "Accept":
-		default:
-			shared = append(shared, headerField{name, values})
-		}
-	}
-	return shared
-}
-
-func (b *Batches) serveLine(batch *http.Request, shared []headerField, line wire.Line, w *lineWriter) {
-	target, err := url.ParseRequestURI(line.Path)
-	if err != nil {
-		wire.WriteStatus(w, http.StatusBadRequest, "the path is not validly escaped")
-		w.send()
-		return
-	}
-	for _, field := range shared {
-		if field.name == wire.HeaderScope || line.Header[field.name] == nil { // a proxy may have set the scope
-			line.Header[field.name] = field.values
-		}
-	}
-	r := *batch
-	r.URL, r.RequestURI, r.Header, r.TransferEncoding = target, line.Path, line.Header, nil
-	r.Body, r.ContentLength = newLineBody(line.Body), int64(len(line.Body))
-	// As net/http would, this leaves a command whose handler panics with no answer.
-	if err := panics.Catch(func() error { b.command.ServeHTTP(w, &r); return nil }); err != nil {
-		b.faults.Do(func() { b.gateway.config.Logger.Error("a command of a batch panicked", slog.String("error", panics.Explain(err))) })
-		return
-	}
-	w.send()
-}
-
-// lineBody is a body that is in memory already.
-type lineBody struct {
-	bytes.Reader
-	whole []byte
-}
-
-func newLineBody(body []byte) io.ReadCloser {
-	b := &lineBody{whole: body}
-	b.Reset(body)
-	return b
-}
-
-func (*lineBody) Close() error { return nil }
-
-// lineWriter is the [http.ResponseWriter] of one line.
-type lineWriter struct {
-	line, status int
-	header       http.Header
-	body         []byte
-	answers      *outbox.Outbox
-}
-
-func (w *lineWriter) Header() http.Header {
-	if w.header == nil {
-		w.header = http.Header{}
-	}
-	return w.header
-}
-
-func (w *lineWriter) WriteHeader(status int) { w.status = status }
-
-func (w *lineWriter) Write(p []byte) (int, error) {
-	w.body = append(w.body, p...)
-	return len(p), nil
-}
-
-func (w *lineWriter) send() {
-	w.answers.Put(func(waiting []byte) []byte {
-		return wire.AppendLineAnswer(waiting, wire.LineAnswer{Line: w.line, Status: w.status, Header: w.header, Body: w.body})
-	})
-}

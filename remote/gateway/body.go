@@ -35,8 +35,8 @@ func (x *exchange) readBody() (body []byte, ok bool) {
 
 // receive takes room for a large body only once it proves to be one: announcing it costs a client nothing.
 func (x *exchange) receive() (body []byte, ok bool) {
-	if line, ok := x.r.Body.(*lineBody); ok { // its batch was within the limit, and has the room
-		return line.whole, true
+	if line, ok := x.r.Body.(*lineBody); ok { // its batch is within the limit, and holds the room
+		return bytes.Clone(line.whole), true // an event may keep its command's body, and must not keep the batch
 	}
 	limit, size := int64(message.MaxBody), x.r.ContentLength
 	if x.internal {

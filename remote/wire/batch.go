@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/textproto"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/net/http/httpguts"
@@ -51,17 +53,23 @@ func IsLineHeader(name string) bool { return slices.Contains(lineHeaders, name) 
 // Line is one command of a batch.
 type Line struct {
 	// Path is escaped, as in a request.
-	Path   string
-	Header http.Header
+	Path    string
+	Headers []Field
 	// Body is JSON, or empty.
 	Body []byte
 }
 
-// AppendLine appends a line with those of its headers that a line can set. It reports
-// false if the command would not come out as it went in, and so needs a request of its own.
-func AppendLine(to []byte, l Line) ([]byte, bool) {
-	w, separator := strictjson.Writer(to).Text(`{"path":`, l.Path).Raw(`,"headers":{`), `"`
-	for name, values := range l.Header {
+// Field is a header with its one value, which is in an array so that an [http.Header] can point at it.
+type Field struct {
+	Name  string
+	Value [1]string
+}
+
+// AppendLine appends a request as a line, with those of its headers that a line can set. It reports
+// false if the request would not come out as it went in, and so must be sent by itself.
+func AppendLine(to []byte, path string, header http.Header, body []byte) ([]byte, bool) {
+	w, separator := strictjson.Writer(to).Text(`{"path":`, path).Raw(`,"headers":{`), `"`
+	for name, values := range header {
 		if !IsLineHeader(name) {
 			continue
 		}
@@ -70,14 +78,14 @@ func AppendLine(to []byte, l Line) ([]byte, bool) {
 		}
 		w, separator = w.Raw(separator).Raw(name).Text(`":`, values[0]), `,"`
 	}
-	if !isLinePath(l.Path) || bytes.IndexByte(l.Body, '\n') >= 0 || !jsontext.Value(l.Body).IsValid() {
+	if !isLinePath(path) || bytes.IndexByte(body, '\n') >= 0 || !jsontext.Value(body).IsValid(repeatsPass) {
 		return to, false
 	}
-	return w.Value(`},"body":`, l.Body).Raw("}\n"), true
+	return w.Value(`},"body":`, body).Raw("}\n"), true
 }
 
 func isLineText(text string) bool {
-	return httpguts.ValidHeaderFieldValue(text) && strings.ToValidUTF8(text, "") == text && strings.TrimSpace(text) == text
+	return httpguts.ValidHeaderFieldValue(text) && utf8.ValidString(text) && textproto.TrimString(text) == text
 }
 
 func isLinePath(path string) bool { return strings.HasPrefix(path, "/") && isLineText(path) }
@@ -92,7 +100,7 @@ func ReadBatch(data []byte) ([]Line, error) {
 	if count > MaxBatchLines {
 		return nil, fmt.Errorf("it has %d lines, and the limit is %d", count, MaxBatchLines)
 	}
-	var r lineReader
+	r := lineReader{fields: make([]Field, 0, 3*count)}
 	lines := make([]Line, 0, count)
 	for text := range bytes.SplitSeq(data, newline) {
 		line, err := r.read(text)
@@ -108,6 +116,7 @@ func ReadBatch(data []byte) ([]Line, error) {
 type lineReader struct {
 	source  bytes.Buffer
 	decoder jsontext.Decoder
+	fields  []Field // of all lines
 }
 
 // A line checks its own names for repeats, and a body's are the command's concern.
@@ -120,12 +129,12 @@ func (r *lineReader) read(text []byte) (l Line, _ error) {
 		switch {
 		case string(name) == "path" && l.Path == "":
 			var path []byte
-			if path, err = r.text(); err == nil && !isLinePath(string(path)) {
+			path, err = r.text()
+			if l.Path = string(path); err == nil && !isLinePath(l.Path) {
 				return errors.New("its path must start with a slash, and have no control character")
 			}
-			l.Path = string(path)
-		case string(name) == "headers" && l.Header == nil:
-			l.Header, err = r.headers()
+		case string(name) == "headers" && l.Headers == nil:
+			l.Headers, err = r.headers()
 		case string(name) == "body" && l.Body == nil:
 			var body jsontext.Value
 			if body, err = r.decoder.ReadValue(); err == nil {
@@ -146,26 +155,26 @@ func (r *lineReader) read(text []byte) (l Line, _ error) {
 		return l, errors.New("there is text after its object")
 	case l.Path == "":
 		return l, errors.New(`it has no "path"`)
-	case l.Header == nil:
-		l.Header = http.Header{}
 	}
 	return l, nil
 }
 
-func (r *lineReader) headers() (http.Header, error) {
-	header, values := http.Header{}, make([]string, 0, 3)
-	return header, r.members(func(name []byte) error {
+func (r *lineReader) headers() ([]Field, error) {
+	first := len(r.fields)
+	err := r.members(func(name []byte) error {
 		i := slices.IndexFunc(lineHeaders, func(known string) bool { return len(known) == len(name) && strings.EqualFold(known, string(name)) })
-		if i < 0 || header[lineHeaders[i]] != nil {
+		if i < 0 || slices.ContainsFunc(r.fields[first:], func(f Field) bool { return f.Name == lineHeaders[i] }) {
 			return fmt.Errorf("the header %.100q is repeated, or is not one that a line can set", name)
 		}
-		value, err := r.text()
-		if values = append(values, string(value)); err == nil && !isLineText(values[len(values)-1]) {
+		text, err := r.text()
+		value := string(text)
+		if err == nil && !isLineText(value) {
 			return fmt.Errorf("%s is padded, or has a control character", lineHeaders[i])
 		}
-		header[lineHeaders[i]] = slices.Clip(values[len(values)-1:])
+		r.fields = append(r.fields, Field{lineHeaders[i], [1]string{value}})
 		return err
 	})
+	return slices.Clip(r.fields[first:]), err
 }
 
 // members reads an object. For each of its names, read must read the value.

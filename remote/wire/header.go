@@ -50,15 +50,16 @@ const (
 
 const maxServiceName = 253
 
-var (
-	serviceName  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
-	entityTag    = regexp.MustCompile(`^"(0|[1-9][0-9]*)(?:-[0-9A-Fa-f]+)?"$`)
-	shortTimeout = regexp.MustCompile(`^[0-9]{1,9}(?:ms|s|m)$`)
-)
+var entityTag = regexp.MustCompile(`^"(0|[1-9][0-9]*)(?:-[0-9A-Fa-f]+)?"$`)
 
 // IsServiceName reports whether name can stand in [HeaderService].
 func IsServiceName(name string) bool {
-	return len(name) <= maxServiceName && serviceName.MatchString(name)
+	for i, c := range []byte(name) {
+		if ('a' > c || c > 'z') && ('A' > c || c > 'Z') && ('0' > c || c > '9') && (i == 0 || c != '.' && c != '_' && c != '-') {
+			return false
+		}
+	}
+	return name != "" && len(name) <= maxServiceName
 }
 
 // ParseRequestID returns the id that a request gives in either of the two headers for it, if any.
@@ -110,7 +111,7 @@ func FormatIfMatch(version int64) string { return `"` + strconv.FormatInt(versio
 // ParseWaitTimeout reads [HeaderWaitTimeout], and lowers it to limit.
 func ParseWaitTimeout(value string, limit time.Duration) (time.Duration, error) {
 	var timeout time.Duration
-	if value = strings.TrimSpace(value); shortTimeout.MatchString(value) {
+	if value = strings.TrimSpace(value); isShortTimeout(value) {
 		var err error
 		if timeout, err = time.ParseDuration(value); err != nil {
 			timeout = limit // it can only have overflowed
@@ -125,6 +126,13 @@ func ParseWaitTimeout(value string, limit time.Duration) (time.Duration, error) 
 		return 0, fmt.Errorf("%s must be at least 1 ms, written like 1500ms, 10s or PT10S", HeaderWaitTimeout)
 	}
 	return min(timeout, limit), nil
+}
+
+// isShortTimeout reports whether a value is 1 to 9 digits, and then ms, s or m.
+func isShortTimeout(value string) bool {
+	unit := strings.TrimLeft(value, "0123456789")
+	digits := len(value) - len(unit)
+	return digits >= 1 && digits <= 9 && (unit == "ms" || unit == "s" || unit == "m")
 }
 
 // FormatWaitTimeout writes a timeout, as at least 1 ms.

@@ -65,8 +65,6 @@ type hop struct {
 	Subscription nullable     `json:"subscription"`
 }
 
-func toHop(h domain.Hop) hop { return hop{h.Stage, nullable(h.Context), nullable(h.Subscription)} }
-
 func (h hop) domain() domain.Hop {
 	return domain.Hop{Stage: h.Stage, Context: string(h.Context), Subscription: string(h.Subscription)}
 }

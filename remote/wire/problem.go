@@ -100,6 +100,16 @@ func ReadAnswer(status int, header http.Header, body []byte) message.Outcome {
 	return outcome
 }
 
+// ReadAnswerTo is [ReadAnswer], but quicker for the usual answer to a known command.
+func ReadAnswerTo(cmd *message.Command, status int, header http.Header, body []byte) message.Outcome {
+	if status == http.StatusOK {
+		if outcome, ok := readPlainResult(body, cmd); ok {
+			return outcome
+		}
+	}
+	return ReadAnswer(status, header, body)
+}
+
 // ReadProblem makes an outcome of an answer that is no success.
 func ReadProblem(status int, header http.Header, body []byte) message.Outcome {
 	var p problem

@@ -115,13 +115,6 @@ func statusOr(status int, isRejection bool) int {
 
 // decodeResult reads a command result.
 func decodeResult(data []byte) (message.Outcome, error) {
-	if outcome, ok := readPlainResult(data); ok {
-		return outcome, nil
-	}
-	return decodeAnyResult(data)
-}
-
-func decodeAnyResult(data []byte) (message.Outcome, error) {
 	var r result
 	if err := strictjson.UnmarshalMessage(data, &r); err != nil {
 		return message.Outcome{}, err

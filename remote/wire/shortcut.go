@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"cmp"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
 	"github.com/troupe/troupe/internal/message"
@@ -33,17 +35,17 @@ func (r *plainReader) known(syntax, usual string) string {
 	return usual
 }
 
-// readPlainResult reads a commit's result that has no reply.
-func readPlainResult(data []byte) (o message.Outcome, ok bool) {
+// readPlainResult reads a commit's result that has no reply. It shares the strings of the command that it is likely to be for.
+func readPlainResult(data []byte, cmd *message.Command) (o message.Outcome, ok bool) {
 	r := plainReader{strictjson.NewCursor(data)}
-	o.CommandID = r.text(`{"format":1,"commandId":`)
-	o.RequestID, o.CorrelationID = r.known(`,"requestId":`, o.CommandID), r.known(`,"correlationId":`, o.CommandID)
-	o.Ref.Kind = domain.Kind{Context: r.text(`,"ref":{"type":{"context":`), Name: r.text(`,"name":`)}
-	o.Ref.Tenant, o.Ref.ID = r.known(`},"tenantId":`, domain.DefaultTenant), r.text(`,"id":`)
+	o.CommandID = r.known(`{"format":1,"commandId":`, cmd.ID)
+	o.RequestID, o.CorrelationID = r.known(`,"requestId":`, cmd.RequestID), r.known(`,"correlationId":`, o.CommandID)
+	o.Ref.Kind = domain.Kind{Context: r.known(`,"ref":{"type":{"context":`, cmd.Ref.Kind.Context), Name: r.known(`,"name":`, cmd.Ref.Kind.Name)}
+	o.Ref.Tenant, o.Ref.ID = r.known(`},"tenantId":`, cmp.Or(cmd.Ref.Tenant, domain.DefaultTenant)), r.known(`,"id":`, cmd.Ref.ID)
 	o.Hop = domain.Committed(r.known(`},"hop":{"stage":"committed","context":`, o.Ref.Kind.Context))
 	r.known(`,"subscription":null},"function":{"kind":"command","context":`, o.Ref.Kind.Context)
 	r.known(`,"processor":`, o.Ref.Kind.Name)
-	o.Command = r.text(`,"name":`)
+	o.Command = r.known(`,"name":`, cmd.Name)
 	r.Expect(`},"status":"succeeded","version":`)
 	o.Version = r.Int()
 	r.Expect(`,"duplicate":`)

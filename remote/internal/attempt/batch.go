@@ -22,8 +22,8 @@ import (
 const (
 	// maxAlone is how many commands may be open on an instance before further ones are batched. Fewer seldom meet in a batch.
 	maxAlone = 4
-	// maxLine is the size of the largest line. A command beyond it gains little from sharing a request.
-	maxLine = 16 << 10
+	// maxBody is the size of the largest body in a batch, and maxLine that of its line. A larger one gains little from sharing a request.
+	maxBody, maxLine = 16 << 10, 32 << 10
 	// maxLineAnswer has ample room for the largest reply or rejection.
 	maxLineAnswer = 1 << 20
 	// batchTimeout only ends a response that goes on after its last answer: each command has a timeout of its own.
@@ -43,7 +43,7 @@ type batch struct {
 	shared http.Header // what its commands have in common
 	cancel context.CancelFunc
 
-	// The pool's mutex guards these. Once it is sealed, members does not change.
+	// The pool's mutex guards these. Once it is sealed, members belongs to the batch's goroutine.
 	members []*member
 	size    int
 	sealed  bool
@@ -55,43 +55,61 @@ type batch struct {
 	body *bytes.Reader // belongs to net/http's writer
 }
 
-// member is a command in a batch.
+// member is a command in a batch. Members are pooled.
 type member struct {
-	line []byte
-	// done is told once, when the fields below are set. They belong to the batch's goroutine until then.
-	done   chan struct{}
-	ended  bool
+	line  []byte
+	timer *time.Timer
+	// done is told once, when the ending is set. After that the batch does not touch the member.
+	done chan struct{}
+	ending
+}
+
+type ending struct {
 	answer Answer
 	err    *domain.Error
 	// refused says that the batch was turned away, so the command has not run and needs a request of its own.
 	refused bool
 }
 
-func (m *member) end() {
-	m.ended = true
-	m.done <- struct{}{}
-}
-
 // sendInBatch makes an attempt as part of a batch. If it reports false, the command has not run.
 func (p *Pool) sendInBatch(ctx context.Context, to *instance, r *Request, timeout time.Duration) (_ Answer, _ *domain.Error, made bool) {
-	line, fits := wire.AppendLine(make([]byte, 0, len(r.Body)+256), wire.Line{Path: r.Target, Header: r.Header, Body: r.Body})
-	if !fits || len(line) > maxLine || ctx.Err() != nil {
+	if len(r.Body) > maxBody || ctx.Err() != nil {
 		return Answer{}, nil, false
 	}
-	m := &member{line: line, done: make(chan struct{}, 1)}
-	b := p.join(to, m, r.Header)
-	timer := time.NewTimer(timeout)
-	defer timer.Stop()
-	select {
-	case <-m.done:
-		b.leave(m, nil)
-		return m.answer, m.err, !m.refused
-	case <-ctx.Done():
-		return Answer{}, b.leave(m, ctx.Err()), true
-	case <-timer.C:
-		p.avoid(to)
-		return Answer{}, b.leave(m, context.DeadlineExceeded), true
+	m, pooled := p.members.Get().(*member)
+	if pooled {
+		m.timer.Reset(timeout)
+	} else {
+		m = &member{done: make(chan struct{}, 1), timer: time.NewTimer(timeout)}
 	}
+	ended, fits := ending{refused: true}, false
+	if m.line, fits = wire.AppendLine(m.line[:0], r.Target, r.Header, r.Body); fits && len(m.line) <= maxLine {
+		b := p.join(to, m, r.Header)
+		select {
+		case <-m.done:
+			ended, m.ending = m.ending, ending{}
+			b.leave(m, nil)
+		case <-ctx.Done():
+			m.timer.Stop()
+			return Answer{}, b.leave(m, ctx.Err()), true
+		case <-m.timer.C:
+			p.avoid(to)
+			return Answer{}, b.leave(m, context.DeadlineExceeded), true
+		}
+	}
+	m.timer.Stop()
+	p.members.Put(m)
+	return ended.answer, ended.err, !ended.refused
+}
+
+// end gives the member at an index its ending, unless it has had one. The batch is sealed.
+func (b *batch) end(index int, e ending) bool {
+	m := b.members[index]
+	if m != nil {
+		b.members[index], m.ending = nil, e
+		m.done <- struct{}{}
+	}
+	return m != nil
 }
 
 // join adds a command to the instance's latest batch, or starts another.
@@ -163,21 +181,28 @@ func (b *batch) seal() {
 // Read implements [io.Reader], for the request's body.
 func (b *batch) Read(into []byte) (int, error) {
 	if b.body == nil {
-		b.pool.mu.Lock()
-		ended := b.sealed
-		b.sent = b.sent || !ended
-		b.seal()
-		b.pool.mu.Unlock()
-		if ended { // its members may have been told that they are unsent
-			return 0, errors.New("the batch has ended")
-		}
-		lines := make([]byte, 0, b.size)
-		for _, m := range b.members {
-			lines = append(lines, m.line...)
-		}
-		b.body = bytes.NewReader(lines)
+		b.body = bytes.NewReader(b.takeLines())
+	}
+	if b.body.Size() == 0 {
+		return 0, errors.New("the batch has ended")
 	}
 	return b.body.Read(into)
+}
+
+// takeLines returns none if the batch is sealed already, since its members may have been told that they are unsent.
+func (b *batch) takeLines() []byte {
+	b.pool.mu.Lock()
+	defer b.pool.mu.Unlock()
+	if b.sealed {
+		return nil
+	}
+	b.seal()
+	b.sent = true
+	lines := make([]byte, 0, b.size)
+	for _, m := range b.members {
+		lines = append(lines, m.line...)
+	}
+	return lines
 }
 
 // run sends the batch, and ends each of its members.
@@ -207,18 +232,16 @@ func (b *batch) run(ctx context.Context) {
 	if whole.Status != 0 {
 		b.to.noBatchUntil = time.Now().Add(batchPause)
 	}
-	for _, m := range b.members {
+	for i, m := range b.members {
 		switch {
-		case m.ended:
-			continue
+		case m == nil:
 		case whole.Status >= http.StatusMultipleChoices && whole.Status < http.StatusInternalServerError, whole.Status != 0 && !b.sent:
-			m.refused = true
+			b.end(i, ending{refused: true})
 		case whole.Status >= http.StatusInternalServerError && err == nil: // it says as much, or as little, as it would of one command
-			m.answer = whole
+			b.end(i, ending{answer: whole})
 		default:
-			m.err = b.failure(cause)
+			b.end(i, ending{err: b.failure(cause)})
 		}
-		m.end()
 	}
 }
 
@@ -228,10 +251,7 @@ var answerBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 func (b *batch) readAnswers(body io.Reader) error {
 	b.pool.mu.Lock()
 	b.seal()
-	members := b.members
-	if !b.sent {
-		members = nil
-	}
+	sent := b.sent
 	b.pool.mu.Unlock()
 
 	buffer := answerBuffers.Get().(*[32 << 10]byte)
@@ -245,12 +265,9 @@ func (b *batch) readAnswers(body io.Reader) error {
 			if err != nil {
 				return err
 			}
-			if a.Line > len(members) || members[a.Line-1].ended {
+			if !sent || a.Line > len(b.members) || !b.end(a.Line-1, ending{answer: Answer{a.Status, a.Header, a.Body}}) {
 				return fmt.Errorf("line %d of the batch was not sent, or is answered twice", a.Line)
 			}
-			m := members[a.Line-1]
-			m.answer = Answer{a.Status, a.Header, a.Body}
-			m.end()
 		}
 	}
 	return scanner.Err()

@@ -10,6 +10,8 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
+var sendsJSON, takesJSON = []string{wire.TypeJSON}, []string{wire.TypeJSON + ", " + wire.TypeProblem}
+
 // ForCommand returns the request that sends a command on its contract's route,
 // with the headers that both ports take.
 func ForCommand(contract *domain.Contract, cmd *message.Command) (*Request, *domain.Error) {
@@ -29,11 +31,7 @@ func ForCommand(contract *domain.Contract, cmd *message.Command) (*Request, *dom
 	}
 	r := &Request{
 		Method: route.Method, Target: strings.Replace(route.Path, "{id}", url.PathEscape(cmd.Ref.ID), 1), Body: cmd.Body,
-		Header: http.Header{
-			"Content-Type":       {wire.TypeJSON},
-			"Accept":             {wire.TypeJSON + ", " + wire.TypeProblem},
-			wire.HeaderRequestID: {cmd.RequestID},
-		},
+		Header:  http.Header{"Content-Type": sendsJSON, "Accept": takesJSON, wire.HeaderRequestID: {cmd.RequestID}},
 		command: route.Method == http.MethodPost,
 	}
 	if cmd.Expected != nil {
@@ -46,7 +44,7 @@ func ForCommand(contract *domain.Contract, cmd *message.Command) (*Request, *dom
 // names the command.
 func Outcome(cmd *message.Command, answer Answer, err *domain.Error) message.Outcome {
 	if err == nil {
-		outcome := wire.ReadAnswer(answer.Status, answer.Header, answer.Body)
+		outcome := wire.ReadAnswerTo(cmd, answer.Status, answer.Header, answer.Body)
 		if outcome.CommandID != "" {
 			return outcome
 		}

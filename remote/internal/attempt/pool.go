@@ -31,6 +31,8 @@ var errFrozen = errors.New("the instance shows no life")
 // instance from a slow command. It is safe for concurrent use.
 type Pool struct {
 	sender *Sender
+	// members is the pool's own, since a channel must stay in its synctest bubble.
+	members sync.Pool
 
 	mu        sync.Mutex
 	turn      int
