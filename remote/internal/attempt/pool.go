@@ -31,6 +31,8 @@ var errFrozen = errors.New("the instance shows no life")
 // instance from a slow command. It is safe for concurrent use.
 type Pool struct {
 	sender *Sender
+	// members is the pool's own, since a channel must stay in its synctest bubble.
+	members sync.Pool
 
 	mu        sync.Mutex
 	turn      int
@@ -80,7 +82,9 @@ func (p *Pool) Order(urls []string) []string {
 	}
 	p.turn++
 	if len(p.instances) > len(order) {
-		maps.DeleteFunc(p.instances, func(url string, i *instance) bool { return len(i.open) == 0 && i.commands == 0 && !slices.Contains(order, url) })
+		maps.DeleteFunc(p.instances, func(url string, i *instance) bool {
+			return len(i.open) == 0 && i.commands == 0 && !slices.Contains(order, url)
+		})
 	}
 	return order
 }
