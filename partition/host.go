@@ -18,6 +18,7 @@ import (
 	"github.com/troupe/troupe/actor"
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/core/fair"
 	"github.com/troupe/troupe/internal/core/owner"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/store"
@@ -74,7 +75,7 @@ type Host struct {
 	waiters sync.Pool
 
 	inboxes   []*inbox
-	inFlight  *async.Limit
+	capacity  *capacity
 	replays   *async.Limit
 	cached    atomic.Int64 // the bytes in all owners' caches
 	committer *committer
@@ -100,7 +101,7 @@ func StartHost(ctx context.Context, config HostConfig) (*Host, error) {
 			SnapshotInterval: config.SnapshotInterval, FilterBytes: int(config.CacheBytes / filterShare), FilterSeed: newSeed(), StateCheck: config.StateCheck,
 		},
 		ids:      message.IDs{Prefix: strings.ToLower(rand.Text()[:16]) + "-"},
-		inFlight: async.NewLimit(config.InFlight, config.InFlightBytes),
+		capacity: newCapacity(fair.Size{Count: config.InFlight, Bytes: config.InFlightBytes}),
 		replays:  async.NewLimit(maxReplays, 0),
 		watchdog: actor.NewWatchdog[aggregate.Call](patience),
 		log:      pacedLog{logger: config.Logger, trouble: rate.Sometimes{Interval: time.Second}},
@@ -165,8 +166,10 @@ func (h *Host) Stats() (started time.Time, sum owner.Stats) {
 // unknown if it was being decided.
 func (h *Host) Stop(ctx context.Context) error {
 	var drainErr error
-	if err := async.Await(ctx, h.inFlight.Close()); err != nil {
-		drainErr = fmt.Errorf("commands were still in flight: %w", err)
+	for _, drained := range h.capacity.close() {
+		if err := async.Await(ctx, drained); err != nil {
+			drainErr = fmt.Errorf("commands were still in flight: %w", err)
+		}
 	}
 	stopped := []<-chan struct{}{h.tasks.Stop()}
 	for _, in := range h.inboxes {

@@ -50,7 +50,7 @@ func (h *Host) Import(ctx context.Context, entries []domain.Entry) (domain.Impor
 	}
 	defer im.endTurn()
 	for range importAttempts {
-		if h.inFlight.Closed() {
+		if h.capacity.Closed() {
 			return domain.Imported{}, message.Stopping()
 		}
 		if im.cache == nil {
@@ -107,7 +107,7 @@ func (im *importer) explain(ctx context.Context, err error) error {
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case im.host.inFlight.Closed():
+	case im.host.capacity.Closed():
 		return message.Stopping()
 	case shown:
 		return err

@@ -33,10 +33,11 @@ type inbox struct {
 type mail struct {
 	inputs []owner.Input
 	jobs   []*owner.Job
+	since  time.Time // when the first job came, unless that is from an owner that was replaced
 }
 
 func newInbox(h *Host, partition int) *inbox {
-	in := &inbox{host: h, partition: partition, admission: owner.NewAdmission(h.inFlight, h.config.InFlightPerAggregate)}
+	in := &inbox{host: h, partition: partition, admission: owner.NewAdmission(h.capacity, h.config.InFlightPerAggregate)}
 	in.owner, in.timer = spawnOwner(in), time.AfterFunc(time.Hour, in.expire)
 	in.timer.Stop()
 	return in
@@ -66,7 +67,9 @@ func (in *inbox) submit(now time.Time, j *owner.Job) *domain.Error {
 	in.mu.Lock()
 	refusal := in.admission.Admit(now, j)
 	if refusal == nil {
-		in.mail.jobs = append(in.mail.jobs, j)
+		if in.mail.jobs = append(in.mail.jobs, j); in.mail.since.IsZero() {
+			in.mail.since = now
+		}
 	}
 	in.unlock(refusal == nil, nil)
 	return refusal
@@ -85,7 +88,7 @@ func (in *inbox) take(used mail) mail {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	taken := in.mail
-	in.mail, in.told, in.waiting = mail{used.inputs[:0], used.jobs[:0]}, false, false
+	in.mail, in.told, in.waiting = mail{inputs: used.inputs[:0], jobs: used.jobs[:0]}, false, false
 	return taken
 }
 

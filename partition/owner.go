@@ -64,6 +64,9 @@ func (turn) Deliver(o *ownerActor) {
 		o.core.Submit(j)
 	}
 	began := time.Now()
+	if !o.mail.since.IsZero() {
+		o.capacity.waited(began.Sub(o.mail.since))
+	}
 	now := began
 	for o.core.Decide(now) && o.core.HasWork() && now.Sub(began) < longestTurn {
 		now = began.Add(time.Since(began)) // which costs half of what time.Now does

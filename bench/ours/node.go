@@ -97,3 +97,8 @@ type reached struct {
 }
 
 func (r reached) Send(ctx context.Context, command load.Command) error { return r.way(ctx, command) }
+
+// SendFor is like Send, for another tenant, whose accounts are not part of the total.
+func (b *Bank) SendFor(ctx context.Context, tenant string, command load.Command) error {
+	return b.send(ctx, payment(command).ForTenant(tenant))
+}

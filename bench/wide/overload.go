@@ -77,15 +77,8 @@ var runOverloaded = child.New("overload", func(ctx context.Context, t overloadTr
 		return o, err
 	}
 	loop := load.Loop{System: bank, Shape: t.Shape}
-	if err := loop.Prime(ctx, 4*t.Warmup); err != nil {
+	if o.Peak, err = peakOf(ctx, &loop, t.Trial); err != nil {
 		return o, err
-	}
-	for _, loop.Callers = range []int{t.Callers, 4 * t.Callers} {
-		closed, err := loop.For(ctx, t.Duration)
-		if err != nil {
-			return o, err
-		}
-		o.Peak = max(o.Peak, closed.PerSecond)
 	}
 
 	f := flood{system: bank, accounts: t.Accounts}
@@ -107,6 +100,21 @@ var runOverloaded = child.New("overload", func(ctx context.Context, t overloadTr
 	}
 	return o, err
 })
+
+// peakOf returns the best rate of a closed loop.
+func peakOf(ctx context.Context, loop *load.Loop, t load.Trial) (peak float64, _ error) {
+	if err := loop.Prime(ctx, 4*t.Warmup); err != nil {
+		return 0, err
+	}
+	for _, loop.Callers = range []int{t.Callers, 4 * t.Callers} {
+		closed, err := loop.For(ctx, t.Duration)
+		if err != nil {
+			return 0, err
+		}
+		peak = max(peak, closed.PerSecond)
+	}
+	return peak, nil
+}
 
 // flood is an open loop: each command is sent when it is due, on a goroutine of
 // its own, whatever became of those before. None is repeated.

@@ -29,6 +29,7 @@ var Sections = []Section{
 	{"idle", pebble.idle},
 	{"idle-postgres", postgres.idle},
 	{"overload", overload},
+	{"neighbour", neighbour},
 	{"ceilings", pebble.committer},
 	{"ceilings-postgres", postgres.committer},
 	{"ceilings-channel", channelCeilings},

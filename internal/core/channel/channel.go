@@ -12,7 +12,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/troupe/troupe/internal/core/fair"
 	"github.com/troupe/troupe/internal/core/router"
+	"github.com/troupe/troupe/internal/message"
 )
 
 const (
@@ -31,7 +33,7 @@ var (
 type Config struct {
 	// Slots is how many forwards may be open on the peer at a time.
 	Slots int
-	// MaxForwards and MaxBytes bound those that are open or queued.
+	// MaxForwards and MaxBytes bound those that are open or queued, apart from a [fair.Reserve] for further tenants.
 	MaxForwards int
 	MaxBytes    int64
 	// Grace is how long after a forward's deadline its reply still counts.
@@ -54,7 +56,9 @@ type Core struct {
 
 	queue []*router.Forward
 	open  map[uint64]slot
-	bytes int64
+	// used is how much of the common room the forwards take.
+	used, common fair.Size
+	reserve      *fair.Reserve
 	// expiry is when to look for queued forwards past their deadline, and open ones past their grace. It may be too early.
 	expiry time.Time
 	// writeDue is when the connection must have taken the last write. It is zero once it has.
@@ -79,8 +83,19 @@ const (
 // slot is held by a forward that was sent. It stays taken if the forward is cancelled, since the peer may still be working on it.
 type slot struct {
 	forward *router.Forward // nil once cancelled
-	bytes   int64
+	room    room
 	expires time.Time
+}
+
+// room is what a forward takes of the channel's limits.
+type room struct {
+	bytes    int
+	tenant   string
+	reserved bool
+}
+
+func roomOf(f *router.Forward) room {
+	return room{len(f.Command.Body), f.Command.Ref.Tenant, f.Reserved}
 }
 
 // Effects is what the shell must do after a turn, in the order of its fields. It is valid until the next.
@@ -103,20 +118,37 @@ func (e *Effects) HasReport() bool {
 
 // New returns a channel that has begun to connect.
 func New(config Config) *Core {
-	return &Core{config: config, connection: 1, open: map[uint64]slot{}, effects: Effects{Dial: 1}}
+	common, reserve := fair.Divide(fair.Size{Count: config.MaxForwards, Bytes: config.MaxBytes}, message.MaxSize)
+	return &Core{config: config, common: common, reserve: reserve, connection: 1, open: map[uint64]slot{}, effects: Effects{Dial: 1}}
 }
 
 // Send queues a forward.
 func (c *Core) Send(now time.Time, f *router.Forward) {
-	size := int64(len(f.Command.Body))
 	switch {
 	case c.closing || c.phase > connected:
 		c.end(f, router.Unsent)
-	case len(c.queue)+len(c.open) >= c.config.MaxForwards || c.bytes+size > c.config.MaxBytes:
+	case !c.takeRoom(f):
 		c.end(f, router.Overflow)
 	default:
-		c.queue, c.bytes = append(c.queue, f), c.bytes+size
+		c.queue = append(c.queue, f)
 		c.setDeadline(now, f)
+	}
+}
+
+func (c *Core) takeRoom(f *router.Forward) bool {
+	bytes := len(f.Command.Body)
+	if f.Reserved = !c.used.Fits(bytes, c.common); f.Reserved {
+		return c.reserve.Acquire(f.Command.Ref.Tenant, bytes)
+	}
+	c.used.Add(bytes)
+	return true
+}
+
+func (c *Core) freeRoom(r room) {
+	if r.reserved {
+		c.reserve.Release(r.tenant, r.bytes)
+	} else {
+		c.used.Remove(r.bytes)
 	}
 }
 
@@ -131,7 +163,7 @@ func (c *Core) setDeadline(now time.Time, f *router.Forward) {
 // Cancel ends a forward at once, if the channel has it.
 func (c *Core) Cancel(now time.Time, f *router.Forward) {
 	if s := c.open[f.ID]; s.forward == f {
-		c.open[f.ID] = slot{nil, s.bytes, s.expires}
+		c.open[f.ID] = slot{nil, s.room, s.expires}
 		c.end(f, router.Unanswered)
 	} else if i := slices.Index(c.queue, f); i >= 0 {
 		c.queue = slices.Delete(c.queue, i, i+1)
@@ -241,7 +273,7 @@ func (c *Core) write(now time.Time) {
 	for ; count < len(c.queue) && len(c.open) < c.config.Slots && len(lines) < fullWrite; count++ {
 		f := c.queue[count]
 		lines = appendForward(lines, f.Line, f.Deadline.Sub(now))
-		c.open[f.ID] = slot{f, int64(len(f.Command.Body)), f.Deadline.Add(c.config.Grace)}
+		c.open[f.ID] = slot{f, roomOf(f), f.Deadline.Add(c.config.Grace)}
 		if f.Command.Accepted != nil {
 			c.effects.Accepted = append(c.effects.Accepted, f.Command.Accepted)
 		}
@@ -284,7 +316,7 @@ func (c *Core) expire(now time.Time) {
 func (c *Core) release(now time.Time, id uint64, fate router.Fate) {
 	s := c.open[id]
 	delete(c.open, id)
-	if c.bytes -= s.bytes; s.forward != nil {
+	if c.freeRoom(s.room); s.forward != nil {
 		s.forward.Budget = s.forward.Deadline.Sub(now)
 		c.end(s.forward, fate)
 	}
@@ -298,7 +330,7 @@ func (c *Core) endQueue(now time.Time) {
 }
 
 func (c *Core) endQueued(now time.Time, f *router.Forward) {
-	if c.bytes -= int64(len(f.Command.Body)); c.phase == connected {
+	if c.freeRoom(roomOf(f)); c.phase == connected {
 		f.Budget = f.Deadline.Sub(now)
 	}
 	c.end(f, router.Unsent)

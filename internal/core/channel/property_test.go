@@ -178,5 +178,5 @@ func (m *model) close(t *rapid.T) {
 	m.check(t)
 	require.True(t, m.closed)
 	require.Len(t, m.ended, len(m.all))
-	require.Zero(t, m.core.bytes)
+	require.Zero(t, m.core.used)
 }

@@ -12,8 +12,8 @@ const expiryGap = time.Millisecond
 
 // Capacity is the room that a node has for commands, which its partitions share.
 type Capacity interface {
-	Acquire(bytes int) bool
-	Release(bytes int)
+	Acquire(now time.Time, j *Job) bool
+	Release(j *Job)
 	// Closed says that the node is stopping.
 	Closed() bool
 }
@@ -49,7 +49,7 @@ func NewAdmission(capacity Capacity, perAggregate int) *Admission {
 
 // Admit lets a job in, or says why not.
 func (a *Admission) Admit(now time.Time, j *Job) *domain.Error {
-	if refusal := a.makeRoom(j); refusal != nil {
+	if refusal := a.makeRoom(now, j); refusal != nil {
 		a.Refused(j.Command, refusal)
 		return refusal
 	}
@@ -68,7 +68,7 @@ func (a *Admission) Admit(now time.Time, j *Job) *domain.Error {
 	return nil
 }
 
-func (a *Admission) makeRoom(j *Job) *domain.Error {
+func (a *Admission) makeRoom(now time.Time, j *Job) *domain.Error {
 	if a.byAggregate == nil && a.count >= a.perAggregate {
 		a.byAggregate = map[Key]int{}
 		for open := range a.jobs {
@@ -80,7 +80,7 @@ func (a *Admission) makeRoom(j *Job) *domain.Error {
 		return message.Stopping()
 	case a.byAggregate[j.Key] >= a.perAggregate:
 		return domain.ErrBusy.Withf("the aggregate has too many commands in flight")
-	case !a.capacity.Acquire(len(j.Command.Body)):
+	case !a.capacity.Acquire(now, j):
 		return domain.ErrBusy.Withf("the node has too many commands in flight")
 	}
 	return nil
@@ -187,7 +187,7 @@ func (a *Admission) leave(now time.Time, j *Job, outcome *message.Outcome) {
 	default:
 		delete(a.byAggregate, j.Key)
 	}
-	a.capacity.Release(len(j.Command.Body))
+	a.capacity.Release(j)
 	if a.stats.count(j.Command, outcome); !j.admittedAt.IsZero() {
 		a.stats.Latency[latencyBucket(now.Sub(j.admittedAt))]++
 	}

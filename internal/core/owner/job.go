@@ -8,6 +8,7 @@ import (
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/core/aggregate"
+	"github.com/troupe/troupe/internal/core/fair"
 	"github.com/troupe/troupe/internal/message"
 )
 
@@ -37,6 +38,10 @@ type Job struct {
 	Patient bool
 
 	phase atomic.Int32
+
+	// These belong to the node's [Capacity]: whether the job is in the reserve, and how the throttle has counted it.
+	Reserved bool
+	Tenant   *fair.Tenant
 
 	// These belong to the admission.
 	prev, next *Job // nil once the job has left it

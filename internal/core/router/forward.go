@@ -27,6 +27,8 @@ type Forward struct {
 	Outcome message.Outcome
 	// Deadline is the end of its wait or of its budget, whichever comes first. The channel that has it sets this.
 	Deadline time.Time
+	// Reserved says that it is in that channel's reserve.
+	Reserved bool
 
 	// Only the router uses these, and it may do so while a channel has the forward.
 	candidates []*peer

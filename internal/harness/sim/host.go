@@ -129,7 +129,8 @@ type capacity struct {
 	closed       bool
 }
 
-func (c *capacity) Acquire(bytes int) bool {
+func (c *capacity) Acquire(_ time.Time, j *owner.Job) bool {
+	bytes := len(j.Command.Body)
 	if c.closed || c.count >= c.Commands || c.bytes+bytes > c.CommandBytes {
 		return false
 	}
@@ -137,6 +138,6 @@ func (c *capacity) Acquire(bytes int) bool {
 	return true
 }
 
-func (c *capacity) Release(bytes int) { c.count, c.bytes = c.count-1, c.bytes-bytes }
-func (c *capacity) Closed() bool      { return c.closed }
-func (c *capacity) isFree() bool      { return c.count == 0 && c.bytes == 0 }
+func (c *capacity) Release(j *owner.Job) { c.count, c.bytes = c.count-1, c.bytes-len(j.Command.Body) }
+func (c *capacity) Closed() bool         { return c.closed }
+func (c *capacity) isFree() bool         { return c.count == 0 && c.bytes == 0 }
