@@ -50,6 +50,7 @@ func TestToolsRunFromAModuleThatDependsOnAClone(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(fetcher.run("go", "mod", "download", "-json", module+"@HEAD")), &fetched))
 
 	// It is built, unoptimised, against the usual cache, whose packages are compiled already.
+	checkout.run("go", "mod", "graph") // so that the cache has the requirements of every module
 	offline := shell{t, fetcher.dir, []string{"GOWORK=off", "GOPROXY=off", "GOSUMDB=off", "GOFLAGS='-gcflags=" + module + "/...=-N -l -dwarf=false'"}}
 	offline.run("go", "mod", "init", "example.com/mine")
 	offline.run("go", "mod", "edit", "-require", module+"@"+fetched.Version, "-replace", module+"="+fetched.Dir)

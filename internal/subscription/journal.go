@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
@@ -60,22 +62,24 @@ func (h *handling) fail(err error) error {
 
 // sweepJournals runs until the node stops. It sweeps at once for what earlier nodes have left, and then only while there are entries.
 func (e *Engine) sweepJournals(ctx context.Context) {
-	pause, due := firstSweep, time.NewTimer(0)
+	pauses := backoff.ExponentialBackOff{InitialInterval: firstSweep, MaxInterval: lastSweep, Multiplier: 2}
+	due := time.NewTimer(0)
 	defer due.Stop()
 	for written := e.journaled; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-written:
-			written, pause = nil, firstSweep // further writes must not put the sweep off
-			due.Reset(pause)
+			written = nil // further writes must not put the sweep off
+			pauses.Reset()
+			due.Reset(pauses.NextBackOff())
 		case <-due.C:
 			left, err := progress.SweepJournals(ctx, e.forProgress)
 			if err != nil && ctx.Err() == nil {
 				e.config.Logger.Warn("the results of finished steps will be removed later", "error", err)
 			}
-			if written, pause = e.journaled, min(2*pause, lastSweep); left {
-				due.Reset(pause)
+			if written = e.journaled; left {
+				due.Reset(pauses.NextBackOff())
 			}
 		}
 	}

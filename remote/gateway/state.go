@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/message"
@@ -82,12 +84,13 @@ func (x *exchange) read(ref domain.Ref, query stateQuery) message.Outcome {
 		return outcome
 	}
 	giveUp := time.Now().Add(minVersionWait)
-	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
+	pauses := backoff.ExponentialBackOff{InitialInterval: time.Millisecond, MaxInterval: 100 * time.Millisecond, Multiplier: 2}
+	for {
 		outcome := x.Route(ctx, x.command(ref))
 		if outcome.Version >= query.minVersion || outcome.Err != nil && !outcome.Err.Is(domain.ErrNotFound) {
 			return outcome
 		}
-		if time.Now().After(giveUp) || !async.Sleep(ctx, pause) {
+		if time.Now().After(giveUp) || !async.Sleep(ctx, pauses.NextBackOff()) {
 			return message.Outcome{Err: domain.ErrMinVersionNotReached.
 				Withf("the aggregate is at version %d, not yet %d", outcome.Version, query.minVersion).
 				WithDetails(map[string]int64{"version": outcome.Version})}

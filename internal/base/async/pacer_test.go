@@ -68,6 +68,8 @@ func TestAQuickStoreGetsOneCallAtATime(t *testing.T) {
 		s := newPacedStore(t, time.Millisecond)
 		assert.Equal(t, []time.Duration{time.Millisecond}, s.work(1, time.Second, time.Millisecond), "lone work does not wait")
 		assert.Greater(t, len(s.work(1000, 130*time.Microsecond, time.Millisecond)), 980)
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		assert.Equal(t, 1, s.most)
 	})
 }
@@ -82,6 +84,8 @@ func TestCallsToADistantStoreAreSpreadOverARoundTrip(t *testing.T) {
 		for _, wait := range waits {
 			assert.LessOrEqual(t, wait, trip+trip/4)
 		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		assert.Equal(t, 4, s.most)
 	})
 }

@@ -78,11 +78,15 @@ func TestEntriesSortAsTheirValuesDo(t *testing.T) {
 	checkOrder(t, func(r *rand.Rand) float64 {
 		return pick(r, math.Ldexp(r.NormFloat64(), r.IntN(2080)-1070), float64(drawInt(r))/8, math.Copysign(0, -1), math.MaxFloat64, -math.SmallestNonzeroFloat64)
 	}, cmp.Compare)
-	checkOrder(t, func(r *rand.Rand) decimal.Decimal { return decimal.New(drawInt(r), pick[int32](r, -1, 0, r.Int32N(80)-40)) }, decimal.Decimal.Cmp)
+	checkOrder(t, func(r *rand.Rand) decimal.Decimal {
+		return decimal.New(drawInt(r), pick[int32](r, -1, 0, r.Int32N(80)-40))
+	}, decimal.Decimal.Cmp)
 	checkOrder(t, func(r *rand.Rand) *big.Int { return new(big.Int).Lsh(big.NewInt(drawInt(r)), r.UintN(3)*100) }, (*big.Int).Cmp)
 	checkOrder(t, func(r *rand.Rand) json.Number {
 		return json.Number(fmt.Sprint(r.IntN(23)-11, pick(r, "", ".0", ".10", ".01", ".099"), pick(r, "", "e0", "E+1", "e-1", "e-02", "e300")))
-	}, func(a, b json.Number) int { return decimal.RequireFromString(string(a)).Cmp(decimal.RequireFromString(string(b))) })
+	}, func(a, b json.Number) int {
+		return decimal.RequireFromString(string(a)).Cmp(decimal.RequireFromString(string(b)))
+	})
 	checkOrder(t, func(r *rand.Rand) time.Time {
 		at := time.Unix(pick(r, r.Int64N(3)-1, r.Int64N(310e9)-62e9), pick[int64](r, 0, 1, 5e8, 999_999_999))
 		return at.In(time.FixedZone("", (r.IntN(25)-12)*1800))
@@ -125,7 +129,9 @@ type (
 	colour int
 )
 
-func (p *pence) MarshalText() ([]byte, error) { return []byte(decimal.New(p.count, -2).StringFixed(2)), nil }
+func (p *pence) MarshalText() ([]byte, error) {
+	return []byte(decimal.New(p.count, -2).StringFixed(2)), nil
+}
 func (*pence) UnmarshalText([]byte) error     { return nil }
 func (c colour) MarshalText() ([]byte, error) { return []byte([]string{"red", "blue"}[c-1]), nil }
 func (*colour) UnmarshalText([]byte) error    { return nil }

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/troupe/troupe/internal/core/fair"
 	"github.com/troupe/troupe/internal/core/router"
 	"github.com/troupe/troupe/internal/message"
@@ -50,7 +52,7 @@ type Core struct {
 	phase  phase
 	// connection is the number of the latest try.
 	connection uint64
-	pause      time.Duration
+	pauses     backoff.ExponentialBackOff // with no jitter, so that a seed replays
 	retryAt    time.Time
 	closing    bool
 
@@ -119,7 +121,8 @@ func (e *Effects) HasReport() bool {
 // New returns a channel that has begun to connect.
 func New(config Config) *Core {
 	common, reserve := fair.Divide(fair.Size{Count: config.MaxForwards, Bytes: config.MaxBytes}, message.MaxSize)
-	return &Core{config: config, common: common, reserve: reserve, connection: 1, open: map[uint64]slot{}, effects: Effects{Dial: 1}}
+	pauses := backoff.ExponentialBackOff{InitialInterval: firstPause, MaxInterval: longestPause, Multiplier: 2}
+	return &Core{config: config, pauses: pauses, common: common, reserve: reserve, connection: 1, open: map[uint64]slot{}, effects: Effects{Dial: 1}}
 }
 
 // Send queues a forward.
@@ -176,7 +179,8 @@ func (c *Core) Connected(now time.Time, connection uint64) {
 	if connection != c.connection || c.phase != starting && c.phase != reconnecting {
 		return
 	}
-	c.phase, c.pause, c.writeDue, c.buffer = connected, 0, time.Time{}, nil
+	c.pauses.Reset()
+	c.phase, c.writeDue, c.buffer = connected, time.Time{}, nil
 	c.effects.Report.Up, c.effects.Report.Down = true, nil
 	for _, f := range c.queue {
 		c.setDeadline(now, f)
@@ -215,8 +219,7 @@ func (c *Core) Lost(now time.Time, connection uint64, cause error) {
 		c.release(now, id, fate)
 	}
 	c.endQueue(now)
-	c.pause = min(max(2*c.pause, firstPause), longestPause)
-	c.phase, c.retryAt, c.writeDue = waiting, now.Add(c.pause), time.Time{}
+	c.phase, c.retryAt, c.writeDue = waiting, now.Add(c.pauses.NextBackOff()), time.Time{}
 	c.effects.Drop, c.effects.Report.Down, c.effects.Report.Up = connection, cause, false
 }
 

@@ -53,6 +53,13 @@ func (a *alarm) ringBy(due time.Time) {
 	a.alarms.set.ReplaceOrInsert(a)
 }
 
+// ringEarly brings the alarm forward, if it is set.
+func (a *alarm) ringEarly(due time.Time) {
+	if a.isSet() {
+		a.ringBy(due)
+	}
+}
+
 // isSet and stop take a nil alarm for one that is not set.
 func (a *alarm) isSet() bool { return a != nil && !a.due.IsZero() }
 

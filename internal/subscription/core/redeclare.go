@@ -76,8 +76,13 @@ func (c *Core) follow(binding *declarations.Binding) {
 	for session := range c.sagas.sessions {
 		session.fail(errRedeclared)
 	}
+	// Whoever pauses after lost races has probably lost them to this change, and can go on now.
+	for _, o := range c.sagas.partitions {
+		o.reopen.ringEarly(c.now)
+	}
 	for _, p := range c.projections.all {
 		p.close()
+		p.reopen.ringEarly(c.now)
 	}
 	if c.sagas.addPartitions(); c.assignment != nil {
 		c.sagas.assign()

@@ -199,7 +199,7 @@ func TestSendReplacesNothingInUTF16(t *testing.T) {
 		start := utf16.Encode([]rune(`{"aggregate":"bank/counter","id":"` + id + `","command":"add","requestId":"r","body":{"text":"`))
 		return slices.Concat(start, units, []uint16{'"', '}', '}', '\n'})
 	}
-	units := slices.Concat([]uint16{0xFEFF}, withText("high", 0xD83D), withText("good", 0xFFFD, 0xD83D, 0xDE00), withText("low", 0xDE00, 'a'), withText("end", 'a'))
+	units := slices.Concat([]uint16{0xFEFF}, withText("high", 0xD83D), withText("good", '\\', 'u', 'f', 'f', 'f', 'd', 0xD83D, 0xDE00), withText("low", 0xDE00, 'a'), withText("end", 'a'))
 	file, err := binary.Append(nil, binary.LittleEndian, units)
 	require.NoError(t, err)
 	got := results(t, publicURL(node), 1, []string{string(file) + "{"})

@@ -60,7 +60,9 @@ func decode(l line, into any) error {
 	case l.overlong:
 		return fmt.Errorf("it is longer than %d bytes", maxLine)
 	case !utf8.Valid(l.text):
-		return errors.New("it is not UTF-8, or holds half a character; save the file as UTF-8")
+		return errors.New("it is not UTF-8; save the file as UTF-8")
+	case l.converted && bytes.ContainsRune(l.text, utf8.RuneError):
+		return errors.New(`it holds half a character, or U+FFFD; if that is meant, write it as \ufffd`)
 	case l.text[0] != '{':
 		return errors.New("it is not a JSON object; the file needs one whole object on each line")
 	}

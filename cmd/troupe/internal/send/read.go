@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"io"
 	"iter"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // maxLine leaves ample room around the largest body that a service takes.
@@ -18,6 +21,8 @@ type line struct {
 	// text is only the line's start if it is overlong, and is valid until the next line is read.
 	text     []byte
 	overlong bool
+	// converted says that the input is UTF-16, whose decoder turns half a character into U+FFFD.
+	converted bool
 	// offset is about how many bytes of the input are read with this line.
 	offset int64
 }
@@ -27,7 +32,7 @@ type line struct {
 func lines(input io.Reader) iter.Seq2[line, error] {
 	return func(yield func(line, error) bool) {
 		counted := &countingReader{Reader: input}
-		reader := bufio.NewReaderSize(asUTF8(counted), maxLine)
+		reader := bufio.NewReaderSize(transform.NewReader(counted, unicode.BOMOverride(transform.Nop)), maxLine)
 		for number, started := 1, false; ; number++ {
 			text, err := reader.ReadSlice('\n')
 			overlong := errors.Is(err, bufio.ErrBufferFull)
@@ -48,7 +53,7 @@ func lines(input io.Reader) iter.Seq2[line, error] {
 				return
 			}
 			started = started || len(text) > 0
-			if (len(text) > 0 || overlong) && !yield(line{number, text, overlong, counted.bytes}, nil) || err != nil {
+			if (len(text) > 0 || overlong) && !yield(line{number, text, overlong, counted.first >= 0xFE, counted.bytes}, nil) || err != nil {
 				return
 			}
 		}
@@ -69,10 +74,14 @@ func checkFirstLine(text []byte) error {
 type countingReader struct {
 	io.Reader
 	bytes int64
+	first byte // 0xFE or 0xFF in UTF-16
 }
 
 func (r *countingReader) Read(into []byte) (int, error) {
 	n, err := r.Reader.Read(into)
+	if r.bytes == 0 && n > 0 {
+		r.first = into[0]
+	}
 	r.bytes += int64(n)
 	return n, err
 }

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/harness/chaos/bank"
@@ -31,7 +33,7 @@ type client struct {
 	lone    bool
 	random  *rand.Rand
 	shunned []time.Time // until when, by node
-	pause   time.Duration
+	pauses  backoff.ExponentialBackOff
 }
 
 func (c *client) run(ctx context.Context) {
@@ -92,14 +94,13 @@ func (c *client) pursue(ctx context.Context, book *book, request bank.Request) b
 		select {
 		case answer := <-c.send(book, request, node):
 			if answer.Class() == bank.Settled {
-				c.pause = 0
+				c.pauses.Reset()
 				return true
 			}
 		case <-time.After(c.patience()):
 			c.shunned[node] = time.Now().Add(shunning)
 		}
-		c.pause = min(max(2*c.pause, firstPause), longestPause)
-		if !async.Sleep(ctx, c.around(c.pause)) || !repeatable(request) || c.percent(15) {
+		if !async.Sleep(ctx, c.around(c.pauses.NextBackOff())) || !repeatable(request) || c.percent(15) {
 			return false
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/troupe/troupe/internal/harness/chaos/bank"
 	"github.com/troupe/troupe/internal/harness/chaos/check"
 )
@@ -74,6 +76,7 @@ func Start(ctx context.Context, config Config) *Load {
 			c := &client{
 				Load: l, desk: &l.desks[i], lone: seats == 1, shunned: make([]time.Time, config.Cluster.Size()),
 				random: rand.New(rand.NewPCG(config.Seed, clients)), //nolint:gosec // nothing is secret
+				pauses: backoff.ExponentialBackOff{InitialInterval: firstPause, MaxInterval: longestPause, Multiplier: 2},
 			}
 			l.running.Go(func() { c.run(ctx) })
 		}

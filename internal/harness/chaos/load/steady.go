@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/harness/chaos/bank"
 	"github.com/troupe/troupe/internal/message"
@@ -65,13 +67,14 @@ func (s *Steady) send(ctx context.Context, p int, account string) {
 	request := bank.Request{Change: bank.Change{Op: bank.Op(s.ops.Add(1)), By: 1}}
 	var answer bank.Answer
 	node, deadline := rand.IntN(s.cluster.Size()), time.Now().Add(persistence) //nolint:gosec // nothing is secret
-	for pause := 5 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+	pauses := backoff.ExponentialBackOff{InitialInterval: 5 * time.Millisecond, MaxInterval: time.Second, Multiplier: 2}
+	for {
 		node = s.after(node)
 		s.mu.Lock()
 		s.open[request.Op] = node
 		s.mu.Unlock()
 		answer = s.cluster.Ask(node, account, request, message.DefaultWait)
-		if class := answer.Class(); class == bank.Settled || class == bank.Unexpected || time.Now().After(deadline) || !async.Sleep(ctx, pause) {
+		if class := answer.Class(); class == bank.Settled || class == bank.Unexpected || time.Now().After(deadline) || !async.Sleep(ctx, pauses.NextBackOff()) {
 			break
 		}
 	}
