@@ -1,6 +1,6 @@
 module github.com/troupe/troupe/bench
 
-go 1.26.0
+go 1.26.6
 
 require (
 	github.com/Shopify/toxiproxy/v2 v2.11.0

@@ -1,6 +1,6 @@
 module github.com/troupe/troupe/internal/ops/openapi/interop
 
-go 1.26.0
+go 1.26.6
 
 require (
 	github.com/cloudevents/sdk-go/v2 v2.16.2
