@@ -167,6 +167,7 @@ var ledger = saga.NewSQLProjection("bank", "ledger", saga.Write(sent, func(ctx c
 type node struct {
 	*troupe.Node
 	*bank
+	club
 	t        *testing.T
 	accounts *domain.Aggregate[Account]
 	memos    *saga.Projection[Entry]
@@ -181,7 +182,7 @@ func start(t *testing.T, s store.Store, faulty bool) *node {
 		Authenticate:  func(*http.Request) (auth.Principal, error) { return clerk, nil },
 		Logger:        slog.New(slog.DiscardHandler),
 	}
-	if faulty {
+	if n.addTo(&config, faulty); faulty {
 		config.Subscriptions.SlowRetry = time.Hour
 	}
 	if _, hasTables := s.(store.Transactor[pgx.Tx]); hasTables {

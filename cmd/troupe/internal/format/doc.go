@@ -1,4 +1,4 @@
-// Package format has only tests. They hold each build to the stores that the first
+// Package format has only tests. They hold each build to the stores that each
 // release wrote, as docs/format.md describes them.
 //
 // The samples in testdata were made by real nodes, and are never made again: a test

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -34,58 +35,98 @@ func TestPartitionsNeverChange(t *testing.T) {
 	}
 }
 
-func TestPebbleStoreOfFormat1IsWhole(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/1/pebble")))
+// sample is the stores that one format's release wrote.
+type sample struct {
+	*testing.T
+	format int
+}
 
-	requireWhole(t, dir, func(n *node) {
-		for _, id := range crowdIDs() {
-			require.True(t, n.must(step(id, crowdHistory/2)).Duplicate)
-			require.EqualValues(t, crowdHistory+1, n.must(step(id, crowdHistory+1)).Version)
-		}
+func forEachFormat(t *testing.T, since int, check func(sample)) {
+	for format := since; format <= store.Format; format++ {
+		t.Run(fmt.Sprint("format ", format), func(t *testing.T) {
+			t.Parallel()
+			check(sample{t, format})
+		})
+	}
+}
+
+func (s sample) path(name string) string { return fmt.Sprintf("testdata/%d/%s", s.format, name) }
+
+func (s sample) read(name string) []byte {
+	content, err := os.ReadFile(s.path(name))
+	require.NoError(s, err)
+	return content
+}
+
+func TestPebbleStoresAreWhole(t *testing.T) {
+	t.Parallel()
+	forEachFormat(t, 1, func(s sample) {
+		dir := s.TempDir()
+		require.NoError(s, os.CopyFS(dir, os.DirFS(s.path("pebble"))))
+		s.requireWhole(dir, "pebble.cursor", (*node).requireTheCrowd)
 	})
 }
 
-func TestPostgreSQLStoreOfFormat1IsWhole(t *testing.T) {
+func TestMongoDBStoresAreWhole(t *testing.T) {
 	t.Parallel()
-	url := pgtest.Database(t)
-	dump, err := os.ReadFile("testdata/1/postgres.sql")
-	require.NoError(t, err)
-	require.NoError(t, pgtest.Exec(t.Context(), url, string(dump)))
-
-	requireWhole(t, url, func(n *node) {
-		n.must(send.To("ann", Entry{Pence: 1, To: "bob"}).WaitFor(domain.Handled("bank", "ledger")))
-		conn, err := pgx.Connect(t.Context(), url)
-		require.NoError(t, err)
-		defer conn.Close(context.WithoutCancel(t.Context()))
-		var inLedger, inEvents []int64
-		require.NoError(t, conn.QueryRow(t.Context(), `SELECT ARRAY(TABLE ledger ORDER BY 1),
-			ARRAY(SELECT coalesce(data->>'pence', '0')::bigint FROM troupe.events WHERE name = 'sent' ORDER BY 1)`).Scan(&inLedger, &inEvents))
-		require.Equal(t, []int64{0, 1, 10, 20, 30, 40, 100, 200}, inLedger)
-		require.Equal(t, inLedger, inEvents)
+	forEachFormat(t, 2, func(s sample) {
+		s.requireWhole(restoreMongo(s.T, s.read("mongo.jsonl")), "mongo.cursor", func(*node) {})
 	})
+}
+
+func TestPostgreSQLStoresAreWhole(t *testing.T) {
+	t.Parallel()
+	forEachFormat(t, 1, func(s sample) {
+		url := pgtest.Database(s.T)
+		require.NoError(s, pgtest.Exec(s.Context(), url, string(s.read("postgres.sql"))))
+		s.requireWhole(url, "postgres.cursor", func(n *node) { n.requireTheLedger(url) })
+	})
+}
+
+func (n *node) requireTheCrowd() {
+	t := n.t
+	for _, id := range crowdIDs() {
+		require.True(t, n.must(step(id, crowdHistory/2)).Duplicate)
+		require.EqualValues(t, crowdHistory+1, n.must(step(id, crowdHistory+1)).Version)
+	}
+}
+
+func (n *node) requireTheLedger(url string) {
+	t := n.t
+	n.must(send.To("ann", Entry{Pence: 1, To: "bob"}).WaitFor(domain.Handled("bank", "ledger")))
+	conn, err := pgx.Connect(t.Context(), url)
+	require.NoError(t, err)
+	defer conn.Close(context.WithoutCancel(t.Context()))
+	var inLedger, inEvents []int64
+	require.NoError(t, conn.QueryRow(t.Context(), `SELECT ARRAY(TABLE ledger ORDER BY 1),
+			ARRAY(SELECT coalesce(data->>'pence', '0')::bigint FROM troupe.events WHERE name = 'sent' ORDER BY 1)`).Scan(&inLedger, &inEvents))
+	require.Equal(t, []int64{0, 1, 10, 20, 30, 40, 100, 200}, inLedger)
+	require.Equal(t, inLedger, inEvents)
 }
 
 // requireWhole has a mended bank take over a sample, and then runs what is particular to its store.
-func requireWhole(t *testing.T, location string, particular func(*node)) {
+func (s sample) requireWhole(location, cursorFile string, particular func(*node)) {
+	t := s.T
 	verify(t, location)
-	s := openStore(t, location)
-	n := start(t, s, false)
+	logs := openStore(t, location)
+	n := start(t, logs, false)
 
 	n.requireUnfinishedWorkIsDoneOnce()
-	n.requireDistantTimerCanBeCancelled(s)
+	n.requireDistantTimerCanBeCancelled(logs)
+	if s.format > 1 {
+		n.requireTheClub(domain.FeedCursor(s.read(cursorFile)))
+	}
 	n.stop()
 
-	n = start(t, s, false)
+	n = start(t, logs, false)
 	n.requireLongHistory()
 	n.decide(true)
-	n.requireRepeatsAreComparedByCommand()
+	n.requireRepeatsAreCompared(s.format)
 	n.requireStates()
-	n.requireOrigins(s)
+	n.requireOrigins(logs)
 	particular(n)
 	n.stop()
-	require.NoError(t, s.Close())
+	require.NoError(t, logs.Close())
 	verify(t, location)
 }
 
@@ -124,18 +165,17 @@ func (n *node) requireUnfinishedWorkIsDoneOnce() {
 }
 
 func (n *node) requireDistantTimerCanBeCancelled(s store.Store) {
-	n.eventually(func(t *assert.CollectT) {
-		cells, err := s.Cells(n.t.Context(), []store.Range{{Prefix: "timer/", Limit: 10}})
-		require.NoError(t, err)
-		require.Len(t, cells[0], 1)
-	})
+	awaitTimers := func(count int) {
+		n.eventually(func(t *assert.CollectT) {
+			cells, err := s.Cells(n.t.Context(), []store.Range{{Prefix: "timer/", Limit: 10}})
+			require.NoError(t, err)
+			require.Len(t, slices.DeleteFunc(cells[0], func(c store.Cell) bool { return strings.Contains(c.Key+string(c.Value), "renewal") }), count)
+		})
+	}
+	awaitTimers(1)
 	// The cancellation finds its cell by the key that this build would give it.
 	n.must(remind.To("ann", Reminder{"pending", 0}))
-	n.eventually(func(t *assert.CollectT) {
-		cells, err := s.Cells(n.t.Context(), []store.Range{{Prefix: "timer/", Limit: 10}})
-		require.NoError(t, err)
-		require.Empty(t, cells[0])
-	})
+	awaitTimers(0)
 }
 
 func (n *node) state(t require.TestingT, ref domain.Ref) Account {
@@ -161,22 +201,26 @@ func (n *node) requireLongHistory() {
 	require.EqualValues(n.t, longHistory+1, n.must(step("long", longHistory+1)).Version)
 }
 
-// Format 1 hashed a body's text, which cannot be compared with a value.
-func (n *node) requireRepeatsAreComparedByCommand() {
+// Format 1 hashed a body's text, which cannot be compared with a value. So its repeats are compared only by their command.
+func (n *node) requireRepeatsAreCompared(format int) {
 	for i, d := range decisions {
 		changed := `{"memo":"changed"}`
 		if d.request.Contract == remind.Contract() {
 			changed = `{"key":"changed"}`
 		}
 		repeat := d.request.WithRequestID(fmt.Sprint("decision-", i))
-		result, _ := n.Send(n.t.Context(), repeat.WithJSON([]byte(changed)))
+		result, err := n.Send(n.t.Context(), repeat.WithJSON([]byte(changed)))
+		if format > 1 {
+			require.ErrorIs(n.t, err, domain.ErrRequestIDReused, "decision %d", i)
+			continue
+		}
 		require.True(n.t, result.Duplicate, "decision %d", i)
 
 		if d.request.Contract == remind.Contract() {
 			continue
 		}
 		repeat.Contract, repeat.ID = remind.Contract(), result.Ref.ID
-		_, err := n.Send(n.t.Context(), repeat.WithJSON([]byte(`{}`)))
+		_, err = n.Send(n.t.Context(), repeat.WithJSON([]byte(`{}`)))
 		require.ErrorIs(n.t, err, domain.ErrRequestIDReused, "decision %d", i)
 	}
 }

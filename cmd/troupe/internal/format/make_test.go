@@ -110,26 +110,38 @@ func TestMakeSamples(t *testing.T) {
 	}
 	samples := filepath.Join("testdata", fmt.Sprint(store.Format))
 	require.NoError(t, os.Mkdir(samples, 0o755), "a sample is never replaced")
+	save := func(name string, content []byte) {
+		require.NoError(t, os.WriteFile(filepath.Join(samples, name), content, 0o644))
+	}
 
 	dir := t.TempDir()
 	synctest.Test(t, func(t *testing.T) {
 		s := openStore(t, dir)
 		writeHistories(t, s, crowdIDs())
 		require.NoError(t, s.Close()) // which leaves all that in tables
-		writeTheRest(t, openStore(t, dir))
+		cursor := writeTheRest(t, openStore(t, dir))
 		require.NoError(t, os.CopyFS(filepath.Join(samples, "pebble"), os.DirFS(dir))) // as a crash leaves it
+		save("pebble.cursor", []byte(cursor))
 	})
+
+	dir = t.TempDir()
+	synctest.Test(t, func(t *testing.T) {
+		s := openStore(t, dir)
+		writeHistories(t, s, nil)
+		save("mongo.cursor", []byte(writeTheRest(t, s)))
+	})
+	save("mongo.jsonl", mongoSampleOf(t, dir))
 
 	url := pgtest.Database(t)
 	require.NoError(t, pgtest.Exec(t.Context(), url, ledgerTable))
 	synctest.Test(t, func(t *testing.T) {
 		s := openStore(t, url)
 		writeHistories(t, s, nil)
-		writeTheRest(t, s)
+		save("postgres.cursor", []byte(writeTheRest(t, s)))
 	})
 	dump, err := pgtest.Dump(t.Context(), url)
 	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(filepath.Join(samples, "postgres.sql"), []byte(dump), 0o644))
+	save("postgres.sql", []byte(dump))
 }
 
 func openStore(t *testing.T, location string) store.Store {
@@ -161,9 +173,10 @@ func writeHistories(t *testing.T, s store.Store, crowd []string) {
 	n.stop()
 }
 
-// writeTheRest leaves work of every kind unfinished.
-func writeTheRest(t *testing.T, s store.Store) {
+// writeTheRest leaves work of every kind unfinished, and returns a cursor of the feed.
+func writeTheRest(t *testing.T, s store.Store) domain.FeedCursor {
 	n := start(t, s, true)
+	cursor := n.writeTheClub()
 	n.decide(false)
 	require.Contains(t, n.openOwned(), `"status":"succeeded"`)
 	for _, id := range []string{"payer", "refunded", "hanging", "sleeper"} {
@@ -187,4 +200,5 @@ func writeTheRest(t *testing.T, s store.Store) {
 	settle()
 	n.stop()
 	settle()
+	return cursor
 }
