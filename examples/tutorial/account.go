@@ -21,9 +21,11 @@ var (
 	open    = domain.NewCommand[Amount](account, "open", domain.Creates)
 	deposit = domain.NewCommand[Amount](account, "deposit")
 	pay     = domain.NewCommand[Payment](account, "pay")
+	refund  = domain.NewCommand[Amount](account, "refund", domain.Internal)
 
 	deposited = domain.NewEvent[Amount](account, "deposited")
 	paid      = domain.NewEvent[Payment](account, "paid")
+	refunded  = domain.NewEvent[Amount](account, "refunded")
 
 	errOverdrawn = domain.NewRejection(account, "overdrawn")
 )
@@ -37,8 +39,10 @@ var accounts = domain.NewAggregate(account,
 		}
 		return paid.Of(c), nil
 	}),
+	domain.Handle(refund, func(_ Account, c Amount) (domain.Events, error) { return refunded.Of(c), nil }),
 	domain.Apply(deposited, func(a *Account, e Amount) { a.Balance += uint64(e.Pence) }),
 	domain.Apply(paid, func(a *Account, e Payment) { a.Balance -= uint64(e.Pence) }),
+	domain.Apply(refunded, func(a *Account, e Amount) { a.Balance += uint64(e.Pence) }),
 )
 
 func receive(_ Account, c Amount) (domain.Events, error) { return deposited.Of(c), nil }

@@ -27,7 +27,7 @@ var (
 	savedFile = regexp.MustCompile("(?s)Save this as `([\\w.]+)`:\n\n```\\w+\n(.*?)```")
 	// An exchange is commands to the running bank, and what they print.
 	exchange = regexp.MustCompile("```sh\n((?:curl|export|go tool) [^`]*)```\n\n```text\n([^`]*)```")
-	changes  = regexp.MustCompile(`--json|resume`)
+	changes  = regexp.MustCompile(`--json`)
 )
 
 func read(t *testing.T, name string) string {
@@ -84,7 +84,7 @@ func TestThePagesCommandsPrintWhatItSays(t *testing.T) {
 	moveIn(t)
 
 	node := start(t)
-	assert.Equal(t, 8, follow(t, alone, node, tool))
+	assert.Equal(t, 7, follow(t, alone, node, tool))
 	require.NoError(t, node.Stop(t.Context()))
 
 	t.Run("on two nodes", func(t *testing.T) {
