@@ -52,7 +52,9 @@ func (n *Node) openFeed(ctx context.Context, feed domain.Feed) (*feeds.Consumer,
 // startFeeds returns the host's observer, which also wakes the feed's consumers if there can be any.
 func (n *Node) startFeeds(observer partition.Observer) partition.Observer {
 	s := n.settings
-	if n.feeds = feeds.New(feeds.Config{Catalog: s.catalog, Store: n.store, Logger: s.Logger, Stopping: n.stopping}); !s.catalog.Publishes() {
+	builds := func() []string { return n.members().Builds() }
+	n.feeds = feeds.New(feeds.Config{Catalog: s.catalog, Store: n.store, Logger: s.Logger, Builds: builds, Stopping: n.stopping})
+	if !s.catalog.Publishes() {
 		return observer
 	}
 	return feedObserver{observer, n.feeds}

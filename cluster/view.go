@@ -37,6 +37,15 @@ func (v View) Self() string { return v.self }
 // Build returns the id of a member's declarations.
 func (v View) Build(member string) string { return v.builds[member] }
 
+// Builds returns those of the members, in their order.
+func (v View) Builds() []string {
+	builds := make([]string, len(v.members))
+	for i, member := range v.members {
+		builds[i] = v.builds[member]
+	}
+	return builds
+}
+
 // Members lists the internal addresses of all live nodes, in order.
 func (v View) Members() []string { return slices.Clone(v.members) }
 

@@ -197,6 +197,28 @@ func TestASagaDoesNotGiveUpOnWhatMaySucceedOrHas(t *testing.T) {
 			})
 		})
 	}
+	t.Run("a step that timed out, until it is refused for good", func(t *testing.T) {
+		givingUp(t, func(t *testing.T, q *quitter) {
+			var refused atomic.Bool
+			var tries atomic.Int32
+			q.handle(func(ctx context.Context, run *saga.Run, _ rig.Step) error {
+				return (&provider{before: func(int) error {
+					switch {
+					case tries.Add(1) == 1:
+						return fmt.Errorf("post: %w", context.DeadlineExceeded)
+					case refused.Load():
+						return saga.Unrecoverable(errBroken)
+					}
+					return errBroken
+				}}).charge(ctx, run)
+			})
+			q.commit("c")
+			unstored(t, q)
+			refused.Store(true)
+			pass(time.Hour)
+			require.Len(t, q.causes.all(), 1)
+		})
+	})
 	t.Run("an outage of the store", func(t *testing.T) {
 		givingUp(t, func(t *testing.T, q *quitter) {
 			down := q.failing()

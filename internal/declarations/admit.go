@@ -100,7 +100,7 @@ func (a *admission) declare(d *declared) {
 		a.refuse(d.Key, "it is the same as %s, since a name stays taken after a rename; give one of them a new name", other.Name)
 		return
 	}
-	a.own[t], t.GivesUp = d, t.GivesUp || d.GivesUp
+	a.own[t], t.GivesUp, t.Published = d, t.GivesUp || d.GivesUp, d.Published
 	a.rename(t, names)
 	if t.isStored() {
 		a.reshape(t, d, names)

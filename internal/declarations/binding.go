@@ -32,7 +32,9 @@ type Binding struct {
 	renamed bool
 	// othersGiveUp says that another build has a give-up handler which this one lacks.
 	othersGiveUp bool
-	marks        map[domain.Kind]*Marks // by stored name
+	// othersPublish has the stored names of the events that this build knows, and that only a later one publishes.
+	othersPublish map[Key]bool
+	marks         map[domain.Kind]*Marks // by stored name
 }
 
 // Current is a node's latest binding. Stored names are the same in all that it ever holds.
@@ -40,13 +42,16 @@ type Current = atomic.Pointer[Binding]
 
 func bind(set *Set, ledger *Ledger, revision []byte) *Binding {
 	b := &Binding{Set: set, Ledger: ledger, Revision: revision, own: map[*Thing]*declared{}, behind: map[*Thing]bool{}, kinds: map[domain.Kind]kindNames{}}
-	b.marks = map[domain.Kind]*Marks{}
+	b.marks, b.othersPublish = map[domain.Kind]*Marks{}, map[Key]bool{}
 	for _, d := range set.things {
 		t := ledger.Find(d.Key)
 		b.own[t], b.behind[t] = d, t.isStored() && fingerprint(d.Shape) != fingerprint(t.Shape)
 	}
 	for _, t := range ledger.Things {
 		b.othersGiveUp = b.othersGiveUp || t.GivesUp && b.own[t] != nil && !b.own[t].GivesUp
+		if own := b.own[t]; t.Published && (own == nil || !own.Published) {
+			b.addOthersPublish(t)
+		}
 		b.renamed = b.renamed || len(t.Aliases) > 0
 		if t.Sort == deploy.Aggregate {
 			b.marks[kindOf(t.Name)] = ledger.Marks(kindOf(t.Name))
@@ -58,6 +63,26 @@ func bind(set *Set, ledger *Ledger, revision []byte) *Binding {
 		}
 	}
 	return b
+}
+
+// addOthersPublish notes an event with all its earlier revisions, as far as this build has them.
+func (b *Binding) addOthersPublish(latest *Thing) {
+	for _, key := range append(slices.Clone(latest.Of), latest.Key) {
+		if own := b.own[b.Ledger.Find(key)]; own != nil && key.Sort == deploy.Event {
+			b.othersPublish[own.Key] = true
+		}
+	}
+}
+
+// OthersPublish reports whether a later build publishes an event, which has the name that this build stores it under.
+func (b *Binding) OthersPublish(kind domain.Kind, event string) bool {
+	return len(b.othersPublish) > 0 && b.othersPublish[Key{deploy.Event, kind.String() + "." + event}]
+}
+
+// IsLater reports whether a build was accepted after this one. One that the ledger does not have yet is.
+func (b *Binding) IsLater(build string) bool {
+	number := b.Ledger.Number(build)
+	return number == 0 || number > b.Ledger.Number(b.Set.ID)
 }
 
 // Alone binds a set to a ledger that has nothing else, for running a build with no store.

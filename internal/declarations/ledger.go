@@ -65,6 +65,8 @@ type Thing struct {
 
 	// GivesUp says of a handler that some build has a give-up handler beside it.
 	GivesUp bool `json:"givesUp,omitzero"`
+	// Published says of an event that it is the latest revision in the latest build that has it, and is in that build's feed.
+	Published bool `json:"published,omitzero"`
 
 	// Variants are the forms that a projection has had, the one of the latest build last.
 	Variants []Variant `json:"variants,omitempty"`

@@ -35,8 +35,8 @@ type declared struct {
 	// Shape is also set for a command whose reply has a personal field.
 	Shape *Shape
 	// Variants are a projection's revisions, in rising order.
-	Variants []Variant
-	GivesUp  bool `json:",omitzero"` // as in [Thing]
+	Variants           []Variant
+	GivesUp, Published bool `json:",omitzero"` // as in [Thing]
 	// served is set for an aggregate that the build runs, unlike one of another service that it calls.
 	served bool
 }
@@ -106,6 +106,9 @@ func (s thingSet) addAggregate(definition domain.Definition) {
 	aggregate, _ := definition.Model()
 	for _, applier := range aggregate.Appliers {
 		s.addLineage(deploy.Event, kind.Key, applier.Lineage)
+	}
+	for _, event := range aggregate.Published {
+		s[Key{deploy.Event, kind.Name + "." + event.Stored}].Published = true
 	}
 	for _, timer := range aggregate.Timers {
 		s.addLineage(deploy.Timer, kind.Key, timer)

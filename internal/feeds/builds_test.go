@@ -2,6 +2,7 @@ package feeds_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -9,6 +10,7 @@ import (
 	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/deploy"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/store/memory"
 )
 
@@ -70,4 +72,29 @@ func TestOlderBuildStopsAtWhatItLacks(t *testing.T) {
 			assert.Equal(t, []string{"new", "after"}, mustRead(t, newer.Feed, domain.Feed{After: got.cursor}).texts)
 		})
 	}
+}
+
+func TestOlderBuildStopsAtWhatOnlyARunningBuildPublishes(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("desk", 0, desk(memos.aggregate()))
+	older := s.Start(nil)
+	newer := s.Start(desk(memos.aggregate().Publishes(memos.drafted)))
+	s.AwaitAgreement()
+	require.Eventually(t, func() bool {
+		now := mustRead(t, older.Feed, domain.Feed{After: domain.FeedNow}).cursor
+		newer.Must(memos.to("m", "draft"))
+		return read(t, older.Feed, domain.Feed{After: now}).err != nil
+	}, rig.Patience, time.Millisecond, "the older node hears of the new declarations")
+
+	now := mustRead(t, older.Feed, domain.Feed{After: domain.FeedNow}).cursor
+	newer.Must(memos.to("m", "before draft after"))
+	got := read(t, older.Feed, domain.Feed{After: now})
+	assert.Equal(t, []string{"before"}, got.texts)
+	assert.ErrorIs(t, got.err, domain.ErrOutdated)
+	assert.Equal(t, []string{"draft", "after"}, mustRead(t, newer.Feed, domain.Feed{After: got.cursor}).texts)
+	assert.Equal(t, []string{"before", "after"}, mustRead(t, older.Feed, domain.Feed{After: now, Events: []domain.AnyEvent{memos.written}}).texts)
+
+	newer.Leave()
+	s.AwaitAgreement()
+	assert.Equal(t, []string{"after"}, mustRead(t, older.Feed, domain.Feed{After: got.cursor}).texts, "after a rollback")
 }

@@ -38,6 +38,8 @@ type Config struct {
 	Catalog *aggregate.Catalog
 	Store   store.Store
 	Logger  *slog.Logger
+	// Builds lists those of the cluster's members.
+	Builds func() []string
 	// Stopping ends when the node begins to stop, and all reads end with it.
 	Stopping context.Context //nolint:containedctx // the node's lifetime
 }
@@ -64,7 +66,7 @@ func (f *Feeds) Grown() { f.tail.wake() }
 // Open begins a read for the sender of read, and makes its first fetch. Expected is about how many events
 // the caller is going to take, or 0 if it does not know. The caller must close the consumer.
 func (f *Feeds) Open(ctx context.Context, read *message.Command, asked message.Feed, expected int) (*Consumer, *domain.Error) {
-	selection, refusal := feed.Select(f.config.Catalog, read, asked)
+	selection, refusal := feed.Select(f.config.Catalog, f.config.Builds, read, asked)
 	if refusal != nil {
 		return nil, refusal
 	}

@@ -128,7 +128,17 @@ func (g *guard) open(ctx context.Context, id string) error {
 	return err
 }
 
-// close notes that a call was decided, or that a step has failed or is stored.
+// wasOpen reports whether an earlier attempt has left a step in doubt.
+func (g *guard) wasOpen(id string) bool {
+	if g == nil {
+		return false
+	}
+	g.writing.Lock()
+	defer g.writing.Unlock()
+	return slices.Contains(g.entry.Open, id)
+}
+
+// close notes that a call was decided, or that a step has certainly failed or is stored.
 func (g *guard) close(id string) {
 	if g != nil {
 		g.note(id, false)

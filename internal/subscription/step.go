@@ -2,6 +2,7 @@ package subscription
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"unicode/utf8"
@@ -34,12 +35,15 @@ func (h *handling) Step(ctx context.Context, step spec.Step) error {
 	}
 	guard := h.guard.Load()
 	if !entry.IsStored() {
+		inDoubt := guard.wasOpen(id)
 		if err := h.fail(guard.open(ctx, id)); err != nil {
 			return err
 		}
 		var result any
 		if err := panics.Catch(func() (err error) { result, err = step.Do(ctx, id); return err }); err != nil {
-			guard.close(id)
+			if _, final := errors.AsType[spec.UnrecoverableError](err); !timedOut(err) && (final || !inDoubt) {
+				guard.close(id)
+			}
 			return fmt.Errorf("%s: %w", what, err)
 		}
 		if err := panics.Catch(func() (err error) { entry.Result, err = strictjson.MarshalExact(result); return err }); err != nil {
@@ -52,6 +56,12 @@ func (h *handling) Step(ctx context.Context, step spec.Step) error {
 	}
 	guard.close(id)
 	return h.decodeResult(what, entry, step.Result)
+}
+
+// timedOut reports whether a step has stopped waiting for an outside system, which may have acted all the same.
+func timedOut(err error) bool {
+	var timeout interface{ Timeout() bool }
+	return errors.As(err, &timeout) && timeout.Timeout() || errors.Is(err, context.Canceled)
 }
 
 // State implements [spec.Handling].

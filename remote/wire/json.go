@@ -15,6 +15,14 @@ const format = 1
 // nullable is a string that the contract writes as null when it is empty.
 type nullable string
 
+// MarshalJSONTo implements [json.MarshalerTo].
+func (s nullable) MarshalJSONTo(encoder *jsontext.Encoder) error {
+	if s == "" {
+		return encoder.WriteToken(jsontext.Null)
+	}
+	return encoder.WriteToken(jsontext.String(string(s)))
+}
+
 // marshal encodes one of this package's types. That cannot fail: their raw
 // parts were checked where they came in, and what is not UTF-8, such as a
 // refused id that is echoed, gets replacement characters.

@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -31,7 +32,7 @@ func (s *Selection) show(partition int, m match) (domain.FeedEvent, *domain.Erro
 	switch {
 	case k != nil && model.IsErasureEvent(stored.Name):
 		event.Name, event.Revision, event.Data = stored.Name, 1, []byte("{}")
-	case applier == nil:
+	case applier == nil || !slices.Contains(k.events, applier.Lineage):
 		err = fmt.Errorf("%w the event %q of %s", declarations.ErrOutdated, stored.Name, commit.Ref)
 	default:
 		event.Name, event.Revision = applier.Name, applier.Revision

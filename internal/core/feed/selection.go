@@ -23,17 +23,20 @@ type Selection struct {
 	kinds map[domain.Kind]*selected
 	// unfiltered says that the consumer also wants what only another build knows of.
 	unfiltered bool
+	running    func() (builds []string)
 }
 
 // selected is an aggregate with those of its published events that the consumer wants.
 type selected struct {
 	*aggregate.Type
 	events []*model.Lineage
+	// whole says that the consumer wants all that the aggregate publishes, in any build.
+	whole bool
 }
 
-// Select checks what a reader asks for. It runs users' access rules.
-func Select(catalog *aggregate.Catalog, read *message.Command, asked message.Feed) (*Selection, *domain.Error) {
-	s := &Selection{catalog: catalog, read: *read, allTenants: asked.AllTenants, kinds: map[domain.Kind]*selected{}}
+// Select checks what a reader asks for. It runs users' access rules. Running lists the builds of the cluster's members.
+func Select(catalog *aggregate.Catalog, running func() []string, read *message.Command, asked message.Feed) (*Selection, *domain.Error) {
+	s := &Selection{catalog: catalog, running: running, read: *read, allTenants: asked.AllTenants, kinds: map[domain.Kind]*selected{}}
 	s.unfiltered = len(asked.Aggregates)+len(asked.Events) == 0
 	if !catalog.Publishes() {
 		return nil, domain.ErrQueryInvalid.Withf("the service publishes no event")
@@ -70,7 +73,7 @@ func (s *Selection) chooseTenant(asked message.Feed) *domain.Error {
 func (s *Selection) addAll() *domain.Error {
 	some := false
 	for _, t := range s.catalog.Types() {
-		if refusal := s.add(t, t.Published...); refusal == nil {
+		if refusal := s.add(t, nil); refusal == nil {
 			some = some || len(t.Published) > 0
 		} else if !refusal.Is(domain.ErrForbidden) {
 			return refusal
@@ -90,7 +93,7 @@ func (s *Selection) addNamed(name string, isEvent bool) *domain.Error {
 	case !isEvent && (h == nil || len(h.Type.Published) == 0 || strings.Count(name, ".") != 1):
 		return domain.ErrQueryInvalid.Withf("no aggregate %.200q publishes events; name one as context.aggregate", name)
 	case !isEvent:
-		return s.add(h.Type, h.Type.Published...)
+		return s.add(h.Type, nil)
 	case h != nil:
 		for _, event := range h.Type.Published {
 			if slices.ContainsFunc(event.Steps(), func(step *model.Lineage) bool { return step.Name == parts[2] }) {
@@ -101,15 +104,17 @@ func (s *Selection) addNamed(name string, isEvent bool) *domain.Error {
 	return domain.ErrQueryInvalid.Withf("no event %.200q is published; name one as context.aggregate.event", name)
 }
 
-func (s *Selection) add(t *aggregate.Type, events ...*model.Lineage) *domain.Error {
+// add selects one event, or the whole aggregate if that is nil.
+func (s *Selection) add(t *aggregate.Type, only *model.Lineage) *domain.Error {
 	if !s.allTenants { // otherwise each commit's tenant has its say
 		if refusal := s.authorize(t, s.read.Ref.Tenant); refusal != nil {
 			return refusal
 		}
 	}
 	k := cmp.Or(s.kinds[t.Kind()], &selected{Type: t})
-	for _, event := range events {
-		if !slices.Contains(k.events, event) {
+	k.whole = k.whole || only == nil
+	for _, event := range t.Published {
+		if (only == nil || event == only) && !slices.Contains(k.events, event) {
 			k.events = append(k.events, event)
 		}
 	}
@@ -169,7 +174,7 @@ func (s *Selection) from(m match, index int) match {
 func (s *Selection) wants(k *selected, kind domain.Kind, event string) bool {
 	if k != nil {
 		if applier := k.Appliers[event]; applier != nil {
-			return slices.Contains(k.events, applier.Lineage)
+			return slices.Contains(k.events, applier.Lineage) || k.whole && s.isPublishedElsewhere(k, applier.Lineage)
 		}
 	}
 	switch {
@@ -181,6 +186,12 @@ func (s *Selection) wants(k *selected, kind domain.Kind, event string) bool {
 		return !s.catalog.Binding().IsRetired(deploy.Aggregate, kind.String())
 	}
 	return len(k.events) > 0 // whoever may have copies must hear that they are to go
+}
+
+// isPublishedElsewhere reports whether a later build publishes an event, and is running. After a rollback none is, and the event is private again.
+func (s *Selection) isPublishedElsewhere(k *selected, event *model.Lineage) bool {
+	binding := s.catalog.Binding()
+	return binding.OthersPublish(k.Kind(), event.Stored) && slices.ContainsFunc(s.running(), binding.IsLater)
 }
 
 // admits reports whether the reader may see a commit that matches. Owners is as in [Read].

@@ -100,7 +100,7 @@ func (c *consumer) resume() {
 	if c.on, c.reader = c.nodes[c.random.IntN(len(c.nodes))].current, nil; c.on == nil {
 		return
 	}
-	selection, refusal := feed.Select(c.on.catalog, new(message.Command), c.asked)
+	selection, refusal := feed.Select(c.on.catalog, func() []string { return nil }, new(message.Command), c.asked)
 	if refusal == nil {
 		c.reader, refusal = feed.NewReader(selection, c.asked.After, c.Partitions, c.sizes)
 	}

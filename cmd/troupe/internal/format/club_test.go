@@ -110,7 +110,9 @@ func (n *node) awaitErasure(ref domain.Ref) {
 func (n *node) nextInFeed(after domain.FeedCursor) (event domain.FeedEvent) {
 	err := errors.New("the feed has ended")
 	for event, err = range n.Feed(n.t.Context(), domain.Feed{After: after}) {
-		break
+		if event.Name != "" {
+			break
+		}
 	}
 	require.NoError(n.t, err)
 	return event
