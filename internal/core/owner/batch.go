@@ -128,3 +128,8 @@ func (c *Core) settle(batches int) {
 		return !e.unsettled
 	})
 }
+
+// hasCommands reports whether a batch has more than reads of states.
+func (b *Batch) hasCommands() bool {
+	return slices.ContainsFunc(b.jobs, func(j *Job) bool { return !j.Command.IsRead() })
+}

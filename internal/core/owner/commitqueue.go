@@ -28,6 +28,9 @@ const (
 // and is [store.Append.AtEnd]. So it is stored only if the last is stored first, just where it was meant to go. In every
 // other case it meets a conflict, which halts the generation as any conflict does.
 //
+// An append with no record makes no head, so the next could overtake it, and its commands would be decided
+// again out of their order. It is therefore followed only once it is answered, unless it has nothing but reads of states.
+//
 // If an append is stuck, so is each flush that has its partition. Pipelined appends therefore get flushes of their own,
 // unless most partitions are in a flush already, and there is little left to protect.
 type CommitQueue struct {
@@ -47,6 +50,8 @@ type log struct {
 	listed  bool
 	// underWay counts its appends that have no answer yet. They are all of one generation.
 	underWay int
+	// closed says that no append may be pipelined behind those.
+	closed bool
 	// head is where the generation's next append goes, unless that is halted.
 	generation uint64
 	head       store.Head
@@ -79,7 +84,7 @@ func (q *CommitQueue) canAppend(l *log) bool {
 	if len(l.waiting) == 0 {
 		return false
 	}
-	return l.underWay == 0 || l.underWay < MaxFlushes-1 && q.backoff == 0 && l.waiting[0].generation == l.generation
+	return l.underWay == 0 || !l.closed && l.underWay < MaxFlushes-1 && q.backoff == 0 && l.waiting[0].generation == l.generation
 }
 
 // HasWork reports whether [CommitQueue.Take] may find anything.
@@ -122,6 +127,7 @@ func (q *CommitQueue) addAppend(f *Flush, partition int) (bytes int) {
 			l.head = store.Head{Position: l.head.Position + b.records, Token: a.Token}
 		}
 	}
+	l.closed = l.head == a.Base && slices.ContainsFunc(f.Batches[taken:], (*Batch).hasCommands)
 	if l.underWay++; l.underWay == 1 {
 		q.writing++
 	}

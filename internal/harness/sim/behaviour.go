@@ -40,6 +40,8 @@ type service struct {
 	unawaited bool
 	// calm says that nothing has happened that excuses handling a commit twice. MailMayRepeat excuses only that saga.
 	calm, mailMayRepeat bool
+	// wasStuck says that a decide or apply function has hung.
+	wasStuck bool
 }
 
 // delivery is a commit, or one of its timers, for one subscription.

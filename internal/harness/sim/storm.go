@@ -58,7 +58,11 @@ func Play(seed uint64, broken string) (w *World) {
 	}
 	s.Run(stormTime)
 	s.finish()
-	s.awaitConsumer(consumer)
+	if s.awaitConsumer(consumer); s.violation == nil {
+		for _, n := range s.nodes {
+			n.current.checkCapacity()
+		}
+	}
 	return w
 }
 
@@ -115,9 +119,6 @@ func (s *storm) finish() {
 	})
 	if s.violation == nil {
 		s.checkHistory()
-		for _, n := range s.nodes {
-			n.current.checkCapacity()
-		}
 	}
 }
 

@@ -129,8 +129,8 @@ func (s *subscriptionShell) cancel(which func(*attempt) bool) {
 }
 
 func (s *subscriptionShell) log(line *core.Log) {
-	// With shrunken limits, finding the finished commits again can take longer than a hand-over waits.
-	if usual := DefaultSetup(); line.Message == core.LogMayRepeat && (s.Sizes != usual.Sizes || s.Policy.InFlight != usual.Policy.InFlight) {
+	// With shrunken limits or stuck code, finding the finished commits again can take longer than a hand-over waits.
+	if usual := DefaultSetup(); line.Message == core.LogMayRepeat && (s.Sizes != usual.Sizes || s.Policy.InFlight != usual.Policy.InFlight || s.service.wasStuck) {
 		s.service.calm = false
 	}
 	// What it has finished cannot be saved if it lies behind a commit that now needs another build's handler.

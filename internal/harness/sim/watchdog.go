@@ -50,6 +50,7 @@ func (d *watchdog) run(work func(), leftBehind func(why error)) (returned bool) 
 			panic(value)
 		}
 		d.say(d.name, "is stuck in %s of %s", call, label(call.Ref))
+		d.service.wasStuck = true
 		d.after(d.Timeouts.Stuck, func() {
 			d.behind[call]++
 			d.after(d.about(d.Timeouts.Stuck), func() { d.behind[call]-- })

@@ -37,7 +37,7 @@ func TestRecordComesBackWholeOrNotAtAll(t *testing.T) {
 
 func TestRecordWithAFlagOfALaterFormatIsRefused(t *testing.T) {
 	encoded := recordcodec.Append(nil, 0, full.Head, full.Number, &full)
-	encoded[4] |= 2
+	encoded[4] |= 64
 
 	_, _, err := recordcodec.Decode(&codec.Decoder{Data: encoded}, true)
 
