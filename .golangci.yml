@@ -129,7 +129,7 @@ linters:
             - github.com/troupe/troupe/internal/message
             - github.com/troupe/troupe/store$
         feeds:
-          files: ["**/internal/feeds/*.go", "!$test"]
+          files: ["**/internal/feeds/*.go", "**/internal/live/*.go", "!$test"]
           list-mode: lax
           deny: *project
           allow:
@@ -154,6 +154,21 @@ linters:
             - github.com/troupe/troupe/internal/wait
             - github.com/troupe/troupe/saga
             - github.com/troupe/troupe/store$
+        erasure:
+          files: ["**/internal/erasure/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/troupe/troupe/cluster
+            - github.com/troupe/troupe/deploy
+            - github.com/troupe/troupe/domain
+            - github.com/troupe/troupe/internal/base/
+            - github.com/troupe/troupe/internal/core/
+            - github.com/troupe/troupe/internal/declarations
+            - github.com/troupe/troupe/internal/erasure/
+            - github.com/troupe/troupe/internal/message
+            - github.com/troupe/troupe/internal/subscription/progress
+            - github.com/troupe/troupe/store$
         remote:
           files: ["**/remote/**", "!$test"]
           list-mode: lax
@@ -166,6 +181,7 @@ linters:
             - github.com/troupe/troupe/internal/core/
             - github.com/troupe/troupe/internal/feeds
             - github.com/troupe/troupe/internal/importer
+            - github.com/troupe/troupe/internal/live
             - github.com/troupe/troupe/internal/message
             - github.com/troupe/troupe/internal/wait
             - github.com/troupe/troupe/partition
@@ -181,6 +197,7 @@ linters:
             - github.com/troupe/troupe/internal/base/
             - github.com/troupe/troupe/internal/core/
             - github.com/troupe/troupe/internal/declarations
+            - github.com/troupe/troupe/internal/erasure
             - github.com/troupe/troupe/internal/message
             - github.com/troupe/troupe/internal/subscription
             - github.com/troupe/troupe/partition
@@ -192,7 +209,7 @@ linters:
           deny:
             - pkg: github.com/troupe/troupe/internal/harness
         cores: # are passive, so that a seed replays exactly
-          files: ["**/internal/core/**", "**/internal/subscription/core/*.go", "!$test"]
+          files: ["**/internal/core/**", "**/internal/subscription/core/*.go", "**/internal/erasure/core/*.go", "!$test"]
           deny:
             - pkg: github.com/troupe/troupe/actor
             - pkg: github.com/troupe/troupe/internal/base/async

@@ -82,7 +82,8 @@ func (r Range) End() string {
 		return r.Before
 	}
 	last, size := utf8.DecodeLastRuneInString(prefix)
-	for last++; !utf8.ValidRune(last); last++ { // past the surrogates
+	for last++; !utf8.ValidRune(last); {
+		last++ // past the surrogates
 	}
 	end := prefix[:len(prefix)-size] + string(last)
 	return min(end, cmp.Or(r.Before, end))

@@ -18,9 +18,9 @@ const (
 // FirstCommits calls found with the first commit of each aggregate, in any order, until that fails.
 // Each of them is known to have one, so the error wraps [ErrLost] if it has none.
 func FirstCommits(ctx context.Context, from Store, refs []domain.Ref, found func(*Record) error) error {
-	queries := make([]Query, len(refs))
-	for i, ref := range refs {
-		queries[i] = Query{Partition: PartitionOf(ref, from.Info().Partitions), Ref: ref, Limit: 1}
+	queries := make([]Query, 0, len(refs))
+	for _, ref := range refs {
+		queries = append(queries, Query{Partition: PartitionOf(ref, from.Info().Partitions), Ref: ref, Limit: 1})
 	}
 	for len(queries) > 0 {
 		asked := queries[:min(len(queries), maxFirstQueries)]

@@ -114,7 +114,7 @@ type Append struct {
 	// A record of one of them, anywhere in the log, is a conflict.
 	Absent []domain.Ref
 	// AtEnd makes any record after Base a conflict. It is for an append that is sent before the last
-	// one is answered, and names the head that that one makes if it goes where it is meant to.
+	// one is answered, and names the head which that one makes if it goes where it is meant to.
 	AtEnd bool
 	// Copy says that the records come from another store and keep their tokens and
 	// numbers, so Token is unused. The appender sees to it that numbers do not fall

@@ -3,6 +3,7 @@ package erasure_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -19,6 +20,7 @@ import (
 )
 
 func TestAnErasureRemovesTheValuesAndKeepsTheRequestIDs(t *testing.T) {
+	t.Parallel()
 	for action, command := range map[domain.ErasureAction]domain.Command[domain.Empty]{
 		domain.ActionForget: domain.Forget(crm.Customer), domain.ActionDelete: domain.Delete(crm.Customer),
 	} {
@@ -170,7 +172,7 @@ func notes[T any]() *domain.Aggregate[T] {
 
 func withNotes[T any](erasing ...saga.ProjectionRule[T]) func(*troupe.Config) {
 	return func(c *troupe.Config) {
-		rules := append(erasing, saga.Project(domain.NewEvent[T](note, "written"), func(rows *saga.Rows[T], body T) error {
+		rules := append(slices.Clone(erasing), saga.Project(domain.NewEvent[T](note, "written"), func(rows *saga.Rows[T], body T) error {
 			rows.Put(rows.Source.ID, body)
 			return nil
 		}))
@@ -255,8 +257,10 @@ func TestATenantsRowsAndIndexesGoEvenIfNoHandlerRemovesThem(t *testing.T) {
 		n.must(write[plain]().To("a", plain{marker}).ForTenant("acme").WaitFor(domain.Handled("crm", "notes")))
 		var shown atomic.Value
 		go func() {
-			for row := range troupe.View(n.Node, kept).ForTenant("acme").Watch(s.Context(), "last") {
-				shown.Store(fmt.Sprint(row))
+			for row, err := range troupe.View(n.Node, kept).ForTenant("acme").Watch(s.Context(), "last") {
+				if err == nil {
+					shown.Store(fmt.Sprint(row))
+				}
 			}
 		}()
 		time.Sleep(aWhile)

@@ -65,7 +65,7 @@ func eventSource(t *testing.T, c *http.Client, url string, header ...string) (in
 	for i := 0; i < len(header); i += 2 {
 		request.Header.Set(header[i], header[i+1])
 	}
-	response, err := c.Do(request) //nolint:bodyclose // when its events end
+	response, err := c.Do(request)
 	require.NoError(t, err)
 	return response.StatusCode, begin(t, func(context.Context) iter.Seq2[wire.Event, error] {
 		return func(yield func(wire.Event, error) bool) {

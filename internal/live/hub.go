@@ -107,7 +107,7 @@ func (h *Hub) Stop() <-chan struct{} {
 	for _, w := range h.admission.all() {
 		w.end(message.Stopping())
 	}
-	h.Publisher.stop()
+	h.stop()
 	return h.tasks.Stop()
 }
 

@@ -95,7 +95,7 @@ func TestASlowWatcherGetsTheLatestValueAndCausesNoRead(t *testing.T) {
 }
 
 func TestChangesAreRoutedByKey(t *testing.T) {
-	bubble(t, totals, func(t *testing.T, s *rig.Service, n *rig.Node) {
+	bubble(t, totals, func(t *testing.T, _ *rig.Service, n *rig.Node) {
 		for i := range 3 {
 			n.Must(projected(add(fmt.Sprint("rich", i), int64(1000+i))))
 		}
@@ -170,7 +170,8 @@ func TestNoWatcherMeansNoPoll(t *testing.T) {
 		}
 		time.Sleep(time.Millisecond) // so that no poll falls on the edge of an interval
 		before := inTenSeconds()
-		for range troupe.WatchState(t.Context(), n.Node, n.Aggregate, "ann") {
+		for _, err := range troupe.WatchState(t.Context(), n.Node, n.Aggregate, "ann") {
+			require.NoError(t, err)
 			assert.Greater(t, inTenSeconds(), before)
 			break
 		}

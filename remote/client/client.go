@@ -116,7 +116,7 @@ func (c *Client) repeat(ctx context.Context, r *attempt.Request, longest time.Du
 		if !bounded && (url != "" || timeout+grace >= left) {
 			var cancel context.CancelFunc
 			ctx, cancel = context.WithDeadline(ctx, deadline) //nolint:fatcontext // it happens once
-			defer cancel()                                    //nolint:gocritic // likewise
+			defer cancel()
 			bounded = true
 		}
 		url = c.pool.Next(c.urls, url)

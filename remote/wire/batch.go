@@ -30,14 +30,16 @@ const (
 	PathBatch = "/wow/batch"
 	// TypeLines is the media type of a batch, and of its answer.
 	TypeLines = "application/jsonl"
-	// HeaderBatch, with the value [BatchFormat], asks on a command's request whether the port takes batches, and
+	// HeaderBatch has the value [BatchFormat]. It asks on a command's request whether the port takes batches, and
 	// says on the response that it does. It does not start with "Wow-", since a port refuses such a header if it does not know it.
 	HeaderBatch = "Troupe-Batch"
 	// BatchFormat is the version of the lines.
 	BatchFormat = "1"
 
-	// MaxBatchLines is how many commands a batch may have, and MaxBatchSize how many bytes.
-	MaxBatchLines, MaxBatchSize = 256, message.MaxBody
+	// MaxBatchLines is how many commands a batch may have.
+	MaxBatchLines = 256
+	// MaxBatchSize is how many bytes it may have.
+	MaxBatchSize = message.MaxBody
 )
 
 // lineHeaders are those that describe one command. A line can set no other, so it cannot

@@ -9,8 +9,10 @@ import (
 )
 
 const (
-	// EventValue and EventAbsent name the server-sent events of a watch, beside [EventProblem].
-	EventValue, EventAbsent = "value", "absent"
+	// EventValue names the server-sent event with what a watch has read.
+	EventValue = "value"
+	// EventAbsent names the one that says that it does not exist.
+	EventAbsent = "absent"
 	// PathChanges is where a node asks a peer which keys that has written.
 	PathChanges = "/wow/internal/changes"
 )

@@ -44,7 +44,7 @@ type Store struct {
 
 	closing  sync.RWMutex // calls share it and Close takes it, because a closed Pebble panics
 	closed   bool
-	lifetime context.Context // ends when Close is called
+	lifetime context.Context //nolint:containedctx // it ends when Close is called
 	end      context.CancelFunc
 	panicked atomic.Bool
 

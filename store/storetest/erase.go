@@ -80,7 +80,7 @@ func erasedContentMayGrowAndShrink(f *fixture) {
 	log := f.add(personal("a", 1), personal("b", 1), personal("a", 2), personal("b", 2))
 	for _, size := range []int{100, 1, 200, 201, 100_000, 1, 5000} {
 		for i := range log {
-			data := strconv.Quote(strings.Repeat("x", size+i))
+			data := `"` + strings.Repeat("x", size+i) + `"`
 			require.NoError(f, f.erase(erasure(data, log[i])))
 			log[i] = scrubbed(log[i], data)
 		}
@@ -235,7 +235,7 @@ func erasureSurvivesRestarts(f *fixture) {
 		f.Skip("the store can be neither reopened nor crashed")
 	}
 	var log []store.Record
-	for i, data := range []string{"1", strconv.Quote(strings.Repeat("x", 9000)), "2", "3"} {
+	for i, data := range []string{"1", `"` + strings.Repeat("x", 9000) + `"`, "2", "3"} {
 		record := personal("a", int64(i+1))
 		record.Snapshot = &store.Snapshot{Shape: 7, Data: []byte("Ann")}
 		log = append(log, f.add(record)...)

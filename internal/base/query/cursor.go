@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 )
@@ -29,7 +30,7 @@ var (
 
 // Cursor returns the cursor of a page that ends with the entry under a key.
 func (s *Scan) Cursor(last string) string {
-	data := append(s.identity[:], last[len(s.Prefix):]...)
+	data := slices.Concat(s.identity[:], []byte(last[len(s.Prefix):]))
 	return base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))
 }
 

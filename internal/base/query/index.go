@@ -6,7 +6,10 @@ import (
 )
 
 // MaxIndexes bounds the indexes of a projection, and MaxFields the fields of each.
-const MaxIndexes, MaxFields = 8, 4
+const (
+	MaxIndexes = 8
+	MaxFields  = 4
+)
 
 // Index is a declared index. Its functions take a pointer to a row.
 type Index struct {

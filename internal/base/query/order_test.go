@@ -19,10 +19,10 @@ import (
 )
 
 // indexOf has a row for its one field.
-func indexOf[V any](t testing.TB) *Index {
-	t.Helper()
+func indexOf[V any](tb testing.TB) *Index {
+	tb.Helper()
 	kind, err := KindOf(reflect.TypeFor[V]())
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	format := FormatterFor[V]()
 	return &Index{Name: "x", Fields: []Field{{"f", kind, func(row any) (string, bool, error) { return format(row.(V)) }}}}
 }
@@ -165,9 +165,12 @@ func TestTheEncodingIsThatOfTheStoredFormat(t *testing.T) {
 		kind       Kind
 		text, want string
 	}{
-		{Number, "-0.0", "o"}, {Number, "12.50", "p80000002125"}, {Number, "-0.05", "n800000004~"},
+		{Number, "-0.0", "o"},
+		{Number, "12.50", "p80000002125"},
+		{Number, "-0.05", "n800000004~"},
 		{Time, "1970-01-01T01:00:01.000000016+01:00[Europe/Berlin]", "800000000100000010"},
-		{Boolean, "true", "t"}, {Text, "a\x00", "a\x020"},
+		{Boolean, "true", "t"},
+		{Text, "a\x00", "a\x020"},
 	} {
 		got, err := c.kind.encode(c.text)
 		require.NoError(t, err)

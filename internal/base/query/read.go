@@ -13,8 +13,10 @@ import (
 )
 
 const (
-	// DefaultLimit and MaxLimit are the rows of a page.
-	DefaultLimit, MaxLimit = 100, 1000
+	// DefaultLimit is how many rows a page has unless the reader says otherwise.
+	DefaultLimit = 100
+	// MaxLimit is how many it can have.
+	MaxLimit = 1000
 	// MaxKeys bounds the keys of one read.
 	MaxKeys = 100
 	// maxBound is the most bytes of a prefix, a start, a cursor or a condition's value.

@@ -54,7 +54,8 @@ func (p *page) deletions() (all []Deletion) {
 func (b *batch) read(ctx context.Context, in store.Store, tasks []*task) error {
 	limit := max(b.Page/len(tasks), 1)
 	for bytes, width := 0, loadsAtOnce; len(tasks) > 0 && bytes < turnBytes; {
-		some, err := tasks[:min(len(tasks), width)], error(nil)
+		var err error
+		some := tasks[:min(len(tasks), width)]
 		if tenant := slices.IndexFunc(some, func(t *task) bool { return t.Subject.IsTenant() }); tenant == 0 {
 			some, err = some[:1], b.scan(ctx, in, some[0])
 		} else {

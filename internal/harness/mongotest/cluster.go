@@ -140,8 +140,10 @@ func (c *Cluster) URL(database string) string { return "mongodb://" + c.hosts + 
 // Move has a shard take over one partition of the store in a database.
 func (c *Cluster) Move(ctx context.Context, database string, partition int, to *ReplicaSet) error {
 	return c.Router.Run(ctx, bson.D{
-		{Key: "moveRange", Value: database + ".data"}, {Key: "toShard", Value: to.Name},
-		{Key: "min", Value: bson.M{"p": partition}}, {Key: "max", Value: bson.M{"p": partition + 1}},
+		{Key: "moveRange", Value: database + ".data"},
+		{Key: "toShard", Value: to.Name},
+		{Key: "min", Value: bson.M{"p": partition}},
+		{Key: "max", Value: bson.M{"p": partition + 1}},
 	}, nil)
 }
 

@@ -82,13 +82,14 @@ func (p *Pool) sendInBatch(ctx context.Context, to *instance, r *Request, timeou
 	} else {
 		m = &member{done: make(chan struct{}, 1), timer: time.NewTimer(timeout)}
 	}
-	ended, fits := ending{refused: true}, false
+	var fits bool
+	ended := ending{refused: true}
 	if m.line, fits = wire.AppendLine(m.line[:0], r.Target, r.Header, r.Body); fits && len(m.line) <= maxLine {
 		b := p.join(to, m, r.Header)
 		select {
 		case <-m.done:
 			ended, m.ending = m.ending, ending{}
-			b.leave(m, nil)
+			_ = b.leave(m, nil) // it has its ending
 		case <-ctx.Done():
 			m.timer.Stop()
 			return Answer{}, b.leave(m, ctx.Err()), true

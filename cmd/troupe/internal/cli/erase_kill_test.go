@@ -57,7 +57,7 @@ func TestAsANode(t *testing.T) {
 	crm.Configure(&config, payUnlessNegative)
 	node, err := troupe.Start(t.Context(), config)
 	require.NoError(t, err)
-	fmt.Printf("http://%s http://%s\n", node.Addresses().Public, node.Addresses().Admin)
+	fmt.Println("http://"+node.Addresses().Public, "http://"+node.Addresses().Admin)
 	_, _ = io.Copy(io.Discard, os.Stdin)
 	os.Exit(0)
 }

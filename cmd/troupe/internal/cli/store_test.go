@@ -45,7 +45,7 @@ func TestAServiceMovesToADatabaseAndGoesOn(t *testing.T) {
 	t.Run("MongoDB", func(t *testing.T) { moveService(t, mongotest.Database(t)) })
 }
 
-func moveService(t *testing.T, database string) { //nolint:thelper // it is the test
+func moveService(t *testing.T, database string) {
 	dir := t.TempDir()
 	b, embedded := newBank(t), openStore(t, dir)
 	node := b.start(embedded, rig.Alone, func(c *troupe.Config) { c.SnapshotInterval = 5 })

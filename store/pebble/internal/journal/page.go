@@ -15,7 +15,7 @@ const rewrittenBit = 1 << 30
 //
 // As an append writes it, it is just the records, so an offset says where one is. An erasure
 // changes their sizes, but not their offsets, which the indexes hold. So a rewritten page starts
-// with the size that it had, and has before each record the size that that had.
+// with the size that it had, and has before each record its former size.
 type page struct {
 	start, end uint64
 	rewritten  bool
