@@ -3,6 +3,7 @@ package mongo_test
 import (
 	"context"
 	"crypto/rand"
+	"flag"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -21,7 +22,13 @@ import (
 	"github.com/troupe/troupe/store/storetest"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// A random history takes seconds on real servers. For more of them, use -rapid.checks.
+	if err := flag.Set("rapid.checks", "6"); err != nil {
+		panic(err)
+	}
+	goleak.VerifyTestMain(m)
+}
 
 const (
 	// hostile are the worst options for the store, which must not follow them.
