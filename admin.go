@@ -81,7 +81,10 @@ func (n *Node) serveAdmin(ctx context.Context) error {
 	n.admin = adminPort{port, peers}
 	parts := operations.Config{
 		Service: s.Service, Catalog: s.catalog, Store: n.store, Host: n.host, Subscriptions: n.subscriptions, Scrubber: n.scrubber, View: n.members,
-		Logger: s.Logger, Peers: peers, PeerURL: func(member string) string { return scheme + "://" + member },
+		Projections: s.Projections, Logger: s.Logger, Peers: peers, PeerURL: func(member string) string { return scheme + "://" + member },
+	}
+	if n.cluster != nil {
+		parts.Lost = n.cluster.Lost
 	}
 	for _, aggregate := range s.Aggregates {
 		parts.Kinds = append(parts.Kinds, aggregate.Kind())

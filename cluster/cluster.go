@@ -138,6 +138,7 @@ func (c *Cluster) Leave() {
 	if c.tasks.Context().Err() != nil {
 		return
 	}
+	c.sayFarewell()
 	if err := c.list.Leave(time.Second); err != nil {
 		c.config.Logger.Debug("peers may have missed the leave", "error", err)
 	}

@@ -26,9 +26,10 @@ type roster struct {
 	refusals rate.Sometimes
 	changed  chan struct{}
 
-	mu      sync.Mutex
-	members map[string]member // by boot id
-	former  []formerPeer      // the most recently lost last
+	mu         sync.Mutex
+	members    map[string]member    // by boot id
+	former     []formerPeer         // the most recently lost last
+	departures map[string]departure // by boot id
 }
 
 type formerPeer struct {
@@ -44,7 +45,7 @@ type member struct {
 func newRoster(identity Identity, meta []byte, logger *slog.Logger) *roster {
 	return &roster{
 		identity: identity, meta: meta, logger: logger, refusals: rate.Sometimes{Interval: time.Minute},
-		changed: make(chan struct{}, 1), members: map[string]member{},
+		changed: make(chan struct{}, 1), members: map[string]member{}, departures: map[string]departure{},
 	}
 }
 
@@ -96,7 +97,10 @@ func (r *roster) change(apply func()) {
 // NotifyJoin implements [memberlist.EventDelegate].
 func (r *roster) NotifyJoin(node *memberlist.Node) {
 	if identity, err := r.identity.admit(node.Meta); err == nil {
-		r.change(func() { r.members[node.Name] = member{identity, node.Address()} })
+		r.change(func() {
+			r.members[node.Name] = member{identity, node.Address()}
+			maps.DeleteFunc(r.departures, func(_ string, d departure) bool { return d.address == identity.Address })
+		})
 	}
 }
 
@@ -106,6 +110,7 @@ func (r *roster) NotifyUpdate(node *memberlist.Node) { r.NotifyJoin(node) }
 // NotifyLeave implements [memberlist.EventDelegate].
 func (r *roster) NotifyLeave(node *memberlist.Node) {
 	r.change(func() {
+		r.noteDeparture(node.Name)
 		delete(r.members, node.Name)
 		address := node.Address()
 		r.former = append(slices.DeleteFunc(r.former, func(peer formerPeer) bool { return peer.gossip == address }), formerPeer{address, time.Now()})
@@ -134,7 +139,6 @@ func (r *roster) NotifyMerge(nodes []*memberlist.Node) error {
 
 // NodeMeta implements [memberlist.Delegate], whose other methods troupe has no use for.
 func (r *roster) NodeMeta(int) []byte           { return r.meta }
-func (*roster) NotifyMsg([]byte)                {}
 func (*roster) GetBroadcasts(int, int) [][]byte { return nil }
 func (*roster) LocalState(bool) []byte          { return nil }
 func (*roster) MergeRemoteState([]byte, bool)   {}

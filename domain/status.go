@@ -19,6 +19,9 @@ type Parked struct {
 	// Retries counts the slow retries so far. NextRetry is zero if there is no other.
 	Retries   int       `json:"retries"`
 	NextRetry time.Time `json:"nextRetry,omitzero"`
+	// Failures counts the resumes and slow retries that ended in parking it again. LastFailure is when the latest did.
+	Failures    int       `json:"failures,omitzero"`
+	LastFailure time.Time `json:"lastFailure,omitzero"`
 	// Awaits, if set, is a called context whose return resumes the aggregate.
 	Awaits string `json:"awaits,omitzero"`
 	// Resuming says that the held commits are being handled, or about to be.

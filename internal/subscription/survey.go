@@ -160,6 +160,15 @@ func (e *Engine) AddSkips(ctx context.Context, commits []domain.Commit) error {
 	return err
 }
 
+// Skips returns a page of all skips, as [progress.ReadSkips] does.
+func (e *Engine) Skips(ctx context.Context, after string, limit int) (_ []progress.SkipEntry, next string, _ error) {
+	skips, next, err := progress.ReadSkips(ctx, e.config.Store, after, limit)
+	for i, skip := range skips {
+		skips[i].Subscription, skips[i].Ref = e.shownText(skip.Subscription), e.binding().ShownRef(skip.Ref)
+	}
+	return skips, next, err
+}
+
 // Behind names the subscriptions that follow an aggregate, and that have neither finished nor
 // parked all of its records up to a position, going by their saved progress.
 func (e *Engine) Behind(ctx context.Context, ref domain.Ref, position uint64) (behind []string, _ error) {

@@ -40,6 +40,14 @@ type Aggregate struct {
 	Behind []string `json:"behind"`
 }
 
+// Changed is an aggregate in a list, with its latest commit.
+type Changed struct {
+	Ref     domain.Ref `json:"ref"`
+	Version int64      `json:"version"`
+	Time    time.Time  `json:"time"`
+	Command string     `json:"command"`
+}
+
 // Outcome is what became of a command that is stored.
 type Outcome string
 
@@ -83,31 +91,38 @@ type Cause struct {
 	Version              int64
 
 	// CorrelationID finds a chain's records wherever it began, also in another
-	// service. They are looked for from Since on: an hour ago by default.
+	// service. They are looked for from Since on, or else from the newest record back.
 	CorrelationID string
 	Since         time.Time
 
-	// Within, if set, is how long after the request, or after Since, the search ends.
+	// Within, if set, is how much of the logs' time the search covers.
 	Within time.Duration
+	// After is the Next of a tree for the same cause. The answer then has only what that search did not reach.
+	After string
 }
 
 // Tree is what one request caused in this service.
 type Tree struct {
-	// CorrelationID finds the rest of the chain in other services, with From as Since.
-	CorrelationID string `json:"correlationId"`
+	// CorrelationID finds the rest of the chain in other services, with Since if that is known.
+	CorrelationID string    `json:"correlationId"`
+	Since         time.Time `json:"since,omitzero"`
 	// Roots starts with the request's own record. If that began the chain, or for a
 	// correlation id, it also has each record whose cause is in another service.
+	// A part of a search also has those whose cause may be in another part.
 	Roots []Effect `json:"roots"`
-	// All that was decided between From and Until is in the tree.
+	// All that was decided between From and Until is in the tree, or in its earlier parts.
 	From  time.Time `json:"from"`
 	Until time.Time `json:"until"`
-	// CutShort, if set, says why the search ended before the end of the logs.
+	// CutShort, if set, says why the search ended before the end of the logs. Next then lets it go on.
 	CutShort string `json:"cutShort,omitzero"`
+	Next     string `json:"next,omitzero"`
 }
 
 // Effect is a record with those that it caused, oldest first.
 type Effect struct {
 	Record
+	// CauseID is set for a commit. It is the causation id of the records that it caused.
+	CauseID string `json:"causeId,omitzero"`
 	// Parked lists the subscriptions that are stuck at this commit, or before it.
 	Parked []domain.Parked `json:"parked"`
 	Caused []Effect        `json:"caused"`

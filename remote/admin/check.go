@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/message"
@@ -12,10 +11,7 @@ import (
 
 // Each settle fills in the defaults of a request's part, and refuses what is wrong with it.
 
-const (
-	defaultPage     = 100
-	defaultLookBack = time.Hour
-)
+const defaultPage = 100
 
 func invalid(format string, args ...any) error { return domain.ErrQueryInvalid.Withf(format, args...) }
 
@@ -107,8 +103,6 @@ func (c *Cause) settle() error {
 		return invalid("an id has 1 to 256 characters, with no control character and no padding")
 	case c.Since.UTC().Year() < 0 || c.Since.UTC().Year() > 9999:
 		return invalid("since must be in the years 0 to 9999, in UTC")
-	case !ofAggregate && c.Since.IsZero():
-		c.Since = time.Now().Add(-defaultLookBack)
 	}
 	return nil
 }

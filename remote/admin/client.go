@@ -119,6 +119,21 @@ func (c *Client) Timers(ctx context.Context, paging Paging) (Page[Timer], error)
 	return get[Page[Timer]](ctx, c, "/api/timers", paging.parameters())
 }
 
+// Skips lists all skips, by tenant, aggregate and version.
+func (c *Client) Skips(ctx context.Context, paging Paging) (Page[Skipped], error) {
+	return get[Page[Skipped]](ctx, c, "/api/skips", paging.parameters())
+}
+
+// Aggregates lists those of a kind, the most recently changed first. An empty tenant stands for all.
+// One that changes between two pages moves to the front, and so is on no later page.
+func (c *Client) Aggregates(ctx context.Context, kind domain.Kind, tenant string, paging Paging) (none Page[Changed], _ error) {
+	name := kind.Context + "/" + kind.Name
+	if _, err := ParseKind(name); err != nil {
+		return none, err
+	}
+	return get[Page[Changed]](ctx, c, "/api/aggregates/"+name, append(paging.parameters(), text("tenant", &tenant)))
+}
+
 // Aggregate reads an aggregate's state, with what is parked or pending for it.
 func (c *Client) Aggregate(ctx context.Context, ref domain.Ref) (Aggregate, error) {
 	return getOf[Aggregate](ctx, c, ref, "", nil)
@@ -127,6 +142,11 @@ func (c *Client) Aggregate(ctx context.Context, ref domain.Ref) (Aggregate, erro
 // History lists an aggregate's records, rejections too, the oldest first.
 func (c *Client) History(ctx context.Context, ref domain.Ref, paging Paging) (Page[Record], error) {
 	return getOf[Page[Record]](ctx, c, ref, "/history", paging.parameters())
+}
+
+// RecentHistory is like [Client.History], the newest first. If version is not 0, it starts at that commit.
+func (c *Client) RecentHistory(ctx context.Context, ref domain.Ref, version int64, paging Paging) (Page[Record], error) {
+	return getOf[Page[Record]](ctx, c, ref, "/history", append(paging.parameters(), text("order", new("desc")), number("version", &version)))
 }
 
 // Caused finds all that one request caused.
@@ -145,11 +165,11 @@ func (c *Client) Projections(ctx context.Context) ([]domain.ProjectionStatus, er
 
 // Rebuild starts building the rows of the projection "context/name" anew.
 func (c *Client) Rebuild(ctx context.Context, projection string) (domain.ProjectionStatus, error) {
-	name, err := ParseKind(projection)
+	path, err := projectionPath(projection)
 	if err != nil {
-		return domain.ProjectionStatus{}, invalid("%.200q is no name of a projection, such as sales/sold", projection)
+		return domain.ProjectionStatus{}, err
 	}
-	return call[domain.ProjectionStatus](ctx, c, http.MethodPost, "/api/projections/"+name.Context+"/"+name.Name+"/rebuild", nil)
+	return call[domain.ProjectionStatus](ctx, c, http.MethodPost, path+"/rebuild", nil)
 }
 
 // Backup writes an archive of the embedded store, and returns its size. After an

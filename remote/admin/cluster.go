@@ -13,9 +13,11 @@ type Service struct {
 	StoreID    string `json:"storeId"`
 	Partitions int    `json:"partitions"`
 	// CanBackUp says that the store is the embedded one.
-	CanBackUp     bool          `json:"canBackUp"`
-	Aggregates    []domain.Kind `json:"aggregates"`
-	Subscriptions []Declared    `json:"subscriptions"`
+	CanBackUp  bool          `json:"canBackUp"`
+	Aggregates []domain.Kind `json:"aggregates"`
+	// Subscriptions is as last read, while the store does not answer. Projections may then be missing from it.
+	Subscriptions []Declared   `json:"subscriptions"`
+	Projections   []Projection `json:"projections"`
 }
 
 // Declared names a subscription.
@@ -52,6 +54,14 @@ const Alone = "local"
 // Stats is the counters of all members, in the order of their names.
 type Stats struct {
 	Nodes []NodeStats `json:"nodes"`
+	// Lost lists the nodes that have vanished in the last hour without stopping in order, and are not back.
+	Lost []LostNode `json:"lost"`
+}
+
+// LostNode is a former member, with the time at which the node that answers gave up on it.
+type LostNode struct {
+	Node string    `json:"node"`
+	Time time.Time `json:"time"`
 }
 
 // NodeStats is what one node has counted since it started. For a rate, subtract

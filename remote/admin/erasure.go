@@ -59,11 +59,3 @@ func (x *exchange) erasure() (any, error) {
 	}
 	return x.Operations.Erasure(x.ctx, ref)
 }
-
-func (x *exchange) erasures() (any, error) {
-	var paging Paging
-	if err := cmp.Or(x.query(paging.parameters()...), paging.settle()); err != nil {
-		return nil, err
-	}
-	return x.Operations.Erasures(x.ctx, paging)
-}

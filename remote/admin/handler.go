@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -37,10 +38,14 @@ type Operations interface {
 	// Skip is told who asks, for the aggregates' histories.
 	Skip(ctx context.Context, selection Selection, by string) (Changes, error)
 	Timers(ctx context.Context, paging Paging) (Page[Timer], error)
+	Skips(ctx context.Context, paging Paging) (Page[Skipped], error)
+	Aggregates(ctx context.Context, kind domain.Kind, tenant string, paging Paging) (Page[Changed], error)
 	Aggregate(ctx context.Context, ref domain.Ref) (Aggregate, error)
 	History(ctx context.Context, ref domain.Ref, paging Paging) (Page[Record], error)
+	RecentHistory(ctx context.Context, ref domain.Ref, version int64, paging Paging) (Page[Record], error)
 	Caused(ctx context.Context, cause Cause) (Tree, error)
 	Projections(ctx context.Context) (Page[domain.ProjectionStatus], error)
+	Rows(ctx context.Context, projection, tenant string, selection url.Values, paging Paging) (Page[Row], error)
 	Rebuild(ctx context.Context, projection string) (domain.ProjectionStatus, error)
 	Builds(ctx context.Context) (Builds, error)
 	Declarations(ctx context.Context) (jsontext.Value, error)
@@ -77,19 +82,22 @@ var routes = []route{
 	{http.MethodGet, "/api/parked", (*exchange).parked},
 	{http.MethodPost, "/api/parked/resume", change("resume", (*exchange).resume)},
 	{http.MethodPost, "/api/parked/skip", change("skip", (*exchange).skip)},
-	{http.MethodGet, "/api/timers", (*exchange).timers},
+	{http.MethodGet, "/api/timers", paged(Operations.Timers)},
+	{http.MethodGet, "/api/skips", paged(Operations.Skips)},
+	{http.MethodGet, "/api/aggregates/{context}/{name}", (*exchange).aggregates},
 	{http.MethodGet, "/api/aggregates/{context}/{name}/{id}", (*exchange).aggregate},
 	{http.MethodGet, "/api/aggregates/{context}/{name}/{id}/history", (*exchange).history},
 	{http.MethodGet, "/api/aggregates/{context}/{name}/{id}/caused", (*exchange).caused},
 	{http.MethodGet, "/api/caused", (*exchange).correlated},
 	{http.MethodGet, "/api/projections", plain(Operations.Projections)},
+	{http.MethodGet, "/api/projections/{context}/{name}/rows", (*exchange).rows},
 	{http.MethodPost, "/api/projections/{context}/{name}/rebuild", (*exchange).rebuild},
 	{http.MethodGet, "/api/builds", plain(Operations.Builds)},
 	{http.MethodGet, "/api/declarations", plain(Operations.Declarations)},
 	apply(deploy.Retires), apply(deploy.Revives), apply(deploy.Ignores),
 	{http.MethodPost, "/api/erase", (*exchange).erase},
 	{http.MethodGet, "/api/erasure", (*exchange).erasure},
-	{http.MethodGet, "/api/erasures", (*exchange).erasures},
+	{http.MethodGet, "/api/erasures", paged(Operations.Erasures)},
 	{http.MethodGet, "/api/backup", (*exchange).backup},
 	{http.MethodPost, "/api/import", (*exchange).importBatch},
 }

@@ -25,14 +25,14 @@ func (p *Paging) parameters() parameters {
 func (f *Filter) parameters() parameters {
 	return parameters{
 		text("subscription", &f.Subscription), text("code", &f.Code),
-		text("aggregate", &f.Aggregate), text("tenant", &f.Tenant), text("id", &f.ID),
+		text("aggregate", &f.Aggregate), text("tenant", &f.Tenant), text("id", &f.ID), text("search", &f.Search),
 	}
 }
 
 func (c *Cause) parameters() parameters {
 	return parameters{
 		text("requestId", &c.RequestID), text("commandId", &c.CommandID), number("version", &c.Version),
-		text("correlationId", &c.CorrelationID),
+		text("correlationId", &c.CorrelationID), text("after", &c.After),
 		bind("since", "a time such as 2006-01-02T15:04:05Z", &c.Since, c.Since.Format(time.RFC3339Nano),
 			func(s string) (time.Time, error) { return time.Parse(time.RFC3339, s) }),
 		bind("within", "a duration such as 10m", &c.Within, c.Within.String(), time.ParseDuration),
@@ -61,13 +61,18 @@ func bind[T comparable](name, wants string, field *T, value string, parse func(s
 	}}
 }
 
-func (ps parameters) encode() string {
+func (ps parameters) values() url.Values {
 	query := url.Values{}
 	for _, p := range ps {
 		if p.value != "" {
 			query.Set(p.name, p.value)
 		}
 	}
+	return query
+}
+
+func (ps parameters) encode() string {
+	query := ps.values()
 	if len(query) == 0 {
 		return ""
 	}

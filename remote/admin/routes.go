@@ -65,12 +65,24 @@ func (x *exchange) skip(selection Selection) (Changes, error) {
 	return x.Operations.Skip(x.ctx, selection, strings.ToValidUTF8(x.operator+" at "+x.r.RemoteAddr, "\uFFFD"))
 }
 
-func (x *exchange) timers() (any, error) {
+func paged[T any](read func(Operations, context.Context, Paging) (Page[T], error)) func(*exchange) (any, error) {
+	return func(x *exchange) (any, error) {
+		var paging Paging
+		if err := cmp.Or(x.query(paging.parameters()...), paging.settle()); err != nil {
+			return nil, err
+		}
+		return read(x.Operations, x.ctx, paging)
+	}
+}
+
+func (x *exchange) aggregates() (any, error) {
+	var tenant string
 	var paging Paging
-	if err := cmp.Or(x.query(paging.parameters()...), paging.settle()); err != nil {
+	kind, err := ParseKind(x.r.PathValue("context") + "/" + x.r.PathValue("name"))
+	if err = cmp.Or(err, x.query(append(paging.parameters(), text("tenant", &tenant))...), paging.settle()); err != nil {
 		return nil, err
 	}
-	return x.Operations.Timers(x.ctx, paging)
+	return x.Operations.Aggregates(x.ctx, kind, tenant, paging)
 }
 
 func (x *exchange) aggregate() (any, error) {
@@ -83,9 +95,18 @@ func (x *exchange) aggregate() (any, error) {
 
 func (x *exchange) history() (any, error) {
 	var paging Paging
-	ref, err := x.ref(paging.parameters()...)
-	if err = cmp.Or(err, paging.settle()); err != nil {
+	var order string
+	var version int64
+	ref, err := x.ref(append(paging.parameters(), text("order", &order), number("version", &version))...)
+	switch err = cmp.Or(err, paging.settle()); {
+	case err != nil:
 		return nil, err
+	case order != "" && order != "asc" && order != "desc":
+		return nil, invalid("the order is asc or desc, not %.80q", order)
+	case version < 0 || version > 0 && order != "desc":
+		return nil, invalid("a version counts from 1, and goes only with order=desc")
+	case order == "desc":
+		return x.Operations.RecentHistory(x.ctx, ref, version, paging)
 	}
 	return x.Operations.History(x.ctx, ref, paging)
 }

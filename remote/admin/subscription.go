@@ -32,6 +32,8 @@ type Subscription struct {
 	// Lag is how many records of the logs it has not read or not finished, and LagSeconds the age of the oldest.
 	Lag        uint64  `json:"lag"`
 	LagSeconds float64 `json:"lagSeconds"`
+	// Rebuilding marks a projection's rows that are not served yet. Their lag is the rest of the rebuild, and delays no reader.
+	Rebuilding bool `json:"rebuilding,omitzero"`
 	// Stalled says why a projection cannot get past its next commit, if it cannot.
 	Stalled string `json:"stalled,omitzero"`
 	// Parked counts its parked aggregates, whose commits are no part of the lag.
@@ -49,6 +51,8 @@ type Filter struct {
 	Aggregate string `json:"aggregate,omitzero"`
 	Tenant    string `json:"tenant,omitzero"`
 	ID        string `json:"id,omitzero"`
+	// Search has words that must each occur in the code, the reason or the id, in either case.
+	Search string `json:"search,omitzero"`
 }
 
 // Selection is what to resume or skip. It has either Refs or All, and its filter narrows both.
@@ -78,6 +82,13 @@ type Refusal struct {
 	Subscription string     `json:"subscription,omitzero"`
 	Ref          domain.Ref `json:"ref"`
 	Reason       string     `json:"reason"`
+}
+
+// Skipped is a skip, with the commit that it dropped. Only the aggregate's history names a skipped timer.
+type Skipped struct {
+	domain.Skip
+	Ref     domain.Ref `json:"ref"`
+	Version int64      `json:"version"`
 }
 
 // Timer is a setting that has not fired yet.

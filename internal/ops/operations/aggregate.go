@@ -6,14 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/base/strictjson"
 	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/admin"
-	"github.com/troupe/troupe/store"
 )
 
 // Aggregate implements [admin.Operations].
@@ -48,74 +45,13 @@ func (n *Node) Aggregate(ctx context.Context, ref domain.Ref) (admin.Aggregate, 
 	return a, errors.Join(noParked, noBehind)
 }
 
-func errNoRecord(ref domain.Ref) error {
-	return domain.ErrNotFound.Withf("there is no %s %q in the tenant %s", kindName(ref.Kind), ref.ID, ref.Tenant)
-}
+func errNoRecord(ref domain.Ref) error { return domain.ErrNotFound.Withf("there is no %s", named(ref)) }
 
-// History implements [admin.Operations].
-func (n *Node) History(ctx context.Context, ref domain.Ref, paging admin.Paging) (page admin.Page[admin.Record], err error) {
-	if err := n.checkKind(ref.Kind); err != nil {
-		return page, err
+// named leaves out the default tenant, whose id means nothing to an operator.
+func named(ref domain.Ref) string {
+	name := fmt.Sprintf("%s %q", kindName(ref.Kind), ref.ID)
+	if ref.Tenant != domain.DefaultTenant {
+		name += " in the tenant " + ref.Tenant
 	}
-	after, err := strconv.ParseUint(cmp.Or(paging.After, "0"), 10, 62)
-	if err != nil {
-		return page, errBadCursor()
-	}
-	history, err := n.load(ctx, store.Query{Ref: ref, After: after, Limit: paging.Limit})
-	switch {
-	case err != nil:
-		return page, err
-	case after == 0 && len(history.Records) == 0:
-		return page, errNoRecord(ref)
-	case history.More:
-		page.Next = strconv.FormatUint(history.Records[len(history.Records)-1].Head.Position, 10)
-	}
-	if refusal := n.config.Host.Mask(ctx, history.Records); refusal != nil {
-		return page, refusal
-	}
-	var commits []domain.Commit
-	for i := range history.Records {
-		record, err := n.recordOf(&history.Records[i])
-		if err != nil {
-			return page, err
-		}
-		if page.Items = append(page.Items, record); record.Outcome == admin.Committed {
-			commits = append(commits, domain.Commit{Ref: history.Records[i].Ref, Version: record.Version, Events: convert(record.Events, func(e admin.Event) domain.StoredEvent { return domain.StoredEvent(e) })})
-		}
-	}
-	err = n.config.Subscriptions.AddSkips(ctx, commits)
-	for i := range page.Items {
-		if page.Items[i].Outcome == admin.Committed {
-			page.Items[i].Skips, commits = commits[0].Skips, commits[1:]
-		}
-	}
-	return page, err
-}
-
-func (n *Node) load(ctx context.Context, query store.Query) (store.History, error) {
-	query.Partition, query.Ref = n.partitionOf(query.Ref), n.binding().StoredRef(query.Ref)
-	histories, err := n.config.Store.Load(ctx, []store.Query{query})
-	if err != nil {
-		return store.History{}, err
-	}
-	return histories[0], nil
-}
-
-func (n *Node) recordOf(stored *store.Record) (admin.Record, error) {
-	commit, err := aggregate.CommitOf(n.binding().ShownRecord(stored))
-	record := admin.Record{
-		Ref: commit.Ref, Outcome: admin.Unchanged, Version: commit.Version, Time: commit.Time,
-		Command: commit.Command, CommandID: commit.CommandID, RequestID: commit.RequestID, Origin: commit.Origin,
-		Events: convert(commit.Events, func(event domain.StoredEvent) admin.Event { return admin.Event(event) }),
-	}
-	switch {
-	case len(stored.Events) > 0:
-		record.Outcome = admin.Committed
-	case len(stored.Rejection) > 0:
-		record.Outcome, record.Rejection = admin.Rejected, new(domain.Error)
-		err = errors.Join(err, strictjson.Unmarshal(stored.Rejection, record.Rejection))
-		record.Rejection.RetryAfter = 0 // a stored rejection is final
-		record.Rejection = n.binding().ErrorFor(record.Ref.Kind, record.Rejection)
-	}
-	return record, err
+	return name
 }

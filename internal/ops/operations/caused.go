@@ -16,14 +16,18 @@ import (
 // maxSearches bounds those that run at once, since each may take a core for seconds.
 const maxSearches = 4
 
+func errSearching() error {
+	return domain.ErrQueryBusy.Withf("the node is searching its logs for too many requests")
+}
+
 // Caused implements [admin.Operations].
 func (n *Node) Caused(ctx context.Context, cause admin.Cause) (tree admin.Tree, err error) {
 	if !n.searches.Acquire(0) {
-		return tree, domain.ErrQueryBusy.Withf("the node is searching its logs for too many requests")
+		return tree, errSearching()
 	}
 	defer n.searches.Release(0)
 
-	s := &search{store: n.config.Store, bounds: defaultBounds, correlation: cause.CorrelationID, from: cause.Since, within: cause.Within}
+	s := &search{store: n.config.Store, bounds: defaultBounds, correlation: cause.CorrelationID, from: cause.Since, within: cause.Within, after: cause.After}
 	var root *store.Record
 	wholeChain := true
 	if cause.CorrelationID == "" {
@@ -33,13 +37,26 @@ func (n *Node) Caused(ctx context.Context, cause admin.Cause) (tree admin.Tree, 
 		origin, _ := message.DecodeOrigin(root.Origin) // if it is unreadable, showing the root fails
 		s.correlation, s.from, wholeChain = cmp.Or(origin.CorrelationID, root.CommandID), time.UnixMilli(root.Time), origin.CorrelationID == ""
 	}
-	if root != nil && (len(root.Events) == 0 || root.IsImported()) {
-		s.until = time.Now() // only a live commit causes anything
-	} else if err := s.run(ctx); err != nil {
+	switch {
+	case root != nil && (len(root.Events) == 0 || root.IsImported()):
+		s.began, s.until = s.from, time.Now() // only a live commit causes anything
+	case s.from.IsZero():
+		err = s.runBackward(ctx)
+	default:
+		err = s.run(ctx)
+	}
+	if err != nil {
 		return tree, err
 	}
-	tree = admin.Tree{CorrelationID: s.correlation, From: s.from.UTC(), Until: s.until.UTC(), CutShort: s.cutShort}
-	tree.Roots, err = n.grow(ctx, root, s.found, wholeChain)
+	if cause.After != "" {
+		root = nil // the first part had it
+	}
+	// A record whose cause was not found is shown if the whole chain is wanted, or if that cause may be in another part.
+	isRoot := func(r *store.Record) bool {
+		return wholeChain || cause.After != "" || s.next != "" && r.Time > s.until.UnixMilli()
+	}
+	tree = admin.Tree{CorrelationID: s.correlation, Since: s.began.UTC(), From: s.from.UTC(), Until: s.until.UTC(), CutShort: s.cutShort, Next: s.next}
+	tree.Roots, err = n.grow(ctx, root, s.found, isRoot)
 	return tree, err
 }
 
@@ -47,23 +64,24 @@ func (n *Node) findRequest(ctx context.Context, cause *admin.Cause) (*store.Reco
 	if err := n.checkKind(cause.Ref.Kind); err != nil {
 		return nil, err
 	}
-	notFound := domain.ErrNotFound.Withf("%s has no record of that request, command or version", cause.Ref)
+	if cause.Version > 0 {
+		return n.findVersion(ctx, cause.Ref, cause.Version)
+	}
+	notFound := domain.ErrNotFound.Withf("%s has no record of that request or command", named(cause.Ref))
 	query := store.Query{Partition: n.partitionOf(cause.Ref), Ref: n.binding().StoredRef(cause.Ref), Limit: searchPage}
 	// A command's id is most often its request id too, which the store has an index of.
-	if id := cause.RequestID + cause.CommandID; id != "" {
-		history, err := n.load(ctx, store.Query{Ref: cause.Ref, RequestIDs: []string{id}})
-		switch {
-		case err != nil:
-			return nil, err
-		case len(history.Decided) > 0 && (cause.RequestID != "" || history.Decided[0].CommandID == id):
-			query.After, query.Limit = history.Decided[0].Head.Position-1, 1
-		case cause.RequestID != "":
-			return nil, notFound
-		}
+	id := cause.RequestID + cause.CommandID
+	history, err := n.load(ctx, store.Query{Ref: cause.Ref, RequestIDs: []string{id}})
+	switch {
+	case err != nil:
+		return nil, err
+	case len(history.Decided) > 0 && (cause.RequestID != "" || history.Decided[0].CommandID == id):
+		query.After, query.Limit = history.Decided[0].Head.Position-1, 1
+	case cause.RequestID != "":
+		return nil, notFound
 	}
 	for record, err := range store.Records(ctx, n.config.Store, query) {
-		if err != nil || record.RequestID == cause.RequestID || record.CommandID == cause.CommandID ||
-			record.Version == cause.Version && len(record.Events) > 0 {
+		if err != nil || record.RequestID == cause.RequestID || record.CommandID == cause.CommandID {
 			return record, err
 		}
 	}
@@ -71,12 +89,12 @@ func (n *Node) findRequest(ctx context.Context, cause *admin.Cause) (*store.Reco
 }
 
 // grow arranges a chain's records under their causes. Root may be nil. Those whose
-// cause is not among them become roots too, if the whole chain is wanted.
-func (n *Node) grow(ctx context.Context, root *store.Record, chain []*store.Record, wholeChain bool) ([]admin.Effect, error) {
+// cause is not among them become roots too, if isRoot says so.
+func (n *Node) grow(ctx context.Context, root *store.Record, chain []*store.Record, isRoot func(*store.Record) bool) ([]admin.Effect, error) {
 	slices.SortStableFunc(chain, func(a, b *store.Record) int { return cmp.Compare(a.Time, b.Time) })
 	if root != nil {
-		isRoot := func(r *store.Record) bool { return r.Ref == root.Ref && r.Head == root.Head }
-		chain = slices.Insert(slices.DeleteFunc(chain, isRoot), 0, root)
+		isSame := func(r *store.Record) bool { return r.Ref == root.Ref && r.Head == root.Head }
+		chain = slices.Insert(slices.DeleteFunc(chain, isSame), 0, root)
 	}
 	parked, err := n.config.Subscriptions.ParkedOf(ctx, distinct(convert(chain, func(r *store.Record) domain.Ref { return r.Ref }))...)
 	if err != nil {
@@ -93,13 +111,14 @@ func (n *Node) grow(ctx context.Context, root *store.Record, chain []*store.Reco
 			return nil, err
 		}
 		if len(record.Events) > 0 {
-			commits[subscription.CausationID(record)], f.effects[i].Parked = i, holding(parked, n.binding().ShownRecord(record))
+			f.effects[i].CauseID, f.effects[i].Parked = subscription.CausationID(record), holding(parked, n.binding().ShownRecord(record))
+			commits[f.effects[i].CauseID] = i
 		}
 	}
 	var roots []int
 	for i := range chain {
 		switch parent, known := commits[f.effects[i].Origin.CausationID]; {
-		case chain[i] == root, !known && wholeChain:
+		case chain[i] == root, !known && isRoot(chain[i]):
 			roots = append(roots, i)
 		case known:
 			f.children[parent] = append(f.children[parent], i)

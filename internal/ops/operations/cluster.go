@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"sync"
@@ -66,7 +67,15 @@ func (n *Node) Stats(ctx context.Context) (admin.Stats, error) {
 		})
 	}
 	asking.Wait()
-	return admin.Stats{Nodes: nodes}, nil
+	return admin.Stats{Nodes: nodes, Lost: n.lost()}, nil
+}
+
+func (n *Node) lost() []admin.LostNode {
+	if n.config.Lost == nil {
+		return nil
+	}
+	times := n.config.Lost()
+	return convert(slices.Sorted(maps.Keys(times)), func(node string) admin.LostNode { return admin.LostNode{Node: node, Time: times[node].UTC()} })
 }
 
 func (n *Node) ask(ctx context.Context, member string) (stats admin.NodeStats, err error) {

@@ -27,6 +27,7 @@ func TestNodeDescribesItsServiceAndCluster(t *testing.T) {
 	require.Equal(t, admin.Service{
 		Name: "bank", StoreID: f.Store.Info().ID, Partitions: 64, Aggregates: []domain.Kind{bank.Kind, alarm},
 		Subscriptions: []admin.Declared{{Name: relay, Kind: "saga"}, {Name: "bank/totals@1", Kind: "projection"}, {Name: "wow/timers", Kind: "timers"}},
+		Projections:   []admin.Projection{{Name: "bank/totals", Indexes: []admin.Index{}}},
 	}, must(c.Service(ctx)))
 
 	f.Nodes[0].Must(bank.Add.To("a", rig.Step{By: 1, Tag: "who"}))

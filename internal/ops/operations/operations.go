@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 	"unicode/utf8"
 
 	"github.com/troupe/troupe/cluster"
@@ -23,6 +25,7 @@ import (
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/partition"
 	"github.com/troupe/troupe/remote/admin"
+	"github.com/troupe/troupe/saga"
 	"github.com/troupe/troupe/store"
 	"github.com/troupe/troupe/store/pebble"
 )
@@ -31,12 +34,15 @@ import (
 type Config struct {
 	Service       string
 	Kinds         []domain.Kind
+	Projections   []saga.AnyProjection
 	Catalog       *aggregate.Catalog
 	Store         store.Store
 	Host          *partition.Host
 	Subscriptions *subscription.Engine
 	Scrubber      *erasure.Scrubber
 	View          func() cluster.View
+	// Lost is as [cluster.Cluster.Lost], or nil for a node that does not gossip.
+	Lost func() map[string]time.Time
 	// Peers makes requests to other nodes, at the base URL that PeerURL gives for a member.
 	Peers   *http.Client
 	PeerURL func(member string) string
@@ -45,12 +51,17 @@ type Config struct {
 
 // Node implements [admin.Operations].
 type Node struct {
-	config   Config
-	searches *async.Limit
+	config      Config
+	searches    *async.Limit
+	projections []admin.Projection
+	// names is the subscriptions as last read.
+	names atomic.Pointer[[]progress.Name]
 }
 
 // New returns the operations of a node.
-func New(config Config) *Node { return &Node{config, async.NewLimit(maxSearches, 0)} }
+func New(config Config) *Node {
+	return &Node{config: config, searches: async.NewLimit(maxSearches, 0), projections: describeProjections(config.Projections)}
+}
 
 func (n *Node) binding() *declarations.Binding { return n.config.Catalog.Binding() }
 
@@ -59,15 +70,25 @@ type embedded interface {
 	Backup(ctx context.Context, to io.Writer) error
 }
 
-// Service implements [admin.Operations].
+// namesTimeout is how long [Node.Service] waits for the store.
+const namesTimeout = time.Second
+
+// Service implements [admin.Operations]. It answers while the store is down too, so that the console can open and say so.
 func (n *Node) Service(ctx context.Context) (admin.Service, error) {
+	ctx, cancel := context.WithTimeout(ctx, namesTimeout)
+	defer cancel()
 	names, err := n.config.Subscriptions.Names(ctx)
+	if err == nil {
+		n.names.Store(&names)
+	} else if last := n.names.Load(); last != nil {
+		names = *last
+	}
 	info := n.config.Store.Info()
 	_, canBackUp := n.config.Store.(embedded)
 	return admin.Service{
 		Name: n.config.Service, StoreID: info.ID, Partitions: info.Partitions, CanBackUp: canBackUp, Aggregates: n.config.Kinds,
-		Subscriptions: convert(names, declared),
-	}, err
+		Subscriptions: convert(names, declared), Projections: n.projections,
+	}, nil
 }
 
 func declared(name progress.Name) admin.Declared {

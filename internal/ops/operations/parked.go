@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/troupe/troupe/domain"
-	"github.com/troupe/troupe/internal/subscription"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/remote/admin"
 	"github.com/troupe/troupe/saga"
@@ -18,13 +17,26 @@ import (
 // Subscriptions implements [admin.Operations].
 func (n *Node) Subscriptions(ctx context.Context) (admin.Page[admin.Subscription], error) {
 	lags, err := n.config.Subscriptions.Lags(ctx)
-	return admin.Page[admin.Subscription]{Items: convert(lags, func(lag subscription.Lag) admin.Subscription {
-		s := admin.Subscription{Declared: declared(lag.Name), Lag: lag.Records, Stalled: lag.Stalled, Parked: lag.Parked, MoreParked: lag.MoreParked}
+	all := make([]admin.Subscription, len(lags))
+	for i, lag := range lags {
+		all[i] = admin.Subscription{Declared: declared(lag.Name), Lag: lag.Records, Stalled: lag.Stalled, Parked: lag.Parked, MoreParked: lag.MoreParked}
 		if !lag.Oldest.IsZero() {
-			s.LagSeconds = max(time.Since(lag.Oldest), 0).Round(time.Millisecond).Seconds()
+			all[i].LagSeconds = max(time.Since(lag.Oldest), 0).Round(time.Millisecond).Seconds()
 		}
-		return s
-	})}, err
+		// The edition that is being built follows the one that is served.
+		all[i].Rebuilding = i > 0 && lag.Name.Revision > 0 && lags[i-1].Name.Revision > 0 && lags[i-1].Name.Base == lag.Name.Base
+	}
+	return admin.Page[admin.Subscription]{Items: all}, err
+}
+
+// Skips implements [admin.Operations].
+func (n *Node) Skips(ctx context.Context, paging admin.Paging) (page admin.Page[admin.Skipped], err error) {
+	after, err := decodeCursor(paging.After)
+	if err != nil {
+		return page, err
+	}
+	skips, next, err := n.config.Subscriptions.Skips(ctx, after, paging.Limit)
+	return admin.Page[admin.Skipped]{Items: convert(skips, func(s progress.SkipEntry) admin.Skipped { return admin.Skipped(s) }), Next: encodeCursor(next)}, err
 }
 
 // Timers implements [admin.Operations].
@@ -69,11 +81,21 @@ func (n *Node) parkedQuery(ctx context.Context, f admin.Filter) (isMeant func(su
 		err = n.checkKind(kind)
 	}
 	fits := func(want, have string) bool { return want == "" || want == have }
+	words := strings.Fields(strings.ToLower(f.Search))
 	query.Match = func(p *domain.Parked) bool {
-		return isMeant(p.Subscription) && fits(f.Code, p.Code) &&
+		return isMeant(p.Subscription) && fits(f.Code, p.Code) && mentions(p, words) &&
 			fits(f.Aggregate, kindName(p.Ref.Kind)) && fits(f.Tenant, p.Ref.Tenant) && fits(f.ID, p.Ref.ID)
 	}
 	return isMeant, query, err
+}
+
+// mentions reports whether each of some words in lower case is in the code, the reason or the id.
+func mentions(p *domain.Parked, words []string) bool {
+	if len(words) == 0 {
+		return true
+	}
+	text := strings.ToLower(p.Code + " " + p.Reason + " " + p.Ref.ID)
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 
 // Resume implements [admin.Operations].

@@ -72,6 +72,9 @@ func TestParkedAreFilteredPagedAndChangedInBulk(t *testing.T) {
 		{Code: "bank.counter.negative"}:                  1,
 		{Tenant: "acme"}:                                 1,
 		{ID: "b7"}:                                       1,
+		{Search: "negat"}:                                1,
+		{Search: " BROKEN  b1004 "}:                      1,
+		{Search: "broken left"}:                          0,
 		{Aggregate: "bank/alarm"}:                        0,
 		{Subscription: "bank/totals"}:                    0,
 	} {
@@ -92,6 +95,23 @@ func TestParkedAreFilteredPagedAndChangedInBulk(t *testing.T) {
 	require.Equal(t, admin.Changes{Changed: broken - 1}, must(c.Resume(ctx, admin.Selection{Filter: admin.Filter{Code: b7.Code}, All: true})))
 	f.awaitRest(c, 1)
 	require.Equal(t, acme, list(admin.Filter{})[0].Ref)
+}
+
+func TestSkipsAreListedInPages(t *testing.T) {
+	f, ctx := newFixture(t, 1, nil), t.Context()
+	c, refs := f.client(0), []domain.Ref{bank.Kind.Ref("50% é.x"), bank.Kind.Ref("b"), {Kind: bank.Kind, Tenant: "acme", ID: "a"}}
+	for _, ref := range refs {
+		f.Nodes[0].Must(step(ref.ID, "!").ForTenant(ref.Tenant))
+	}
+	f.awaitRest(c, len(refs))
+	must(c.Skip(ctx, admin.Selection{All: true}))
+	for size := 1; size <= 4; size++ {
+		skips := pages(t, size, func(p admin.Paging) (admin.Page[admin.Skipped], error) { return c.Skips(ctx, p) })
+		require.Len(t, skips, len(refs))
+		for i, skip := range skips {
+			require.Equal(t, []any{refs[i], int64(1), relay}, []any{skip.Ref, skip.Version, skip.Subscription})
+		}
+	}
 }
 
 func TestSkipDuringAResumeIsRefused(t *testing.T) {
@@ -173,6 +193,8 @@ func TestRebuildBringsBackWhatWasSkipped(t *testing.T) {
 	require.True(t, must(f.client(1).Rebuild(ctx, "bank/fragile")).Rebuilding)
 	require.Len(t, f.Logs("action=rebuild", "projection=bank/fragile"), 1)
 	awaitParkedBy("bank/fragile@1.1")
+	editions := must(c.Subscriptions(ctx))
+	require.Equal(t, []bool{false, true, false}, []bool{editions[0].Rebuilding, editions[1].Rebuilding, editions[2].Rebuilding})
 	_, err := c.Rebuild(ctx, "bank/fragile")
 	require.ErrorContains(t, err, "being rebuilt already")
 

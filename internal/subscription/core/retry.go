@@ -80,6 +80,7 @@ func park(c *progress.Cursor, f *Failure, policy *spec.Policy, now time.Time) {
 	p := progress.Parking{Code: f.Code, Reason: f.Reason, Since: now.UTC(), Awaits: f.Awaits, RejectedCall: f.RejectedCall, Outdated: f.Outdated}
 	if c.Parking != nil {
 		p.Since, p.Retries, p.NextRetry = c.Parking.Since, c.Parking.Retries, c.Parking.NextRetry
+		p.Failures, p.LastFailure = c.Parking.Failures+1, now.UTC()
 	}
 	if f.Rejected {
 		p.NextRetry = time.Time{} // a retry would get the same stored rejection

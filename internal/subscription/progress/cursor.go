@@ -35,12 +35,14 @@ type Generations map[string]int
 // Parking says why a cursor rests, and when it is tried again. Its fields mean what
 // those of [domain.Parked] do.
 type Parking struct {
-	Code      string    `json:"code"`
-	Reason    string    `json:"reason"`
-	Since     time.Time `json:"since"`
-	Retries   int       `json:"retries,omitzero"`
-	NextRetry time.Time `json:"nextRetry,omitzero"`
-	Awaits    string    `json:"awaits,omitzero"`
+	Code        string    `json:"code"`
+	Reason      string    `json:"reason"`
+	Since       time.Time `json:"since"`
+	Retries     int       `json:"retries,omitzero"`
+	NextRetry   time.Time `json:"nextRetry,omitzero"`
+	Awaits      string    `json:"awaits,omitzero"`
+	Failures    int       `json:"failures,omitzero"`
+	LastFailure time.Time `json:"lastFailure,omitzero"`
 	// A saga starts a resume only once Resuming is stored. So no skip can cross it, and
 	// it survives a crash. Operators change only a cursor that is not resuming.
 	Resuming bool `json:"resuming,omitzero"`
@@ -130,6 +132,7 @@ func (c *Cursor) Describe(subscription Name) domain.Parked {
 	return domain.Parked{
 		Subscription: subscription.String(), Ref: c.Ref, Version: c.Version, Held: c.Held, Code: p.Code, Reason: p.Reason,
 		Since: p.Since, Retries: p.Retries, NextRetry: p.NextRetry, Awaits: p.Awaits, Resuming: p.Resuming,
+		Failures: p.Failures, LastFailure: p.LastFailure,
 	}
 }
 

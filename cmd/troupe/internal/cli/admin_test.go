@@ -54,6 +54,8 @@ func TestAnOperatorSeesWhyAnAggregateIsStuckAndFreesIt(t *testing.T) {
 	require.Len(t, decode[domain.Parked](t, ask(t, node, 0, "parked", "--json", "--limit", "4").out), 4)
 	require.Len(t, decode[domain.Parked](t, ask(t, node, 0, "parked", "bank/counter", "cat", "--json").out), 1)
 
+	require.Len(t, decode[domain.Parked](t, ask(t, node, 0, "parked", "--search", "Broken fay", "--json").out), 1)
+
 	require.Equal(t, "Resuming: 2.\n", ask(t, node, 0, "resume", "bank/counter", "ann", "b,ob").out)
 	awaitParked(t, node, 4)
 	partly := ask(t, node, 1, "skip", "bank/counter", "cat", "nobody")
@@ -103,6 +105,7 @@ func TestASkipDropsOneCommitOrAllHeldAndShowsInTheHistory(t *testing.T) {
 		require.Contains(t, skip.By, " at 127.0.0.1:")
 	}
 	require.Contains(t, ask(t, node, 0, "history", "bank/counter", "ann").out, "skipped for bank/mirror by token at 127.0.0.1:")
+	require.Regexp(t, `bank/mirror +bank/counter ann +1 +1 .*\n.* ann +2 +3 `, ask(t, node, 0, "skips").out)
 }
 
 func TestAnAggregatesPastAndFutureAreListed(t *testing.T) {
@@ -118,6 +121,9 @@ func TestAnAggregatesPastAndFutureAreListed(t *testing.T) {
 	require.Len(t, decode[admin.Record](t, ask(t, node, 0, "history", "bank/counter", "ann", "--json").out), admin.MaxPage+1)
 	require.Regexp(t, `add +a +committed: added\n.* add +b +rejected: bank.counter.negative: only 2 left\n`,
 		ask(t, node, 0, "history", "bank/counter", "bob").out)
+	require.EqualValues(t, admin.MaxPage+1, decode[admin.Record](t, ask(t, node, 0, "history", "bank/counter", "ann", "--newest-first", "--limit", "1", "--json").out)[0].Version)
+	require.Len(t, decode[admin.Record](t, ask(t, node, 0, "history", "bank/counter", "ann", "--at", "7", "--json").out), 7)
+	require.Regexp(t, `\nbank/clock hall \(tenant acme\) +1 .* wind\n$`, ask(t, node, 0, "aggregates", "bank/clock").out)
 	require.Regexp(t, `alarm +bank/clock hall \(tenant acme\) +1\n`, ask(t, node, 0, "timers").out)
 	require.Contains(t, ask(t, node, 0, "state", "bank/clock", "hall", "--tenant", "acme").out, "alarm")
 	require.Contains(t, ask(t, node, 1, "state", "bank/clock", "hall").notes, "not-found")
@@ -134,6 +140,11 @@ func TestAProjectionIsRebuilt(t *testing.T) {
 	})
 	awaitRow(t, node, "", 3)
 	ask(t, node, 1, "rebuild", "bank/unknown")
+
+	require.Regexp(t, `\ntag- +.*3`, ask(t, node, 0, "rows", "bank/totals", "--prefix", "t", "--descending").out)
+	require.Empty(t, ask(t, node, 0, "rows", "bank/totals", "--tenant", "acme").out)
+	require.Contains(t, ask(t, node, 1, "rows", "bank/totals", "--index", "typo", "total.gte=1").notes, `no index "typo"`)
+	require.Contains(t, ask(t, node, 2, "rows", "bank/totals", "total").notes, "no condition")
 }
 
 func TestAnOperatorSeesTheBuildsAndRetiresASaga(t *testing.T) {

@@ -35,6 +35,36 @@ func (a aggregate) ref() (domain.Ref, error) {
 	return domain.Ref{Kind: kind, Tenant: a.Tenant, ID: a.ID}, err
 }
 
+type aggregatesCommand struct {
+	Aggregate kind   `arg:"" help:"The kind of aggregate, such as sales/order."`
+	Tenant    string `help:"Only in this tenant."`
+	limit
+	adminPort
+}
+
+func (*aggregatesCommand) Help() string {
+	return `It reads the logs backward, so listing all takes as long as reading them whole.
+
+Example:
+
+	troupe aggregates sales/order --limit 20`
+}
+
+func (c *aggregatesCommand) Run(ctx context.Context, t *terminal, client *admin.Client) error {
+	kind, err := admin.ParseKind(string(c.Aggregate))
+	if err != nil {
+		return err
+	}
+	fetch := func(paging admin.Paging) (admin.Page[admin.Changed], error) {
+		return client.Aggregates(ctx, kind, c.Tenant, paging)
+	}
+	return listPages(t, c.limit, fetch, func(all []admin.Changed) {
+		list(t, all, []any{"AGGREGATE", "VERSION", "CHANGED", "BY COMMAND"}, func(a admin.Changed) []any {
+			return []any{named(a.Ref), a.Version, moment(a.Time), a.Command}
+		})
+	})
+}
+
 type stateCommand struct {
 	aggregate
 	adminPort
@@ -95,6 +125,8 @@ func (t *terminal) showAggregate(a *admin.Aggregate) {
 
 type historyCommand struct {
 	aggregate
+	NewestFirst bool  `help:"Start with the latest record."`
+	At          int64 `placeholder:"VERSION" help:"Start with this version, and go back from it."`
 	limit
 	adminPort
 }
@@ -102,9 +134,10 @@ type historyCommand struct {
 func (*historyCommand) Help() string {
 	return `Rejections are listed too. With --json, each record has its events' bodies and its origin.
 
-Example:
+Examples:
 
-	troupe history sales/order 536365`
+	troupe history sales/order 536365
+	troupe history sales/order 536365 --newest-first --limit 10`
 }
 
 func (c *historyCommand) Run(ctx context.Context, t *terminal, client *admin.Client) error {
@@ -112,7 +145,12 @@ func (c *historyCommand) Run(ctx context.Context, t *terminal, client *admin.Cli
 	if err != nil {
 		return err
 	}
-	fetch := func(paging admin.Paging) (admin.Page[admin.Record], error) { return client.History(ctx, ref, paging) }
+	fetch := func(paging admin.Paging) (admin.Page[admin.Record], error) {
+		if c.NewestFirst || c.At != 0 {
+			return client.RecentHistory(ctx, ref, c.At, paging)
+		}
+		return client.History(ctx, ref, paging)
+	}
 	return listPages(t, c.limit, fetch, func(records []admin.Record) {
 		list(t, records, []any{"VERSION", "TIME", "COMMAND", "REQUEST ID", "OUTCOME"}, func(r admin.Record) []any {
 			return []any{r.Version, moment(r.Time), r.Command, r.RequestID, outcome(&r)}
@@ -155,8 +193,9 @@ type causedCommand struct {
 	CommandID     string        `xor:"cause" placeholder:"ID" help:"The request with this command id."`
 	At            int64         `xor:"cause" placeholder:"VERSION" help:"The request that made this version."`
 	CorrelationID string        `xor:"cause" placeholder:"ID" help:"Instead of an aggregate's request, a chain that began anywhere."`
-	Since         time.Time     `placeholder:"TIME" help:"With a correlation id, where the search starts, in RFC 3339: an hour ago by default."`
-	Within        time.Duration `placeholder:"DURATION" help:"How long after its start the search ends."`
+	Since         time.Time     `placeholder:"TIME" help:"With a correlation id, where the search starts, in RFC 3339. Without it, the search goes back from the newest record."`
+	Within        time.Duration `placeholder:"DURATION" help:"How much of the logs' time the search covers."`
+	After         string        `placeholder:"CURSOR" help:"Go on with a search that was cut short."`
 	adminPort
 }
 
@@ -179,7 +218,7 @@ func (c *causedCommand) Validate() error {
 
 func (c *causedCommand) Run(ctx context.Context, t *terminal, client *admin.Client) (err error) {
 	cause := admin.Cause{
-		RequestID: c.RequestID, CommandID: c.CommandID, Version: c.At, CorrelationID: c.CorrelationID, Since: c.Since, Within: c.Within,
+		RequestID: c.RequestID, CommandID: c.CommandID, Version: c.At, CorrelationID: c.CorrelationID, Since: c.Since, Within: c.Within, After: c.After,
 	}
 	if c.CorrelationID == "" {
 		if cause.Ref, err = (aggregate{c.Aggregate, c.ID, c.Tenant}).ref(); err != nil {
@@ -194,10 +233,14 @@ func (c *causedCommand) Run(ctx context.Context, t *terminal, client *admin.Clie
 		t.JSON(tree)
 	} else {
 		t.Table(appendEffects([][]any{{"COMMAND", "AGGREGATE", "VERSION", "TIME", "OUTCOME"}}, tree.Roots, ""))
-		t.Linef("In other services: troupe caused --correlation-id %s --since %s", tree.CorrelationID, moment(tree.From))
+		since := ""
+		if !tree.Since.IsZero() {
+			since = " --since " + moment(tree.Since)
+		}
+		t.Linef("In other services: troupe caused --correlation-id %s%s", tree.CorrelationID, since)
 	}
 	if tree.CutShort != "" {
-		t.Notef("The search ended at %s: %s", moment(tree.Until), tree.CutShort)
+		t.Notef("The search covers only %s to %s: %s. To go on, add --after=%s", moment(tree.From), moment(tree.Until), tree.CutShort, tree.Next)
 	}
 	return nil
 }

@@ -51,11 +51,14 @@ type grammar struct {
 	Partitions   partitionsCommand   `cmd:"" group:"look" help:"List each partition's owner and length."`
 	Lag          lagCommand          `cmd:"" group:"look" help:"Show how far sagas, projections and timers are behind."`
 	Parked       parkedCommand       `cmd:"" group:"look" help:"List parked aggregates, with the reasons."`
+	Skips        skipsCommand        `cmd:"" group:"look" help:"List the commits that were skipped, and by whom."`
 	Timers       timersCommand       `cmd:"" group:"look" help:"List pending timers, the earliest first."`
+	Aggregates   aggregatesCommand   `cmd:"" group:"look" help:"List the aggregates of a kind, the most recently changed first."`
 	State        stateCommand        `cmd:"" group:"look" help:"Show an aggregate's state, and what is open for it."`
 	History      historyCommand      `cmd:"" group:"look" help:"List the commands that an aggregate has decided."`
 	Caused       causedCommand       `cmd:"" group:"look" help:"Show all that one request caused."`
 	Projections  projectionsCommand  `cmd:"" group:"look" help:"Show how far each projection is built."`
+	Rows         rowsCommand         `cmd:"" group:"look" help:"List a projection's rows, by key or by an index."`
 	Builds       buildsCommand       `cmd:"" group:"look" help:"List the running builds, and what waits for another."`
 	Declarations declarationsCommand `cmd:"" group:"look" help:"Write what the store remembers of its builds, as JSON."`
 

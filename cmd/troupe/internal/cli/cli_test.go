@@ -25,7 +25,7 @@ func TestEachCommandHasHelpWithAnExample(t *testing.T) {
 	help := run(t, 0, "--help").out
 	require.Equal(t, help, run(t, 0).out)
 	commands := regexp.MustCompile(`(?m)^  ([a-z]+)  +[A-Z]`).FindAllStringSubmatch(help, -1)
-	require.Len(t, commands, 23)
+	require.Len(t, commands, 30)
 	for _, command := range commands {
 		require.Regexp(t, "(?s)Example.*troupe "+command[1], run(t, 0, command[1], "--help").out)
 	}

@@ -50,6 +50,9 @@ func (*membersCommand) Run(ctx context.Context, t *terminal, client *admin.Clien
 			seconds(m.Stats.Latency.Quantile(0.99), 10*time.Microsecond), cmp.Or(m.Stats.Unreachable, "up"),
 		}
 	})
+	for _, lost := range stats.Lost {
+		t.Notef("The node %s was lost at %s, and is not back.", lost.Node, moment(lost.Time))
+	}
 	return nil
 }
 
@@ -102,7 +105,11 @@ func (*lagCommand) Run(ctx context.Context, t *terminal, client *admin.Client) e
 		if s.MoreParked {
 			parked += "+"
 		}
-		return []any{s.Name, s.Kind, s.Lag, seconds(s.LagSeconds, 100*time.Millisecond), parked, s.Stalled}
+		behind := seconds(s.LagSeconds, 100*time.Millisecond).String()
+		if s.Rebuilding {
+			behind = "rebuilding"
+		}
+		return []any{s.Name, s.Kind, s.Lag, behind, parked, s.Stalled}
 	})
 	return nil
 }
@@ -117,8 +124,15 @@ func (*projectionsCommand) Help() string {
 
 func (*projectionsCommand) Run(ctx context.Context, t *terminal, client *admin.Client) error {
 	projections, err := client.Projections(ctx)
-	if err == nil {
-		t.listProjections(projections...)
+	if err != nil {
+		return err
+	}
+	t.listProjections(projections...)
+	subscriptions, err := client.Subscriptions(ctx)
+	for _, s := range subscriptions {
+		if s.Kind == "projection" && s.Parked > 0 {
+			t.Notef("%s lacks the commits of parked aggregates. See: troupe parked --subscription %[1]s", s.Name)
+		}
 	}
 	return err
 }

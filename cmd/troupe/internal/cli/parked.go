@@ -13,11 +13,12 @@ import (
 type filter struct {
 	Subscription string `placeholder:"CONTEXT/NAME" help:"Only for this saga or projection."`
 	Code         string `help:"Only those that were parked with this code."`
+	Search       string `placeholder:"WORDS" help:"Only those with each of these words in their code, reason or id."`
 	Tenant       string `help:"Only in this tenant."`
 }
 
 func (f filter) of(aggregate kind) admin.Filter {
-	return admin.Filter{Subscription: f.Subscription, Code: f.Code, Tenant: f.Tenant, Aggregate: string(aggregate)}
+	return admin.Filter{Subscription: f.Subscription, Code: f.Code, Search: f.Search, Tenant: f.Tenant, Aggregate: string(aggregate)}
 }
 
 type parkedCommand struct {
@@ -42,7 +43,7 @@ func (c *parkedCommand) Run(ctx context.Context, t *terminal, client *admin.Clie
 }
 
 func (t *terminal) listParked(parked []domain.Parked) {
-	list(t, parked, []any{"SUBSCRIPTION", "AGGREGATE", "VERSION", "HELD", "SINCE", "NEXT TRY", "CODE", "REASON"}, func(p domain.Parked) []any {
+	list(t, parked, []any{"SUBSCRIPTION", "AGGREGATE", "VERSION", "HELD", "SINCE", "FAILED AGAIN", "NEXT TRY", "CODE", "REASON"}, func(p domain.Parked) []any {
 		next := moment(p.NextRetry)
 		switch {
 		case p.Resuming:
@@ -50,7 +51,7 @@ func (t *terminal) listParked(parked []domain.Parked) {
 		case p.Awaits != "":
 			next = "when " + p.Awaits + " is back"
 		}
-		return []any{p.Subscription, named(p.Ref), p.Version, p.Held, moment(p.Since), next, p.Code, p.Reason}
+		return []any{p.Subscription, named(p.Ref), p.Version, p.Held, moment(p.Since), moment(p.LastFailure), next, p.Code, p.Reason}
 	})
 }
 
@@ -134,6 +135,28 @@ func (c *skipCommand) Run(ctx context.Context, t *terminal, client *admin.Client
 		}
 		chosen.AllHeld = c.AllHeld
 		return client.Skip(ctx, chosen)
+	})
+}
+
+type skipsCommand struct {
+	limit
+	adminPort
+}
+
+func (*skipsCommand) Help() string {
+	return `They are listed by tenant, aggregate and version.
+
+Example:
+
+	troupe skips`
+}
+
+func (c *skipsCommand) Run(ctx context.Context, t *terminal, client *admin.Client) error {
+	fetch := func(paging admin.Paging) (admin.Page[admin.Skipped], error) { return client.Skips(ctx, paging) }
+	return listPages(t, c.limit, fetch, func(skips []admin.Skipped) {
+		list(t, skips, []any{"SUBSCRIPTION", "AGGREGATE", "VERSION", "COMMITS", "TIME", "BY", "CODE", "REASON"}, func(s admin.Skipped) []any {
+			return []any{s.Subscription, named(s.Ref), s.Version, s.Commits, moment(s.Time), s.By, s.Code, s.Reason}
+		})
 	})
 }
 
