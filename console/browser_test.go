@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -18,7 +19,7 @@ import (
 	"github.com/troupe/troupe/internal/harness/rig"
 )
 
-// browser is a headless Chromium with one tab, which a test uses as a person would.
+// browser is a window of a headless Chromium, which a test uses as a person would.
 type browser struct {
 	t   *testing.T
 	tab context.Context //nolint:containedctx // this is how chromedp names a tab
@@ -43,16 +44,46 @@ func findChromium(t *testing.T) string {
 // `make test` shows what this says when it skips.
 func TestProgramsAreInstalled(t *testing.T) { require.FileExists(t, findChromium(t)) }
 
-// newBrowser starts a browser for the console at url. The test fails if the page
+// chromium is the one process that all tests open a window in.
+var chromium struct {
+	once  sync.Once
+	first context.Context //nolint:containedctx // its first tab, which keeps it running
+	err   error
+	stop  func()
+}
+
+func startChromium(t *testing.T) context.Context {
+	t.Helper()
+	path := findChromium(t)
+	chromium.once.Do(func() {
+		options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
+			chromedp.ExecPath(path), chromedp.WindowSize(1280, 800), chromedp.DisableGPU,
+			chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
+			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
+		allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
+		first, closeFirst := chromedp.NewContext(allocator)
+		chromium.first, chromium.err, chromium.stop = first, chromedp.Do(first), func() { closeFirst(); release() }
+	})
+	require.NoError(t, chromium.err)
+	return chromium.first
+}
+
+// stoppingChromium runs the tests, and then ends the browser if one has started it.
+type stoppingChromium struct{ *testing.M }
+
+func (m stoppingChromium) Run() int {
+	code := m.M.Run()
+	if chromium.stop != nil {
+		chromium.stop()
+	}
+	return code
+}
+
+// newBrowser opens a window for the console at url. The test fails if the page
 // throws, breaks its policy or logs anything but the failed requests that it expects.
 func newBrowser(t *testing.T, url string) *browser {
 	t.Helper()
-	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
-		chromedp.ExecPath(findChromium(t)), chromedp.WindowSize(1280, 800), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	allocator, release := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
-	tab, closeTab := chromedp.NewContext(allocator)
+	tab, closeTab := chromedp.NewContext(startChromium(t))
 	b := &browser{t: t, tab: tab, url: url, mayLog: regexp.MustCompile(`^$`)}
 
 	var logged []string
@@ -67,11 +98,21 @@ func newBrowser(t *testing.T, url string) *browser {
 	})
 	t.Cleanup(func() {
 		closeTab()
-		release()
 		listening.Wait()
 		assert.Empty(t, slices.DeleteFunc(logged, b.mayLog.MatchString))
 	})
 	return b
+}
+
+// hurry has each page poll every 250 ms instead of every 2 s. A test can shorten other delays in window.delays.
+func (b *browser) hurry() {
+	b.t.Helper()
+	_, err := chromedp.Call(b.tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: `{
+		window.delays = {2000: 250};
+		const set = setTimeout;
+		window.setTimeout = (f, delay) => set(f, delays[delay] ?? delay);
+	}`})
+	require.NoError(b.t, err)
 }
 
 func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
@@ -81,9 +122,9 @@ func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	require.NoError(b.t, chromedp.Do(ctx, steps...))
 }
 
-func evaluate[T any](b *browser, expression string) T {
+func evaluate[T any](b *browser, expression string, options ...chromedp.EvaluateOption) T {
 	b.t.Helper()
-	value, err := chromedp.Run(b.tab, chromedp.Evaluate[T](expression))
+	value, err := chromedp.Run(b.tab, chromedp.Evaluate[T](expression, options...))
 	require.NoError(b.t, err)
 	return value
 }
@@ -99,7 +140,7 @@ func (b *browser) open(view string) {
 func (b *browser) click(selector string) {
 	b.t.Helper()
 	hit := chromedp.Evaluate[bool](fmt.Sprintf(`(target => {
-		if (!target || target.disabled) return false;
+		if (!target || target.ariaDisabled) return false;
 		target.scrollIntoView({block: "center", inline: "center"});
 		const box = target.getClientRects()[0];
 		if (!box || !target.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2))) return false;
@@ -129,4 +170,29 @@ func (b *browser) sees(selector string, texts ...string) {
 			assert.Contains(t, shown, text)
 		}
 	}, rig.Patience, 25*time.Millisecond)
+}
+
+// await waits until an expression is true.
+func (b *browser) await(expression string) {
+	b.t.Helper()
+	require.Eventually(b.t, func() bool {
+		holds, err := chromedp.Run(b.tab, chromedp.Evaluate[bool]("!!("+expression+")"))
+		return err == nil && holds
+	}, rig.Patience, 25*time.Millisecond, "still false: %s", expression)
+}
+
+func (b *browser) text(selector string) string {
+	b.t.Helper()
+	return evaluate[string](b, fmt.Sprintf(`document.querySelector(%q).innerText`, selector))
+}
+
+// step runs a part of a test in the same window, which saves starting another service.
+func (b *browser) step(name string, run func(t *testing.T)) {
+	whole := b.t
+	defer func() { b.t = whole }()
+	whole.Run(name, func(t *testing.T) {
+		b.t = t
+		run(t)
+		b.photographIfAsked(name)
+	})
 }

@@ -41,7 +41,7 @@ func TestScreenshots(t *testing.T) {
 	b.photograph("aggregate")
 	b.click(".notice .primary")
 	b.sees(".decisions", "version 2")
-	b.click(".decision .aside a")
+	b.click(".decision:last-child .aside a")
 	b.click(".decisions .decisions summary")
 	b.photograph("request")
 	for view, text := range map[string]string{"timers": "No timer", "projections": "sales/sold"} {
@@ -70,6 +70,15 @@ func startLiveShop(t *testing.T) string {
 	line, err := bufio.NewReader(printed).ReadString('\n')
 	require.NoError(t, err)
 	return strings.Fields(line)[1]
+}
+
+// photographIfAsked shows how a step has left the page.
+func (b *browser) photographIfAsked(step string) {
+	b.t.Helper()
+	if *screenshots != "" {
+		require.NoError(b.t, os.MkdirAll(*screenshots, 0o750))
+		b.photograph(strings.ReplaceAll(step, " ", "-"))
+	}
 }
 
 func (b *browser) photograph(view string) {

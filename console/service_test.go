@@ -19,7 +19,7 @@ import (
 	"github.com/troupe/troupe/store/memory"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { goleak.VerifyTestMain(stoppingChromium{m}) }
 
 type Bill struct {
 	Status string          `json:"status"`
@@ -30,13 +30,18 @@ type Bill struct {
 
 type none struct{}
 
+// remindNow is the note of an amendment that makes the reminder due, whose handler fails.
+const remindNow = "remind now"
+
 var (
 	bill = domain.Kind{Context: "billing", Name: "bill"}
 
 	issue  = domain.NewCommand[Bill](bill, "issue", domain.Creates)
+	amend  = domain.NewCommand[Bill](bill, "amend")
 	settle = domain.NewCommand[none](bill, "settle")
 
 	issued  = domain.NewEvent[Bill](bill, "issued")
+	amended = domain.NewEvent[Bill](bill, "amended")
 	settled = domain.NewEvent[none](bill, "settled")
 
 	reminder   = domain.NewTimer[none](bill, "reminder")
@@ -46,14 +51,21 @@ var (
 		domain.Handle(issue, func(_ Bill, c Bill) (domain.Events, error) {
 			return issued.Of(c).And(reminder.Set(36*time.Hour, none{})), nil
 		}),
+		domain.Handle(amend, func(_ Bill, c Bill) (domain.Events, error) {
+			if c.Note == remindNow {
+				return amended.Of(c).And(reminder.Set(0, none{})), nil
+			}
+			return amended.Of(c), nil
+		}),
 		domain.Handle(settle, func(b Bill, _ none) (domain.Events, error) {
 			if b.Status == "settled" {
 				return nil, errSettled.Withf("it was settled with the note %s", b.Note)
 			}
 			return settled.Of(none{}), nil
 		}),
-		domain.OnTimer(reminder, func(Bill, none) (domain.Events, error) { return nil, nil }),
+		domain.OnTimer(reminder, func(Bill, none) (domain.Events, error) { return nil, errors.New("the post is on strike") }),
 		domain.Apply(issued, func(b *Bill, e Bill) { *b = e; b.Status = "open" }),
+		domain.Apply(amended, func(b *Bill, e Bill) { b.Note = e.Note }),
 		domain.Apply(settled, func(b *Bill, _ none) { b.Status = "settled" }),
 	)
 )
@@ -71,7 +83,7 @@ type billing struct {
 	projected atomic.Int64
 }
 
-func startBilling(t *testing.T, token string) (*billing, *browser) {
+func startBilling(t *testing.T, token string, configure ...func(*troupe.Config)) (*billing, *browser) {
 	t.Helper()
 	findChromium(t)
 	t.Parallel()
@@ -96,9 +108,14 @@ func startBilling(t *testing.T, token string) (*billing, *browser) {
 		Admin:         troupe.Admin{Address: ":0", Token: token, Console: console.Handler()},
 		Subscriptions: saga.Policy{SaveInterval: 50 * time.Millisecond},
 	}
+	for _, change := range configure {
+		change(&s.config)
+	}
 	s.node = s.addNode()
 	s.config.Seeds = []string{s.node.Addresses().Gossip}
-	return s, newBrowser(t, "http://"+s.node.Addresses().Admin)
+	b := newBrowser(t, "http://"+s.node.Addresses().Admin)
+	b.hurry()
+	return s, b
 }
 
 func (s *billing) addNode() *troupe.Node {
@@ -107,6 +124,13 @@ func (s *billing) addNode() *troupe.Node {
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { require.NoError(s.t, node.Stop(context.WithoutCancel(s.t.Context()))) })
 	return node
+}
+
+func (s *billing) send(request domain.Request) domain.Result {
+	s.t.Helper()
+	result, err := s.node.Send(s.t.Context(), request)
+	require.NoError(s.t, err)
+	return result
 }
 
 // issue returns once the saga has settled the bill.

@@ -36,7 +36,7 @@ func TestMarkupInAnIDOrAnErrorShowsAsText(t *testing.T) {
 	_, err := s.node.Send(t.Context(), settle.To(id, none{}).WithRequestID("again"))
 	require.ErrorIs(t, err, errSettled)
 	showsAsText(".decision.bad", note)
-	b.click(".decision .aside a")
+	b.click(".decision:last-child .aside a")
 	showsAsText(".decisions .decisions", id)
 
 	b.mayLog = regexp.MustCompile("TrustedHTML")
@@ -49,8 +49,8 @@ func TestNumbersKeepTheirDigits(t *testing.T) {
 	s.issue(issue.To("B-1", Bill{Serial: math.MaxUint64, Amount: []byte("0.12345678901234567890120")}))
 
 	b.open("aggregate?aggregate=billing/bill&id=B-1")
-	b.click(".decision summary")
-	for _, place := range []string{".card > .json", ".decision .json"} {
+	b.click(".decision:last-child summary")
+	for _, place := range []string{".card > .json", ".decision:last-child .json"} {
 		b.sees(place, `"serial": 18446744073709551615`, `"amount": 0.12345678901234567890120`)
 	}
 }

@@ -85,7 +85,7 @@ func TestTimersAreListedAsTheyAreSet(t *testing.T) {
 	b.open("timers")
 	b.sees("main", "No timer is pending")
 	s.issue(issue.To("B-1", Bill{}))
-	b.sees("tbody", "B-1", "reminder", "in 1 d")
+	b.sees("tbody", "B-1", "reminder", "in 1 d 11 h")
 }
 
 func TestAProjectionIsRebuilt(t *testing.T) {
@@ -122,6 +122,7 @@ func TestEveryViewFitsANarrowScreen(t *testing.T) {
 	b.do(chromedp.EmulateViewport(360, 700))
 	for view, text := range map[string]string{
 		"": "Commands/s", "parked": id, "timers": id, "projections": "billing/notes", "request": "By request id",
+		"aggregate": id, "rows?projection=billing/notes": id, "builds": "Build 1",
 		"aggregate?aggregate=billing/bill&id=" + id: "version 1", "request?aggregate=billing/bill&version=1&id=" + id: "Parked by",
 	} {
 		b.open(view)

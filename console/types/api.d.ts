@@ -26,6 +26,15 @@ export interface Service {
   partitions: number;
   aggregates: Kind[];
   subscriptions: Declared[];
+  projections: { name: string; tables?: boolean; indexes: Index[] }[];
+}
+export interface Index {
+  name: string;
+  fields: { name: string; kind: "text" | "number" | "time" | "boolean" }[];
+}
+export interface Row {
+  key: string;
+  value: unknown;
 }
 export interface Member {
   node: string;
@@ -60,11 +69,17 @@ export interface NodeStats {
 }
 export interface Stats {
   nodes: NodeStats[];
+  lost: LostNode[];
+}
+export interface LostNode {
+  node: string;
+  time: Time;
 }
 
 export interface Subscription extends Declared {
   lag: number;
   lagSeconds: number;
+  rebuilding?: boolean;
   stalled?: string;
   parked: number;
   moreParked?: boolean;
@@ -78,10 +93,12 @@ export interface Parked {
   reason: string;
   since: Time;
   nextRetry?: Time;
+  failures?: number;
+  lastFailure?: Time;
   awaits?: string;
   resuming?: boolean;
 }
-export type Filter = { subscription?: string; code?: string; aggregate?: string; tenant?: string; id?: string };
+export type Filter = { subscription?: string; code?: string; aggregate?: string; tenant?: string; id?: string; search?: string };
 export type Selection = Filter & { refs?: Ref[]; all?: boolean; after?: string; allHeld?: boolean };
 export interface Refusal {
   ref: Ref;
@@ -110,6 +127,12 @@ export interface Projection {
   outOfOrder?: boolean;
 }
 
+export interface Changed {
+  ref: Ref;
+  version: number;
+  time: Time;
+  command: string;
+}
 export interface Aggregate {
   ref: Ref;
   partition: number;
@@ -141,20 +164,56 @@ export interface Decision {
 }
 export interface Skip {
   subscription: string;
+  code: string;
   reason: string;
   by: string;
   time: Time;
   commits: number;
   timer?: string;
 }
+export interface Skipped extends Skip {
+  ref: Ref;
+  version: number;
+}
 export interface Effect extends Decision {
+  causeId?: string;
   parked: Parked[];
   caused: Effect[];
 }
 export interface Tree {
   correlationId: string;
+  since?: Time;
   roots: Effect[];
   from: Time;
   until: Time;
   cutShort?: string;
+  next?: string;
+}
+
+export interface Thing {
+  sort: string;
+  name: string;
+}
+export interface Build {
+  number: number;
+  id: string;
+  accepted: Time;
+  nodes: string[];
+  lacks: (Thing & { reason: string; stranded: boolean })[];
+}
+export interface Builds {
+  builds: Build[];
+  retired: Thing[];
+}
+
+export interface Erasure {
+  action: "forget" | "delete" | "delete-tenant";
+  /** That of a tenant has no type and no id. */
+  ref: Ref;
+  stage: string;
+  done?: number;
+  total?: number;
+  waitsFor?: { kind: string; name: string; why: string }[];
+  requested: Time;
+  completed?: Time;
 }

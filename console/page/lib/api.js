@@ -44,7 +44,8 @@ async function request(path, init) {
   if (token.get()) headers.set("Authorization", `Bearer ${token.get()}`);
   let response, text;
   try {
-    response = await fetch(`api/${path}`, { signal: AbortSignal.timeout(patience), ...init, headers, cache: "no-store" });
+    const signal = AbortSignal.any([AbortSignal.timeout(patience), ...(init.signal ? [init.signal] : [])]);
+    response = await fetch(`api/${path}`, { ...init, signal, headers, cache: "no-store" });
     text = await response.text();
   } catch {
     throw new Failure(0, "The node does not answer.");
@@ -59,9 +60,10 @@ async function request(path, init) {
  * @template T
  * @param {string} path
  * @param {Query} query
+ * @param {AbortSignal} [signal]
  * @returns {Promise<T>}
  */
-const get = (path, query = {}) => request(withQuery(path, query), {});
+const get = (path, query, signal) => request(withQuery(path, query), { signal });
 
 /**
  * @template T
@@ -77,12 +79,13 @@ const post = (path, body) =>
  * @template T
  * @param {string} path
  * @param {Query} query
+ * @param {AbortSignal} [signal]
  * @returns {Promise<api.Page<T>>}
  */
-async function getPage(path, query = {}) {
+async function getPage(path, query, signal) {
   /** @type {api.Page<T>} */
-  const page = await get(path, query);
-  return page.items.length || !page.next ? page : getPage(path, { ...query, after: page.next });
+  const page = await get(path, query, signal);
+  return page.items.length || !page.next ? page : getPage(path, { ...query, after: page.next }, signal);
 }
 
 /** @param {string[]} segments */
@@ -91,42 +94,64 @@ const pathOf = (...segments) => segments.map(encodeURIComponent).join("/");
 /** @param {Query} query */
 const aggregatePath = ({ aggregate = "", id = "" }) => pathOf("aggregates", ...aggregate.split("/"), id);
 
-/** @type {() => Promise<api.Service>} A node that is well answers this at once, whatever its store and its peers do. */
-export const service = () => request("service", { signal: AbortSignal.timeout(patience / 6) });
+/** @type {() => Promise<api.Service>} A node that is well answers this within a second, whatever its store and its peers do. */
+export const service = () => get("service", {}, AbortSignal.timeout(patience / 6));
 
-/** @type {() => Promise<api.Cluster>} */
-export const cluster = () => get("cluster");
+/** @type {(signal: AbortSignal) => Promise<api.Cluster>} */
+export const cluster = (signal) => get("cluster", {}, signal);
 
-/** @type {() => Promise<api.Stats>} */
-export const stats = () => get("stats");
+/** @type {(signal: AbortSignal) => Promise<api.Stats>} */
+export const stats = (signal) => get("stats", {}, signal);
 
-/** @type {() => Promise<api.Page<api.Subscription>>} */
-export const subscriptions = () => get("subscriptions");
+/** @type {(signal: AbortSignal) => Promise<api.Page<api.Subscription>>} */
+export const subscriptions = (signal) => get("subscriptions", {}, signal);
 
-/** @type {(query: api.Filter & {after?: string}) => Promise<api.Page<api.Parked>>} */
-export const parked = (query) => getPage("parked", query);
+/** @type {(query: api.Filter & {after?: string, limit?: string}, signal: AbortSignal) => Promise<api.Page<api.Parked>>} */
+export const parked = (query, signal) => getPage("parked", query, signal);
 
 /** @type {(verb: "resume" | "skip", selection: api.Selection) => Promise<api.Changes>} */
 export const change = (verb, selection) => post(`parked/${verb}`, selection);
 
-/** @type {(after?: string) => Promise<api.Page<api.Timer>>} */
-export const timers = (after) => getPage("timers", { after });
+/** @type {(after: string | undefined, signal: AbortSignal) => Promise<api.Page<api.Skipped>>} */
+export const skips = (after, signal) => getPage("skips", { after }, signal);
 
-/** @type {() => Promise<api.Page<api.Projection>>} */
-export const projections = () => get("projections");
+/** @type {(after: string | undefined, signal: AbortSignal) => Promise<api.Page<api.Timer>>} */
+export const timers = (after, signal) => getPage("timers", { after }, signal);
+
+/** @type {(signal: AbortSignal) => Promise<api.Page<api.Projection>>} */
+export const projections = (signal) => get("projections", {}, signal);
 
 /** @type {(name: string) => Promise<api.Projection>} */
 export const rebuild = (name) => post(pathOf("projections", ...name.split("/"), "rebuild"));
 
-/** @type {(query: Query) => Promise<api.Aggregate>} */
-export const aggregate = (query) => get(aggregatePath(query), { tenant: query.tenant });
+/** @type {(name: string, query: Query, signal: AbortSignal) => Promise<api.Page<api.Row>>} */
+export const rows = (name, query, signal) => get(pathOf("projections", ...name.split("/"), "rows"), query, signal);
 
-/** @type {(query: Query) => Promise<api.Page<api.Decision>>} */
-export const history = (query) => getPage(`${aggregatePath(query)}/history`, { tenant: query.tenant, after: query.after });
+/** @type {(signal: AbortSignal) => Promise<api.Builds>} */
+export const builds = (signal) => get("builds", {}, signal);
 
-/** @type {(query: Query) => Promise<api.Tree>} */
-export function caused(query) {
-  const { tenant, requestId, commandId, version, correlationId, since } = query;
-  if (correlationId) return get("caused", { correlationId, since });
-  return get(`${aggregatePath(query)}/caused`, { tenant, requestId, commandId, version });
+/** @type {(after: string | undefined, signal: AbortSignal) => Promise<api.Page<api.Erasure>>} */
+export const erasures = (after, signal) => getPage("erasures", { after }, signal);
+
+/** @type {(query: Query, signal: AbortSignal) => Promise<api.Erasure>} */
+export const erasure = ({ aggregate, id, tenant }, signal) => get("erasure", { aggregate, id, tenant }, signal);
+
+/** @type {(query: Query, signal: AbortSignal) => Promise<api.Page<api.Changed>>} */
+export const aggregates = ({ aggregate = "", tenant, after }, signal) =>
+  get(pathOf("aggregates", ...aggregate.split("/")), { tenant, after }, signal);
+
+/** @type {(query: Query, signal: AbortSignal) => Promise<api.Aggregate>} */
+export const aggregate = (query, signal) => get(aggregatePath(query), { tenant: query.tenant }, signal);
+
+/** @type {(query: Query, signal: AbortSignal) => Promise<api.Page<api.Decision>>} */
+export function history(query, signal) {
+  const { tenant, version, after } = query;
+  return getPage(`${aggregatePath(query)}/history`, { tenant, order: "desc", version, after }, signal);
+}
+
+/** @type {(query: Query, signal: AbortSignal) => Promise<api.Tree>} */
+export function caused(query, signal) {
+  const { tenant, requestId, commandId, version, correlationId, since, after } = query;
+  if (correlationId) return get("caused", { correlationId, since, after }, signal);
+  return get(`${aggregatePath(query)}/caused`, { tenant, requestId, commandId, version, after }, signal);
 }

@@ -17,7 +17,7 @@ export const compact = (n) => short.format(n);
 export const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
 
 /** @type {[string, number][]} */
-const units = [
+export const units = [
   ["d", 86_400_000],
   ["h", 3_600_000],
   ["min", 60_000],
@@ -38,19 +38,30 @@ export function duration(ms) {
 }
 
 /**
- * A time as seen from now: "3 min ago" or "in 2 h".
+ * A time as seen from now: "3 min ago" or "in 1 h 59 min". Hours and days are too coarse to stand alone.
  * @param {Date} time
  */
 export function relative(time) {
   const ahead = time.getTime() - Date.now();
   if (Math.abs(ahead) < 1000) return "now";
   const [unit, size] = unitOf(Math.abs(ahead));
-  const span = `${Math.floor(Math.abs(ahead) / size)} ${unit}`;
+  const [finer, finerSize] = unitOf(size - 1);
+  const rest = size > 60_000 ? Math.floor((Math.abs(ahead) % size) / finerSize) : 0;
+  const span = `${Math.floor(Math.abs(ahead) / size)} ${unit}${rest ? ` ${rest} ${finer}` : ""}`;
   return ahead > 0 ? `in ${span}` : `${span} ago`;
 }
 
 /** @param {Date} time */
 export const clock = (time) => time.toLocaleTimeString("en-GB");
 
-/** @param {Date} time */
-export const instant = (time) => time.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "long" });
+/**
+ * A local time in a form that can be read back: "2026-01-31 23:00:00 +01:00".
+ * @param {Date} time
+ */
+export function instant(time) {
+  const offset = -time.getTimezoneOffset();
+  const iso = (/** @type {number} */ ms) => new Date(ms).toISOString();
+  const zone = offset ? `${offset < 0 ? "-" : "+"}${iso(60_000 * Math.abs(offset)).slice(11, 16)}` : "UTC";
+  const local = iso(time.getTime() + 60_000 * offset);
+  return `${local.slice(0, 10)} ${local.slice(11, 19)} ${zone}`;
+}

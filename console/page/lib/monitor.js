@@ -26,8 +26,10 @@ export class Monitor {
   /** @param {AbortSignal} signal */
   constructor(signal) {
     this.service = new Resource(api.service, signal);
-    this.nodes = new Resource(() => this.#readNodes(), signal);
-    this.subscriptions = new Resource(() => this.#readSubscriptions(), signal);
+    this.stats = new Resource((signal) => this.#readStats(signal), signal);
+    this.subscriptions = new Resource((signal) => this.#readSubscriptions(signal), signal);
+    /** This is the store's cheapest read, so it also tells whether the store is up. */
+    this.cluster = new Resource(api.cluster, signal);
   }
 
   /** How many aggregates are parked, and whether there are more than were counted. */
@@ -36,16 +38,18 @@ export class Monitor {
     return { total: sum(all.map((s) => s.parked)), more: all.some((s) => s.moreParked) };
   }
 
-  async #readNodes() {
-    const { nodes } = await api.stats();
-    const since = rates(this.#lastReading, nodes);
+  /** @param {AbortSignal} signal */
+  async #readStats(signal) {
+    const stats = await api.stats(signal);
+    const since = rates(this.#lastReading, stats.nodes);
     if (since) this.rates = remember(this.rates, since);
-    this.#lastReading = nodes;
-    return nodes;
+    this.#lastReading = stats.nodes;
+    return stats;
   }
 
-  async #readSubscriptions() {
-    const { items } = await api.subscriptions();
+  /** @param {AbortSignal} signal */
+  async #readSubscriptions(signal) {
+    const { items } = await api.subscriptions(signal);
     this.lags = remember(this.lags, items);
     return items;
   }

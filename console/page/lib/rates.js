@@ -3,15 +3,19 @@
 /** @import {Counts, Histogram, NodeStats} from "../../types/api.js" */
 
 /**
- * Commands a second, and latencies in milliseconds, which are absent if no command was timed.
+ * Commands a second, and latencies in milliseconds, which are absent if no command was timed or most fail.
  * @typedef {object} Rates
  * @property {Map<string, number>} byNode
  * @property {number} committed Repeats too.
  * @property {number} rejected
  * @property {number} failed Those that were turned away too.
+ * @property {boolean} failing Most fail. A failure is quick, so the latencies would look better than ever.
  * @property {number} [median]
  * @property {number} [p99]
  */
+
+/** Fewer a second are no outage, even in a service that does nothing else. */
+const leastFailures = 2;
 
 /**
  * Leaves out a node that is new, has restarted or gave no figures. If that is all of them, nothing is known.
@@ -32,13 +36,16 @@ export function rates(earlier, later) {
     sum(over.flatMap(({ from, to, seconds }) => outcomes.map((o) => (to.commands[o] - from.commands[o]) / seconds)));
   const { bounds } = spans[0].to.latency;
   const counts = bounds.map((_, i) => sum(spans.map(({ from, to }) => to.latency.counts[i] - from.latency.counts[i])));
+  const failures = rate(["failed"]);
+  const failing = failures >= leastFailures && failures > rate(["committed", "duplicate", "rejected"]);
   return {
     byNode: new Map(spans.map((span) => [span.to.node, rate(["committed", "duplicate", "rejected", "failed", "busy"], [span])])),
     committed: rate(["committed", "duplicate"]),
     rejected: rate(["rejected"]),
     failed: rate(["failed", "busy"]),
-    median: quantile({ bounds, counts }, 0.5),
-    p99: quantile({ bounds, counts }, 0.99),
+    failing,
+    median: failing ? undefined : quantile({ bounds, counts }, 0.5),
+    p99: failing ? undefined : quantile({ bounds, counts }, 0.99),
   };
 }
 

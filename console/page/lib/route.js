@@ -24,6 +24,14 @@ export function current() {
   return { view, query: Object.fromEntries([...new URLSearchParams(query.join("?"))].filter(([, value]) => value)) };
 }
 
+export const defaultTenant = "(0)";
+
+/**
+ * Drops it from the references in one of the node's own texts, such as "sales.order/(0)/17".
+ * @param {string} text
+ */
+export const withoutDefaultTenant = (text) => text.replaceAll(`/${defaultTenant}/`, "/");
+
 /** @param {Kind} kind */
 export const kindName = (kind) => `${kind.context}/${kind.name}`;
 
@@ -32,5 +40,5 @@ export const kindName = (kind) => `${kind.context}/${kind.name}`;
  * @param {Ref} ref
  */
 export function refQuery(ref) {
-  return { aggregate: kindName(ref.type), id: ref.id, tenant: ref.tenantId === "(0)" ? undefined : ref.tenantId };
+  return { aggregate: kindName(ref.type), id: ref.id, tenant: ref.tenantId === defaultTenant ? undefined : ref.tenantId };
 }

@@ -14,5 +14,13 @@ export function show(page) {
 }
 
 export function redraw() {
+  const focused = document.activeElement;
+  const card = focused?.closest(".card");
   render(document.body, draw());
+  // A control that is gone, as after a skip, must not send the keyboard back to the start of the page.
+  if (focused && !focused.isConnected && document.activeElement === document.body) {
+    const place = card?.isConnected ? card : document.querySelector("main");
+    place?.setAttribute("tabindex", "-1");
+    if (place instanceof HTMLElement) place.focus({ preventScroll: true });
+  }
 }

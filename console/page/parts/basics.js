@@ -92,6 +92,14 @@ export function refLink(ref) {
   );
 }
 
+/**
+ * Leads to an aggregate's timeline, opened at one commit.
+ * @param {Ref} ref
+ * @param {number} version
+ */
+export const versionLink = (ref, version) =>
+  h("a.version", { href: link("aggregate", { ...refQuery(ref), version: String(version) }) }, `version ${version}`);
+
 /** @param {unknown} value */
 export function json(value) {
   return h(

@@ -6,6 +6,7 @@ import { h } from "../lib/dom.js";
 import { clock } from "../lib/format.js";
 import { redraw } from "../lib/screen.js";
 import { card } from "./basics.js";
+import { outOfDate } from "./states.js";
 
 /**
  * @template T
@@ -19,6 +20,16 @@ const gap = 15_000;
 /** @type {number | undefined} Where the pointer is, from 0 to 1. All charts follow it. */
 let pointer;
 
+/** A chart that vanishes under the pointer is never told that the pointer has left. */
+export function forgetPointer() {
+  pointer = undefined;
+}
+
+addEventListener("blur", () => {
+  forgetPointer();
+  redraw();
+});
+
 /** @param {Event} event */
 function point(event) {
   const { left, width } = /** @type {Element} */ (event.currentTarget).getBoundingClientRect();
@@ -27,10 +38,11 @@ function point(event) {
 }
 
 /**
+ * Stale, if set, is since when nothing new is known.
  * @template T
- * @param {{title: string, about: string, samples: Sample<T>[], series: Series<T>[], format: (n: number) => string}} spec
+ * @param {{title: string, about: string, samples: Sample<T>[], series: Series<T>[], format: (n: number) => string, stale?: Date}} spec
  */
-export function chart({ title, about, samples, series, format }) {
+export function chart({ title, about, samples, series, format, stale }) {
   const end = samples.at(-1)?.time ?? Date.now();
   const start = Math.min(samples[0]?.time ?? end, end - leastSpan);
   const top = roundUp(Math.max(1, ...samples.flatMap(({ value }) => series.map((s) => s.of(value) ?? 0))));
@@ -59,6 +71,7 @@ export function chart({ title, about, samples, series, format }) {
   return card(
     title,
     cursor ? clock(new Date(cursor.time)) : about,
+    stale && outOfDate(stale),
     h("dl.legend", {}, legend),
     h(
       "div.chart",

@@ -5,19 +5,20 @@
 
 import { h } from "../lib/dom.js";
 import { instant, plural } from "../lib/format.js";
+import { withoutDefaultTenant } from "../lib/route.js";
 import { badge, facts, json, when } from "./basics.js";
 
 const tones = /** @type {const} */ ({ committed: "good", rejected: "bad", unchanged: "plain" });
 
 /**
  * @param {Decision} decision
- * @param {{subject?: Content, aside: Content, notices?: Content, caused?: Content}} around
+ * @param {{subject?: Content, aside: Content, notices?: Content, caused?: Content, open?: boolean}} around
  */
-export function decisionItem(decision, { subject, aside, notices, caused }) {
+export function decisionItem(decision, { subject, aside, notices, caused, open }) {
   const { command, outcome, version, rejection } = decision;
   return h(
     "li.decision",
-    { key: decision.commandId, class: tones[outcome] },
+    { key: decision.commandId, class: tones[outcome], "aria-current": open && "true" },
     h(
       "div.own",
       {},
@@ -30,7 +31,7 @@ export function decisionItem(decision, { subject, aside, notices, caused }) {
         h("span.aside", {}, aside),
       ),
       rejection && h("p.reason", {}, rejection.message),
-      details(decision),
+      details(decision, open),
       decision.skips?.map(skipNote),
       notices,
     ),
@@ -54,11 +55,14 @@ function skipNote({ subscription, reason, by, time, commits, timer }) {
   );
 }
 
-/** @param {Decision} decision */
-function details({ events, rejection, time, requestId, commandId, origin }) {
+/**
+ * @param {Decision} decision
+ * @param {boolean} [open]
+ */
+function details({ events, rejection, time, requestId, commandId, origin }, open) {
   return h(
     "details",
-    {},
+    { open },
     h("summary", {}, events.map((event) => event.name).join(", ") || (rejection?.code ?? "no events")),
     events.map((event) => h("figure", {}, events.length > 1 && h("figcaption", {}, event.name), json(event.data))),
     rejection?.details !== undefined && h("figure", {}, json(rejection.details)),
@@ -67,7 +71,7 @@ function details({ events, rejection, time, requestId, commandId, origin }) {
       Operator: origin.operator?.id,
       "Request id": requestId,
       "Command id": commandId !== requestId && commandId,
-      "Caused by": origin.causationId,
+      "Caused by": origin.causationId && withoutDefaultTenant(origin.causationId),
     }),
   );
 }

@@ -19,11 +19,20 @@ let news;
  * @returns {Promise<string>} The verb that was chosen, or "" for none.
  */
 export function ask(title, text, ...verbs) {
+  withdraw();
   return new Promise((answer) => {
     question = { title, text, verbs, answer };
     redraw();
     document.querySelector("dialog")?.showModal();
   });
+}
+
+/** Closes the question unanswered. What it asked about may no longer be in sight. */
+export function withdraw() {
+  if (!question) return;
+  question.answer("");
+  question = undefined;
+  redraw();
 }
 
 /**
@@ -55,7 +64,7 @@ export const feedback = () => [
       "dialog",
       { "aria-labelledby": "question", onclose: closed },
       h("h2", { id: "question" }, question.title),
-      h("p", {}, question.text),
+      h("div.question", {}, question.text),
       h(
         "form.actions",
         { method: "dialog" },

@@ -38,6 +38,13 @@ export function field(label, name, query, props = {}) {
 }
 
 /**
+ * Carries values of the URL through a form that does not show them.
+ * @param {Query} query
+ * @param {...string} names
+ */
+export const hidden = (query, ...names) => names.map((name) => h("input", { type: "hidden", name, value: query[name] }));
+
+/**
  * An empty option stands for all. What the URL names is on offer too, so that the form never hides a filter.
  * @param {string} label
  * @param {string} name
@@ -62,9 +69,10 @@ export function choice(label, name, query, options) {
  * The fields that name an aggregate.
  * @param {Service} service
  * @param {Query} query
+ * @param {Props} id Those of the id's field.
  */
-export const refFields = (service, query) => [
+export const refFields = (service, query, id) => [
   choice("Aggregate", "aggregate", query, service.aggregates.map(kindName)),
-  field("Id", "id", query, { required: true }),
+  field("Id", "id", query, id),
   field("Tenant", "tenant", query, { placeholder: "Default" }),
 ];

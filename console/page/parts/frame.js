@@ -8,6 +8,7 @@ import { token } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { compact } from "../lib/format.js";
 import { link } from "../lib/route.js";
+import { alarms, outage } from "./alarms.js";
 import { badge } from "./basics.js";
 import { field, submitted } from "./form.js";
 import { icon } from "./icon.js";
@@ -22,7 +23,7 @@ const logo = () => h("img", { src: "icon.svg", alt: "", width: 32, height: 32 })
  * @param {Content} content
  */
 export function frame(menu, open, monitor, content) {
-  const { value: service, failure } = monitor.service;
+  const service = monitor.service.value;
   const { total, more } = monitor.parked;
   const entries = menu.map(({ path, title, icon: symbol }) =>
     h(
@@ -33,7 +34,8 @@ export function frame(menu, open, monitor, content) {
       path === "parked" && total > 0 && badge("warn", [compact(total), more && "+"]),
     ),
   );
-  const [tone, status] = failure ? ["bad", "Offline"] : service ? ["good", "Live"] : ["plain", "Connecting"];
+  const worst = outage(monitor);
+  const [tone, status] = worst ? ["bad", worst.status] : monitor.cluster.value ? ["good", "Live"] : ["plain", "Connecting"];
 
   return h(
     "div.frame",
@@ -50,21 +52,7 @@ export function frame(menu, open, monitor, content) {
         token.get() && h("button.quiet", { onclick: signOut }, "Sign out"),
       ),
     ),
-    h(
-      "main",
-      { tabindex: -1 },
-      service &&
-        failure &&
-        notice("bad", [
-          h("strong", {}, failure.message),
-          h(
-            "p",
-            {},
-            "What you see is out of date. The page keeps trying, and the console of any other node shows the same service.",
-          ),
-        ]),
-      content,
-    ),
+    h("main", { tabindex: -1 }, alarms(monitor), content),
   );
 }
 

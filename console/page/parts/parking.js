@@ -1,61 +1,115 @@
 // @ts-check
 // Shows why an aggregate is parked, and resumes or skips it, in whichever view it turns up.
-/** @import {Parked, Refusal, Selection} from "../../types/api.js" */
+/** @import {Filter, Parked, Refusal, Selection, Subscription} from "../../types/api.js" */
+/** @import {Monitor} from "../lib/monitor.js" */
 
 import * as api from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { count, plural } from "../lib/format.js";
-import { badge, when } from "./basics.js";
+import { clock, count, plural } from "../lib/format.js";
+import { link } from "../lib/route.js";
+import { redraw } from "../lib/screen.js";
+import { badge, versionLink, when } from "./basics.js";
 import { ask, tell } from "./feedback.js";
 import { notice } from "./states.js";
 
 /**
  * What a pair of buttons acts on.
- * @typedef {{name: string, selections: Selection[]}} Target
+ * @typedef {object} Target
+ * @property {string} name
+ * @property {() => Promise<Parked[] | undefined>} list Says which aggregates those are, unless the view was left meanwhile.
+ * @property {Filter} [filter] Is set for all that match it.
+ * @property {boolean} [resuming]
  */
 
 const refusalsShown = 5;
+/** The most aggregates that one request may name. */
+const mostRefs = 1000;
 const skipFailed = "Skip the one that failed";
 const skipAllHeld = "Skip all that are held";
+
+/** An action is under way, or the view does not show its outcome yet. */
+let busy = false;
 
 /**
  * @param {Parked[]} items
  * @returns {Target}
  */
-export function these(items) {
-  const bySubscription = [...Map.groupBy(items, (item) => item.subscription)];
-  return {
-    name: items.length === 1 ? items[0].ref.id : plural(items.length, "aggregate"),
-    selections: bySubscription.map(([subscription, group]) => ({ subscription, refs: group.map((item) => item.ref) })),
-  };
+export const these = (items) => ({ name: nameOf(items), list: async () => items, resuming: items.every((item) => item.resuming) });
+
+/** @param {Parked[]} items */
+const nameOf = (items) => (items.length === 1 ? items[0].ref.id : plural(items.length, "aggregate"));
+
+/**
+ * Names each aggregate, so that none is taken that was parked since.
+ * @param {Parked[]} items
+ * @param {Selection} common
+ * @returns {Selection[]}
+ */
+function selectionsOf(items, common) {
+  return [...Map.groupBy(items, (item) => item.subscription)].flatMap(([subscription, group]) =>
+    [...Map.groupBy(group, (_, i) => Math.floor(i / mostRefs)).values()].map((some) => ({
+      ...common,
+      subscription,
+      refs: some.map((item) => item.ref),
+    })),
+  );
 }
 
 /**
  * @param {Target} target
- * @param {() => void} changed Is called after either action, whatever came of it.
+ * @param {() => Promise<unknown>} changed Is called after either action, whatever came of it, to load the view again.
  * @param {{suffix?: string, primary?: boolean}} look
  */
 export function buttons(target, changed, { suffix = "", primary = false } = {}) {
-  const resume = () => change("resume", target).then(changed);
-  const skip = async () => {
-    const warning =
-      "A commit that is skipped will never be handled, and what is half done stays so. This cannot be undone. " +
-      "The commits that are held behind it are then handled, unless you skip them too.";
-    const verb = await ask(`Skip ${target.name}?`, warning, skipFailed, skipAllHeld);
-    const selections = target.selections.map((selection) => ({ ...selection, allHeld: verb === skipAllHeld }));
-    if (verb) await change("skip", { ...target, selections }).then(changed);
+  // Not "disabled", which would take the focus away.
+  const idle = !busy && !target.resuming;
+  const act = (/** @type {(target: Target) => Promise<void>} */ action) => async (/** @type {Event} */ event) => {
+    // By a double click's second half, the next row may have moved under the pointer.
+    if (!idle || (event instanceof MouseEvent && event.detail > 1)) return;
+    busy = true;
+    redraw();
+    await action(target).catch((thrown) => tell("bad", `Nothing was done: ${api.Failure.from(thrown).message}`));
+    // A store that hangs must not keep the buttons off.
+    await Promise.race([changed(), new Promise((done) => setTimeout(done, 3000))]);
+    busy = false;
+    redraw();
   };
+  const props = (/** @type {string} */ verb) => ({ "aria-label": `${verb} ${target.name}`, "aria-disabled": !idle && "true" });
   return [
-    h("button", { class: primary && "primary", "aria-label": `Resume ${target.name}`, onclick: resume }, "Resume", suffix),
-    h("button.quiet", { "aria-label": `Skip ${target.name}`, onclick: skip }, "Skip", suffix),
+    h("button", { class: primary && "primary", ...props("Resume"), onclick: act(resume) }, "Resume", suffix),
+    h("button.quiet", { ...props("Skip"), onclick: act(skip) }, "Skip", suffix),
   ];
+}
+
+/** @param {Target} target */
+async function resume({ filter, list }) {
+  await change("resume", filter ? [{ ...filter, all: true }] : selectionsOf((await list()) ?? [], {}));
+}
+
+/** @param {Target} target */
+async function skip({ filter, list }) {
+  const items = await list();
+  if (!items) return;
+  if (!items.length) return tell("good", "Nothing is left to skip.");
+  const warning =
+    "A commit that is skipped will never be handled, and what is half done stays so. This cannot be undone. " +
+    "The commits that are held behind it are then handled, unless you skip them too.";
+  const title = `Skip ${filter ? plural(items.length, "aggregate") : nameOf(items)}?`;
+  const verb = await ask(title, [filter && h("p.scope", {}, scope(filter)), h("p", {}, warning)], skipFailed, skipAllHeld);
+  if (verb) await change("skip", selectionsOf(items, { ...filter, allHeld: verb === skipAllHeld }));
+}
+
+/** @param {Filter} filter */
+function scope(filter) {
+  const parts = Object.entries(filter).flatMap(([name, value]) => (value ? [`${name} “${value}”`] : []));
+  return `${parts.length ? `The filter is ${parts.join(", ")}.` : "There is no filter."} Any that park from now on are left alone.`;
 }
 
 /**
  * @param {"resume" | "skip"} verb
- * @param {Target} target
+ * @param {Selection[]} selections
  */
-async function change(verb, { selections }) {
+async function change(verb, selections) {
   let changed = 0;
   /** @type {Refusal[]} */
   const refused = [];
@@ -85,7 +139,11 @@ async function change(verb, { selections }) {
 }
 
 /** @param {Parked} parked */
-export const reason = (parked) => h("p.reason", {}, parked.reason);
+export const reason = ({ reason, failures = 0, lastFailure }) => [
+  h("p.reason", {}, reason),
+  lastFailure &&
+    h("p.muted", {}, badge("bad", "Failed again"), ` Attempt ${failures + 1}, at ${clock(new Date(lastFailure))}, `, when(lastFailure)),
+];
 
 /** @param {Parked} parked */
 export const held = (parked) => `${plural(parked.held, parked.subscription === "wow/timers" ? "timer" : "commit")} held`;
@@ -102,7 +160,7 @@ export function outlook({ resuming, awaits, nextRetry }) {
 
 /**
  * @param {Parked} parked
- * @param {() => void} changed
+ * @param {() => Promise<unknown>} changed
  */
 export function parkedNotice(parked, changed) {
   return h(
@@ -111,7 +169,7 @@ export function parkedNotice(parked, changed) {
     notice(
       "warn",
       [
-        h("strong", {}, `Parked by ${parked.subscription} at version ${parked.version}`),
+        h("strong", {}, `Parked by ${parked.subscription} at `, versionLink(parked.ref, parked.version)),
         reason(parked),
         h("p.muted", {}, h("code", {}, parked.code), " · ", held(parked), " · ", when(parked.since), " · ", outlook(parked)),
       ],
@@ -119,3 +177,39 @@ export function parkedNotice(parked, changed) {
     ),
   );
 }
+
+/** @param {Subscription} subscription */
+export const parkedCount = ({ parked, moreParked }) => `${moreParked ? "over " : ""}${plural(parked, "aggregate")}`;
+
+/**
+ * Says what it means for a view that a subscription has parked aggregates, and leads to them.
+ * @param {Subscription} subscription
+ * @param {string} meaning
+ */
+export const holdNotice = (subscription, meaning) =>
+  h(
+    "div",
+    { key: subscription.name },
+    notice(
+      "warn",
+      [h("strong", {}, `${subscription.name} has parked ${parkedCount(subscription)}.`), " ", meaning],
+      h("a.button", { href: link("parked", { subscription: subscription.name }) }, "See why"),
+    ),
+  );
+
+/**
+ * Returns the editions of a projection that have parked aggregates.
+ * @param {string} name
+ * @param {Monitor} monitor
+ */
+export const parkedEditions = (name, monitor) =>
+  (monitor.subscriptions.value ?? []).filter((s) => s.name.startsWith(`${name}@`) && s.parked > 0);
+
+/**
+ * @param {string} name
+ * @param {Monitor} monitor
+ */
+export const projectionHolds = (name, monitor) =>
+  parkedEditions(name, monitor).map((s) =>
+    holdNotice(s, s.rebuilding ? "The rebuild cannot end until they are resumed or skipped." : "The rows lack their commits."),
+  );

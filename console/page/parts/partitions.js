@@ -14,7 +14,7 @@ const colours = 8;
  * @param {Monitor} monitor
  */
 export function partitions({ members, owners, records }, monitor) {
-  const statsOf = (/** @type {Member} */ member) => monitor.nodes.value?.find(({ node }) => node === member.node);
+  const statsOf = (/** @type {Member} */ member) => monitor.stats.value?.nodes.find(({ node }) => node === member.node);
   const colourOf = (/** @type {Member} */ member) =>
     statsOf(member)?.unreachable ? "unreachable" : `colour-${members.indexOf(member) % colours}`;
 

@@ -6,6 +6,7 @@
 /** @import {Icon} from "./icon.js" */
 
 import { h } from "../lib/dom.js";
+import { clock } from "../lib/format.js";
 import { icon } from "./icon.js";
 
 /**
@@ -39,6 +40,14 @@ export function notice(tone, text, actions) {
 }
 
 /**
+ * Greys out all that follows it in its parent.
+ * @param {Date} time
+ * @param {string} [why]
+ */
+export const outOfDate = (time, why) =>
+  h("p.stale", { key: "stale" }, h("strong", {}, `Out of date: as of ${clock(time)}`), why && `. ${why}`);
+
+/**
  * Draws a resource's value, which after a failure is the last one known.
  * @template T
  * @param {Resource<T>} resource
@@ -47,9 +56,7 @@ export function notice(tone, text, actions) {
  */
 export function loaded(resource, draw) {
   const { value, failure } = resource;
-  // The frame says for the whole page that the node does not answer.
-  if (value !== undefined)
-    return [failure && failure.status > 0 && notice("bad", `This is out of date: ${failure.message}`), draw(value)];
+  if (value !== undefined) return [failure && outOfDate(resource.time, failure.message), draw(value)];
   if (!failure) return h("div.skeleton", { key: "loading", role: "status", "aria-label": "Loading" }, h("i"), h("i"), h("i"));
   const retry = h("button", { onclick: () => resource.refresh() }, "Try again");
   return failure.status === 404

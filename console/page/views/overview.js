@@ -3,22 +3,20 @@
 /** @import {View} from "../../types/view.js" */
 /** @import {Monitor} from "../lib/monitor.js" */
 
-import * as api from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { compact, count, duration, plural } from "../lib/format.js";
-import { Resource } from "../lib/resource.js";
-import { link } from "../lib/route.js";
+import { link, withoutDefaultTenant } from "../lib/route.js";
 import { badge, card, heading, table } from "../parts/basics.js";
 import { chart } from "../parts/chart.js";
 import { partitions } from "../parts/partitions.js";
 import { empty, loaded, notice } from "../parts/states.js";
 
 /** @type {View} */
-export function overview({ signal, service, monitor }) {
-  const cluster = new Resource(api.cluster, signal);
+export function overview({ service, monitor }) {
+  const { cluster } = monitor;
   return () => [
     heading("Overview", `All nodes of ${service.name}, as they are now.`),
-    alarms(monitor),
+    parkedNote(monitor),
     h("div.thirds", { key: "charts" }, throughput(monitor), latency(monitor), lag(monitor)),
     h(
       "div.halves",
@@ -34,26 +32,18 @@ export function overview({ signal, service, monitor }) {
 }
 
 /** @param {Monitor} monitor */
-function alarms({ nodes, parked: { total, more } }) {
-  const unreachable = nodes.value?.filter((node) => node.unreachable) ?? [];
-  return [
-    nodes.failure && nodes.failure.status > 0 && notice("bad", `The nodes' figures could not be read: ${nodes.failure.message}`),
-    unreachable.map((node) => notice("bad", [h("strong", {}, `${node.node} is unreachable`), h("p", {}, node.unreachable)])),
-    total > 0 &&
-      notice(
-        "warn",
-        [
-          h("strong", {}, `${more ? "Over " : ""}${plural(total, "aggregate")} ${total === 1 ? "is" : "are"} parked.`),
-          " All others go on.",
-        ],
-        h("a.button", { href: link("parked") }, "See why"),
-      ),
-  ];
-}
+const parkedNote = ({ parked: { total, more } }) =>
+  total > 0 &&
+  notice(
+    "warn",
+    [h("strong", {}, `${more ? "Over " : ""}${plural(total, "aggregate")} ${total === 1 ? "is" : "are"} parked.`), " All others go on."],
+    h("a.button", { href: link("parked") }, "See why"),
+  );
 
 /** @param {Monitor} monitor */
-const throughput = ({ rates }) =>
+const throughput = ({ rates, stats }) =>
   chart({
+    stale: stats.failure && stats.time,
     title: "Throughput",
     about: "commands a second",
     samples: rates,
@@ -66,11 +56,12 @@ const throughput = ({ rates }) =>
   });
 
 /** @param {Monitor} monitor */
-const latency = ({ rates }) =>
+const latency = ({ rates, stats, cluster }) =>
   chart({
+    stale: [cluster, stats].find(({ failure }) => failure)?.time,
     title: "Latency",
     about: "from admitted to synced",
-    samples: rates,
+    samples: cluster.failure ? rates.filter(({ time }) => time <= cluster.time.getTime()) : rates,
     format: duration,
     series: [
       { name: "Median", colour: "colour-0", of: (r) => r.median },
@@ -83,10 +74,10 @@ function lag({ lags, subscriptions }) {
   const kinds = Object.entries({ saga: "Sagas", projection: "Projections", timers: "Timers" });
   const series = kinds.flatMap(([kind, name], i) => {
     const of = (/** @type {Subscription[]} */ all) =>
-      1000 * Math.max(0, ...all.filter((s) => s.kind === kind).map((s) => s.lagSeconds));
+      1000 * Math.max(0, ...all.filter((s) => s.kind === kind && !s.rebuilding).map((s) => s.lagSeconds));
     return subscriptions.value?.some((s) => s.kind === kind) ? [{ name, colour: `colour-${i}`, of }] : [];
   });
-  return chart({ title: "Lag", about: "of the one furthest behind", samples: lags, format: duration, series });
+  return chart({ title: "Lag", about: "of the one furthest behind", samples: lags, format: duration, series, stale: subscriptions.failure && subscriptions.time });
 }
 
 /** @param {Subscription[]} all */
@@ -99,10 +90,10 @@ function subscriptions(all) {
   return table(all, (s) => s.name, [
     {
       title: "Name",
-      cell: (s) => [h("strong", {}, s.name), h("p.muted", {}, s.kind), s.stalled && h("p.reason", {}, `Stalled: ${s.stalled}`)],
+      cell: (s) => [h("strong", {}, s.name), h("p.muted", {}, s.kind), s.stalled && h("p.reason", {}, `Stalled: ${withoutDefaultTenant(s.stalled)}`)],
     },
     { title: "Records behind", class: "number", cell: (s) => count(s.lag) },
-    { title: "Lag", class: "number", cell: (s) => (s.lag ? duration(1000 * s.lagSeconds) : "–") },
+    { title: "Lag", class: "number", cell: (s) => (s.rebuilding ? badge("info", "Rebuilding") : s.lag ? duration(1000 * s.lagSeconds) : "–") },
     { title: "Parked", class: "number", cell: parked },
   ]);
 }

@@ -8,7 +8,7 @@ import { count } from "../lib/format.js";
 import { Resource } from "../lib/resource.js";
 import { link } from "../lib/route.js";
 import { redraw } from "../lib/screen.js";
-import { heading, pager, refLink, table, when } from "../parts/basics.js";
+import { heading, pager, refLink, table, versionLink, when } from "../parts/basics.js";
 import { choice, field, search } from "../parts/form.js";
 import { buttons, held, outlook, reason, these } from "../parts/parking.js";
 import { empty, loaded } from "../parts/states.js";
@@ -21,16 +21,33 @@ const oldestFirst = (a, b) => Date.parse(a.since) - Date.parse(b.since);
 
 /** @type {View} */
 export function parked({ query, signal, service, monitor }) {
-  const filter = { subscription: query.subscription, code: query.code, id: query.id };
+  const filter = { subscription: query.subscription, code: query.code, id: query.id, search: query.search };
   const filtered = Object.values(filter).some(Boolean);
-  const page = new Resource(() => api.parked({ ...filter, after: query.after }), signal);
+  const page = new Resource((signal) => api.parked({ ...filter, after: query.after }, signal), signal);
   /** @type {Set<string>} */
   const ticked = new Set();
 
   function changed() {
     ticked.clear();
-    void page.refresh();
-    void monitor.subscriptions.refresh();
+    return Promise.all([page.refresh(), monitor.subscriptions.refresh()]);
+  }
+
+  /** Lists all that match. If they fit the page, those are the ones in sight. */
+  async function matches() {
+    if (page.value && !page.value.next && !query.after) return page.value.items;
+    /** @type {Parked[]} */
+    const all = [];
+    /** @type {string | undefined} */
+    let after;
+    do {
+      const some = await api.parked({ ...filter, after, limit: "1000" }, signal).catch((thrown) => {
+        if (!signal.aborted) throw thrown;
+      });
+      if (!some || signal.aborted) return undefined;
+      all.push(...some.items);
+      after = some.next;
+    } while (after);
+    return all;
   }
 
   /**
@@ -52,7 +69,7 @@ export function parked({ query, signal, service, monitor }) {
    */
   function toolbar(items) {
     const chosen = items.filter((item) => ticked.has(keyOf(item)));
-    const all = { name: filtered ? "all that match the filter" : "all that are parked", selections: [{ ...filter, all: true }] };
+    const all = { name: filtered ? "all that match the filter" : "all that are parked", filter, list: matches };
     return h(
       "header",
       {},
@@ -73,7 +90,7 @@ export function parked({ query, signal, service, monitor }) {
       {
         title: "Aggregate",
         class: "name",
-        cell: (p) => [refLink(p.ref), h("p.muted", {}, `${p.subscription} at version ${p.version}, ${held(p)}`)],
+        cell: (p) => [refLink(p.ref), h("p.muted", {}, `${p.subscription} at `, versionLink(p.ref, p.version), `, ${held(p)}`)],
       },
       { title: "Reason", cell: (p) => [reason(p), h("a.code", { href: link("parked", { ...filter, code: p.code }) }, p.code)] },
       { title: "Parked", class: "tight", cell: (p) => [when(p.since), h("p.muted", {}, outlook(p))] },
@@ -82,7 +99,7 @@ export function parked({ query, signal, service, monitor }) {
 
   const nothing = () =>
     filtered || query.after
-      ? empty("check", "Nothing here is parked", h("a", { href: link("parked") }, "Show all that are"))
+      ? empty("check", "Nothing that is parked matches", h("a", { href: link("parked") }, "Show all"))
       : empty("check", "Nothing is parked", "An aggregate turns up here when a saga, projection or timer keeps failing on it.");
 
   return () => [
@@ -92,7 +109,8 @@ export function parked({ query, signal, service, monitor }) {
       "Filter",
       choice("Subscription", "subscription", query, ["", ...service.subscriptions.map((s) => s.name.split("@")[0])]),
       field("Aggregate id", "id", query, { placeholder: "Any" }),
-      field("Code", "code", query, { placeholder: "Any" }),
+      field("Search", "search", query, { placeholder: "Code, reason or id" }),
+      query.code && choice("Code", "code", query, [""]),
     ),
     h(
       "section.card",

@@ -4,6 +4,7 @@
 /** @import {Content} from "../lib/dom.js" */
 
 import * as api from "../lib/api.js";
+import { causeOf, flatten, join, reference } from "../lib/chain.js";
 import { h } from "../lib/dom.js";
 import { duration, instant, plural } from "../lib/format.js";
 import { Resource } from "../lib/resource.js";
@@ -11,18 +12,17 @@ import { link } from "../lib/route.js";
 import { redraw } from "../lib/screen.js";
 import { card, facts, heading, refLink, when } from "../parts/basics.js";
 import { decisionItem } from "../parts/decision.js";
+import { tell } from "../parts/feedback.js";
 import { field, refFields, search } from "../parts/form.js";
 import { parkedNotice } from "../parts/parking.js";
 import { empty, loaded, notice } from "../parts/states.js";
 
-/** @type {(effects: Effect[]) => Effect[]} */
-const flatten = (effects) => effects.flatMap((effect) => [effect, ...flatten(effect.caused)]);
-
 /**
  * A search reads the logs, so it is repeated unasked only while a resume is under way.
- * @param {Tree | undefined} tree
+ * @param {Tree[]} parts
  */
-const isResuming = (tree) => flatten(tree?.roots ?? []).some((effect) => effect.parked.some((parked) => parked.resuming));
+const isResuming = (parts = []) =>
+  flatten(parts.at(-1)?.roots ?? []).some((effect) => effect.parked.some((parked) => parked.resuming));
 
 /** @type {View} */
 export function request({ query, signal, service }) {
@@ -33,7 +33,7 @@ export function request({ query, signal, service }) {
       card(
         "By request id",
         "as its sender gave it",
-        search("request", "Find", refFields(service, query), field("Request id", "requestId", query, { required: true })),
+        search("request", "Find", refFields(service, query, { required: true }), field("Request id", "requestId", query, { required: true })),
       ),
       card(
         "By correlation id",
@@ -42,17 +42,27 @@ export function request({ query, signal, service }) {
           "request",
           "Find",
           field("Correlation id", "correlationId", query, { required: true }),
-          field("Since", "since", query, { placeholder: "An hour ago, or a time like 2026-01-31T22:00:00Z" }),
+          field("Since", "since", query, { placeholder: "Optional, such as 2026-01-31 22:00 or 3 h ago" }),
         ),
       ),
     ];
   }
 
-  const tree = new Resource(() => api.caused(query), signal, isResuming);
-  const refresh = () => {
-    void tree.refresh();
+  const cause = causeOf(query);
+  /** @type {Tree[]} The parts of the search that the next load keeps, and goes on from. */
+  let kept = [];
+  const tree = new Resource(
+    async (signal) => [...kept, await api.caused({ ...cause, after: kept.at(-1)?.next }, signal)],
+    signal,
+    isResuming,
+  );
+  const searchFrom = (/** @type {Tree[]} */ parts) => {
+    kept = parts;
+    const done = tree.refresh();
     redraw();
+    return done;
   };
+  const refresh = () => searchFrom([]);
 
   /** @type {(effects: Effect[], began?: string) => Content} */
   const branch = (effects, began) =>
@@ -70,24 +80,44 @@ export function request({ query, signal, service }) {
       ),
     );
 
-  return () => [
-    top,
-    loaded(tree, ({ roots, correlationId, from, until, cutShort }) => [
-      cutShort && notice("info", [h("strong", {}, "There may be more"), h("p", {}, cutShort)]),
+  /** @param {Tree[]} parts */
+  function found(parts) {
+    const roots = join(parts, !cause.correlationId);
+    const { cutShort } = parts[parts.length - 1];
+    const further = h("button.primary", { onclick: () => tree.loading || searchFrom(parts) }, tree.loading ? "Searching…" : "Search further");
+    return [
+      cutShort && notice("info", [h("strong", {}, "There may be more"), h("p", {}, `The search was cut short: ${cutShort}.`)], further),
       card(
         plural(flatten(roots).length, "command"),
         h("button", { onclick: refresh }, tree.loading ? "Searching…" : "Search again"),
-        branch(roots) || empty("tree", "Nothing was found", "No command of this chain was decided here in that time."),
-        h(
-          "footer",
-          {},
-          facts({
-            "Correlation id": h("a", { href: link("request", { correlationId, since: from }) }, correlationId),
-            "Searched from": instant(new Date(from)),
-            Until: instant(new Date(until)),
-          }),
-        ),
+        branch(roots) ||
+          empty("tree", cutShort ? "Nothing was found so far" : "Nothing was found", "No command of this chain was decided here in that time."),
+        footer(parts),
       ),
-    ]),
-  ];
+    ];
+  }
+
+  return () => [top, loaded(tree, found)];
+}
+
+/** @param {Tree[]} parts */
+function footer(parts) {
+  const dated = parts.find((part) => part.since) ?? parts[0];
+  const value = reference(dated);
+  const copy = () =>
+    navigator.clipboard.writeText(value).then(
+      () => tell("good", "Copied. Paste it as the correlation id in the other service's console."),
+      () => tell("bad", "The browser did not allow that. Click the value and copy it yourself."),
+    );
+  return h(
+    "footer",
+    {},
+    facts({
+      "Correlation id": h("a", { href: link("request", { correlationId: dated.correlationId, since: dated.since }) }, dated.correlationId),
+      "Searched from": instant(new Date(Math.min(...parts.map((part) => Date.parse(part.from))))),
+      Until: instant(new Date(Math.max(...parts.map((part) => Date.parse(part.until))))),
+      // A page that is not served securely has no clipboard.
+      "To follow it in another service": [h("code.reference", {}, value), " ", isSecureContext && h("button", { onclick: copy }, "Copy")],
+    }),
+  );
 }
