@@ -74,5 +74,5 @@ export function choice(label, name, query, options) {
 export const refFields = (service, query, id) => [
   choice("Aggregate", "aggregate", query, service.aggregates.map(kindName)),
   field("Id", "id", query, id),
-  field("Tenant", "tenant", query, { placeholder: "Default" }),
+  field("Tenant", "tenant", query, { placeholder: "Optional" }),
 ];

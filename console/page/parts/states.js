@@ -45,7 +45,7 @@ export function notice(tone, text, actions) {
  * @param {string} [why]
  */
 export const outOfDate = (time, why) =>
-  h("p.stale", { key: "stale" }, h("strong", {}, `Out of date: as of ${clock(time)}`), why && `. ${why}`);
+  h("p.stale", { key: "stale" }, h("strong", {}, `Out of date: as of ${clock(time)}`), why && ` (${why.replace(/\.$/, "")})`);
 
 /**
  * Draws a resource's value, which after a failure is the last one known.
