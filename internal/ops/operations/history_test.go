@@ -52,6 +52,9 @@ func TestRecentHistoryPassesRecordsThatEachFillAPage(t *testing.T) {
 	for i, size := range []int{0, store.PageBytes, 0, store.PageBytes, store.PageBytes, 0} {
 		// A reply is in no answer, which keeps the test quick.
 		records = append(records, store.Record{Ref: ref, Command: "wind", RequestID: fmt.Sprint(i), Reply: []byte(`"` + strings.Repeat("x", size) + `"`)})
+		for j := range 4 { // other aggregates share the log
+			records = append(records, store.Record{Ref: alarm.Ref("other"), Command: "wind", RequestID: fmt.Sprint(i, "-", j)})
+		}
 	}
 	at := store.PartitionOf(ref, f.Store.Info().Partitions)
 	require.NoError(t, must(f.Store.Append(ctx, []store.Append{{Partition: at, Token: 1, Records: records}}))[0].Err)
