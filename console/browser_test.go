@@ -62,7 +62,7 @@ func startChromium(t *testing.T) context.Context {
 			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 		allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 		first, closeFirst := chromedp.NewContext(allocator)
-		chromium.first, chromium.err, chromium.stop = first, chromedp.Do(first), func() { closeFirst(); release() }
+		chromium.first, chromium.err, chromium.stop = first, chromedp.Do(first), func() { closeFirst(); release() } //nolint:fatcontext // it runs once
 	})
 	require.NoError(t, chromium.err)
 	return chromium.first

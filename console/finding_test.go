@@ -124,7 +124,7 @@ func TestThingsAreFoundWithoutTheirIDs(t *testing.T) {
 		b.sees(".decision", "version 150")
 	})
 
-	b.step("a link opens its version", func(t *testing.T) {
+	b.step("a link opens its version", func(*testing.T) {
 		b.open("aggregate?aggregate=billing/bill&id=B-1&version=17")
 		b.sees(".decision", "version 17", `"note": "note 17"`)
 	})

@@ -122,7 +122,7 @@ func TestWhenTheStoreMisbehaves(t *testing.T) {
 		b.sees(".status", "Live")
 	})
 
-	b.step("a store that hangs raises the alarm", func(t *testing.T) {
+	b.step("a store that hangs raises the alarm", func(*testing.T) {
 		released := make(chan struct{})
 		evaluate[int](b, `delays[4000] = 1500`)
 		faulty.Intercept(func(ctx context.Context, _ string, call func() error) error {
