@@ -10,7 +10,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 )
 
-func (s *settings) settleAddresses() {
+func (s *settings) prepareAddresses() {
 	if s.Gossip == "" && len(s.Seeds) > 0 {
 		s.Gossip = ":0"
 	}
@@ -18,8 +18,8 @@ func (s *settings) settleAddresses() {
 	if s.gossip.IsValid() && s.Internal == "" {
 		s.internal = netip.AddrPortFrom(s.gossip.Addr(), 0)
 	}
-	s.settleAdvertisedGossip()
-	s.settleAdvertisedInternal()
+	s.prepareAdvertisedGossip()
+	s.prepareAdvertisedInternal()
 	s.checkExposure()
 	for _, seed := range s.Seeds {
 		if host, port, err := splitAddress(seed); err != nil || host == "" || port == 0 {
@@ -33,7 +33,7 @@ func (s *settings) settleAddresses() {
 	}
 }
 
-func (s *settings) settleAdvertisedGossip() {
+func (s *settings) prepareAdvertisedGossip() {
 	s.advertised.gossip = cmp.Or(s.address("AdvertiseGossip", s.AdvertiseGossip), s.gossip)
 	if s.Gossip == "" && s.AdvertiseGossip != "" {
 		s.fault("AdvertiseGossip", "needs Gossip")
@@ -42,7 +42,7 @@ func (s *settings) settleAdvertisedGossip() {
 	}
 }
 
-func (s *settings) settleAdvertisedInternal() {
+func (s *settings) prepareAdvertisedInternal() {
 	to := &s.advertised
 	switch {
 	case s.AdvertiseInternal != "":

@@ -43,7 +43,7 @@ func TestUnsafeOrUnreachableAddressesAreRefused(t *testing.T) {
 		{"InsecureSkipVerify", Config{InternalTLS: &tls.Config{InsecureSkipVerify: true}}},
 		{"would bypass InternalTLS", Config{InternalTLS: someMutualTLS, Peers: map[string][]string{"shop": {"http://shop.example"}}}},
 	} {
-		_, err := settle(c.config)
+		_, err := newSettings(c.config)
 		assert.ErrorContains(t, err, c.fault)
 	}
 }
@@ -52,7 +52,7 @@ func TestPortsOnAllInterfacesAreKnownByTheAdvertisedHost(t *testing.T) {
 	t.Parallel()
 	for _, config := range []Config{{InternalTLS: someMutualTLS, GossipKeys: someKeys}, {TrustedNetwork: true}} {
 		config.Internal, config.Gossip, config.AdvertiseGossip = "0.0.0.0:7100", "0.0.0.0:7200", "192.0.2.1:0"
-		s, err := settle(config)
+		s, err := newSettings(config)
 		require.NoError(t, err)
 		assert.Equal(t, "192.0.2.1", s.advertised.host)
 	}

@@ -45,7 +45,7 @@ type adminPort struct {
 	peers *http.Client
 }
 
-func (s *settings) settleAdmin() {
+func (s *settings) prepareAdmin() {
 	a := &s.Admin
 	beyond := exposed(s.address("Admin.Address", a.Address))
 	switch token := strings.TrimSpace(a.Token); { // one from a file ends in a newline
@@ -102,7 +102,7 @@ func (n *Node) peerAdmin() http.Handler { return operations.PeerHandler(n.host) 
 // close leaves most of the time to the other ports: a backup would take it all.
 func (a *adminPort) close(ctx context.Context) {
 	if a.port != nil {
-		ctx, cancel := context.WithTimeout(ctx, farewell/4)
+		ctx, cancel := context.WithTimeout(ctx, cleanupTimeout/4)
 		defer cancel()
 		a.port.Close(ctx)
 		a.peers.CloseIdleConnections()

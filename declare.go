@@ -23,7 +23,7 @@ import (
 //
 // A refusal is no error here: see [deploy.Plan.Err].
 func PlanDeploy(config Config, stored []byte) (deploy.Plan, error) {
-	s, err := settleDeclarations(config)
+	s, err := declarationSettings(config)
 	if err != nil {
 		return deploy.Plan{}, err
 	}

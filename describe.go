@@ -16,28 +16,28 @@ import (
 // OpenAPI returns the OpenAPI 3.1 document of a service's public port, as JSON.
 // It starts nothing, and needs only the config's name and declarations.
 func OpenAPI(config Config) ([]byte, error) {
-	s, err := settleDeclarations(config)
+	s, err := declarationSettings(config)
 	if err != nil {
 		return nil, err
 	}
 	return openapi.Document(s.Service, s.Aggregates, subscription.Outline(s.Sagas, s.Projections))
 }
 
-// settleDeclarations checks only a config's name and declarations.
-func settleDeclarations(config Config) (*settings, error) {
+// declarationSettings checks only a config's name and declarations.
+func declarationSettings(config Config) (*settings, error) {
 	s := &settings{Config: config}
-	s.Resolver = everywhere{}
-	s.settleModel()
+	s.Resolver = reachesAll{}
+	s.prepareModel()
 	if err := errors.Join(s.faults...); err != nil {
 		return nil, fmt.Errorf("troupe: bad config:\n%w", err)
 	}
 	return s, nil
 }
 
-// everywhere lets declarations be checked without the addresses of their peers.
-type everywhere struct{ discovery.EndpointResolver }
+// reachesAll lets declarations be checked without the addresses of their peers.
+type reachesAll struct{ discovery.EndpointResolver }
 
-func (everywhere) Reaches(string) bool { return true }
+func (reachesAll) Reaches(string) bool { return true }
 
 // documents are those that describe the service. Each is
 // written when it is first asked for, so none can delay or fail a start.

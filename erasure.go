@@ -104,7 +104,7 @@ func (n *Node) startScrubber(context.Context) error {
 // stopScrubber does not wait long for a store that is stuck, since the next node repeats the step.
 func (n *Node) stopScrubber(ctx context.Context) {
 	if n.scrubber != nil {
-		ctx, cancel := context.WithTimeout(ctx, farewell)
+		ctx, cancel := context.WithTimeout(ctx, cleanupTimeout)
 		defer cancel()
 		_ = async.Await(ctx, n.scrubber.Stop())
 	}

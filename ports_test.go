@@ -15,7 +15,7 @@ import (
 // The ports serve before the node joins, since peers connect as soon as they hear of it.
 func TestNodeIsHealthyButNotReadyBeforeItJoins(t *testing.T) {
 	t.Parallel()
-	s, err := settle(Config{Service: "bank", Public: ":0", Gossip: ":0", Store: memory.New(), Logger: slog.New(slog.DiscardHandler)})
+	s, err := newSettings(Config{Service: "bank", Public: ":0", Gossip: ":0", Store: memory.New(), Logger: slog.New(slog.DiscardHandler)})
 	require.NoError(t, err)
 	n := newNode(s)
 	defer func() { assert.NoError(t, n.Stop(t.Context())) }()

@@ -34,16 +34,16 @@ type settings struct {
 	faults []error
 }
 
-// settle reports all of a config's faults at once.
-func settle(config Config) (*settings, error) {
+// newSettings reports all of a config's faults at once.
+func newSettings(config Config) (*settings, error) {
 	s := &settings{Config: config}
 	s.Logger = cmp.Or(s.Logger, slog.Default())
-	s.settleNumbers()
-	s.settleTLS()
-	s.settleAddresses()
-	s.settleAdmin()
-	s.settlePeers()
-	s.settleModel()
+	s.prepareNumbers()
+	s.prepareTLS()
+	s.prepareAddresses()
+	s.prepareAdmin()
+	s.preparePeers()
+	s.prepareModel()
 	if s.Store != nil && s.Dir != "" {
 		s.fault("Dir", "cannot be set beside Store")
 	}
@@ -65,7 +65,7 @@ func positive[T int | int64 | time.Duration](s *settings, field string, value *T
 	*value = cmp.Or(*value, byDefault)
 }
 
-func (s *settings) settleNumbers() {
+func (s *settings) prepareNumbers() {
 	limits, timeouts, policy := &s.Limits, &s.Timeouts, &s.Subscriptions
 	positive(s, "SnapshotInterval", &s.SnapshotInterval, 100)
 	if s.StateCheck > CheckNever {
@@ -106,7 +106,7 @@ func (s *settings) settleNumbers() {
 	positive(s, "Subscriptions.StopTimeout", &policy.StopTimeout, 10*time.Second)
 }
 
-func (s *settings) settlePeers() {
+func (s *settings) preparePeers() {
 	if s.Resolver == nil {
 		var err error
 		if s.Resolver, err = discovery.Static(s.Peers); err != nil {
@@ -134,7 +134,7 @@ func (s *settings) settlePeers() {
 	}
 }
 
-func (s *settings) settleModel() {
+func (s *settings) prepareModel() {
 	var err error
 	s.catalog, err = aggregate.NewCatalog(s.Aggregates)
 	s.faults = append(append(s.faults, err), subscription.Check(s.Sagas, s.Projections, s.catalog, s.Resolver.Reaches)...)

@@ -24,7 +24,7 @@ import (
 // Start starts a node, which takes commands from the time it returns until
 // [Node.Stop]. Ctx bounds only the start. If that fails, nothing is left running.
 func Start(ctx context.Context, config Config) (*Node, error) {
-	s, err := settle(config)
+	s, err := newSettings(config)
 	if err != nil {
 		return nil, err
 	}

@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// farewell is how long a step of a stop gets that only tidies up.
-const farewell = time.Second
+// cleanupTimeout is how long a step of a stop gets that only tidies up.
+const cleanupTimeout = time.Second
 
 // Stop stops the node gracefully: it lets running sagas finish and saves their
 // progress, hands its partitions to the other nodes, lets its commands finish, and closes
@@ -45,7 +45,7 @@ func (n *Node) stopSubscriptions(ctx context.Context) error {
 	if n.subscriptions == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, n.settings.Subscriptions.StopTimeout+farewell)
+	ctx, cancel := context.WithTimeout(ctx, n.settings.Subscriptions.StopTimeout+cleanupTimeout)
 	defer cancel()
 	return n.subscriptions.Stop(ctx)
 }
@@ -64,7 +64,7 @@ func (n *Node) drain(ctx context.Context) error {
 
 // disconnect closes the internal port last, so that peers get their answers.
 func (n *Node) disconnect(ctx context.Context) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, farewell)
+	ctx, cancel := context.WithTimeout(ctx, cleanupTimeout)
 	defer cancel()
 	if n.channels != nil {
 		n.channels.Close() // first, so that no slow step leaves its goodbyes without time
@@ -96,7 +96,7 @@ func (n *Node) closeStore(ctx context.Context) error {
 	}
 	patience := n.settings.Timeouts.Drain
 	if ctx.Err() != nil {
-		patience = farewell
+		patience = cleanupTimeout
 	}
 	closed := make(chan error, 1)
 	go func() { closed <- n.store.Close() }()

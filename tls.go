@@ -12,8 +12,8 @@ func hasCertificate(config *tls.Config) bool {
 	return len(config.Certificates) > 0 || config.GetCertificate != nil || config.GetConfigForClient != nil
 }
 
-// settleTLS replaces InternalTLS with a copy that makes each end verify the other.
-func (s *settings) settleTLS() {
+// prepareTLS replaces InternalTLS with a copy that makes each end verify the other.
+func (s *settings) prepareTLS() {
 	if s.TLS != nil && !hasCertificate(s.TLS) {
 		s.fault("TLS", "has no certificate")
 	}

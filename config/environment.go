@@ -23,11 +23,11 @@ func (d *draft) readEnvironment(keys []key, environment []string, file layer) la
 		if !ours || otherTools.MatchString(name) {
 			continue
 		}
-		s, known := find(keys, name, shouted)
+		s, known := find(keys, name, envName)
 		s.value, s.origin = value, printable(variable)+" in the environment"
-		s.subject = unshouted(s, subjects)
+		s.subject = subjectFromEnv(s, subjects)
 		if !known {
-			d.fault(s.origin, fmt.Errorf("is unknown; the nearest variable is %s", variablePrefix+shouted(nearest(keys, name))))
+			d.fault(s.origin, fmt.Errorf("is unknown; the nearest variable is %s", variablePrefix+envName(nearest(keys, name))))
 		} else if err := settings.add(s); err != nil {
 			d.fault(s.origin, err)
 		}
@@ -35,11 +35,11 @@ func (d *draft) readEnvironment(keys []key, environment []string, file layer) la
 	return settings
 }
 
-// unshouted finds a subject's name again. A context's has only small letters, digits
+// subjectFromEnv finds a subject's name again. A context's has only small letters, digits
 // and dashes, so that loses nothing. A service's may have more, if it is already known.
-func unshouted(s setting, known []string) string {
+func subjectFromEnv(s setting, known []string) string {
 	for _, name := range known {
-		if s.pattern == permit && shouted(name) == s.subject {
+		if s.pattern == permit && envName(name) == s.subject {
 			return name
 		}
 	}

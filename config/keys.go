@@ -37,7 +37,7 @@ func (d *draft) keys() []key {
 
 		field("internal.address", address, &d.Internal),
 		field("internal.advertise", hostAndPort, &d.AdvertiseInternal),
-		assign("internal.tls.server-name", text, func(_ setting, name string) { own(&d.InternalTLS).ServerName = name }),
+		assign("internal.tls.server-name", text, func(_ setting, name string) { cloneTLS(&d.InternalTLS).ServerName = name }),
 		fromFile(assign("internal.tls.ca-file", authorities, d.trust)),
 
 		field("gossip.address", address, &d.Gossip),
@@ -48,7 +48,7 @@ func (d *draft) keys() []key {
 		field("admin.open", boolean, &d.Admin.Open),
 		field("telemetry.prometheus", boolean, &d.Telemetry.Prometheus),
 
-		entry(peerURL, filled(listOf(baseURL)), &d.Peers),
+		entry(peerURL, nonEmpty(listOf(baseURL)), &d.Peers),
 		entry(peerTimeout, duration, &d.CallTimeouts),
 		entry(permit, listOf(commandPattern), &d.Permits),
 
@@ -83,9 +83,9 @@ func (d *draft) keys() []key {
 		field("subscriptions.save-interval", duration, &policy.SaveInterval),
 		field("subscriptions.stop-timeout", duration, &policy.StopTimeout),
 	},
-		confidential(assign("store", location, d.locateStore)),
-		confidential(field("gossip.keys", filled(listOf(gossipKey)), &d.GossipKeys)),
-		confidential(field("admin.token", text, &d.Admin.Token)),
+		secretKeys(assign("store", location, d.locateStore)),
+		secretKeys(field("gossip.keys", nonEmpty(listOf(gossipKey)), &d.GossipKeys)),
+		secretKeys(field("admin.token", text, &d.Admin.Token)),
 		d.publicTLS.keys("public"), d.internalTLS.keys("internal"), d.adminTLS.keys("admin"),
 	)
 }
@@ -118,8 +118,8 @@ func fromFile(k key) key {
 	return k
 }
 
-// confidential returns the key, and its twin that reads the value from a file.
-func confidential(k key) []key {
+// secretKeys returns the key, and its twin that reads the value from a file.
+func secretKeys(k key) []key {
 	k.secret = true
 	twin := fromFile(k)
 	twin.pattern += fileSuffix

@@ -49,7 +49,7 @@ func dataFields(v reflect.Value, path string, into map[string]bool) map[string]b
 // fieldsSetBy gives a key a value, in a variable, and returns the fields that this sets.
 func fieldsSetBy(t *testing.T, k key) (fields []string) {
 	t.Helper()
-	variable := variablePrefix + shouted(k.pattern.fill("a"))
+	variable := variablePrefix + envName(k.pattern.fill("a"))
 	environment := []string{variable + "=" + samples[k.kind]}
 	if port, _, isTLS := strings.Cut(variable, "_TLS_"); isTLS && k.inFile {
 		environment = []string{port + "_TLS_CERT_FILE=node.crt", port + "_TLS_KEY_FILE=node.key"}

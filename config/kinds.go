@@ -133,8 +133,8 @@ func listOf[T any](item kind[T]) kind[[]T] {
 	}}
 }
 
-// filled refuses an empty list.
-func filled[T any](list kind[[]T]) kind[[]T] {
+// nonEmpty refuses an empty list.
+func nonEmpty[T any](list kind[[]T]) kind[[]T] {
 	return kind[[]T]{list.name, func(value any) ([]T, error) {
 		items, err := list.parse(value)
 		if err == nil && len(items) == 0 {

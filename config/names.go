@@ -42,8 +42,8 @@ func (p pattern) match(name string, spell func(string) string) (subject string, 
 // asWritten spells a key as the file does.
 func asWritten(name string) string { return name }
 
-// shouted spells a key as the environment does, after its prefix.
-func shouted(name string) string { return strings.ToUpper(underscores.Replace(name)) }
+// envName spells a key as the environment does, after its prefix.
+func envName(name string) string { return strings.ToUpper(underscores.Replace(name)) }
 
 // nearest returns the key that an unknown name was most likely meant to be.
 func nearest(keys []key, unknown string) (best string) {
@@ -54,17 +54,17 @@ func nearest(keys []key, unknown string) (best string) {
 			best, least = name, distance
 		}
 	}
-	typed := shouted(unknown)
+	typed := envName(unknown)
 	for _, k := range keys {
 		if placeholder.MatchString(string(k.pattern)) {
 			for _, subject := range phrases(unknown) {
 				name := k.pattern.fill(subject)
-				consider(name, 2+levenshtein.ComputeDistance(typed, shouted(name))) // a subject fits for free, so it pays a toll
+				consider(name, 2+levenshtein.ComputeDistance(typed, envName(name))) // a subject fits for free, so it pays a toll
 			}
 			continue
 		}
 		name := string(k.pattern)
-		known := shouted(name)
+		known := envName(name)
 		consider(name, levenshtein.ComputeDistance(typed, known))
 		if strings.HasSuffix(known, "_"+typed) || strings.HasSuffix(typed, "_"+known) || known == typed+"_ADDRESS" {
 			consider(name, 2) // the right name in the wrong table, or a port for its address

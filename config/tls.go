@@ -39,18 +39,18 @@ func (d *draft) pair(config **tls.Config, p keyPair, settings layer, port string
 		d.fault(public, fmt.Errorf("is no pair with %s: %w", private, err))
 		return
 	}
-	c := own(config)
+	c := cloneTLS(config)
 	c.Certificates, c.GetCertificate, c.GetClientCertificate = []tls.Certificate{certificate}, nil, nil
 }
 
 // trust replaces the authorities for both directions.
 func (d *draft) trust(_ setting, pool *x509.CertPool) {
-	c := own(&d.InternalTLS)
+	c := cloneTLS(&d.InternalTLS)
 	c.RootCAs, c.ClientCAs = pool, pool
 }
 
-// own replaces a TLS config with a copy that may be changed.
-func own(config **tls.Config) *tls.Config {
+// cloneTLS replaces a TLS config with a copy that may be changed.
+func cloneTLS(config **tls.Config) *tls.Config {
 	if *config = (*config).Clone(); *config == nil {
 		*config = &tls.Config{MinVersion: tls.VersionTLS12}
 	}

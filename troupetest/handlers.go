@@ -12,8 +12,8 @@ import (
 	"github.com/troupe/troupe/saga"
 )
 
-// handlerPatience is how far the clock moves, at the end of a scenario, for handlers that have not returned.
-const handlerPatience = 24 * time.Hour
+// handlerTimeout is how far the clock moves, at the end of a scenario, for handlers that have not returned.
+const handlerTimeout = 24 * time.Hour
 
 // handlers knows which functions of sagas and projections are running.
 type handlers struct {
@@ -108,7 +108,7 @@ func (s *Scenario) adoptProjections(projections []saga.AnyProjection) (adopted [
 // awaitHandlers moves the clock until no handler is running, so that one which fails late still fails the test.
 func (s *Scenario) awaitHandlers() {
 	s.t.Helper()
-	ended, patience := time.Now(), time.NewTimer(handlerPatience)
+	ended, patience := time.Now(), time.NewTimer(handlerTimeout)
 	defer patience.Stop()
 	for synctest.Wait(); len(s.handlers.list()) > 0; synctest.Wait() {
 		select {
@@ -116,8 +116,8 @@ func (s *Scenario) awaitHandlers() {
 		case <-patience.C:
 			synctest.Wait()
 			for _, h := range s.handlers.list() {
-				if h.began.Sub(ended) < handlerPatience/2 { // a recurring timer may always have a younger one running
-					s.t.Fatalf("the handler of %s for %s has not returned, %s after the scenario's end", h.subscription, h.Commit.Ref, handlerPatience)
+				if h.began.Sub(ended) < handlerTimeout/2 { // a recurring timer may always have a younger one running
+					s.t.Fatalf("the handler of %s for %s has not returned, %s after the scenario's end", h.subscription, h.Commit.Ref, handlerTimeout)
 				}
 			}
 			return

@@ -15,14 +15,14 @@ const defaultPage = 100
 
 func invalid(format string, args ...any) error { return domain.ErrQueryInvalid.Withf(format, args...) }
 
-func (p *Paging) settle() error {
+func (p *Paging) normalise() error {
 	if p.Limit = cmp.Or(p.Limit, defaultPage); p.Limit < 1 || p.Limit > MaxPage {
 		return invalid("a page has 1 to %d items, not %d", MaxPage, p.Limit)
 	}
 	return nil
 }
 
-func settleRef(ref *domain.Ref) error {
+func normaliseRef(ref *domain.Ref) error {
 	ref.Tenant = cmp.Or(ref.Tenant, domain.DefaultTenant)
 	if _, err := ParseKind(ref.Kind.Context + "/" + ref.Kind.Name); err != nil {
 		return err
@@ -36,7 +36,7 @@ func settleRef(ref *domain.Ref) error {
 	return nil
 }
 
-func (f *Filter) settle() error {
+func (f *Filter) normalise() error {
 	if f.Aggregate == "" {
 		return nil
 	}
@@ -45,7 +45,7 @@ func (f *Filter) settle() error {
 	return err
 }
 
-func (s *Selection) settle() error {
+func (s *Selection) normalise() error {
 	switch {
 	case s.All == (len(s.Refs) > 0):
 		return invalid("a selection has either refs or all")
@@ -53,11 +53,11 @@ func (s *Selection) settle() error {
 		return invalid("a selection has at most %d refs, not %d", MaxPage, len(s.Refs))
 	}
 	for i := range s.Refs {
-		if err := settleRef(&s.Refs[i]); err != nil {
+		if err := normaliseRef(&s.Refs[i]); err != nil {
 			return err
 		}
 	}
-	return s.Filter.settle()
+	return s.Filter.normalise()
 }
 
 // facts describes the selection to a log: what it names, and each part of its filter.
@@ -85,7 +85,7 @@ func (s *Selection) facts() []any {
 	return facts
 }
 
-func (c *Cause) settle() error {
+func (c *Cause) normalise() error {
 	picks := 0
 	for _, given := range []bool{c.RequestID != "", c.CommandID != "", c.Version != 0, c.CorrelationID != ""} {
 		if given {

@@ -191,7 +191,7 @@ func (c *Client) Backup(ctx context.Context, to io.Writer) (int64, error) {
 }
 
 func getOf[T any](ctx context.Context, c *Client, ref domain.Ref, part string, query parameters) (none T, err error) {
-	if err := settleRef(&ref); err != nil {
+	if err := normaliseRef(&ref); err != nil {
 		return none, err
 	}
 	path := strings.Join([]string{"/api/aggregates", ref.Kind.Context, ref.Kind.Name, url.PathEscape(ref.ID)}, "/")

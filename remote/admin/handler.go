@@ -199,5 +199,5 @@ func (x *exchange) readSelection() (selection Selection, _ error) {
 	if err := x.readBody("selection", &selection); err != nil {
 		return selection, err
 	}
-	return selection, selection.settle()
+	return selection, selection.normalise()
 }

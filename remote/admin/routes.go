@@ -20,7 +20,7 @@ func (x *exchange) query(ps ...parameter) error { return parameters(ps).decode(x
 // ref reads the aggregate in the path, and the query with its tenant.
 func (x *exchange) ref(ps ...parameter) (ref domain.Ref, err error) {
 	ref.Kind, ref.ID = domain.Kind{Context: x.r.PathValue("context"), Name: x.r.PathValue("name")}, x.r.PathValue("id")
-	err = cmp.Or(x.query(append(ps, text("tenant", &ref.Tenant))...), settleRef(&ref))
+	err = cmp.Or(x.query(append(ps, text("tenant", &ref.Tenant))...), normaliseRef(&ref))
 	return ref, err
 }
 
@@ -36,7 +36,7 @@ func plain[T any](read func(Operations, context.Context) (T, error)) func(*excha
 func (x *exchange) parked() (any, error) {
 	var filter Filter
 	var paging Paging
-	if err := cmp.Or(x.query(append(filter.parameters(), paging.parameters()...)...), filter.settle(), paging.settle()); err != nil {
+	if err := cmp.Or(x.query(append(filter.parameters(), paging.parameters()...)...), filter.normalise(), paging.normalise()); err != nil {
 		return nil, err
 	}
 	return x.Operations.Parked(x.ctx, filter, paging)
@@ -68,7 +68,7 @@ func (x *exchange) skip(selection Selection) (Changes, error) {
 func paged[T any](read func(Operations, context.Context, Paging) (Page[T], error)) func(*exchange) (any, error) {
 	return func(x *exchange) (any, error) {
 		var paging Paging
-		if err := cmp.Or(x.query(paging.parameters()...), paging.settle()); err != nil {
+		if err := cmp.Or(x.query(paging.parameters()...), paging.normalise()); err != nil {
 			return nil, err
 		}
 		return read(x.Operations, x.ctx, paging)
@@ -79,7 +79,7 @@ func (x *exchange) aggregates() (any, error) {
 	var tenant string
 	var paging Paging
 	kind, err := ParseKind(x.r.PathValue("context") + "/" + x.r.PathValue("name"))
-	if err = cmp.Or(err, x.query(append(paging.parameters(), text("tenant", &tenant))...), paging.settle()); err != nil {
+	if err = cmp.Or(err, x.query(append(paging.parameters(), text("tenant", &tenant))...), paging.normalise()); err != nil {
 		return nil, err
 	}
 	return x.Operations.Aggregates(x.ctx, kind, tenant, paging)
@@ -98,7 +98,7 @@ func (x *exchange) history() (any, error) {
 	var order string
 	var version int64
 	ref, err := x.ref(append(paging.parameters(), text("order", &order), number("version", &version))...)
-	switch err = cmp.Or(err, paging.settle()); {
+	switch err = cmp.Or(err, paging.normalise()); {
 	case err != nil:
 		return nil, err
 	case order != "" && order != "asc" && order != "desc":
@@ -114,7 +114,7 @@ func (x *exchange) history() (any, error) {
 func (x *exchange) caused() (_ any, err error) {
 	var cause Cause
 	cause.Ref, err = x.ref(cause.parameters()...)
-	if err = cmp.Or(err, cause.settle()); err != nil {
+	if err = cmp.Or(err, cause.normalise()); err != nil {
 		return nil, err
 	}
 	return x.Operations.Caused(x.ctx, cause)
@@ -122,7 +122,7 @@ func (x *exchange) caused() (_ any, err error) {
 
 func (x *exchange) correlated() (any, error) {
 	var cause Cause
-	if err := cmp.Or(x.query(cause.parameters()...), cause.settle()); err != nil {
+	if err := cmp.Or(x.query(cause.parameters()...), cause.normalise()); err != nil {
 		return nil, err
 	}
 	return x.Operations.Caused(x.ctx, cause)

@@ -71,7 +71,7 @@ func (x *exchange) rows() (any, error) {
 		given[p.name] = selection[p.name]
 		selection.Del(p.name)
 	}
-	if err := cmp.Or(own.decode(given.Encode()), paging.settle()); err != nil {
+	if err := cmp.Or(own.decode(given.Encode()), paging.normalise()); err != nil {
 		return nil, err
 	}
 	return x.Operations.Rows(x.ctx, x.r.PathValue("context")+"/"+x.r.PathValue("name"), cmp.Or(tenant, domain.DefaultTenant), selection, paging)

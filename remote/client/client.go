@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// patience is how long a request is repeated if its context has no deadline.
-	patience = time.Minute
+	// defaultRetryTime is how long a request is repeated if its context has no deadline.
+	defaultRetryTime = time.Minute
 	// grace is how much longer than the server's own wait an answer may take.
 	grace           = 2 * time.Second
 	connectTimeout  = 2 * time.Second
@@ -103,7 +103,7 @@ func (c *Client) addHeaders(r *attempt.Request, tenant string) *domain.Error {
 func (c *Client) repeat(ctx context.Context, r *attempt.Request, longest time.Duration, judge func(attempt.Answer, *domain.Error) *domain.Error) {
 	deadline, bounded := ctx.Deadline()
 	if !bounded {
-		deadline = time.Now().Add(patience)
+		deadline = time.Now().Add(defaultRetryTime)
 	}
 	pauses := backoff.ExponentialBackOff{InitialInterval: 10 * time.Millisecond, MaxInterval: time.Second, Multiplier: 2, RandomizationFactor: 0.5}
 	var url string
@@ -134,8 +134,8 @@ func (c *Client) repeat(ctx context.Context, r *attempt.Request, longest time.Du
 	}
 }
 
-// cutShort makes an error that more attempts might have mended wrap that of ctx.
-func cutShort(ctx context.Context, err *domain.Error) *domain.Error {
+// withContextError makes an error that more attempts might have mended wrap that of ctx.
+func withContextError(ctx context.Context, err *domain.Error) *domain.Error {
 	if err == nil || !err.Retryable() || ctx.Err() == nil {
 		return err
 	}

@@ -144,5 +144,5 @@ func (c *Client) readFeed(ctx context.Context, query *wire.FeedQuery) (page atte
 		}
 		return nil
 	})
-	return page, cutShort(ctx, failure)
+	return page, withContextError(ctx, failure)
 }

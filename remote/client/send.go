@@ -47,13 +47,13 @@ func (c *Client) Send(ctx context.Context, request domain.Request) (domain.Resul
 		}
 		return last.Err
 	})
-	if open.Err != nil && !settles(last.Err) {
+	if open.Err != nil && !isFinal(last.Err) {
 		if last = open; !open.Err.Is(domain.ErrWaitTimeout) {
 			last.Err = domain.ErrUnknown.Withf("the request may have committed; repeat it under its request id").WithCause(open.Err.Unwrap())
 		}
 		last.RequestID = cmd.RequestID // another server may name a later hop's command
 	}
-	last.Err = cutShort(ctx, last.Err)
+	last.Err = withContextError(ctx, last.Err)
 	return last.Unpack()
 }
 
@@ -101,8 +101,8 @@ func weight(outcome message.Outcome) int {
 	}
 }
 
-// settles reports whether an answer says what became of the request id. A
+// isFinal reports whether an answer says what became of the request id. A
 // refusal does not: an earlier attempt may still have committed.
-func settles(err *domain.Error) bool {
+func isFinal(err *domain.Error) bool {
 	return err == nil || err.Decided() || err.Is(domain.ErrRequestIDReused) || err.Is(domain.ErrParked) || err.Is(domain.ErrChainUnknown)
 }

@@ -54,5 +54,5 @@ func (c *Client) get(ctx context.Context, tenant, target string) (body []byte, f
 		}
 		return nil
 	})
-	return body, cutShort(ctx, failure)
+	return body, withContextError(ctx, failure)
 }

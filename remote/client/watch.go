@@ -16,8 +16,8 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// watchPatience is how long a watch tries to connect before it yields the error.
-const watchPatience = 5 * time.Second
+// watchConnectTimeout is how long a watch tries to connect before it yields the error.
+const watchConnectTimeout = 5 * time.Second
 
 // WatchState yields what [State] returns now, and again whenever that has changed. It yields nil while there is no such aggregate.
 //
@@ -103,7 +103,7 @@ func (w *watcher) failed(err *domain.Error) bool {
 	if w.failingSince.IsZero() {
 		w.failingSince = time.Now()
 	}
-	return err.Retryable() && time.Since(w.failingSince) < watchPatience || w.tell(err)
+	return err.Retryable() && time.Since(w.failingSince) < watchConnectTimeout || w.tell(err)
 }
 
 func (w *watcher) tell(err *domain.Error) bool {

@@ -22,8 +22,8 @@ type Authenticator struct {
 	faults       rate.Sometimes
 }
 
-// verdict is what a call came to.
-type verdict struct {
+// authResult is what a call came to.
+type authResult struct {
 	principal auth.Principal
 	refusal   *domain.Error
 }
@@ -43,14 +43,14 @@ func (a *Authenticator) Identify(r *http.Request) (auth.Principal, *domain.Error
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), authenticateTimeout)
 	defer cancel()
-	shown, verdicts := r.WithContext(ctx), make(chan verdict, 1)
-	shown.Body = withheld{} // what Authenticate read of it would be missing from the command
+	shown, results := r.WithContext(ctx), make(chan authResult, 1)
+	shown.Body = unreadableBody{} // what Authenticate read of it would be missing from the command
 	go func() {
 		defer a.running.Release(0)
-		verdicts <- a.call(shown)
+		results <- a.call(shown)
 	}()
 	select {
-	case v := <-verdicts:
+	case v := <-results:
 		if ctx.Err() == nil { // otherwise it was cut short, which says nothing of the credentials
 			return v.principal, v.refusal
 		}
@@ -62,7 +62,7 @@ func (a *Authenticator) Identify(r *http.Request) (auth.Principal, *domain.Error
 	return auth.Principal{}, busy(r, "the credentials could not be checked in time")
 }
 
-func (a *Authenticator) call(r *http.Request) (v verdict) {
+func (a *Authenticator) call(r *http.Request) (v authResult) {
 	panicked := panics.Catch(func() (err error) {
 		if v.principal, err = a.authenticate(r); err != nil {
 			v.refusal = refusalOf(err)
@@ -87,10 +87,10 @@ func refusalOf(err error) *domain.Error {
 	return code.Withf("%s", message)
 }
 
-// withheld is the body that [auth.Authenticate] sees. An empty one might pass the check of a signature.
-type withheld struct{}
+// unreadableBody is the body that [auth.Authenticate] sees. An empty one might pass the check of a signature.
+type unreadableBody struct{}
 
-func (withheld) Read([]byte) (int, error) {
+func (unreadableBody) Read([]byte) (int, error) {
 	return 0, errors.New("gateway: Authenticate cannot read the body")
 }
-func (withheld) Close() error { return nil }
+func (unreadableBody) Close() error { return nil }

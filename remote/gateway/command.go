@@ -10,15 +10,15 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// order is a command, and how its sender waits for it.
-type order struct {
+// commandRequest is a command, and how its sender waits for it.
+type commandRequest struct {
 	*message.Command
 	hops    []domain.Hop
 	timeout time.Duration
 }
 
 func (x *exchange) serveCommand(ref domain.Ref, byID bool, name string) {
-	o := order{Command: x.command(ref)}
+	o := commandRequest{Command: x.command(ref)}
 	o.Name, o.ID = name, x.commandID
 	contract := x.findContract(o.Command, byID)
 	if contract == nil {
@@ -39,7 +39,7 @@ func (x *exchange) serveCommand(ref domain.Ref, byID bool, name string) {
 
 // run hands a command to the router. A call is answered at its commit, and the
 // wait that it carries is another node's. An end user's own wait is followed here.
-func (x *exchange) run(o order, mediaType string) {
+func (x *exchange) run(o commandRequest, mediaType string) {
 	ctx, cmd := x.r.Context(), o.Command
 	cmd.Deadline, cmd.Punctual = time.Now().Add(o.timeout), true
 	if !x.internal && x.Authenticate != nil {
@@ -83,7 +83,7 @@ func (x *exchange) refuseUnknown(cmd *message.Command) {
 	x.answer(cmd, cmd.EndsWith(domain.ErrUnhandled.Withf("%s has no command %q on this route", cmd.Ref.Kind, cmd.Name)))
 }
 
-func (x *exchange) readHeaders(o *order, contract *domain.Contract, byID bool) *domain.Error {
+func (x *exchange) readHeaders(o *commandRequest, contract *domain.Contract, byID bool) *domain.Error {
 	switch {
 	case x.r.URL.RawQuery != "":
 		return domain.ErrRequestMalformed.Withf("a command takes no query string")
@@ -95,7 +95,7 @@ func (x *exchange) readHeaders(o *order, contract *domain.Contract, byID bool) *
 	return cmp.Or(x.readRequestID(o.Command), x.readIfMatch(o.Command, contract), x.readIfNoneMatch(o.Command), x.readWait(o))
 }
 
-func (x *exchange) readWait(o *order) *domain.Error {
+func (x *exchange) readWait(o *commandRequest) *domain.Error {
 	var err error
 	o.timeout = message.DefaultWait
 	if values := x.r.Header[wire.HeaderWaitTimeout]; values != nil {

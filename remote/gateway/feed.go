@@ -97,7 +97,7 @@ func (x *exchange) answerFeedPage(consumer *feeds.Consumer, query wire.FeedQuery
 		var event domain.FeedEvent
 		var ok bool
 		if event, ok, failure = consumer.Next(); ok {
-			body, count = append(wire.AppendCloudEvent(roomy(body), &event), ",\n"...), count+1
+			body, count = append(wire.AppendCloudEvent(withSpareCapacity(body), &event), ",\n"...), count+1
 		} else if _, caughtUp := consumer.Progress(); failure != nil || caughtUp && (count > 0 || !query.Follow) {
 			break
 		} else if failure = consumer.Fetch(ctx); ctx.Err() != nil {
@@ -114,8 +114,8 @@ func (x *exchange) answerFeedPage(consumer *feeds.Consumer, query wire.FeedQuery
 	wire.Write(x.w, http.StatusOK, mediaType, append(bytes.TrimSuffix(body, []byte(",\n")), ']'))
 }
 
-// roomy lets a page grow in few steps. Those of append would copy a full one five times over.
-func roomy(body []byte) []byte {
+// withSpareCapacity lets a page grow in few steps. Those of append would copy a full one five times over.
+func withSpareCapacity(body []byte) []byte {
 	const spare = 1 << 10
 	if cap(body)-len(body) >= spare {
 		return body

@@ -80,7 +80,7 @@ func AppendLine(to []byte, path string, header http.Header, body []byte) ([]byte
 		}
 		w, separator = w.Raw(separator).Raw(name).Text(`":`, values[0]), `,"`
 	}
-	if !isLinePath(path) || bytes.IndexByte(body, '\n') >= 0 || !jsontext.Value(body).IsValid(repeatsPass) {
+	if !isLinePath(path) || bytes.IndexByte(body, '\n') >= 0 || !jsontext.Value(body).IsValid(allowDuplicateNames) {
 		return to, false
 	}
 	return w.Value(`},"body":`, body).Raw("}\n"), true
@@ -122,11 +122,11 @@ type lineReader struct {
 }
 
 // A line checks its own names for repeats, and a body's are the command's concern.
-var repeatsPass = jsontext.AllowDuplicateNames(true)
+var allowDuplicateNames = jsontext.AllowDuplicateNames(true)
 
 func (r *lineReader) read(text []byte) (l Line, _ error) {
 	r.source = *bytes.NewBuffer(text)
-	r.decoder.Reset(&r.source, repeatsPass)
+	r.decoder.Reset(&r.source, allowDuplicateNames)
 	err := r.members(func(name []byte) (err error) {
 		switch {
 		case string(name) == "path" && l.Path == "":

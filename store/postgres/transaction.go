@@ -76,7 +76,7 @@ type transaction struct {
 
 func (t *transaction) Try(statements func(pgx.Tx) error) error {
 	start := time.Now()
-	return t.explain(start, statements(lent{t.tx}))
+	return t.explain(start, statements(handlerTx{t.tx}))
 }
 
 // Flush has nothing to do, since statements run at once.
@@ -90,7 +90,7 @@ func (t *transaction) explain(since time.Time, err error) error {
 		return err
 	case time.Since(since) >= idleLimit && !t.answers():
 		return errors.Join(errIdled, err)
-	case link.IsClosed() || mayPass(err):
+	case link.IsClosed() || isTransient(err):
 		return fmt.Errorf("%w: %w", store.ErrUnavailable, cmp.Or(err, pgconn.ErrConnClosed))
 	case link.IsBusy():
 		return cmp.Or(err, errors.New("the handler left the rows of a query open"))
@@ -102,8 +102,8 @@ func (t *transaction) explain(since time.Time, err error) error {
 	return err
 }
 
-// mayPass reports whether the server blames a race, a lack of disk or memory, or its own state for an error.
-func mayPass(err error) bool {
+// isTransient reports whether the server blames a race, a lack of disk or memory, or its own state for an error.
+func isTransient(err error) bool {
 	answer, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && slices.ContainsFunc([]string{"08", "25006", "40", "53000", "531", "532", "533", "57P"}, func(class string) bool {
 		return strings.HasPrefix(answer.Code, class)
@@ -144,8 +144,8 @@ func (t *transaction) Rollback() {
 	t.release()
 }
 
-// lent is a transaction as a handler gets it.
-type lent struct{ pgx.Tx }
+// handlerTx is a transaction as a handler gets it.
+type handlerTx struct{ pgx.Tx }
 
-func (lent) Commit(context.Context) error   { return errNotYours }
-func (lent) Rollback(context.Context) error { return errNotYours }
+func (handlerTx) Commit(context.Context) error   { return errNotYours }
+func (handlerTx) Rollback(context.Context) error { return errNotYours }

@@ -161,7 +161,7 @@ func (f *fixture) concurrently(round func(writer, round int) error) {
 	require.NoError(f, group.Wait())
 }
 
-func rivalsNeverBothWin(f *fixture) {
+func competingAppendsNeverBothWin(f *fixture) {
 	query := store.Query{Ref: account.Ref("a"), Limit: all}
 	f.concurrently(func(int, int) error {
 		for {
@@ -182,9 +182,9 @@ func rivalsNeverBothWin(f *fixture) {
 	}
 }
 
-// strangersAllWin has the writers name the partitions in different orders, which
+// disjointAppendsAllWin has the writers name the partitions in different orders, which
 // deadlocks a store that locks them as they come.
-func strangersAllWin(f *fixture) {
+func disjointAppendsAllWin(f *fixture) {
 	f.concurrently(func(writer, round int) error {
 		appends := make([]store.Append, partitions)
 		for i := range appends {

@@ -28,8 +28,8 @@ func closedStoreIsUnavailable(f *fixture) {
 	}
 }
 
-// witness reports whether a write shows. It may wait for the write's sync instead.
-type witness func() (shows bool, err error)
+// visibilityCheck reports whether a write shows. It may wait for the write's sync instead.
+type visibilityCheck func() (shows bool, err error)
 
 // holdTime is how long witnesses get to see too much. A call that rightly waits
 // gives no signal, so only time can end the hold. No length fails a correct store.
@@ -37,7 +37,7 @@ const holdTime = 100 * time.Millisecond
 
 // hideUntilSynced holds a write's sync open, and requires that the write neither
 // returns nor shows meanwhile, and shows afterwards.
-func (f *fixture) hideUntilSynced(write func() error, witnesses map[string]witness) {
+func (f *fixture) hideUntilSynced(write func() error, checks map[string]visibilityCheck) {
 	if f.HoldSync == nil {
 		f.Skip("the store cannot hold a sync open")
 	}
@@ -55,7 +55,7 @@ func (f *fixture) hideUntilSynced(write func() error, witnesses map[string]witne
 	case <-held:
 	case <-failed.Done():
 	}
-	for name, see := range witnesses {
+	for name, see := range checks {
 		group.Go(func() error {
 			for ; ; runtime.Gosched() {
 				due := returned.Load()
@@ -95,13 +95,13 @@ func unsyncedAppendIsHidden(f *fixture) {
 		a.Records = append(a.Records, commit("a", version+2))
 	}
 	first, end := a.Records[0], store.Head{Position: base.Position + uint64(len(a.Records)), Token: a.Token}
-	loading := func(query store.Query) witness {
+	loading := func(query store.Query) visibilityCheck {
 		return func() (bool, error) {
 			found, err := f.Store.Load(f.Context(), []store.Query{query})
 			return err == nil && (found[0].Head != base || found[0].More || len(found[0].Records)+len(found[0].Decided) > 0), err
 		}
 	}
-	f.hideUntilSynced(func() error { return f.appendErr(a) }, map[string]witness{
+	f.hideUntilSynced(func() error { return f.appendErr(a) }, map[string]visibilityCheck{
 		"Heads": func() (bool, error) {
 			heads, err := f.Store.Heads(f.Context())
 			return err == nil && heads[0] != base, err
@@ -129,7 +129,7 @@ func unsyncedAppendIsHidden(f *fixture) {
 }
 
 func unsyncedSwapIsHidden(f *fixture) {
-	f.hideUntilSynced(func() error { return f.swap(cell("key", "value", 0)) }, map[string]witness{
+	f.hideUntilSynced(func() error { return f.swap(cell("key", "value", 0)) }, map[string]visibilityCheck{
 		"Cells": func() (bool, error) {
 			cells, err := f.Store.Cells(f.Context(), []store.Range{{Limit: all}})
 			return err == nil && len(cells[0]) > 0, err
@@ -139,7 +139,7 @@ func unsyncedSwapIsHidden(f *fixture) {
 			return err == nil && cells[0].Value != nil, err
 		},
 	})
-	f.hideUntilSynced(func() error { return f.swap(cell("other", "value", 0)) }, map[string]witness{
+	f.hideUntilSynced(func() error { return f.swap(cell("other", "value", 0)) }, map[string]visibilityCheck{
 		"a swap's conflict": func() (bool, error) { return conflicts(f.swap(store.Cell{Key: "other"})) },
 		"a swap's check": func() (bool, error) {
 			refused, err := conflicts(f.swapOne(store.Swap{Unchanged: []store.Cell{{Key: "other", Revision: 1}}}))
@@ -149,7 +149,7 @@ func unsyncedSwapIsHidden(f *fixture) {
 }
 
 func closeWaitsForCalls(f *fixture) {
-	f.hideUntilSynced(func() error { return f.appendErr(on(store.Head{}, commit("a", 1))) }, map[string]witness{
+	f.hideUntilSynced(func() error { return f.appendErr(on(store.Head{}, commit("a", 1))) }, map[string]visibilityCheck{
 		"Close": func() (bool, error) { return true, f.Store.Close() },
 	})
 }

@@ -211,7 +211,7 @@ func erasuresLoseNoUpdate(f *fixture) {
 
 func unsyncedErasureIsHidden(f *fixture) {
 	was := f.add(personal("a", 1))[0]
-	f.hideUntilSynced(func() error { return f.erase(erasure("{}", was)) }, map[string]witness{
+	f.hideUntilSynced(func() error { return f.erase(erasure("{}", was)) }, map[string]visibilityCheck{
 		"Tails": func() (bool, error) {
 			tail, err := store.ReadTail(f.Context(), f.Store, store.Span{Limit: 1})
 			return err == nil && tail.Records[0].Erased, err

@@ -59,12 +59,12 @@ func equivalentParts(a, b reflect.Value, depth int) bool {
 	}
 }
 
-// overlooking are the types whose own comparison overlooks what later arithmetic depends on: a zone, a precision.
-var overlooking = []reflect.Type{timeType, reflect.TypeFor[big.Float]()}
+// looselyComparedTypes are the types whose own comparison overlooks what later arithmetic depends on: a zone, a precision.
+var looselyComparedTypes = []reflect.Type{timeType, reflect.TypeFor[big.Float]()}
 
 // ownEquality asks the type's method Equal or Cmp, if it has one that takes a T or a *T.
 func ownEquality(a, b reflect.Value) (equal, known bool) {
-	if slices.Contains(overlooking, a.Type()) {
+	if slices.Contains(looselyComparedTypes, a.Type()) {
 		return false, false
 	}
 	// The names are constants, or the linker would keep every method of the program.

@@ -38,8 +38,8 @@ func (*buildsCommand) Run(ctx context.Context, t *terminal, client *admin.Client
 			}
 		}
 	}
-	for _, thing := range found.Retired {
-		t.Notef("The %s %s is retired.", thing.Sort, thing.Name)
+	for _, retired := range found.Retired {
+		t.Notef("The %s %s is retired.", retired.Sort, retired.Name)
 	}
 	return nil
 }
@@ -65,8 +65,8 @@ func (*declarationsCommand) Run(ctx context.Context, t *terminal, client *admin.
 	return err
 }
 
-// thing is the arguments that name something declared.
-type thing struct {
+// declarationArgs is the arguments that name something declared.
+type declarationArgs struct {
 	Sort deploy.Sort `arg:"" enum:"aggregate,command,event,timer,saga,handler,projection" help:"One of ${enum}."`
 	Name string      `arg:"" help:"Its name, as builds shows it."`
 }
@@ -80,7 +80,7 @@ func apply(ctx context.Context, t *terminal, client *admin.Client, change deploy
 }
 
 type retireCommand struct {
-	Thing thing `embed:""`
+	Thing declarationArgs `embed:""`
 	adminPort
 }
 
@@ -97,7 +97,7 @@ func (c *retireCommand) Run(ctx context.Context, t *terminal, client *admin.Clie
 }
 
 type reviveCommand struct {
-	Thing thing `embed:""`
+	Thing declarationArgs `embed:""`
 	adminPort
 }
 

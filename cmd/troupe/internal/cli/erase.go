@@ -22,15 +22,15 @@ import (
 // erasurePoll is how often a command that waits asks how far an erasure is.
 const erasurePoll = 100 * time.Millisecond
 
-// erasing is the flags of a command that erases.
-type erasing struct {
+// eraseFlags is the flags of a command that erases.
+type eraseFlags struct {
 	Yes  bool `short:"y" help:"Do not ask first."`
 	Wait bool `help:"Return only when the values are gone from the store."`
 	adminPort
 }
 
 // confirm asks for a word that is hard to type by accident.
-func (e *erasing) confirm(ctx context.Context, t *terminal, word, format string, args ...any) error {
+func (e *eraseFlags) confirm(ctx context.Context, t *terminal, word, format string, args ...any) error {
 	if e.Yes {
 		return nil
 	}
@@ -43,7 +43,7 @@ func (e *erasing) confirm(ctx context.Context, t *terminal, word, format string,
 	return nil
 }
 
-func (e *erasing) erase(ctx context.Context, t *terminal, client *admin.Client, request domain.ErasureRequest, word, format string) error {
+func (e *eraseFlags) erase(ctx context.Context, t *terminal, client *admin.Client, request domain.ErasureRequest, word, format string) error {
 	if err := message.CheckErasure(&request); err != nil {
 		return usageError{err}
 	}
@@ -115,13 +115,13 @@ func waits(status domain.ErasureStatus) string {
 	return strings.Join(clauses, "; ")
 }
 
-// erasingOne is the arguments of a command that erases one aggregate.
-type erasingOne struct {
+// eraseArgs is the arguments of a command that erases one aggregate.
+type eraseArgs struct {
 	aggregate
-	erasing
+	eraseFlags
 }
 
-func (c *erasingOne) run(ctx context.Context, t *terminal, client *admin.Client, action domain.ErasureAction, format string) error {
+func (c *eraseArgs) run(ctx context.Context, t *terminal, client *admin.Client, action domain.ErasureAction, format string) error {
 	ref, err := c.ref()
 	if err != nil {
 		return err
@@ -129,7 +129,7 @@ func (c *erasingOne) run(ctx context.Context, t *terminal, client *admin.Client,
 	return c.erase(ctx, t, client, domain.ErasureRequest{Action: action, Ref: ref}, c.ID, format)
 }
 
-type forgetCommand struct{ erasingOne }
+type forgetCommand struct{ eraseArgs }
 
 func (*forgetCommand) Help() string {
 	return `The fields that are marked as personal are gone from its state at once, and from the store when all sagas have handled its earlier commits. The rest of its history stays.
@@ -144,7 +144,7 @@ func (c *forgetCommand) Run(ctx context.Context, t *terminal, client *admin.Clie
 	return c.run(ctx, t, client, domain.ActionForget, "This removes the personal values of %s from the service %s.")
 }
 
-type deleteCommand struct{ erasingOne }
+type deleteCommand struct{ eraseArgs }
 
 func (*deleteCommand) Help() string {
 	return `Only its positions and request ids stay, and its id cannot be used again.
@@ -160,7 +160,7 @@ func (c *deleteCommand) Run(ctx context.Context, t *terminal, client *admin.Clie
 
 type deleteTenantCommand struct {
 	Tenant string `arg:"" help:"The tenant's id."`
-	erasing
+	eraseFlags
 }
 
 func (*deleteTenantCommand) Help() string {
@@ -234,7 +234,7 @@ func (t *terminal) listErasures(all []domain.ErasureStatus) {
 
 type reapplyCommand struct {
 	File string `arg:"" help:"What \"troupe erasures --json\" has written, or - for standard input."`
-	erasing
+	eraseFlags
 }
 
 func (*reapplyCommand) Help() string {

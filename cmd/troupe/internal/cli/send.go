@@ -75,7 +75,7 @@ func (c *sendCommand) Run(ctx context.Context, t *terminal) error {
 	}
 	defer transport.CloseIdleConnections()
 	service, err := client.New(client.Config{
-		URLs: c.URL, Header: c.headers(), HTTPClient: &http.Client{Transport: &telltale{RoundTripper: transport, terminal: t}},
+		URLs: c.URL, Header: c.headers(), HTTPClient: &http.Client{Transport: &reportingTransport{RoundTripper: transport, terminal: t}},
 	})
 	if err != nil {
 		return usageError{err}
@@ -142,18 +142,18 @@ func (t *terminal) showSummary(s *send.Summary, complete bool) {
 	t.Linef("Lines: %d. Repeats of what was decided before: %d.", s.Lines, s.Repeats)
 }
 
-// telltale says once for each host why it gave no answer, so that a wrong URL or
+// reportingTransport says once for each host why it gave no answer, so that a wrong URL or
 // certificate shows at once and not when patience ends.
-type telltale struct {
+type reportingTransport struct {
 	http.RoundTripper
 	terminal *terminal
 	told     sync.Map
 }
 
 // AllowsBatches lets the client put many commands into one request.
-func (*telltale) AllowsBatches() bool { return true }
+func (*reportingTransport) AllowsBatches() bool { return true }
 
-func (t *telltale) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t *reportingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := t.RoundTripper.RoundTrip(request)
 	if err != nil && request.Context().Err() == nil {
 		if _, told := t.told.LoadOrStore(request.URL.Host, true); !told {

@@ -33,7 +33,7 @@ func openBatch(name string) (*batch, error) {
 	if err != nil {
 		return nil, fmt.Errorf("a batch needs a temporary directory: %w", err)
 	}
-	options := &pebble.Options{DisableWAL: true, Logger: quiet{pebble.DefaultLogger}}
+	options := &pebble.Options{DisableWAL: true, Logger: quietLogger{pebble.DefaultLogger}}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
 	counts, err := pebble.Open(dir, options)
 	if err != nil {
@@ -75,6 +75,6 @@ func (b *batch) close() {
 	b.counts = nil
 }
 
-type quiet struct{ pebble.Logger }
+type quietLogger struct{ pebble.Logger }
 
-func (quiet) Infof(string, ...any) {}
+func (quietLogger) Infof(string, ...any) {}
