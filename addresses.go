@@ -79,10 +79,12 @@ func (s *settings) checkExposure() {
 	}
 }
 
-// anonymous says that end users need no credentials, and that nobody has said that they may come from anywhere.
+// anonymous reports whether the public port takes requests without credentials, although the config does not
+// declare it Open.
 func (s *settings) anonymous() bool { return s.Authenticate == nil && !s.Open }
 
-// internalExposed holds for a port on loopback too, if it is advertised beyond: a proxy then exposes it.
+// internalExposed reports whether the internal port can be reached from other hosts. That includes a port on
+// loopback that is advertised under another host, since a proxy then exposes it.
 func (s *settings) internalExposed() bool {
 	return exposed(s.internal) || s.advertised.host != "" && !isLoopback(s.advertised.host)
 }
@@ -94,8 +96,8 @@ func isLoopback(host string) bool {
 	return host == "localhost" || ip.IsLoopback()
 }
 
-// advertisedAddress is where others reach the internal port, and this node's name
-// among the members. It is empty if there is no such port, or that is not known.
+// advertisedAddress returns the address at which others reach the internal port. It is also the node's name in the
+// cluster. It is empty if there is no internal port, or if its host is unknown.
 func (n *Node) advertisedAddress() string {
 	to := n.settings.advertised
 	if to.host == "" {

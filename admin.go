@@ -16,30 +16,31 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// minToken is the length that a token needs beyond loopback, where anyone may guess at it.
+// minToken is the minimum length of the token for a port that is not on loopback, where anyone can try to guess it.
 const minToken = 16
 
-// Admin describes the port for operators, who may read and steer all tenants.
+// Admin configures the admin port, where operators can inspect and control the service across all tenants.
 type Admin struct {
-	// Address is where it listens. If empty, there is no such port.
+	// Address is where the port listens. If it is empty, there is no admin port.
 	Address string
-	// Token, if set, is the bearer token that each request needs. Beyond loopback
-	// it has at least 16 characters.
+	// Token, if set, is the bearer token that each request needs. It must have at least 16 characters unless the
+	// port is on loopback.
 	Token string
-	// Authenticate may be set instead. Only a principal that is Privileged is let
-	// in, and its Operator is logged with what it does.
+	// Authenticate may be set instead of Token. Only a Privileged principal is admitted, and its Operator is logged
+	// with each of its actions.
 	Authenticate auth.Authenticate
-	// Open states that anyone who reaches the port may use it. Without this, Token
-	// or Authenticate, the port must be on loopback.
+	// Open allows anyone who reaches the port to use it. Without Open, Token or Authenticate, the port must be on
+	// loopback.
 	Open bool
 	// TLS, if set, makes the port serve HTTPS only.
 	TLS *tls.Config
-	// Console, if set, is served at "/", beside the API under "/api/". It gets
-	// requests without credentials too, so it must serve only static files.
+	// Console, if set, is served at "/", next to the API under "/api/". Its requests are not authenticated, so it
+	// must serve only static files.
 	Console http.Handler
 }
 
-// adminPort is a node's side of the admin API. It is zero if there is no such port.
+// adminPort holds the admin port and the client with which it queries other nodes. It is zero if there is no admin
+// port.
 type adminPort struct {
 	port  *gateway.Port
 	peers *http.Client
@@ -48,7 +49,7 @@ type adminPort struct {
 func (s *settings) prepareAdmin() {
 	a := &s.Admin
 	beyond := exposed(s.address("Admin.Address", a.Address))
-	switch token := strings.TrimSpace(a.Token); { // one from a file ends in a newline
+	switch token := strings.TrimSpace(a.Token); { // a token read from a file ends in a newline
 	case a.Token == "":
 	case a.Authenticate != nil:
 		s.fault("Admin.Token", "cannot be set beside Admin.Authenticate")
@@ -96,10 +97,11 @@ func (n *Node) serveAdmin(ctx context.Context) error {
 	return nil
 }
 
-// peerAdmin serves, under /wow/admin/ on the internal port, what other nodes ask of this one.
+// peerAdmin returns the handler for other nodes' admin queries, which come under /wow/admin/ on the internal port.
 func (n *Node) peerAdmin() http.Handler { return operations.PeerHandler(n.host) }
 
-// close leaves most of the time to the other ports: a backup would take it all.
+// close uses only a part of the cleanup timeout. Otherwise a running backup would leave no time to close the other
+// ports.
 func (a *adminPort) close(ctx context.Context) {
 	if a.port != nil {
 		ctx, cancel := context.WithTimeout(ctx, cleanupTimeout/4)

@@ -14,11 +14,11 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// Config describes one node of a service. The zero value works: a node on its
-// own, with a store on local disk and no open port.
+// Config describes one node of a service. The zero value works: it gives a single node, with a store on local disk
+// and no open port.
 //
-// An address is "host:port". The host is an IP address or "localhost", and
-// loopback if left out. Port 0 picks a free one.
+// An address is "host:port". The host is an IP address or "localhost", and defaults to loopback. Port 0 picks a
+// free port.
 type Config struct {
 	// Service names the service to its peers. It defaults to the context of the
 	// first aggregate.
@@ -31,18 +31,17 @@ type Config struct {
 
 	// Dir is the directory of the node's own store: "troupe-data" by default.
 	Dir string
-	// Store, if set, is used instead, and is not closed by the node. All nodes of
-	// a cluster need the same store.
+	// Store, if set, is used instead of Dir. The node does not close it. All nodes of a cluster need the same store.
 	Store store.Store
 
 	// Public is the address of the port for end users. If empty, there is none.
 	Public string
 	// TLS, if set, makes the public port serve HTTPS.
 	TLS *tls.Config
-	// Authenticate says who sent a request to the public port. Without it all
-	// requests are anonymous, so the port must be on loopback, or Open.
+	// Authenticate identifies the sender of a request to the public port. Without it all requests are anonymous, so
+	// the port must be on loopback unless Open is set.
 	Authenticate auth.Authenticate
-	// Open states that anyone who reaches the public port may use it.
+	// Open allows anyone who reaches the public port to use it.
 	Open bool
 	// PublishManifest serves the manifest on the public port too.
 	PublishManifest bool
@@ -51,38 +50,34 @@ type Config struct {
 	// Without it, only direct clients of a port on loopback may, and only with neither Authenticate nor Open.
 	PublicBatches bool
 
-	// Internal is the address of the port for other nodes and services. If empty,
-	// there is none, unless the node gossips: then it is a free one on gossip's host.
+	// Internal is the address of the port for other nodes and services. If it is empty, a node that gossips picks a
+	// free port on the host of Gossip, and any other node has no internal port.
 	Internal string
-	// AdvertiseInternal is where others reach that port, if not where it listens:
-	// on all interfaces, or behind a proxy. Its host may be a DNS name, and port 0
-	// stands for the port listened on. A port on all interfaces defaults to the
-	// host that gossip advertises.
+	// AdvertiseInternal is the address at which others reach the internal port, if that differs from Internal, as when
+	// the port listens on all interfaces or is behind a proxy. The host may be a DNS name, and port 0 means the port
+	// that the node listens on. For a port on all interfaces, the host defaults to the one that gossip advertises.
 	AdvertiseInternal string
-	// InternalTLS, if set, puts mutual TLS on the internal port and on all that the
-	// node sends to other such ports. It holds the node's certificate, which serves
-	// for both, and in RootCAs the authorities whose certificates are let in. A
-	// certificate must name its node's address or, if that is set, ServerName.
+	// InternalTLS, if set, enables mutual TLS on the internal port and on the node's connections to other internal
+	// ports. It holds the node's certificate, which is used in both directions, and the trusted authorities in
+	// RootCAs. A certificate must name its node's address, or ServerName if that is set.
 	InternalTLS *tls.Config
-	// Permits limits which commands other services may call there.
+	// Permits limits which commands other services may call on the internal port.
 	Permits auth.Permits
-	// Gossip is the address at which the node finds the service's other nodes. If
-	// empty, it stays alone, unless there are seeds: then it is a free one on loopback.
+	// Gossip is the address on which the node gossips with the service's other nodes. If it is empty, a node with
+	// Seeds picks a free port on loopback, and any other node runs alone.
 	Gossip string
-	// AdvertiseGossip is the IP address and port at which other nodes reach that, on
-	// UDP and TCP, if not where it listens. Port 0 stands for the port listened on.
+	// AdvertiseGossip is the IP address and port at which other nodes reach Gossip, over UDP and TCP, if that
+	// differs from Gossip. Port 0 means the port that the node listens on.
 	AdvertiseGossip string
-	// Seeds are gossip addresses of other nodes. They may include this node's own,
-	// and those of nodes that are not up yet. A DNS name stands for all of its
-	// addresses, and is looked up again and again.
+	// Seeds are gossip addresses of other nodes. They may include this node's own, and those of nodes that are not
+	// up yet. A DNS name stands for all of its addresses, and is looked up repeatedly.
 	Seeds []string
 	// GossipKeys, if set, encrypt and authenticate gossip. Each has 16, 24 or 32
 	// random bytes. The node sends with the first and accepts all, so that a key
 	// can be replaced in rolling restarts.
 	GossipKeys [][]byte
-	// TrustedNetwork states that only the service's own nodes and trusted services
-	// can reach Internal and Gossip. Without this, Internal needs InternalTLS
-	// and Gossip needs GossipKeys to be reachable from beyond loopback.
+	// TrustedNetwork declares that only the service's own nodes and trusted services can reach Internal and Gossip.
+	// Without it, those two must stay on loopback unless InternalTLS and GossipKeys, respectively, protect them.
 	TrustedNetwork bool
 
 	// Peers holds, for each context that sagas call in other services, the base
@@ -98,15 +93,15 @@ type Config struct {
 	Telemetry Telemetry
 	Limits    Limits
 	Timeouts  Timeouts
-	// SnapshotInterval is the least number of records between two snapshots of an
-	// aggregate: 100 by default. A large state gets fewer.
+	// SnapshotInterval is the minimum number of records between two snapshots of an aggregate: 100 by default. An
+	// aggregate with a large state gets snapshots less often.
 	SnapshotInterval int
 	// StateCheck says how closely the node watches for decide functions that change their state.
 	StateCheck StateCheck
-	// Subscriptions says how sagas, projections and timers retry, park and save their progress.
+	// Subscriptions is the policy by which sagas, projections and timers retry, park and save their progress.
 	Subscriptions saga.Policy
 
-	// Logger is [slog.Default] if nil. The node logs through nothing else.
+	// Logger receives all of the node's logs. It defaults to [slog.Default].
 	Logger *slog.Logger
 }
 
@@ -123,51 +118,50 @@ const (
 	CheckNever
 )
 
-// Limits bound a node's queues. A command that finds one full is answered busy
-// before anything runs. A zero field has the default named.
+// Limits bound a node's queues. A command that finds a queue full fails with [domain.ErrBusy] before anything runs.
+// A zero field takes the default that its comment gives.
 type Limits struct {
-	// Commands bounds those in flight on the node: 4,096. CommandsPerAggregate
-	// bounds those of one aggregate: 1,024.
+	// Commands limits the commands in flight on the node: 4,096. CommandsPerAggregate limits those for one
+	// aggregate: 1,024.
 	Commands, CommandsPerAggregate int
-	// CommandBytes bounds their bodies together, and likewise those on their way
-	// to each peer, and the events and states that wait for a flush: 128 MiB.
+	// CommandBytes limits the total size of the bodies of commands in flight: 128 MiB. The same limit applies
+	// separately to the commands forwarded to each peer, and to the events and states that wait for a flush.
 	CommandBytes int64
-	// ForwardsPerPeer bounds the commands on their way to one peer: 1,024. Of
-	// these, SlotsPerPeer are open on that peer at a time: 512.
+	// ForwardsPerPeer limits the commands being forwarded to one peer: 1,024. SlotsPerPeer limits how many of these
+	// the peer works on at a time: 512.
 	ForwardsPerPeer, SlotsPerPeer int
-	// CallsPerContext bounds sagas' calls to one context, and further ones wait: 512.
+	// CallsPerContext limits the concurrent calls that sagas make to one context: 512. Further calls wait.
 	CallsPerContext int
 	// Watchers bounds the watches of states and rows, from Go and over HTTP: 12,288, or three
 	// eighths of the process's limit on open files if that is less and the node has a public port.
 	Watchers int
-	// CacheBytes is the budget for aggregates in memory, as estimated from their
-	// JSON: 128 MiB, which holds about a million small ones. The state check's
-	// second copies come on top, and the collector's headroom doubles all that.
-	// One that was evicted is loaded again on its next command.
+	// CacheBytes is the memory budget for cached aggregates, as estimated from their JSON: 128 MiB, which holds
+	// about a million small ones. The state check's second copies are not counted, and the garbage collector's
+	// headroom doubles the total. An evicted aggregate is loaded again on its next command.
 	CacheBytes int64
 }
 
-// Timeouts are a node's bounds on time. A zero field has the default named.
+// Timeouts are a node's time limits. A zero field takes the default that its comment gives.
 type Timeouts struct {
-	// Forward is the time that a command may spend with peers: 10 s.
+	// Forward limits the time that a command may spend being forwarded to peers: 10 s.
 	Forward time.Duration
-	// Grace is how long after a forward's or a call's deadline its answer still
-	// counts, instead of leaving the outcome unknown: 2 s.
+	// Grace is how long after the deadline of a forward or a call its answer is still accepted: 2 s. After that the
+	// outcome is unknown.
 	Grace time.Duration
 	// Connect bounds opening the channel to a peer: 5 s.
 	Connect time.Duration
-	// Silence is how long a peer may answer nothing, not even a ping, before others
-	// stand in for it and the commands that it has are unknown: 2 s.
+	// Silence is how long a peer may leave everything unanswered, including pings: 2 s. Other nodes then stand in
+	// for it, and the outcomes of the commands that were sent to it are unknown.
 	Silence time.Duration
-	// Call is the time that a saga's call has to commit: 10 s. CallConnect bounds
-	// getting its connection: 2 s.
+	// Call is the time that a saga's call has to commit: 10 s. CallConnect is the time that it has to get a
+	// connection: 2 s.
 	Call, CallConnect time.Duration
-	// Drain is how long commands in flight get when the node stops: 10 s.
+	// Drain is how long a stopping node waits for the commands in flight: 10 s.
 	Drain time.Duration
-	// Probe is how often gossip checks on a peer: 1 s. A dead node is dropped after
-	// five to ten. Others stand in for it long before.
+	// Probe is how often gossip probes a peer: 1 s. A dead node is dropped from the cluster after five to ten such
+	// intervals, but other nodes stand in for it much sooner.
 	Probe time.Duration
-	// Poll is how often the node looks for what other nodes wrote to its
-	// partitions as stand-ins, and for what their operators did: 250 ms.
+	// Poll is how often the node checks the store for records that stand-ins wrote to its partitions, and for what
+	// operators did on other nodes: 250 ms.
 	Poll time.Duration
 }

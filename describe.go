@@ -34,13 +34,14 @@ func declarationSettings(config Config) (*settings, error) {
 	return s, nil
 }
 
-// reachesAll lets declarations be checked without the addresses of their peers.
+// reachesAll is a resolver that claims to know every context, so that declarations can be checked without the
+// peers' addresses.
 type reachesAll struct{ discovery.EndpointResolver }
 
 func (reachesAll) Reaches(string) bool { return true }
 
-// documents are those that describe the service. Each is
-// written when it is first asked for, so none can delay or fail a start.
+// documents returns the documents that describe the service, by path. Each is generated on first use, so that none
+// can delay or fail the start.
 func (s *settings) documents() map[string]func() ([]byte, error) {
 	aggregates, subscriptions := slices.Clone(s.Aggregates), subscription.Outline(s.Sagas, s.Projections)
 	return map[string]func() ([]byte, error){

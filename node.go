@@ -34,7 +34,7 @@ type Node struct {
 	stopping  context.Context //nolint:containedctx // the node's lifetime
 	beginStop context.CancelFunc
 
-	// The parts, in the order in which they start. One that is not needed is nil.
+	// These are the node's parts, in the order in which they start. A part that is not needed is nil.
 	instruments      instruments
 	store            store.Store
 	public, internal *gateway.Port
@@ -54,7 +54,7 @@ type Node struct {
 	scrubber         *erasure.Scrubber
 	admin            adminPort
 
-	// route is the router, as telemetry watches it.
+	// route is the router's Route, wrapped in telemetry.
 	route routeFunc
 }
 
@@ -64,15 +64,15 @@ func newNode(s *settings) *Node {
 	return n
 }
 
-// Send has a request decided, on whichever node owns its aggregate. A nil error
-// means that the outcome is synced to disk.
+// Send sends a request to the node that owns its aggregate, and waits for the outcome. A nil error means that the
+// outcome is synced to disk.
 //
-// Any other error is a [*domain.Error]. If it is [domain.Error.Retryable], send
-// the request again under the result's request id: it takes effect once.
+// A non-nil error is a [*domain.Error]. If it is [domain.Error.Retryable], send the request again under the
+// result's request id, so that it takes effect only once.
 //
 // The sender is the service itself, unless ctx is from [As].
 //
-// Send waits until the deadline of ctx, at most a minute, or for 10 s if it has none.
+// Send waits until the deadline of ctx, but at most a minute. If ctx has no deadline, it waits for 10 s.
 func (n *Node) Send(ctx context.Context, request domain.Request) (domain.Result, error) {
 	cmd := commands.Get().(*message.Command)
 	refusal := cmd.FromRequest(request)
@@ -86,7 +86,7 @@ func (n *Node) Send(ctx context.Context, request domain.Request) (domain.Result,
 		return cmd.EndsWith(refusal).Unpack()
 	}
 	outcome := n.waits.Follow(ctx, cmd, request.Hops, nil)
-	if outcome.Err == nil && request.Hops == nil { // only then does nothing else hold it
+	if outcome.Err == nil && request.Hops == nil { // otherwise something may still refer to cmd
 		*cmd = message.Command{}
 		commands.Put(cmd)
 	}
@@ -109,14 +109,14 @@ func (n *Node) admit(ctx context.Context, cmd *message.Command) *domain.Error {
 	return identify(ctx, cmd)
 }
 
-// Handler returns what the public port serves, for a server of the program's own;
-// the node then needs no such port. Under a prefix it needs [http.StripPrefix], and
-// middleware that wraps the response must have Unwrap, or events are not streamed.
+// Handler returns the public port's handler, for use in the program's own HTTP server. The node then needs no
+// public port. To mount it under a prefix, use [http.StripPrefix]. Middleware that wraps the response writer must
+// implement Unwrap, or events are not streamed.
 //
-// Without Authenticate or Open it answers only on loopback, as the port would.
+// Without Authenticate or Open, the handler answers only on loopback, like the public port.
 func (n *Node) Handler() http.Handler { return n.handler }
 
-// Addresses says where a node listens. One is empty if the node has no such port.
+// Addresses holds the addresses on which a node listens. A field is empty if the node has no such port.
 type Addresses struct {
 	Public, Internal, Gossip, Admin string
 }
@@ -138,8 +138,8 @@ func (n *Node) Addresses() (addresses Addresses) {
 	return addresses
 }
 
-// Members lists the advertised internal addresses of the nodes that this one takes for
-// alive, itself included. It is empty if the node does not gossip.
+// Members lists the advertised internal addresses of the nodes that this node considers alive, including itself. It
+// is empty if the node does not gossip.
 func (n *Node) Members() []string {
 	if view := n.view.Load(); view != nil {
 		return view.Members()

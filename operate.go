@@ -12,10 +12,10 @@ func (n *Node) Parked(ctx context.Context) ([]domain.Parked, error) {
 	return n.subscriptions.Parked(ctx)
 }
 
-// Resume has the commits that a subscription holds of parked aggregates handled,
-// in order, by whichever nodes run them. It returns once that wish is stored. If a
-// rejected call is the cause, that call alone is decided afresh. The error names
-// each aggregate for which it did nothing, with [saga.ErrNotParked].
+// Resume asks a subscription to handle the commits that it holds back for parked aggregates. They are handled in
+// order, on whichever nodes run the subscription, and Resume returns once the request is stored. If an aggregate
+// was parked because a call was rejected, only that call is decided again. The error names each aggregate for which
+// nothing was done, with [saga.ErrNotParked].
 func (n *Node) Resume(ctx context.Context, subscription string, refs ...domain.Ref) error {
 	return n.subscriptions.Resume(ctx, subscription, refs...)
 }
@@ -35,13 +35,13 @@ func (n *Node) SkipAll(ctx context.Context, subscription string, refs ...domain.
 // ownName says who has acted when that is the program itself, and no operator on the admin port.
 func (n *Node) ownName() string { return "service " + n.settings.Service }
 
-// Projections says how far each projection has come, as during a rebuild.
+// Projections returns the progress of each projection, including that of a rebuild.
 func (n *Node) Projections(ctx context.Context) ([]domain.ProjectionStatus, error) {
 	return n.subscriptions.Projections(ctx)
 }
 
-// Rebuild has the rows of the projection "context/name" built anew from the whole
-// log, while the old ones are served. It returns once that wish is stored.
+// Rebuild asks for the rows of the projection "context/name" to be rebuilt from the whole log. The old rows are
+// served meanwhile. It returns once the request is stored.
 func (n *Node) Rebuild(ctx context.Context, projection string) error {
 	return n.subscriptions.Rebuild(ctx, projection)
 }

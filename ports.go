@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// userSilence is how long an end user's HTTP/2 connection may show no life.
+	// userSilence is how long an end user's HTTP/2 connection may be unresponsive before it is dropped.
 	userSilence = time.Minute
-	// userFrame is the protocol's own default. By net/http's, each connection could keep a buffer of 1 MiB.
+	// userFrame is HTTP/2's default frame size. With net/http's default, each connection could keep a buffer of 1 MiB.
 	userFrame = 16 << 10
 )
 

@@ -10,9 +10,9 @@ import (
 	"github.com/troupe/troupe/internal/message"
 )
 
-// State reads the latest state of an aggregate in the default tenant, or in that of the principal of [As]. It
-// reflects every command that was acknowledged before, on any node. The error
-// is [domain.ErrNotFound] if the aggregate has no commit.
+// State reads the latest state of an aggregate in the default tenant or, under [As], in the principal's tenant. The
+// state reflects every command that any node acknowledged before the call. The error is [domain.ErrNotFound] if the
+// aggregate has no commit.
 func State[S any](ctx context.Context, n AnyNode, aggregate *domain.Aggregate[S], id string) (domain.State[S], error) {
 	return TenantState(ctx, n, aggregate, "", id)
 }
@@ -35,8 +35,8 @@ func TenantState[S any](ctx context.Context, node AnyNode, aggregate *domain.Agg
 	return state, nil
 }
 
-// History returns up to limit of an aggregate's commits, at most 1,000. From is 0
-// for the first page, and otherwise the Next of the page before.
+// History returns a page of up to limit of an aggregate's commits, and at most 1,000. Pass 0 as from for the first
+// page, and then the Next of the previous page.
 //
 // Under [As] it fails as [State] would, and a ref in the default tenant stands for one in the principal's.
 func (n *Node) History(ctx context.Context, ref domain.Ref, from uint64, limit int) (domain.History, error) {

@@ -23,9 +23,10 @@ import (
 type settings struct {
 	Config
 	catalog *aggregate.Catalog
-	// An address that is not valid is not listened on.
+	// The node does not listen on an address that is left invalid.
 	public, internal, gossip netip.AddrPort
-	// advertised is where others reach the last two. A port may be 0, and the host empty if it is not known.
+	// advertised holds the addresses at which others reach the internal port and gossip. A port may be 0, and host
+	// is empty if it is unknown.
 	advertised struct {
 		host   string
 		port   uint16
@@ -34,7 +35,7 @@ type settings struct {
 	faults []error
 }
 
-// newSettings reports all of a config's faults at once.
+// newSettings fills in a config's defaults and validates it. The error lists all faults.
 func newSettings(config Config) (*settings, error) {
 	s := &settings{Config: config}
 	s.Logger = cmp.Or(s.Logger, slog.Default())

@@ -21,8 +21,8 @@ import (
 	"github.com/troupe/troupe/store/pebble"
 )
 
-// Start starts a node, which takes commands from the time it returns until
-// [Node.Stop]. Ctx bounds only the start. If that fails, nothing is left running.
+// Start starts a node, which takes commands from the time Start returns until [Node.Stop]. The context applies only
+// to the start. If the start fails, nothing is left running.
 func Start(ctx context.Context, config Config) (*Node, error) {
 	s, err := newSettings(config)
 	if err != nil {
@@ -31,7 +31,7 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 	n := newNode(s)
 	for _, step := range []func(context.Context) error{n.instrument, n.listen, n.openStore, n.checkStore, n.declare, n.startActors, n.serve, n.join, n.startScrubber, n.serveAdmin} {
 		if err := step(ctx); err != nil {
-			_ = n.Stop(context.WithoutCancel(ctx)) // the start's error says more
+			_ = n.Stop(context.WithoutCancel(ctx)) // the start's error is the one to report
 			return nil, fmt.Errorf("troupe: %w", err)
 		}
 	}
@@ -52,8 +52,8 @@ func (n *Node) openStore(context.Context) error {
 
 func (n *Node) checkStore(ctx context.Context) error { return store.CheckComplete(ctx, n.store) }
 
-// startActors starts all that a command passes. The parts form a ring (commits
-// feed sagas, which call the router), so the sagas get the router by way of n.
+// startActors starts the parts that a command passes through. They depend on each other in a cycle: commits feed
+// sagas, which call the router. So the sagas reach the router indirectly, through n.
 func (n *Node) startActors(ctx context.Context) (err error) {
 	s := n.settings
 	system, logs := actor.NewSystem(s.Logger), n.instruments.store(n.store)

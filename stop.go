@@ -8,17 +8,16 @@ import (
 	"time"
 )
 
-// cleanupTimeout is how long a step of a stop gets that only tidies up.
+// cleanupTimeout limits each step of a stop that only cleans up.
 const cleanupTimeout = time.Second
 
-// Stop stops the node gracefully: it lets running sagas finish and saves their
-// progress, hands its partitions to the other nodes, lets its commands finish, and closes
-// its ports and its own store. From its start the node answers closing.
+// Stop stops the node gracefully. It lets running sagas finish and saves their progress, hands its partitions to
+// the other nodes, lets its commands finish, and closes its ports and the store that it opened. Once Stop is
+// called, new commands fail with [domain.ErrClosing].
 //
-// The stop timeout and the drain timeout bound it, and so does ctx. An error
-// says what was cut short; nothing that was acknowledged is lost even then. A
-// ctx that has already ended stops the node as abruptly as a crash. Later calls
-// return the first one's result.
+// Subscriptions.StopTimeout, Timeouts.Drain and ctx limit how long it takes. An error says what was cut short, but
+// nothing that was acknowledged is lost. If ctx has already ended, the node stops as abruptly as in a crash. Later
+// calls return the result of the first.
 func (n *Node) Stop(ctx context.Context) error {
 	n.stop.Do(func() {
 		n.ready.Store(false)
@@ -67,7 +66,7 @@ func (n *Node) disconnect(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, cleanupTimeout)
 	defer cancel()
 	if n.channels != nil {
-		n.channels.Close() // first, so that no slow step leaves its goodbyes without time
+		n.channels.Close() // first, so that a slow step cannot use up the time for telling the peers
 	}
 	if n.waits != nil {
 		<-n.waits.Stop()
@@ -88,8 +87,8 @@ func (n *Node) disconnect(ctx context.Context) (err error) {
 	return err
 }
 
-// closeStore gives up on a store whose disk does not answer. Even an abrupt stop
-// waits a moment, so that the store can be opened again.
+// closeStore stops waiting for a store whose disk hangs. Even an abrupt stop waits briefly, so that the store can
+// be opened again.
 func (n *Node) closeStore(ctx context.Context) error {
 	if n.store == nil || n.settings.Store != nil {
 		return nil

@@ -13,8 +13,8 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// Telemetry says where a node's traces and metrics go. The zero value has none, and
-// costs nothing. OpenTelemetry's global providers count only if they are set here.
+// Telemetry configures where a node's traces and metrics go. The zero value turns them off, and costs nothing.
+// OpenTelemetry's global providers are used only if they are set here.
 type Telemetry struct {
 	// Prometheus serves the node's metrics at /metrics on the admin port.
 	Prometheus bool
@@ -24,8 +24,7 @@ type Telemetry struct {
 	MeterProvider  metric.MeterProvider
 }
 
-// instruments wraps the parts of a node that telemetry watches. With no layers,
-// each part stays as it is.
+// instruments wraps the parts of a node in layers of telemetry. With no layers, each part is used unwrapped.
 type instruments struct {
 	layers     []telemetry.Layer // the innermost first
 	gauges     []metric.Registration
@@ -44,7 +43,7 @@ func (n *Node) instrument(context.Context) (err error) {
 	if provider := s.Telemetry.MeterProvider; provider != nil && err == nil {
 		err = n.measure(provider)
 	}
-	// It is the outermost, so that a measurement can name its span as an exemplar.
+	// The tracer is the outermost layer, so that a measurement can name its span as an exemplar.
 	if provider := s.Telemetry.TracerProvider; provider != nil {
 		i.layers = append(i.layers, telemetry.NewTracer(provider, s.catalog))
 	}
@@ -69,7 +68,7 @@ func (n *Node) levels(ctx context.Context) (_ telemetry.Levels, running bool) {
 	if !n.ready.Load() {
 		return telemetry.Levels{}, false
 	}
-	lags, _ := n.subscriptions.Lags(ctx) // the host logs a store that fails, and the other gauges still hold
+	lags, _ := n.subscriptions.Lags(ctx) // the host logs a store failure, and the other gauges are still valid
 	_, stats := n.host.Stats()
 	return telemetry.Levels{Members: max(len(n.Members()), 1), InFlight: stats.InFlight, Lags: lags}, true
 }
@@ -112,7 +111,7 @@ func (i instruments) watch() (watch subscription.Watch) {
 
 func (i instruments) close() {
 	for _, gauges := range i.gauges {
-		_ = gauges.Unregister() // at worst they stay, and show nothing
+		_ = gauges.Unregister() // at worst they stay registered, and report nothing
 	}
 	if i.prometheus != nil {
 		i.prometheus.Close()

@@ -36,8 +36,8 @@ func (s *settings) prepareTLS() {
 	s.InternalTLS = mutual
 }
 
-// peerClient returns the scheme of the other nodes' internal ports, and a client
-// that they let in. The caller keeps it, and closes its idle connections at the end.
+// peerClient returns the URL scheme of the other nodes' internal ports, and a client that those ports accept. The
+// caller keeps the client, and closes its idle connections when it is done.
 func (s *settings) peerClient() (scheme string, client *http.Client) {
 	if scheme = "http"; s.InternalTLS != nil {
 		scheme = "https"

@@ -1,6 +1,5 @@
-// Package config starts a node with settings from a TOML file and the
-// environment, which docs/configuration.md lists. The file is laid over what the
-// program has set in code, and the environment over the file.
+// Package config starts a node with settings from a TOML file and the environment, which docs/configuration.md
+// lists. The file overrides what the program has set in code, and the environment overrides the file.
 //
 // It links the PostgreSQL and MongoDB stores, so that a deployment can choose one.
 package config
@@ -35,14 +34,13 @@ func Start(ctx context.Context, file string, base troupe.Config) (*Node, error) 
 	return &Node{node, closeStore}, nil
 }
 
-// Stop is [troupe.Node.Stop], and then closes the store, unless that is the program's own.
+// Stop calls [troupe.Node.Stop], and then closes the store, unless the program supplied it.
 func (n *Node) Stop(ctx context.Context) error { return errors.Join(n.Node.Stop(ctx), n.closeStore()) }
 
-// Load returns a copy of base with the settings laid over it, for a program that
-// starts the node itself. The file must exist, unless its name is empty. An error
-// lists all faults, each with its key and source, and shows no secret.
+// Load returns a copy of base with the settings applied, for a program that starts the node itself. The file must
+// exist, unless its name is empty. An error lists all faults, each with its key and source, and shows no secret.
 //
-// A store that is a database is opened here: call closeStore once the node has stopped.
+// If the settings name a database, Load opens it. Call closeStore once the node has stopped.
 func Load(ctx context.Context, file string, base troupe.Config) (config troupe.Config, closeStore func() error, err error) {
 	d, err := resolve(file, os.Environ(), base)
 	if err != nil {

@@ -9,17 +9,17 @@ import (
 	"github.com/troupe/troupe"
 )
 
-// draft is a config that settings are being laid over. It shares nothing that
-// they change with the program's own.
+// draft is a config to which settings are being applied. Whatever they change is copied first, so the program's own
+// config stays as it was.
 type draft struct {
 	troupe.Config
-	// database is the store's URL, if it is one, and databaseOrigin where that came from.
+	// database is the store's URL if the store is a database, and databaseOrigin is the source of that setting.
 	database, databaseOrigin         string
 	publicTLS, internalTLS, adminTLS keyPair
 	faults                           []error
 }
 
-// resolve reports all faults at once.
+// resolve applies the file and the environment to base. The error lists all faults.
 func resolve(file string, environment []string, base troupe.Config) (*draft, error) {
 	d := &draft{Config: base}
 	keys := d.keys()
@@ -41,7 +41,7 @@ func (d *draft) fault(origin string, err error) {
 	d.faults = append(d.faults, fmt.Errorf("%s: %w", origin, err))
 }
 
-// checkTimeoutsHavePeers catches a misspelt context, whose timeout would count for nothing.
+// checkTimeoutsHavePeers catches a misspelt context, whose timeout would be silently ignored.
 func (d *draft) checkTimeoutsHavePeers(settings layer) {
 	for _, context := range slices.Sorted(maps.Keys(d.CallTimeouts)) {
 		timeout, isSet := settings[peerTimeout.fill(context)]

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// otherTools matches, after the prefix, the variables of the troupe command and of the project's tests.
+// otherTools matches the variables that belong to the troupe command and to the project's tests, without their prefix.
 var otherTools = regexp.MustCompile(`^(ADMIN|CA|TOKEN|URL|(BENCH|CHAOS|TEST)_.*)$`)
 
 func (d *draft) readEnvironment(keys []key, environment []string, file layer) layer {
@@ -35,8 +35,9 @@ func (d *draft) readEnvironment(keys []key, environment []string, file layer) la
 	return settings
 }
 
-// subjectFromEnv finds a subject's name again. A context's has only small letters, digits
-// and dashes, so that loses nothing. A service's may have more, if it is already known.
+// subjectFromEnv recovers a subject's name from its spelling in a variable. A context's name has only lower-case
+// letters, digits and dashes, so it can always be recovered. A service's name may have other characters, so it is
+// first looked up among the known names.
 func subjectFromEnv(s setting, known []string) string {
 	for _, name := range known {
 		if s.pattern == permit && envName(name) == s.subject {

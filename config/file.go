@@ -52,7 +52,7 @@ func (d *draft) readFile(keys []key, file string) layer {
 	return settings
 }
 
-// find returns a setting of the key that has a name.
+// find returns an empty setting for the key that matches a name.
 func find(keys []key, name string, spell func(string) string) (setting, bool) {
 	for _, k := range keys {
 		if subject, ok := k.pattern.match(name, spell); ok {
@@ -68,5 +68,5 @@ func isTable(keys []key, name string) bool {
 	return slices.ContainsFunc(keys, func(k key) bool { return strings.HasPrefix(k.pattern.fill(last), name+".") })
 }
 
-// printable escapes what a terminal would act on.
+// printable escapes the characters that a terminal would interpret.
 func printable(name string) string { return strings.Trim(fmt.Sprintf("%.100q", name), `"`) }

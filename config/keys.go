@@ -11,13 +11,13 @@ const (
 	permit      pattern = "permits.<service>"
 )
 
-// key is a name that a setting can have, and what its value does.
+// key is the name of a setting, with the function that applies its value.
 type key struct {
 	pattern pattern
-	// kind is the value's type, as the reference names it.
+	// kind is the value's type, as docs/configuration.md names it.
 	kind string
 	set  func(setting) error
-	// A secret is never shown. A key that is inFile takes a path, and stands for what that file holds.
+	// The value of a secret key is never shown. An inFile key takes a path, and its value is the content of that file.
 	secret, inFile bool
 }
 
@@ -118,7 +118,7 @@ func fromFile(k key) key {
 	return k
 }
 
-// secretKeys returns the key, and its twin that reads the value from a file.
+// secretKeys marks a key as secret, and returns it with a second key that reads the value from a file.
 func secretKeys(k key) []key {
 	k.secret = true
 	twin := fromFile(k)

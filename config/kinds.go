@@ -19,8 +19,8 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// kind is a type of value. It parses what TOML gives, and text, which is all that
-// the environment has. Its errors never quote the value, which may be a secret.
+// kind is a type of value. It parses both TOML values and the strings of the environment. Its errors never quote
+// the value, which may be a secret.
 type kind[T any] struct {
 	name  string
 	parse func(value any) (T, error)
@@ -41,14 +41,14 @@ var (
 		check, ok := map[string]troupe.StateCheck{"flush": troupe.CheckEachFlush, "command": troupe.CheckEachCommand, "never": troupe.CheckNever}[value]
 		return check, ok
 	})
-	// No number may be zero, which a config takes for the default.
+	// No number may be zero, because a config would replace zero with the default.
 	count = scalar("count", "a whole number above 0", func(value string) (int, bool) {
 		n, err := strconv.Atoi(value)
 		return n, err == nil && n > 0
 	})
 	size = scalar("size", `a size above 0, such as "64MiB"`, func(value string) (int64, bool) {
 		n, err := humanize.ParseBytes(value)
-		return int64(n), err == nil && n > 0 && n <= math.MaxInt64 && !strings.Contains(value, ",") // it would take 1,5 for 15
+		return int64(n), err == nil && n > 0 && n <= math.MaxInt64 && !strings.Contains(value, ",") // ParseBytes would read 1,5 as 15
 	})
 	duration = scalar("duration", `a duration above 0 with a unit, such as "10s" or "250ms"`, func(value string) (time.Duration, bool) {
 		d, err := time.ParseDuration(value)
@@ -95,7 +95,7 @@ func textual[T any](name string, parse func(string) (T, error)) kind[T] {
 	}}
 }
 
-// scalar is a kind that is read from how its value is spelt, with or without quotes.
+// scalar is a kind that is parsed from the text of its value, which may or may not be quoted.
 func scalar[T any](name, wanted string, parse func(string) (T, bool)) kind[T] {
 	return kind[T]{name, func(value any) (none T, _ error) {
 		switch value.(type) {
@@ -108,7 +108,7 @@ func scalar[T any](name, wanted string, parse func(string) (T, bool)) kind[T] {
 	}}
 }
 
-// listOf takes an array, or text in which commas or white space part the items.
+// listOf accepts an array, or a string whose items are separated by commas or white space.
 func listOf[T any](item kind[T]) kind[[]T] {
 	return kind[[]T]{item.name + " list", func(value any) (list []T, _ error) {
 		items, isArray := value.([]any)

@@ -11,7 +11,7 @@ import (
 const (
 	variablePrefix = "TROUPE_"
 	fileSuffix     = "-file"
-	// maxCompared bounds the search for the nearest key.
+	// maxCompared limits how much of a name is compared in the search for the nearest key.
 	maxCompared = 100
 )
 
@@ -28,7 +28,8 @@ func (p pattern) fill(subject string) string {
 	return placeholder.ReplaceAllLiteralString(string(p), subject)
 }
 
-// match says whether a name is of this pattern, once the pattern is spelt as the name's source spells keys.
+// match reports whether a name matches the pattern. The function spell converts the pattern to the spelling of the
+// name's source.
 func (p pattern) match(name string, spell func(string) string) (subject string, ok bool) {
 	parts := placeholder.Split(string(p), 2)
 	rest, ok := strings.CutPrefix(name, spell(parts[0]))
@@ -59,7 +60,8 @@ func nearest(keys []key, unknown string) (best string) {
 		if placeholder.MatchString(string(k.pattern)) {
 			for _, subject := range phrases(unknown) {
 				name := k.pattern.fill(subject)
-				consider(name, 2+levenshtein.ComputeDistance(typed, envName(name))) // a subject fits for free, so it pays a toll
+				// A placeholder matches any subject, so such a key gets a penalty.
+				consider(name, 2+levenshtein.ComputeDistance(typed, envName(name)))
 			}
 			continue
 		}
@@ -67,13 +69,13 @@ func nearest(keys []key, unknown string) (best string) {
 		known := envName(name)
 		consider(name, levenshtein.ComputeDistance(typed, known))
 		if strings.HasSuffix(known, "_"+typed) || strings.HasSuffix(typed, "_"+known) || known == typed+"_ADDRESS" {
-			consider(name, 2) // the right name in the wrong table, or a port for its address
+			consider(name, 2) // the right name in the wrong table, or a port's name without ".address"
 		}
 	}
 	return best
 }
 
-// phrases returns each run of a name's words.
+// phrases returns every sequence of consecutive words in a name.
 func phrases(name string) (runs []string) {
 	words := word.FindAllString(strings.ToLower(name), -1)
 	for from := range words {

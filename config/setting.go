@@ -15,7 +15,7 @@ import (
 	"github.com/troupe/troupe/internal/base/secret"
 )
 
-// maxFile bounds each file that is read.
+// maxFile limits the size of each file that is read.
 const maxFile = 1 << 20
 
 // setting is a value that a source gives to a key.
@@ -23,13 +23,13 @@ type setting struct {
 	key
 	subject string
 	value   any
-	// origin names the key and its source for people.
+	// origin names the key and its source, for error messages.
 	origin string
-	// dir is where relative paths start.
+	// dir is the directory against which relative paths are resolved.
 	dir string
 }
 
-// layer holds settings by name. A secret and its twin in a file share a name, so that either overrides both.
+// layer holds settings by name. A secret key and its "-file" variant share a name, so that either one overrides both.
 type layer map[string]setting
 
 func (l layer) add(s setting) error {
@@ -52,7 +52,7 @@ func (s setting) apply() (err error) {
 	if err == nil {
 		err = s.set(s)
 	}
-	if err != nil && !s.secret && shown != "" && !secret.MayBeIn(shown) { // one may be under the wrong key
+	if err != nil && !s.secret && shown != "" && !secret.MayBeIn(shown) { // a secret may be under the wrong key
 		err = fmt.Errorf("%.100q: %w", shown, err)
 	}
 	return err

@@ -2,7 +2,7 @@ package config
 
 import "github.com/troupe/troupe/store/anystore"
 
-// place is where a store is.
+// place is the location of a store.
 type place struct {
 	location   string
 	isDatabase bool
@@ -13,7 +13,7 @@ var location = textual("location", func(value string) (place, error) {
 	return place{value, isDatabase}, err
 })
 
-// locateStore overrides both ways in which the program may have chosen a store.
+// locateStore sets the store's location. It overrides both the Store and the Dir that the program may have set.
 func (d *draft) locateStore(s setting, at place) {
 	d.Store, d.Dir = nil, ""
 	if at.isDatabase {

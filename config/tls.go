@@ -25,13 +25,13 @@ func (p *keyPair) keys(port pattern) []key {
 	return []key{fromFile(field(port+".tls.cert-file", text, &p.certificate)), private}
 }
 
-// pair puts a certificate in place of any that the program has set.
+// pair installs a port's certificate and key, replacing any that the program has set.
 func (d *draft) pair(config **tls.Config, p keyPair, settings layer, port string) {
 	public, private := settings[port+".tls.cert"].origin, settings[port+".tls.key"].origin
 	if (public == "") != (private == "") {
 		d.fault(cmp.Or(public, private), errors.New("needs both a cert-file and a key-file"))
 	}
-	if p.certificate == "" || p.key == "" { // not set, or its fault is already told
+	if p.certificate == "" || p.key == "" { // not set, or its fault was already reported
 		return
 	}
 	certificate, err := tls.X509KeyPair([]byte(p.certificate), []byte(p.key))
@@ -43,7 +43,7 @@ func (d *draft) pair(config **tls.Config, p keyPair, settings layer, port string
 	c.Certificates, c.GetCertificate, c.GetClientCertificate = []tls.Certificate{certificate}, nil, nil
 }
 
-// trust replaces the authorities for both directions.
+// trust replaces the trusted authorities, for both incoming and outgoing connections.
 func (d *draft) trust(_ setting, pool *x509.CertPool) {
 	c := cloneTLS(&d.InternalTLS)
 	c.RootCAs, c.ClientCAs = pool, pool

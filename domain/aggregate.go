@@ -23,8 +23,7 @@ type Definition interface {
 	Kind() Kind
 	// Contracts lists the commands that the aggregate handles.
 	Contracts() []*Contract
-	// Model is the runtime's view of the aggregate, or all that is wrong with
-	// its declaration.
+	// Model returns the aggregate as the runtime uses it. The error lists all faults in its declaration.
 	Model() (*model.Aggregate, error)
 }
 
@@ -50,8 +49,8 @@ func NewAggregate[S any](kind Kind, rules ...Rule[S]) *Aggregate[S] {
 
 // Handle binds a command to the function that decides it.
 //
-// Decide returns the events that follow, or a rejection (see [NewRejection]).
-// Any other error, or a panic, fails the command and stores nothing.
+// The function returns the resulting events, or a rejection (see [NewRejection]). Any other error, or a panic,
+// fails the command and stores nothing.
 //
 // Decide must be pure and quick: it runs on the actor of the aggregate's
 // partition, and runs again if another node wrote to the aggregate meanwhile.
@@ -73,9 +72,9 @@ func Handle[S, C any](command Command[C], decide func(state S, command C) (Event
 	}
 }
 
-// OnTimer binds a timer to the function that decides what happens when it is
-// due. That is a command like any other (see [Handle]), which only the timer
-// can send. A rejection uses up the setting too; a failure is tried again.
+// OnTimer binds a timer to the function that decides what happens when it fires. The firing is a command like any
+// other (see [Handle]), except that only the timer can send it. A rejection also uses up the timer's setting,
+// whereas a failure is retried.
 func OnTimer[S, T any](timer Timer[T], decide func(state S, body T) (Events, error)) Rule[S] {
 	return func(a *Aggregate[S]) {
 		lineage := timer.lineage

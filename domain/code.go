@@ -7,16 +7,16 @@ import (
 	"time"
 )
 
-// Code is a declared sort of [Error]. It is an error itself, so a decide
-// function can return it bare, and [errors.Is] can match against it.
+// Code is a declared kind of [Error]. It is an error itself, so a decide function can return it directly, and
+// [errors.Is] can match against it.
 type Code struct { //nolint:errname // it names a sort of error
 	name   string
 	status int
 	retry  Retry
 }
 
-// NewRejection declares a way in which the rules of an aggregate say no. Its
-// code is "context.aggregate.name" and its HTTP status 422.
+// NewRejection declares a reason for which an aggregate may reject a command. Its code is "context.aggregate.name"
+// and its HTTP status is 422.
 func NewRejection(kind Kind, name string) Code {
 	return Code{kind.String() + "." + name, http.StatusUnprocessableEntity, RetryNone}
 }
@@ -45,7 +45,7 @@ func (c Code) Withf(format string, args ...any) *Error {
 // Error returns the code as it is stored and sent.
 func (c Code) Error() string { return c.name }
 
-// As lets [errors.As] take a bare code for an [*Error].
+// As lets [errors.As] convert a Code to an [*Error].
 func (c Code) As(target any) bool {
 	e, ok := target.(**Error)
 	if ok {
@@ -54,7 +54,7 @@ func (c Code) As(target any) bool {
 	return ok
 }
 
-// Rejections that an aggregate stores under the request id, like its own.
+// These built-in rejections are stored under the request id, like an aggregate's own.
 var (
 	// ErrNotFound: the aggregate does not exist, or is not for the owner that the sender is confined to.
 	ErrNotFound = Code{"wow.aggregate.not-found", http.StatusNotFound, RetryNone}
@@ -66,11 +66,11 @@ var (
 	ErrVersionMismatch = Code{"wow.aggregate.version-mismatch", http.StatusConflict, RetryNone}
 	// ErrInvalid is for a decide function that finds the body invalid. What a body's own Validate finds is [ErrMalformed].
 	ErrInvalid = Code{"wow.command.invalid", http.StatusBadRequest, RetryNone}
-	// ErrRefused is for a decide function that finds the state unfit.
+	// ErrRefused is for a decide function that finds that the state does not allow the command.
 	ErrRefused = Code{"wow.command.refused", http.StatusConflict, RetryNone}
 )
 
-// Errors after which nothing was stored, and a repeat is of no use.
+// After these errors nothing was stored, and a retry would not help.
 var (
 	// ErrMalformed: the id, the request id or the body is not acceptable.
 	ErrMalformed = Code{"wow.command.malformed", http.StatusBadRequest, RetryNone}
@@ -78,17 +78,17 @@ var (
 	ErrUnhandled = Code{"wow.command.unhandled", http.StatusBadRequest, RetryNone}
 	// ErrRequestIDReused: the request id was decided for another command, body or owner.
 	ErrRequestIDReused = Code{"wow.command.request-id-reused", http.StatusConflict, RetryNone}
-	// ErrFailed: a handler panicked, returned an error that is no rejection, or broke a rule or a limit.
+	// ErrFailed: a handler panicked, returned an error other than a rejection, or broke a rule or a limit.
 	ErrFailed = Code{"wow.command.failed", http.StatusInternalServerError, RetryNone}
 	// ErrUndeclaredEvent: a decide function emitted an event that its aggregate does not apply.
 	ErrUndeclaredEvent = Code{"wow.command.undeclared-event", http.StatusInternalServerError, RetryNone}
 )
 
-// Errors of waits and reads.
+// These errors come from waits and reads.
 var (
 	// ErrWaitInvalid: the chain of hops is too long or can never be reached. Nothing ran.
 	ErrWaitInvalid = Code{"wow.wait.invalid", http.StatusBadRequest, RetryNone}
-	// ErrParked: the commit stands, but the saga that was waited for has parked its aggregate.
+	// ErrParked: the command committed, but the subscription that was waited for has parked its aggregate.
 	ErrParked = Code{"wow.subscription.parked", http.StatusInternalServerError, RetryNone}
 	// ErrChainUnknown: the request is a repeat and its commit stands, but how the chain that it waits for has ended is not stored.
 	ErrChainUnknown = Code{"wow.wait.chain-unknown", http.StatusInternalServerError, RetryNone}
@@ -102,7 +102,7 @@ var (
 	ErrMinVersionNotReached = Code{"wow.query.min-version-not-reached", http.StatusConflict, RetryNewRequest}
 )
 
-// Errors with which a gateway turns a request away before it becomes a command.
+// With these errors a gateway refuses a request before it becomes a command.
 var (
 	// ErrRequestMalformed: the path or a header is not acceptable.
 	ErrRequestMalformed = Code{"wow.request.malformed", http.StatusBadRequest, RetryNone}
@@ -114,7 +114,7 @@ var (
 	ErrCommandForbidden = Code{"wow.call.command-forbidden", http.StatusForbidden, RetryNone}
 )
 
-// Errors after which this attempt stored nothing, and a repeat may succeed.
+// After these errors the attempt stored nothing, and a retry may succeed.
 var (
 	// ErrBusy: a queue is full.
 	ErrBusy = Code{"wow.command.busy", http.StatusTooManyRequests, RetrySameRequest}
@@ -126,12 +126,12 @@ var (
 	ErrOutdated = Code{"wow.node.outdated", http.StatusServiceUnavailable, RetrySameRequest}
 	// ErrStorageUnavailable: the store could not be read or reached.
 	ErrStorageUnavailable = Code{"wow.storage.unavailable", http.StatusServiceUnavailable, RetrySameRequest}
-	// ErrPeerUnavailable: no instance of the called service took a connection.
+	// ErrPeerUnavailable: no instance of the called service accepted a connection.
 	ErrPeerUnavailable = Code{"wow.peer.unavailable", http.StatusServiceUnavailable, RetrySameRequest}
 )
 
-// Errors that leave the outcome open: the command may have committed. A repeat
-// under the same request id settles it.
+// After these errors the outcome is unknown: the command may have committed. To find out, retry under the same
+// request id.
 var (
 	// ErrUnknown: the command was sent or written, and no answer came.
 	ErrUnknown = Code{"wow.command.unknown", http.StatusServiceUnavailable, RetrySameRequest}

@@ -9,7 +9,7 @@ import (
 	"github.com/troupe/troupe/internal/base/model"
 )
 
-// Creation says whether a command may meet an aggregate that does not exist yet.
+// Creation says whether a command may be sent to an aggregate that does not exist yet.
 type Creation string
 
 // The values of Creation.
@@ -19,7 +19,7 @@ const (
 	CreationAllowed  Creation = "allowed"
 )
 
-// Contract is all that a caller needs to know of a command.
+// Contract holds everything that a caller needs to know about a command.
 type Contract struct {
 	Kind     Kind
 	Name     string
@@ -30,7 +30,7 @@ type Contract struct {
 	IDProperty string
 	// Routes are the ways to send the command over HTTP.
 	Routes []Route
-	// Rejections are those that the command is declared to meet: see [Rejects].
+	// Rejections are those that the command is declared to return: see [Rejects].
 	Rejections []Code
 	// Reply is the type of its reply, or nil: see [Replies].
 	Reply reflect.Type
@@ -66,23 +66,23 @@ func (c *Contract) Check() error {
 // CommandOption refines the contract of a command.
 type CommandOption func(*Contract)
 
-// Creates makes a command start its aggregate, which must not exist yet.
+// Creates makes a command create its aggregate, which must not exist yet.
 func Creates(c *Contract) { c.Creation = CreationRequired }
 
-// MayCreate lets a command start its aggregate if that does not exist yet.
+// MayCreate lets a command create its aggregate if that does not exist yet.
 func MayCreate(c *Contract) { c.Creation = CreationAllowed }
 
 // Internal keeps a command off the public port: only sagas, other services and
 // the Go code of its own service can send it.
 func Internal(c *Contract) { c.Internal = true }
 
-// NamedBy makes a command name its aggregate in the given member of its body.
+// NamedBy makes a command take its aggregate's id from the given member of its body.
 func NamedBy(property string) CommandOption {
 	return func(c *Contract) { c.IDProperty = property }
 }
 
-// Rejects names rejections that a command may meet, so that the manifest, the
-// OpenAPI document and metrics know of them. It limits nothing.
+// Rejects declares rejections that a command may return, for the manifest, the OpenAPI document and metrics. The
+// command may still return others.
 func Rejects(codes ...Code) CommandOption {
 	return func(c *Contract) { c.Rejections = append(c.Rejections, codes...) }
 }
@@ -123,9 +123,8 @@ func (c Command[C]) To(id string, body C) Request {
 	return Request{Contract: c.contract, ID: id, body: &body, codec: c.codec, addressed: true}
 }
 
-// With leaves the id to the body, if the command is [NamedBy] one of its
-// members. Otherwise the command must create, and derives the id from its
-// request id.
+// With makes a request without an explicit id. If the command is [NamedBy] a member of its body, the id comes from
+// there. Otherwise the command must be one that can create its aggregate, and the id is derived from the request id.
 func (c Command[C]) With(body C) Request {
 	return Request{Contract: c.contract, body: &body, codec: c.codec}
 }

@@ -12,7 +12,7 @@ type Commit struct {
 	Time    time.Time
 	// Command is the name of the command that was decided.
 	Command, CommandID, RequestID string
-	// Origin says who caused it and, for a saga or a timer, which commit did.
+	// Origin says who caused the commit. For the command of a saga or a timer, it also names the causing commit.
 	Origin Origin
 	// Events are as they were stored: see [Event.In]. A change to a timer has the name "wow.timer".
 	Events []StoredEvent
@@ -44,6 +44,6 @@ type StoredEvent struct {
 // History is one page of an aggregate's commits, oldest first.
 type History struct {
 	Commits []Commit
-	// Next asks for the following page. It is 0 on the last one.
+	// Next is the position from which to read the next page. It is 0 on the last page.
 	Next uint64
 }

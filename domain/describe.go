@@ -75,7 +75,7 @@ func (d describer) context(name string) *manifestContext {
 	return d.contexts[name]
 }
 
-// reference gives a name to a schema that has none.
+// reference returns the reference to a schema, and first adds the schema under name if it has none.
 func (d describer) reference(name string, s *schema.Schema) string {
 	if s.Ref != "" {
 		return s.Ref
@@ -115,7 +115,7 @@ func (d describer) addAggregate(aggregate Definition) {
 		entry.Commands = append(entry.Commands, command)
 	}
 	for _, name := range slices.Sorted(maps.Keys(declared.Appliers)) {
-		if event := declared.Appliers[name]; name == event.Stored { // and no former name
+		if event := declared.Appliers[name]; name == event.Stored { // skip former names
 			body := d.reference(prefix+"event."+event.Name, d.schemas.Output(kind.Context, event.Type))
 			entry.Events = append(entry.Events, map[string]string{"name": event.Name, "schema": body})
 		}

@@ -1,5 +1,5 @@
-// Package domain is what a service declares its model with: aggregates, their
-// commands and events, and the rejections that their rules give.
+// Package domain lets a service declare its model: aggregates, their commands and events, and the rejections that
+// they may return.
 //
 // # Declaring
 //
@@ -11,16 +11,15 @@
 // function, which looks at the state and returns [Events] or a rejection. [Apply]
 // takes the function that folds one event into the state.
 //
-// Commands, events and states are stored and sent as JSON. A type that would
-// not come back whole, such as one with an unexported field, stops the node
-// from starting. What is stored is never rewritten: [Evolve] and [Rename] say how
-// to read an event's earlier forms.
+// Commands, events and states are stored and sent as JSON. A type that would not survive the round trip, such as
+// one with an unexported field, stops the node from starting. A change of code never rewrites stored events:
+// [Evolve] and [Rename] say how to read an event's earlier forms.
 //
 // # Sending
 //
-// [Command.To] makes a [Request], which a node, a client or a saga sends. It ends
-// in a [Result] or an [*Error], which [errors.Is] matches to a [Code]. A request
-// may wait beyond its commit, for a chain of [Hop] values.
+// [Command.To] makes a [Request], which a node, a client or a saga sends. The answer is a [Result] or an [*Error],
+// which [errors.Is] matches to a [Code]. A sender may also wait for what follows the commit, by naming a chain of
+// [Hop] values.
 //
 // # Reading
 //

@@ -19,16 +19,16 @@ const (
 	RetryNewRequest  Retry = "new-request"
 )
 
-// Error is why a request did not succeed. It is the same on every node and
-// across services: match it to a [Code] with [errors.Is].
+// Error says why a request did not succeed. It is the same on every node and across services. Match it to a [Code]
+// with [errors.Is].
 type Error struct {
 	Code string `json:"code"`
 	// Message is shown to clients. It holds no stack, address or connection string.
 	Message string `json:"message"`
 	// Status is the HTTP status that goes with the code.
 	Status int `json:"status"`
-	// Rejected says that the command reached its aggregate's service and a rule
-	// said no. Otherwise it failed, or was turned away before it became a command.
+	// Rejected says that the command reached its aggregate's service, and a rule there refused it. Otherwise the
+	// command failed, or the request was refused before it became a command.
 	Rejected   bool          `json:"rejected,omitzero"`
 	Retry      Retry         `json:"retry"`
 	RetryAfter time.Duration `json:"retryAfter,omitzero"`
@@ -54,7 +54,7 @@ func (e *Error) Is(target error) bool {
 	return ok && code.name == e.Code
 }
 
-// Unwrap returns the cause, which never leaves the process that met it.
+// Unwrap returns the cause, which is never sent to another process.
 func (e *Error) Unwrap() error { return e.cause }
 
 // Retryable reports whether sending the request again may give another outcome.
@@ -77,8 +77,8 @@ func (e *Error) WithCause(cause error) *Error {
 	return &wrapped
 }
 
-// WithDetails returns a copy of the error that carries the fields of a struct
-// to the caller. Details that make no JSON object give [ErrFailed] instead.
+// WithDetails returns a copy of the error that carries the fields of a struct to the caller. If details does not
+// encode as a JSON object, it returns [ErrFailed] instead.
 func (e *Error) WithDetails(details any) *Error {
 	data, err := strictjson.MarshalBody(details)
 	if err != nil {

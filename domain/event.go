@@ -10,7 +10,7 @@ import (
 // Event is a declared event with a body of type E.
 type Event[E any] struct{ stored[E] }
 
-// stored is what events and timers share: they are kept for ever, so they can evolve.
+// stored is the part that events and timers share. Both are stored for ever, so both need a way to evolve.
 type stored[T any] struct {
 	kind      Kind
 	qualifier string // kind as text, made once
@@ -26,10 +26,10 @@ func (s stored[T]) renamed(what, name string) stored[T] {
 	return newStored[T](what, s.kind, model.Evolve(s.lineage, name, s.lineage.Revision, func(body T) T { return body }))
 }
 
-// Kind returns the kind of aggregate that it belongs to.
+// Kind returns the kind of aggregate that the event or timer belongs to.
 func (s stored[T]) Kind() Kind { return s.kind }
 
-// Model is the runtime's view of it.
+// Model returns the event or timer as the runtime uses it.
 func (s stored[T]) Model() *model.Lineage { return s.lineage }
 
 // NewEvent declares an event of the given kind of aggregate. Its name and body
@@ -38,9 +38,8 @@ func NewEvent[E any](kind Kind, name string) Event[E] {
 	return Event[E]{newStored[E]("event", kind, model.NewLineage[E](name))}
 }
 
-// Evolve declares the next revision of an event, the first being 1. Use the
-// result in place of previous: whoever handles it is also given what was stored
-// in all earlier revisions, by way of upcast, which must be pure.
+// Evolve declares the next revision of an event. The first revision is 1. Use the result in place of previous: its
+// handlers also get the events that were stored in earlier revisions, converted by upcast, which must be pure.
 //
 // A decide function may still emit previous. A release that does so reads the new
 // revision without writing it, so the next one can be rolled back to it.
@@ -59,7 +58,7 @@ func (e Event[E]) Of(body E) Events {
 	return Events{{Kind: e.qualifier, Type: e.lineage, Value: &body}}
 }
 
-// In returns the event's occurrences in a commit, in today's shape.
+// In returns the event's occurrences in a commit, upcast to this revision.
 func (e Event[E]) In(commit Commit) (bodies []E, err error) {
 	for _, event := range commit.Events {
 		if commit.Ref.Kind == e.kind && e.lineage.Knows(event.Name) {
@@ -73,9 +72,9 @@ func (e Event[E]) In(commit Commit) (bodies []E, err error) {
 	return bodies, nil
 }
 
-// Events is what a command made happen, in order, timers included. They are
-// stored as one commit, which raises the aggregate's version by one. With no
-// events the command succeeds and the version stays. A [Reply] among them is no event.
+// Events is the ordered list of events that a command produces, including changes to timers. They are stored as one
+// commit, which raises the aggregate's version by one. With no events the command succeeds and the version stays
+// the same. A [Reply] in the list does not count as an event.
 type Events []model.Event
 
 // And returns these events followed by more.

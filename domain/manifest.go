@@ -11,13 +11,12 @@ import (
 
 const manifestFormat = 1
 
-// Manifest describes a service's commands and their routes. A service serves
-// its own at /wow/manifest. With that of a peer that is not written in Go,
-// [CommandIn] stands in for a package of contracts.
+// Manifest describes a service's commands and their routes. A service serves its own at /wow/manifest. A peer that
+// is not written in Go has no package of contracts to import, so [CommandIn] takes its commands from its manifest.
 type Manifest struct{ document manifestDocument }
 
-// In a manifest's parts, a member of type any only describes. Routing does not
-// need it, so a peer may give it any shape.
+// In the manifest's types, a field of type any is only descriptive. Routing does not need it, so a peer may give it
+// any shape.
 type manifestDocument struct {
 	Format   int      `json:"format"`
 	Requires []string `json:"requires,omitempty"`
@@ -88,7 +87,7 @@ func CommandIn[C any](m *Manifest, kind Kind, name string) (Command[C], error) {
 		return Command[C]{}, fmt.Errorf("the manifest of %q lists no command %s.%s", m.document.Service.Name, kind, name)
 	}
 	for _, route := range c.Routes {
-		// Anything else would run on from the host or port of the base URL.
+		// A path without a leading slash would become part of the base URL's host or port.
 		if route.Method == "" || !strings.HasPrefix(route.Path, "/") {
 			return Command[C]{}, fmt.Errorf("the route %q of %s.%s needs a method and a path from the root", route.Path, kind, name)
 		}

@@ -26,10 +26,10 @@ type Origin struct {
 	Wait  *Wait             `json:"wait,omitzero"`
 }
 
-// FactAppID is the key of the one fact that follows a chain of commands.
+// FactAppID is the key of the only fact that is passed along a chain of commands.
 const FactAppID = "app_id"
 
-// Operator is who started a chain of commands.
+// Operator identifies who started a chain of commands.
 type Operator struct {
 	ID     string `json:"id"`
 	Tenant string `json:"tenantId"`

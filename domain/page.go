@@ -6,7 +6,7 @@ import "github.com/troupe/troupe/internal/base/query"
 type Range struct {
 	// Prefix is what the keys start with, and After a key that they follow in the page's order.
 	Prefix, After string
-	// Limit is the most rows to return: 100 if 0, and at most 1,000. A page of large rows has fewer.
+	// Limit is the maximum number of rows to return: 100 if 0, and at most 1,000. A page of large rows has fewer.
 	Limit int
 	// Descending starts at the greatest key.
 	Descending bool

@@ -2,13 +2,13 @@ package domain
 
 import "slices"
 
-// Principal is who sent a request. It is stored with what the request causes, and
-// travels with sagas' calls. So its texts are UTF-8 with no control character, and
-// have at most 4 KiB together.
+// Principal identifies the sender of a request. It is stored with what the request causes, and is sent with sagas'
+// calls. So its strings must be UTF-8 without control characters, and at most 4 KiB in total.
 type Principal struct {
 	// Tenant is [DefaultTenant] if empty.
 	Tenant string
-	// Operator is stored with all that the request causes. It is empty if anonymous.
+	// Operator names the sender, and is stored with everything that the request causes. It is empty for an
+	// anonymous sender.
 	Operator string
 	// Owner, if set, owns the aggregates that the request creates. It sees no
 	// other aggregate and no row, except those that are declared shared or per owner.

@@ -42,8 +42,8 @@ func (r Ref) String() string {
 	return r.Kind.String() + "/" + escapeSegment.Replace(r.Tenant) + "/" + escapeSegment.Replace(r.ID)
 }
 
-// AppendKey appends the form of the reference that stores index and partitions
-// hash. Valid names hold no NUL, so no key is a prefix of another.
+// AppendKey appends the form of the reference that stores index, and that is hashed to pick a partition. Valid
+// names contain no NUL, so no key is a prefix of another.
 func (r Ref) AppendKey(key []byte) []byte {
 	for _, part := range [...]string{r.Kind.Context, r.Kind.Name, r.Tenant, r.ID} {
 		key = append(append(key, part...), 0)
@@ -62,8 +62,8 @@ const (
 	maxIDBytes    = 512
 )
 
-// CheckName reports why name cannot be the stored name of a declaration.
-// What says which sort of declaration, for the message.
+// CheckName reports why name cannot be the stored name of a declaration. The argument what names the sort of
+// declaration in the message.
 func CheckName(what, name string, reserved ...string) error {
 	if slices.Contains(reserved, name) {
 		return fmt.Errorf("the %s name %q is reserved", what, name)
@@ -102,7 +102,7 @@ func CheckID(id string) error {
 	return nil
 }
 
-// isPlain passes the usual id, of visible ASCII, at a fraction of the cost.
+// isPlain is the fast path of CheckID, for the usual id of visible ASCII.
 func isPlain(id string) bool {
 	for _, c := range []byte(id) {
 		if c <= ' ' || c > '~' || c == '/' || c == ';' || c == '\\' {

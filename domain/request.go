@@ -8,12 +8,11 @@ import (
 	"github.com/troupe/troupe/internal/base/model"
 )
 
-// Request is a command on its way to one aggregate. Make one with [Command.To]
-// or [Command.With].
+// Request is a command addressed to one aggregate. Make one with [Command.To] or [Command.With].
 type Request struct {
 	Contract *Contract
 	ID       string
-	// Tenant is [DefaultTenant] if empty; in a saga, the tenant of its event.
+	// Tenant defaults to [DefaultTenant] or, in a saga, to the tenant of the event being handled.
 	Tenant    string
 	RequestID string
 	Key       string
@@ -49,8 +48,7 @@ func (r Request) WithRequestID(id string) Request {
 	return r
 }
 
-// WithKey tells apart two calls that one handling of a saga makes with the
-// same command to the same aggregate.
+// WithKey distinguishes calls that send the same command to the same aggregate while a saga handles one event.
 func (r Request) WithKey(businessKey string) Request {
 	r.Key = businessKey
 	return r
@@ -89,8 +87,8 @@ func (r Request) WaitFor(hops ...Hop) Request {
 	return r
 }
 
-// Result is what became of a request. Beside an error it still names the
-// request, so that one whose outcome is open can be repeated.
+// Result describes the outcome of a request. It identifies the request even when it comes with an error, so that a
+// request with an unknown outcome can be repeated.
 //
 // If the sender waited for a chain, it describes the last hop that was reached,
 // and the command that reached it.
@@ -100,10 +98,10 @@ type Result struct {
 	CommandID string
 	// CorrelationID is the id of the chain's first command.
 	CorrelationID string
-	// RequestID is the command id if the request brought none.
+	// RequestID is the command id if the request had no request id.
 	RequestID string
-	// Version is the aggregate's version after the command: its number of
-	// commits. For a rejection it is the version that was judged.
+	// Version is the aggregate's version after the command, which is its number of commits. For a rejection it is
+	// the version on which the command was decided.
 	Version int64
 	// Duplicate says that the request id had been decided before.
 	Duplicate bool
@@ -111,7 +109,7 @@ type Result struct {
 	Reply json.RawMessage
 
 	Hop Hop
-	// Derived lists, at a saga's hop, the ids of the commands that it called.
+	// Derived lists, at a saga's hop, the ids of the commands that the saga called.
 	Derived []string
 	// Pending lists the hops that were waited for in vain, because the chain ended before them.
 	Pending []Hop
@@ -123,7 +121,7 @@ type State[S any] struct {
 	Lifetime
 }
 
-// Lifetime is what an aggregate's commits say of it, apart from their events.
+// Lifetime is the metadata of an aggregate that comes from its commits, and not from their events.
 type Lifetime struct {
 	Version int64 `json:"version"`
 	// Owner and Space are those of the command that created the aggregate. A shared one has no owner.

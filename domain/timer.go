@@ -10,8 +10,7 @@ import (
 // cancels it along with its events, and decides what happens when it is due:
 // see [OnTimer].
 //
-// A setting that is neither cancelled nor replaced fires once, whatever crashes,
-// and not before it is due.
+// A timer that is set, and neither cancelled nor set again, fires once, even across crashes. It never fires early.
 type Timer[T any] struct {
 	stored[T]
 	key string
@@ -23,7 +22,7 @@ func NewTimer[T any](kind Kind, name string) Timer[T] {
 	return Timer[T]{stored: newStored[T]("timer", kind, model.NewLineage[T](name))}
 }
 
-// EvolveTimer is [Evolve] for a timer. Pending settings fire in today's shape.
+// EvolveTimer is [Evolve] for a timer. The bodies of pending timers are upcast when they fire.
 func EvolveTimer[Old, New any](previous Timer[Old], revision int, upcast func(Old) New) Timer[New] {
 	return Timer[New]{stored: newStored[New]("timer", previous.kind, model.Evolve(previous.lineage, previous.lineage.Name, revision, upcast))}
 }
@@ -33,8 +32,8 @@ func RenameTimer[T any](previous Timer[T], name string) Timer[T] {
 	return Timer[T]{stored: previous.renamed("timer", name)}
 }
 
-// For returns one of many instances of the timer that an aggregate may have
-// running. The key follows the rules of an id, and has at most 128 bytes.
+// For returns the timer's instance with the given key, so that an aggregate can have many running at once. The key
+// follows the rules for an id, and has at most 128 bytes.
 func (t Timer[T]) For(key string) Timer[T] {
 	t.key = key
 	return t

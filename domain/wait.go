@@ -13,11 +13,11 @@ const (
 // MaxHops is the length of the longest chain that a client may wait for.
 const MaxHops = 16
 
-// Hop is a point that a client can wait for. In a chain of hops, those after a
-// saga's are about the commands that the saga calls.
+// Hop is a stage that a client can wait for. In a chain, the hops that follow a saga's hop refer to the commands
+// that the saga calls.
 type Hop struct {
 	Stage Stage `json:"stage"`
-	// Context, if set, is the only one in which the hop counts.
+	// Context, if set, restricts the hop to that context.
 	Context string `json:"context,omitzero"`
 	// Subscription is set for [StageHandled].
 	Subscription string `json:"subscription,omitzero"`
@@ -26,20 +26,18 @@ type Hop struct {
 // Accepted is the hop at which a command is admitted. A crash can still lose it.
 func Accepted() Hop { return Hop{Stage: StageAccepted} }
 
-// Committed is the hop at which a command of the given context is stored. An
-// empty context stands for any.
+// Committed is the hop at which a command of the given context is stored. An empty context matches any.
 func Committed(context string) Hop { return Hop{Stage: StageCommitted, Context: context} }
 
-// Handled is the hop at which a saga has handled a command's commit.
+// Handled is the hop at which a saga or a projection has handled a command's commit.
 func Handled(context, saga string) Hop {
 	return Hop{Stage: StageHandled, Context: context, Subscription: saga}
 }
 
-// Wait is a client's wait as it follows a chain of commands.
+// Wait describes a waiting client. It is passed along the chain of commands.
 type Wait struct {
 	ID string `json:"id"`
-	// Node, Address and Service say where the client waits. Address is that
-	// node's internal one, if it has any.
+	// Node, Address and Service say where the client waits. Address is that node's internal address, if it has one.
 	Node    string `json:"node"`
 	Address string `json:"address,omitzero"`
 	Service string `json:"service"`

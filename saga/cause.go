@@ -8,7 +8,7 @@ import (
 	"github.com/troupe/troupe/internal/subscription/spec"
 )
 
-// Cause is the commit that an event is from.
+// Cause identifies the commit that an event belongs to.
 type Cause struct {
 	// Source is the aggregate that made the commit, at Version and Time.
 	Source  domain.Ref

@@ -12,16 +12,16 @@ import (
 // field has the default named. In the policy of one saga or projection it has the node's value,
 // and ProbeInterval, SaveInterval and StopTimeout must be zero.
 type Policy struct {
-	// Attempts is how often a commit is tried before its aggregate is parked: 5.
+	// Attempts is how many times a commit is tried before its aggregate is parked: 5.
 	Attempts int
-	// OverloadAttempts is the separate budget for calls that are answered busy
-	// or wait timeout, and for SQL errors that may pass, such as a deadlock: 20.
+	// OverloadAttempts is a separate budget for calls that fail with [domain.ErrBusy] or [domain.ErrWaitTimeout],
+	// and for transient SQL errors, such as a deadlock: 20.
 	OverloadAttempts int
 	// Pause is the first pause between attempts: 100 ms. It doubles, up to 50
 	// times that, or 100 times under overload.
 	Pause time.Duration
-	// SlowRetry is how long a parked aggregate rests before it is tried again:
-	// 3 min. That doubles each time, for SlowRetries times in all: 10.
+	// SlowRetry is how long a parked aggregate waits before it is tried again: 3 min. The wait doubles each time.
+	// SlowRetries is the number of such retries: 10.
 	SlowRetry   time.Duration
 	SlowRetries int
 	// Timeout ends the context of one attempt, which then counts as failed. By default a saga has none,
@@ -30,17 +30,16 @@ type Policy struct {
 	// Concurrency bounds the handlers of one saga that run at once on a node: 1,024. Tenants take
 	// turns, and one gets at most 15 in 16 of them. A projection takes one commit at a time.
 	Concurrency int
-	// ProbeInterval is how often a called context that is down is checked: 1 s.
-	// While the store is down, the pause between its checks doubles up to 30 times that.
+	// ProbeInterval is how often a called context is checked while it is down: 1 s. While the store is down, the
+	// pause between checks of the store doubles, up to 30 times this interval.
 	ProbeInterval time.Duration
 	// InFlight bounds the unfinished commits that one saga keeps in memory for one partition: 1,024.
 	// Further ones wait in the log.
 	InFlight int
-	// SaveInterval is how often progress is stored: 1 s. What was handled since is
-	// handled again after a crash.
+	// SaveInterval is how often progress is stored: 1 s. After a crash, the commits since the last save are handled
+	// again.
 	SaveInterval time.Duration
-	// StopTimeout is how long running handlers get when their partition moves or
-	// the node stops: 10 s.
+	// StopTimeout is how long running handlers have to finish when their partition moves or the node stops: 10 s.
 	StopTimeout time.Duration
 }
 
@@ -60,8 +59,7 @@ func withPolicy(s spec.Subscription, p Policy) spec.Subscription {
 	return s
 }
 
-// Unrecoverable marks a handler's error as one that another attempt cannot
-// mend, so that the aggregate is parked at once.
+// Unrecoverable marks a handler's error as one that a retry cannot fix, so that the aggregate is parked at once.
 func Unrecoverable(err error) error {
 	if err == nil {
 		return nil
@@ -69,7 +67,7 @@ func Unrecoverable(err error) error {
 	return spec.UnrecoverableError{Err: err}
 }
 
-// Why a resume or a skip changed nothing.
+// These errors say why a resume or a skip changed nothing.
 var (
 	ErrNotParked = errors.New("the aggregate is not parked")
 	ErrResuming  = errors.New("the aggregate is being resumed")

@@ -14,13 +14,13 @@ import (
 
 const maxRevision = 999_999_999
 
-// Projection is a declared projection: rows of type R under keys of its choice,
-// kept in the node's store. Each tenant has rows of its own.
+// Projection is a declared projection. It keeps rows of type R in the node's store, under keys that it chooses.
+// Each tenant has its own rows.
 type Projection[R any] struct{ spec spec.Projection }
 
 // AnyProjection is a [Projection] with any type of row, or a [SQLProjection].
 type AnyProjection interface {
-	// Spec is the runtime's view of the projection.
+	// Spec returns the projection as the runtime uses it.
 	Spec() *spec.Projection
 }
 
@@ -63,11 +63,10 @@ func NewProjection[R any](context, name string, rules ...ProjectionRule[R]) *Pro
 // Project binds an event of one of the service's aggregates to the function that
 // changes the rows.
 //
-// It must be pure and quick. It runs for many commits in a batch, and may run
-// several times for one, at first on rows that seem to be absent; only the run on
-// the true rows counts. An error or a panic undoes the commit's changes, and is
-// retried and parked like a saga's. One that outlasts its policy's timeout is
-// left behind, and its aggregate is parked.
+// The function must be pure and quick. It runs for many commits in a batch, and may run several times for one
+// commit, because a row that is not loaded yet appears absent at first. Only the run on the real rows counts. An
+// error or a panic undoes the commit's changes, and leads to retries and parking as in a saga. A function that
+// exceeds the policy's timeout is abandoned, and its aggregate is parked.
 func Project[R, E any](event domain.Event[E], project func(rows *Rows[R], event E) error) ProjectionRule[R] {
 	return func(p *Projection[R]) {
 		p.spec.On(reactionTo(event, func(_ context.Context, d spec.Delivery, body E) error {
@@ -100,16 +99,16 @@ func (p *Projection[R]) Published() *Projection[R] {
 	return &published
 }
 
-// FromEnd returns the projection such that, when new, it skips the commits that
-// are already in the log. A later revision is built from the whole log all the same.
+// FromEnd returns a projection that, when it is new, skips the commits that are already in the log. A later
+// revision is still built from the whole log.
 func (p *Projection[R]) FromEnd() *Projection[R] {
 	late := *p
 	late.spec.FromStart = false
 	return &late
 }
 
-// Rows is a projection's rows in the tenant of one commit, for the time of one
-// call to a [Project] function. A key is 1 to 512 bytes of UTF-8 without NUL.
+// Rows gives access to a projection's rows in the tenant of one commit. It is valid only during one call to a
+// [Project] function. A key is 1 to 512 bytes of UTF-8 without NUL.
 type Rows[R any] struct {
 	Cause
 	lent spec.Rows // nil once that call has returned
@@ -122,7 +121,7 @@ func (r *Rows[R]) open(key string, replace bool) *any {
 	return r.lent.Open(key, replace)
 }
 
-// Get returns a row. What it points to must not be changed.
+// Get returns a row. The caller must not change anything that the row points to.
 func (r *Rows[R]) Get(key string) (row R, found bool) {
 	if value := *r.open(key, false); value != nil {
 		return *value.(*R), true

@@ -14,19 +14,19 @@ import (
 // Run is one handling of one event by a saga. It is safe for concurrent use,
 // until the handler returns.
 //
-// Once a call has failed without a decision, the handling has failed whatever
-// the handler makes of it, and further calls are not sent. So a saga never
-// takes "no answer" for "no", and compensates for what may yet succeed.
+// Once a call has failed without being decided, the run has failed, whatever the handler returns, and further calls
+// are not sent. So a saga cannot mistake a missing answer for a rejection, and compensate for a call that may still
+// succeed.
 type Run struct {
 	Cause
-	// Index is the event's place in its commit. If several events of one commit
-	// lead to the same call, it can be the key that tells them apart.
+	// Index is the event's position in its commit. If several events of one commit lead to the same call, use it as
+	// the key that distinguishes the calls.
 	Index int
-	// ID is the same in every handling of this event by this saga. It can serve
-	// an outside system as an idempotency key. A compensation has its own.
+	// ID is the same each time this saga handles this event, so an outside system can use it as an idempotency key.
+	// A compensation has a different ID.
 	ID string
 
-	seed         string // of its calls' ids
+	seed         string // the ids of its calls derive from this
 	saga         *Saga
 	handling     spec.Handling
 	compensating bool
@@ -48,9 +48,8 @@ type Outcome struct {
 	Rejection *domain.Error
 }
 
-// Call sends a command and waits for its commit. If the target rejects it, the
-// error wraps a [*domain.Error] that is [domain.Error.Decided]; match it with
-// [errors.Is]. Return any other error.
+// Call sends a command and waits for its commit. If the target rejects it, the error wraps a [*domain.Error] that
+// is [domain.Error.Decided]; match it with [errors.Is]. The handler should return any other error.
 func (r *Run) Call(ctx context.Context, request domain.Request) (domain.Result, error) {
 	outcomes, err := r.handling.Call(ctx, r.seed, request)
 	if err != nil {
@@ -62,8 +61,8 @@ func (r *Run) Call(ctx context.Context, request domain.Request) (domain.Result, 
 	return outcomes[0].Result, err
 }
 
-// CallAll sends commands concurrently, in no particular order. Unless it fails,
-// all were decided, and the outcomes are in the order of the requests.
+// CallAll sends commands concurrently, in no particular order. If the error is nil, all of them were decided, and
+// the outcomes are in the order of the requests.
 func (r *Run) CallAll(ctx context.Context, requests ...domain.Request) ([]Outcome, error) {
 	decided, err := r.handling.Call(ctx, r.seed, requests...)
 	if err != nil {
@@ -76,8 +75,8 @@ func (r *Run) CallAll(ctx context.Context, requests ...domain.Request) ([]Outcom
 	return outcomes, nil
 }
 
-// Then has commands sent, as by [Run.CallAll], once the handler has returned
-// nil. Each one that is rejected goes to its [OnRejected] handler.
+// Then queues commands to be sent, as by [Run.CallAll], once the handler has returned nil. Each rejection goes to
+// the command's [OnRejected] handler.
 func (r *Run) Then(requests ...domain.Request) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -88,7 +87,8 @@ func (r *Run) Then(requests ...domain.Request) {
 	r.then = append(r.then, requests...)
 }
 
-// conclude does what is left when a handler has returned err.
+// conclude finishes a run whose handler returned err. It sends the commands queued by Then, and compensates for
+// rejections.
 func (r *Run) conclude(ctx context.Context, err error) error {
 	r.mu.Lock()
 	requests := r.then
@@ -106,7 +106,7 @@ func (r *Run) conclude(ctx context.Context, err error) error {
 	return err
 }
 
-// compensate gives a rejection to its handler, and returns any other error.
+// compensate passes a rejection to its [OnRejected] handler, and returns any other error.
 func (r *Run) compensate(ctx context.Context, err error) error {
 	rejection, _ := errors.AsType[*domain.Error](err)
 	call := r.handling.Rejected(rejection)
@@ -115,7 +115,7 @@ func (r *Run) compensate(ctx context.Context, err error) error {
 	}
 	handle := r.saga.compensations[call.Request.Contract.String()]
 	if handle != nil && !r.compensating {
-		// Its calls must differ from the handler's own, and from those for other rejections.
+		// The ids of its calls must differ from those of the event's handler, and from those of other compensations.
 		id := message.DeriveID(r.seed, call.CommandID)
 		compensation := &Run{Cause: r.Cause, Index: r.Index, ID: id, seed: id, saga: r.saga, handling: r.handling, compensating: true}
 		return compensation.conclude(ctx, handle(ctx, compensation, call))
@@ -123,5 +123,5 @@ func (r *Run) compensate(ctx context.Context, err error) error {
 	if errors.Is(err, call) {
 		return err
 	}
-	return call // which says more than the bare rejection
+	return call // it has more detail than the rejection alone
 }

@@ -10,8 +10,7 @@ import (
 	"github.com/troupe/troupe/internal/subscription/spec"
 )
 
-// Saga is a declared saga. One that calls nothing is a plain handler, for
-// telling an outside system of events.
+// Saga is a declared saga. A saga that calls no commands is a plain event handler, which can notify an outside system.
 type Saga struct {
 	spec spec.Saga
 	// compensations are the [OnRejected] handlers, by contract.
@@ -19,7 +18,7 @@ type Saga struct {
 	giveUps       []giveUp
 }
 
-// Spec is the runtime's view of the saga.
+// Spec returns the saga as the runtime uses it.
 func (s *Saga) Spec() *spec.Saga { return &s.spec }
 
 // Rule is one part of a saga's declaration.
@@ -39,11 +38,12 @@ func New(context, name string, rules ...Rule) *Saga {
 
 // On binds an event of one of the service's aggregates to a handler.
 //
-// A handler may block, and should return when ctx ends. It can run more than
-// once for an event, even on two nodes at a time, so it must make the same
-// calls whenever it gets the same outcomes. If it returns an error or panics it
-// is tried again, and in the end its aggregate is parked; at once if the error
-// is [Unrecoverable], or a rejection that has no [OnRejected]. See also [OnGiveUp].
+// A handler may block, and should return when ctx ends. It can run more than once for an event, even on two nodes
+// at a time, so it must make the same calls whenever it gets the same outcomes.
+//
+// If it returns an error or panics, it is retried, and its aggregate is parked once the attempts are used up. The
+// aggregate is parked at once if the error is [Unrecoverable], or is a rejection that has no [OnRejected]. See also
+// [OnGiveUp].
 func On[E any](event domain.Event[E], handle func(ctx context.Context, run *Run, event E) error) Rule {
 	return func(s *Saga) {
 		s.spec.On(reactionTo(event, func(ctx context.Context, d spec.Delivery, body E) error {
@@ -62,10 +62,9 @@ type Rejected[C any] struct {
 	Err       *domain.Error
 }
 
-// OnRejected binds the rejections of a command to a handler that compensates for
-// them. It gets those that an event's handler returns as its error, and those of
-// [Run.Then]. The event then counts as handled. If a call of this handler is
-// rejected and it returns that, the aggregate is parked.
+// OnRejected binds the rejections of a command to a handler that compensates for them. The handler gets each rejection
+// that an event's handler returns as its error, and each rejection of a command from [Run.Then]. The event then counts
+// as handled. If the compensation itself returns the rejection of one of its calls, the aggregate is parked.
 func OnRejected[C any](command domain.Command[C], handle func(ctx context.Context, run *Run, rejected Rejected[C]) error) Rule {
 	return func(s *Saga) {
 		Calls(command)(s)

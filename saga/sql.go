@@ -44,9 +44,9 @@ func NewSQLProjection[T any](context, name string, rules ...SQLRule[T]) *SQLProj
 // writes the tables. What it writes through tx is committed with the projection's
 // progress, and so takes effect exactly once.
 //
-// It must be quick and have no other effect. It shares the transaction with other
-// commits, and may run again when that is rolled back. An error or a panic undoes
-// the commit's changes, and is retried and parked like a saga's.
+// The function must be quick and have no other effect. It shares the transaction with other commits, and may run
+// again if the transaction is rolled back. An error or a panic undoes the commit's changes, and leads to retries
+// and parking as in a saga.
 func Write[T, E any](event domain.Event[E], write func(ctx context.Context, tx T, cause Cause, event E) error) SQLRule[T] {
 	return func(p *SQLProjection) {
 		p.spec.On(reactionTo(event, func(ctx context.Context, d spec.Delivery, body E) error {
@@ -55,9 +55,8 @@ func Write[T, E any](event domain.Event[E], write func(ctx context.Context, tx T
 	}
 }
 
-// WithRevision returns the projection at a higher revision, which is given the
-// whole log again. So its handlers must write other tables, or ones that were
-// emptied. The old revision is stopped once the new one has caught up.
+// WithRevision returns the projection at a higher revision, which processes the whole log again. So its handlers
+// must write to new or emptied tables. The old revision is stopped once the new one has caught up.
 func (p *SQLProjection) WithRevision(revision int) *SQLProjection {
 	return &SQLProjection{revised(p.spec, revision)}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// nextDay changes the date and every hand of the clock.
+	// nextDay changes the date, hour, minute, second and millisecond.
 	nextDay = 25*time.Hour + time.Minute + time.Second + time.Millisecond
 	// maxRehearsed is how many of an aggregate's events are applied again.
 	maxRehearsed = 256

@@ -1,9 +1,8 @@
 // Package troupetest tests aggregates, sagas, projections and timers in the form
 // given, when, then.
 //
-// A scenario runs a real node on a store in memory, inside a [synctest] bubble.
-// So each step returns only when all that follows from it has happened, and the
-// clock moves only when the test advances it. Other services are stubs.
+// A scenario runs a real node on an in-memory store, inside a [synctest] bubble. So each step returns only when all
+// of its effects have happened, and the clock moves only when the test advances it. Other services are stubs.
 //
 // [Run] gives a test its [Scenario]. [Scenario.Given] stores an aggregate's past.
 // [Scenario.When], [Scenario.WhenEvents] and [Scenario.Advance] are the steps, and
@@ -39,10 +38,9 @@ import (
 
 // Scenario is one run of a service. It works in the default tenant, until [Scenario.InTenant].
 //
-// Its steps are When, WhenEvents and Advance. The methods that start with Then
-// check what the last step caused, and fail the test with a diff if that is not
-// so. An error that no ThenRejected expects fails it too, and so does an
-// aggregate that gets parked unless ThenParked expects that.
+// Its steps are When, WhenEvents and Advance. The methods that start with Then check what the last step caused, and
+// fail the test with a diff on a mismatch. The test also fails on an error that no ThenRejected expects, and on a
+// parked aggregate that no ThenParked expects.
 type Scenario struct {
 	t      testing.TB
 	config troupe.Config
@@ -59,7 +57,7 @@ type Scenario struct {
 	steps     sync.Map
 	answering chan struct{}
 
-	// Of the last step.
+	// These fields describe the last step.
 	since      uint64 // the log's head before it
 	result     domain.Result
 	unexpected error // its command's error, until that is checked
@@ -106,8 +104,8 @@ func play(tb testing.TB, sockets *socketWatch, config troupe.Config, scenario fu
 	s.rehearse()
 }
 
-// Given stores one commit of an aggregate, as its past. Projections see it, and
-// sagas only if they are declared FromStart. It must come before the first step.
+// Given stores one commit as part of an aggregate's history. Projections see it, but sagas do only if they are
+// declared FromStart. It must come before the first step.
 func (s *Scenario) Given(id string, events domain.Events) *Scenario {
 	s.t.Helper()
 	if s.node != nil {
@@ -132,8 +130,7 @@ func (s *Scenario) When(request domain.Request) *Scenario {
 	return s
 }
 
-// WhenEvents stores one commit of an aggregate, for sagas and projections to
-// react to, with no command behind it.
+// WhenEvents stores one commit of an aggregate without running a command, so that sagas and projections react to it.
 func (s *Scenario) WhenEvents(id string, events domain.Events) *Scenario {
 	s.t.Helper()
 	s.beginStep()
@@ -143,7 +140,7 @@ func (s *Scenario) WhenEvents(id string, events domain.Events) *Scenario {
 	return s
 }
 
-// Advance moves the clock, and with it all timers.
+// Advance moves the clock forward, and fires the timers that become due.
 func (s *Scenario) Advance(d time.Duration) *Scenario {
 	s.t.Helper()
 	s.beginStep()

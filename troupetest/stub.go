@@ -20,10 +20,9 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// Stub stands in for a command of another service, in place of any earlier stub.
-// Answer returns nil, or the error that the service would give. It is asked once
-// for each request id that it decides, and never concurrently. If it is nil, all
-// calls succeed.
+// Stub fakes a command of another service, and replaces any earlier stub for it. The function answer returns nil,
+// or the error that the service would return. It is never called concurrently, nor again for a request id that it
+// has decided. If it is nil, all calls succeed.
 func Stub[C any](s *Scenario, command domain.Command[C], answer func(id string, body C) error) {
 	s.peers.mu.Lock()
 	defer s.peers.mu.Unlock()
@@ -41,7 +40,7 @@ type stub struct {
 	answer   func(*message.Command) error
 }
 
-// peers is all other services: the node's resolver, and the transport of its calls.
+// peers fakes all other services. It is both the node's resolver and the transport of its calls.
 type peers struct {
 	mu      sync.Mutex
 	stubs   []stub

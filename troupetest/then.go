@@ -18,9 +18,8 @@ import (
 	"github.com/troupe/troupe/saga"
 )
 
-// Then checks all the events that the last step gave the aggregates with an id,
-// by way of sagas and timers too. Changes to timers are left out on both sides:
-// check those with [Scenario.Advance].
+// Then checks all the events that the last step added to the aggregates with the given id, including those that
+// sagas and timers caused. Changes to timers are ignored, also in want: check those with [Scenario.Advance].
 func (s *Scenario) Then(id string, want domain.Events) *Scenario {
 	s.t.Helper()
 	s.endStep()
@@ -80,8 +79,8 @@ func (s *Scenario) ThenCalls(want ...domain.Request) *Scenario {
 	return s.compare("the calls", wanted, got)
 }
 
-// ThenParked checks that a subscription, named as in [domain.Parked], has parked
-// the aggregate with an id for a reason that contains the given text.
+// ThenParked checks that a subscription has parked the aggregate with the given id, for a reason that contains the
+// given text. The subscription is named as in [domain.Parked].
 func (s *Scenario) ThenParked(subscription, id, reason string) *Scenario {
 	s.t.Helper()
 	s.start()
