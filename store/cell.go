@@ -9,24 +9,23 @@ import (
 	"unicode/utf8"
 )
 
-// AnyRevision lets a swap replace whatever is there.
+// AnyRevision lets a swap replace a cell at any revision.
 const AnyRevision = math.MaxUint64
 
 // Cell is a value under a key, changed by compare-and-swap.
 type Cell struct {
 	// Key is UTF-8 without NUL, and not empty. Nodes use up to 2 KiB.
 	Key string
-	// Value is any bytes. An empty one is not a nil one.
+	// Value is any bytes. An empty value differs from a nil one.
 	Value []byte
-	// Revision counts the swaps that have stored the cell since it last did not exist.
+	// Revision counts the swaps that have stored the cell since it was last created.
 	Revision uint64
-	// Was, if not nil in a swap, is the value that it replaces, and must match as
-	// the revision must. A cell that is removed and made again starts over at
-	// revision 1, so its revision alone cannot tell.
+	// Was, if not nil in a swap, is the expected current value, which must match in addition to the revision. The
+	// revision alone cannot detect that a cell was removed and created again, because it then starts over at 1.
 	Was []byte
 }
 
-// Replaces reports whether the cell, in a swap, may take the place of stored.
+// Replaces reports whether the cell, in a swap, may replace stored.
 func (c *Cell) Replaces(stored *Cell) bool {
 	return (c.Revision == AnyRevision || c.Revision == stored.Revision) && (c.Was == nil || bytes.Equal(c.Was, stored.Value))
 }

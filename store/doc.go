@@ -9,12 +9,11 @@
 //
 // # Writing a store
 //
-// All of troupe's safety rests on the rules written on [Store] and [Append]. Two
-// nodes may write one partition at once, and only the store keeps them from both
-// deciding a request. Package storetest checks an implementation against those rules.
+// All of troupe's safety depends on the rules documented on [Store] and [Append]. Two nodes may write to one
+// partition at once, and only the store keeps them from both deciding a request. Package storetest checks an
+// implementation against those rules.
 //
-// Keep [Format] and the result of [NewInfo] when the store is made, and give them
-// to [Info.Check] when it is opened. Records must be found by position, by
-// aggregate, and by aggregate and request id. [Append.Touches], [Append.Stamp],
-// [Page] and [Swap.Check] hold the logic that all stores share.
+// Save [Format] and the result of [NewInfo] when the store is created, and pass them to [Info.Check] when it is
+// opened. The store must be able to find records by position, by aggregate, and by aggregate and request id.
+// [Append.Touches], [Append.Stamp], [Page] and [Swap.Check] hold the logic that all stores share.
 package store

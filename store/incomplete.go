@@ -5,12 +5,11 @@ import (
 	"fmt"
 )
 
-// IncompleteKey is the cell that marks a store which is still being filled from
-// another. Its value says from which.
+// IncompleteKey is the key of the cell that marks a store as an unfinished copy. The cell's value names the source.
 const IncompleteKey = "incomplete"
 
-// CheckComplete refuses a store that a copy has begun and not finished. A node on
-// it would decide again what the missing part has decided.
+// CheckComplete returns an error if the store is an unfinished copy. A node on it would decide the requests in the
+// missing records a second time.
 func CheckComplete(ctx context.Context, s Store) error {
 	cells, err := s.Get(ctx, []string{IncompleteKey})
 	if err == nil && cells[0].Value != nil {

@@ -36,14 +36,14 @@ type Record struct {
 	Head   Head
 	Number uint64
 	Ref    domain.Ref
-	// Version is the aggregate's version after this record. Only a commit raises
-	// it. Another record may carry 0 instead, if its sender may not see the aggregate.
+	// Version is the aggregate's version after this record. Only a commit raises it. A record that is not a commit
+	// may have 0 instead, if its sender may not see the aggregate.
 	Version int64
 	// Time is when the command was decided, in Unix milliseconds. See also [Record.LogTime].
 	Time      int64
 	Command   string
 	CommandID string
-	// RequestID is unique among the aggregate's records; the appender sees to that.
+	// RequestID is unique among the aggregate's records. The writer ensures that, not the store.
 	RequestID string
 	// Digest is a hash of the command's value.
 	Digest uint64
@@ -59,14 +59,14 @@ type Record struct {
 	// Erased marks a record that an [Erasure] has taken values from, also in a copy.
 	// A repeat of its request is compared with it by the command alone.
 	Erased bool
-	// Snapshot, if set in an append, replaces the aggregate's snapshot with one as
-	// of this record. No read returns it here.
+	// Snapshot, if set in an append, replaces the aggregate's snapshot with one as of this record. Reads leave this
+	// field nil.
 	Snapshot *Snapshot
 }
 
 // Snapshot is a cache of an aggregate's state. A store may lose it at any time.
 type Snapshot struct {
-	// Shape is a hash of all that Data depends on, and not 0.
+	// Shape is a hash of everything that Data depends on. It is never 0.
 	Shape uint64
 	Data  []byte
 }
@@ -93,14 +93,13 @@ func (r *Record) Size() int {
 	return size
 }
 
-// Append adds records to the end of one partition's log, on condition that what
-// they were decided on still holds.
+// Append adds records to the end of one partition's log, on condition that the state they were decided on has not
+// changed.
 //
-// It fails with [ErrConflict] if Base is not in the log, which means that the
-// record at its position is missing or has another token, or if a record after
-// Base belongs to the aggregate of one of Records or to one of Reads. Later
-// records of other aggregates are no obstacle, so that a busy writer cannot
-// starve another. With no records it only checks, and writes nothing.
+// It fails with [ErrConflict] if Base is not in the log, which means that the record at its position is missing or
+// has another token. It also fails if a record after Base belongs to the aggregate of one of Records, or to one of
+// Reads. Later records of other aggregates do not conflict, so that a busy writer cannot starve another. An append
+// with no records only checks the condition, and writes nothing.
 type Append struct {
 	Partition int
 	// Base is the head that the records were decided on.
@@ -108,7 +107,7 @@ type Append struct {
 	// Token is a random number that tells this append from any other.
 	Token   uint64
 	Records []Record
-	// Reads lists aggregates whose state gave an outcome but no record.
+	// Reads lists the aggregates whose state was used for an outcome that has no record.
 	Reads []domain.Ref
 	// Absent lists aggregates that the writer has taken for new, without reading them.
 	// A record of one of them, anywhere in the log, is a conflict.
@@ -125,7 +124,7 @@ type Append struct {
 	Atomic bool
 }
 
-// Touches yields the aggregates that no record after Base may belong to.
+// Touches yields the aggregates for which a record after Base is a conflict.
 func (a *Append) Touches(yield func(domain.Ref) bool) {
 	for i := range a.Records {
 		if !yield(a.Records[i].Ref) {
@@ -150,8 +149,8 @@ func (a *Append) Stamp(i int, drawn uint64) (token, number uint64) {
 
 // Appended is the result of an [Append].
 type Appended struct {
-	// Head is the log's head afterwards: the new records end at it. They follow
-	// all that the log had, which may be more than the append's Base.
+	// Head is the log's head after the append, so the new records end at it. They follow all records that the log
+	// had, which may go beyond the append's Base.
 	Head Head
 	// Number orders records across partitions. It is higher than the number of every
 	// record before these in their log, and of every append to any partition that
@@ -186,24 +185,22 @@ type Tail struct {
 type Query struct {
 	Partition int
 	Ref       domain.Ref
-	// After and Limit ask for up to Limit of the aggregate's records beyond
-	// position After, bounded by [PageBytes] as a [Page] is. A Limit of 0
-	// asks for none, and for no snapshot.
+	// After and Limit ask for up to Limit of the aggregate's records after position After. [PageBytes] limits their
+	// size, as in a [Page]. A Limit of 0 asks for no records and no snapshot.
 	After uint64
 	Limit int
-	// Shape, if not 0, lets a snapshot of that shape stand in for the records up to its own.
+	// Shape, if not 0, allows the store to return a snapshot of that shape instead of the records that it covers.
 	Shape uint64
-	// RequestIDs asks for the records that decided these, wherever they are.
+	// RequestIDs asks for the records with these request ids, regardless of After and Limit.
 	RequestIDs []string
 }
 
 // History answers a [Query], as of Head.
 type History struct {
-	// Head is that of the query's partition.
+	// Head is the head of the query's partition.
 	Head Head
-	// Snapshot, if not nil, is the data of the aggregate's snapshot as of the
-	// record at position SnapshotAt, which is beyond the query's After. Records
-	// then start after that one.
+	// Snapshot, if not nil, is the data of the aggregate's snapshot as of position SnapshotAt, which is greater
+	// than the query's After. Records then start after SnapshotAt.
 	Snapshot   []byte
 	SnapshotAt uint64
 	// Records are in log order. More says that the aggregate has further ones;

@@ -7,8 +7,8 @@ import (
 	"iter"
 )
 
-// Records yields the records that a query asks for and all that follow, reading
-// them in pages of its limit. An error is the last thing that it yields.
+// Records yields the records that a query asks for and all later ones of the aggregate, reading them in pages of
+// the query's limit. It stops after yielding an error.
 func Records(ctx context.Context, from Store, query Query) iter.Seq2[*Record, error] {
 	return func(yield func(*Record, error) bool) {
 		for more := true; more; {

@@ -20,19 +20,16 @@ const (
 
 // Store is durable storage shared by all nodes of a service.
 //
-// Methods are safe for concurrent use, from any number of nodes, and each fits
-// one round trip to a database. One that waits for a network returns when its
-// context ends. No method returns anything that is not yet synced to disk, not
-// even as a conflict, and each sees every write that returned before it began.
-// A read that meets damage fails with [ErrDamaged]. One that fails for the sake of some
-// partitions, while others are within reach, may say so with an [OutageError].
+// Methods are safe for concurrent use, from any number of nodes, and each can be done in one round trip to a
+// database. A method that waits for a network returns when its context ends. No method reveals anything that is not
+// yet synced to disk, not even as a conflict, and each sees every write that returned before it began. A read of
+// damaged data fails with [ErrDamaged]. A read that fails because some partitions are unreachable, while others are
+// not, may say so with an [OutageError].
 //
-// Partitions are numbered from 0. A call that names one which the store lacks
-// fails, and has no effect.
+// Partitions are numbered from 0. A call that names a partition outside the range fails, and has no effect.
 //
-// Arguments are not changed, nor kept once the method returns, except for the
-// strings and byte slices in them, which nobody changes afterwards. The same
-// holds for the strings and byte slices of a result.
+// A method does not change its arguments, and does not keep them after it returns. It may keep the strings and byte
+// slices in them, so nobody may change those afterwards. The same goes for the strings and byte slices of a result.
 type Store interface {
 	// Info describes the store. It is the same on every node, and never changes.
 	Info() Info
@@ -41,9 +38,8 @@ type Store interface {
 	// result for each, in order. One append's failure does not affect the others, unless
 	// one is [Append.Atomic]. Each is checked and stored in one step: see [Append] for the condition.
 	//
-	// An error, of the call or of one append, leaves it in doubt whether the
-	// records are or will be stored, unless it matches [ErrConflict] or
-	// [ErrUnavailable]. An append is stored whole or not at all.
+	// After an error, of the call or of one append, it is unknown whether the records are or will be stored, unless
+	// the error matches [ErrConflict] or [ErrUnavailable]. An append is stored whole or not at all.
 	Append(ctx context.Context, appends []Append) ([]Appended, error)
 
 	// Load answers each query, in order. Each answer is as of one moment.
@@ -80,8 +76,7 @@ type Store interface {
 	// database server are beyond it. It may take long, and other calls go on meanwhile.
 	Purge(ctx context.Context) error
 
-	// Close waits for calls in progress. Later ones fail with [ErrUnavailable].
-	// Closing again does no harm.
+	// Close waits for calls in progress. Later calls fail with [ErrUnavailable]. Close may be called more than once.
 	Close() error
 }
 
@@ -91,7 +86,7 @@ var (
 	// ErrLost says that a swap or an erasure was refused because a record that it names
 	// is not in the log, as after a failover to a standby that lacked it.
 	ErrLost = errors.New("store: the log has lost a record")
-	// ErrDamaged says that what a read needs is unreadable, while other reads may work.
+	// ErrDamaged says that the data that a read needs is corrupt. Other reads may still work.
 	ErrDamaged = errors.New("store: damaged")
 	// ErrUnavailable says that a call certainly had no effect.
 	ErrUnavailable = errors.New("store: unavailable")
@@ -100,9 +95,9 @@ var (
 // PageBytes bounds what a read returns for one query, span or range.
 const PageBytes = 4 << 20
 
-// Info is what is fixed when a store is made.
+// Info holds the properties that are fixed when a store is created.
 type Info struct {
-	// ID is random, so that nodes on separate stores can tell.
+	// ID is random, so that nodes can detect that they use different stores.
 	ID string
 	// Partitions is the number of logs, from 1 to [MaxPartitions].
 	Partitions int
@@ -116,9 +111,8 @@ func NewInfo(partitions int) (Info, error) {
 	return Info{ID: rand.Text(), Partitions: cmp.Or(partitions, DefaultPartitions)}, nil
 }
 
-// Check is for opening a store that was made with this info and format. It refuses
-// one that this build cannot read, or that lacks the wanted number of partitions,
-// unless that is 0.
+// Check validates the saved info and format of a store that is being opened. It fails if this build cannot read the
+// format, or if partitions is not 0 and differs from the store's count.
 func (info Info) Check(format, partitions int) error {
 	switch {
 	case format > Format:

@@ -5,7 +5,7 @@ import "context"
 // Transactor is a [Store] whose database can hold its users' tables too. T is
 // what they run statements with.
 type Transactor[T any] interface {
-	// Begin starts a transaction. Those of one name run one at a time, on all nodes.
+	// Begin starts a transaction. Transactions with the same name run one at a time, across all nodes.
 	Begin(ctx context.Context, name string) (Transaction[T], error)
 }
 
@@ -30,6 +30,6 @@ type Transaction[T any] interface {
 	// Commit stores what the statements wrote together with a swap, both or neither.
 	// Its error is that of [SwapOne]. Nothing may be queued.
 	Commit(ctx context.Context, swap Swap) error
-	// Rollback ends the transaction, unless that is done. It must be called.
+	// Rollback ends the transaction, unless it has already ended. It must always be called.
 	Rollback()
 }

@@ -21,20 +21,22 @@ import (
 	"github.com/troupe/troupe/store/postgres"
 )
 
-// Options tune [Open]. The zero value is right for most.
+// Options configure [Open]. The zero value suits most uses.
 type Options struct {
-	// Partitions is the count for a new store. If set, an existing store must have it.
+	// Partitions is the number of partitions for a new store. If it is set, an existing store must match it.
 	Partitions int
-	// MustExist refuses to make a new store.
+	// MustExist makes Open fail instead of creating a store.
 	MustExist bool
 	// Logger is [slog.Default] if nil.
 	Logger *slog.Logger
 }
 
 var (
-	// In a databaseURL an @ can only end the user's part, so no piece of a password is taken for a host, and shown as one.
+	// databaseURL allows an @ only at the end of the user info. Otherwise a part of a password could be parsed as
+	// the host, and shown in an error.
 	databaseURL = regexp.MustCompile(`^(postgres(ql)?|mongodb(\+srv)?)://([^@/?#]*@)?[^@]*$`)
-	// What meansDatabase must not become an empty store, in a directory that is named after a password.
+	// meansDatabase matches a location that was probably meant as a database. Treating it as a directory would
+	// create an empty store, with a password in its name.
 	meansDatabase = regexp.MustCompile(`(?i)://|^\W*(postgres(ql)?|mongo(db)?(\+srv)?):|:.*@|\b(host|dbname|user|password)\s*=`)
 )
 
@@ -73,7 +75,7 @@ func directory(dir string, options Options) (store.Store, error) {
 	return orNil(pebble.Open(dir, pebble.Options{Partitions: options.Partitions, Logger: options.Logger}))
 }
 
-// orNil keeps a nil pointer out of the interface.
+// orNil avoids returning an interface that holds a nil pointer.
 func orNil(s store.Store, err error) (store.Store, error) {
 	if err != nil {
 		return nil, err

@@ -89,7 +89,7 @@ func (l *log) encode(head store.Head, number uint64, record *store.Record) locat
 
 func (l *log) record(position uint64, withEvents bool) *store.Record {
 	at := l.locations[position-1]
-	_, record, _ := recordcodec.Decode(&codec.Decoder{Data: l.slabs[at.slab][at.offset:]}, withEvents) // nothing damages memory
+	_, record, _ := recordcodec.Decode(&codec.Decoder{Data: l.slabs[at.slab][at.offset:]}, withEvents) // a record in memory always decodes
 	return &record
 }
 

@@ -1,9 +1,7 @@
-// Package memory is a store that keeps everything in memory, for tests and for
-// data that need not outlive the process. Several nodes can share one, and a node
-// that is started on it again finds all that the last one has stored.
+// Package memory is a store that keeps everything in memory, for tests and for data that need not outlive the
+// process. Several nodes can share one, and a node that restarts on it finds everything that was stored before.
 //
-// It keeps the same rules as the other stores, and never gives up a record, so it
-// grows for as long as it is used.
+// It follows the same rules as the other stores. It never discards a record, so it grows for as long as it is used.
 package memory
 
 import (

@@ -17,7 +17,7 @@ import (
 	"github.com/troupe/troupe/store/pebble/internal/fileutil"
 )
 
-// ErrBackupRunning says that [Store.Backup] did nothing, because another is under way.
+// ErrBackupRunning says that [Store.Backup] did nothing, because another backup is in progress.
 var ErrBackupRunning = errors.New("another backup is under way")
 
 // checkpointPrefix starts the name of a backup's checkpoint. It has copies of the files that
@@ -28,7 +28,7 @@ const checkpointPrefix = "backup.tmp."
 // for [Restore]. It holds every write that returned before the call, and none
 // that is not synced. Writes pause only while Pebble's log is copied.
 //
-// After an error the archive lacks its end, so it cannot pass for a whole one.
+// After an error the archive is left without its end, so it cannot be mistaken for a complete one.
 func (s *Store) Backup(ctx context.Context, to io.Writer) error {
 	if !s.backingUp.TryLock() {
 		return ErrBackupRunning

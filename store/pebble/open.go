@@ -20,9 +20,9 @@ import (
 	"github.com/troupe/troupe/store/pebble/internal/journal"
 )
 
-// Options tune [Open]. The zero value is right for most.
+// Options configure [Open]. The zero value suits most uses.
 type Options struct {
-	// Partitions is the count for a new store. If set, an existing store must have it.
+	// Partitions is the number of partitions for a new store. If it is set, an existing store must match it.
 	Partitions int
 	// Logger is [slog.Default] if nil.
 	Logger *slog.Logger
@@ -70,7 +70,7 @@ func (s *Store) open(partitions int) (err error) {
 		err = s.catchPanic(start)
 	}
 	if err = cmp.Or(s.failure.Err(), err); err != nil {
-		_ = s.closeDB() // the first error says more
+		_ = s.closeDB() // the first error is the one to report
 	}
 	return err
 }
@@ -109,7 +109,8 @@ func (s *Store) checkAndRecover() (copyIsCurrent bool, err error) {
 	if err := s.guard.CheckBlobs(s.db); err != nil {
 		return false, err
 	}
-	// Pebble reads these in the background just after the start, and would fail the store then.
+	// Pebble reads the tables' properties in the background just after it opens. Read them now, so that damage
+	// fails Open and not the running store.
 	if _, err := s.db.SSTables(pebble.WithProperties()); err != nil {
 		return false, err
 	}

@@ -22,9 +22,8 @@ const stagingDir = "restore.tmp"
 
 var archivedName = regexp.MustCompile(`^(troupe\.json|pebble/\w[\w.-]*)$`)
 
-// Restore makes the store of an archive from [Store.Backup] in dir, which must be
-// empty or absent. It refuses an archive that is cut short or damaged, or holds
-// anything but a store. After an error, dir is as it was.
+// Restore creates a store in dir from an archive that [Store.Backup] wrote. The directory must be empty or absent. It
+// refuses an archive that is truncated or damaged, or holds anything but a store. After an error, dir is unchanged.
 func Restore(archive io.Reader, dir string) error {
 	if err := withNewDir(filepath.Clean(dir), func() error { return restore(archive, dir) }); err != nil {
 		return fmt.Errorf("restore into %s: %w", dir, err)
@@ -47,7 +46,7 @@ func withNewDir(dir string, fill func() error) error {
 			err = fill()
 		}
 		if err != nil {
-			_ = os.Remove(dir) // the first error says more
+			_ = os.Remove(dir) // the first error is the one to report
 		}
 		return err
 	})
@@ -93,7 +92,7 @@ func moveAll(from, to string, names ...string) error {
 		err = moveAll(from, to, names[1:]...)
 	}
 	if err != nil {
-		_ = os.RemoveAll(moved) // the first error says more
+		_ = os.RemoveAll(moved) // the first error is the one to report
 	}
 	return err
 }

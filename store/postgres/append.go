@@ -35,7 +35,7 @@ func (s *Store) Append(ctx context.Context, appends []store.Append) ([]store.App
 	if store.FailTogether(appends, results) {
 		return results, nil
 	}
-	// All nodes lock in the order of the partitions, so none can deadlock.
+	// All nodes lock the partitions in ascending order, so they cannot deadlock.
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(appends[a].Partition, appends[b].Partition) })
 	call := appendCalls.Get().(*appendCall)
 	defer appendCalls.Put(call)
@@ -94,16 +94,16 @@ type appendCall struct {
 	absentIn   smallints
 	// The numbers of the appends that must go at the end.
 	atEnd smallints
-	// An element for each append.
+	// These have an element for each append.
 	partitions                smallints
 	bases, baseTokens, tokens bigints
 	recordEnds, readEnds      integers
-	// For each record.
+	// These have an element for each record.
 	appends, flags                                                  smallints
 	aggregateKeys, requestKeys, versions, times, digests, checksums bigints
 	copiedTokens, copiedNumbers                                     bigints
 	fields, data                                                    texts
-	// For each snapshot.
+	// These have an element for each snapshot.
 	snapshotRecords            integers
 	snapshotAggregates, states byteas
 	shapes                     bigints

@@ -6,18 +6,18 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
-// Arguments go to the server in its binary format. Pgx would encode them too, but
-// with an allocation for each element of an array, and only after asking for the types.
+// Arguments go to the server in its binary format. Pgx could encode them, but it allocates for each element of an
+// array, and must first ask the server for the types.
 
 func bigint(value uint64) []byte { return binary.BigEndian.AppendUint64(nil, value) }
 func integer(value int) []byte   { return binary.BigEndian.AppendUint32(nil, uint32(value)) }
 
-// text is never nil, which would be NULL.
+// text never returns nil, which would be sent as NULL.
 func text(value string) []byte { return append([]byte{}, value...) }
 
 // array is a one-dimensional array that is being encoded. The zero value is empty.
 type array struct {
-	encoded []byte // from the first element on, room for the header comes first
+	encoded []byte // starts with room for the header, once there is an element
 	count   int
 }
 
@@ -40,7 +40,7 @@ func (a *array) pad(count int) {
 	}
 }
 
-// take returns the array, which is valid until the next element starts a new one.
+// take returns the encoded array and resets it. The result is valid until the next element is added.
 func (a *array) take(elementType uint32) []byte {
 	if a.count == 0 {
 		a.encoded = append(a.encoded[:0], make([]byte, arrayHeader)...)

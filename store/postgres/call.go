@@ -22,8 +22,8 @@ type statement struct {
 	each      func(row) error
 }
 
-// A write must see what was committed while it waited for its locks, and a read
-// must see one moment, whatever isolation the database has by default.
+// These set the isolation level explicitly, whatever the database's default. A write must see what was committed
+// while it waited for its locks, and a read must see a single snapshot.
 const (
 	beginWrite = "BEGIN ISOLATION LEVEL READ COMMITTED"
 	beginRead  = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY"
@@ -50,20 +50,21 @@ func (s *Store) transact(ctx context.Context, within share, begin string, statem
 
 const (
 	dataCorrupted, indexCorrupted = "XX001", "XX002"
-	// unconfirmedMark is on a connection whose last COMMIT did not wait for the synchronous standbys.
+	// unconfirmedMark flags a connection whose last COMMIT did not wait for the synchronous standbys.
 	unconfirmedMark = "troupe.unconfirmed"
 )
 
 var errUnconfirmed = errors.New("the wait for the synchronous standby was cancelled, so a failover could lose the commit")
 
-// markUnconfirmed sees each notice. The server reports such a COMMIT as a success, with a warning.
+// markUnconfirmed is called for each notice. If a COMMIT's wait for the standbys is cancelled, the server reports
+// success with only a warning, so this flags the connection.
 func markUnconfirmed(link *pgconn.PgConn, notice *pgconn.Notice) {
 	if notice.Routine == "SyncRepWaitForLSN" && notice.SeverityUnlocalized == "WARNING" {
 		link.CustomData()[unconfirmedMark] = true
 	}
 }
 
-// commit sends statements with a COMMIT behind them.
+// commit sends statements followed by a COMMIT.
 func commit(ctx context.Context, conn *pgx.Conn, statements []statement) (err error) {
 	batch, inBinary := new(pgconn.Batch), []int16{pgx.BinaryFormatCode}
 	for _, st := range statements {
@@ -85,8 +86,8 @@ func commit(ctx context.Context, conn *pgx.Conn, statements []statement) (err er
 	if answer, ok := errors.AsType[*pgconn.PgError](err); ok && (answer.Code == dataCorrupted || answer.Code == indexCorrupted) {
 		err = fmt.Errorf("%w: %w", store.ErrDamaged, err)
 	}
-	// Only this status proves that the COMMIT did not run. An error does not: a
-	// pooler that has lost its server reports that as one too.
+	// Only this status proves that the COMMIT did not run. An error alone does not, because a pooler also reports
+	// one when it loses its server.
 	if err != nil && !link.IsClosed() && link.TxStatus() == 'E' {
 		return fmt.Errorf("%w: %w", store.ErrUnavailable, err)
 	}

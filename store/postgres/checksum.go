@@ -8,9 +8,9 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// Each record and cell has a checksum, since the server's own are off unless it was made with them.
-// A record's has a half for its events and one for the rest, which is also read alone.
-// The server mixes the order number into it, with an exclusive or, once it has drawn that.
+// Each record and cell has a checksum, since the server's own checksums are off unless they were enabled for it.
+// Half of a record's checksum covers its events, and half covers the rest, which can be read without them. Once the
+// server has drawn the order number, it mixes that in with an exclusive or.
 
 // sumOutcome is the high half.
 func sumOutcome(r *store.Record, token uint64, flags int) uint64 {
@@ -31,5 +31,5 @@ func sumOutcome(r *store.Record, token uint64, flags int) uint64 {
 // sumEvents is the low half.
 func sumEvents(names string, data []byte) uint64 { return uint64(uint32(sumNamed(names, data))) }
 
-// sumNamed is the checksum of a cell. A snapshot's data has one of its own.
+// sumNamed returns the checksum of a cell. Snapshots do not need it, because their data includes a checksum.
 func sumNamed(name string, data []byte) uint64 { return xxh3.HashSeed(data, xxh3.HashString(name)) }

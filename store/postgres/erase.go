@@ -51,12 +51,12 @@ func (s *Store) Purge(ctx context.Context) error {
 // eraseCall gathers the arguments of the function "erase", column by column.
 type eraseCall struct {
 	locks map[int]bool
-	// An element for each erasure.
+	// These have an element for each erasure.
 	partitions smallints
 	aggregates byteas
 	prefixes   texts
 	recordEnds integers
-	// For each record.
+	// These have an element for each record.
 	positions, tokens bigints
 	was, now          contents
 }

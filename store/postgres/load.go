@@ -30,7 +30,7 @@ func (s *Store) Load(ctx context.Context, queries []store.Query) ([]store.Histor
 	return l.histories, nil
 }
 
-// load makes the statements that fill in the answers to some queries.
+// load builds the statements that answer a list of queries.
 type load struct {
 	*logRead
 	queries   []store.Query

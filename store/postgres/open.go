@@ -17,13 +17,13 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// Options tune [Open] and [OpenConfig]. The zero value is right for most.
+// Options configure [Open] and [OpenConfig]. The zero value suits most uses.
 type Options struct {
 	// Schema holds the store's tables: "troupe" by default. Each service needs its own.
 	Schema string
-	// Partitions is the count for a new store. If set, an existing store must have it.
+	// Partitions is the number of partitions for a new store. If it is set, an existing store must match it.
 	Partitions int
-	// MustExist refuses to make a new store.
+	// MustExist makes Open fail instead of creating a store.
 	MustExist bool
 	// AssumeDurable states that a server with fsync off keeps its commits by other means, as one
 	// does whose storage is a replicated service. Any other such server can lose them in a crash.
@@ -31,8 +31,8 @@ type Options struct {
 }
 
 const (
-	maxIdentifier = 63 // bytes; the server would cut a longer one short
-	// frozenClientGuard ends a transaction, with its locks, whose client has gone silent.
+	maxIdentifier = 63 // in bytes; the server would truncate a longer one
+	// frozenClientGuard makes the server end a transaction, and release its locks, if the client stops responding.
 	frozenClientGuard = "SET LOCAL idle_in_transaction_session_timeout = '5s'"
 	idleLimit         = 5 * time.Second // as in the guard
 )
@@ -51,13 +51,13 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = defaultConnections
 	}
-	// The dialer's timeout bounds requests to cancel, which the connect timeout does not.
+	// The connect timeout does not apply to cancel requests, but the dialer's timeout does.
 	config.ConnConfig.DialFunc = (&net.Dialer{Timeout: cmp.Or(config.ConnConfig.ConnectTimeout, defaultConnectTimeout)}).DialContext
 	return OpenConfig(ctx, config, options)
 }
 
-// OpenConfig is [Open] for what no URL can say, such as a tracer or a password that
-// changes. The config must come from [pgxpool.ParseConfig], and is not changed.
+// OpenConfig is like [Open], for settings that a URL cannot express, such as a tracer or a rotating password. The
+// config must come from [pgxpool.ParseConfig], and is not changed.
 func OpenConfig(ctx context.Context, config *pgxpool.Config, options Options) (*Store, error) {
 	config, err := withParameters(config, &options)
 	if err != nil {

@@ -51,7 +51,7 @@ func withParameters(given *pgxpool.Config, options *Options) (*pgxpool.Config, e
 			link, err := dial(ctx, network, address)
 			if tcp, ok := link.(*net.TCPConn); ok && err == nil {
 				if err := tcp.SetKeepAliveConfig(keepAlive); err != nil {
-					_ = tcp.Close() // the first error says more
+					_ = tcp.Close() // the first error is the one to report
 					return nil, fmt.Errorf("set the keepalives: %w", err)
 				}
 			}

@@ -15,7 +15,7 @@ const (
 	defaultPingTimeout    = time.Second
 )
 
-// adapted returns a copy of a config with what the store needs of its pool. The caller's hooks still run.
+// adapted returns a copy of a config with the settings that the store needs. The caller's hooks still run.
 func adapted(given *pgxpool.Config) *pgxpool.Config {
 	config := given.Copy()
 	conn := config.ConnConfig
@@ -29,14 +29,15 @@ func adapted(given *pgxpool.Config) *pgxpool.Config {
 		}
 	}
 
-	// A server that has vanished without a word, as in a failover, must not hold the pool's connections for long.
+	// If the server disappears without closing its connections, as in a failover, they must not occupy the pool for
+	// long.
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, defaultConnectTimeout)
 	config.PingTimeout = cmp.Or(config.PingTimeout, defaultPingTimeout)
 	config.BeforeClose = func(closing *pgx.Conn) {
 		if beforeClose != nil {
 			beforeClose(closing)
 		}
-		if closing.IsClosed() { // pgx would keep its place for 15 s, waiting for the server to hang up
+		if closing.IsClosed() { // pgx would hold its slot in the pool for 15 s, waiting for the server to hang up
 			_ = closing.PgConn().Conn().Close()
 		}
 	}

@@ -1,15 +1,13 @@
-// Package postgres is the store that several processes can share: a schema in
-// a PostgreSQL database, version 15 or later.
+// Package postgres is a store that several processes can share: a schema in a PostgreSQL database, version 15 or later.
 //
 // [Open] takes a URL, and makes the schema if there is none. Give the store to
 // each node as its Config.Store, and close it when they have stopped. It is also a
 // [store.Transactor] of [pgx.Tx] and a [store.QueueTransactor] of *[pgx.Batch], so
 // SQL projections can write tables of your own.
 //
-// It needs nothing of a session, so it works behind PgBouncer in transaction
-// mode. It commits synchronously whatever the server's default is, and refuses a
-// server that runs with fsync off, unless [Options.AssumeDurable] is set.
-// The view "events" shows the logs to plain SQL.
+// It keeps no session state, so it works behind PgBouncer in transaction mode. It commits synchronously whatever
+// the server's default is, and refuses a server that runs with fsync off, unless [Options.AssumeDurable] is set.
+// The view "events" makes the logs readable with plain SQL.
 package postgres
 
 import (
@@ -27,9 +25,8 @@ import (
 
 // Store implements [store.Store], [store.Transactor] and [store.QueueTransactor].
 //
-// Each of its calls is one transaction, sent whole in one round trip. So a lost
-// connection leaves nothing to mend: the pool replaces it, as it does one whose
-// call the server has refused.
+// Each call is one transaction, sent whole in one round trip. So a lost connection needs no recovery: the pool just
+// replaces it. The pool also replaces a connection on which the server has refused a call.
 type Store struct {
 	pool   *pgxpool.Pool
 	schema string // quoted
@@ -38,9 +35,9 @@ type Store struct {
 	enter  []statement // what the functions need set, such as the search path, for one transaction
 	// seed keys the stored hashes, so that no client can make its ids collide.
 	seed uint64
-	// confirmed holds, by partition, a position up to which the synchronous standbys have
-	// the log. The server shows a commit whose wait for them was cut short, so a read that
-	// finds a later record waits for them itself. One of this node's own records never does.
+	// confirmed holds, by partition, a position up to which the synchronous standbys are known to have the log. A
+	// commit whose wait for the standbys was cancelled is still visible, so a read that finds a later record waits
+	// for the standbys itself. This node's own appends advance the position, so reading them needs no wait.
 	confirmed []atomic.Uint64
 
 	// taken is the highest order number that this node knows to be in use.
@@ -66,7 +63,7 @@ func (s *Store) Close() error {
 
 var errClosed = errors.New("closed")
 
-// acquire starts a call, which lasts until release.
+// acquire takes a connection for one call, which lasts until release is called.
 func (s *Store) acquire(ctx context.Context, within share) (_ *pgx.Conn, release func(), _ error) {
 	if err := within.acquire(ctx); err != nil {
 		return nil, nil, fmt.Errorf("%w: %w", store.ErrUnavailable, err)

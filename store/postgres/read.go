@@ -50,7 +50,7 @@ func (l *logRead) run(ctx context.Context, within share, statements ...statement
 		return err
 	}
 	for i, partition := range l.partitions {
-		// It falls after a restore, and not for a read that an append has overtaken.
+		// The position may fall, as after a restore, but not if an append has advanced it during this read.
 		l.confirmed[partition].CompareAndSwap(l.before[i], l.heads[i].Position)
 	}
 	return nil

@@ -23,7 +23,7 @@ const (
 	legacyFlag, erasedFlag = 1, 2
 )
 
-// key is a partition followed by a hash, and even. Two aggregates may share one.
+// key packs a partition and a hash into an even number. Two aggregates may have the same key.
 func key(partition int, hash uint64) uint64 { return uint64(partition)<<51 | hash>>13&^1 }
 
 func (s *Store) aggregateKey(partition int, ref domain.Ref) uint64 {
@@ -55,7 +55,7 @@ func isJSONText(data []byte) bool {
 
 var errNotText = errors.New("a record holds what is not UTF-8 text")
 
-// checkText refuses what the server would refuse, along with all else in the transaction.
+// checkText refuses a record that the server would refuse, since that would fail the whole transaction.
 func checkText(r *store.Record) error {
 	ok := isText(r.Ref.Kind.Context) && isText(r.Ref.Kind.Name) && isText(r.Ref.Tenant) && isText(r.Ref.ID) &&
 		isText(r.Command) && isText(r.CommandID) && isText(r.RequestID) && isJSONText(r.Origin) && isJSONText(r.Rejection) && isJSONText(r.Reply)

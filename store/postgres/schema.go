@@ -45,7 +45,7 @@ func (s *Store) create(ctx context.Context, tx pgx.Tx, partitions int, hasSchema
 	if s.info, err = store.NewInfo(partitions); err != nil {
 		return err
 	}
-	if !hasSchema { // IF NOT EXISTS would need the right to make schemas even so
+	if !hasSchema { // even with IF NOT EXISTS, this would need the right to create schemas
 		_, err = tx.Exec(ctx, "CREATE SCHEMA "+s.schema)
 	}
 	if err == nil {

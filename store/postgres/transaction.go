@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// rollbackPatience bounds a rollback. Dropping the connection does as well.
+	// rollbackPatience limits the wait for a rollback. After that the connection is dropped, which also rolls back.
 	rollbackPatience = time.Second
 	// swapRefused is the code of the error that the function "refuse" raises.
 	swapRefused = "TR001"
@@ -144,7 +144,7 @@ func (t *transaction) Rollback() {
 	t.release()
 }
 
-// handlerTx is a transaction as a handler gets it.
+// handlerTx is the transaction that a handler gets. It refuses to commit or roll back.
 type handlerTx struct{ pgx.Tx }
 
 func (handlerTx) Commit(context.Context) error   { return errNotYours }

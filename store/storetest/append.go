@@ -182,8 +182,8 @@ func competingAppendsNeverBothWin(f *fixture) {
 	}
 }
 
-// disjointAppendsAllWin has the writers name the partitions in different orders, which
-// deadlocks a store that locks them as they come.
+// disjointAppendsAllWin has the writers name the partitions in different orders. That deadlocks a store that locks
+// them in the order given.
 func disjointAppendsAllWin(f *fixture) {
 	f.concurrently(func(writer, round int) error {
 		appends := make([]store.Append, partitions)

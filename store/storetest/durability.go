@@ -28,15 +28,15 @@ func closedStoreIsUnavailable(f *fixture) {
 	}
 }
 
-// visibilityCheck reports whether a write shows. It may wait for the write's sync instead.
+// visibilityCheck reports whether a write is visible. It may block until the write is synced.
 type visibilityCheck func() (shows bool, err error)
 
-// holdTime is how long witnesses get to see too much. A call that rightly waits
-// gives no signal, so only time can end the hold. No length fails a correct store.
+// holdTime is how long a sync is held while the checks look for the unsynced write. A call that correctly waits
+// gives no signal, so only time can end the hold. A correct store passes with any length.
 const holdTime = 100 * time.Millisecond
 
-// hideUntilSynced holds a write's sync open, and requires that the write neither
-// returns nor shows meanwhile, and shows afterwards.
+// hideUntilSynced holds a write's sync open. It requires that the write neither returns nor is visible meanwhile,
+// and that it is visible afterwards.
 func (f *fixture) hideUntilSynced(write func() error, checks map[string]visibilityCheck) {
 	if f.HoldSync == nil {
 		f.Skip("the store cannot hold a sync open")
@@ -80,7 +80,7 @@ func (f *fixture) hideUntilSynced(write func() error, checks map[string]visibili
 	require.NoError(f, group.Wait())
 }
 
-// conflicts turns the error of a write into what a witness reports.
+// conflicts turns the error of a write into the result of a visibilityCheck.
 func conflicts(err error) (bool, error) {
 	if errors.Is(err, store.ErrConflict) {
 		return true, nil

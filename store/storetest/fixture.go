@@ -21,15 +21,14 @@ const (
 
 var account = domain.Kind{Context: "bank", Name: "account"}
 
-// reporter is what a test and a run of a property have in common.
+// reporter is the part that [testing.T] and rapid.T have in common.
 type reporter interface {
 	require.TestingT
 	Context() context.Context
 	Skip(args ...any)
 }
 
-// fixture is a subject with calls that must succeed. Those that take no
-// partition use the first.
+// fixture wraps a subject in calls that fail the test on an error. Those that take no partition use the first.
 type fixture struct {
 	reporter
 	Subject
@@ -49,7 +48,7 @@ func (f *fixture) reopen() {
 
 func (f *fixture) crash() {
 	survivor := f.Crash()
-	_ = f.Store.Close() // a crashed store may well complain
+	_ = f.Store.Close() // a crashed store may fail to close
 	f.Store = survivor
 }
 
@@ -148,7 +147,7 @@ func cell(key, value string, revision uint64) store.Cell {
 	return store.Cell{Key: key, Value: []byte(value), Revision: revision}
 }
 
-// same is require.Equal, except that a list with nothing in it may be nil or not.
+// same is like require.Equal, but treats nil and empty slices as equal.
 func same[T any](f *fixture, want, got []T, message ...any) {
 	if len(want)+len(got) > 0 {
 		require.Equal(f, want, got, message...)

@@ -12,8 +12,8 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// model is the rules of a log in their plainest form. Each of its steps makes one
-// random call, and compares the store's answer with its own.
+// model is the simplest possible implementation of the logs. Each of its steps makes one random call, and compares
+// the store's answer with its own.
 type model struct {
 	*fixture
 	logs   [partitions][]store.Record
@@ -82,7 +82,7 @@ func (m *model) drawAppend(t *rapid.T, partition int) store.Append {
 		a.AtEnd, a.Absent = rapid.Bool().Draw(t, "at the end"), rapid.SliceOfN(anyRef, 0, 2).Draw(t, "absent")
 	}
 	for _, ref := range rapid.SliceOfN(anyRef, 0, 6).Draw(t, "records") {
-		// Aggregates share request ids, which must not mix them up.
+		// Different aggregates use the same request ids, and the store must keep them apart.
 		count := len(recordsOf(log, ref)) + len(recordsOf(a.Records, ref))
 		record := commit(ref.ID, int64(count)+1)
 		record.RequestID = strconv.Itoa(count)

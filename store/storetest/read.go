@@ -98,7 +98,7 @@ func requestIDsAreFound(f *fixture) {
 		log = append(log, f.add(commit("a", version), commit("a", version+1), commit("a", version+2))...)
 	}
 	for range 10 {
-		// The rejection of a sender who may not see the aggregate.
+		// This is a rejection for a sender who may not see the aggregate.
 		log = append(log, f.add(withoutEvents(commit("a", 0))...)...)
 	}
 	log = append(log, f.add(withoutEvents(commit("a", 0))[0], commit("a", versions+1), commit("a", versions+2), commit("a", versions+3))...)

@@ -12,22 +12,22 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// Subject is a store under test, and what can be done to it from outside. The
-// functions are optional: a check that needs a missing one is skipped.
+// Subject is a store under test, with functions that restart it or inject faults. The functions are optional: a
+// check that needs a missing one is skipped.
 type Subject struct {
 	Store store.Store
-	// Reopen opens the same data again. The suite has closed the store before.
+	// Reopen opens the same data again. The suite closes the store first.
 	Reopen func() store.Store
 	// Crash opens what would be left if the power failed now. The suite closes
 	// the former store afterwards.
 	Crash func() store.Store
-	// HoldSync keeps the next write's sync from ending until release is called.
-	// Held is closed once that write is waiting.
+	// HoldSync blocks the next write's sync until release is called. The channel held is closed once that write is
+	// waiting.
 	HoldSync func() (held <-chan struct{}, release func())
 }
 
-// Open makes an empty store with the given number of partitions. The suite
-// calls it some hundred times, and closes each store that it is given.
+// Open creates an empty store with the given number of partitions. The suite calls it a hundred times or more, and
+// closes each store that it gets.
 type Open func(t *testing.T, partitions int) Subject
 
 // Run checks every rule, each in a subtest on a store of its own.

@@ -46,7 +46,7 @@ func Swaps(info store.Info, swaps []store.Swap) error {
 	return nil
 }
 
-// Appends checks the partitions of an append, which must be distinct too.
+// Appends checks that the partitions of a call's appends exist and are distinct.
 func Appends(info store.Info, appends []store.Append) error {
 	var seen [store.MaxPartitions / 64]uint64
 	for i := range appends {

@@ -80,7 +80,7 @@ func Read(files vfs.FS, path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, 1<<20)) // far more than any of ours has
+	return io.ReadAll(io.LimitReader(file, 1<<20)) // far more than any of the store's small files needs
 }
 
 // SyncDir makes a directory's entries durable.
