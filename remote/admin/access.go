@@ -14,13 +14,13 @@ import (
 
 // Access says who may use the port.
 type Access struct {
-	// Authenticate, if set, must find a principal that is privileged.
+	// Authenticate, if set, must return a privileged principal.
 	Authenticate auth.Authenticate
-	// Open lets anyone in. With neither, the port trusts that it is on loopback.
+	// Open admits anyone. If neither field is set, the handler assumes that the port is on loopback.
 	Open bool
 }
 
-// Token lets in the requests that have a bearer token.
+// Token returns an Authenticate that admits the requests with the given bearer token.
 func Token(token string) auth.Authenticate {
 	want := sha256.Sum256([]byte(token)) // so that the comparison hides the length too
 	return func(r *http.Request) (auth.Principal, error) {
@@ -33,7 +33,7 @@ func Token(token string) auth.Authenticate {
 	}
 }
 
-// admit returns the operator's name for the log.
+// admit authenticates a request, and returns the operator's name for the log.
 func (h *handler) admit(r *http.Request) (operator string, refusal *domain.Error) {
 	principal, refusal := h.authenticator.Identify(r)
 	if refusal == nil && h.Access.Authenticate != nil && !principal.Privileged {
@@ -42,8 +42,8 @@ func (h *handler) admit(r *http.Request) (operator string, refusal *domain.Error
 	return cmp.Or(principal.Operator, "anonymous"), refusal
 }
 
-// guard keeps out web pages of other origins, with credentials too: a browser adds
-// a cookie or a client certificate unasked. Nor may such a page frame the console.
+// guard refuses requests from web pages of other origins. It does so even if they have credentials, because a
+// browser adds cookies and client certificates automatically. It also keeps such pages from framing the console.
 func (a Access) guard(next http.Handler) http.Handler {
 	unframed := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Frame-Options", "DENY")

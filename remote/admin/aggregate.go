@@ -8,7 +8,7 @@ import (
 	"github.com/troupe/troupe/domain"
 )
 
-// ParseKind reads "context/name", or "context.name" as logs have it.
+// ParseKind parses "context/name", or "context.name" as it appears in logs.
 func ParseKind(text string) (domain.Kind, error) {
 	context, name, _ := strings.Cut(strings.Replace(text, ".", "/", 1), "/")
 	if domain.CheckName("context", context) != nil || domain.CheckName("aggregate", name) != nil {
@@ -17,8 +17,8 @@ func ParseKind(text string) (domain.Kind, error) {
 	return domain.Kind{Context: context, Name: name}, nil
 }
 
-// Aggregate is an aggregate's latest state, with all that is open for it. One that
-// has only rejections is at version 0, and one without any record is not found.
+// Aggregate is an aggregate's latest state, with its pending timers and unfinished subscriptions. An aggregate with
+// only rejections is at version 0, and one without any record is not found.
 type Aggregate struct {
 	Ref       domain.Ref `json:"ref"`
 	Partition int        `json:"partition"`
@@ -29,14 +29,14 @@ type Aggregate struct {
 	Space     string    `json:"space,omitzero"`
 	FirstTime time.Time `json:"firstTime,omitzero"`
 	LastTime  time.Time `json:"lastTime,omitzero"`
-	// State is absent at version 0, and if Unreadable says why it cannot be loaded.
+	// State is absent at version 0, and if it cannot be loaded. Unreadable then says why not.
 	State      json.RawMessage `json:"state,omitzero"`
 	Unreadable string          `json:"unreadable,omitzero"`
 	Parked     []domain.Parked `json:"parked"`
-	// Timers holds the earliest [MaxPage] of those that are set.
+	// Timers holds the pending timers, up to the earliest [MaxPage].
 	Timers []Timer `json:"timers"`
-	// Behind names the subscriptions that follow this kind of aggregate and whose
-	// saved progress has not passed its last commit: they are busy with it, or lag.
+	// Behind names the subscriptions that follow this kind of aggregate and whose saved progress has not passed its
+	// last commit. They are either handling that commit or lagging.
 	Behind []string `json:"behind"`
 }
 
@@ -48,7 +48,7 @@ type Changed struct {
 	Command string     `json:"command"`
 }
 
-// Outcome is what became of a command that is stored.
+// Outcome says how a stored command was decided.
 type Outcome string
 
 // The values of Outcome.
@@ -62,7 +62,7 @@ const (
 type Record struct {
 	Ref     domain.Ref `json:"ref"`
 	Outcome Outcome    `json:"outcome"`
-	// Version is the aggregate's afterwards. Only a commit raises it.
+	// Version is the aggregate's version after the command. Only a commit raises it.
 	Version   int64     `json:"version"`
 	Time      time.Time `json:"time"`
 	Command   string    `json:"command"`
@@ -83,15 +83,15 @@ type Event struct {
 	Data json.RawMessage `json:"data"`
 }
 
-// Cause picks the request whose effects to find: either Ref with one of RequestID,
-// CommandID and Version, or CorrelationID.
+// Cause selects the request whose effects to find. Set either Ref with one of RequestID, CommandID and Version, or
+// only CorrelationID.
 type Cause struct {
 	Ref                  domain.Ref
 	RequestID, CommandID string
 	Version              int64
 
-	// CorrelationID finds a chain's records wherever it began, also in another
-	// service. They are looked for from Since on, or else from the newest record back.
+	// CorrelationID finds a chain's records, even if it began in another service. The search goes forward from
+	// Since if that is set, and otherwise backward from the newest record.
 	CorrelationID string
 	Since         time.Time
 
@@ -106,9 +106,9 @@ type Tree struct {
 	// CorrelationID finds the rest of the chain in other services, with Since if that is known.
 	CorrelationID string    `json:"correlationId"`
 	Since         time.Time `json:"since,omitzero"`
-	// Roots starts with the request's own record. If that began the chain, or for a
-	// correlation id, it also has each record whose cause is in another service.
-	// A part of a search also has those whose cause may be in another part.
+	// Roots starts with the request's own record. If that request began the chain, or if the search is by
+	// correlation id, it also has each record whose cause is in another service. A partial result also has the
+	// records whose cause may be in another part.
 	Roots []Effect `json:"roots"`
 	// All that was decided between From and Until is in the tree, or in its earlier parts.
 	From  time.Time `json:"from"`
@@ -118,7 +118,7 @@ type Tree struct {
 	Next     string `json:"next,omitzero"`
 }
 
-// Effect is a record with those that it caused, oldest first.
+// Effect is a record with the records that it caused, oldest first.
 type Effect struct {
 	Record
 	// CauseID is set for a commit. It is the causation id of the records that it caused.

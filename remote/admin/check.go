@@ -9,7 +9,7 @@ import (
 	"github.com/troupe/troupe/internal/message"
 )
 
-// Each settle fills in the defaults of a request's part, and refuses what is wrong with it.
+// Each normalise function fills in the defaults of one part of a request, and validates it.
 
 const defaultPage = 100
 
@@ -60,7 +60,7 @@ func (s *Selection) normalise() error {
 	return s.Filter.normalise()
 }
 
-// facts describes the selection to a log: what it names, and each part of its filter.
+// facts returns log attributes for the selection: the aggregates that it names, and each part of its filter.
 func (s *Selection) facts() []any {
 	const named = 10
 	facts := []any{"all", true}

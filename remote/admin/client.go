@@ -27,7 +27,7 @@ const (
 	maxAnswer      = 256 << 20
 )
 
-// Options is how a [Client] connects. The zero value suits a port on loopback.
+// Options configure how a [Client] connects. The zero value suits a port on loopback.
 type Options struct {
 	// Token is sent as a bearer token.
 	Token string
@@ -50,7 +50,7 @@ func NewClient(url string, options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	token := strings.TrimSpace(options.Token) // one from a file ends in a newline
+	token := strings.TrimSpace(options.Token) // a token read from a file ends in a newline
 	if !httpguts.ValidHeaderFieldValue(token) {
 		return nil, errors.New("the token holds a character that no header can")
 	}
@@ -67,7 +67,7 @@ func NewClient(url string, options Options) (*Client, error) {
 // Close drops the client's idle connections.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 
-// Service says what the node has declared.
+// Service returns the node's declarations.
 func (c *Client) Service(ctx context.Context) (Service, error) {
 	return get[Service](ctx, c, "/api/service", nil)
 }
@@ -82,7 +82,7 @@ func (c *Client) Stats(ctx context.Context) (Stats, error) {
 	return get[Stats](ctx, c, "/api/stats", nil)
 }
 
-// Subscriptions says how far each subscription is behind.
+// Subscriptions returns the lag of each subscription.
 func (c *Client) Subscriptions(ctx context.Context) ([]Subscription, error) {
 	page, err := get[Page[Subscription]](ctx, c, "/api/subscriptions", nil)
 	return page.Items, err
@@ -93,7 +93,7 @@ func (c *Client) Parked(ctx context.Context, filter Filter, paging Paging) (Page
 	return get[Page[domain.Parked]](ctx, c, "/api/parked", append(filter.parameters(), paging.parameters()...))
 }
 
-// Resume has the held commits of parked aggregates handled. It returns once that wish is stored.
+// Resume asks for the held commits of parked aggregates to be handled. It returns once the request is stored.
 func (c *Client) Resume(ctx context.Context, selection Selection) (Changes, error) {
 	return c.change(ctx, "/api/parked/resume", selection)
 }
@@ -103,7 +103,7 @@ func (c *Client) Skip(ctx context.Context, selection Selection) (Changes, error)
 	return c.change(ctx, "/api/parked/skip", selection)
 }
 
-// change returns what was done so far beside an error too.
+// change repeats the request until the whole selection is done. With an error, it also returns what was done so far.
 func (c *Client) change(ctx context.Context, path string, selection Selection) (all Changes, err error) {
 	for {
 		some, err := call[Changes](ctx, c, http.MethodPost, path, &selection)
@@ -157,13 +157,13 @@ func (c *Client) Caused(ctx context.Context, cause Cause) (Tree, error) {
 	return getOf[Tree](ctx, c, cause.Ref, "/caused", cause.parameters())
 }
 
-// Projections says how far each projection has come.
+// Projections returns the progress of each projection.
 func (c *Client) Projections(ctx context.Context) ([]domain.ProjectionStatus, error) {
 	page, err := get[Page[domain.ProjectionStatus]](ctx, c, "/api/projections", nil)
 	return page.Items, err
 }
 
-// Rebuild starts building the rows of the projection "context/name" anew.
+// Rebuild starts rebuilding the rows of the projection "context/name".
 func (c *Client) Rebuild(ctx context.Context, projection string) (domain.ProjectionStatus, error) {
 	path, err := projectionPath(projection)
 	if err != nil {
@@ -172,8 +172,7 @@ func (c *Client) Rebuild(ctx context.Context, projection string) (domain.Project
 	return call[domain.ProjectionStatus](ctx, c, http.MethodPost, path+"/rebuild", nil)
 }
 
-// Backup writes an archive of the embedded store, and returns its size. After an
-// error, what it wrote is of no use.
+// Backup writes an archive of the embedded store, and returns its size. After an error, the output is unusable.
 func (c *Client) Backup(ctx context.Context, to io.Writer) (int64, error) {
 	response, err := c.send(ctx, http.MethodGet, "/api/backup", nil)
 	if err != nil {
@@ -241,6 +240,6 @@ func (c *Client) send(ctx context.Context, method, target string, body []byte) (
 		return response, err
 	}
 	defer response.Body.Close()
-	problem, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20)) // without it, the status is all that is known
+	problem, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20)) // if this fails, the status alone makes the error
 	return nil, wire.ReadProblem(response.StatusCode, response.Header, problem).Err
 }

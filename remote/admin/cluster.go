@@ -6,7 +6,7 @@ import (
 	"github.com/troupe/troupe/domain"
 )
 
-// Service is what the node that answers has declared. Only a rebuild changes it: see [Declared].
+// Service describes the declarations of the node that answers. Only a projection's rebuild changes it: see [Declared].
 type Service struct {
 	Name string `json:"name"`
 	// StoreID tells this service's store from any other.
@@ -29,7 +29,7 @@ type Declared struct {
 	Kind string `json:"kind"`
 }
 
-// Cluster is the live nodes, as the one that answers sees them.
+// Cluster lists the live nodes, as the answering node sees them.
 type Cluster struct {
 	Members []Member `json:"members"`
 	// Owners holds, for each partition, the index of its owner in Members.
@@ -44,14 +44,14 @@ type Member struct {
 	Node string `json:"node"`
 	// Self marks the node that answers.
 	Self bool `json:"self"`
-	// Partitions is how many it owns.
+	// Partitions is the number of partitions that the node owns.
 	Partitions int `json:"partitions"`
 }
 
 // Alone is the name of a node that does not gossip.
 const Alone = "local"
 
-// Stats is the counters of all members, in the order of their names.
+// Stats holds the counters of all members, sorted by name.
 type Stats struct {
 	Nodes []NodeStats `json:"nodes"`
 	// Lost lists the nodes that have vanished in the last hour without stopping in order, and are not back.
@@ -64,8 +64,8 @@ type LostNode struct {
 	Time time.Time `json:"time"`
 }
 
-// NodeStats is what one node has counted since it started. For a rate, subtract
-// two readings with the same Started, and divide by the difference of their Time.
+// NodeStats holds one node's counters since it started. To get a rate, subtract two readings with the same Started,
+// and divide by the difference in Time.
 type NodeStats struct {
 	Node string `json:"node"`
 	// Unreachable, if set, says why the node gave no figures.
@@ -75,13 +75,13 @@ type NodeStats struct {
 	Commands    Counts    `json:"commands"`
 	// InFlight is how many commands and reads the node has admitted and not finished.
 	InFlight int `json:"inFlight"`
-	// Latency is of a sample of commands, from their admission on the node that
-	// decides them until their outcome is synced.
+	// Latency is measured on a sample of commands, from their admission on the node that decides them until their
+	// outcome is synced.
 	Latency Histogram `json:"latency"`
 }
 
-// Counts is commands by outcome. Each is counted once in the cluster, by the node
-// that decided it or turned it away. Reads are not counted.
+// Counts holds the number of commands by outcome. Each command is counted once in the cluster, by the node that
+// decided or refused it. Reads are not counted.
 type Counts struct {
 	// Committed includes commands that succeeded without events.
 	Committed uint64 `json:"committed"`
@@ -91,16 +91,16 @@ type Counts struct {
 	Busy      uint64 `json:"busy"`
 }
 
-// Histogram counts samples by their length. All nodes have the same bounds.
+// Histogram counts samples by their duration. All nodes have the same bounds.
 type Histogram struct {
 	// Bounds are the buckets' upper ends in seconds, ascending. The first bucket starts at 0.
 	Bounds []float64 `json:"bounds"`
-	// Counts holds the samples in each bucket alone. The last has all longer ones too.
+	// Counts holds the number of samples in each bucket, and is not cumulative. The last bucket also counts all
+	// longer samples.
 	Counts []uint64 `json:"counts"`
 }
 
-// Quantile estimates the seconds within which a share q of the samples fell. It
-// is 0 if there are none.
+// Quantile estimates the q-quantile of the samples, in seconds. It is 0 if there are none.
 func (h Histogram) Quantile(q float64) float64 {
 	var total uint64
 	for _, count := range h.Counts {

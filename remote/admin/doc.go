@@ -32,7 +32,6 @@
 // tenant, id and search. The routes of an aggregate take tenant too. Both routes of a tree
 // take after, and within, a duration such as "10m": see [Cause].
 //
-// Times are RFC 3339, and lengths of time are seconds. A list is never null. An
-// error is a problem, as on the public port, whose detail names the cause.
-// Credentials go in "Authorization: Bearer".
+// Times are in RFC 3339, and durations are in seconds. A list is never null. An error is a problem document, as on
+// the public port, and its detail names the cause. Credentials go in "Authorization: Bearer".
 package admin

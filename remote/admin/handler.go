@@ -25,9 +25,8 @@ const (
 	maxSelection  = 2 << 20
 )
 
-// Operations is what a node does for the routes. Its methods are as those of
-// [Client], and get arguments that are checked and complete. Only a
-// [*domain.Error] is shown to the operator; any other error is logged.
+// Operations is the node's implementation of the routes. Its methods mirror those of [Client], and get validated
+// arguments with the defaults filled in. Only a [*domain.Error] is shown to the operator; any other error is logged.
 type Operations interface {
 	Service(ctx context.Context) (Service, error)
 	Cluster(ctx context.Context) (Cluster, error)
@@ -59,7 +58,7 @@ type Operations interface {
 	Import(ctx context.Context, batch []domain.Entry) (domain.Imported, error)
 }
 
-// Config is what the admin port's handler is made from.
+// Config configures the admin port's handler.
 type Config struct {
 	Operations Operations
 	Access     Access
@@ -68,7 +67,8 @@ type Config struct {
 	Logger           *slog.Logger
 }
 
-// route answers with a value for JSON, or with nil if it has answered itself.
+// route is one endpoint. Its answer function returns a value to encode as JSON, or nil if it has written the
+// response itself.
 type route struct {
 	method, path string
 	answer       func(*exchange) (any, error)
@@ -107,7 +107,7 @@ type handler struct {
 	authenticator *gateway.Authenticator
 }
 
-// NewHandler returns the handler of the admin port. A node makes its own.
+// NewHandler returns the handler of the admin port. A node calls it itself.
 func NewHandler(config Config) http.Handler {
 	h, mux := &handler{config, gateway.NewAuthenticator(config.Access.Authenticate, config.Logger)}, http.NewServeMux()
 	for _, r := range routes {
@@ -126,7 +126,7 @@ func NewHandler(config Config) http.Handler {
 	return config.Access.guard(mux)
 }
 
-// exchange is one request of an operator who has been let in.
+// exchange is one request from an operator who has been admitted.
 type exchange struct {
 	*handler
 	w        http.ResponseWriter
@@ -176,7 +176,7 @@ func (x *exchange) reply(answer any, err error) {
 	}
 }
 
-// audit logs an action, whatever came of it.
+// audit logs an action, whether or not it succeeded.
 func (x *exchange) audit(action string, err error, facts ...any) {
 	if err != nil {
 		facts = append(facts, "error", err)

@@ -9,7 +9,7 @@ import (
 
 const typeArchive = "application/gzip"
 
-// parameter ties a name in a query to a field, for client and handler alike.
+// parameter binds a query parameter to a field. The client encodes it and the handler decodes it.
 type parameter struct {
 	name, wants string
 	value       string // empty if the field is zero
@@ -79,7 +79,7 @@ func (ps parameters) encode() string {
 	return "?" + query.Encode()
 }
 
-// decode refuses what it would otherwise ignore: a misspelt filter must not match all.
+// decode refuses unknown and repeated parameters. Otherwise a misspelt filter would match everything.
 func (ps parameters) decode(raw string) error {
 	query, err := url.ParseQuery(raw)
 	if err != nil {

@@ -12,12 +12,12 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// stallTimeout is how long a backup waits for a client that takes nothing.
+// stallTimeout is how long a backup waits for a client that has stopped reading.
 const stallTimeout = time.Minute
 
 func (x *exchange) query(ps ...parameter) error { return parameters(ps).decode(x.r.URL.RawQuery) }
 
-// ref reads the aggregate in the path, and the query with its tenant.
+// ref parses the aggregate in the path, and the query, which has its tenant.
 func (x *exchange) ref(ps ...parameter) (ref domain.Ref, err error) {
 	ref.Kind, ref.ID = domain.Kind{Context: x.r.PathValue("context"), Name: x.r.PathValue("name")}, x.r.PathValue("id")
 	err = cmp.Or(x.query(append(ps, text("tenant", &ref.Tenant))...), normaliseRef(&ref))
@@ -164,7 +164,7 @@ func (x *exchange) backup() (any, error) {
 	return nil, err
 }
 
-// download is an answer that may take any time, as long as it moves.
+// download writes a response that may take any time, as long as the client keeps reading.
 type download struct {
 	w     http.ResponseWriter
 	begun bool

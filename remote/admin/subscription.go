@@ -9,24 +9,24 @@ import (
 // Page is a part of a list.
 type Page[T any] struct {
 	Items []T `json:"items"`
-	// Next asks for the following page. It is empty on the last one. A page of a
-	// filtered list may be short, or empty, and still have a next.
+	// Next is the After of the next page, and is empty on the last one. A page of a filtered list may be short, or
+	// even empty, and still have a next page.
 	Next string `json:"next,omitzero"`
 }
 
 // Paging picks a page.
 type Paging struct {
-	// After is the Next of the page before, or empty.
+	// After is the Next of the previous page, or empty for the first.
 	After string
-	// Limit is the most items to return: 100 if 0, and at most [MaxPage].
+	// Limit is the maximum number of items to return: 100 if 0, and at most [MaxPage].
 	Limit int
 }
 
-// MaxPage is the most items that a page, or the list of a [Selection], can have.
+// MaxPage is the maximum number of items in a page, or of refs in a [Selection].
 const MaxPage = 1000
 
-// Subscription says how far a saga, a projection or the index of timers is behind.
-// It goes by saved progress, so under load a healthy one is about a second behind.
+// Subscription describes the lag of a saga, a projection or the index of timers. It is based on saved progress, so
+// under load a healthy one is about a second behind.
 type Subscription struct {
 	Declared
 	// Lag is how many records of the logs it has not read or not finished, and LagSeconds the age of the oldest.
@@ -36,8 +36,8 @@ type Subscription struct {
 	Rebuilding bool `json:"rebuilding,omitzero"`
 	// Stalled says why a projection cannot get past its next commit, if it cannot.
 	Stalled string `json:"stalled,omitzero"`
-	// Parked counts its parked aggregates, whose commits are no part of the lag.
-	// MoreParked says that there were too many to count them all.
+	// Parked counts its parked aggregates, whose commits do not count as lag. MoreParked says that there were too
+	// many to count them all.
 	Parked     int  `json:"parked"`
 	MoreParked bool `json:"moreParked,omitzero"`
 }
@@ -55,25 +55,25 @@ type Filter struct {
 	Search string `json:"search,omitzero"`
 }
 
-// Selection is what to resume or skip. It has either Refs or All, and its filter narrows both.
+// Selection says what to resume or skip. Set either Refs or All. The filter applies to both.
 type Selection struct {
 	Filter
 	// Refs lists aggregates. One without a tenant is in the default tenant.
 	Refs []domain.Ref `json:"refs,omitempty"`
-	// All takes all that the filter matches. After is the Next of the answer before.
+	// All selects everything that the filter matches. After is the Next of the previous answer.
 	All   bool   `json:"all,omitzero"`
 	After string `json:"after,omitzero"`
 	// AllHeld makes a skip drop all that is held of each aggregate, and not only the commit that failed.
 	AllHeld bool `json:"allHeld,omitzero"`
 }
 
-// Changes is what a resume or a skip did. It is no error if that is nothing.
+// Changes reports what a resume or a skip did. Changing nothing is not an error.
 type Changes struct {
 	// Changed counts the aggregates that were resumed or skipped.
 	Changed int       `json:"changed"`
 	Refused []Refusal `json:"refused"`
-	// Next, if set, says that a selection of all has further matches. Send it again
-	// with this as its After. A [Client] does that itself.
+	// Next, if set, says that a selection with All has further matches. Send the selection again with this as its
+	// After. A [Client] does that automatically.
 	Next string `json:"next,omitzero"`
 }
 
@@ -91,12 +91,12 @@ type Skipped struct {
 	Version int64      `json:"version"`
 }
 
-// Timer is a setting that has not fired yet.
+// Timer is a timer that is set and has not fired yet.
 type Timer struct {
 	Ref domain.Ref `json:"ref"`
 	// Name is the timer's name and, after a "/", its key if it has one.
 	Name string    `json:"name"`
 	Due  time.Time `json:"due"`
-	// Version is the one that set it.
+	// Version is the aggregate's version that set the timer.
 	Version int64 `json:"version"`
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/troupe/troupe/domain"
 )
 
-// Authenticate says who sent a request to the public or the admin port. It is called
-// concurrently, and cannot read the body. It may block until the request's context
-// ends, after 10 s at the latest; the client is then told to try again.
+// Authenticate identifies the sender of a request to the public or the admin port. It is called concurrently, and
+// cannot read the body. It may block until the request's context ends, which is after 10 s at the latest. The
+// client is then told to try again.
 //
 // An error that matches domain.ErrForbidden is answered with 403, any other
 // with 401, and a panic with 500. Only a *domain.Error shows its message to the client.

@@ -13,20 +13,19 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// Permits lists, by calling service, the commands that it may call on the
-// internal port. A pattern is a command's name, or "context.aggregate.command",
-// with * for any text. A service that has no entry falls under the entry "*",
-// and without that may call every command.
+// Permits lists, by calling service, the commands that it may call on the internal port. A pattern is a command's
+// name, or "context.aggregate.command", and * matches any text. A service without an entry uses the entry "*". If
+// there is no such entry either, it may call every command.
 //
 // The commands that erase need a pattern that ends in their name, "wow.forget" or "wow.delete".
 //
-// A service's name is a claim, so permits prevent mistakes, not attacks.
+// A caller's service name is not verified, so permits prevent mistakes, not attacks.
 type Permits map[string][]string
 
 var permitPattern = regexp.MustCompile(`^[\w.*-]+$`)
 
-// Check reports each name and pattern that can match nothing, and each empty list,
-// which reads as "none" and would permit all.
+// Check reports each name and pattern that can match nothing. It also reports each empty list, which looks as if it
+// permits nothing but is treated like a missing entry.
 func (p Permits) Check() (faults []error) {
 	for _, service := range slices.Sorted(maps.Keys(p)) {
 		if service != "*" && !wire.IsServiceName(service) {

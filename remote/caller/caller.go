@@ -16,7 +16,7 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// Config is what a [Caller] is made from. It has no defaults: a node fills in its own.
+// Config configures a [Caller]. It has no defaults, because the node fills those in.
 type Config struct {
 	// Service is the name that this service calls under.
 	Service  string
@@ -26,14 +26,14 @@ type Config struct {
 	// TLS, if set, is for https on the caller's own client.
 	TLS *tls.Config
 
-	// Timeout is how long a target has to commit, unless Timeouts has another for
-	// its context. The answer may take Grace longer.
+	// Timeout is how long a target has to commit, unless Timeouts has an entry for its context. The answer may take
+	// Grace longer.
 	Timeout  time.Duration
 	Timeouts map[string]time.Duration
 	Grace    time.Duration
 	// ConnectTimeout bounds getting a connection to one instance.
 	ConnectTimeout time.Duration
-	// IdleConnections is how many the caller's own client keeps to each instance.
+	// IdleConnections is how many idle connections the caller's own client keeps to each instance.
 	IdleConnections int
 }
 
@@ -95,8 +95,8 @@ func (c *Caller) Call(ctx context.Context, contract *domain.Contract, cmd *messa
 	return outcome
 }
 
-// offer takes a request to the context's instances, each at most once, for as
-// long as it has certainly not run.
+// offer tries the context's instances in turn, each at most once. It moves on only if the request has certainly not
+// run.
 func (c *Caller) offer(ctx context.Context, t *target, cmd *message.Command, request *attempt.Request, timeout time.Duration) message.Outcome {
 	urls, cause := c.resolve(ctx, t)
 	var standingDown *message.Outcome
@@ -141,7 +141,7 @@ func (c *Caller) resolve(ctx context.Context, t *target) (urls []string, err err
 // Probe reports whether some instance of the context seems to take commands.
 // Any answer but a server error counts, since not every peer serves /readyz.
 func (c *Caller) Probe(ctx context.Context, context string) bool {
-	urls, _ := c.resolve(ctx, c.target(context)) // with none, the answer is no
+	urls, _ := c.resolve(ctx, c.target(context)) // with no URLs, the result is false
 	for _, url := range urls {
 		request := &attempt.Request{Method: http.MethodGet, Target: wire.PathReady, Header: http.Header{}}
 		if answer, err := c.sender.Send(ctx, url, request, c.config.ConnectTimeout); err == nil && answer.Status < http.StatusInternalServerError {

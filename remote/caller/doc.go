@@ -1,7 +1,6 @@
-// Package caller takes a saga's commands to other services, on their internal ports.
+// Package caller sends a saga's commands to the internal ports of other services.
 //
-// A call is one attempt, and says exactly what is known of it: the target's
-// outcome, [domain.ErrPeerUnavailable] if nothing was sent, or [domain.ErrUnknown]
-// if no answer came. It moves on to another instance only while the command has
-// certainly not run. Repeating is left to the saga, which keeps the request id.
+// A call is a single attempt. It returns the target's outcome, [domain.ErrPeerUnavailable] if nothing was sent, or
+// [domain.ErrUnknown] if no answer came. It moves on to another instance only if the command has certainly not run.
+// Retries are left to the saga, which keeps the request id.
 package caller

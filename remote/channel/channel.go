@@ -26,7 +26,7 @@ import (
 type Config struct {
 	System *actor.System
 	Logger *slog.Logger
-	// Service and Cluster must be the peer's too: see [ServerConfig].
+	// Service and Cluster must match the peer's: see [ServerConfig].
 	Service, Cluster string
 
 	// Slots is how many forwards may be open on one peer at a time.
@@ -34,12 +34,12 @@ type Config struct {
 	// MaxForwards and MaxBytes bound the forwards to one peer, those without a slot included.
 	MaxForwards int
 	MaxBytes    int64
-	// Grace is how long after a forward's deadline its reply still counts.
+	// Grace is how long after a forward's deadline its reply is still accepted.
 	Grace time.Duration
 	// ConnectTimeout bounds opening a stream. A fifth of it is for the TCP dial.
 	ConnectTimeout time.Duration
-	// Silence is how long a peer may show no life before its connection, open or
-	// opening, is dropped. It defaults to ConnectTimeout.
+	// Silence is how long a peer may be unresponsive before its connection is dropped, even one that is still being
+	// opened. It defaults to ConnectTimeout.
 	Silence time.Duration
 	// TLS, if set, secures the connections.
 	TLS *tls.Config
@@ -80,7 +80,7 @@ func NewDialer(config Config) (*Dialer, error) {
 	return &Dialer{config: config, scheme: attempt.Scheme(config.TLS), transport: transport}, nil
 }
 
-// Channel is the way to one peer. It implements [partition.Channel].
+// Channel sends forwards to one peer. It implements [partition.Channel].
 type Channel struct {
 	*Dialer
 	address  string

@@ -67,7 +67,7 @@ func (conn *connection) handshake(c *Channel) error {
 	if conn.replies = response.Body; response.StatusCode == http.StatusOK {
 		return nil
 	}
-	body, _ := io.ReadAll(io.LimitReader(response.Body, 4<<10)) // the status says enough without it
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 4<<10)) // if this fails, the status alone makes the error
 	return wire.ReadProblem(response.StatusCode, response.Header, body).Err
 }
 

@@ -15,10 +15,10 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// ServerConfig is what a [Server] is made from.
+// ServerConfig configures a [Server].
 type ServerConfig struct {
-	// Service and Cluster are what a peer must name. Cluster tells apart
-	// deployments of one service, in case an address passes from one to another.
+	// Service and Cluster must match what a peer sends. Cluster distinguishes deployments of one service, in case
+	// an address is reused by another deployment.
 	Service, Cluster string
 	// Accept runs a forward, as [partition.Host.Accept] does.
 	Accept func(cmd *message.Command, reply func(*message.Outcome)) error
@@ -40,8 +40,8 @@ func NewServer(config ServerConfig) *Server {
 	return s
 }
 
-// Close makes each stream answer what it has accepted, refuse the rest and end.
-// It does not wait: shutting down the HTTP server does.
+// Close makes each stream answer the forwards that it has accepted, refuse the rest and end. It does not wait for
+// that, but shutting down the HTTP server does.
 func (s *Server) Close() { s.close() }
 
 // ServeHTTP serves one peer's stream until either end closes it.

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// Beyond softBacklog bytes of replies that wait for a peer, its reads are
-	// refused. Beyond maxBacklog it is not reading, and its stream is ended.
+	// Once more than softBacklog bytes of replies wait for a peer, its state reads are refused. Beyond maxBacklog
+	// the peer has evidently stopped reading, and its stream is ended.
 	softBacklog = 16 << 20
 	maxBacklog  = 64 << 20
 )
@@ -22,14 +22,14 @@ const (
 // stream is the server's side of one channel.
 type stream struct {
 	config     *ServerConfig
-	parser     core.Parser // the reader's alone
+	parser     core.Parser // used only by the reading goroutine
 	outbox     *outbox.Outbox
 	unanswered *async.Limit
 	abort      context.CancelFunc
 }
 
-// take starts the forwards that one read brought. It never waits for a
-// partition, so that one stuck command cannot close the stream's window.
+// take starts the forwards in one read of the stream. It never waits for a partition, so that one stuck command
+// cannot stall the stream's flow control.
 func (st *stream) take(lines []byte) {
 	now := time.Now()
 	for line := range bytes.Lines(lines) {
@@ -40,7 +40,7 @@ func (st *stream) take(lines []byte) {
 			continue
 		}
 		if !st.unanswered.Acquire(0) {
-			return // the goodbye refuses it
+			return // the stream is closing, and its goodbye line refuses this forward
 		}
 		if err == nil {
 			err = st.config.Accept(cmd, func(outcome *message.Outcome) { st.answer(id, outcome) })
@@ -67,8 +67,7 @@ func (st *stream) send(add func(waiting []byte) []byte) {
 	st.unanswered.Release(0)
 }
 
-// sayGoodbye waits until all that was accepted is answered, and then until the
-// last line is written.
+// sayGoodbye waits until every accepted forward is answered, then sends the goodbye line and waits until it is written.
 func (st *stream) sayGoodbye(ctx context.Context) {
 	if async.Await(ctx, st.unanswered.Close()) == nil {
 		st.outbox.Put(core.AppendGoodbye)

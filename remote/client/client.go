@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// defaultRetryTime is how long a request is repeated if its context has no deadline.
+	// defaultRetryTime is how long a request is retried if its context has no deadline.
 	defaultRetryTime = time.Minute
 	// grace is how much longer than the server's own wait an answer may take.
 	grace           = 2 * time.Second
@@ -26,17 +26,17 @@ const (
 	idleConnections = 512
 )
 
-// Config is what a [Client] is made from.
+// Config configures a [Client].
 type Config struct {
-	// URLs are the base URLs of the service's nodes, or of a balancer before them.
-	// Requests take turns, and keep away from a node that has stopped answering.
+	// URLs are the base URLs of the service's nodes, or of a load balancer in front of them. Requests rotate among
+	// them, and avoid a node that has stopped answering.
 	URLs []string
-	// TLS, if set, is for https URLs: a private authority, or a certificate of the client's own.
+	// TLS, if set, configures https URLs, for example with a private authority or a client certificate.
 	TLS *tls.Config
-	// HTTPClient, if set, is used in place of the client's own, and excludes TLS.
-	// Its redirects are not followed. If it has a cookie jar, or a Transport that is no
-	// [*http.Transport], each command gets a request of its own, with the context of its Send.
-	// A Transport that treats all requests alike can say so with a method AllowsBatches() bool.
+	// HTTPClient, if set, replaces the client's own, and cannot be combined with TLS. Its redirects are not
+	// followed. If it has a cookie jar, or a Transport that is not an [*http.Transport], each command gets a
+	// request of its own, with the context of its Send. A Transport that treats all requests alike can say so with
+	// a method AllowsBatches() bool.
 	HTTPClient *http.Client
 	// Header is sent with each request, and may hold credentials.
 	Header http.Header
@@ -98,8 +98,8 @@ func (c *Client) addHeaders(r *attempt.Request, tenant string) *domain.Error {
 	return nil
 }
 
-// repeat makes attempts, each of which lets the server wait up to longest, until
-// judge returns no error to try again after, or the time is up.
+// repeat sends a request until judge returns nil or the time is up. Each attempt lets the server wait for at most
+// longest.
 func (c *Client) repeat(ctx context.Context, r *attempt.Request, longest time.Duration, judge func(attempt.Answer, *domain.Error) *domain.Error) {
 	deadline, bounded := ctx.Deadline()
 	if !bounded {
@@ -126,7 +126,9 @@ func (c *Client) repeat(ctx context.Context, r *attempt.Request, longest time.Du
 		}
 		pause := pauses.NextBackOff()
 		if err.Status == http.StatusTooManyRequests {
-			pause = max(pause, err.RetryAfter) // only load is worth the whole pause: another node may serve the rest
+			// Retry-After is honoured only for overload. After other errors, another node may serve the request at
+			// once.
+			pause = max(pause, err.RetryAfter)
 		}
 		if !async.Sleep(ctx, min(pause, time.Until(deadline))) {
 			return
@@ -134,7 +136,7 @@ func (c *Client) repeat(ctx context.Context, r *attempt.Request, longest time.Du
 	}
 }
 
-// withContextError makes an error that more attempts might have mended wrap that of ctx.
+// withContextError adds the error of ctx to a retryable error, if ctx has ended and so prevented further attempts.
 func withContextError(ctx context.Context, err *domain.Error) *domain.Error {
 	if err == nil || !err.Retryable() || ctx.Err() == nil {
 		return err

@@ -14,16 +14,15 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// Send has the service decide a request, under a new request id if it has none.
-// Its error is a [*domain.Error].
+// Send sends a request to the service and waits for the outcome. It generates a request id if the request has none.
+// A non-nil error is a [*domain.Error].
 //
-// It repeats the request, on the next URL, until the outcome is settled or ctx
-// ends, and for a minute if ctx has no deadline. If an attempt may have
-// committed and none settled it, the error is [domain.ErrUnknown] or
-// [domain.ErrWaitTimeout], and the result has the request id to go on with.
+// It retries on the next URL until the outcome is known or ctx ends, or for a minute if ctx has no deadline. If an
+// attempt may have committed and no later one found out, the error is [domain.ErrUnknown] or
+// [domain.ErrWaitTimeout]. The result then has the request id under which to retry.
 //
-// A request for another tenant than the default one names it in Wow-Scope, which
-// takes a privileged caller. Other callers leave the tenant to their credentials.
+// A request for a tenant other than the default names it in Wow-Scope, which requires a privileged caller. For
+// other callers, the credentials determine the tenant.
 func (c *Client) Send(ctx context.Context, request domain.Request) (domain.Result, error) {
 	var cmd message.Command
 	r, refusal := c.prepare(&cmd, request)
@@ -35,7 +34,7 @@ func (c *Client) Send(ctx context.Context, request domain.Request) (domain.Resul
 		longest = message.MaxWait // a repeat cannot follow the chain through another service's subscriptions
 	}
 
-	var last, open message.Outcome // open is the most that is known of attempts that may have committed
+	var last, open message.Outcome // open is the most informative outcome of the attempts that may have committed
 	c.repeat(ctx, r, longest, func(answer attempt.Answer, err *domain.Error) *domain.Error {
 		switch last = attempt.Outcome(&cmd, answer, err); {
 		case mayHaveCommitted(last.Err):
@@ -64,7 +63,7 @@ func (c *Client) prepare(cmd *message.Command, request domain.Request) (*attempt
 	cmd.RequestID = cmp.Or(cmd.RequestID, rand.Text())
 	r, refusal := attempt.ForCommand(request.Contract, cmd)
 	if refusal != nil {
-		if refusal.Retryable() { // a saga may meet a newer build; this program will not
+		if refusal.Retryable() { // a saga may succeed under a newer build, but this program's contract will not change
 			refusal = domain.ErrMalformed.Withf("%s", refusal.Message)
 		}
 		return nil, refusal
@@ -79,15 +78,15 @@ func (c *Client) prepare(cmd *message.Command, request domain.Request) (*attempt
 	return r, c.addHeaders(r, request.Tenant)
 }
 
-// mayHaveCommitted also holds for what a proxy or a garbled answer says, since
-// neither tells what the service did.
+// mayHaveCommitted reports whether an error leaves the outcome unknown. That includes a proxy's error and a garbled
+// answer, since neither says what the service did.
 func mayHaveCommitted(err *domain.Error) bool {
 	return err != nil && (err.Is(domain.ErrUnknown) || err.Is(domain.ErrWaitTimeout) ||
 		err.Status == http.StatusBadGateway || err.Status >= http.StatusInternalServerError && strings.HasPrefix(err.Code, "http."))
 }
 
-// weight ranks the reports that leave a request open. A wait that timed out after
-// the commit ends the doubt about it; one that timed out before does not.
+// weight ranks the outcomes that may have committed by how informative they are. A wait that timed out after the
+// commit proves that it committed, while one that timed out earlier does not.
 func weight(outcome message.Outcome) int {
 	switch {
 	case outcome.Err == nil:
@@ -101,8 +100,8 @@ func weight(outcome message.Outcome) int {
 	}
 }
 
-// isFinal reports whether an answer says what became of the request id. A
-// refusal does not: an earlier attempt may still have committed.
+// isFinal reports whether an answer gives the final outcome of the request id. A refusal of one attempt does not,
+// because an earlier attempt may still have committed.
 func isFinal(err *domain.Error) bool {
 	return err == nil || err.Decided() || err.Is(domain.ErrRequestIDReused) || err.Is(domain.ErrParked) || err.Is(domain.ErrChainUnknown)
 }

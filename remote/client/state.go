@@ -13,9 +13,8 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// State reads the latest state of an aggregate into an S, which may leave out
-// what the client has no use for. Names match in their exact case, and a number
-// in a place of type any is a [encoding/json.Number].
+// State reads the latest state of an aggregate into an S, which may omit fields that the client does not need.
+// Names are case-sensitive, and a number that is decoded into an any becomes a [encoding/json.Number].
 //
 // It repeats the read as [Client.Send] would. The error is [domain.ErrNotFound]
 // if the aggregate has no commit.

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// An answer is used for dnsRefresh, or for dnsRetry once it has proved wrong.
+	// A DNS answer is cached for dnsRefresh, or only for dnsRetry after a failed lookup or connection.
 	dnsRefresh = 5 * time.Second
 	dnsRetry   = 250 * time.Millisecond
 )
@@ -24,9 +24,8 @@ const (
 // Lookup returns the addresses of a host, as [net.Resolver.LookupHost] does.
 type Lookup func(ctx context.Context, host string) ([]string, error)
 
-// DNS returns a resolver that takes each address of a URL's host for one
-// instance of its context, as with a headless service in Kubernetes. A nil
-// lookup uses the system's resolver. While lookups fail or hang, the last answer stands.
+// DNS returns a resolver that treats each address of a URL's host as one instance of its context, as with a headless
+// service in Kubernetes. A nil lookup uses the system's resolver. While lookups fail or hang, the last answer is used.
 //
 // Calls go to the addresses, so for https the client must name the server in its TLS config.
 func DNS(urls map[string]string, lookup Lookup) (EndpointResolver, error) {
@@ -89,7 +88,7 @@ func (n *dnsName) refresh(ctx context.Context) {
 	if _, fresh, _ := n.cached(); fresh {
 		return
 	}
-	// One caller's cancellation says nothing of the name.
+	// Do not cache a failure that only comes from this caller's cancellation.
 	if addresses, err := n.lookup(ctx, n.url.Hostname()); err == nil || !errors.Is(ctx.Err(), context.Canceled) {
 		n.remember(addresses, err)
 	}

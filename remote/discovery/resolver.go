@@ -1,8 +1,8 @@
-// Package discovery finds the other services that sagas call, and what they take.
+// Package discovery finds the other services that sagas call, and the commands that they accept.
 //
-// Where the fixed URLs of a config's Peers will not do, give the node an
-// [EndpointResolver]: [DNS], or one of your own. For a service that has no Go package of
-// contracts, [FetchManifest] reads its manifest, from which domain.CommandIn makes typed commands.
+// If the fixed URLs of a config's Peers are not enough, give the node an [EndpointResolver]: [DNS], or one of your
+// own. For a service that has no Go package of contracts, [FetchManifest] reads its manifest, from which
+// domain.CommandIn makes typed commands.
 package discovery
 
 import (
@@ -18,14 +18,14 @@ import (
 // EndpointResolver finds the internal ports of other contexts. Its methods may
 // be called concurrently.
 type EndpointResolver interface {
-	// Reaches reports whether the context is known at all. It does no lookup: a
-	// node asks it at start, and must start while its peers are down.
+	// Reaches reports whether the context is known at all. It must do no lookup, because a node calls it at start,
+	// and must be able to start while its peers are down.
 	Reaches(context string) bool
-	// Resolve returns the base URLs of the context's instances. It is asked for
-	// each call, so it should cache. The caller does not change the slice.
+	// Resolve returns the base URLs of the context's instances. It runs for each call to the context, so it should
+	// cache. The caller does not change the slice.
 	Resolve(ctx context.Context, context string) ([]string, error)
-	// Unreachable says that none of those URLs took a connection, so that the
-	// resolver can look again early. It must not block.
+	// Unreachable tells the resolver that none of those URLs accepted a connection, so that it can refresh them
+	// early. It must not block.
 	Unreachable(context string)
 }
 

@@ -9,8 +9,7 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// negotiate picks JSON or, if streams allows it, an event stream. Otherwise it
-// answers that the client takes neither.
+// negotiate picks JSON or, if streams is true, an event stream. If the client accepts neither, it answers 406.
 func (x *exchange) negotiate(streams bool) (mediaType string, ok bool) {
 	switch wantsStream, takesJSON := x.prefersStream(); {
 	case wantsStream && streams && !x.internal:

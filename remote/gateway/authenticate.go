@@ -14,7 +14,7 @@ import (
 	"github.com/troupe/troupe/remote/auth"
 )
 
-// Authenticator calls users' [auth.Authenticate], whatever that does.
+// Authenticator calls the user's [auth.Authenticate], and protects the node if that panics or hangs.
 type Authenticator struct {
 	authenticate auth.Authenticate
 	running      *async.Limit // a call that hangs outlasts its request
@@ -22,18 +22,18 @@ type Authenticator struct {
 	faults       rate.Sometimes
 }
 
-// authResult is what a call came to.
+// authResult is the result of one call to Authenticate.
 type authResult struct {
 	principal auth.Principal
 	refusal   *domain.Error
 }
 
-// NewAuthenticator takes nil for a port on which all requests are anonymous.
+// NewAuthenticator returns an authenticator. If authenticate is nil, all requests are anonymous.
 func NewAuthenticator(authenticate auth.Authenticate, logger *slog.Logger) *Authenticator {
 	return &Authenticator{authenticate, async.NewLimit(maxRequests, 0), logger, rate.Sometimes{Interval: faultInterval}}
 }
 
-// Identify returns who sent a request, or what to answer it with.
+// Identify returns the sender of a request, or the error with which to refuse it.
 func (a *Authenticator) Identify(r *http.Request) (auth.Principal, *domain.Error) {
 	if a.authenticate == nil {
 		return auth.Principal{}, nil
@@ -44,14 +44,14 @@ func (a *Authenticator) Identify(r *http.Request) (auth.Principal, *domain.Error
 	ctx, cancel := context.WithTimeout(r.Context(), authenticateTimeout)
 	defer cancel()
 	shown, results := r.WithContext(ctx), make(chan authResult, 1)
-	shown.Body = unreadableBody{} // what Authenticate read of it would be missing from the command
+	shown.Body = unreadableBody{} // anything that Authenticate read would be missing from the command
 	go func() {
 		defer a.running.Release(0)
 		results <- a.call(shown)
 	}()
 	select {
 	case v := <-results:
-		if ctx.Err() == nil { // otherwise it was cut short, which says nothing of the credentials
+		if ctx.Err() == nil { // otherwise it was cancelled, and the credentials may still be valid
 			return v.principal, v.refusal
 		}
 	case <-ctx.Done():
@@ -87,7 +87,8 @@ func refusalOf(err error) *domain.Error {
 	return code.Withf("%s", message)
 }
 
-// unreadableBody is the body that [auth.Authenticate] sees. An empty one might pass the check of a signature.
+// unreadableBody is the body that [auth.Authenticate] sees. Reading it fails, because an empty body might pass a
+// signature check.
 type unreadableBody struct{}
 
 func (unreadableBody) Read([]byte) (int, error) {

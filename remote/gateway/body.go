@@ -15,13 +15,13 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// readBody returns the body as sent, or answers that it cannot be had. An empty
-// body is an empty object, and a byte order mark is dropped.
+// readBody returns the request's body, or answers with an error. An empty body becomes an empty object, and a byte
+// order mark is dropped.
 func (x *exchange) readBody() (body []byte, ok bool) {
 	body, ok = x.receive()
 	switch {
 	case !ok:
-	case len(body) == 0 && x.r.ContentLength > 0: // as an empty object it would be another command
+	case len(body) == 0 && x.r.ContentLength > 0: // treating it as an empty object would change the command
 		x.refuse(domain.ErrFailed.Withf("middleware has read the body, and not put it back"))
 	case len(body) == 0:
 		return []byte("{}"), true
@@ -33,7 +33,8 @@ func (x *exchange) readBody() (body []byte, ok bool) {
 	return nil, false
 }
 
-// receive takes room for a large body only once it proves to be one: announcing it costs a client nothing.
+// receive reads the body. It reserves memory for a large body only once more than smallBody has arrived, since any
+// client can announce a large one for free.
 func (x *exchange) receive() (body []byte, ok bool) {
 	if line, ok := x.r.Body.(*lineBody); ok { // its batch is within the limit, and holds the room
 		return bytes.Clone(line.whole), true // an event may keep its command's body, and must not keep the batch
@@ -52,7 +53,7 @@ func (x *exchange) receive() (body []byte, ok bool) {
 	n, err := buffer.ReadFrom(io.LimitReader(limited, smallBody+1))
 	if err == nil && n > smallBody {
 		room := size
-		if size < n { // it is unknown, or middleware has unpacked the body
+		if size < n { // the size is unknown, or middleware has decompressed the body
 			room, size = limit, 2*n
 		}
 		if !x.hold(int(room)) {

@@ -10,7 +10,7 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// commandRequest is a command, and how its sender waits for it.
+// commandRequest is a command, with what its sender waits for.
 type commandRequest struct {
 	*message.Command
 	hops    []domain.Hop
@@ -37,8 +37,8 @@ func (x *exchange) serveCommand(ref domain.Ref, byID bool, name string) {
 	}
 }
 
-// run hands a command to the router. A call is answered at its commit, and the
-// wait that it carries is another node's. An end user's own wait is followed here.
+// run hands a command to the router. A call from another service is answered at its commit, since any wait that it
+// carries belongs to another node. An end user's wait is followed here.
 func (x *exchange) run(o commandRequest, mediaType string) {
 	ctx, cmd := x.r.Context(), o.Command
 	cmd.Deadline, cmd.Punctual = time.Now().Add(o.timeout), true
@@ -57,7 +57,7 @@ func (x *exchange) run(o commandRequest, mediaType string) {
 	}
 }
 
-// findContract returns nil unless this port serves the command on such a route.
+// findContract returns nil unless this port serves the command on a route with an id, or without one, as byID says.
 func (x *exchange) findContract(cmd *message.Command, byID bool) *domain.Contract {
 	contract := x.Catalog.Contract(cmd.Ref.Kind, cmd.Name)
 	if contract == nil || contract.Internal && !x.internal {
@@ -71,8 +71,8 @@ func (x *exchange) findContract(cmd *message.Command, byID bool) *domain.Contrac
 	return contract
 }
 
-// refuseUnknown hides from end users whether a command exists. A service is told,
-// with a result, since this node may only be older than its caller.
+// refuseUnknown answers an unknown command. An end user gets a plain 404, which hides whether the command exists. A
+// service gets a result that names the error, since this node may just be older than its caller.
 func (x *exchange) refuseUnknown(cmd *message.Command) {
 	if !x.internal || x.r.Method != http.MethodPost {
 		x.notFound()
@@ -90,7 +90,7 @@ func (x *exchange) readHeaders(o *commandRequest, contract *domain.Contract, byI
 	case x.internal && !x.Permits.Allow(x.service, contract):
 		return domain.ErrCommandForbidden.Withf("%s may not call %s", x.service, contract)
 	case byID && o.Ref.ID == "":
-		return message.CheckAggregateID("") // or the router would make one up
+		return message.CheckAggregateID("") // otherwise the router would generate an id
 	}
 	return cmp.Or(x.readRequestID(o.Command), x.readIfMatch(o.Command, contract), x.readIfNoneMatch(o.Command), x.readWait(o))
 }

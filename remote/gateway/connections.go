@@ -8,13 +8,13 @@ import (
 	"sync/atomic"
 )
 
-// connections counts those of a port, and marks the ones beyond its limit. A
-// listener that merely stopped accepting would leave their clients to time out.
+// connections counts a port's connections, and marks those beyond its limit so that they get an error. If the
+// listener just stopped accepting, their clients would have to time out.
 type connections struct {
 	limit int
 	open  atomic.Int64
-	// unused holds those that have sent nothing yet. Clients open such spares, and
-	// Shutdown would wait five seconds for them.
+	// unused holds the connections that have sent nothing yet. Clients open spare ones, and Shutdown would wait
+	// five seconds for them.
 	unused sync.Map
 }
 

@@ -8,11 +8,11 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// faultInterval paces the log of faults that each request may meet again.
+// faultInterval limits how often a fault is logged that could recur with each request.
 const faultInterval = 10 * time.Second
 
-// errorLog takes what net/http logs. Most of that is a client's doing, such as a
-// failed TLS handshake, and no client may fill a node's log.
+// errorLog receives what net/http logs. Clients cause most of that, such as failed TLS handshakes, and they must
+// not be able to flood a node's log.
 type errorLog struct {
 	logger *slog.Logger
 	faults rate.Sometimes

@@ -114,7 +114,8 @@ func (x *exchange) answerFeedPage(consumer *feeds.Consumer, query wire.FeedQuery
 	wire.Write(x.w, http.StatusOK, mediaType, append(bytes.TrimSuffix(body, []byte(",\n")), ']'))
 }
 
-// withSpareCapacity lets a page grow in few steps. Those of append would copy a full one five times over.
+// withSpareCapacity grows a page's buffer in large steps. With append's smaller steps, a full page would be copied
+// five times over.
 func withSpareCapacity(body []byte) []byte {
 	const spare = 1 << 10
 	if cap(body)-len(body) >= spare {

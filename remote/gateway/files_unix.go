@@ -4,7 +4,8 @@ package gateway
 
 import "syscall"
 
-// connectionLimit leaves half of the files that the process may open to its store and its other ports.
+// connectionLimit allows a port half of the process's limit on open files. The rest is for the store and the other
+// ports.
 func connectionLimit() int {
 	var files syscall.Rlimit
 	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) != nil {

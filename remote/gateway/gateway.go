@@ -18,7 +18,7 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// Config is what a [Gateway] is made from.
+// Config configures a [Gateway].
 type Config struct {
 	Catalog *aggregate.Catalog
 	Waits   *wait.Waits
@@ -44,7 +44,7 @@ type Config struct {
 	PublishManifest bool
 	// Channel serves the channels of this service's other nodes.
 	Channel http.Handler
-	// Admin serves what those nodes ask on behalf of an operator.
+	// Admin serves the queries that those nodes make on behalf of an operator.
 	Admin http.Handler
 }
 
@@ -52,7 +52,7 @@ type Config struct {
 type Gateway struct {
 	config        Config
 	authenticator *Authenticator
-	// Each port has its own room for large bodies, so that end users cannot crowd out sagas' calls.
+	// Each port has its own memory budget for large bodies, so that end users cannot starve sagas' calls.
 	publicBulk, internalBulk *async.Limit
 }
 
@@ -64,16 +64,16 @@ func New(config Config) *Gateway {
 	}
 }
 
-// exchange is one request and its answer. A method of it that reports false has answered.
+// exchange is one request and its answer. A method that returns false has already written the answer.
 type exchange struct {
 	*Config
 	w        http.ResponseWriter
 	r        *http.Request
 	internal bool
 	bulk     *async.Limit
-	held     int // of bulk, for the body or for the answer
+	held     int // bytes reserved from bulk, for the body or the answer
 
-	// Who asks, as the port has found out.
+	// These identify the sender, once the port has authenticated it.
 	service   string // of a call
 	commandID string // of a call
 	tenant    string
@@ -130,7 +130,7 @@ func (x *exchange) refuse(refusal *domain.Error) {
 	wire.WriteError(x.w, refusal)
 }
 
-// passes answers with the refusal, if there is one.
+// passes reports whether refusal is nil, and otherwise answers with it.
 func (x *exchange) passes(refusal *domain.Error) bool {
 	if refusal != nil {
 		x.refuse(refusal)
@@ -155,7 +155,8 @@ func (x *exchange) serveHealth() {
 	}
 }
 
-// serveChannel serves the one request that never ends. Pings watch over it instead of timeouts.
+// serveChannel serves a peer's channel. That request never ends, so it has no timeouts, and pings detect a dead
+// peer instead.
 func (x *exchange) serveChannel() {
 	if x.r.ProtoMajor == 2 {
 		control := http.NewResponseController(x.w)

@@ -11,9 +11,8 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// LocalOnly guards a handler that trusts whoever reaches its loopback port. It
-// keeps out web pages: those on other origins, and those whose name was rebound
-// to loopback.
+// LocalOnly guards a handler that trusts anyone who reaches its loopback port. It refuses requests from web pages
+// of other origins, and from pages that reach loopback through DNS rebinding.
 func LocalOnly(next http.Handler) http.Handler {
 	next = SameOrigin(next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -31,7 +30,8 @@ func LocalOnly(next http.Handler) http.Handler {
 func SameOrigin(next http.Handler) http.Handler {
 	protection := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// The check lets safe methods pass, but a page has no business reading a state or a backup either.
+		// The check allows safe methods, but a page must not read a state or a backup either. So every request is
+		// checked as a POST.
 		if protection.Check(&http.Request{Method: http.MethodPost, Host: r.Host, URL: r.URL, Header: r.Header}) != nil {
 			wire.WriteError(w, domain.ErrForbidden.Withf("this port takes no requests from web pages of other origins"))
 			return
@@ -44,7 +44,7 @@ func SameOrigin(next http.Handler) http.Handler {
 func LoopbackOnly(next http.Handler) http.Handler {
 	next = LocalOnly(next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// Not RemoteAddr, which middleware often takes from a header.
+		// Check the local address, because middleware often sets RemoteAddr from a header.
 		if local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr); !ok || !local.IP.IsLoopback() {
 			wire.WriteError(w, domain.ErrForbidden.Withf("the service has no Authenticate and is not Open, so it answers only on loopback"))
 			return
@@ -53,9 +53,9 @@ func LoopbackOnly(next http.Handler) http.Handler {
 	})
 }
 
-// NoForgery refuses what a page of another origin can post unasked, with the
-// cookies or the certificate of its visitor. For JSON a browser asks first, and
-// only a proxy or middleware before the handler would agree.
+// NoForgery refuses the cross-origin requests that a page can post without a CORS preflight, using its visitor's
+// cookies or certificate. JSON is allowed because it needs a preflight, which only a proxy or middleware in front
+// of the handler could approve.
 func NoForgery(next http.Handler) http.Handler {
 	sameOrigin := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -67,8 +67,8 @@ func NoForgery(next http.Handler) http.Handler {
 	})
 }
 
-// ReadyWithStore fails the readiness check while the store cannot be reached.
-// Commands still pass, and find out for themselves.
+// ReadyWithStore fails the readiness check while the store cannot be reached. Commands are still let through, and
+// fail only if their own calls to the store do.
 func ReadyWithStore(next http.Handler, reachable func() bool) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == wire.PathReady && !reachable() {

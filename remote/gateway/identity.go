@@ -46,7 +46,7 @@ func (x *exchange) command(ref domain.Ref) *message.Command {
 	return &message.Command{Ref: ref, Origin: x.origin, EndUser: !x.internal}
 }
 
-// identifyService believes what another service says in its headers.
+// identifyService takes a calling service's identity from its headers, without verifying it.
 func (x *exchange) identifyService() *domain.Error {
 	header := x.r.Header
 	x.service = header.Get(wire.HeaderService)
@@ -68,7 +68,7 @@ func (x *exchange) identifyService() *domain.Error {
 	return nil
 }
 
-// checkHeaders refuses a header of the contract that would otherwise be ignored.
+// checkHeaders refuses a repeated or unsupported Wow- header, which would otherwise be silently ignored.
 func (x *exchange) checkHeaders() *domain.Error {
 	for name, values := range x.r.Header {
 		switch {

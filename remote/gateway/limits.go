@@ -10,38 +10,38 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// What one port takes at a time.
+// These limit what one port handles at a time.
 const (
 	maxConnections = 16384
-	// spareConnections are accepted beyond those, only to be told that the port is full.
+	// spareConnections are accepted beyond maxConnections, only to be told that the port is full.
 	spareConnections = 256
 	maxRequests      = 32768
-	// maxBulk bounds the bytes of all bodies and answers that are larger than
-	// smallBody. So slow clients can neither fill the memory nor crowd out small commands.
+	// maxBulk limits the total bytes of all bodies and answers that are larger than smallBody. So slow clients can
+	// neither exhaust the memory nor block small commands.
 	maxBulk, smallBody = 256 << 20, 16 << 10
 )
 
-// The sizes of one request, in bytes.
+// These limit the size of one request, in bytes.
 const (
 	maxRequestLine = 4096
-	// maxHeaders has room for a browser's cookies beside a large token, and for the
-	// Wow-Call that a saga makes of the largest principal, ids and wait.
+	// maxHeaders has room for a browser's cookies plus a large token, and for a saga's Wow-Call header with the
+	// largest principal, ids and wait.
 	maxHeaders = 32 << 10
 )
 
-// The times of one request. They hold also if its handler never reads the body:
-// net/http reads what is left of that before it sends the answer.
+// These limit the duration of one request. They apply even if the handler never reads the body, because net/http
+// reads the rest of it before it sends the answer.
 const (
 	headerTimeout       = 10 * time.Second
 	authenticateTimeout = 10 * time.Second
 	// readTimeout is how long a client has to send its whole request.
 	readTimeout = 30 * time.Second
-	// writeTimeout gives it as long again to take the answer, after the longest wait.
+	// writeTimeout covers sending the request, the longest wait, and as long as readTimeout to read the answer.
 	writeTimeout = 2*readTimeout + message.MaxWait
 	idleTimeout  = 2 * time.Minute
 )
 
-// busy refuses a request for which there is no room now.
+// busy returns the error for a request that exceeds the port's current capacity.
 func busy(r *http.Request, reason string) *domain.Error {
 	if r.Method == http.MethodPost {
 		return domain.ErrBusy.Withf("%s", reason)
@@ -49,7 +49,7 @@ func busy(r *http.Request, reason string) *domain.Error {
 	return domain.ErrQueryBusy.Withf("%s", reason)
 }
 
-// withinLimits answers a request whose line or headers are too long.
+// withinLimits checks the length of the request line and the headers, and answers with an error if either is too long.
 func (x *exchange) withinLimits() bool {
 	r := x.r
 	if len(r.Method)+len(r.RequestURI)+len(r.Proto)+len("  ") > maxRequestLine {
@@ -69,7 +69,7 @@ func (x *exchange) withinLimits() bool {
 	return true
 }
 
-// hold takes room for a body or an answer until the exchange ends, or answers that there is none.
+// hold reserves memory for a body or an answer until the exchange ends. If the budget is used up, it answers busy.
 func (x *exchange) hold(size int) bool {
 	if size = bulkOf(size); size == 0 {
 		return true
@@ -87,7 +87,7 @@ func bulkOf(size int) int {
 	if size <= smallBody {
 		return 0
 	}
-	return min(size, maxBulk/4) // or the largest answers would never find room
+	return min(size, maxBulk/4) // otherwise the largest answers would never fit
 }
 
 func errNoBulk(r *http.Request) *domain.Error {

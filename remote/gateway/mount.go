@@ -6,9 +6,9 @@ import (
 	"time"
 )
 
-// Mounted gives a handler in another's server the timeouts of a [Port]: a body
-// cannot stall for ever, and a long wait still gets its answer out. The server's
-// own ReadTimeout stands, as do all its timeouts if middleware hides the connection.
+// Mounted gives a handler in the user's own server the timeouts of a [Port], so that a body cannot stall for ever
+// and a long wait can still write its answer. If the server has a ReadTimeout, that still applies. If middleware
+// hides the connection, all of the server's timeouts do.
 func Mounted(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		control, now := http.NewResponseController(w), time.Now()
@@ -23,8 +23,8 @@ func Mounted(next http.Handler) http.Handler {
 	})
 }
 
-// timedBody lifts the read deadline at its end. If middleware has read the body
-// before, net/http is watching the connection, and the deadline would cancel the request.
+// timedBody clears the read deadline at the end of the body. If middleware has already read the body, net/http is
+// watching the connection, and the deadline would cancel the request.
 type timedBody struct {
 	io.ReadCloser
 	control *http.ResponseController
@@ -33,7 +33,7 @@ type timedBody struct {
 func (b timedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	if err == io.EOF {
-		_ = b.control.SetReadDeadline(time.Time{}) // it could be set
+		_ = b.control.SetReadDeadline(time.Time{}) // setting it worked before
 	}
 	return n, err
 }

@@ -33,8 +33,8 @@ type Port struct {
 	stopped chan struct{}
 }
 
-// Listen opens a port. It takes only TLS if secure is set, and otherwise none.
-// Connections queue until [Port.Serve].
+// Listen opens a port, which accepts only TLS if secure is set, and only plain text otherwise. Connections queue
+// until [Port.Serve] is called.
 func Listen(ctx context.Context, address netip.AddrPort, secure *tls.Config) (*Port, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address.String())
 	if err != nil {
@@ -44,7 +44,7 @@ func Listen(ctx context.Context, address netip.AddrPort, secure *tls.Config) (*P
 }
 
 func newPort(listener net.Listener, secure *tls.Config, connectionLimit, requestLimit int) *Port {
-	listener = netutil.LimitListener(listener, connectionLimit+spareConnections) // beneath TLS, which net/http must see
+	listener = netutil.LimitListener(listener, connectionLimit+spareConnections) // inside TLS, since net/http needs the *tls.Conn
 	if secure != nil {
 		secure = secure.Clone()
 		for _, protocol := range []string{"h2", "http/1.1"} {
@@ -71,7 +71,7 @@ func (p *Port) Serve(handler http.Handler, http2 *http.HTTP2Config, logger *slog
 	p.server = &http.Server{
 		Handler: http.HandlerFunc(p.serveHTTP), Protocols: new(http.Protocols), HTTP2: http2,
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
-		MaxHeaderBytes: 2 * maxHeaders, // beyond the limit, so that the gateway gets to explain it
+		MaxHeaderBytes: 2 * maxHeaders, // above the gateway's limit, so that the gateway writes the error
 		ErrorLog:       log.New(&errorLog{logger, rate.Sometimes{Interval: faultInterval}}, "", 0),
 		BaseContext:    func(net.Listener) context.Context { return base },
 		ConnContext:    p.connections.opened, ConnState: p.connections.changed,
@@ -98,7 +98,7 @@ func (p *Port) serveHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Connection", "close") // over HTTP/2, net/http makes that a GOAWAY
 	}
 	switch {
-	case isHealthCheck(r): // a node that is full is not to be restarted for it
+	case isHealthCheck(r): // failing the check could get a busy node restarted
 		(*handler).ServeHTTP(w, r)
 	case surplus:
 		wire.WriteError(w, busy(r, "the port has too many connections"))
@@ -121,8 +121,8 @@ func (p *Port) Close(ctx context.Context) {
 	}
 	p.cutOff() // net/http does not notice a closed connection while a request's body is unread
 	<-p.stopped
-	// When an HTTP/2 connection ends with a stream open, net/http sets its idle timer
-	// anew. That keeps the server in memory for minutes, and must not keep the node.
+	// When an HTTP/2 connection ends with a stream open, net/http restarts its idle timer. That keeps the server in
+	// memory for minutes, so drop the server's references to the node.
 	p.handler.Store(nil)
 	p.server.ErrorLog.SetOutput(io.Discard)
 }

@@ -9,10 +9,9 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// route serves /context/aggregate[/id]/command, /context/aggregate/id/state
-// and /context/views/projection[/key].
-// It reads the path itself, since an id may hold what a ServeMux would clean away.
-// Like one, it leaves the route in the request's Pattern, for telemetry.
+// route serves /context/aggregate[/id]/command, /context/aggregate/id/state and /context/views/projection[/key]. It
+// parses the path itself, because a ServeMux cleans paths and could change an id. Like a ServeMux, it sets the
+// request's Pattern, for telemetry.
 func (x *exchange) route() {
 	document, path := x.Documents[x.r.URL.Path], segments(x.r.URL)
 	switch {
@@ -49,17 +48,17 @@ func (x *exchange) checkPath() *domain.Error {
 	return nil
 }
 
-// segments splits a path before it decodes it, so that an escaped slash parts nothing.
-// EscapedPath would not do: it forgets the client's escapes if one other character lacks its own.
+// segments splits a path before decoding it, so that an escaped slash is not a separator. It cannot use
+// EscapedPath, which discards the client's escapes if any other character was left unescaped.
 func segments(u *url.URL) []string {
 	const most = 5 // the last holds the rest of a row's key
-	// Without RawPath, decoding has made no slash. Middleware that rewrites Path leaves a stale one.
+	// If RawPath is empty, the path had no escaped slash. If middleware has rewritten Path, RawPath is stale.
 	if decoded, _ := url.PathUnescape(u.RawPath); u.RawPath == "" || decoded != u.Path {
 		return strings.SplitN(strings.TrimPrefix(u.Path, "/"), "/", most)
 	}
 	path := strings.SplitN(strings.TrimPrefix(u.RawPath, "/"), "/", most)
 	for i := range path {
-		path[i], _ = url.PathUnescape(path[i]) // the whole of it decoded
+		path[i], _ = url.PathUnescape(path[i]) // cannot fail, since the whole path decoded
 	}
 	return path
 }
@@ -81,7 +80,7 @@ func (x *exchange) serveDocument(document func() ([]byte, error)) {
 
 func (x *exchange) notFound() { wire.WriteStatus(x.w, http.StatusNotFound, "there is no such route") }
 
-// allow answers a request with another method than the route's.
+// allow reports whether the request has the route's method, and otherwise answers 405.
 func (x *exchange) allow(method string) bool {
 	if x.r.Method == method || method == http.MethodGet && x.r.Method == http.MethodHead {
 		return true
@@ -91,8 +90,8 @@ func (x *exchange) allow(method string) bool {
 	return false
 }
 
-// allowRead answers a request that is no read of JSON. No shared cache may keep
-// what comes of one that is, not even a 404: the next tenant would be given it.
+// allowRead reports whether the request is a GET that accepts JSON, and otherwise answers with an error. It forbids
+// shared caches to keep the response, even a 404, because they would serve it to another tenant.
 func (x *exchange) allowRead() bool {
 	x.w.Header().Set("Cache-Control", "private, no-cache")
 	if !x.allow(http.MethodGet) {
@@ -102,7 +101,7 @@ func (x *exchange) allowRead() bool {
 	return ok
 }
 
-// answerRead sends what a read has found, if there is room to keep it for a slow client.
+// answerRead sends the result of a read, if memory can be reserved to hold it for a slow client.
 func (x *exchange) answerRead(body []byte) {
 	if x.hold(len(body)) {
 		wire.Write(x.w, http.StatusOK, wire.TypeJSON, body)

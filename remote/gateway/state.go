@@ -22,7 +22,7 @@ import (
 // minVersionWait is how long a read waits for the version that it asks for.
 const minVersionWait = 2 * time.Second
 
-// stateQuery is the parameter of a state read, if it has one.
+// stateQuery holds the optional parameter of a state read.
 type stateQuery struct {
 	past       *message.Moment
 	minVersion int64

@@ -12,7 +12,7 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// Views is the rows of a node's projections, as JSON.
+// Views reads the rows of a node's projections, as JSON.
 type Views interface {
 	// Publishes reports whether a projection has opted in to being served.
 	Publishes(context, name string) bool

@@ -16,16 +16,17 @@ import (
 )
 
 const (
-	// What may wait for one node, and how many nodes may have something waiting.
-	// A signal beyond that is dropped, and its wait times out.
+	// These limit the signals queued for one node, and the number of nodes with a queue. A signal beyond the limits
+	// is dropped, and its wait times out.
 	maxQueued, maxQueuedBytes, maxNodes = 16384, 16 << 20, 1024
 
-	// timeout is generous: a post that is given up costs its waits their end, and a slow one holds up only its own node.
+	// timeout is generous, because a post that times out loses its signals, while a slow one delays only those for
+	// the same node.
 	timeout = message.DefaultWait
 )
 
-// Sender posts signals. Those for one node go in order, and all that gather
-// during one post go with the next. They need no slot of a channel.
+// Sender posts signals. Those for one node are sent in order, and those that accumulate during one post go with the
+// next. They do not use a channel's slots.
 type Sender struct {
 	service string
 	scheme  string

@@ -17,7 +17,7 @@ import (
 	"github.com/troupe/troupe/internal/message"
 )
 
-// Call is what one service tells another of a command, in [HeaderCall].
+// Call is the metadata that one service sends to another with a command, in [HeaderCall].
 type Call struct {
 	CommandID string
 	Tenant    string
@@ -79,8 +79,8 @@ func (c *Call) Encode() string {
 	return base64.RawURLEncoding.EncodeToString(w.Nullable(`,"actingTenant":`, c.Tenant).Raw("}"))
 }
 
-// DecodeCall reads the value of [HeaderCall] that a service sent. It drops a
-// wait whose client is not that service's own.
+// DecodeCall parses the value of [HeaderCall] that a service sent. It drops a wait whose client is waiting at a
+// different service.
 func DecodeCall(value, service string) (Call, error) {
 	data, err := base64.RawURLEncoding.DecodeString(value)
 	if err != nil {
@@ -116,16 +116,16 @@ func decodeAnyCall(data []byte) (c call, _ error) {
 	return c, err
 }
 
-// MaxTraceHeader bounds what a client can have stored and sent on with each call.
+// MaxTraceHeader limits the size of a trace header, since it is stored and passed on with each call.
 const MaxTraceHeader = 1024
 
 var (
 	traceParent    = regexp.MustCompile(`^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$`)
-	reservedParent = regexp.MustCompile(`^ff|-0{16,}-`) // that version, or an id of zeros
+	reservedParent = regexp.MustCompile(`^ff|-0{16,}-`) // version ff, or an id of zeros
 )
 
-// ReadTrace returns the trace context of a request. As W3C asks, it drops what
-// is invalid, and all else with an invalid parent.
+// ReadTrace returns the trace context of a request. As the W3C standard requires, it drops an invalid header, and
+// drops all of them if the parent is invalid.
 func ReadTrace(header http.Header) domain.Trace {
 	parents := header["Traceparent"]
 	if len(parents) != 1 || !traceParent.MatchString(parents[0]) || reservedParent.MatchString(parents[0]) {

@@ -36,7 +36,7 @@ const (
 	TypeEventStream = "text/event-stream"
 )
 
-// The paths that are not an aggregate's.
+// These paths do not belong to an aggregate.
 const (
 	PathHealth    = "/healthz"
 	PathReady     = "/readyz"
@@ -52,7 +52,7 @@ const maxServiceName = 253
 
 var entityTag = regexp.MustCompile(`^"(0|[1-9][0-9]*)(?:-[0-9A-Fa-f]+)?"$`)
 
-// IsServiceName reports whether name can stand in [HeaderService].
+// IsServiceName reports whether name is a valid value for [HeaderService].
 func IsServiceName(name string) bool {
 	for i, c := range []byte(name) {
 		if ('a' > c || c > 'z') && ('A' > c || c > 'Z') && ('0' > c || c > '9') && (i == 0 || c != '.' && c != '_' && c != '-') {
@@ -108,7 +108,7 @@ func ParseIfMatch(values []string) (version *int64, wildcard bool, err error) {
 // FormatIfMatch writes an expected version.
 func FormatIfMatch(version int64) string { return `"` + strconv.FormatInt(version, 10) + `"` }
 
-// ParseWaitTimeout reads [HeaderWaitTimeout], and lowers it to limit.
+// ParseWaitTimeout parses [HeaderWaitTimeout], and caps it at limit.
 func ParseWaitTimeout(value string, limit time.Duration) (time.Duration, error) {
 	var timeout time.Duration
 	if value = strings.TrimSpace(value); isShortTimeout(value) {
@@ -144,7 +144,7 @@ func FormatWaitTimeout(timeout time.Duration) string {
 	return strconv.FormatInt(milliseconds, 10) + "ms"
 }
 
-// Scope is the value of [HeaderScope]. What it leaves out is empty.
+// Scope is the value of [HeaderScope]. Omitted members are empty.
 type Scope = message.Scope
 
 // ParseScope reads the values of [HeaderScope], an RFC 8941 dictionary.

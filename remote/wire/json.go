@@ -23,15 +23,14 @@ func (s nullable) MarshalJSONTo(encoder *jsontext.Encoder) error {
 	return encoder.WriteToken(jsontext.String(string(s)))
 }
 
-// marshal encodes one of this package's types. That cannot fail: their raw
-// parts were checked where they came in, and what is not UTF-8, such as a
-// refused id that is echoed, gets replacement characters.
+// marshal encodes one of this package's types. It cannot fail: raw JSON in them was validated on input, and invalid
+// UTF-8, as in a refused id that is echoed, gets replacement characters.
 func marshal(v any) []byte {
 	data, _ := json.Marshal(v, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 	return data
 }
 
-// measuredByServer is a size of answer up to which net/http adds the length itself, more cheaply.
+// measuredByServer is the size up to which net/http sets an answer's Content-Length itself, which is cheaper.
 const measuredByServer = 1 << 10
 
 var newline = []byte("\n")

@@ -5,12 +5,11 @@ import (
 	"time"
 )
 
-// Liveness returns the settings with which either end of an HTTP/2 connection
-// drops it when the other has been silent, or has not read, for timeout. By
-// default a dead connection would be used for ever.
+// Liveness returns HTTP/2 settings that drop a connection once the other end has been silent, or has not read, for
+// timeout. They work for both client and server. By default a dead connection would be used for ever.
 //
-// Pings are answered by the connection's reader, whatever commands do. They go
-// out early, to leave a busy peer most of the time for its answer.
+// The connection's reader answers pings, so slow commands do not delay them. A ping is sent early, to leave a busy
+// peer most of the timeout for its answer.
 func Liveness(timeout time.Duration) *http.HTTP2Config {
 	return &http.HTTP2Config{SendPingTimeout: timeout / 4, PingTimeout: timeout - timeout/4, WriteByteTimeout: timeout}
 }

@@ -36,7 +36,7 @@ var standardMembers = []string{
 	"instance", "requestId", "traceId", "errors",
 }
 
-// WriteStatus answers with a problem that HTTP alone explains, and so has no code.
+// WriteStatus answers with a problem that has only an HTTP status, and no error code.
 func WriteStatus(w http.ResponseWriter, status int, detail string) {
 	writeProblem(w, &problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail, Retry: domain.RetryNone})
 }
@@ -116,7 +116,7 @@ func ReadProblem(status int, header http.Header, body []byte) message.Outcome {
 	unreadable := strictjson.UnmarshalMessage(body, &p)
 	if unreadable != nil {
 		p = problem{}
-		if jsontext.Value(body).Kind() == '{' { // and so it is no proxy's page
+		if jsontext.Value(body).Kind() == '{' { // so it is not a proxy's error page
 			p.Detail = "the answer is unreadable: " + unreadable.Error()
 		}
 	}

@@ -59,7 +59,7 @@ type resultError struct {
 	Message    string             `json:"message"`
 	Violations []domain.Violation `json:"violations"`
 	Extensions jsontext.Value     `json:"extensions"`
-	// Status is troupe's addition: a signal has no problem around it to say it.
+	// Status is troupe's addition to the format, because a signal has no enclosing problem that gives the status.
 	Status int `json:"status,omitzero"`
 }
 
@@ -72,7 +72,7 @@ func (r *result) outcome() (message.Outcome, error) {
 	if (r.Status == succeeded) != (r.Error == nil) {
 		return message.Outcome{}, errors.New("the result's status and error disagree")
 	}
-	if r.Error != nil && r.Error.Code == "" { // or it would pass for a domain's rejection
+	if r.Error != nil && r.Error.Code == "" { // otherwise it would look like a domain's rejection
 		return message.Outcome{}, errors.New("the result's error lacks its code")
 	}
 	outcome := message.Outcome{Result: domain.Result{
@@ -101,7 +101,7 @@ func (r *result) outcome() (message.Outcome, error) {
 	return outcome, nil
 }
 
-// statusOr returns status if it is that of an error, and otherwise a fitting one.
+// statusOr returns status if it is an error status, and otherwise the default for a rejection or a failure.
 func statusOr(status int, isRejection bool) int {
 	switch {
 	case status >= http.StatusBadRequest && status <= 599:

@@ -9,7 +9,7 @@ import (
 	"github.com/troupe/troupe/internal/base/schema"
 )
 
-// The schemas of answers come from the types that write them, so the two cannot part.
+// The schemas of answers are derived from their Go types, so the two cannot diverge.
 
 func describe[T any](set *schema.Set) *schema.Schema {
 	return set.Message("wow", reflect.TypeFor[T](), map[reflect.Type]schema.Schema{

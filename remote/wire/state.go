@@ -27,7 +27,7 @@ type stateRecord struct {
 	State         jsontext.Value   `json:"state"`
 }
 
-// EncodeState writes the answer to a state read, with its final newline, which its tag covers too.
+// EncodeState encodes the answer to a state read. It includes the final newline, because the ETag covers that too.
 func EncodeState(ref domain.Ref, state *message.State) []byte {
 	return append(marshal(&stateRecord{
 		Tenant: ref.Tenant, ID: ref.ID, Version: state.Version, Owner: nullable(state.Owner), Space: nullable(state.Space),
@@ -36,8 +36,8 @@ func EncodeState(ref domain.Ref, state *message.State) []byte {
 	}), '\n')
 }
 
-// DecodeState reads the answer to a state read. A state is whatever its service's
-// own code made of the events, so the limits of a body do not hold for it.
+// DecodeState parses the answer to a state read. A state comes from the service's own code, so the limits on a
+// command's body do not apply to it.
 func DecodeState(data []byte) (*message.State, error) {
 	var record stateRecord
 	if err := strictjson.UnmarshalKnown(data, &record); err != nil {

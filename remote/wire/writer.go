@@ -11,8 +11,8 @@ import (
 	"github.com/troupe/troupe/internal/message"
 )
 
-// EncodeResult writes an outcome as a command result. Every command over HTTP gets
-// one, and encoding it by reflection took as long as deciding and storing the command.
+// EncodeResult encodes an outcome as a command result. It avoids reflection, which would take as long as deciding
+// and storing the command, on every command over HTTP.
 func EncodeResult(outcome *message.Outcome) []byte {
 	return writeResult(make(strictjson.Writer, 0, 576), outcome)
 }

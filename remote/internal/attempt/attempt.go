@@ -28,7 +28,7 @@ import (
 const (
 	// maxAnswer bounds the body of an answer, which may hold a large state.
 	maxAnswer = 64 << 20
-	// silentConnects is for how many connect timeouts an open connection may show no life.
+	// silentConnects is how long an open connection may be unresponsive, as a multiple of the connect timeout.
 	silentConnects = 5
 )
 
@@ -37,13 +37,12 @@ type Sender struct {
 	client         http.Client
 	owned          *http.Transport // nil with a user's client
 	connectTimeout time.Duration
-	checks         *async.Tasks // of its pools
+	checks         *async.Tasks // the health checks of its pools
 	batches        bool
 }
 
-// NewSender returns a sender that uses a copy of client or, if that is nil, a
-// client of its own that keeps up to idle connections to each host, and uses
-// secure, which may be nil, for https.
+// NewSender returns a sender that uses a copy of client. If client is nil, it makes its own, which keeps up to idle
+// connections to each host and uses secure, which may be nil, for https.
 func NewSender(client *http.Client, secure *tls.Config, connectTimeout time.Duration, idle int) *Sender {
 	s := &Sender{connectTimeout: connectTimeout, checks: async.NewTasks()}
 	if client != nil {
@@ -85,7 +84,7 @@ func (s *Sender) Close() {
 	}
 }
 
-// Request is what to send, apart from where.
+// Request is a request without its destination.
 type Request struct {
 	Method string
 	// Target is the escaped path, with any query.
@@ -122,7 +121,7 @@ func (s *Sender) exchange(ctx context.Context, baseURL string, r *Request, body 
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	// A user's transport may report nothing. Then all counts as sent.
+	// A user's transport may not call the trace hooks. The request then counts as sent.
 	var connecting, connected atomic.Bool
 	connecting.Store(s.owned != nil)
 	connectTimer := time.AfterFunc(s.connectTimeout, func() {
@@ -178,7 +177,7 @@ func unanswered(cause error) *domain.Error {
 	return domain.ErrUnknown.Withf("the request was sent, and no whole answer came").WithCause(cause)
 }
 
-// Scheme returns that of a port which is reached with the given TLS config, or with none.
+// Scheme returns the URL scheme for a TLS config, which may be nil.
 func Scheme(secure *tls.Config) string {
 	if secure == nil {
 		return "http"

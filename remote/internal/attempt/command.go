@@ -20,7 +20,8 @@ func ForCommand(contract *domain.Contract, cmd *message.Command) (*Request, *dom
 	if !ok {
 		return nil, wire.BadGateway("the contract of %s lists no route for this request", contract)
 	}
-	// What cannot be a header or one segment of a path is refused here, in the target's words.
+	// An id that cannot be sent as a header or a path segment is refused here, with the error that the target would
+	// return.
 	if refusal := message.CheckRequestID(cmd.RequestID); refusal != nil {
 		return nil, refusal
 	}
@@ -40,8 +41,7 @@ func ForCommand(contract *domain.Contract, cmd *message.Command) (*Request, *dom
 	return r, nil
 }
 
-// Outcome returns that of an attempt to send cmd. If no result came, it still
-// names the command.
+// Outcome returns the outcome of an attempt to send cmd. It identifies the command even if no result came.
 func Outcome(cmd *message.Command, answer Answer, err *domain.Error) message.Outcome {
 	if err == nil {
 		outcome := wire.ReadAnswerTo(cmd, answer.Status, answer.Header, answer.Body)

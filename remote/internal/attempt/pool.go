@@ -16,11 +16,11 @@ import (
 )
 
 const (
-	// avoidance is how long an instance that stayed silent is tried last, and
-	// briefAvoidance one that refused the connection.
+	// avoidance is how long an instance is tried last after it has timed out, and briefAvoidance after it has
+	// refused a connection.
 	avoidance, briefAvoidance = 30 * time.Second, time.Second
-	// While an attempt is overdue, an instance that was not heard for as long gets a
-	// health check. One that shows no life during checkTimeout is frozen or cut off.
+	// While an attempt is overdue, each instance that has not answered for that long gets a health check. One that
+	// does not respond within checkTimeout is frozen or unreachable.
 	overdue      = 500 * time.Millisecond
 	checkTimeout = 1500 * time.Millisecond
 )
@@ -60,8 +60,8 @@ func isAhead(t time.Time) bool { return !t.IsZero() && time.Until(t) > 0 }
 // NewPool returns a pool that learns of its instances from [Pool.Order].
 func (s *Sender) NewPool() *Pool { return &Pool{sender: s, instances: map[string]*instance{}} }
 
-// Order says in which order to try the instances: each call starts at the next
-// one, and those to avoid come last.
+// Order returns the order in which to try the instances. It rotates them with each call, and puts the avoided ones
+// last.
 func (p *Pool) Order(urls []string) []string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -73,7 +73,7 @@ func (p *Pool) Order(urls []string) []string {
 			first = append(first, url)
 		}
 	}
-	// Each group turns by itself, or the neighbour of an avoided instance would get its share too.
+	// Each group rotates separately. Otherwise the neighbour of an avoided instance would get a double share.
 	order := make([]string, 0, len(urls))
 	for _, group := range [][]string{first, last} {
 		for i := range group {
@@ -89,7 +89,7 @@ func (p *Pool) Order(urls []string) []string {
 	return order
 }
 
-// Next returns the instance to try after one that failed: another, unless that is worse.
+// Next returns the instance to try after one that failed. It picks a different one, unless all others are avoided.
 func (p *Pool) Next(urls []string, failed string) string {
 	if len(urls) == 1 {
 		return urls[0]
@@ -167,7 +167,7 @@ func (p *Pool) attempt(ctx context.Context, to *instance, timeout time.Duration,
 		to.avoidUntil = now.Add(briefAvoidance)
 	}
 	if err != nil && errors.Is(context.Cause(attempt), errFrozen) {
-		err = err.WithCause(errFrozen) // or it would pass for the caller's own cancellation
+		err = err.WithCause(errFrozen) // otherwise it would look like the caller's own cancellation
 	}
 	return err
 }
@@ -179,8 +179,8 @@ func (p *Pool) avoid(i *instance) {
 	i.avoidUntil = time.Now().Add(avoidance)
 }
 
-// watch checks on all instances until an overdue attempt ends. Its own may only
-// be waiting for a frozen one, which the repeat must not go to.
+// watch checks the health of all instances until an overdue attempt ends. The attempt's own instance may just be
+// waiting for a frozen peer, and the retry must not go to that peer.
 func (p *Pool) watch(attempt context.Context) {
 	for ok := true; ok; ok = async.Sleep(attempt, overdue/5) {
 		p.mu.Lock()
@@ -193,8 +193,8 @@ func (p *Pool) watch(attempt context.Context) {
 	}
 }
 
-// check takes any answer for life, and a refusal too: a node that stops closes
-// its port before it has answered all.
+// check counts any answer as a sign of life. A refused connection counts too, because a stopping node closes its
+// port before it has answered all its requests.
 func (p *Pool) check(ctx context.Context, url string, i *instance) {
 	start := time.Now()
 	_, err := p.sender.Send(ctx, url, &Request{Method: http.MethodGet, Target: wire.PathHealth, Header: http.Header{}}, checkTimeout)
@@ -207,7 +207,7 @@ func (p *Pool) check(ctx context.Context, url string, i *instance) {
 	}
 	i.avoidUntil = time.Now().Add(avoidance)
 	for _, other := range p.instances {
-		if !other.avoided() && other.heard.After(start.Add(-overdue)) { // else the trouble may be here
+		if !other.avoided() && other.heard.After(start.Add(-overdue)) { // if none is healthy, the fault may be on our side
 			for cancel := range i.open {
 				(*cancel)(errFrozen)
 			}

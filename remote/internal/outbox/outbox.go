@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// keepBufferBelow is the size of a buffer beyond which it is not used again.
+	// keepBufferBelow is the capacity above which a buffer is dropped instead of reused.
 	keepBufferBelow = 256 << 10
 	// fullWrite is the size from which a write goes out without waiting for more lines.
 	fullWrite = 16 << 10
@@ -63,8 +63,8 @@ func (o *Outbox) take(spare []byte) (lines []byte) {
 		o.filled.Wait()
 	}
 	if len(o.pending) < fullWrite {
-		// Let those who are about to put do so. The scheduler favours a goroutine that
-		// was just woken, so each line would get a system call of its own.
+		// Yield, so that other goroutines can add their lines first. The scheduler favours a goroutine that was
+		// just woken, so otherwise each line would get its own system call.
 		o.mu.Unlock()
 		runtime.Gosched()
 		o.mu.Lock()

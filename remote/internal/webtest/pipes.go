@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// Listener takes connections in memory, on which a synctest bubble can block.
+// Listener accepts in-memory connections, which work inside a synctest bubble.
 type Listener struct {
 	conns  chan net.Conn
 	closed chan struct{}

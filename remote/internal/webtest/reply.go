@@ -1,6 +1,5 @@
-// Package webtest is what the tests of the HTTP packages share: plain requests,
-// stand-ins for other servers, and a network in memory. It writes and reads the
-// wire format by itself, so that it checks package wire instead of echoing it.
+// Package webtest has helpers for the tests of the HTTP packages: plain requests, fakes of other servers, and an
+// in-memory network. It has its own code for the wire format, so that it checks package wire independently.
 package webtest
 
 import (
@@ -16,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Header holds a request's headers. A line break parts the values of a repeated
-// one, and [Absent] removes one.
+// Header holds a request's headers. A line break separates the values of a repeated header, and [Absent] removes a
+// header.
 type Header map[string]string
 
 // Absent is the value of a header that is not sent.
@@ -34,8 +33,8 @@ func (h Header) With(name, value string) Header {
 	return all
 }
 
-// Call returns the headers of a call from the service "sales". Members, if any,
-// are further ones of Wow-Call, each with a comma before it.
+// Call returns the headers of a call from the service "sales". The argument members holds any further JSON members
+// of Wow-Call, each preceded by a comma.
 func Call(commandID, members string) Header {
 	call := fmt.Sprintf(`{"format":1,"commandId":%q,"tenantId":"(0)","causation":{"correlationId":"root"}%s}`, commandID, members)
 	return Header{"Wow-Service": "sales", "Wow-Call": base64.RawURLEncoding.EncodeToString([]byte(call))}
@@ -128,8 +127,8 @@ func (r Reply) Is(status int, members Members) Reply {
 	return r
 }
 
-// IsProblem asserts that the reply is a well-formed problem that gives nothing
-// away. An empty code stands for a problem that has none.
+// IsProblem asserts that the reply is a well-formed problem that leaks no internal detail. An empty code stands for
+// a problem that has none.
 func (r Reply) IsProblem(status int, code, retry string) Reply {
 	r.tb.Helper()
 	members := Members{"status": status, "retry": retry, "type": "about:blank", "code": nil}

@@ -22,7 +22,7 @@ type Seen struct {
 	Text string // its body
 }
 
-// StandIn is a server that is not troupe's, and keeps what it is sent.
+// StandIn is a fake server that records the requests that it gets.
 type StandIn struct {
 	// URL is set by [Serve].
 	URL string
@@ -51,9 +51,9 @@ func Serve(tb testing.TB, answers ...http.HandlerFunc) *StandIn {
 // ServeHTTP implements [http.Handler].
 func (s *StandIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Path == wire.PathHealth {
-		return // whatever it does with requests, it is alive
+		return // it always passes health checks
 	}
-	body, _ := io.ReadAll(r.Body) // a test sees what is missing
+	body, _ := io.ReadAll(r.Body) // a truncated body fails the test's own checks
 	s.mu.Lock()
 	answer := s.answers[min(len(s.seen), len(s.answers)-1)]
 	s.seen = append(s.seen, Seen{r.Clone(r.Context()), string(body)})
@@ -115,7 +115,7 @@ func Ended(status int, code, retry, result, stage string) http.HandlerFunc {
 // HangUp drops the connection, or resets the stream, without an answer.
 func HangUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 
-// Silence answers nothing for as long as the client stays.
+// Silence blocks without answering until the client disconnects.
 func Silence(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 
 // Frozen is a server that answers nothing, not even a health check.
@@ -124,7 +124,7 @@ var Frozen = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 	Silence(w, r)
 })
 
-// Halfway starts a successful answer, and leaves the rest to then.
+// Halfway writes the start of a successful answer, and then calls the given handler.
 func Halfway(then http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Length", "100")
@@ -134,8 +134,8 @@ func Halfway(then http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-// Refusing returns the URL of a port that refuses connections. The test holds
-// the port without listening on it, so nobody else can come to listen there.
+// Refusing returns the URL of a port that refuses connections. The test binds the port without listening on it, so
+// that nobody else can listen there.
 func Refusing(tb testing.TB) string {
 	tb.Helper()
 	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
