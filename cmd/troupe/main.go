@@ -1,5 +1,5 @@
-// Troupe operates services that run on troupe: it sends them commands in bulk,
-// looks into and frees what is stuck, and checks, copies and restores their stores.
+// Troupe operates services that run on troupe. It sends them commands in bulk, inspects and resumes stuck work, and
+// verifies, copies and restores their stores.
 package main
 
 import (

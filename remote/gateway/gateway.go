@@ -73,7 +73,7 @@ type exchange struct {
 	bulk     *async.Limit
 	held     int // bytes reserved from bulk, for the body or the answer
 
-	// These identify the sender, once the port has authenticated it.
+	// These describe the sender, once the port has identified it.
 	service   string // of a call
 	commandID string // of a call
 	tenant    string

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// Receive waits for a value until ctx ends. If ctx cannot end, it spares the
-// select, which costs more than a plain receive.
+// Receive waits for a value until ctx ends. If ctx can never end, it skips the select, which costs more than a
+// plain receive.
 func Receive[T any](ctx context.Context, from <-chan T) (value T, received bool) {
 	done := ctx.Done()
 	if done == nil {
@@ -35,10 +35,10 @@ func Await(ctx context.Context, done <-chan struct{}) error {
 	}
 }
 
-// Sleep waits for d, and reports whether ctx lasted that long.
+// Sleep waits for d, and reports whether ctx is still live afterwards. It returns early if ctx ends.
 func Sleep(ctx context.Context, d time.Duration) bool {
-	// Troupe sets no timer that is already due. In a synctest bubble, two of those
-	// at once crash Go 1.26's race detector.
+	// Never set a timer that is already due. In a synctest bubble, two such timers at once crash Go 1.26's race
+	// detector.
 	if d <= 0 {
 		return ctx.Err() == nil
 	}

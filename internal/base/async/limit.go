@@ -6,8 +6,7 @@ import "sync/atomic"
 // once. It is safe for concurrent use.
 type Limit struct {
 	maxCount, maxBytes uint64
-	// used packs the closed flag, the count and the bytes, so that one
-	// compare-and-swap admits on all three.
+	// used packs the closed flag, the count and the bytes, so that one compare-and-swap checks and updates all three.
 	used    atomic.Uint64
 	drained chan struct{}
 }
@@ -21,7 +20,7 @@ const (
 	maxLimitBytes = 1<<countShift - 1
 )
 
-// NewLimit returns a limit of count pieces of work and of bytes in all.
+// NewLimit returns a limit of count pieces of work, with a total size of bytes.
 func NewLimit(count int, bytes int64) *Limit {
 	return &Limit{
 		maxCount: uint64(min(max(count, 0), MaxLimitCount)),

@@ -23,8 +23,7 @@ func NewTasks() *Tasks {
 // Context ends when the tasks are stopped.
 func (t *Tasks) Context() context.Context { return t.ctx }
 
-// Go runs task on a goroutine of its own, and reports whether it did: after
-// [Tasks.Stop] it does not.
+// Go runs task on its own goroutine. After [Tasks.Stop] it does nothing and returns false.
 func (t *Tasks) Go(task func(ctx context.Context)) bool {
 	if !t.running.Acquire(0) {
 		return false

@@ -8,7 +8,7 @@ import (
 	"github.com/troupe/troupe/internal/base/strictjson"
 )
 
-// Codec takes values of one user type to JSON and back, as pointers.
+// Codec encodes and decodes one user type as JSON. Values are passed as pointers.
 type Codec struct {
 	Type        reflect.Type
 	flat, plain bool
@@ -48,7 +48,7 @@ func (c *Codec) Holds(value any) bool { return c.is(value) }
 // Flat reports whether values of the type share no memory, and equal their decoded copies.
 func (c *Codec) Flat() bool { return c.flat }
 
-// Plain reports whether nothing can be changed through a copy of a value of the type.
+// Plain reports whether a shallow copy of a value of the type is independent of the original.
 func (c *Codec) Plain() bool { return c.plain }
 
 // Encode returns the JSON of a value that the codec holds.
@@ -62,7 +62,7 @@ func (c *Codec) EncodeBody(value any) ([]byte, error) {
 	return c.encode(value)
 }
 
-// EncodeExact is Encode for a value that must come back just as it is, and fails if it would not.
+// EncodeExact is like Encode, but fails if the value would not survive the round trip unchanged.
 func (c *Codec) EncodeExact(value any) ([]byte, error) {
 	if c.flat {
 		return c.encode(value)
@@ -78,10 +78,9 @@ func (c *Codec) DecodeInto(data []byte, value any) error {
 	return c.decode(data, value)
 }
 
-// Decode returns the value that data encodes. Handlers only ever see such
-// values, so they act alike on every node, live and in replay. If the value
-// that data was made from is at hand, pass it as source: it saves the decoding
-// where the two cannot differ.
+// Decode returns the value that data encodes. Handlers see only decoded values, so they behave the same on every
+// node, live and in replay. If you have the value that data was encoded from, pass it as source. For a flat type,
+// Decode then returns it without decoding.
 func (c *Codec) Decode(data []byte, source any) (any, error) {
 	if c.flat && c.is(source) {
 		return source, nil
@@ -93,7 +92,7 @@ func (c *Codec) Decode(data []byte, source any) (any, error) {
 	return value, nil
 }
 
-// isPlain reports whether nothing can be changed through a copy of a value of t.
+// isPlain reports whether a shallow copy of a value of t is independent of the original.
 func isPlain(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface:

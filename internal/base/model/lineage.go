@@ -9,11 +9,11 @@ import (
 	"github.com/troupe/troupe/internal/base/strictjson"
 )
 
-// Lineage is a stored type, an event or a timer, with all the names and shapes
-// that it has had. It never changes: evolving one makes another.
+// Lineage is a stored type, an event or a timer, with all the names and shapes that it has had. It is immutable:
+// evolving one makes another.
 type Lineage struct {
-	Codec // of today's shape
-	// Stored is today's name, followed by "@" and the revision from 2 on.
+	Codec // for the current revision
+	// Stored is the current name, followed by "@" and the revision if that is 2 or more.
 	Name, Stored string
 	Revision     int
 	// FirstName is the name before any rename.
@@ -31,8 +31,7 @@ func NewLineage[T any](name string) *Lineage {
 	return l
 }
 
-// Evolve returns the lineage that goes on from l under a name and revision, in
-// the shape that upcast gives.
+// Evolve returns the successor of l, with the given name and revision, and with the type that upcast returns.
 func Evolve[Old, New any](l *Lineage, name string, revision int, upcast func(Old) New) *Lineage {
 	next := NewLineage[New](name)
 	next.Revision, next.FirstName, next.Faults = revision, l.FirstName, slices.Concat(l.Faults, next.Faults)

@@ -25,13 +25,12 @@ type Aggregate struct {
 	Published []*Lineage
 }
 
-// TimerCommand starts the name of the command that a timer fires. The timer's
-// stored name follows.
+// TimerCommand is the prefix of the command that a timer fires. The timer's stored name follows it.
 const TimerCommand = "wow.timer."
 
 // Decider decides one command.
 type Decider struct {
-	// Type is that of the body, and Decode is as in [Codec].
+	// Type is the body's type, and Decode is as in [Codec].
 	Type   reflect.Type
 	Decode func(data []byte, source any) (any, error)
 	// Validate refuses a body with all its faults, and is nil for a timer. Unless HasRules, it only finds what Decode would.
@@ -71,8 +70,8 @@ const ReplyKind = "wow.reply"
 // IsReply reports whether Value points to a reply.
 func (e Event) IsReply() bool { return e.Kind == ReplyKind }
 
-// Timer says which instance of a timer is meant, and when it is due: After the
-// command was decided, unless At is set.
+// Timer identifies an instance of a timer, and says when it is due. That is At if it is set, and otherwise After
+// from the time when the command was decided.
 type Timer struct {
 	Key   string
 	After time.Duration
@@ -93,8 +92,8 @@ const PerOwnerSuffix = "-per-owner"
 // Subscription is a saga or, if it has a Revision, a projection.
 type Subscription struct {
 	Context, Name string
-	// Events are those that it handles, and Calls the commands that it may call,
-	// each as "context.aggregate.name".
+	// Events lists the events that it handles, and Calls the commands that it may call, each as
+	// "context.aggregate.name".
 	Events, Calls []string
 	Revision      int
 	// Row is nil unless troupe keeps the rows.

@@ -17,7 +17,7 @@ func Catch(f func() error) (err error) {
 	return f()
 }
 
-// panicError keeps its stack for the log, and out of its text.
+// panicError is a recovered panic. Its stack is for the log, and is left out of its text.
 type panicError struct {
 	value any
 	stack []byte
@@ -25,7 +25,7 @@ type panicError struct {
 
 func (p *panicError) Error() string { return fmt.Sprintf("panic: %v", p.value) }
 
-// Explain returns what to log of an error: with the stack, if a panic is its cause.
+// Explain formats an error for the log. It adds the stack if a panic caused the error.
 func Explain(err error) string {
 	if p, ok := errors.AsType[*panicError](err); ok {
 		return fmt.Sprintf("%v\n%s", err, p.stack)

@@ -1,8 +1,8 @@
 // Package schema describes Go types in JSON Schema, as package strictjson reads
 // and writes them.
 //
-// The inference of jsonschema-go is not used: it follows encoding/json, takes no
-// notice of a type's own encoding, and fails on a type that holds itself.
+// It does not use the inference of jsonschema-go, which follows encoding/json, ignores a type's own encoding, and
+// fails on recursive types.
 package schema
 
 import (
@@ -17,7 +17,7 @@ import (
 // Schema is a JSON Schema of draft 2020-12.
 type Schema = jsonschema.Schema
 
-// Set is the named schemas of one document.
+// Set holds the named schemas of one document.
 type Set struct {
 	Schemas map[string]*Schema
 
@@ -26,8 +26,8 @@ type Set struct {
 	taken   map[string]bool
 }
 
-// use is a type in one direction. The two differ: a reader takes an object with
-// members missing but none unknown, and a writer leaves none out but may gain some.
+// use is a type as either input or output, which have different schemas. An input may lack members but may not have
+// unknown ones. An output has all members, and may gain more in later builds.
 type use struct {
 	t     reflect.Type
 	input bool
@@ -38,14 +38,14 @@ func NewSet(prefix string) *Set {
 	return &Set{Schemas: map[string]*Schema{}, prefix: prefix, defined: map[use]string{}, taken: map[string]bool{}}
 }
 
-// Input describes what a client may send for t: all that it admits is decoded.
-// The named types in it are added to the set, as "qualifier.Name.input".
+// Input describes what a client may send for t: every value that the schema accepts can be decoded. The named types
+// in it are added to the set, as "qualifier.Name.input".
 func (s *Set) Input(qualifier string, t reflect.Type) *Schema {
 	return walker{set: s, qualifier: qualifier, input: true}.describe(t)
 }
 
-// Output describes what t is encoded as: it admits every value's JSON. The named
-// types in it are added to the set, as "qualifier.Name".
+// Output describes how t is encoded: the schema accepts the JSON of every value. The named types in it are added to
+// the set, as "qualifier.Name".
 func (s *Set) Output(qualifier string, t reflect.Type) *Schema {
 	return walker{set: s, qualifier: qualifier}.place(t)
 }
@@ -61,8 +61,8 @@ var (
 	notInWord = regexp.MustCompile(`[^a-z0-9]+`)
 )
 
-// Add names a schema, and returns a reference to it. A name gets a number if it
-// is taken, or would be once a generator has made an identifier of it.
+// Add names a schema, and returns a reference to it. The name gets a number if it is taken, or if a code generator
+// would turn it into the same identifier as another name.
 func (s *Set) Add(name string, schema *Schema) (reference string) {
 	base := strings.Trim(notInName.ReplaceAllString(name, "_"), "_")
 	word := func() string { return notInWord.ReplaceAllString(strings.ToLower(name), "") }

@@ -24,7 +24,7 @@ const (
 // packagePath matches the packages in the name of a generic type.
 var packagePath = regexp.MustCompile(`[^\[\],* ]*\.`)
 
-// walker describes types in one direction. It never fails: what it cannot know may be any value.
+// walker describes types as either input or output. It never fails: a type that it cannot describe may be any value.
 type walker struct {
 	set       *Set
 	qualifier string
@@ -61,7 +61,7 @@ func (w walker) describe(t reflect.Type) *Schema {
 	if !isComposite || t.Name() == "" {
 		return w.structure(t)
 	}
-	// It is named before it is described, since it may hold itself.
+	// Name the type before describing it, since it may be recursive.
 	key := use{t, w.input}
 	if w.set.defined[key] == "" {
 		name, definition := w.qualifier+"."+packagePath.ReplaceAllString(t.Name(), ""), new(Schema)
@@ -74,7 +74,8 @@ func (w walker) describe(t reflect.Type) *Schema {
 	return &Schema{Ref: w.set.defined[key]}
 }
 
-// anyValue has a description, or it would be written as true, which few generators take.
+// anyValue returns the schema of any value. Without a description it would be written as true, which few code
+// generators accept.
 func anyValue() *Schema { return &Schema{Description: "Any JSON value."} }
 
 func (w walker) structure(t reflect.Type) *Schema {
@@ -105,7 +106,7 @@ func (w walker) structure(t reflect.Type) *Schema {
 	}
 }
 
-// integer states bounds up to 32 bits. A schema's numbers cannot hold those of 64.
+// integer gives bounds only for types of up to 32 bits. A schema's numbers are floats, which cannot hold 64-bit bounds.
 func integer(t reflect.Type) *Schema {
 	s := &Schema{Type: "integer", Format: "int64"}
 	switch zero := reflect.Zero(t); {
@@ -176,8 +177,8 @@ func quote(s *Schema) *Schema {
 	return text
 }
 
-// addFields adds the fields of a struct, and of those embedded in it. Present
-// says that no pointer leads to it, and outer lists the structs that do.
+// addFields adds the fields of a struct, and of the structs embedded in it. The argument present is false if the
+// struct may be absent, as behind a pointer, and outer lists the structs that embed it.
 func (w walker) addFields(object *Schema, t reflect.Type, present bool, outer []reflect.Type) {
 	for field := range t.Fields() {
 		options := strings.Split(field.Tag.Get("json"), ",")

@@ -5,6 +5,5 @@ import "regexp"
 
 var suspect = regexp.MustCompile(`[@=\n]|[?#].|://[^/]*:\d*[^\d/]`)
 
-// MayBeIn reports whether text may hold a URL's password or query, however
-// malformed the URL is, or PEM.
+// MayBeIn reports whether text may hold PEM, or the password or query of a URL, even a malformed one.
 func MayBeIn(text string) bool { return suspect.MatchString(text) }

@@ -63,7 +63,7 @@ func holdsNull(t reflect.Type) bool {
 	if !implements(t, jsonDecoders) {
 		return false
 	}
-	// By custom, a decoder that has no use for null ignores it. One that has gives it back.
+	// By convention, a decoder that does not support null ignores it. So test whether null survives a round trip.
 	trial := reflect.New(t).Interface()
 	if Unmarshal([]byte("null"), trial) != nil {
 		return false

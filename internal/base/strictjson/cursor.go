@@ -4,9 +4,8 @@ import (
 	"math"
 )
 
-// Cursor reads JSON whose layout is known in advance, as far as its strings
-// are plain. It is a shortcut and no parser: it accepts nothing invalid, and
-// whoever it does not serve turns to one.
+// Cursor reads JSON whose layout is known in advance and whose strings are ASCII without escapes. It is a fast
+// path, not a full parser. It never accepts invalid JSON, and when it fails, the caller falls back on a parser.
 type Cursor struct {
 	rest []byte
 	lost bool
@@ -15,7 +14,7 @@ type Cursor struct {
 // NewCursor returns a cursor at the start of data.
 func NewCursor(data []byte) Cursor { return Cursor{rest: data} }
 
-// Done reports whether all was as expected, and nothing is left.
+// Done reports whether everything was as expected, and no input is left.
 func (c *Cursor) Done() bool {
 	c.skipSpace()
 	return !c.lost && len(c.rest) == 0
@@ -34,7 +33,7 @@ func (c *Cursor) skipSpace() {
 	}
 }
 
-// Accept passes the given text if that comes next, and reports whether it did.
+// Accept consumes the given text if it comes next, and reports whether it did.
 func (c *Cursor) Accept(text string) bool {
 	c.skipSpace()
 	found := len(c.rest) >= len(text) && string(c.rest[:len(text)]) == text
@@ -44,10 +43,10 @@ func (c *Cursor) Accept(text string) bool {
 	return found
 }
 
-// Expect passes the given text, which must come next.
+// Expect consumes the given text, which must come next.
 func (c *Cursor) Expect(text string) { c.lost = !c.Accept(text) || c.lost }
 
-// Text returns the content of a string, as a part of the data.
+// Text returns the content of a string, as a subslice of the data.
 func (c *Cursor) Text() []byte {
 	if c.skipSpace(); len(c.rest) > 0 && c.rest[0] == '"' {
 		if end := 1 + plainPrefix(c.rest[1:]); end < len(c.rest) && c.rest[end] == '"' {
@@ -85,7 +84,7 @@ func (c *Cursor) Int() int64 {
 	return int64(magnitude)
 }
 
-// digits leaves a fraction or an exponent in place, where nobody expects it.
+// digits reads decimal digits. It leaves a fraction or an exponent unread, so that the next step fails.
 func (c *Cursor) digits() (value uint64) {
 	n := 0
 	for ; n < len(c.rest) && c.rest[n]-'0' <= 9; n++ {

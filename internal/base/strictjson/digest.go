@@ -8,10 +8,9 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// Digest hashes the value of a valid JSON object, so that spacing, the order of
-// members and the escaping of strings make no difference. Numbers count as
-// written. Request ids are derived from it, so it must never change.
-// It refuses what [CheckBody] does.
+// Digest hashes the value of a valid JSON object, so that spacing, the order of members and the escaping of strings
+// make no difference. Numbers are hashed as written. Request ids are derived from the hash, so it must never
+// change. It fails for the same input as [CheckBody].
 func Digest(valid []byte) (uint64, error) {
 	if err := CheckBody(valid); err != nil {
 		return 0, err
@@ -19,7 +18,7 @@ func Digest(valid []byte) (uint64, error) {
 	return (&digester{rest: valid}).value(), nil
 }
 
-// digester hashes in one pass. Canonicalizing first, with jsontext, took five times as long.
+// digester hashes in one pass, which is five times as fast as canonicalizing with jsontext first.
 type digester struct {
 	rest []byte
 	// canonical has numbers count by their value, and unordered has arrays count as sets.

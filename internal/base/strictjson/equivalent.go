@@ -59,7 +59,8 @@ func equivalentParts(a, b reflect.Value, depth int) bool {
 	}
 }
 
-// looselyComparedTypes are the types whose own comparison overlooks what later arithmetic depends on: a zone, a precision.
+// looselyComparedTypes are the types whose own comparison ignores something that affects later arithmetic, such as
+// a zone or a precision.
 var looselyComparedTypes = []reflect.Type{timeType, reflect.TypeFor[big.Float]()}
 
 // ownEquality asks the type's method Equal or Cmp, if it has one that takes a T or a *T.

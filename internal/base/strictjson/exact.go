@@ -14,7 +14,7 @@ import (
 
 var writingExactly = newMode(standard, json.WithMarshalers(json.JoinMarshalers(json.MarshalToFunc(writeEmptyNumber), writeDelicate)))
 
-// writeEmptyNumber keeps the zero [Number] apart from "0".
+// writeEmptyNumber writes the empty [Number] as null, so that it stays distinct from "0".
 func writeEmptyNumber(encoder *jsontext.Encoder, number *Number) error {
 	if *number != "" {
 		return errors.ErrUnsupported
@@ -103,7 +103,7 @@ func checkZone(t *time.Time) error {
 	return fmt.Errorf("is a time in the zone %q, of which only the offset would come back; keep it in UTC", zone)
 }
 
-// span is a range of addresses. Those of values on the heap do not change.
+// span is a range of memory addresses. Values on the heap do not move, so their addresses are stable.
 type span struct{ from, to uintptr }
 
 // span returns the memory that a part refers to. A type that encodes itself is trusted with its own.
@@ -126,8 +126,8 @@ func spanOf(v reflect.Value) span {
 	return span{v.Pointer(), v.Pointer() + size}
 }
 
-// checkUnshared refuses a value in which two parts lead to the same memory. JSON would
-// make two of it, and a change through one part would no longer show in the other.
+// checkUnshared refuses a value in which two parts point to the same memory. A round trip through JSON would make
+// two copies, and a change to one part would no longer show in the other.
 func checkUnshared(pointer any, spans []span) error {
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.from, b.from) })
 	for i := 1; i < len(spans); i++ {

@@ -8,11 +8,10 @@ import (
 	"strconv"
 )
 
-// EncoderFor returns what [Marshal] does for pointers to t, byte for byte.
+// EncoderFor returns an encoder for pointers to t, whose output is exactly that of [Marshal].
 //
-// Most commands and events are a few strings and numbers under plain names.
-// For these it skips the general encoder's options and state machine, which
-// took a tenth of a command's time.
+// Most commands and events are a few strings and numbers with simple names. For these it skips the general
+// encoder's options and state machine, which would take a tenth of a command's time.
 func EncoderFor(t reflect.Type) func(pointer any) ([]byte, error) {
 	members, ok := plainMembers(t)
 	if !ok {
@@ -41,8 +40,8 @@ func EncoderFor(t reflect.Type) func(pointer any) ([]byte, error) {
 	}
 }
 
-// DecoderFor returns what [Unmarshal] does for pointers to zero values of t. It
-// takes a shortcut for what [EncoderFor] does, if the members come in their order.
+// DecoderFor returns a decoder for pointers to zero values of t, which behaves like [Unmarshal]. It has a fast path
+// for the same types as [EncoderFor], if the members come in the order of the fields.
 func DecoderFor(t reflect.Type) func(data []byte, pointer any) error {
 	return withShortcut(t, Unmarshal)
 }

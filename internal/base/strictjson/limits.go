@@ -18,8 +18,8 @@ const (
 
 var errNoObject = errors.New("not a JSON object")
 
-// CheckBody refuses what valid JSON may be and a body may not: no object, nested
-// deeper than [MaxDepth], or holding NUL, which databases do not take for text.
+// CheckBody checks that valid JSON can be a body. It must be an object, nested no deeper than [MaxDepth], and
+// without NUL, which databases do not accept in text.
 func CheckBody(valid []byte) error {
 	if jsontext.Value(valid).Kind() != '{' {
 		return errNoObject
@@ -79,8 +79,8 @@ func indexNUL(valid []byte) int {
 	return -1
 }
 
-// ReplaceNUL overwrites each NUL in valid JSON with the replacement character. It
-// is for an error, which must reach its reader even if it quotes what it refuses.
+// ReplaceNUL overwrites each NUL in valid JSON with the replacement character. It is for errors, which must reach
+// their reader even if they quote the input that was refused.
 func ReplaceNUL(valid []byte) []byte {
 	for rest := valid; ; {
 		at := indexNUL(rest)

@@ -17,7 +17,7 @@ type Number = stdjson.Number
 
 var numberType = reflect.TypeFor[Number]()
 
-// writeNumber keeps the library from taking a [Number] for the string that it is in Go.
+// writeNumber writes a [Number] as a JSON number. The library would write it as a string, which is its Go type.
 func writeNumber(encoder *jsontext.Encoder, number *Number) error {
 	return jsonv1.Number(*number).MarshalJSONTo(encoder)
 }
@@ -33,7 +33,7 @@ func readNumber(decoder *jsontext.Decoder, number *Number) error {
 	return (*jsonv1.Number)(number).UnmarshalJSONFrom(decoder)
 }
 
-// readAny gives a place of any type a [Number], where the library would round to a float.
+// readAny decodes a number into an any as a [Number]. The library would round it to a float.
 func readAny(decoder *jsontext.Decoder, place *any) error {
 	if decoder.PeekKind() != '0' {
 		return errors.ErrUnsupported
@@ -79,7 +79,8 @@ func appendCanonical(to, number []byte) []byte {
 	return to
 }
 
-// appendDigits leaves out a number's sign, point, exponent and the zeros at both ends.
+// appendDigits appends a number's significant digits, without its sign, point, exponent, and leading and trailing
+// zeros.
 func appendDigits(to, number []byte) []byte {
 	for _, c := range number {
 		if c == 'e' || c == 'E' {

@@ -32,8 +32,8 @@ func checkRounding(decoder *jsontext.Decoder, pointer any) error {
 	return errors.ErrUnsupported
 }
 
-// peekText returns the next number, or the content of the next string, without
-// reading it. The decoder has all of its input, and will itself report bad syntax.
+// peekText returns the next number, or the content of the next string, without consuming it. It relies on the
+// decoder having all of its input buffered, and leaves syntax errors to the decoder.
 func peekText(decoder *jsontext.Decoder) []byte {
 	kind := decoder.PeekKind()
 	rest := unread(decoder)
@@ -49,16 +49,16 @@ func unread(decoder *jsontext.Decoder) []byte {
 	return bytes.TrimLeft(decoder.UnreadBuffer(), " \t\r\n,:")
 }
 
-// spells reports whether a text that reads as a float is also a way to print it, and
-// not some other number nearby. That is its shortest form, or the float in full, as
-// C's %.17g and older Java write it. One without a point is likelier an id.
+// spells reports whether text is a way to print the float that it parses to, rather than a nearby number that would
+// be rounded. It accepts the float's shortest form, and its full precision as C's %.17g and older Java write it.
+// The long form needs a decimal point, because without one the text is more likely an id.
 func spells(text []byte, number float64, bits int) bool {
 	sent := appendDigits(make([]byte, 0, 32), text)
 	printsWith := func(decimals int) bool {
 		printed := strconv.AppendFloat(make([]byte, 0, 32), number, 'e', decimals, bits)
 		return bytes.Equal(sent, appendDigits(printed[:0], printed))
 	}
-	const longest = 18 // of Java's
+	const longest = 18 // the most digits that Java prints
 	full := 17
 	if bits == 32 {
 		full = 9
@@ -68,7 +68,7 @@ func spells(text []byte, number float64, bits int) bool {
 		return true
 	case len(sent) > longest || !bytes.Contains(text, []byte(".")):
 		return false
-	case len(sent) == 2: // Java prints no fewer, so its least float is 4.9E-324
+	case len(sent) == 2: // Java prints at least two digits, so its smallest float is 4.9E-324
 		return printsWith(1)
 	}
 	return printsWith(max(len(sent), full) - 1)

@@ -1,4 +1,4 @@
-// Package strictjson is troupe's one reading and writing of JSON.
+// Package strictjson is the one place where troupe defines how JSON is read and written.
 //
 // Every reader refuses invalid syntax, trailing data, a repeated member, invalid
 // UTF-8, a lone surrogate and an integer that does not fit. Names match in their
@@ -12,8 +12,8 @@
 //     type that may be older or smaller than the writer's.
 //   - What troupe stored is read by [Unmarshal], and must stay readable.
 //
-// [Cursor], [Writer], [EncoderFor] and [DecoderFor] are shortcuts for the way of
-// a command. Each gives what the general encoder or decoder would.
+// [Cursor], [Writer], [EncoderFor] and [DecoderFor] are fast paths for commands. Each gives the same result as the
+// general encoder or decoder.
 package strictjson
 
 import (
@@ -35,7 +35,7 @@ var (
 	// standard writes nil as encoding/json does.
 	standard = json.JoinOptions(options, json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true))
 
-	// A hook that returns [errors.ErrUnsupported] leaves the value to the next one, and last to the library.
+	// A hook that returns [errors.ErrUnsupported] passes the value to the next hook, and finally to the library.
 	writeDelicate = json.JoinMarshalers(json.MarshalToFunc(writeNumber), json.MarshalToFunc(writeTime))
 	readNumbers   = json.JoinUnmarshalers(json.UnmarshalFromFunc(readNumber), json.UnmarshalFromFunc(readAny))
 	readUnrounded = json.JoinUnmarshalers(json.UnmarshalFromFunc(checkRounding), readNumbers)
@@ -46,8 +46,8 @@ var (
 	readingKnown  = newMode(lagging, json.WithUnmarshalers(readUnrounded))
 )
 
-// mode is one way to write or read. Its hooks slow down every value, so only a
-// type that needs them gets them.
+// mode is a set of options for writing or reading, with and without hooks. Hooks slow down every value, so only the
+// types that need them get them.
 type mode struct{ plain, hooked json.Options }
 
 func newMode(plain, hooks json.Options) mode { return mode{plain, json.JoinOptions(plain, hooks)} }
@@ -102,14 +102,12 @@ func Validate(data []byte) error {
 	return Unmarshal(data, new(jsontext.Value))
 }
 
-// Unmarshal decodes data into v, which must have a place for each member. Like
-// that of every reader here, its error is fit to show to the sender: it names
-// the property at fault and no Go type.
+// Unmarshal decodes data into v, which must have a field for each member. As with every reader in this package, the
+// error can be shown to the sender: it names the property at fault, and no Go type.
 func Unmarshal(data []byte, v any) error { return readingStored.unmarshal(data, v) }
 
-// UnmarshalKnown decodes for a reader that may lag behind the writer: it skips
-// the members that v has no place for. It refuses a number or a time that v
-// would round.
+// UnmarshalKnown decodes for a reader that may be older than the writer: it skips the members that v has no field
+// for. It refuses a number or a time that v would round.
 func UnmarshalKnown(data []byte, v any) error { return readingKnown.unmarshal(data, v) }
 
 // UnmarshalMessage is [UnmarshalKnown] with the limits of [CheckBody], and room

@@ -13,8 +13,8 @@ import (
 
 var timeType = reflect.TypeFor[time.Time]()
 
-// writeTime takes to UTC a time whose offset has seconds, as most zones' had a
-// century ago. RFC 3339 drops those, which would move the instant.
+// writeTime converts a time to UTC if its offset has seconds, as in most zones a century ago. RFC 3339 drops those
+// seconds, which would change the instant.
 func writeTime(encoder *jsontext.Encoder, t *time.Time) error {
 	if _, offset := t.Zone(); offset%60 == 0 {
 		return errors.ErrUnsupported

@@ -18,7 +18,7 @@ var (
 	decoders     = append([]reflect.Type{reflect.TypeFor[encoding.TextUnmarshaler]()}, jsonDecoders...)
 	streamers    = []reflect.Type{reflect.TypeFor[json.MarshalerTo](), reflect.TypeFor[json.UnmarshalerFrom]()}
 
-	// skipEncoders keeps users' own encoders out of a trial, since they may refuse a zero value.
+	// skipEncoders bypasses users' own encoders in a trial encoding, since they may refuse a zero value.
 	skipEncoders = json.WithMarshalers(json.JoinMarshalers(
 		writeNull[*Number](), writeNull[json.Marshaler](), writeNull[json.MarshalerTo](),
 		writeNull[encoding.TextMarshaler](), writeNull[encoding.TextAppender](),
@@ -43,8 +43,8 @@ func OwnEncoding(t reflect.Type, input bool) (asJSON, asText bool) {
 	return asJSON, !asJSON && implements(t, own)
 }
 
-// CheckType reports each part of t that would not come back from its own JSON.
-// A type that both encodes and decodes itself is taken at its word.
+// CheckType reports each part of t that would not survive a round trip through JSON. A type that both encodes and
+// decodes itself is trusted.
 func CheckType(t reflect.Type) error {
 	return checkType(t, t.String(), map[reflect.Type]bool{})
 }
@@ -53,7 +53,7 @@ func checkType(t reflect.Type, path string, seen map[reflect.Type]bool) error {
 	if seen[t] {
 		return nil
 	}
-	// Only a named type can hold itself. The rest are reported wherever they stand.
+	// Only a named type can be recursive, so only those are marked as seen. Others are reported at each occurrence.
 	seen[t] = t.Name() != "" && t.Kind() != reflect.Interface
 	if implements(t, encoders) {
 		return checkEncoder(t, path)
@@ -75,7 +75,7 @@ func checkType(t reflect.Type, path string, seen map[reflect.Type]bool) error {
 		if err := checkFields(t, path, map[string]string{}, seen); err != nil {
 			return err
 		}
-		// The encoder itself knows best whether the tags make sense.
+		// A trial encoding is the most reliable check of the tags.
 		if _, err := json.Marshal(reflect.New(t).Interface(), options, skipEncoders); err != nil {
 			return fmt.Errorf("%s cannot be encoded: %w", path, err)
 		}
@@ -107,7 +107,7 @@ func checkEncoder(t reflect.Type, path string) error {
 	return nil
 }
 
-// checkFields walks a struct and those embedded in it, which share its names.
+// checkFields checks a struct and the structs embedded in it, which share one set of JSON names.
 func checkFields(t reflect.Type, path string, names map[string]string, seen map[reflect.Type]bool) error {
 	var faults []error
 	for field := range t.Fields() {

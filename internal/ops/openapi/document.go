@@ -13,7 +13,7 @@ import (
 	"github.com/troupe/troupe/internal/base/schema"
 )
 
-// The parts of OpenAPI that troupe has a use for.
+// These are the parts of OpenAPI that troupe uses.
 type (
 	document struct {
 		OpenAPI    string                           `json:"openapi"`
@@ -39,7 +39,7 @@ type (
 		Body        *requestBody        `json:"requestBody,omitzero"`
 		Responses   map[string]response `json:"responses"`
 	}
-	// A response's header is a parameter too, with no name or place.
+	// A parameter also describes a response's header, and then has no Name or In.
 	parameter struct {
 		Ref         string         `json:"$ref,omitzero"`
 		Name        string         `json:"name,omitzero"`
@@ -58,7 +58,7 @@ type (
 		Headers     map[string]parameter `json:"headers,omitzero"`
 		Content     content              `json:"content,omitzero"`
 	}
-	// content is by media type.
+	// content is keyed by media type.
 	content map[string]media
 	media   struct {
 		Schema *schema.Schema `json:"schema"`
@@ -71,8 +71,8 @@ type builder struct {
 	schemas *schema.Set
 }
 
-// Document returns the JSON that describes a service with sound declarations.
-// Its version is a digest of all else, so it changes just when the API does.
+// Document returns the OpenAPI JSON of a service, whose declarations must be valid. Its version is a digest of the
+// rest of the document, so it changes exactly when the API does.
 func Document(service string, aggregates []domain.Definition, subscriptions []model.Subscription) ([]byte, error) {
 	b := &builder{schemas: schema.NewSet("#/components/schemas/")}
 	b.document = document{

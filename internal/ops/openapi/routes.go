@@ -20,7 +20,7 @@ var creations = map[domain.Creation]string{
 	domain.CreationAllowed:  "It creates the aggregate if that does not exist yet.",
 }
 
-// add gives an operation what all have in common.
+// add adds an operation, with the parameters and responses that all operations share.
 func (b *builder) add(method, path string, o operation) {
 	o.Parameters = append(o.Parameters, shared(wire.HeaderScope)...)
 	o.Responses["default"] = sharedResponse(anyProblem)

@@ -22,7 +22,7 @@ func (n *Node) Aggregate(ctx context.Context, ref domain.Ref) (admin.Aggregate, 
 	}
 	found := n.config.Host.Inspect(ctx, &message.Command{Ref: ref}, message.Moment{})
 	switch refusal := found.Err; {
-	case refusal != nil && (refusal.Is(domain.ErrFailed) || refusal.Is(domain.ErrOutdated)): // what is parked is of use even then
+	case refusal != nil && (refusal.Is(domain.ErrFailed) || refusal.Is(domain.ErrOutdated)): // the rest of the answer is still useful
 		a.Unreadable = fmt.Sprintf("%s: %v", refusal.Message, refusal.Unwrap())
 	case refusal != nil && !refusal.Is(domain.ErrNotFound):
 		return a, refusal

@@ -13,7 +13,7 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// maxSearches bounds those that run at once, since each may take a core for seconds.
+// maxSearches limits concurrent searches, since each may occupy a CPU core for seconds.
 const maxSearches = 4
 
 func errSearching() error {
@@ -69,7 +69,7 @@ func (n *Node) findRequest(ctx context.Context, cause *admin.Cause) (*store.Reco
 	}
 	notFound := domain.ErrNotFound.Withf("%s has no record of that request or command", named(cause.Ref))
 	query := store.Query{Partition: n.partitionOf(cause.Ref), Ref: n.binding().StoredRef(cause.Ref), Limit: searchPage}
-	// A command's id is most often its request id too, which the store has an index of.
+	// A command's id is usually also its request id, which the store indexes.
 	id := cause.RequestID + cause.CommandID
 	history, err := n.load(ctx, store.Query{Ref: cause.Ref, RequestIDs: []string{id}})
 	switch {
@@ -88,8 +88,8 @@ func (n *Node) findRequest(ctx context.Context, cause *admin.Cause) (*store.Reco
 	return nil, notFound
 }
 
-// grow arranges a chain's records under their causes. Root may be nil. Those whose
-// cause is not among them become roots too, if isRoot says so.
+// grow arranges a chain's records into trees, each record under its cause. The root may be nil. A record whose
+// cause is not in the chain becomes a root too, if isRoot returns true for it.
 func (n *Node) grow(ctx context.Context, root *store.Record, chain []*store.Record, isRoot func(*store.Record) bool) ([]admin.Effect, error) {
 	slices.SortStableFunc(chain, func(a, b *store.Record) int { return cmp.Compare(a.Time, b.Time) })
 	if root != nil {
@@ -127,7 +127,7 @@ func (n *Node) grow(ctx context.Context, root *store.Record, chain []*store.Reco
 	return convert(roots, f.tree), nil
 }
 
-// holding picks the parking records that hold back a commit.
+// holding returns the entries of parked that hold back a commit.
 func holding(parked []domain.Parked, commit *store.Record) (held []domain.Parked) {
 	for _, p := range parked {
 		if p.Ref == commit.Ref && p.Version <= commit.Version {
@@ -137,8 +137,8 @@ func holding(parked []domain.Parked, commit *store.Record) (held []domain.Parked
 	return held
 }
 
-// forest is effects with their children, by index. A root is nobody's child and any
-// other has one parent, so no cycle can be reached, whatever ids a caller made up.
+// forest holds effects, and their children by index. A root has no parent and any other effect has one, so no cycle
+// is reachable from a root, even if a caller has forged ids.
 type forest struct {
 	effects  []admin.Effect
 	children [][]int

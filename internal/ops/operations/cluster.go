@@ -22,7 +22,7 @@ import (
 
 const (
 	pathPeerStats = wire.PathPeerAdmin + "stats"
-	// peerTimeout is short, since a frozen peer holds up the figures of all.
+	// peerTimeout is short, since one frozen peer delays the stats of all nodes.
 	peerTimeout  = time.Second
 	maxPeerStats = 64 << 10
 )
@@ -98,11 +98,11 @@ func (n *Node) ask(ctx context.Context, member string) (stats admin.NodeStats, e
 	return stats, err
 }
 
-// PeerHandler serves what other nodes ask of this one: its counters, and nothing of its data.
+// PeerHandler serves other nodes' queries. It exposes this node's counters, and none of its data.
 func PeerHandler(host *partition.Host) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+pathPeerStats, func(w http.ResponseWriter, _ *http.Request) {
-		body, _ := json.Marshal(statsOf(host)) // numbers and times
+		body, _ := json.Marshal(statsOf(host)) // numbers and times always encode
 		wire.Write(w, http.StatusOK, wire.TypeJSON, body)
 	})
 	return mux

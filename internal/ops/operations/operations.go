@@ -1,5 +1,5 @@
-// Package operations does the work of the admin API. All but the counters comes
-// from the store that the nodes share, so any node answers for the whole cluster.
+// Package operations implements the admin API. Everything but the counters comes from the shared store, so any node
+// can answer for the whole cluster.
 package operations
 
 import (
@@ -30,7 +30,7 @@ import (
 	"github.com/troupe/troupe/store/pebble"
 )
 
-// Config is the parts of a node that operators look into.
+// Config holds the parts of a node that operators inspect.
 type Config struct {
 	Service       string
 	Kinds         []domain.Kind
@@ -157,7 +157,7 @@ func (n *Node) partitionOf(ref domain.Ref) int {
 	return store.PartitionOf(n.binding().StoredRef(ref), n.config.Store.Info().Partitions)
 }
 
-// A cursor is a key, in a form that is safe in a URL and a shell.
+// encodeCursor encodes a key as a cursor that is safe in a URL and a shell.
 func encodeCursor(key string) string { return base64.RawURLEncoding.EncodeToString([]byte(key)) }
 
 func decodeCursor(cursor string) (key string, err error) {

@@ -65,7 +65,8 @@ func (n *Node) Parked(ctx context.Context, filter admin.Filter, paging admin.Pag
 	return admin.Page[domain.Parked]{Items: parked, Next: encodeCursor(next)}, err
 }
 
-// parkedQuery refuses a name that is not declared, which would read as "nothing is parked".
+// parkedQuery makes the query for a filter. It refuses an undeclared name, because an empty result would suggest
+// that nothing is parked.
 func (n *Node) parkedQuery(ctx context.Context, f admin.Filter) (isMeant func(subscription string) bool, query progress.ParkedQuery, err error) {
 	names, err := n.config.Subscriptions.Names(ctx)
 	if err != nil {
@@ -138,7 +139,7 @@ func (n *Node) change(ctx context.Context, selection admin.Selection, act action
 	return changes, nil
 }
 
-// pick finds the records of a selection, and begins the answer.
+// pick finds the parked aggregates of a selection, and fills in the answer's Next and its refusals so far.
 func (n *Node) pick(ctx context.Context, selection admin.Selection) (picked []domain.Parked, changes admin.Changes, err error) {
 	if selection.All {
 		page, err := n.Parked(ctx, selection.Filter, admin.Paging{After: selection.After, Limit: admin.MaxPage})
@@ -177,7 +178,7 @@ func distinct(refs []domain.Ref) []domain.Ref {
 	})
 }
 
-// refusalsIn takes apart the error of a resume or a skip.
+// refusalsIn splits the error of a resume or a skip into the refusals by aggregate, and any other errors.
 func refusalsIn(err error) (refused map[domain.Ref]error, rest error) {
 	joined, ok := err.(interface{ Unwrap() []error })
 	if !ok {

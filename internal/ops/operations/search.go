@@ -24,7 +24,7 @@ const (
 	bisectors = 8
 )
 
-// bounds are where a search gives up.
+// bounds are the limits at which a search stops early.
 type bounds struct {
 	read, found, foundBytes int
 	time                    time.Duration
@@ -32,11 +32,10 @@ type bounds struct {
 
 var defaultBounds = bounds{read: 1_000_000, found: 1000, foundBytes: 16 << 20, time: 5 * time.Second}
 
-// search finds the records of one chain of commands. There is no index for that,
-// which every command would pay for. But no effect is older than its cause, so it
-// bisects each log for that time, and reads on in whichever is furthest behind.
-// So if it has to give up, it has still seen all up to some time.
-// Without such a time, it reads backward from the ends of the logs.
+// search finds the records of one chain of commands. There is no index for that, because it would slow down every
+// command. But no effect is older than its cause, so the search bisects each log for the time of the cause, and
+// then always reads from the log that is furthest behind. If it has to stop early, it has still seen everything up
+// to some time. If the time of the cause is unknown, it reads backward from the ends of the logs.
 type search struct {
 	store       store.Store
 	bounds      bounds // counted down

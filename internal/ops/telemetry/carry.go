@@ -13,8 +13,8 @@ import (
 	"github.com/troupe/troupe/remote/wire"
 )
 
-// Within a process a trace lives in a context. It reaches other nodes, the log
-// and other services in the origin of a command. This file takes it to and fro.
+// Within a process, a trace is carried in a context. It reaches other nodes, the log and other services in a
+// command's origin. This file converts between the two.
 
 var w3c = propagation.NewCompositeTextMapPropagator(propagation.TraceContext{}, propagation.Baggage{})
 
@@ -26,8 +26,8 @@ func join(ctx context.Context, t domain.Trace) context.Context {
 	return w3c.Extract(ctx, propagation.MapCarrier{"traceparent": t.Parent, "tracestate": t.State, "baggage": t.Baggage})
 }
 
-// unsampled returns a context in a trace that was not sampled. It stands in for
-// one that was not stored, so that what follows from it starts no trace midway.
+// unsampled returns a context in a new trace that is not sampled. It replaces an unsampled trace that was not
+// stored, so that later work does not start a trace in the middle of a chain.
 func unsampled(ctx context.Context) context.Context {
 	var config trace.SpanContextConfig
 	_, _ = rand.Read(config.TraceID[:]) // it never fails
@@ -42,8 +42,7 @@ func carried(cmd *message.Command) domain.Trace {
 	return cmd.Origin.Trace
 }
 
-// toSend returns the trace of ctx. Baggage that came with the command goes on,
-// unless ctx has its own.
+// toSend returns the trace of ctx. It passes on the command's baggage, unless ctx has its own.
 func toSend(ctx context.Context, cmd *message.Command) domain.Trace {
 	carrier := propagation.MapCarrier{"baggage": carried(cmd).Baggage}
 	w3c.Inject(ctx, carrier)
@@ -55,7 +54,8 @@ func toSend(ctx context.Context, cmd *message.Command) domain.Trace {
 	return domain.Trace{Parent: carrier["traceparent"], State: carrier["tracestate"], Baggage: carrier["baggage"]}
 }
 
-// toStore is [toSend] for what is kept for ever: nothing, if nothing can come of it.
+// toStore is like [toSend], for a trace that will be stored for ever. It returns none if the trace is not sampled
+// and has no baggage.
 func toStore(ctx context.Context, cmd *message.Command) domain.Trace {
 	if !trace.SpanContextFromContext(ctx).IsSampled() && carried(cmd).Baggage == "" && baggage.FromContext(ctx).Len() == 0 {
 		return domain.Trace{}

@@ -19,8 +19,8 @@ type Levels struct {
 	Lags              []subscription.Lag
 }
 
-// Gauge has a node's levels read whenever the provider collects, until that is
-// unregistered. Read reports false while the node does not run.
+// Gauge registers gauges that call read whenever the provider collects, until they are unregistered. The function
+// returns false while the node is not running.
 func Gauge(provider metric.MeterProvider, read func(context.Context) (Levels, bool)) (metric.Registration, error) {
 	meter := provider.Meter(scope)
 	var faults [5]error

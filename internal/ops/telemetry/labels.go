@@ -33,7 +33,7 @@ const (
 	failed     = "failed"
 )
 
-// other stands for all that was not declared.
+// other is the label value for anything that was not declared.
 const other = "other"
 
 var (
@@ -75,7 +75,8 @@ func outcomeOf(isDuplicate bool, err *domain.Error) string {
 	}
 }
 
-// declaredCode hides a code that a handler or another service may have made up.
+// declaredCode returns an error's code if it is declared, and otherwise other, since a handler or another service
+// may invent any number of codes.
 func declaredCode(contract *domain.Contract, err *domain.Error) string {
 	if err == nil {
 		return ""
@@ -87,7 +88,7 @@ func declaredCode(contract *domain.Contract, err *domain.Error) string {
 	return other
 }
 
-// outcomeOfWork is that of an attempt or an append.
+// outcomeOfWork returns the outcome label of an attempt or an append.
 func outcomeOfWork(err error) string {
 	switch {
 	case err == nil:

@@ -89,8 +89,8 @@ func (m *Meter) Route(next Route) Route {
 	}
 }
 
-// Accept measures nothing: a forward counts on the node that sent it, so that
-// the sum over a cluster has each command once.
+// Accept measures nothing. A forward is counted on the node that sent it, so that the sum over a cluster counts
+// each command once.
 func (*Meter) Accept(next Accept) Accept { return next }
 
 // Store measures flushes.
@@ -139,7 +139,7 @@ func record(ctx context.Context, h metric.Float64Histogram, start time.Time, lab
 type tally struct {
 	count metric.Int64Counter
 	time  metric.Float64Histogram
-	// labels maps each series to its *seriesLabels, which cost more to make than to use.
+	// labels caches the *seriesLabels of each series, since they are expensive to build.
 	labels sync.Map
 }
 

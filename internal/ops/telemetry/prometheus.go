@@ -16,8 +16,8 @@ import (
 	"go.opentelemetry.io/otel/sdk/resource"
 )
 
-// Prometheus serves the metrics of its own provider to scrapers. Its registry is
-// its own too, so that several nodes can share a process.
+// Prometheus serves the metrics of its own provider to scrapers. It also has its own registry, so that several
+// nodes can share a process.
 type Prometheus struct {
 	http.Handler
 	provider *sdk.MeterProvider
@@ -42,5 +42,5 @@ func (p *Prometheus) Provider() metric.MeterProvider { return p.provider }
 
 // Close drops the provider's metrics.
 func (p *Prometheus) Close() {
-	_ = p.provider.Shutdown(context.Background()) // a reader that is pulled has nothing to flush
+	_ = p.provider.Shutdown(context.Background()) // a pull-based reader has nothing to flush
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// scope names troupe to providers.
+// scope is troupe's instrumentation scope.
 const scope = "github.com/troupe/troupe"
 
 type (
@@ -56,8 +56,8 @@ func (c watchedCaller) Call(ctx context.Context, contract *domain.Contract, cmd 
 	return c.call(ctx, contract, cmd)
 }
 
-// watchRequests has clients' requests served by watch. It leaves out health checks
-// and all under /wow/, of which a peer's channel lasts as long as the peer.
+// watchRequests passes clients' requests to watch. It skips health checks and everything under /wow/, where a
+// peer's channel is one request that lasts as long as the peer.
 func watchRequests(next http.Handler, watch func(*response, *http.Request)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if path := r.URL.Path; path == wire.PathHealth || path == wire.PathReady || strings.HasPrefix(path, "/wow/") {

@@ -45,7 +45,7 @@ func (t *Tracer) Handler(next http.Handler) http.Handler {
 			scheme = "https"
 		}
 		span.SetAttributes(keyStatus.Int(w.status), attribute.String("url.scheme", scheme), attribute.String("url.path", r.URL.EscapedPath()))
-		if r.Method == http.MethodGet || r.Method == http.MethodPost { // any other is the client's own word
+		if r.Method == http.MethodGet || r.Method == http.MethodPost { // any other method is arbitrary text from the client
 			span.SetName(strings.TrimSpace(r.Method + " " + r.Pattern))
 			span.SetAttributes(attribute.String("http.request.method", r.Method), keyRoute.String(r.Pattern))
 		}
@@ -96,7 +96,7 @@ func (t *Tracer) subject(cmd *message.Command) string {
 	return contractOf(t.catalog, cmd).String()
 }
 
-// Store shows the flush that many commands share in the trace of each.
+// Store adds a span for each flush to the trace of every command in it.
 func (t *Tracer) Store(next store.Store) store.Store {
 	return watchedStore{next, func(ctx context.Context, appends []store.Append) ([]store.Appended, error) {
 		start := time.Now()
@@ -155,7 +155,7 @@ func (t *Tracer) Begin(ctx context.Context, attempt subscription.Attempt) (conte
 	return ctx, func(err error) { endWork(span, err) }
 }
 
-// endCommand takes a rejection for no error: the service did as it should.
+// endCommand ends a command's span. A rejection is not marked as an error, since the service worked correctly.
 func endCommand(span trace.Span, cmd *message.Command, outcome message.Outcome) {
 	defer span.End()
 	if !span.IsRecording() {
@@ -188,8 +188,7 @@ func setAggregate(span trace.Span, ref domain.Ref, version int64) {
 		attribute.String("troupe.tenant", text(ref.Tenant)), attribute.Int64("troupe.version", version))
 }
 
-// text makes words from outside safe to export: OTLP fails a whole batch for one
-// string that is not UTF-8.
+// text makes untrusted text safe to export. OTLP fails a whole batch if one string is not UTF-8.
 func text(s string) string {
 	const limit = 1024
 	return strings.ToValidUTF8(s[:min(len(s), limit)], "\uFFFD")

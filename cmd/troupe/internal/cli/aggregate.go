@@ -16,14 +16,14 @@ import (
 // kind is an argument that names a kind of aggregate.
 type kind string
 
-// UnmarshalText makes a malformed one a wrong command line.
+// UnmarshalText validates the kind, so that a malformed one is reported as a usage error.
 func (k *kind) UnmarshalText(text []byte) error {
 	*k = kind(text)
 	_, err := admin.ParseKind(string(text))
 	return err
 }
 
-// aggregate is the arguments that name one.
+// aggregate holds the arguments that name one aggregate.
 type aggregate struct {
 	Aggregate kind   `arg:"" help:"The kind of aggregate, such as sales/order."`
 	ID        string `arg:"" help:"Its id."`
@@ -158,7 +158,7 @@ func (c *historyCommand) Run(ctx context.Context, t *terminal, client *admin.Cli
 	})
 }
 
-// outcome says what became of a command, with its events or its rejection.
+// outcome describes a command's outcome, with its events or its rejection.
 func outcome(r *admin.Record) string {
 	var details []string
 	for _, event := range r.Events {

@@ -48,7 +48,7 @@ func (c *backupCommand) Run(ctx context.Context, t *terminal, client *admin.Clie
 	return nil
 }
 
-// writeWhole makes a new file, which has its name only once all of it is on disk.
+// writeWhole creates a file atomically: the file gets its name only once all of it is on disk.
 func writeWhole(name string, write func(io.Writer) error) error {
 	if err := checkAbsent(name); err != nil {
 		return err
@@ -63,7 +63,7 @@ func writeWhole(name string, write func(io.Writer) error) error {
 		return err
 	}
 	defer os.Remove(file.Name())
-	if err := cmp.Or(write(file), file.Sync(), file.Close(), checkAbsent(name)); err != nil { // the write may have taken hours
+	if err := cmp.Or(write(file), file.Sync(), file.Close(), checkAbsent(name)); err != nil { // check again, since the write may have taken hours
 		return err
 	}
 	return cmp.Or(os.Rename(file.Name(), name), dir.Sync())
@@ -97,7 +97,7 @@ func (c *restoreCommand) Run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	defer archive.Close()
-	// A pipe lets an interrupt end the restore, which then clears up, even if the input is stuck.
+	// Reading through a pipe lets an interrupt end the restore, which then cleans up, even if the input is blocked.
 	reader, writer := io.Pipe()
 	defer reader.Close()
 	defer context.AfterFunc(ctx, func() { writer.CloseWithError(context.Cause(ctx)) })()
@@ -111,7 +111,7 @@ func (c *restoreCommand) Run(ctx context.Context, t *terminal) error {
 	return (&verifyCommand{Store: c.Dir}).Run(ctx, t)
 }
 
-// byteMeter shows as progress how much is written to it.
+// byteMeter reports the number of bytes written to it as progress.
 type byteMeter struct {
 	terminal    *terminal
 	step        string

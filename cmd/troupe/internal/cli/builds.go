@@ -65,7 +65,7 @@ func (*declarationsCommand) Run(ctx context.Context, t *terminal, client *admin.
 	return err
 }
 
-// declarationArgs is the arguments that name something declared.
+// declarationArgs holds the arguments that name a declaration.
 type declarationArgs struct {
 	Sort deploy.Sort `arg:"" enum:"aggregate,command,event,timer,saga,handler,projection" help:"One of ${enum}."`
 	Name string      `arg:"" help:"Its name, as builds shows it."`

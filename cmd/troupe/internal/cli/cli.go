@@ -81,10 +81,10 @@ type grammar struct {
 	Restore restoreCommand `cmd:"" group:"stores" help:"Make a store from a backup, and verify it."`
 }
 
-// errRejected is no failure, and has been reported.
+// errRejected only selects the exit code. The rejections have already been reported.
 var errRejected = errors.New("some lines were rejected")
 
-// usageError is a fault in the command line that shows only once it is used.
+// usageError is a mistake in the command line that is found only when the command runs.
 type usageError struct{ error }
 
 // Run runs a command line, and returns its exit code.
@@ -125,15 +125,15 @@ func Run(ctx context.Context, args []string, in io.Reader, out, notes io.Writer)
 	}
 }
 
-// password finds one in a URL, however malformed, or among a database's parameters.
+// password matches a password in a URL, even a malformed one, or in a database's parameters.
 var password = regexp.MustCompile(`(://[^:/\s]*:)\S*(@)|(password\s*=\s*)(?:'[^']*'|[^&\s]*)`)
 
-// fail reports an error, which may quote an argument that was out of place.
+// fail reports an error. It masks passwords, because the error may quote a misplaced argument.
 func (t *terminal) fail(err error) {
 	t.Notef("troupe: %s", password.ReplaceAllString(strings.ReplaceAll(err.Error(), "\n", "; "), "${1}${3}xxxxx${2}"))
 }
 
-// version is that of the module, which the go command takes from a tag or a commit.
+// version returns the module's version, which the go command takes from a tag or a commit.
 func version() string {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		return "troupe " + build.Main.Version + " " + build.GoVersion

@@ -10,7 +10,7 @@ import (
 	"github.com/troupe/troupe/remote/admin"
 )
 
-// trust is the flag that says whose certificates to accept.
+// trust holds the flag that names the trusted certificate authorities.
 type trust struct {
 	CA string `name:"ca" env:"TROUPE_CA" placeholder:"FILE" help:"Certificates in PEM to trust instead of the system's."`
 }
@@ -30,14 +30,14 @@ func (f trust) tls() (*tls.Config, error) {
 	return config, nil
 }
 
-// adminPort is the flags of a command that talks to a node's admin port.
+// adminPort holds the flags of a command that talks to a node's admin port.
 type adminPort struct {
 	Admin string `required:"" env:"TROUPE_ADMIN" placeholder:"URL" help:"The admin port of any of the service's nodes."`
 	Token string `env:"TROUPE_ADMIN_TOKEN" help:"A bearer token for that port."`
 	trust
 }
 
-// ProvideClient is how kong gives the command's Run its client.
+// ProvideClient is called by kong, to make the client that it passes to the command's Run.
 func (f *adminPort) ProvideClient(t *terminal) (*admin.Client, error) {
 	config, err := f.tls()
 	if err != nil {

@@ -22,7 +22,7 @@ import (
 // erasurePoll is how often a command that waits asks how far an erasure is.
 const erasurePoll = 100 * time.Millisecond
 
-// eraseFlags is the flags of a command that erases.
+// eraseFlags holds the flags of a command that erases.
 type eraseFlags struct {
 	Yes  bool `short:"y" help:"Do not ask first."`
 	Wait bool `help:"Return only when the values are gone from the store."`
@@ -115,7 +115,7 @@ func waits(status domain.ErasureStatus) string {
 	return strings.Join(clauses, "; ")
 }
 
-// eraseArgs is the arguments of a command that erases one aggregate.
+// eraseArgs holds the arguments of a command that erases one aggregate.
 type eraseArgs struct {
 	aggregate
 	eraseFlags

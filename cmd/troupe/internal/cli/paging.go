@@ -6,12 +6,12 @@ import (
 	"github.com/troupe/troupe/remote/admin"
 )
 
-// limit is the flag of a command that lists what may be many.
+// limit holds the flag that limits the length of a listing.
 type limit struct {
 	Limit uint `placeholder:"N" help:"List no more than this. By default all are listed."`
 }
 
-// listPages lists items page by page, so that memory stays level.
+// listPages lists items page by page, so that it needs only constant memory.
 func listPages[T any](t *terminal, most limit, fetch func(admin.Paging) (admin.Page[T], error), show func([]T)) error {
 	var paging admin.Paging
 	for listed := uint(0); t.Err() == nil; {

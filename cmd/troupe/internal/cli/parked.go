@@ -9,7 +9,7 @@ import (
 	"github.com/troupe/troupe/remote/admin"
 )
 
-// filter is the flags that pick among parked aggregates.
+// filter holds the flags that select parked aggregates.
 type filter struct {
 	Subscription string `placeholder:"CONTEXT/NAME" help:"Only for this saga or projection."`
 	Code         string `help:"Only those that were parked with this code."`
@@ -55,7 +55,7 @@ func (t *terminal) listParked(parked []domain.Parked) {
 	})
 }
 
-// selection is the arguments that say what to resume or skip.
+// selection holds the arguments that say what to resume or skip.
 type selection struct {
 	Aggregate kind     `arg:"" optional:"" help:"The kind of aggregate, such as sales/order."`
 	IDs       []string `arg:"" optional:"" name:"id" sep:"none" help:"The aggregates' ids."`

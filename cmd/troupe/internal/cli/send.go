@@ -17,7 +17,7 @@ import (
 
 const (
 	maxConcurrency = 1024
-	// silence is how long an HTTP/2 connection may show no life before it is replaced.
+	// silence is how long an HTTP/2 connection may be unresponsive before it is replaced.
 	silence = 10 * time.Second
 )
 
@@ -142,8 +142,8 @@ func (t *terminal) showSummary(s *send.Summary, complete bool) {
 	t.Linef("Lines: %d. Repeats of what was decided before: %d.", s.Lines, s.Repeats)
 }
 
-// reportingTransport says once for each host why it gave no answer, so that a wrong URL or
-// certificate shows at once and not when patience ends.
+// reportingTransport prints the first connection error for each host. So a wrong URL or certificate shows at once,
+// and not only when the retries time out.
 type reportingTransport struct {
 	http.RoundTripper
 	terminal *terminal

@@ -86,7 +86,8 @@ func (c *copyCommand) Run(ctx context.Context, t *terminal) (err error) {
 	return nil
 }
 
-// checkTables keeps a SQL projection from going on, unnoticed, into tables that lack all it wrote before.
+// checkTables refuses to copy the progress of SQL projections, unless the user allows it. Otherwise they would
+// silently continue in tables that lack their earlier rows.
 func (c *copyCommand) checkTables(ctx context.Context, from store.Store) error {
 	if c.WithoutTables {
 		return nil
@@ -104,7 +105,7 @@ func (t *terminal) openStore(ctx context.Context, location string, options anyst
 	return anystore.Open(ctx, location, options)
 }
 
-// logNotes makes a note of each line of a log.
+// logNotes prints each line of a log as a note.
 type logNotes struct{ *terminal }
 
 func (l logNotes) Write(line []byte) (int, error) {
@@ -112,7 +113,7 @@ func (l logNotes) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-// showReport writes whole as JSON, or else its report for people.
+// showReport writes whole as JSON, or else writes r as text.
 func (t *terminal) showReport(whole any, r *stores.Report) {
 	if t.EndProgress(); t.json {
 		t.JSON(whole)

@@ -14,7 +14,7 @@ import (
 type terminal struct {
 	*screen.Screen
 	in   io.Reader
-	out  io.Writer // for what is not text
+	out  io.Writer // for binary output
 	json bool
 	// hangUp drops the connections to the admin port.
 	hangUp func()
@@ -39,7 +39,7 @@ func (t *terminal) open(name string) (input io.ReadCloser, size int64, err error
 	return input, size, err
 }
 
-// show writes a value as JSON, or else one line for people.
+// show writes a value as JSON, or else writes one line of text.
 func (t *terminal) show(value any, format string, args ...any) {
 	if t.json {
 		t.JSON(value)
@@ -65,7 +65,7 @@ func list[T any](t *terminal, items []T, heading []any, row func(T) []any) {
 	}
 }
 
-// named writes an aggregate as the commands take it.
+// named formats an aggregate's ref like the commands' arguments.
 func named(ref domain.Ref) string {
 	text := ref.Kind.Context + "/" + ref.Kind.Name + " " + ref.ID
 	if ref.Tenant != domain.DefaultTenant && ref.Tenant != "" {

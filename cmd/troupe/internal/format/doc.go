@@ -1,9 +1,8 @@
-// Package format has only tests. They hold each build to the stores that each
-// release wrote, as docs/format.md describes them.
+// Package format has only tests. They check that this build can read the stores that each release wrote, as
+// docs/format.md describes them.
 //
-// The samples in testdata were made by real nodes, and are never made again: a test
-// that fails on one shows a change that would break users' stores. A new format gets
-// its own, from
+// The samples in testdata were made by real nodes, and are never regenerated: a test that fails on one reveals a
+// change that would break users' stores. To make the samples for a new format, run:
 //
 //	go test ./cmd/troupe/internal/format -run TestMakeSamples -make-samples
 //

@@ -15,8 +15,8 @@ func IsTerminal(stream io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-// Progress shows how far a step has come, if notes go to a terminal. A total of
-// -1 is unknown. The bar stays until another step starts or [Screen.EndProgress].
+// Progress shows a progress bar for a step, if notes go to a terminal. A total of -1 means unknown. The bar stays
+// until another step starts or [Screen.EndProgress] is called.
 func (s *Screen) Progress(step string, done, total int64) {
 	if total == 0 || !s.watched {
 		return
@@ -44,11 +44,11 @@ func (s *Screen) EndProgress() {
 	s.bar = nil
 }
 
-// clearBar makes room for a line. The next progress draws the bar again below it.
+// clearBar erases the bar so that a line can be printed. The next call to Progress redraws it below that line.
 func (s *Screen) clearBar() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.bar != nil {
-		_ = s.bar.Clear() // the bar is only a courtesy
+		_ = s.bar.Clear() // the bar is only cosmetic
 	}
 }

@@ -1,5 +1,5 @@
-// Package screen writes the command line's output. Whatever passes through it
-// stays text: no id or message can send the terminal a control sequence.
+// Package screen writes the command line's output. It escapes everything, so that no id or message can send a
+// control sequence to the terminal.
 package screen
 
 import (
@@ -18,8 +18,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 )
 
-// Screen has results on one stream, and notes and progress on another. Notes
-// may come from any goroutine, and all else from one.
+// Screen writes results to one stream, and notes and progress to another. Any goroutine may write notes, but all
+// other calls must come from a single goroutine.
 type Screen struct {
 	out, notes io.Writer
 	watched    bool // notes go to a terminal
@@ -43,12 +43,12 @@ func (s *Screen) Linef(format string, args ...any) {
 	s.write(escape(fmt.Sprintf(format, args...)) + "\n")
 }
 
-// Notef writes one line that is no part of the result.
+// Notef writes one line that is not part of the result.
 func (s *Screen) Notef(format string, args ...any) {
 	s.clearBar()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_, _ = io.WriteString(s.notes, escape(fmt.Sprintf(format, args...))+"\n") // there is nowhere else to say so
+	_, _ = io.WriteString(s.notes, escape(fmt.Sprintf(format, args...))+"\n") // there is nowhere to report a failure
 }
 
 // JSON writes a value on one line.
@@ -80,8 +80,8 @@ func (s *Screen) write(text string) {
 	s.err = cmp.Or(s.err, err)
 }
 
-// escape spells out what a terminal would act on or hide. It does so as JSON
-// does, so that a line of JSON keeps its value.
+// escape replaces the characters that a terminal would interpret or hide. It uses JSON's escapes, so that a line of
+// JSON keeps its value.
 func escape(text string) string {
 	var safe strings.Builder
 	for _, r := range text { // a byte that is not UTF-8 comes as U+FFFD

@@ -14,12 +14,11 @@ import (
 	"github.com/troupe/troupe/internal/message"
 )
 
-// batch derives the request ids of lines that bring none.
+// batch derives request ids for the lines that have none.
 //
-// An id comes from the batch's name, what the line says, and how many lines said
-// the same before it. It does not come from the line's place: taking one bad line
-// out of a file would give all later ones new ids, and have them decided again.
-// The counts grow with the input, so they are kept in a temporary directory.
+// An id is derived from the batch's name, the line's content, and the number of identical lines before it. The line
+// number is not used, because then removing one bad line would give all later lines new ids, and they would be
+// decided again. The counts grow with the input, so they are kept in a temporary directory.
 type batch struct {
 	name string
 
@@ -42,7 +41,8 @@ func openBatch(name string) (*batch, error) {
 	return &batch{name: name, dir: dir, counts: counts}, nil
 }
 
-// requestID must never change for a given input, or files would be decided again.
+// requestID derives a line's request id. The derivation must never change, or files that were already sent would be
+// decided again.
 func (b *batch) requestID(c *command) (string, error) {
 	said := message.DeriveID(b.name, c.Aggregate, c.ID, c.Name, strconv.FormatUint(c.digest, 16))
 	count, err := b.count([]byte(said))

@@ -22,7 +22,7 @@ type target struct {
 	ID        string `json:"id"`
 }
 
-// command is what a line says.
+// command is a parsed line.
 type command struct {
 	target
 	Name      string         `json:"command"`
@@ -33,13 +33,13 @@ type command struct {
 	digest uint64 // of the body
 }
 
-// parse reads a line. Beside an error it still returns as much of the target as
-// can be made out, so that the aggregate's later lines can be held back.
+// parse parses a line. Even with an error it returns the target if that is readable, so that the aggregate's later
+// lines can be held back.
 func parse(l line) (command, error) {
 	var c command
 	err := decode(l, &c)
 	if err != nil {
-		c = command{} // its target is filled up to the first fault in the syntax
+		c = command{} // the next call fills in the target, up to the first syntax error
 		_ = json.Unmarshal(l.text, &c.target, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	}
 	if fault := c.checkTarget(); fault != nil {
@@ -76,7 +76,7 @@ func (c *command) checkTarget() (err error) {
 	if c.kind, err = admin.ParseKind(c.Aggregate); err != nil {
 		return fmt.Errorf(`its aggregate %.200q is not of the form "context/name"`, c.Aggregate)
 	}
-	c.Aggregate = c.kind.Context + "/" + c.kind.Name // however it was spelt
+	c.Aggregate = c.kind.Context + "/" + c.kind.Name // normalise the spelling
 	if err := domain.CheckID(c.ID); err != nil {
 		return fmt.Errorf("its id %w", err)
 	}

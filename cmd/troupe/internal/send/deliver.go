@@ -13,8 +13,8 @@ import (
 // noRoute is the code of a 404 that does not come from an aggregate.
 const noRoute = "http.404"
 
-// deliver sends a job's command until its outcome is settled, or patience ends.
-// It stops the run on a failure that every other line would meet too.
+// deliver sends a job's command until its outcome is known or Patience runs out. It stops the run on a failure that
+// would affect every other line too.
 func (r *run) deliver(ctx context.Context, j *job) {
 	ctx, cancel := context.WithTimeout(ctx, r.Patience)
 	defer cancel()
@@ -40,13 +40,14 @@ func (r *run) deliver(ctx context.Context, j *job) {
 		r.decided.Add(1)
 	case failure.Status == http.StatusUnauthorized:
 		r.stop(errors.New("the service wants other credentials; give --token or --header"))
-	case failure.Retry == domain.RetrySameRequest && r.decided.Load() == decidedBefore: // the client gives up on these only for time
+	case failure.Retry == domain.RetrySameRequest && r.decided.Load() == decidedBefore: // the client retries these until it times out
 		r.stop(fmt.Errorf("the service has decided nothing for %s", r.Patience))
 	}
 }
 
-// request sends a command on the route with its id. A command that names its
-// aggregate in its body has no such route, and a public port need not say which do.
+// request sends a command on the route that has the id in its path. A command that names its aggregate in its body
+// has no such route, and a public port need not publish which commands those are. So after a 404 it tries the route
+// without an id.
 func (r *run) request(ctx context.Context, c *command) (domain.Result, *domain.Error) {
 	result, err := r.Client.Send(ctx, c.request())
 	failure, _ := errors.AsType[*domain.Error](err)

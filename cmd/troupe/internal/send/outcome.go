@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Outcome is what became of a line.
+// Outcome says how a line ended.
 type Outcome string
 
 // The values of Outcome. The first three are final; a line with another may be sent again.
@@ -30,11 +30,10 @@ type Result struct {
 	Version   int64   `json:"version,omitzero"`
 	// Repeat says that the request id had been decided before.
 	Repeat bool `json:"repeat,omitzero"`
-	// Code is that of the service's error. Reason is empty for a line that is
-	// unsent only because the run stopped.
+	// Code is the code of the service's error. Reason is empty for a line that is unsent only because the run stopped.
 	Code   string `json:"code,omitzero"`
 	Reason string `json:"reason,omitzero"`
-	// Offset is about how many bytes of the input end with this line.
+	// Offset is roughly the number of input bytes up to the end of this line.
 	Offset int64 `json:"-"`
 }
 
@@ -47,7 +46,7 @@ type Summary struct {
 	Repeats int
 	Counts  map[Outcome]int
 
-	spans map[Outcome][][2]int // one more than maxSpans stands for all the rest
+	spans map[Outcome][][2]int // a span beyond maxSpans marks that there are more
 	last  Outcome
 }
 

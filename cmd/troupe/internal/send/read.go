@@ -18,17 +18,16 @@ const maxLine = 1 << 20
 // line is a line of the input that is not blank.
 type line struct {
 	number int
-	// text is only the line's start if it is overlong, and is valid until the next line is read.
+	// text is valid until the next line is read. If the line is overlong, it has only the start.
 	text     []byte
 	overlong bool
 	// converted says that the input is UTF-16, whose decoder turns half a character into U+FFFD.
 	converted bool
-	// offset is about how many bytes of the input are read with this line.
+	// offset is roughly the number of input bytes up to the end of this line.
 	offset int64
 }
 
-// lines yields the lines of a text in UTF-8 or, after a byte order mark, UTF-16.
-// An error is the last thing that it yields.
+// lines yields the lines of a text in UTF-8 or, after a byte order mark, UTF-16. It stops after yielding an error.
 func lines(input io.Reader) iter.Seq2[line, error] {
 	return func(yield func(line, error) bool) {
 		counted := &countingReader{Reader: input}
@@ -46,7 +45,7 @@ func lines(input io.Reader) iter.Seq2[line, error] {
 				yield(line{}, fmt.Errorf("line %d cannot be read: %w", number, err))
 				return
 			}
-			// Files that were joined have a mark where each began.
+			// Concatenated files may each start with a byte order mark.
 			text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\uFEFF")))
 			if fault := checkFirstLine(text); !started && fault != nil {
 				yield(line{}, fault)

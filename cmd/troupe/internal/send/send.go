@@ -1,4 +1,4 @@
-// Package send has a service decide a stream of commands, one on each line.
+// Package send sends a stream of commands to a service, one from each line of its input.
 package send
 
 import (
@@ -18,7 +18,7 @@ const (
 	// The window bounds the lines that are read and not yet reported.
 	windowLines = 4096
 	windowBytes = 32 << 20
-	// maxBlocked bounds the aggregates that are remembered for a failed line.
+	// maxBlocked limits how many aggregates may have a failed line before the run stops.
 	maxBlocked = 100_000
 )
 
@@ -29,31 +29,30 @@ type Options struct {
 	Batch string
 	// Concurrency bounds the requests that are open at once.
 	Concurrency int
-	// Patience is how long one line is repeated while its outcome is open.
+	// Patience is how long a line is retried while its outcome is unknown.
 	Patience time.Duration
 	// Report is given each line's result, in the order of the lines.
 	Report func(*Result)
 }
 
-// job is one line on its way. Its result belongs to its own goroutine until done is closed.
+// job is one line in progress. Its result belongs to its own goroutine until done is closed.
 type job struct {
 	command
 	result Result
-	// blocker is the line that failed, this or an earlier one of its aggregate, or 0.
+	// blocker is the number of the aggregate's line that failed, which may be this one, or else 0.
 	blocker int
 	done    chan struct{}
 }
 
 // run is one pass over an input.
 //
-// Each job waits for the one before it of the same aggregate. If that failed, it
-// is not sent: out of order it might be rejected, and a rejection is for ever, so
-// mending the file and sending it again could no longer put things right.
+// Each job waits for the previous job of the same aggregate, and is not sent if that one failed. Out of order it
+// might be rejected, and a rejection is permanent, so fixing the file and sending it again would no longer help.
 type run struct {
 	Options
 	batch *batch // nil without a name
 	slots *semaphore.Weighted
-	// stop ends the reading and the start of further requests. Open ones go on.
+	// stop ends the reading, and prevents further requests. Requests in flight continue.
 	stop    context.CancelCauseFunc
 	decided atomic.Int64
 
@@ -61,7 +60,7 @@ type run struct {
 	window  []*job
 	bytes   int             // of the bodies in the window
 	latest  map[target]*job // each aggregate's last job in the window
-	blocked map[target]int  // the line that failed, for those that have left it
+	blocked map[target]int  // each aggregate's failed line, once that has left the window
 	summary *Summary
 }
 
@@ -115,7 +114,7 @@ func Lines(ctx context.Context, input io.Reader, options Options) (*Summary, err
 	return r.summary, err
 }
 
-// read makes a job of each line. That of a bad line has its result already.
+// read makes a job of each line. The job of a bad line already has its result.
 func (r *run) read(ctx context.Context, input io.Reader, jobs chan<- *job) error {
 	for l, err := range lines(input) {
 		if err != nil {

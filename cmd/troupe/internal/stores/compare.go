@@ -75,10 +75,10 @@ func (c *copier) compareLogs(ctx context.Context, step string, each func(context
 	return nil
 }
 
-// diffCells gives each, a page at a time, the swaps that would make the target's
-// cells those of the source. The mark is no part of either.
+// diffCells calls each, a page at a time, with the swaps that would make the target's cells equal the source's. It
+// ignores the cell [store.IncompleteKey].
 func (c *copier) diffCells(ctx context.Context, each func([]store.Cell) error) error {
-	// The target's keys come first, while they are few.
+	// List the target's keys first, while there are still few of them.
 	for _, listed := range []store.Store{c.to, c.from} {
 		for page, err := range store.CellPages(ctx, listed, store.Range{Limit: cellPage}) {
 			if err == nil {

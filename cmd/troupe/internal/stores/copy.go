@@ -8,26 +8,25 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// appendBytes is the size at which the pages of several partitions make one append.
+// appendBytes is the size up to which the pages of several partitions are combined in one call to Append.
 const appendBytes = 8 << 20
 
 var errWritten = errors.New("something else is writing to the target")
 
-// Copied is what [Copy] did. Its report is that of the target.
+// Copied is the result of [Copy]. Its report describes the target.
 type Copied struct {
 	Report
 	// Found is how many of the records were in the target already.
 	Found int64 `json:"found"`
 }
 
-// Copy makes an empty store the same as that of a stopped service, or finishes
-// doing so, and verifies it. Records keep their tokens and numbers, so that progress
-// which names them stays valid. Snapshots, which are a cache, stay behind.
+// Copy copies the store of a stopped service into an empty store, or finishes such a copy, and verifies it. Records
+// keep their tokens and numbers, so that saved progress that names them stays valid. Snapshots are only a cache,
+// and are not copied.
 //
-// It keeps no progress of its own, so it can be killed at any point: the target's
-// heads say how far each log has come, and cells are compared. The target has the
-// cell [store.IncompleteKey] before it gets anything else and until it is
-// verified, and nothing is written to a target that has data and lacks that cell.
+// It saves no progress of its own, so it can be killed at any point: the target's heads show how much of each log is
+// copied, and cells are compared. It marks the target with the cell [store.IncompleteKey] before it writes anything
+// else, and removes the mark once the copy is verified. It never writes to a target that has data but no mark.
 func Copy(ctx context.Context, from, to store.Store, progress Progress) (*Copied, error) {
 	c := &copier{from: from, to: to, progress: progress}
 	finished, err := c.claim(ctx)
@@ -63,13 +62,13 @@ func Copy(ctx context.Context, from, to store.Store, progress Progress) (*Copied
 type copier struct {
 	from, to store.Store
 	progress Progress
-	// goal holds the source's heads as the copy began, and reached the target's.
+	// goal holds the source's heads at the start of the copy, and reached the target's current heads.
 	goal, reached []store.Head
 	resumed       bool // an earlier run has marked the target
 }
 
-// claim marks an empty target. Finished says that the target has data and no
-// mark, and so is either the result of an earlier run or another's.
+// claim marks an empty target. It reports finished if the target has data and no mark, which means that it is
+// either a finished copy or an unrelated store.
 func (c *copier) claim(ctx context.Context) (finished bool, err error) {
 	source, target := c.from.Info(), c.to.Info()
 	if source.ID == target.ID {
@@ -128,8 +127,8 @@ func (c *copier) fill(ctx context.Context) error {
 	return nil
 }
 
-// swapIfMarked keeps a second run from undoing the work of nodes that started
-// when the first had finished.
+// swapIfMarked writes cells only while the target is still marked. Otherwise a second run could undo the work of
+// nodes that started after the first run finished.
 func (c *copier) swapIfMarked(ctx context.Context, cells []store.Cell) error {
 	id := []byte(c.from.Info().ID)
 	err := store.SwapOne(ctx, c.to, store.Swap{Cells: append(cells, store.Cell{Key: store.IncompleteKey, Value: id, Was: id, Revision: store.AnyRevision})})

@@ -12,7 +12,7 @@ import (
 // walk is a pass through one aggregate's history.
 type walk struct {
 	ref domain.Ref
-	// met is the position at which the log showed the aggregate, and after the last one checked.
+	// met is the position at which the aggregate was found in the log, and after is the last position checked.
 	met, after uint64
 	version    int64
 	more       bool
@@ -21,8 +21,8 @@ type walk struct {
 	erasures
 }
 
-// checkHistories walks the aggregates whose first record is on a page of the log.
-// All go on together, and share a page's worth of records in each read.
+// checkHistories checks the history of each aggregate whose first record is on a page of the log. The walks advance
+// together, and share one page of records in each read.
 func (v *verifier) checkHistories(ctx context.Context, page []store.Record) error {
 	var walks []*walk
 	met := map[domain.Ref]bool{}
@@ -65,8 +65,8 @@ func (w *walk) query(partition, limit int) store.Query {
 	return query
 }
 
-// checkRequests sees that each request id leads to its record. Of two records
-// with one id, it can lead to only one.
+// checkRequests checks that looking up each request id finds its record. That also detects two records with the
+// same id, since the lookup finds only one.
 func (v *verifier) checkRequests(w *walk, decided []store.Record) {
 	for i := range decided {
 		id, found := decided[i].RequestID, decided[i].Head.Position
@@ -102,7 +102,7 @@ func (v *verifier) advance(w *walk, history *store.History) {
 		if at <= w.after {
 			v.faultf(at, "the history of %s is out of order", w.ref)
 		}
-		if at <= w.after || at > v.head.Position { // a running service has appended the latter since
+		if at <= w.after || at > v.head.Position { // in the second case, a running service has appended it meanwhile
 			w.more = false
 			return
 		}

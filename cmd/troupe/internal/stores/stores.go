@@ -41,8 +41,8 @@ func countRecords(heads []store.Head) (count int64) {
 	return count
 }
 
-// readLog returns at least one and at most a page of the records beyond position
-// after and up to end. If they do not follow on, the error is [store.ErrDamaged].
+// readLog returns at least one record and at most a page, from those after position after and up to end. If there
+// is a gap, the error is [store.ErrDamaged].
 func readLog(ctx context.Context, s store.Store, partition int, after, end uint64) ([]store.Record, error) {
 	tail, err := store.ReadTail(ctx, s, store.Span{Partition: partition, After: after, Limit: int(min(end-after, recordPage))})
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {

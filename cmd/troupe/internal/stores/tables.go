@@ -10,11 +10,11 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// projectionSpace holds a cell for each projection: see docs/format.md.
+// projectionSpace is the key prefix of the projections' cells: see docs/format.md.
 const projectionSpace = "projection/"
 
-// SQLProjections names those that write the user's own tables. A copy takes their
-// progress, and not the tables.
+// SQLProjections lists the projections that write the user's own tables. A copy includes their progress, but not
+// the tables.
 func SQLProjections(ctx context.Context, s store.Store) (names []string, _ error) {
 	for page, err := range store.CellPages(ctx, s, store.Range{Prefix: projectionSpace, Limit: cellPage}) {
 		if err != nil {

@@ -24,7 +24,7 @@ type Report struct {
 	// Erased counts the records that an erasure has replaced, and Unscrubbed the aggregates of which one has yet to replace some.
 	Erased     int64 `json:"erased,omitzero"`
 	Unscrubbed int64 `json:"unscrubbed,omitzero"`
-	// Faults lists the first of FaultCount.
+	// Faults lists the first faults, and FaultCount counts all of them.
 	Faults     []string `json:"faults"`
 	FaultCount int64    `json:"faultCount"`
 }
@@ -35,8 +35,8 @@ func (r *Report) faultf(format string, args ...any) {
 	}
 }
 
-// Verify reads all that a store held when it began, and reports what is wrong
-// with it. An error says that it could not find out.
+// Verify reads everything that a store held when the call began, and reports its faults. An error means that the
+// check could not be completed.
 func Verify(ctx context.Context, s store.Store, progress Progress) (*Report, error) {
 	report, err := verifyContent(ctx, s, progress)
 	if err != nil {
@@ -74,11 +74,10 @@ func verifyContent(ctx context.Context, s store.Store, progress Progress) (*Repo
 	return report, nil
 }
 
-// verifier checks one partition, and remembers no aggregate to do so.
+// verifier checks one partition, without keeping all of its aggregates in memory.
 //
-// It reads the log by position. Where an aggregate has its first record, it reads
-// that aggregate's whole history through the index, as a node would. Both ways
-// must come to the same records, which their tallies show.
+// It reads the log by position. At an aggregate's first record, it reads that aggregate's whole history through the
+// index, as a node would. Both ways must yield the same records, which it checks by comparing their tallies.
 type verifier struct {
 	store     store.Store
 	report    *Report
@@ -89,7 +88,7 @@ type verifier struct {
 	inLog, inIndex tally
 }
 
-// tally stands for a set of records, in whatever order they came.
+// tally is a checksum of a set of records that does not depend on their order.
 type tally struct{ count, sum uint64 }
 
 func (t *tally) add(record *store.Record) { t.count, t.sum = t.count+1, t.sum+fingerprint(record).Lo }

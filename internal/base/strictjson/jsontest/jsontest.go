@@ -1,4 +1,4 @@
-// Package jsontest is the one table of texts that every entrance must refuse.
+// Package jsontest has the shared table of bad JSON texts that every reader of outside input must refuse.
 package jsontest
 
 import (
@@ -13,8 +13,8 @@ type Bad struct {
 	Cause string
 }
 
-// Spoil returns a good object with each kind of fault in turn. Integer names a
-// member that it has, and that holds an integer. It must have no member "text".
+// Spoil returns variants of a good object, each with one kind of fault. The argument integer names a member of the
+// object that holds an integer. The object must have no member "text".
 func Spoil(good, integer string) []Bad {
 	withText := func(value string) string { return `{"text":` + value + "," + good[1:] }
 	member := regexp.MustCompile(`"` + integer + `":[0-9]+`)
