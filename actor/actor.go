@@ -1,9 +1,8 @@
 // Package actor is a thin typed layer over protoactor-go, and the watchdog for users' code that does not return.
 //
-// An actor is a value that only its own messages touch, one at a time. Its
-// mailbox has no bound of its own, because protoactor's bounded ones block or
-// spin: senders count what they send against a limit and refuse beyond it.
-// Replies and ticks avoid protoactor's futures and receive timeouts, which race.
+// An actor is a value that only its own messages touch, one at a time. Its mailbox is unbounded, because
+// protoactor's bounded ones block or spin. Instead, senders count what they send against a limit, and refuse work
+// beyond it. Replies and ticks avoid protoactor's futures and receive timeouts, which have data races.
 package actor
 
 import (
@@ -12,8 +11,7 @@ import (
 	protoactor "github.com/asynkron/protoactor-go/actor"
 )
 
-// Message is something that an actor with state A can be told. Deliver runs on
-// the actor, and must not block.
+// Message is a message for an actor with state A. Deliver runs on the actor, and must not block.
 type Message[A any] interface {
 	Deliver(actor *A)
 }
@@ -27,8 +25,8 @@ type Ref[A any] struct {
 	markStopped func()
 }
 
-// Spawn starts an actor that owns state from here on. If a message panics, the
-// panic is logged and the actor goes on with the next, however often it happens.
+// Spawn starts an actor, which owns state from then on. If a message panics, the panic is logged and the actor
+// continues with the next message, however often that happens.
 func Spawn[A any](system *System, name string, state *A) *Ref[A] {
 	ref := &Ref[A]{root: system.root, stopped: make(chan struct{})}
 	ref.markStopped = sync.OnceFunc(func() { close(ref.stopped) })
@@ -46,8 +44,8 @@ func Spawn[A any](system *System, name string, state *A) *Ref[A] {
 	return ref
 }
 
-// Tell queues a message and returns at once. Messages of one sender arrive in
-// order. Those told after [Ref.Stop] are dropped.
+// Tell queues a message and returns at once. Messages from one sender arrive in order. Those sent after [Ref.Stop]
+// are dropped.
 func (r *Ref[A]) Tell(message Message[A]) { r.root.Send(r.pid, message) }
 
 // Do is [Ref.Tell] for a function.
@@ -66,7 +64,7 @@ func (r *Ref[A]) Call(f func(actor *A)) {
 	}
 }
 
-// Stop ends the actor once it has handled what it was told so far. It does not wait.
+// Stop ends the actor once it has handled the messages sent so far. It does not wait.
 func (r *Ref[A]) Stop() { r.root.Poison(r.pid) }
 
 // Abandon gives up an actor whose current message will never return. It gets no further

@@ -2,9 +2,8 @@ package actor
 
 import "time"
 
-// Alarm is a tick that an actor sets for itself. It arrives through the
-// mailbox, so its function runs on the actor like any message, and an actor
-// with nothing due costs nothing. Only the actor may call its methods.
+// Alarm is a timer that an actor sets for itself. Its tick arrives through the mailbox, so its function runs on the
+// actor like any message, and an actor with nothing due costs nothing. Only the actor may call its methods.
 type Alarm[A any] struct {
 	ref   *Ref[A]
 	ring  func(actor *A)
@@ -17,10 +16,10 @@ func NewAlarm[A any](ref *Ref[A], ring func(actor *A)) *Alarm[A] {
 	return &Alarm[A]{ref: ref, ring: ring}
 }
 
-// RingBy makes the alarm ring at t, unless it is set to ring sooner. Ringing
-// unsets it, so its function sets it again for whatever is due next.
+// RingBy makes the alarm ring at t, unless it is set to ring sooner. Ringing unsets the alarm, so its function must
+// set it again for whatever is due next.
 func (a *Alarm[A]) RingBy(t time.Time) {
-	if t.IsZero() { // long past, and not to be taken for unset
+	if t.IsZero() { // a zero time is in the past, but a zero due means unset
 		t = time.Now()
 	}
 	if !a.due.IsZero() && !t.Before(a.due) {

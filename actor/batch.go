@@ -34,8 +34,8 @@ func (b *Batch[A, T]) Add(items ...T) {
 
 // Deliver implements [Message].
 func (b *Batch[A, T]) Deliver(actor *A) {
-	// Let those who are about to add do so. The scheduler favours a goroutine that
-	// was just woken, and would run one sender and the actor in turns.
+	// Yield, so that other senders can add their items first. The scheduler favours a goroutine that was just
+	// woken, so otherwise it would alternate between one sender and the actor.
 	runtime.Gosched()
 	b.mu.Lock()
 	items := b.items

@@ -21,14 +21,14 @@ func NewSystem(logger *slog.Logger) *System {
 	chatter := slog.New(asDebug{logger.Handler()})
 	system := protoactor.NewActorSystem(protoactor.WithLoggerFactory(
 		func(*protoactor.ActorSystem) *slog.Logger { return chatter }))
-	// The stock subscribers log dead letters whole, users' data included, and
-	// leave a goroutine behind to throttle that.
+	// Replace the default subscribers. They log whole dead letters, including users' data, and leak a goroutine
+	// that throttles that log.
 	system.EventStream = eventstream.NewEventStream()
 	return &System{root: system.Root, supervisor: &supervisor{logger}}
 }
 
-// supervisor resumes a failed actor. Protoactor's default would restart it,
-// which forgets whom it owes an answer, and after ten failures stop it for good.
+// supervisor resumes a failed actor. By default protoactor would restart it, which loses its pending replies, and
+// would stop it for good after ten failures.
 type supervisor struct{ logger *slog.Logger }
 
 // HandleFailure runs in the failed actor's deferred call, on the panic's stack.

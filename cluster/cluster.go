@@ -1,8 +1,8 @@
 // Package cluster finds the other nodes of a service by gossip, and ranks them
 // for each partition.
 //
-// A view may be late or wrong, and two nodes may disagree. That costs time but
-// never correctness, which comes from the store alone.
+// A view may be stale or wrong, and two nodes may disagree. That only costs time, because correctness comes from
+// the store alone.
 package cluster
 
 import (
@@ -24,27 +24,26 @@ import (
 	"github.com/troupe/troupe/internal/base/async"
 )
 
-// Config is what a node joins with.
+// Config configures how a node joins a cluster.
 type Config struct {
 	Identity
 	// Bind is where gossip listens, on UDP and TCP. Port 0 picks a free one.
 	Bind netip.AddrPort
 	// Advertise, if valid, is where the others reach Bind. Port 0 stands for Bind's.
 	Advertise netip.AddrPort
-	// Keys, if any, encrypt gossip: the first what is sent, and any what is received.
+	// Keys, if any, encrypt gossip. The first is used for sending, and all are accepted for receiving.
 	Keys [][]byte
 	// Seeds are gossip addresses of other nodes. They may include this node's
 	// own, and those of nodes that are not up yet. A name stands for all its addresses.
 	Seeds []string
-	// Lookup finds those, as [net.Resolver.LookupHost] does, which is the default.
+	// Lookup resolves the seeds' names. It defaults to [net.Resolver.LookupHost].
 	Lookup func(ctx context.Context, host string) ([]string, error)
-	// ProbeInterval is how often a node checks on one peer, and sets the pace of
-	// all gossip. A dead node is dropped after five to ten. Lowering it finds
-	// deaths sooner, and mistakes more pauses for them.
+	// ProbeInterval is how often a node probes one peer, and sets the pace of all gossip. A dead node is dropped after
+	// five to ten intervals. A shorter interval detects failures sooner, but mistakes more pauses for failures.
 	ProbeInterval time.Duration
 	Logger        *slog.Logger
-	// OnChange is given the first view before Join returns, and then each new
-	// one. Calls never overlap, and may block; views are then skipped.
+	// OnChange is called with the first view before Join returns, and then with each new one. Calls never overlap.
+	// One may block, and the views in between are then skipped.
 	OnChange func(View)
 }
 
@@ -56,9 +55,9 @@ type Cluster struct {
 	list    *memberlist.Memberlist
 	roster  *roster
 	tasks   *async.Tasks
-	// lonely keeps a node that finds no seed from flooding the log.
-	lonely rate.Sometimes
-	// ending keeps Close out of a leave, since memberlist panics at one after its shutdown.
+	// aloneWarning keeps a node that finds no seed from flooding the log.
+	aloneWarning rate.Sometimes
+	// ending serialises Leave and Close, since memberlist panics on a leave after its shutdown.
 	ending sync.Mutex
 }
 
@@ -66,11 +65,11 @@ const (
 	// rejoinProbes is how many probe intervals pass between tries to reach the
 	// seeds and former peers that are not members.
 	rejoinProbes = 3
-	// resyncProbes is how many pass between exchanges of the whole list with one peer.
-	// Until then a node that missed some gossip, as after a restart, routes by half a view.
+	// resyncProbes is how many probe intervals pass between exchanges of the full member list with one peer. Until
+	// then, a node that missed some gossip, as after a restart, routes by an incomplete view.
 	resyncProbes = 5
-	// joinPatience is how long a round of joins waits for seeds that neither answer nor refuse.
-	joinPatience = time.Second
+	// joinTimeout is how long a round of joins waits for seeds that do not respond.
+	joinTimeout = time.Second
 )
 
 // Join starts gossiping and contacts the seeds. It fails if those that answer
@@ -89,12 +88,12 @@ func joinWith(ctx context.Context, config Config, adjust func(*memberlist.Config
 		config.Lookup = net.DefaultResolver.LookupHost
 	}
 	c := &Cluster{config: config, bootID: rand.Text(), roster: newRoster(config.Identity, meta, config.Logger), tasks: async.NewTasks()}
-	c.lonely.Interval = time.Minute
+	c.aloneWarning.Interval = time.Minute
 	if err := c.listen(adjust); err != nil {
 		return nil, fmt.Errorf("gossip on %s: %w", config.Bind, err)
 	}
 
-	patience, cancel := context.WithTimeout(ctx, joinPatience)
+	patience, cancel := context.WithTimeout(ctx, joinTimeout)
 	refusal := c.join(patience)
 	cancel()
 	view := c.roster.view()
@@ -104,7 +103,7 @@ func joinWith(ctx context.Context, config Config, adjust func(*memberlist.Config
 	config.OnChange(view)
 	c.tasks.Go(func(ctx context.Context) { c.watch(ctx, view) })
 	c.tasks.Every(rejoinProbes*config.ProbeInterval, func(ctx context.Context) {
-		ctx, cancel := context.WithTimeout(ctx, joinPatience)
+		ctx, cancel := context.WithTimeout(ctx, joinTimeout)
 		defer cancel()
 		_ = c.join(ctx) // the roster logs refusals
 	})
@@ -129,9 +128,8 @@ func (c *Cluster) watch(ctx context.Context, last View) {
 	}
 }
 
-// Leave tells the others that this node is going, so that they take over its
-// partitions at once. It waits until the word is out, one second at most. After
-// [Cluster.Close] it does nothing.
+// Leave tells the other nodes that this one is leaving, so that they take over its partitions at once. It waits
+// until the message has been broadcast, for at most a second. After [Cluster.Close] it does nothing.
 func (c *Cluster) Leave() {
 	c.ending.Lock()
 	defer c.ending.Unlock()
@@ -144,9 +142,8 @@ func (c *Cluster) Leave() {
 	}
 }
 
-// Close stops gossiping. Unless the node has left, the others take it for dead.
-// It does not wait for a call of OnChange, nor for a join to a frozen seed, which
-// cannot be cancelled and ends by itself.
+// Close stops gossiping. Unless the node has called Leave, the others will consider it dead. Close does not wait
+// for a call of OnChange, nor for a join to a frozen seed, which cannot be cancelled and times out by itself.
 func (c *Cluster) Close() error {
 	c.ending.Lock()
 	defer c.ending.Unlock()

@@ -5,15 +5,14 @@ import (
 	"time"
 )
 
-// verdictProbes is how many probe intervals gossip may need to drop a dead node.
-const verdictProbes = 30
+// detectionProbes is how many probe intervals gossip may need to drop a dead node.
+const detectionProbes = 30
 
 // Duty gives the view by which a node runs subscriptions: that of gossip, less the
 // peers that are out of its reach. So they do not wait for gossip to notice a death.
 //
-// A peer that gossip still lists after its time to judge is alive, behind a split
-// that only this node has, and gets its partitions back. Both ran them until
-// then, which the store makes safe.
+// If gossip still lists an unreachable peer after detectionProbes, that peer is alive, and only this node is cut
+// off from it. The peer then gets its partitions back. Until then both nodes ran them, which the store makes safe.
 type Duty struct {
 	patience time.Duration
 	assign   func(View)
@@ -23,27 +22,27 @@ type Duty struct {
 	outages map[string]*time.Timer // by address
 }
 
-// NewDuty returns a duty that tells assign of each change. Assign must not block.
+// NewDuty returns a duty that calls assign with each new view. The function must not block.
 func NewDuty(probeInterval time.Duration, assign func(View)) *Duty {
-	return &Duty{patience: verdictProbes * probeInterval, assign: assign, outages: map[string]*time.Timer{}}
+	return &Duty{patience: detectionProbes * probeInterval, assign: assign, outages: map[string]*time.Timer{}}
 }
 
 // Follow takes a new view.
 func (d *Duty) Follow(view View) { d.change(func() { d.view = view }) }
 
-// StandIn takes over from a peer that is out of reach, until over is called.
+// StandIn takes over from an unreachable peer, until over is called or detectionProbes intervals have passed.
 func (d *Duty) StandIn(address string) (over func()) {
-	var verdict *time.Timer
+	var expiry *time.Timer
 	over = func() {
 		d.change(func() {
-			if verdict.Stop(); d.outages[address] == verdict {
+			if expiry.Stop(); d.outages[address] == expiry {
 				delete(d.outages, address)
 			}
 		})
 	}
 	d.change(func() {
-		verdict = time.AfterFunc(d.patience, over)
-		d.outages[address] = verdict
+		expiry = time.AfterFunc(d.patience, over)
+		d.outages[address] = expiry
 	})
 	return over
 }

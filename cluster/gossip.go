@@ -16,14 +16,15 @@ import (
 )
 
 const (
-	// freePortTries allows for ports that are free for TCP only.
+	// freePortTries is how many ports to try, since one that is free for TCP may be taken for UDP.
 	freePortTries = 10
 	// label starts all gossip, so that another program's memberlist drops it. All
 	// services share it, since a node of another one is to be told why it is refused.
 	label = "troupe"
 )
 
-// listen opens the port itself, since memberlist would advertise a free port that it picked, whatever it is told.
+// listen opens the port itself. If memberlist picked a free port, it would advertise that one and ignore the
+// configured port.
 func (c *Cluster) listen(adjust func(*memberlist.Config)) (err error) {
 	list, bind := c.memberlistConfig(), c.config.Bind
 	var keys [][]byte
@@ -62,14 +63,14 @@ func (c *Cluster) listen(adjust func(*memberlist.Config)) (err error) {
 
 func (c *Cluster) memberlistConfig() *memberlist.Config {
 	list := memberlist.DefaultLANConfig()
-	// A boot id as the name lets a restarted node in at once, on any address.
+	// Using the boot id as the name lets a restarted node rejoin at once, on any address.
 	list.Name, list.Label = c.bootID, label
 	list.ProbeInterval = c.config.ProbeInterval
 	list.ProbeTimeout = c.config.ProbeInterval / 2
 	list.GossipInterval = min(c.config.ProbeInterval/10, 100*time.Millisecond)
 	list.PushPullInterval = resyncProbes * c.config.ProbeInterval
-	// Memberlist suspects a node for longer while too few others agree, by default six times.
-	// It expects that of nodes that have just left too, and a wrong verdict costs troupe little.
+	// Memberlist extends its suspicion of a node while too few others confirm it, by default up to six times. It even
+	// expects confirmations from nodes that have just left. A false positive costs troupe little, so use a lower limit.
 	list.SuspicionMaxTimeoutMult = 2
 	list.TCPTimeout = 3 * time.Second
 	list.Delegate, list.Events, list.Alive, list.Merge = c.roster, c.roster, c.roster, c.roster
@@ -77,9 +78,9 @@ func (c *Cluster) memberlistConfig() *memberlist.Config {
 	return list
 }
 
-// gossipLog passes on memberlist's lines. Even its errors are routine, such as
-// a peer that died, and what matters of them is logged as a change of members.
-// Only blocked UDP shows in no other way, since probes then pass over TCP.
+// gossipLog logs memberlist's lines at debug level. Even its errors are routine, such as a dead peer, and what
+// matters is logged as a change of members. The exception is blocked UDP, which shows in no other way, since probes
+// then succeed over TCP.
 type gossipLog struct {
 	logger     *slog.Logger
 	blockedUDP rate.Sometimes

@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/memberlist"
 )
 
-// Protocol is the version of what nodes say to each other, on gossip and channel.
-// It rises with the stored format too, since nodes of the older one can no longer use the store.
+// Protocol is the version of the protocol between nodes, on gossip and on the channel. It also rises with the
+// stored format, since nodes of the older format can no longer use the store.
 const Protocol = 2
 
 // ErrMismatch marks the refusal of a node that belongs to another cluster.
@@ -31,16 +31,16 @@ type Identity struct {
 	Started int64 `json:"started,omitempty"`
 }
 
-// metadata is an identity as it travels.
+// metadata is the gossiped form of an identity.
 type metadata struct {
 	Identity
 	Protocol int `json:"protocol"`
 }
 
-// encode returns the node's metadata. Memberlist panics if that is too long, and at
-// the leave of a node that has refused itself.
+// encode validates the node's metadata and returns it. Memberlist would panic if it were too long, or on the leave
+// of a node whose own metadata was refused.
 func (id Identity) encode() ([]byte, error) {
-	encoded, _ := json.Marshal(metadata{id, Protocol}) // strings and numbers
+	encoded, _ := json.Marshal(metadata{id, Protocol}) // strings and numbers always encode
 	if len(encoded) > memberlist.MetaMaxSize {
 		return nil, fmt.Errorf("the service's name and address exceed the %d bytes that gossip carries", memberlist.MetaMaxSize)
 	}
@@ -50,7 +50,7 @@ func (id Identity) encode() ([]byte, error) {
 	return encoded, nil
 }
 
-// admit reads another node's metadata, and says what keeps it out of this cluster.
+// admit parses another node's metadata, and returns an error if that node does not belong in this cluster.
 func (id Identity) admit(encoded []byte) (Identity, error) {
 	var other metadata
 	var fault error

@@ -16,9 +16,9 @@ import (
 // By then the address may well be another program's, and only seeds are tried.
 const maxFormer, formerPatience = 32, time.Hour
 
-// roster is our own copy of the members, kept by memberlist's callbacks. Those
-// run under its locks and are lent pointers that it goes on changing, so they
-// copy, signal or log, and never call it or OnChange.
+// roster is our own copy of the member list, maintained by memberlist's callbacks. They run under memberlist's
+// locks, and get pointers to data that it keeps changing. So they only copy, signal or log, and never call
+// memberlist or OnChange.
 type roster struct {
 	identity Identity
 	meta     []byte
@@ -118,7 +118,7 @@ func (r *roster) NotifyLeave(node *memberlist.Node) {
 	})
 }
 
-// NotifyAlive implements [memberlist.AliveDelegate]: it keeps strangers out of the gossip.
+// NotifyAlive implements [memberlist.AliveDelegate]. It keeps nodes of other clusters out of the gossip.
 func (r *roster) NotifyAlive(node *memberlist.Node) error {
 	_, err := r.identity.admit(node.Meta)
 	if err != nil {
@@ -127,7 +127,7 @@ func (r *roster) NotifyAlive(node *memberlist.Node) error {
 	return err
 }
 
-// NotifyMerge implements [memberlist.MergeDelegate]: it makes a join with strangers fail.
+// NotifyMerge implements [memberlist.MergeDelegate]. It makes a join with another cluster fail.
 func (r *roster) NotifyMerge(nodes []*memberlist.Node) error {
 	for _, node := range nodes {
 		if err := r.NotifyAlive(node); err != nil {
@@ -137,7 +137,7 @@ func (r *roster) NotifyMerge(nodes []*memberlist.Node) error {
 	return nil
 }
 
-// NodeMeta implements [memberlist.Delegate], whose other methods troupe has no use for.
+// NodeMeta implements [memberlist.Delegate].
 func (r *roster) NodeMeta(int) []byte           { return r.meta }
 func (*roster) GetBroadcasts(int, int) [][]byte { return nil }
 func (*roster) LocalState(bool) []byte          { return nil }

@@ -15,7 +15,7 @@ import (
 // lookupTimeout bounds finding the addresses of one seed.
 const lookupTimeout = 5 * time.Second
 
-// round is one try to reach all who should be members and are not.
+// round is one attempt to reach the seeds and former peers that are not members.
 type round struct {
 	*Cluster
 	pending sync.WaitGroup
@@ -24,9 +24,9 @@ type round struct {
 	refusal, failure error
 }
 
-// join contacts, all at once, the seeds and former peers that are not members.
-// Memberlist forgets a dead node, so without this a long split would never heal.
-// It returns the refusal of one that belongs to another cluster. Ctx ends only the wait.
+// join concurrently contacts the seeds and former peers that are not members. Memberlist forgets a dead node, so
+// without this a long network partition would never heal. It returns an error if one of them belongs to another
+// cluster. The context ends only the wait, not the attempts.
 func (c *Cluster) join(ctx context.Context) (refusal error) {
 	r := &round{Cluster: c}
 	for _, address := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.config.Seeds, c.roster.formerPeers())))) {
@@ -36,7 +36,7 @@ func (c *Cluster) join(ctx context.Context) (refusal error) {
 	go func() {
 		defer close(done)
 		if r.pending.Wait(); r.failure != nil && c.tasks.Context().Err() == nil && len(c.roster.view().Peers()) == 0 {
-			c.lonely.Do(func() { c.config.Logger.Warn("no other node has answered; this one runs alone", "error", r.failure) })
+			c.aloneWarning.Do(func() { c.config.Logger.Warn("no other node has answered; this one runs alone", "error", r.failure) })
 		}
 	}()
 	select {
@@ -48,8 +48,8 @@ func (c *Cluster) join(ctx context.Context) (refusal error) {
 	return r.refusal
 }
 
-// resolve contacts each address of a seed. Memberlist would take a name too, but
-// would try its addresses one by one, members included, and hide a refusal.
+// resolve contacts each address of a seed. Memberlist could resolve the name itself, but it would try the addresses
+// one by one, including members, and would hide a refusal.
 func (r *round) resolve(seed string) {
 	host, port, err := net.SplitHostPort(seed)
 	hosts := []string{host}

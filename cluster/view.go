@@ -7,13 +7,11 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// View is the live nodes as one node sees them, and the routes that follow.
-// It never changes.
+// View is an immutable list of the live nodes, as one node sees them. It determines the routes.
 //
-// Nodes are ranked for each partition by rendezvous hashing of their internal
-// addresses. So nodes that see the same members agree without talking, a join
-// or a leave moves only that node's partitions, and a node that restarts on its
-// address gets the same partitions back.
+// Nodes are ranked for each partition by rendezvous hashing of their internal addresses. So nodes that see the same
+// members agree without coordination, a join or a leave moves only that node's partitions, and a node that restarts
+// on the same address gets the same partitions back.
 type View struct {
 	self    string
 	members []string // sorted; lacks self once it has left
@@ -54,7 +52,7 @@ func (v View) Peers() []string {
 	return slices.DeleteFunc(v.Members(), func(member string) bool { return member == v.self })
 }
 
-// without returns the view as it would be if the members that gone picks had left.
+// without returns the view without the members for which gone returns true.
 func (v View) without(gone func(member string) bool) View {
 	return View{self: v.self, members: slices.DeleteFunc(v.Members(), gone), builds: v.builds}
 }
