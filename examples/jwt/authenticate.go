@@ -17,7 +17,7 @@ type claims struct {
 	Tenant string `json:"tenant"`
 }
 
-// bearer lets in those whose token the issuer has signed for this service.
+// bearer admits the requests with a token that the issuer has signed for this service.
 func bearer(issuer string, key ed25519.PublicKey) auth.Authenticate {
 	parser := jwt.NewParser(
 		jwt.WithValidMethods([]string{"EdDSA"}), // never the one that a token names for itself

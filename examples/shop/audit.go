@@ -56,7 +56,7 @@ func audit(ctx context.Context, t trade, shop, warehouse *client.Client) (map[sa
 	})
 }
 
-// endings lists how an order may end.
+// endings lists the statuses in which an order may end.
 func (t trade) endings(basket sales.Basket) []sales.Status {
 	switch {
 	case slices.ContainsFunc(basket.Lines, func(line sales.Line) bool { return line.Quantity < 1 }):

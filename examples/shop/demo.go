@@ -65,7 +65,7 @@ func placeOrders(ctx context.Context, out io.Writer, trade trade, shops, warehou
 	outages := map[int]*fleet{len(trade.orders) / 3: shops, len(trade.orders) * 2 / 3: warehouses}
 	var mu sync.Mutex
 	done := 0
-	// settled shows the progress, and returns the fleet whose turn it is to lose a node.
+	// settled prints the progress, and returns the fleet that is to lose a node now, if any.
 	settled := func() (victim *fleet) {
 		mu.Lock()
 		defer mu.Unlock()
@@ -89,7 +89,7 @@ func placeOrders(ctx context.Context, out io.Writer, trade trade, shops, warehou
 	})
 }
 
-// forEach works through items as a crowd of customers would.
+// forEach calls work for each item, with up to demoCustomers calls at once.
 func forEach[V any](ctx context.Context, items map[string]V, work func(context.Context, string, V) error) error {
 	crowd, ctx := errgroup.WithContext(ctx)
 	crowd.SetLimit(demoCustomers)

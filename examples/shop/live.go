@@ -34,7 +34,7 @@ func live(ctx context.Context, out io.Writer, trade trade) error {
 		config.HTTPClient, config.Subscriptions.Attempts = &http.Client{Transport: proxy}, sagaAttempts
 	}
 
-	// The start is not interrupted, so that an early Ctrl-C is as clean as a late one.
+	// The start ignores ctx, so that an early Ctrl-C shuts down as cleanly as a late one.
 	return withFleets(context.WithoutCancel(ctx), adjust, func(shops, warehouses *fleet) error {
 		for _, f := range []*fleet{shops, warehouses} {
 			fmt.Fprintf(out, "%-9s  http://%s\n", f.name, f.nodes[0].Addresses().Admin)
@@ -49,7 +49,7 @@ func live(ctx context.Context, out io.Writer, trade trade) error {
 	})
 }
 
-// keepTrading repeats a trade under ever new invoice numbers, until something fails or ctx ends.
+// keepTrading repeats a trade with new invoice numbers, until something fails or ctx ends.
 func keepTrading(ctx context.Context, trade trade, shops, warehouses *fleet) error {
 	crowd, ctx := errgroup.WithContext(ctx)
 	crowd.SetLimit(demoCustomers)
@@ -78,7 +78,7 @@ func keepTrading(ctx context.Context, trade trade, shops, warehouses *fleet) err
 	return crowd.Wait()
 }
 
-// untilNextOrder makes trade ebb and flow.
+// untilNextOrder returns the pause before the next order. It follows a sine wave, so that the load varies.
 func untilNextOrder() time.Duration {
 	tide := math.Sin(2 * math.Pi * float64(time.Now().UnixNano()) / float64(liveTide))
 	return time.Duration(float64(time.Second) / (liveRate * (1 + tide/3)))

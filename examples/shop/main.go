@@ -1,5 +1,5 @@
-// Shop is a small but whole user of troupe: a sales service, whose saga fulfils
-// orders from a warehouse service. It de-duplicates nothing itself.
+// Shop is a small but complete application of troupe: a sales service, whose saga fulfils orders from a warehouse
+// service. It needs no deduplication of its own.
 //
 // With no arguments it runs a demo, and with --live one that goes on until it is
 // interrupted. With --service it is one node of one service.

@@ -7,9 +7,9 @@ import (
 	"time"
 )
 
-// faultyProxy stands between sales and the warehouse. Now and then it picks a
-// call, and refuses it as often as the saga tries it. So that order is parked
-// half reserved, and since the fault has then passed, a resume completes it.
+// faultyProxy sits between sales and the warehouse. From time to time it picks a call, and refuses all of the
+// saga's attempts at it. That parks the order with only some of its stock reserved. The fault is then over, so a
+// resume completes the order.
 type faultyProxy struct {
 	next     http.RoundTripper
 	attempts int

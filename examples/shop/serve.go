@@ -25,7 +25,7 @@ type nodeFlags struct {
 	Peer     map[string]string `placeholder:"CONTEXT=URL,..." help:"Internal ports of a context that this service calls."`
 }
 
-// service returns what makes a node one of the named service.
+// service returns the declarations of the named service.
 func service(name string) troupe.Config {
 	if name == "warehouse" {
 		return troupe.Config{Aggregates: []domain.Definition{warehouse.Stocks}}

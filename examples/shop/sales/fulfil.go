@@ -15,8 +15,8 @@ var Fulfil = saga.New("sales", "fulfil",
 	saga.Calls(stock.Reserve, stock.Release, confirmOrder, cancelOrder),
 )
 
-// fulfil keeps no track of what it has done. If it runs again after a crash,
-// each call gets the outcome that it got the first time.
+// fulfil does not track what it has done. If it runs again after a crash, each call gets the outcome that it got
+// the first time.
 func fulfil(ctx context.Context, run *saga.Run, basket Basket) error {
 	orderID, demand := run.Source.ID, basket.Demand()
 	var reservations, releases []domain.Request

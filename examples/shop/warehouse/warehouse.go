@@ -26,7 +26,7 @@ var Stocks = domain.NewAggregate(stock.Kind,
 )
 
 func receive(s stock.Levels, c stock.Receipt) (domain.Events, error) {
-	// What is reserved counts too, since it may come back.
+	// Reserved stock counts too, since it may be released.
 	if room := math.MaxInt64 - s.Available - s.Reserved; c.Quantity < 1 || c.Quantity > room {
 		return nil, stock.ErrBadQuantity.Withf("the quantity must be from 1 to %d", room)
 	}
