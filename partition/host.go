@@ -35,7 +35,7 @@ const (
 	filterShare = 8
 )
 
-// HostConfig is what a [Host] is made from. Only Observer is optional.
+// HostConfig configures a [Host]. Only Observer is optional.
 type HostConfig struct {
 	System   *actor.System
 	Catalog  *aggregate.Catalog
@@ -71,7 +71,7 @@ type Host struct {
 	options aggregate.Options
 	keySeed uint64
 	ids     message.IDs
-	// waiters is the host's own, since a channel must stay in its synctest bubble.
+	// waiters is per host, since a channel must stay in its synctest bubble.
 	waiters sync.Pool
 
 	inboxes   []*inbox
@@ -147,8 +147,7 @@ func (h *Host) poll(context.Context) {
 	}
 }
 
-// StoreReachable reports whether the store has answered the last poll, and is not
-// long overdue with the next.
+// StoreReachable reports whether the last poll of the store succeeded, and the next is not long overdue.
 func (h *Host) StoreReachable() bool {
 	return time.Since(*h.lastPoll.Load()) < h.config.PollInterval+pollPatience
 }
@@ -161,9 +160,8 @@ func (h *Host) Stats() (started time.Time, sum owner.Stats) {
 	return h.started, sum
 }
 
-// Stop refuses new commands and lets those in flight finish until ctx ends.
-// Whatever is still open then is answered: closing if it was queued, and
-// unknown if it was being decided.
+// Stop refuses new commands and lets those in flight finish until ctx ends. A command that is still queued then
+// fails with [domain.ErrClosing], and one that is being decided with [domain.ErrUnknown].
 func (h *Host) Stop(ctx context.Context) error {
 	var drainErr error
 	for _, drained := range h.capacity.close() {

@@ -19,7 +19,7 @@ import (
 // keepLineBelow is the size of a buffer beyond which it is not used again.
 const keepLineBelow = 4 << 10
 
-// RouterConfig is what a [Router] is made from.
+// RouterConfig configures a [Router].
 type RouterConfig struct {
 	System *actor.System
 	Host   *Host
@@ -28,8 +28,8 @@ type RouterConfig struct {
 	// OnOutage, if set, is told when a peer has been out of reach for more than a
 	// moment. What it returns is called when the peer is back, or has left the routes. Neither may block.
 	OnOutage func(address string) (over func())
-	// ForwardTimeout is the time that one command may spend with peers, all
-	// candidates together, apart from connecting.
+	// ForwardTimeout is the total time that one command may spend with all the peers that it is offered to, not
+	// counting the time to connect.
 	ForwardTimeout time.Duration
 }
 
@@ -58,9 +58,9 @@ func NewRouter(config RouterConfig) *Router {
 	return r
 }
 
-// Route checks and completes a command, has it decided and returns its outcome.
-// It returns when ctx ends, and otherwise by the command's deadline or, if a
-// peer has the command then, by the end of the channel's grace.
+// Route validates and completes a command, sends it to its owner and returns its outcome. It returns when ctx ends,
+// and otherwise by the command's deadline. If a peer has the command at the deadline, it may also wait for the
+// channel's grace period.
 func (r *Router) Route(ctx context.Context, cmd *message.Command) (outcome message.Outcome) {
 	host, now := r.config.Host, time.Now()
 	handler, refusal := host.check(now, cmd)

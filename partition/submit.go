@@ -16,7 +16,7 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// All in this file runs on the goroutine of a command's sender.
+// Everything in this file runs on the goroutine of a command's sender.
 
 // Accept runs a command that a peer's router has checked, and never passes it
 // on. It does not block. Unless it refuses the command with an error, it calls

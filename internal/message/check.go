@@ -109,7 +109,7 @@ func CheckClientRequestID(id string) *domain.Error {
 // checkOpaqueID refuses an id that would not come through an HTTP header unchanged.
 func checkOpaqueID(what, id string) *domain.Error {
 	if domain.CheckID(id) == nil {
-		return nil // its rules are stricter, and quicker
+		return nil // CheckID is stricter, and faster
 	}
 	if id == "" || strings.TrimSpace(id) != id || !utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl) ||
 		len(id) > maxOpaqueID && utf8.RuneCountInString(id) > maxOpaqueID {

@@ -29,10 +29,10 @@ type Command struct {
 	Ref domain.Ref
 	// Name is empty for a read.
 	Name string
-	// ID is made up if empty.
+	// ID is generated if empty.
 	ID string
-	// RequestID is set to ID if empty, and Anonymous then says so: the client
-	// asked for no lasting outcome, so only a commit is stored under that id.
+	// RequestID is set to ID if empty, and Anonymous is then set. Such a client cannot repeat its request, so only
+	// a commit is stored under that id.
 	RequestID string
 	Anonymous bool
 	// Body is JSON. Value, if not nil, points to the Go value that it was made from.
@@ -46,8 +46,8 @@ type Command struct {
 	Recurrence *Recurrence
 	// EndUser makes the sender subject to access rules. Only the node where the command enters needs it.
 	EndUser bool
-	// Deadline is when the client stops waiting. A command that is still queued
-	// then is withdrawn. It is set to the default wait if zero.
+	// Deadline is when the client stops waiting. A command that is still queued at that time is withdrawn. If zero,
+	// it is set to [DefaultWait] from now.
 	Deadline time.Time
 	// Punctual has the sender answered at the deadline even if a peer has the command, with no grace.
 	Punctual bool
@@ -90,8 +90,7 @@ func (c *Command) Complete(now time.Time, ids *IDs) {
 	}
 }
 
-// Moment picks a past state: the last one that is neither beyond Version nor
-// after Time. A zero field sets no bound.
+// Moment selects a past state: the last one that is neither after Version nor after Time. A zero field sets no bound.
 type Moment struct {
 	Version int64
 	Time    time.Time

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 )
 
-// DeriveID returns an id that depends on nothing but parts, and that no other
-// list of parts gives. It is part of the stored format.
+// DeriveID returns an id that depends only on parts, and is unique to that list of parts. It is part of the stored
+// format.
 func DeriveID(parts ...string) string {
 	text := make([]byte, 0, 256)
 	for _, part := range parts {

@@ -19,7 +19,7 @@ func DecodeOrigin(stored []byte) (domain.Origin, error) {
 	return origin, nil
 }
 
-// PropagatedFacts returns those of facts that follow a chain of commands.
+// PropagatedFacts returns the facts that are passed along a chain of commands.
 func PropagatedFacts(facts map[string]string) map[string]string {
 	if app, ok := facts[domain.FactAppID]; ok {
 		return map[string]string{domain.FactAppID: app}

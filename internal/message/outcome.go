@@ -20,12 +20,12 @@ type Outcome struct {
 	Err *domain.Error
 	// State answers a read.
 	State *State
-	// Position is where the partition's log has the command's commit or, for a
-	// duplicate, its first record. It is 0 if the command made no events.
+	// Position is the position of the command's commit in the partition's log or, for a duplicate, of the original
+	// record. It is 0 if the command made no events.
 	Position uint64
 	// Basis is zero unless this service's store has confirmed the outcome.
 	Basis Basis
-	// Projected says that the hop's subscription is a projection, and no saga.
+	// Projected says that the hop's subscription is a projection, and not a saga.
 	Projected bool
 }
 

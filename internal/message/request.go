@@ -30,8 +30,8 @@ func (c *Command) FromRequest(request domain.Request) *domain.Error {
 	return refusal
 }
 
-// reconcileID makes Ref and a valid body name the same aggregate, whichever of
-// the two named it. It reads the body once, however often it is called.
+// reconcileID makes Ref and a valid body name the same aggregate, by copying the id from whichever has it. It
+// parses the body only on the first call.
 func (c *Command) reconcileID(property string) *domain.Error {
 	if property == "" || c.reconciled {
 		return nil

@@ -20,7 +20,7 @@ import (
 const (
 	// maxReason bounds the bytes of a failure's text that are stored.
 	maxReason = 2048
-	// codeHandler is the code of a failure that is the handler's own.
+	// codeHandler is the code of a failure in the handler itself.
 	codeHandler = "wow.subscription.failed"
 )
 
@@ -58,7 +58,7 @@ type outdatedError struct{ failure *core.Failure }
 
 func (e outdatedError) Error() string { return e.failure.Reason }
 
-// classify returns nil if err is.
+// classify describes a handler's error as a failure. It returns nil if err is nil.
 func classify(err error) *core.Failure {
 	if err == nil {
 		return nil
@@ -106,7 +106,7 @@ func inspect(f *core.Failure, err error) {
 	}
 }
 
-// fire sends the command of a timer that is due. A rejection is an outcome too.
+// fire sends the command of a timer that is due. A rejection counts as success.
 func (e *Engine) fire(ctx context.Context, a *core.Attempt) error {
 	commit := a.Commit
 	origin, badOrigin := message.DecodeOrigin(commit.Origin)

@@ -11,8 +11,8 @@ import (
 	"github.com/troupe/troupe/saga"
 )
 
-// Check reports every mistake in the sagas and projections of a service with
-// the given aggregates, which reaches the other contexts that reaches says.
+// Check reports every mistake in the sagas and projections of a service with the given aggregates. The function
+// reaches reports whether the service can call another context.
 func Check(sagas []*saga.Saga, projections []saga.AnyProjection, catalog *aggregate.Catalog, reaches func(context string) bool) (faults []error) {
 	revisions := map[domain.Hop][]int{}
 	report := func(what string, s *spec.Subscription, own ...error) {

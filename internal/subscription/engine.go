@@ -27,7 +27,7 @@ import (
 // storeTimeout bounds each call to the store.
 const storeTimeout = 10 * time.Second
 
-// Config is what a node makes its [Engine] from.
+// Config configures an [Engine].
 type Config struct {
 	// Sagas and Projections have passed [Check], and Policy has no zero field but Timeout.
 	Sagas       []*saga.Saga
@@ -43,8 +43,8 @@ type Config struct {
 	// Nudge tells another node, without blocking, that the logs have grown.
 	Nudge func(node string)
 
-	// Route takes calls to the service's own contexts, with CallTimeout to
-	// commit, and Caller takes those to others.
+	// Route sends calls to the service's own contexts, which have CallTimeout to commit. Caller sends calls to
+	// other contexts.
 	Route       func(context.Context, *message.Command) message.Outcome
 	CallTimeout time.Duration
 	Caller      Caller

@@ -32,7 +32,7 @@ const (
 
 var errTooManyCalls = saga.Unrecoverable(fmt.Errorf("a saga makes at most %d calls for one commit", maxCalls))
 
-// handling is one attempt of a saga at a commit: all that its runs share.
+// handling is one attempt of a saga at a commit. It holds what the runs of its events share.
 type handling struct {
 	engine      *Engine
 	saga        *spec.Saga
@@ -103,8 +103,8 @@ func seedOf(saga, causationID string, commit *store.Record) string {
 
 var errEnded = errors.New("the handler has returned, so its run makes no more calls")
 
-// causedBy returns the origin of a command that a commit causes, at depth 0
-// and in no trace: a timer may fire long after its commit's trace has ended.
+// causedBy returns the origin of a command that a commit causes. It has depth 0 and no trace, because a timer may
+// fire long after its commit's trace has ended.
 func causedBy(commit *store.Record, origin *domain.Origin) domain.Origin {
 	return domain.Origin{
 		Owner: origin.Owner, Space: origin.Space, Operator: origin.Operator,
@@ -137,7 +137,7 @@ func (h *handling) Call(ctx context.Context, seed string, requests ...domain.Req
 	return outcomes, calls.Wait()
 }
 
-// admit refuses calls before any of them is sent.
+// admit checks that the handling may make more calls, before any of them is sent.
 func (h *handling) admit(calls int) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -11,15 +11,15 @@ import (
 )
 
 const (
-	// maxDepth is how many sagas a chain of commands may pass before it is taken for a loop.
+	// maxDepth is how many sagas a chain of commands may pass through before it is treated as a loop.
 	maxDepth = 64
-	// tracedCommits is how many of a loop's last commits its reason names.
+	// tracedCommits is how many of a loop's last commits are listed in the reason for parking.
 	tracedCommits = 8
 )
 
 var errLoop = fmt.Errorf("a chain of commands has passed %d sagas, and looks like a loop", maxDepth)
 
-// CausationID is how the origins of the commands that a commit causes name it.
+// CausationID returns the id by which the commands that a commit causes refer to it.
 func CausationID(commit *store.Record) string {
 	return commit.Ref.String() + "@" + strconv.FormatInt(commit.Version, 10)
 }

@@ -50,8 +50,8 @@ func (e *Engine) operator(by string) progress.Operator {
 	return progress.Operator{Store: e.config.Store, By: by, Time: time.Now(), Stamp: newStamp()}
 }
 
-// Rebuild has the rows of the projection "context/name" built anew from the whole
-// log, beside those that are served. It returns once that wish is stored.
+// Rebuild asks for the rows of the projection "context/name" to be rebuilt from the whole log. The old rows are
+// served meanwhile. It returns once the request is stored.
 func (e *Engine) Rebuild(ctx context.Context, name string) error {
 	v := e.view(name)
 	if v == nil {

@@ -9,8 +9,8 @@ import (
 	"github.com/troupe/troupe/saga"
 )
 
-// Outline describes sagas and projections that have passed [Check], for a
-// service's documents. Of a projection it has only the latest revision.
+// Outline describes sagas and projections that have passed [Check], for a service's documents. It includes only the
+// latest revision of a projection.
 func Outline(sagas []*saga.Saga, projections []saga.AnyProjection) (outlines []model.Subscription) {
 	for _, s := range sagas {
 		outline := outlineOf(&s.Spec().Subscription)

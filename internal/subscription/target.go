@@ -13,7 +13,7 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// Caller takes calls to other services.
+// Caller sends calls to other services.
 type Caller interface {
 	// Call makes one attempt.
 	Call(ctx context.Context, contract *domain.Contract, cmd *message.Command) message.Outcome
@@ -53,7 +53,7 @@ func (e *Engine) probe(ctx context.Context, context string) (up bool) {
 	if t := e.targets[context]; t == nil || t.local {
 		return true
 	}
-	_ = panics.Catch(func() error { // a user's resolver or client that panics is down
+	_ = panics.Catch(func() error { // if a user's resolver or client panics, the context counts as down
 		up = e.config.Caller.Probe(ctx, context)
 		return nil
 	})

@@ -10,7 +10,7 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// Waits takes reports to the clients that wait for them, without blocking.
+// Waits sends signals to waiting clients, without blocking.
 type Waits interface {
 	Signal(to *domain.Wait, outcome message.Outcome)
 }

@@ -11,7 +11,7 @@ import (
 type Attempt struct {
 	// Context and Name are those of the subscription.
 	Context, Name string
-	// Commit is what is handled or, for a Timer, what set it. Trace was stored with it.
+	// Commit is the commit being handled or, for a Timer, the one that set it. Trace was stored with it.
 	Commit *store.Record
 	Trace  domain.Trace
 	Timer  bool
@@ -23,7 +23,7 @@ type Watcher interface {
 	Begin(ctx context.Context, attempt Attempt) (_ context.Context, end func(error))
 }
 
-// Watch is all who follow attempts, the innermost first.
+// Watch is a list of watchers, the innermost first.
 type Watch []Watcher
 
 func (w Watch) around(ctx context.Context, attempt Attempt, run func(context.Context) error) error {

@@ -13,7 +13,7 @@ func isOwn(hop domain.Hop) bool {
 	return hop.Stage != domain.StageHandled || hop.Subscription == message.SnapshotHop
 }
 
-// split parts a chain into the hops of its first command and the rest.
+// split divides a chain into the hops of its first command and the rest.
 func split(hops []domain.Hop) (own, rest []domain.Hop) {
 	if i := slices.IndexFunc(hops, func(hop domain.Hop) bool { return !isOwn(hop) }); i >= 0 {
 		return hops[:i], hops[i:]
@@ -32,7 +32,7 @@ func Concerns(hops []domain.Hop, context string) bool {
 	if len(hops) == 0 {
 		return false
 	}
-	// A saga may handle another context of its service, so its hop rules out nothing.
+	// A saga may handle commits of another context of its service, so its hop matches any context.
 	next := hops[0]
 	return !isOwn(next) || next.Context == "" || next.Context == context
 }

@@ -67,7 +67,7 @@ func (f *follower) attach() string {
 	return origin.Wait.ID
 }
 
-// accept notes that the command was admitted, and reports whether the wait ends there.
+// accept records that the command was admitted, and reports whether the wait ends there.
 func (f *follower) accept() (ended bool) {
 	if f.listener != nil {
 		f.listener.Accepted()
@@ -75,7 +75,7 @@ func (f *follower) accept() (ended bool) {
 	return f.hops[0].Stage == domain.StageAccepted && f.reach(at(f.cmd.EndsWith(nil), f.hops[0]))
 }
 
-// reach notes the next hop, and reports whether the wait ends there.
+// reach records that the next hop was reached, and reports whether the wait ends there.
 func (f *follower) reach(outcome message.Outcome) (ended bool) {
 	f.last, f.hops = outcome, f.hops[1:]
 	if outcome.Err != nil || len(outcome.Pending) > 0 || len(f.hops) == 0 {
@@ -93,8 +93,8 @@ func (f *follower) endEarly() message.Outcome {
 	return f.last
 }
 
-// followSagas waits for the hops after the command's own. An outcome counts only
-// if it is about the command itself or, after a saga's hop, one that it called.
+// followSagas waits for the hops after the command's own. It accepts only outcomes of the command itself or, after
+// a saga's hop, of the commands that the saga called.
 func (f *follower) followSagas(ctx context.Context) message.Outcome {
 	committed, commandIDs := f.last, []string{f.cmd.ID}
 	lookups := time.NewTicker(progressInterval)
@@ -114,7 +114,7 @@ func (f *follower) followSagas(ctx context.Context) message.Outcome {
 			committed.Hop, committed.Err = f.last.Hop, missing
 			return committed
 		case outcome.Ref.Tenant != f.cmd.Ref.Tenant:
-			return f.endEarly() // a saga may call another tenant, but the client may not see what came of it
+			return f.endEarly() // a saga may call another tenant, but the client may not see the outcome
 		case f.hides(outcome):
 			return f.endEarly()
 		case f.reach(f.redact(outcome)):

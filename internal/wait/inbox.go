@@ -8,12 +8,12 @@ import (
 	"github.com/troupe/troupe/internal/message"
 )
 
-// maxSignals bounds the reports that one wait keeps. Those that would end the
-// wait, or lead it on, have as many places again.
+// maxSignals limits the signals that one wait keeps. Those that end the wait or lead to further commands are kept
+// up to twice that limit.
 const maxSignals = 1024
 
-// inbox holds the signals of one wait. They come in any order and may repeat: a
-// saga's own hop, for one, is reached after those of the commands that it calls.
+// inbox holds the signals of one wait. They may come in any order, and more than once. For example, a saga's own
+// hop is reached after those of the commands that it calls.
 type inbox struct {
 	arrived chan struct{}
 

@@ -73,7 +73,7 @@ func (r *recall) advance(ctx context.Context) {
 		case handling == nil:
 			still = append(still, b)
 		case !b.overdue:
-			b.overdue = true // the signal, which says more, may be on its way
+			b.overdue = true // the signal has more detail, and may still arrive
 			still = append(still, b)
 		default:
 			r.settle(b, handling)

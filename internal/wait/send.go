@@ -8,8 +8,8 @@ import (
 	"github.com/troupe/troupe/internal/message"
 )
 
-// send routes the command, and returns a way to await its outcome. If the client
-// is to hear that it was accepted, send returns as soon as it is.
+// send routes the command, and returns a function that waits for its outcome. If the client wants to know when the
+// command is accepted, send returns at that point.
 func (f *follower) send(ctx context.Context) (await func() message.Outcome, accepted bool) {
 	if f.listener == nil && f.hops[0].Stage != domain.StageAccepted {
 		return settled(f.waits.config.Route(ctx, f.cmd)), false
@@ -27,8 +27,8 @@ func settled(outcome message.Outcome) func() message.Outcome {
 	return func() message.Outcome { return outcome }
 }
 
-// start routes the command in the background. If the client only waits for it
-// to be accepted, it outlives the wait from then on.
+// start routes the command in the background. If the client waits only for acceptance, an accepted command keeps
+// running after the wait has ended.
 func (f *follower) start(ctx context.Context) (<-chan struct{}, <-chan message.Outcome) {
 	accepted, outcomes := make(chan struct{}), make(chan message.Outcome, 1)
 	outlives := len(f.hops) == 1 && f.hops[0].Stage == domain.StageAccepted

@@ -7,7 +7,7 @@ import (
 	"github.com/troupe/troupe/internal/message"
 )
 
-// maxDerived bounds the calls that a wait is told of.
+// maxDerived limits the number of calls that a signal lists.
 const maxDerived = 1000
 
 // Signals returns what a wait is told when a subscription has handled a commit. Handled is the

@@ -20,10 +20,10 @@ import (
 	"github.com/troupe/troupe/internal/message"
 )
 
-// maxOpen bounds the commands of one node that name their hops, or have a listener.
+// maxOpen limits a node's open waits, which are the commands with explicit hops or a listener.
 const maxOpen = 16384
 
-// Config is what [Waits] is made from.
+// Config configures [Waits].
 type Config struct {
 	// Service and Address say where signals for this node go. Address may be empty.
 	Service, Address string
@@ -44,8 +44,8 @@ type Rules interface {
 
 // Subscriptions is what waits need to know of a service's sagas.
 type Subscriptions interface {
-	// Follower returns the hop, with its context, of the subscription that hop
-	// names, and whether it is a projection, if it follows the given kind of aggregate.
+	// Follower looks up the subscription that hop names. It returns the hop with its context filled in, and whether
+	// the subscription is a projection. It reports ok only if the subscription follows the given kind of aggregate.
 	Follower(hop domain.Hop, kind domain.Kind) (whole domain.Hop, projected, ok bool)
 	// Recall looks up how that subscription has dealt with the aggregate's record
 	// at a position. It returns nil if the store does not say so yet.
@@ -68,8 +68,8 @@ func New(config Config) *Waits {
 	return &Waits{config: config, node: rand.Text(), open: async.NewLimit(cmp.Or(config.MaxOpen, maxOpen), 0), tasks: async.NewTasks()}
 }
 
-// Watch names the subscriptions that can be waited for. It must be called before
-// the first wait; they cannot be in the config, since they need the waits too.
+// Watch sets the subscriptions that can be waited for. It must be called before the first wait. They cannot be in
+// the config, because they depend on the waits too.
 func (w *Waits) Watch(subscriptions Subscriptions) { w.subscriptions = subscriptions }
 
 // Listener follows a wait as it happens. Its methods are called on the waiting goroutine.
@@ -122,8 +122,8 @@ func (w *Waits) check(hops []domain.Hop, kind domain.Kind) *domain.Error {
 	return nil
 }
 
-// Announce signals the hops that a called command reached, if it carries a wait.
-// An error that the saga will retry ends no wait, and is not signalled.
+// Announce signals the hops that a called command reached, if it carries a wait. An error that the saga will retry
+// does not end the wait, and is not signalled.
 func (w *Waits) Announce(carried *domain.Wait, outcome message.Outcome) {
 	if carried == nil || !Concerns(carried.Remaining, outcome.Ref.Kind.Context) || outcome.Err != nil && !outcome.Err.Decided() {
 		return
@@ -150,5 +150,5 @@ func (w *Waits) Receive(waitID string, outcome message.Outcome) {
 	}
 }
 
-// Stop ends all open waits. The channel is closed when nothing of them runs any more.
+// Stop ends all open waits. The channel is closed when their background tasks have returned.
 func (w *Waits) Stop() <-chan struct{} { return w.tasks.Stop() }

@@ -22,8 +22,8 @@ type Catalog struct {
 	binding declarations.Current
 }
 
-// NewCatalog indexes the aggregates, and reports every mistake in their
-// declarations. The catalog can be looked into even then.
+// NewCatalog indexes the aggregates, and reports every mistake in their declarations. The catalog can be queried
+// even if there is an error.
 func NewCatalog(definitions []domain.Definition) (*Catalog, error) {
 	c := &Catalog{types: map[domain.Kind]*Type{}, contexts: map[string]bool{}}
 	var faults []error
@@ -103,7 +103,7 @@ func (c *Catalog) Serves(context string) bool { return c.contexts[context] }
 // Has reports whether the service has that kind of aggregate.
 func (c *Catalog) Has(kind domain.Kind) bool { return c.types[kind] != nil }
 
-// Event returns today's revision of the event that has had a stored name, or nil.
+// Event returns the current revision of the event that has, or once had, a stored name, or nil.
 func (c *Catalog) Event(kind domain.Kind, stored string) *model.Lineage {
 	switch t := c.types[kind]; {
 	case t == nil:

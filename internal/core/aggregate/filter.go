@@ -6,20 +6,19 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// requestFilter holds a 32-bit hash of every request id that an aggregate has
-// decided, so that a fresh one needs no lookup in the store.
+// requestFilter holds a 32-bit hash of every request id that an aggregate has decided, so that a new id needs no
+// lookup in the store.
 //
-// It is one open-addressed array, because a Go map costs three cache misses
-// where this costs one, and twice the memory.
+// It is an open-addressed array, because a Go map would cost three cache misses instead of one, and twice the memory.
 type requestFilter struct {
 	slots []uint32 // 0 is empty; nil once the filter has overflowed
 	seed  uint64   // secret, so that no client can make its ids collide
-	// lacksBefore, if not 0, is a position before which the ids are missing.
+	// lacksBefore, if not 0, says that the ids of the records before this position are missing.
 	lacksBefore uint64
 	count       int
 	limit       int // of slots
 
-	misses   int64     // lookups that it did not spare
+	misses   int64     // lookups in the store that it did not avoid
 	backfill *Backfill // nil unless one is under way
 }
 
@@ -110,7 +109,8 @@ func (f *requestFilter) encode(to []byte) []byte {
 	return data
 }
 
-// restore makes an empty filter the one that a snapshot at a position holds, if it holds one.
+// restore fills an empty filter from a snapshot taken at a position. If the snapshot has no filter, it records that
+// the earlier ids are missing.
 func (f *requestFilter) restore(data []byte, position uint64) {
 	if len(data) < 8 {
 		f.lacksBefore = position + 1

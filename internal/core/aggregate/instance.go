@@ -17,7 +17,7 @@ const (
 	Overhead = 512
 	// timerOverhead does the same for each timer.
 	timerOverhead = 64
-	// minRemeasure is how many bytes of events may pass unmeasured.
+	// minRemeasure is how many bytes of events may be applied without measuring the state again.
 	minRemeasure = 4 << 10
 )
 

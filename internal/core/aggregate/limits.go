@@ -2,8 +2,8 @@ package aggregate
 
 import "github.com/troupe/troupe/domain"
 
-// What one command may store, and one aggregate hold; sizes are in bytes of JSON. They bind
-// decisions only. A load ignores them, so none of them can make a commit unreadable.
+// These limit what one command may store and one aggregate may hold. Sizes are in bytes of JSON. They apply only to
+// decisions. A load ignores them, so they cannot make a commit unreadable.
 const (
 	maxEvents    = 1 << 16 // changes to timers included
 	maxCommit    = 4 << 20
@@ -11,11 +11,11 @@ const (
 	maxReply     = 32 << 10
 	maxState     = 32 << 20
 
-	// stateSlack is how many bytes of events may pass unmeasured near maxState.
+	// stateSlack is how many bytes of events may be applied without measuring a state that is near maxState.
 	stateSlack = maxState / 32
 )
 
-// bulk is what counts against maxState, as of the last measure.
+// bulk returns the size that counts against maxState, as last measured.
 func (a *Instance) bulk() int { return a.measured + len(a.timers)*timerOverhead }
 
 // full reports whether the state is beyond maxState. If it is, its bulk is exact.
@@ -26,8 +26,8 @@ func (a *Instance) full() bool {
 	return a.bulk() > maxState
 }
 
-// withinLimit runs a commit, and fails if that has added to a state that was full.
-// So a full aggregate can still be read, changed and emptied.
+// withinLimit runs a commit, and fails if it grows a state that was already full. So a full aggregate can still be
+// read, changed and emptied.
 func (a *Instance) withinLimit(commit func() error) error {
 	full := a.full()
 	before := a.bulk()

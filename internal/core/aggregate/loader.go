@@ -105,10 +105,10 @@ func ReadFailure(ref domain.Ref, cause error) *domain.Error {
 	return message.StoreUnavailable(cause)
 }
 
-// CommitOf describes a record to users.
+// CommitOf converts a record to the form that users see.
 func CommitOf(record *store.Record) (domain.Commit, error) {
 	origin, err := message.DecodeOrigin(record.Origin)
-	origin.Wait = nil // it says nothing of the cause, and names a node
+	origin.Wait = nil // it is not part of the cause, and would reveal a node's address
 	commit := domain.Commit{
 		Ref: record.Ref, Version: record.Version, Time: time.UnixMilli(record.Time).UTC(),
 		Command: record.Command, CommandID: record.CommandID, RequestID: record.RequestID, Origin: origin,

@@ -2,8 +2,8 @@ package aggregate
 
 import "github.com/troupe/troupe/store"
 
-// backfillShare is the part of an aggregate's history that must have been looked
-// up one by one before reading all of it is the cheaper way.
+// backfillShare sets when a backfill pays off: once the single lookups amount to 1/backfillShare of the aggregate's
+// history, reading all of it is cheaper.
 const backfillShare = 16
 
 // MayHaveDecided is false only if the aggregate has certainly not decided a request id.

@@ -18,10 +18,10 @@ import (
 const (
 	// snapshotLayout is part of every shape, and changes with [Instance.encode].
 	snapshotLayout = "layout 2"
-	// replayCost is what replaying one record costs, in bytes of snapshot. A large
-	// state is saved less often, so that saving costs a constant for each record.
+	// replayCost is the number of snapshot bytes that cost as much as replaying one record. A large state is saved
+	// less often, so that the cost of snapshots per record stays constant.
 	replayCost = 32
-	// maxSnapshot is the size of a state beyond which it is only ever replayed.
+	// maxSnapshot is the size above which a state gets no snapshot, and is always replayed.
 	maxSnapshot = 16 << 20
 	// maxSavedFilter is the size up to which a snapshot holds the request filter.
 	// An aggregate that is loaded without it has request ids looked up, until a [Backfill].
@@ -35,8 +35,8 @@ func (a *Instance) snapshotDue(interval int) bool {
 	return a.unsaved >= interval && !a.declared.stateless && a.unsaved*replayCost >= a.bulk()
 }
 
-// snapshot returns the encoded instance, followed by eight bytes of its XXH3 hash. A snapshot
-// that had lost its end would otherwise pass for one with fewer request ids.
+// snapshot returns the encoded instance, followed by eight bytes of its XXH3 hash. Otherwise a truncated snapshot
+// would look like a valid one with fewer request ids.
 func (a *Instance) snapshot() (*store.Snapshot, error) {
 	a.unsaved = 0
 	data, err := a.encode(nil)

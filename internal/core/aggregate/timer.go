@@ -20,9 +20,8 @@ import (
 
 // TimerEvent is the stored name of the events that hold a [TimerChange].
 //
-// A timer lives in its aggregate's log like the rest of its state. So the owner
-// knows, when it decides a firing, whether that setting is still live, and the
-// firing's own record, whatever its outcome, is what uses the setting up.
+// A timer is stored in its aggregate's log, like the rest of its state. So when the owner decides a firing, it
+// knows whether that setting is still live. The firing's own record uses up the setting, whatever its outcome.
 const TimerEvent = "wow.timer"
 
 const (
@@ -185,7 +184,8 @@ func (a *Instance) encodeTimer(event model.Event, now time.Time) ([]byte, error)
 	return strictjson.Marshal(&change)
 }
 
-// encodeFiring refuses now what would be refused as a command's body when it is due.
+// encodeFiring encodes a timer's body. It applies the limits of a command's body now, so that the firing cannot
+// fail on them later.
 func encodeFiring(timer *model.Lineage, value any) ([]byte, error) {
 	body, err := timer.EncodeBody(value)
 	if err == nil && len(body) > message.MaxBody {

@@ -38,7 +38,7 @@ type Config struct {
 	// MaxForwards and MaxBytes bound those that are open or queued, apart from a [fair.Reserve] for further tenants.
 	MaxForwards int
 	MaxBytes    int64
-	// Grace is how long after a forward's deadline its reply still counts.
+	// Grace is how long after a forward's deadline its reply is still accepted.
 	Grace time.Duration
 	// WriteTimeout is how long the peer may leave a write unread before the connection is dropped.
 	WriteTimeout time.Duration

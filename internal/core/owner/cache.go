@@ -77,7 +77,7 @@ func (c *Core) Trim(bytes int) {
 		}
 		cache.hand = (cache.hand + 1) % len(cache.all)
 		switch e := cache.all[cache.hand]; {
-		case e.instance.MayBeSmaller() && c.withState(e, e.instance.Measure): // finding out costs less than a load
+		case e.instance.MayBeSmaller() && c.withState(e, e.instance.Measure): // measuring costs less than a load
 			cache.update(e, c.settled)
 		case e.used || e == cache.latest || !e.isIdle(c.settled):
 			e.used = false

@@ -8,16 +8,17 @@ import (
 )
 
 const (
-	// bucketBytes is about what a bucket holds when the shelf takes a cache's whole share.
+	// bucketBytes is roughly the size of a bucket when the shelf uses the cache's whole budget.
 	bucketBytes = 512
 	keyBytes    = 16
 )
 
-// shelf holds the packed instances of aggregates that have no entry. One with a
-// small state takes a fifth of the memory here, with no pointer for the collector
-// to follow, and comes back without a read of the store.
+// shelf is the cache's second tier. It holds the packed instances of aggregates that have no entry. Packed, a small
+// state takes a fifth of the memory, has no pointers for the garbage collector to follow, and can be restored
+// without reading the store.
 //
-// A bucket is a run of entries, each a key and a field, and they are dropped a bucket at a time.
+// A bucket is a sequence of entries, each a key and a length-prefixed instance. Eviction drops a whole bucket at a
+// time.
 type shelf struct {
 	buckets [][]byte // nil while the shelf has never been used
 	count   int      // of buckets

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// sampleEvery is how many of a partition's commands pass for each one that is timed.
+	// sampleEvery says that one in this many of a partition's commands is timed.
 	sampleEvery = 16
 
 	// LatencyBuckets is the length of [Stats.Latency].
@@ -17,8 +17,8 @@ const (
 	firstBound     = 25 * time.Microsecond
 )
 
-// LatencyBound returns the upper end of a bucket. Every second one is twice as
-// high, up to beyond the longest wait.
+// LatencyBound returns the upper bound of a bucket. The bounds double every two buckets, and end above the longest
+// wait.
 func LatencyBound(bucket int) time.Duration {
 	return time.Duration(float64(firstBound) * math.Exp2(float64(bucket)/2))
 }
@@ -61,7 +61,7 @@ func (s *Stats) count(cmd *message.Command, outcome *message.Outcome) {
 		s.Rejected++
 	case err.Is(domain.ErrBusy):
 		s.Busy++
-	case !err.Is(domain.ErrClosing): // another node gets that one
+	case !err.Is(domain.ErrClosing): // such a command is counted on another node
 		s.Failed++
 	}
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/troupe/troupe/internal/message"
 )
 
-// outageAfter tells an outage from a broken connection that is replaced at once,
-// as all of a node's are when it wakes from a freeze.
+// outageAfter is how long a peer must be unreachable to count as an outage. It ignores a broken connection that is
+// replaced at once, as all are after a node has been frozen.
 const outageAfter = 100 * time.Millisecond
 
 // Routes is one node's view of the cluster. Nodes are known by their addresses.

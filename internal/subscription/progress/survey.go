@@ -223,7 +223,7 @@ type PendingTimer struct {
 // ReadTimers returns a page of pending timers, the earliest first, as the index last
 // saved them. After is the next of the page before, and that is empty on the last.
 func ReadTimers(ctx context.Context, from store.Store, after string, limit int) (found []PendingTimer, next string, _ error) {
-	// Without their partition, the keys of all partitions have one order.
+	// With the partition's prefix removed, the keys of all partitions sort in one order.
 	var first []store.Cell
 	for in := range from.Info().Partitions {
 		read := 0

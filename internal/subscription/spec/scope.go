@@ -44,7 +44,8 @@ type Outcome struct {
 type CallError struct {
 	Request domain.Request
 	Target  domain.Ref
-	// FirstID is the call's id before any operator had it decided afresh, and CommandID its id now.
+	// FirstID is the call's original id, and CommandID its current one. They differ once an operator's resume has
+	// made it be decided again.
 	FirstID, CommandID string
 	Err                *domain.Error
 	// Local says that the target is in this service, and Foreign that the commit's sender may not see it:
@@ -58,7 +59,7 @@ func (e *CallError) Error() string {
 
 func (e *CallError) Unwrap() error { return e.Err }
 
-// UnrecoverableError is a failure that another attempt cannot mend.
+// UnrecoverableError is a failure that a retry cannot fix.
 type UnrecoverableError struct{ Err error }
 
 func (e UnrecoverableError) Error() string { return e.Err.Error() }
@@ -67,7 +68,7 @@ func (e UnrecoverableError) Unwrap() error { return e.Err }
 
 // Rows is a projection's rows in the tenant of one commit.
 type Rows interface {
-	// Open returns the place of a row, which holds a pointer to it, or nil if it is absent.
-	// If replace is set, the caller will not look at what the place holds.
+	// Open returns a row's slot, which holds a pointer to the row, or nil if the row is absent. If replace is set,
+	// the caller will overwrite the slot without reading it.
 	Open(key string, replace bool) *any
 }

@@ -14,13 +14,13 @@ import (
 	"github.com/troupe/troupe/store"
 )
 
-// TimersContext is the context of the subscription that fires timers. No user's may have it.
+// TimersContext is the context of the subscription that fires timers. It is reserved.
 const TimersContext = "wow"
 
 // Subscription is what sagas and projections share.
 type Subscription struct {
 	Context, Name string
-	// Revision is from 1 for a projection, and otherwise 0.
+	// Revision is at least 1 for a projection, and otherwise 0.
 	Revision  int
 	FromStart bool
 	// Policy has the fields that differ from the node's.
@@ -42,7 +42,7 @@ type Reaction struct {
 // Delivery is one event on its way to a handler.
 type Delivery struct {
 	Commit *store.Record
-	// Index is the event's place in the commit, and Body points to it in today's shape.
+	// Index is the event's position in the commit, and Body points to the event, upcast to its current revision.
 	Index int
 	Body  any
 	// Scope is a saga's [Handling], a projection's [Rows], or an SQL projection's transaction.
@@ -58,8 +58,8 @@ type Saga struct {
 // Projection is a declared projection.
 type Projection struct {
 	Subscription
-	// Row is the codec of its rows, unless it writes the service's own tables. Then
-	// Tables returns the store's transactions, or why it has none that fit.
+	// Row is the codec of its rows, unless it writes the service's own tables. In that case Tables returns the
+	// function that begins a transaction, or an error if the store has none of the right type.
 	Row       model.Codec
 	Published bool
 	Tables    func(store.Store) (Begin, error)
@@ -96,7 +96,7 @@ func NewSubscription(context, name string) Subscription {
 	}}
 }
 
-// On adds a reaction, whose handler a user may have left out.
+// On adds a reaction. It records a fault if the user left out the event or the handler, or gave the event two handlers.
 func (s *Subscription) On(r Reaction, hasHandler bool) {
 	switch {
 	case r.Event == nil || !hasHandler:

@@ -63,7 +63,7 @@ func writeWhole(name string, write func(io.Writer) error) error {
 		return err
 	}
 	defer os.Remove(file.Name())
-	if err := cmp.Or(write(file), file.Sync(), file.Close(), checkAbsent(name)); err != nil { // check again, since the write may have taken hours
+	if err := cmp.Or(write(file), file.Sync(), file.Close(), checkAbsent(name)); err != nil { // the write may have taken hours
 		return err
 	}
 	return cmp.Or(os.Rename(file.Name(), name), dir.Sync())
