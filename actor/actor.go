@@ -2,7 +2,7 @@
 //
 // An actor is a value that only its own messages touch, one at a time. Its mailbox is unbounded, because
 // protoactor's bounded ones block or spin. Instead, senders count what they send against a limit, and refuse work
-// beyond it. Replies and ticks avoid protoactor's futures and receive timeouts, which have data races.
+// beyond it. Replies and ticks avoid protoactor's futures and receive timeouts, which have races.
 package actor
 
 import (

@@ -31,8 +31,8 @@ type Command struct {
 	Name string
 	// ID is generated if empty.
 	ID string
-	// RequestID is set to ID if empty, and Anonymous is then set. Such a client cannot repeat its request, so only
-	// a commit is stored under that id.
+	// RequestID is set to ID if empty, and Anonymous is then set. Such a client has not asked for its outcome to be
+	// kept, so only a commit is stored under that id.
 	RequestID string
 	Anonymous bool
 	// Body is JSON. Value, if not nil, points to the Go value that it was made from.
