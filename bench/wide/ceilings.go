@@ -51,7 +51,7 @@ var (
 	}
 )
 
-func (s store) committer(ctx context.Context, r Runner) error {
+func (s durable) committer(ctx context.Context, r Runner) error {
 	if s.storage == load.Database {
 		return r.ceilings(ctx, s.side, committerRole)
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/troupe/troupe/bench/load"
 )
 
-func (s store) idle(ctx context.Context, r Runner) error {
+func (s durable) idle(ctx context.Context, r Runner) error {
 	duration := 5 * r.Trial.Duration
 	r.title("a node on %s, idle for %s, with a port, a saga, a projection and a pending timer", s.name, duration)
 	return r.Stores.With(ctx, load.Directory, func(scratch string) error {

@@ -16,11 +16,11 @@ import (
 
 // imports times an import in Go. A quarter of it gives the memory to compare with, and is
 // also repeated and sent through the admin port. Pebble's own heap grows for the first 300,000 records.
-func (s store) imports(events int) func(context.Context, Runner) error {
+func (s durable) imports(events int) func(context.Context, Runner) error {
 	return func(ctx context.Context, r Runner) error { return s.timeImports(ctx, r, r.sized(events)) }
 }
 
-func (s store) timeImports(ctx context.Context, r Runner, events int) error {
+func (s durable) timeImports(ctx context.Context, r Runner, events int) error {
 	quarter := max(events/4, 1)
 	r.title("an import of %s events for %s aggregates, on %s", load.Number(events), load.Number(r.Trial.Accounts), s.name)
 	trials := []importTrial{{Events: quarter, Repeat: true}, {Events: events}, {Events: quarter, ByPort: true}}

@@ -16,7 +16,7 @@ import (
 const pageRows = 100
 
 // pages times a page of an index among few rows and among many. Each page starts at a random row.
-func (s store) pages(ctx context.Context, r Runner) error {
+func (s durable) pages(ctx context.Context, r Runner) error {
 	r.title("a page of %d rows from an index, on %s, the median", pageRows, s.name)
 	var took [2]time.Duration
 	for i, rows := range []int{r.sized(r.FewRows), r.sized(r.ManyRows)} {

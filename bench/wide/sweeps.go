@@ -8,16 +8,16 @@ import (
 	"github.com/troupe/troupe/bench/ours"
 )
 
-// store is one of troupe's durable stores.
-type store struct {
+// durable is one of troupe's durable stores.
+type durable struct {
 	name    string
 	storage load.Storage
 	side    load.Side
 }
 
 var (
-	pebble   = store{"Pebble", load.Directory, ours.OnPebble}
-	postgres = store{"PostgreSQL", load.Database, ours.OnPostgres}
+	pebble   = durable{"Pebble", load.Directory, ours.OnPebble}
+	postgres = durable{"PostgreSQL", load.Database, ours.OnPostgres}
 )
 
 // sweep varies one thing. In each of its shapes, a zero field is that of the base case.
@@ -41,7 +41,7 @@ var (
 	keyChoices = sweep{"keys", []variation{{"uniform", load.Shape{}}, {"Zipf, with a skew of 1.1", load.Shape{Zipf: true}}}}
 )
 
-func onStore(s store, sweep sweep) func(context.Context, Runner) error {
+func onStore(s durable, sweep sweep) func(context.Context, Runner) error {
 	return func(ctx context.Context, r Runner) error {
 		title := sweep.name + " on " + s.name
 		load.Heading(r.Out, title)
