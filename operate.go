@@ -24,12 +24,12 @@ func (n *Node) Resume(ctx context.Context, subscription string, refs ...domain.R
 // of what it holds of them handled. The aggregates' histories show the skip. The error names each
 // for which it did nothing, with [saga.ErrNotParked] or [saga.ErrResuming].
 func (n *Node) Skip(ctx context.Context, subscription string, refs ...domain.Ref) error {
-	return n.subscriptions.Skip(ctx, n.ownName(), false, subscription, refs...)
+	return n.subscriptions.Skip(ctx, n.ownName(), false, nil, subscription, refs...)
 }
 
 // SkipAll is like [Node.Skip], but drops all that the subscription holds of the aggregates.
 func (n *Node) SkipAll(ctx context.Context, subscription string, refs ...domain.Ref) error {
-	return n.subscriptions.Skip(ctx, n.ownName(), true, subscription, refs...)
+	return n.subscriptions.Skip(ctx, n.ownName(), true, nil, subscription, refs...)
 }
 
 // ownName says who has acted when that is the program itself, and no operator on the admin port.

@@ -1,14 +1,19 @@
 package console_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/troupe/troupe"
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/saga"
 )
 
 func TestAnOperatorSeesWhyASagaIsParkedAndResumesIt(t *testing.T) {
@@ -168,4 +173,23 @@ func TestActionsTakeJustWhatTheOperatorSaw(t *testing.T) {
 	})
 	b.click("tbody a.version")
 	b.sees(".decision[aria-current]", "Skipped billing/collect")
+}
+
+func TestSkipIsRefusedIfMoreIsHeldThanWasShown(t *testing.T) {
+	s, b := startBilling(t, "", func(c *troupe.Config) {
+		c.Sagas = []*saga.Saga{saga.New("billing", "collect", saga.On(amended, func(context.Context, *saga.Run, Bill) error {
+			return saga.Unrecoverable(errors.New("no"))
+		}))}
+	})
+	_, err := s.node.Send(t.Context(), issue.To("B-1", Bill{}))
+	require.NoError(t, err)
+	s.park(amend.To("B-1", Bill{}))
+
+	b.open("parked")
+	b.click(`[aria-label="Skip B-1"]`)
+	b.sees("dialog[open]", "Skip B-1?")
+	s.park(amend.To("B-1", Bill{}))
+	b.sees("tbody", "2 commits held")
+	b.click("dialog .danger")
+	b.sees("output", "Skipped 0 aggregates.", "B-1: it has changed since it was shown")
 }

@@ -99,7 +99,8 @@ export interface Parked {
   resuming?: boolean;
 }
 export type Filter = { subscription?: string; code?: string; aggregate?: string; tenant?: string; id?: string; search?: string };
-export type Selection = Filter & { refs?: Ref[]; all?: boolean; after?: string; allHeld?: boolean };
+export type Extent = Pick<Parked, "version" | "held">;
+export type Selection = Filter & { refs?: Ref[]; all?: boolean; after?: string; allHeld?: boolean; shown?: Extent[] };
 export interface Refusal {
   ref: Ref;
   reason: string;

@@ -21,8 +21,18 @@ func (e *Engine) Resume(ctx context.Context, subscription string, refs ...domain
 
 // Skip drops the commit at which aggregates are parked, and has their other held commits
 // handled. If all is set, it drops those too. By says who asks, for their histories.
-func (e *Engine) Skip(ctx context.Context, by string, all bool, subscription string, refs ...domain.Ref) error {
-	return e.operate(ctx, subscription, by, func(o progress.Operator, name progress.Name) error { return o.Skip(ctx, name, e.storedRefs(refs), all) })
+// Unless shown is nil, it refuses each aggregate that differs from it.
+func (e *Engine) Skip(ctx context.Context, by string, all bool, shown progress.Shown, subscription string, refs ...domain.Ref) error {
+	return e.operate(ctx, subscription, by, func(o progress.Operator, name progress.Name) error {
+		stored := e.storedRefs(refs)
+		if shown != nil {
+			o.Shown = progress.Shown{}
+			for i, ref := range refs {
+				o.Shown[stored[i]] = shown[ref]
+			}
+		}
+		return o.Skip(ctx, name, stored, all)
+	})
 }
 
 func (e *Engine) operate(ctx context.Context, subscription, by string, act func(progress.Operator, progress.Name) error) error {

@@ -51,6 +51,8 @@ func (s *Selection) normalise() error {
 		return invalid("a selection has either refs or all")
 	case len(s.Refs) > MaxPage:
 		return invalid("a selection has at most %d refs, not %d", MaxPage, len(s.Refs))
+	case s.Shown != nil && (s.All || len(s.Shown) != len(s.Refs) || s.Subscription == ""):
+		return invalid("shown needs a subscription, and has one entry for each of the refs")
 	}
 	for i := range s.Refs {
 		if err := normaliseRef(&s.Refs[i]); err != nil {

@@ -58,6 +58,9 @@ func (x *exchange) resume(selection Selection) (Changes, error) {
 	if selection.AllHeld {
 		return Changes{}, invalid("allHeld goes only with a skip")
 	}
+	if selection.Shown != nil {
+		return Changes{}, invalid("shown goes only with a skip")
+	}
 	return x.Operations.Resume(x.ctx, selection)
 }
 

@@ -65,6 +65,15 @@ type Selection struct {
 	After string `json:"after,omitzero"`
 	// AllHeld makes a skip drop all that is held of each aggregate, and not only the commit that failed.
 	AllHeld bool `json:"allHeld,omitzero"`
+	// Shown, if set, has an entry for each of Refs, in their order, and needs a Subscription. A skip then refuses
+	// each aggregate that has moved on or grown, so that it drops nothing that the operator has not seen.
+	Shown []Extent `json:"shown,omitempty"`
+}
+
+// Extent is the Version and the Held of a [domain.Parked].
+type Extent struct {
+	Version int64 `json:"version"`
+	Held    int64 `json:"held"`
 }
 
 // Changes reports what a resume or a skip did. Changing nothing is not an error.

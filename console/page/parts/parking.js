@@ -42,13 +42,13 @@ const nameOf = (items) => (items.length === 1 ? items[0].ref.id : plural(items.l
 /**
  * Names each aggregate, so that none is taken that was parked since.
  * @param {Parked[]} items
- * @param {Selection} common
+ * @param {(some: Parked[]) => Selection} rest Gives the other members of the selection of some items.
  * @returns {Selection[]}
  */
-function selectionsOf(items, common) {
+function selectionsOf(items, rest = () => ({})) {
   return [...Map.groupBy(items, (item) => item.subscription)].flatMap(([subscription, group]) =>
     [...Map.groupBy(group, (_, i) => Math.floor(i / mostRefs)).values()].map((some) => ({
-      ...common,
+      ...rest(some),
       subscription,
       refs: some.map((item) => item.ref),
     })),
@@ -83,7 +83,7 @@ export function buttons(target, changed, { suffix = "", primary = false } = {}) 
 
 /** @param {Target} target */
 async function resume({ filter, list }) {
-  await change("resume", filter ? [{ ...filter, all: true }] : selectionsOf((await list()) ?? [], {}));
+  await change("resume", filter ? [{ ...filter, all: true }] : selectionsOf((await list()) ?? []));
 }
 
 /** @param {Target} target */
@@ -96,7 +96,14 @@ async function skip({ filter, list }) {
     "The commits that are held behind it are then handled, unless you skip them too.";
   const title = `Skip ${filter ? plural(items.length, "aggregate") : nameOf(items)}?`;
   const verb = await ask(title, [filter && h("p.scope", {}, scope(filter)), h("p", {}, warning)], skipFailed, skipAllHeld);
-  if (verb) await change("skip", selectionsOf(items, { ...filter, allHeld: verb === skipAllHeld }));
+  if (!verb) return;
+  // The node refuses an aggregate that has moved on or grown while the dialog was open.
+  const selections = selectionsOf(items, (some) => ({
+    ...filter,
+    allHeld: verb === skipAllHeld,
+    shown: some.map(({ version, held }) => ({ version, held })),
+  }));
+  await change("skip", selections);
 }
 
 /** @param {Filter} filter */

@@ -106,8 +106,15 @@ func (n *Node) Resume(ctx context.Context, selection admin.Selection) (admin.Cha
 
 // Skip implements [admin.Operations].
 func (n *Node) Skip(ctx context.Context, selection admin.Selection, by string) (admin.Changes, error) {
+	var shown progress.Shown
+	if len(selection.Shown) > 0 {
+		shown = progress.Shown{}
+		for i, extent := range selection.Shown {
+			shown[selection.Refs[i]] = progress.Extent(extent)
+		}
+	}
 	return n.change(ctx, selection, func(ctx context.Context, subscription string, refs ...domain.Ref) error {
-		return n.config.Subscriptions.Skip(ctx, by, selection.AllHeld, subscription, refs...)
+		return n.config.Subscriptions.Skip(ctx, by, selection.AllHeld, shown, subscription, refs...)
 	})
 }
 

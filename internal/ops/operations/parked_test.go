@@ -126,6 +126,41 @@ func TestSkipDuringAResumeIsRefused(t *testing.T) {
 	require.Empty(t, must(c.History(ctx, one.Refs[0], admin.Paging{})).Items[0].Skips)
 }
 
+func TestSkipDropsOnlyWhatWasShown(t *testing.T) {
+	f, ctx := newFixture(t, 1, nil), t.Context()
+	c, refs := f.client(0), []domain.Ref{bank.Kind.Ref("grown"), bank.Kind.Ref("moved"), bank.Kind.Ref("same")}
+	for _, id := range []string{"grown", "grown", "moved", "moved", "same"} {
+		f.Nodes[0].Must(step(id, "!"))
+	}
+	f.awaitRest(c, 3)
+	must(c.Skip(ctx, admin.Selection{Refs: refs[1:2]}))
+	f.Await("the next commit to fail", func() bool {
+		parked := must(c.Aggregate(ctx, refs[1])).Parked
+		return len(parked) == 1 && !parked[0].Resuming
+	})
+
+	first := admin.Extent{Version: 1, Held: 1}
+	selection := admin.Selection{Filter: admin.Filter{Subscription: relay}, Refs: refs, AllHeld: true, Shown: []admin.Extent{first, first, first}}
+	const changed = "it has changed since it was shown, from version 1 with 1 held to "
+	require.Equal(t, admin.Changes{Changed: 1, Refused: []admin.Refusal{
+		{Subscription: relay, Ref: refs[0], Reason: changed + "version 1 with 2 held"},
+		{Subscription: relay, Ref: refs[1], Reason: changed + "version 2 with 1 held"},
+	}}, must(c.Skip(ctx, selection)))
+	require.Len(t, must(c.Skips(ctx, admin.Paging{})).Items, 2)
+
+	for _, bad := range []admin.Selection{
+		{Refs: refs, Shown: selection.Shown},
+		{Filter: selection.Filter, Refs: refs[:1], Shown: selection.Shown},
+		{Filter: selection.Filter, All: true, Shown: selection.Shown},
+	} {
+		_, err := c.Skip(ctx, bad)
+		require.ErrorContains(t, err, "shown needs a subscription")
+	}
+	selection.AllHeld = false
+	_, err := c.Resume(ctx, selection)
+	require.ErrorContains(t, err, "shown goes only with a skip")
+}
+
 func TestLagCountsRecordsAndTheAgeOfTheOldest(t *testing.T) {
 	f, ctx := newFixture(t, 2, nil), t.Context()
 	c := f.client(1)

@@ -23,6 +23,8 @@ type Operator struct {
 	By    string
 	Time  time.Time
 	Stamp uint64
+	// Shown limits a skip to aggregates that are still as the operator saw them.
+	Shown Shown
 }
 
 // RefusalError names an aggregate for which nothing was changed. The error of a resume
@@ -34,7 +36,7 @@ type RefusalError struct {
 
 func (e *RefusalError) Error() string { return e.Ref.String() + ": " + e.Why.Error() }
 
-// Unwrap returns [saga.ErrNotParked] or [saga.ErrResuming].
+// Unwrap returns [saga.ErrNotParked], [saga.ErrResuming], or how the aggregate differs from what was [Shown].
 func (e *RefusalError) Unwrap() error { return e.Why }
 
 // Resume has parked aggregates' held commits handled.
@@ -57,6 +59,9 @@ func (o Operator) Skip(ctx context.Context, name Name, refs []domain.Ref, all bo
 	return o.change(ctx, name, refs, func(c *Cursor) (skips []store.Cell, _ error) {
 		if c.Parking.Resuming {
 			return nil, saga.ErrResuming
+		}
+		if err := o.Shown.check(c); err != nil {
+			return nil, err
 		}
 		skip := domain.Skip{Subscription: name.String(), By: o.By, Time: o.Time.UTC(), Commits: 1, Code: c.Parking.Code, Reason: c.Parking.Reason}
 		switch {
