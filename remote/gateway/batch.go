@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"mime"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -61,7 +62,7 @@ func (b *Batches) OfferDirect(port http.Handler) http.Handler { return b.offer(p
 
 func (b *Batches) offer(port http.Handler, to func(*http.Request) bool) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == wire.PathBatch && to(r) {
+		if isBatch(r.URL) && to(r) {
 			b.serveBatch(w, r)
 			return
 		}
@@ -70,6 +71,11 @@ func (b *Batches) offer(port http.Handler, to func(*http.Request) bool) http.Han
 		}
 		port.ServeHTTP(w, r)
 	})
+}
+
+// isBatch accepts the path only without escapes, since a proxy that is to refuse it may know no other spelling.
+func isBatch(u *url.URL) bool {
+	return u.Path == wire.PathBatch && (u.RawPath == "" || u.RawPath == wire.PathBatch)
 }
 
 // forwardingPrefixes start the names of the headers that proxies add.
@@ -122,6 +128,10 @@ func (b *Batches) serveBatch(w http.ResponseWriter, r *http.Request) {
 	b.run(w, r, lines)
 }
 
+// unsharedHeaders name one command or one aggregate's version. If lines inherited them, one command could pass for a
+// repeat of another. Wow-Call holds a command id, which is the default request id.
+var unsharedHeaders = []string{wire.HeaderRequestID, wire.HeaderIdempotencyKey, wire.HeaderCall, "If-Match", "If-None-Match"}
+
 func (x *exchange) readBatch() ([]wire.Line, bool) {
 	switch mediaType, _, _ := mime.ParseMediaType(x.r.Header.Get("Content-Type")); {
 	case mediaType != wire.TypeLines:
@@ -132,6 +142,11 @@ func (x *exchange) readBatch() ([]wire.Line, bool) {
 		return nil, false
 	case x.r.URL.RawQuery != "":
 		return nil, x.passes(domain.ErrRequestMalformed.Withf("a batch takes no query string"))
+	}
+	for _, name := range unsharedHeaders {
+		if x.r.Header[name] != nil {
+			return nil, x.passes(domain.ErrRequestMalformed.Withf(`%s is for one command, so it goes in a line's "headers" and not on the batch`, name))
+		}
 	}
 	body, ok := x.receive()
 	if !ok {

@@ -1,6 +1,7 @@
 package wire_test
 
 import (
+	"encoding/json"
 	"net/http"
 	"strings"
 	"testing"
@@ -121,5 +122,67 @@ func FuzzAnswer(f *testing.F) {
 			require.NoError(t, err)
 			assert.Equal(t, outcome.Ref, signals[0].Outcome.Ref)
 		}
+	})
+}
+
+// A batch is read as the standard decoder would read it, and no line has a header that is not for one command.
+func FuzzBatch(f *testing.F) {
+	seed(f, `{"path":"/a","headers":{"wow-request-id":"r\u00e9","If-Match":"\"3\""},"body":{"a":1,"a":2}}`+"\r\n"+`{"body": null ,"path":"\/b"}`+"\n",
+		`{"path":"/a"}`, `{"path":"/a","headers":{"Authorization":"x"}}`, `{"path":"/a","path":"/b"}`, `{"path":"/a"}{}`, "\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		lines, err := wire.ReadBatch([]byte(text))
+		if err != nil {
+			return
+		}
+		texts := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+		require.Len(t, lines, len(texts))
+		for i, line := range lines {
+			var want struct {
+				Path    string            `json:"path"`
+				Headers map[string]string `json:"headers"`
+				Body    json.RawMessage   `json:"body"`
+			}
+			require.NoError(t, json.Unmarshal([]byte(texts[i]), &want))
+			header := http.Header{}
+			for name, value := range want.Headers {
+				require.True(t, wire.IsLineHeader(http.CanonicalHeaderKey(name)) && httpguts.ValidHeaderFieldValue(value), name)
+				header.Add(name, value)
+			}
+			check := func(got wire.Line) {
+				fields := http.Header{}
+				for _, field := range got.Headers {
+					fields[field.Name] = append(fields[field.Name], field.Value[0])
+				}
+				require.Equal(t, []any{want.Path, header, string(want.Body)}, []any{got.Path, fields, string(got.Body)})
+			}
+			check(line)
+
+			written, fits := wire.AppendLine(nil, line.Path, header, line.Body)
+			require.Equal(t, line.Body != nil, fits)
+			if fits && len(written) <= wire.MaxBatchSize {
+				again, err := wire.ReadBatch(written)
+				require.NoError(t, err)
+				check(again[0])
+			}
+		}
+	})
+}
+
+func FuzzLineAnswer(f *testing.F) {
+	seed(f, `{"line":1,"status":200,"body":{}}`+"\n", `{"line":256,"status":429,"retryAfter":1,"body":{"code":"a"}}`+"\n",
+		`{"line":0,"status":200,"body":1}`+"\n", `{"line":18446744073709551617,"status":200,"body":1}`+"\n", `{"line":1,"status":200,"body":{}`,
+		`{"line":1,"status":429,"retryAfter":9223372036854775808,"body":1}`+"\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		answer, err := wire.ReadLineAnswer([]byte(text))
+		if err != nil || strings.Count(text, "\n") > 1 { // its caller passes one line at a time
+			return
+		}
+		require.True(t, answer.Line >= 1 && answer.Line <= wire.MaxBatchLines && answer.Status >= 200 && answer.Status <= 599, answer)
+		again, err := wire.ReadLineAnswer(wire.AppendLineAnswer(nil, answer))
+		require.NoError(t, err)
+		if len(answer.Header.Get("Retry-After")) > 18 { // the writer caps a pause at 63 bits
+			again.Header = answer.Header
+		}
+		assert.Equal(t, answer, again)
 	})
 }
