@@ -21,6 +21,9 @@ const (
 // Consumer is one read of the feed, for one goroutine.
 type Consumer struct {
 	feeds *Feeds
+	// place ends when the consumer is displaced by one whose tenant or owner has fewer.
+	place     context.Context //nolint:containedctx // the consumer's lifetime
+	losePlace context.CancelFunc
 
 	// mu guards the rest, since the timer drops what the reader holds. It is never held across I/O.
 	mu     sync.Mutex
@@ -48,6 +51,10 @@ func (c *Consumer) Progress() (cursor domain.FeedCursor, caughtUp bool) {
 
 // Fetch reads on in the logs. If the consumer has caught up, it first waits for them to change.
 func (c *Consumer) Fetch(ctx context.Context) *domain.Error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(c.place, cancel)()
+
 	c.mu.Lock()
 	digest, caughtUp := c.reader.CaughtUp()
 	read := c.reader.Read()
@@ -59,7 +66,7 @@ func (c *Consumer) Fetch(ctx context.Context) *domain.Error {
 	} else {
 		err = c.feeds.perform(ctx, read)
 	}
-	if failure := c.feeds.explain(ctx, err); failure != nil {
+	if failure := c.explain(ctx, err); failure != nil {
 		return failure
 	}
 
@@ -72,6 +79,14 @@ func (c *Consumer) Fetch(ctx context.Context) *domain.Error {
 		c.drop = time.AfterFunc(maxHold, c.expire)
 	}
 	return nil
+}
+
+// explain is [Feeds.explain] for a consumer that may have been displaced.
+func (c *Consumer) explain(ctx context.Context, err error) *domain.Error {
+	if c.place.Err() != nil {
+		return domain.ErrQueryBusy.Withf("the node serves %d consumers of the feed, which is its limit, and the sender had more than its share", MaxConsumers)
+	}
+	return c.feeds.explain(ctx, err)
 }
 
 func (c *Consumer) expire() {
@@ -88,7 +103,7 @@ func (c *Consumer) Close() {
 	if c.drop != nil {
 		c.drop.Stop()
 	}
-	c.feeds.consumers.Release(0)
+	c.feeds.consumers.Release(c)
 }
 
 // Events yields each event until the consumer has caught up or, if it follows, until a failure, which is the last thing
@@ -104,7 +119,7 @@ func (c *Consumer) Events(ctx context.Context, after domain.FeedCursor, follow b
 				if told.cursor = event.Cursor; !yield(event, nil) {
 					return
 				}
-				failure = c.feeds.explain(ctx, nil)
+				failure = c.explain(ctx, nil)
 			} else if failure == nil {
 				cursor, caughtUp := c.Progress()
 				isEnd := caughtUp && !follow

@@ -5,6 +5,7 @@
 package feeds
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -23,7 +24,7 @@ import (
 )
 
 const (
-	// MaxConsumers is how many reads of the feed a node serves at a time.
+	// MaxConsumers is how many reads of the feed a node serves at a time. Tenants and owners get fair shares of it.
 	MaxConsumers = 1024
 	// maxReads is how many of them read the store at a time, so that commands keep their share of it.
 	maxReads     = 2
@@ -47,7 +48,7 @@ type Config struct {
 // Feeds is safe for concurrent use. It runs nothing while it has no consumer.
 type Feeds struct {
 	config    Config
-	consumers *async.Limit
+	consumers *async.Shares[*Consumer]
 	reads     *semaphore.Weighted
 	tail      tail
 	faults    rate.Sometimes
@@ -55,7 +56,7 @@ type Feeds struct {
 
 // New returns a node's feeds.
 func New(config Config) *Feeds {
-	f := &Feeds{config: config, consumers: async.NewLimit(MaxConsumers, 0), reads: semaphore.NewWeighted(maxReads), faults: rate.Sometimes{Interval: time.Minute}}
+	f := &Feeds{config: config, consumers: async.NewShares[*Consumer](MaxConsumers), reads: semaphore.NewWeighted(maxReads), faults: rate.Sometimes{Interval: time.Minute}}
 	f.tail.init(&f.config)
 	return f
 }
@@ -77,10 +78,15 @@ func (f *Feeds) Open(ctx context.Context, read *message.Command, asked message.F
 	if refusal != nil {
 		return nil, refusal
 	}
-	if !f.consumers.Acquire(0) {
-		return nil, domain.ErrQueryBusy.Withf("the node serves %d consumers of the feed, which is the most", MaxConsumers)
-	}
 	c := &Consumer{feeds: f, reader: reader}
+	c.place, c.losePlace = context.WithCancel(context.Background())
+	displaced, admitted := f.consumers.Admit(c, async.Party{Tenant: cmp.Or(read.Ref.Tenant, domain.DefaultTenant), Owner: read.Owner()})
+	if !admitted {
+		return nil, domain.ErrQueryBusy.Withf("the node serves %d consumers of the feed, which is its limit, and the sender has its share of them", MaxConsumers)
+	}
+	if displaced != nil {
+		displaced.losePlace()
+	}
 	if refusal = c.Fetch(ctx); refusal != nil {
 		c.Close()
 		return nil, refusal

@@ -42,7 +42,6 @@ func TestIdleConsumersShareTheirReadsAndAreWokenOnAnyNode(t *testing.T) {
 			})
 		}
 		time.Sleep(time.Second)
-		assert.ErrorIs(t, read(t, n.Feed, domain.Feed{}).err, domain.ErrQueryBusy)
 
 		var tails atomic.Int64
 		n.Store.Intercept(func(_ context.Context, method string, call func() error) error {
@@ -65,6 +64,41 @@ func TestIdleConsumersShareTheirReadsAndAreWokenOnAnyNode(t *testing.T) {
 		n.Leave()
 		consumers.Wait()
 	})
+}
+
+func TestAFullNodeMakesRoomForAnotherTenantOrOwner(t *testing.T) {
+	t.Parallel()
+	ann := domain.Principal{Tenant: "acme", Owner: "ann"}
+	for name, other := range map[string]domain.Principal{"tenant": {Tenant: "globex", Owner: "ann"}, "owner": {Tenant: "acme", Owner: "bob"}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			synctest.Test(t, func(t *testing.T) {
+				n, ended := start(t, nil, rig.Portless), make(chan error, feeds.MaxConsumers+1)
+				readAs := func(p domain.Principal, feed domain.Feed) (last error) {
+					for _, last = range n.Feed(troupe.As(t.Context(), p), feed) {
+					}
+					return last
+				}
+				follow := func() { ended <- readAs(ann, domain.Feed{Follow: true}) }
+				for range feeds.MaxConsumers {
+					go follow()
+				}
+				synctest.Wait()
+				require.ErrorIs(t, readAs(ann, domain.Feed{}), domain.ErrQueryBusy)
+				require.Empty(t, ended)
+
+				require.NoError(t, readAs(other, domain.Feed{}))
+				synctest.Wait()
+				require.Len(t, ended, 1)
+				require.ErrorIs(t, <-ended, domain.ErrQueryBusy)
+
+				go follow()
+				synctest.Wait()
+				require.Empty(t, ended, "the other's place is free again")
+				require.ErrorIs(t, readAs(ann, domain.Feed{}), domain.ErrQueryBusy, "and it is the only one")
+			})
+		})
+	}
 }
 
 func TestFollowerIsToldOfItsCursorOnceASecond(t *testing.T) {

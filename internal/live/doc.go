@@ -13,7 +13,6 @@
 //	spans.go      the interval tree with which it finds the ranges that hold a key
 //	hub.go        topics, and the reads that they are due
 //	watcher.go    one watcher's side of a topic
-//	admission.go  the limit on watchers, and fair shares of it
 //	follow.go     polling the store, and taking in the changes of this node and its peers
 //	publisher.go  the changes of this node, for those who follow them
 //	store.go      what a read depends on, and what a write changes

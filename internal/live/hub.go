@@ -42,7 +42,7 @@ type Config struct {
 type Hub struct {
 	*Publisher
 	config    Config
-	admission admission
+	admission *async.Shares[*Watcher]
 	tasks     *async.Tasks
 
 	// mu guards the rest, and all topics and watchers.
@@ -94,7 +94,7 @@ type topic struct {
 // New returns a hub.
 func New(config Config) *Hub {
 	h := &Hub{Publisher: newPublisher(), config: config, tasks: async.NewTasks(), topics: map[any]*topic{}}
-	h.admission = admission{limit: config.Watchers, tenants: map[string]*tenant{}}
+	h.admission = async.NewShares[*Watcher](config.Watchers)
 	h.index = index{sources: map[Source]*source{}, seed: maphash.MakeSeed(), wake: h.wake}
 	return h
 }
@@ -104,7 +104,7 @@ func (h *Hub) Stop() <-chan struct{} {
 	h.mu.Lock()
 	h.stopped = true
 	h.mu.Unlock()
-	for _, w := range h.admission.all() {
+	for _, w := range h.admission.All() {
 		w.end(message.Stopping())
 	}
 	h.stop()

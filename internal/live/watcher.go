@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/base/async"
 	"github.com/troupe/troupe/internal/message"
 )
 
@@ -20,10 +21,10 @@ type Request struct {
 
 // Watcher is one watch. Its methods are for one goroutine at a time.
 type Watcher struct {
-	hub           *Hub
-	topic         *topic
-	tenant, owner string
-	authorize     func() *domain.Error
+	hub       *Hub
+	topic     *topic
+	owner     string
+	authorize func() *domain.Error
 	// ready has a token when there may be an outcome to take.
 	ready chan struct{}
 
@@ -48,8 +49,8 @@ type outcome struct {
 
 // Watch begins a watch, which must be closed.
 func (h *Hub) Watch(r Request) (*Watcher, *domain.Error) {
-	w := &Watcher{hub: h, tenant: r.Tenant, owner: r.Owner, authorize: r.Authorize, ready: make(chan struct{}, 1), place: -1}
-	displaced, admitted := h.admission.admit(w)
+	w := &Watcher{hub: h, owner: r.Owner, authorize: r.Authorize, ready: make(chan struct{}, 1), place: -1}
+	displaced, admitted := h.admission.Admit(w, async.Party{Tenant: r.Tenant, Owner: r.Owner})
 	if !admitted {
 		return nil, domain.ErrQueryBusy.Withf("the node has %d watchers, which is its limit, and the sender has its share of them", h.config.Watchers)
 	}
@@ -57,7 +58,7 @@ func (h *Hub) Watch(r Request) (*Watcher, *domain.Error) {
 		displaced.end(domain.ErrQueryBusy.Withf("the node has %d watchers, which is its limit, and the sender had more than its share", h.config.Watchers))
 	}
 	if !h.join(w, r) {
-		h.admission.release(w)
+		h.admission.Release(w)
 		return nil, message.Stopping()
 	}
 	return w, nil
@@ -177,7 +178,7 @@ func (w *Watcher) Ended(err *domain.Error) bool {
 // Close ends the watch. Closing again does no harm.
 func (w *Watcher) Close() {
 	h, t := w.hub, w.topic
-	h.admission.release(w)
+	h.admission.Release(w)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if w.closed {

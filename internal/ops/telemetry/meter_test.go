@@ -125,6 +125,20 @@ func TestNoClientCanAddASeries(t *testing.T) {
 	}, r.of("troupe.request.duration"))
 }
 
+func TestTheFeedIsMeasuredAndTracedLikeAnyRoute(t *testing.T) {
+	t.Parallel()
+	r, s, c := newReadings(t), newSpans(t), rig.NewCounter("bank")
+	node := r.Service("bank", 1, func(config *troupe.Config) {
+		r.configure(config)
+		s.configure(config)
+		config.Aggregates = []domain.Definition{r.Aggregate(c, "bank-0").Publishes(c.Added)}
+	}).Nodes[0]
+	ask(t, http.MethodGet, node.Addresses().Public, "/wow/feed", "", nil)
+	node.Leave() // a request is measured after its answer
+	assert.Equal(t, map[string]int64{"200 /wow/feed": 1}, r.of("troupe.request.duration"))
+	assert.Equal(t, []string{"GET /wow/feed"}, s.paths())
+}
+
 func TestSagasAttemptsAndCallsAreMeasured(t *testing.T) {
 	t.Parallel()
 	r := newReadings(t)

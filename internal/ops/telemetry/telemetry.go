@@ -56,11 +56,11 @@ func (c watchedCaller) Call(ctx context.Context, contract *domain.Contract, cmd 
 	return c.call(ctx, contract, cmd)
 }
 
-// watchRequests passes clients' requests to watch. It skips health checks and everything under /wow/, where a
+// watchRequests passes clients' requests to watch. It skips health checks and all under /wow/ but the feed, since a
 // peer's channel is one request that lasts as long as the peer.
 func watchRequests(next http.Handler, watch func(*response, *http.Request)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if path := r.URL.Path; path == wire.PathHealth || path == wire.PathReady || strings.HasPrefix(path, "/wow/") {
+		if path := r.URL.Path; path == wire.PathHealth || path == wire.PathReady || strings.HasPrefix(path, "/wow/") && path != wire.PathFeed {
 			next.ServeHTTP(w, r)
 		} else {
 			watch(&response{w, http.StatusOK}, r)

@@ -1,4 +1,4 @@
-package live
+package async
 
 import (
 	"testing"
@@ -7,10 +7,10 @@ import (
 )
 
 func TestAFullNodeGivesTenantsAndThenOwnersEqualShares(t *testing.T) {
-	a := admission{limit: 12, tenants: map[string]*tenant{}}
+	a := NewShares[*int](12)
 	fill := func(tenant, owner string) (admitted int) {
 		for ; admitted < 100; admitted++ {
-			if _, ok := a.admit(&Watcher{tenant: tenant, owner: owner}); !ok {
+			if _, ok := a.Admit(new(int), Party{tenant, owner}); !ok {
 				break
 			}
 		}
@@ -23,11 +23,11 @@ func TestAFullNodeGivesTenantsAndThenOwnersEqualShares(t *testing.T) {
 	assert.Equal(t, 0, fill("globex", ""))
 	assert.Len(t, a.tenants["acme"].owners["bob"], 2)
 
-	watchers := a.all()
-	assert.Len(t, watchers, 12)
-	for _, w := range append(watchers, watchers...) {
-		a.release(w)
+	holders := a.All()
+	assert.Len(t, holders, 12)
+	for _, w := range append(holders, holders...) {
+		a.Release(w)
 	}
-	assert.Zero(t, a.count)
+	assert.Empty(t, a.All())
 	assert.Empty(t, a.tenants)
 }
