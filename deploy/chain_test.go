@@ -28,10 +28,10 @@ func TestARetiredEventIsStillHandledByABuildThatHasIt(t *testing.T) {
 	f.replace(release(withRefunds))
 	require.NoError(t, f.replace(release()).admin().Apply(t.Context(), deploy.Retire(deploy.Event, "bank.account.refunded")))
 
-	mended := f.replace(release(withRefunds))
-	mended.must("refund", "a", payment{Pence: 1})
-	mended.must("pay", "a", payment{Pence: 5})
-	mended.awaitBooked(4)
+	fixed := f.replace(release(withRefunds))
+	fixed.must("refund", "a", payment{Pence: 1})
+	fixed.must("pay", "a", payment{Pence: 5})
+	fixed.awaitBooked(4)
 }
 
 func TestARetiredAggregateKeepsItsTimersAndHandlersInABuildThatHasIt(t *testing.T) {

@@ -42,6 +42,6 @@ type ProjectionStatus struct {
 	Total uint64 `json:"total"`
 	// Stalled says why the projection cannot get past its next commit, if it cannot.
 	Stalled string `json:"stalled,omitzero"`
-	// OutOfOrder says that a resume has given the served rows commits after later ones. A rebuild mends that.
+	// OutOfOrder says that a resume has given the served rows commits after later ones. A rebuild fixes that.
 	OutOfOrder bool `json:"outOfOrder,omitzero"`
 }

@@ -30,8 +30,8 @@ func Accepted() Hop { return Hop{Stage: StageAccepted} }
 func Committed(context string) Hop { return Hop{Stage: StageCommitted, Context: context} }
 
 // Handled is the hop at which a saga or a projection has handled a command's commit.
-func Handled(context, saga string) Hop {
-	return Hop{Stage: StageHandled, Context: context, Subscription: saga}
+func Handled(context, subscription string) Hop {
+	return Hop{Stage: StageHandled, Context: context, Subscription: subscription}
 }
 
 // Wait describes a waiting client. It is passed along the chain of commands.

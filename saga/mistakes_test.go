@@ -68,10 +68,10 @@ func TestAProjectionThatDoesNotReturnParksItsAggregateAlone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var release chan struct{}
-			var mended atomic.Bool
+			var fixed atomic.Bool
 			var calls atomic.Int64
 			p := totalsThen("totals", func(rows *saga.Rows[int64], _ rig.Step) error {
-				if calls.Add(1); rows.Source.ID == "c" && rows.Version == 2 && !mended.Load() {
+				if calls.Add(1); rows.Source.ID == "c" && rows.Version == 2 && !fixed.Load() {
 					c.leave(release)
 				}
 				return nil
@@ -85,7 +85,7 @@ func TestAProjectionThatDoesNotReturnParksItsAggregateAlone(t *testing.T) {
 				assert.Contains(t, parked.Reason, c.reason)
 				assert.EqualValues(t, 4, rowOf(t, f.Nodes[0], p, "*"))
 
-				mended.Store(true)
+				fixed.Store(true)
 				before := calls.Load()
 				close(release)
 				pass(time.Second)

@@ -81,7 +81,7 @@ func (a *admission) checkMarks() {
 	for _, c := range a.set.changes {
 		// A new store has never had what an old change names. In any other, a misspelt name must not pass.
 		if c.Verb == deploy.Marks && a.number > 1 && !a.apply(c) {
-			a.refuse(Key{c.Sort, c.Name}, "no build on this store has had the field; mend or delete %s", c)
+			a.refuse(Key{c.Sort, c.Name}, "no build on this store has had the field; fix or delete %s", c)
 		}
 	}
 	for _, d := range a.set.things {

@@ -34,7 +34,7 @@ func (g guard) Append(ctx context.Context, appends []store.Append) ([]store.Appe
 		return nil, fmt.Errorf("%w: enable erasure: %s", store.ErrUnavailable, err.Error())
 	}
 	results, err := g.Store.Append(ctx, appends)
-	// A failover between the two calls may have lost the first. Nobody is told of the commit before that is mended.
+	// A failover between the two calls may have lost the first. Nobody is told of the commit before that is fixed.
 	if again := Enable(ctx, g.Store, g.catalog.Binding(), now); err == nil && again != nil {
 		return nil, errors.New("enable erasure: " + again.Error())
 	}

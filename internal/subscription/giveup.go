@@ -49,12 +49,12 @@ func (h *handling) HandleOrGiveUp(ctx context.Context, event int, handle func() 
 	}
 	g := &guard{handling: h, id: message.DeriveID(h.seed, "guard", strconv.Itoa(event)), isOpen: map[string]bool{}}
 	err := g.read(ctx)
-	if wish := h.attempt.GiveUp; err == nil && wish != nil && wish.Event == event {
+	if request := h.attempt.GiveUp; err == nil && request != nil && request.Event == event {
 		err = g.update(ctx, func(e *progress.Entry) bool {
 			if !mayGiveUp(e) {
 				return false
 			}
-			e.GaveUp = &progress.Cause{Reason: wish.Reason, Rejection: wish.Rejection}
+			e.GaveUp = &progress.Cause{Reason: request.Reason, Rejection: request.Rejection}
 			return true
 		})
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/troupe/troupe/internal/subscription/progress"
 )
 
-// Resume has parked aggregates' held commits handled, by whichever nodes run them. It returns once that wish is stored.
+// Resume has parked aggregates' held commits handled, by whichever nodes run them. It returns once that request is stored.
 func (e *Engine) Resume(ctx context.Context, subscription string, refs ...domain.Ref) error {
 	return e.operate(ctx, subscription, "", func(o progress.Operator, name progress.Name) error { return o.Resume(ctx, name, e.storedRefs(refs)) })
 }

@@ -21,7 +21,7 @@ const (
 )
 
 // create makes a store, unless another node does so first. The label comes last, and each
-// step before it can be repeated, so a node that dies halfway leaves nothing to mend.
+// step before it can be repeated, so a node that dies halfway leaves nothing to fix.
 func (s *Store) create(ctx context.Context, partitions int) (label, error) {
 	info, err := store.NewInfo(partitions)
 	if err != nil {

@@ -69,10 +69,10 @@ func TestLabelCanBeMendedFromTheError(t *testing.T) {
 
 	require.NoError(t, os.WriteFile(path, []byte("\ufeff"+quoted+"\r\n\r\n"), 0o600))
 
-	mended, err := Open(dir, Options{Logger: quiet})
+	fixed, err := Open(dir, Options{Logger: quiet})
 	require.NoError(t, err)
-	require.Equal(t, s.Info(), mended.Info())
-	require.NoError(t, mended.Close())
+	require.Equal(t, s.Info(), fixed.Info())
+	require.NoError(t, fixed.Close())
 }
 
 func TestStoreIsPrivateAndSoIsItsRestoredCopy(t *testing.T) {

@@ -39,7 +39,7 @@ func TestNumbersGoOnRisingAfterTheSequenceWasReset(t *testing.T) {
 	}
 	exec(t, url, "ALTER SEQUENCE troupe.order_numbers RESTART")
 	open(t, url)
-	require.Greater(t, column[int64](t, url, "SELECT nextval('troupe.order_numbers')")[0], int64(last), "opening mends it")
+	require.Greater(t, column[int64](t, url, "SELECT nextval('troupe.order_numbers')")[0], int64(last), "opening fixes it")
 }
 
 func TestNumberIsDrawnOnceThePartitionIsLocked(t *testing.T) {

@@ -85,7 +85,7 @@ func TestFaultyHandlerParksOnlyItsAggregateAndLeavesNoTrace(t *testing.T) {
 		"rows of a query open":     func(ctx context.Context, tx pgx.Tx) error { _, err := tx.Query(ctx, "SELECT 1"); return err },
 		"may not end":              func(ctx context.Context, tx pgx.Tx) error { return tx.Commit(ctx) },
 	}
-	var mended atomic.Bool
+	var fixed atomic.Bool
 	url := pgtest.Database(t)
 	exec(t, url, ledgerTables)
 	bank := service(t, open(t, url))
@@ -100,7 +100,7 @@ func TestFaultyHandlerParksOnlyItsAggregateAndLeavesNoTrace(t *testing.T) {
 
 	node := bank.Start(func(c *troupe.Config) {
 		c.Store, c.Projections = bank.Store, []saga.AnyProjection{ledger(func(ctx context.Context, tx pgx.Tx, step rig.Step) error {
-			if fault := faults[step.Tag]; fault != nil && !mended.Load() {
+			if fault := faults[step.Tag]; fault != nil && !fixed.Load() {
 				return fault(ctx, tx)
 			}
 			return nil
@@ -120,7 +120,7 @@ func TestFaultyHandlerParksOnlyItsAggregateAndLeavesNoTrace(t *testing.T) {
 		require.Contains(t, p.Reason, p.Ref.ID)
 	}
 
-	mended.Store(true)
+	fixed.Store(true)
 	require.NoError(t, node.Resume(t.Context(), "bank/ledger@1", refs...))
 	for fault := range faults {
 		node.Must(add(fault, 1000, "again").WaitFor(inLedger))

@@ -103,7 +103,7 @@ export function parked({ query, signal, service, monitor }) {
       : empty("check", "Nothing is parked", "An aggregate turns up here when a saga, projection or timer keeps failing on it.");
 
   return () => [
-    heading("Parked", "Aggregates whose commits are held back because one kept failing. Mend the cause, then resume."),
+    heading("Parked", "Aggregates whose commits are held back because one kept failing. Fix the cause, then resume."),
     search(
       "parked",
       "Filter",

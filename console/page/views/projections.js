@@ -77,7 +77,7 @@ function status({ stalled, rebuilding, outOfOrder }, parked) {
   if (parked.length) return [badge("warn", parked.some((s) => s.rebuilding) ? "Rebuild held up" : "Incomplete"), holds];
   if (rebuilding) return badge("info", "Rebuilding");
   if (outOfOrder)
-    return [badge("warn", "Out of order"), h("p.muted", {}, "A resume applied commits late. A rebuild mends that.")];
+    return [badge("warn", "Out of order"), h("p.muted", {}, "A resume applied commits late. A rebuild fixes that.")];
   return badge("good", "Serving");
 }
 

@@ -12,7 +12,7 @@ import (
 // maxConflicts is how often a command may lose a race for its own aggregate.
 const maxConflicts = 3
 
-// CatchUp reads the log from the core's head. That mends every way in which the core can be wrong: another
+// CatchUp reads the log from the core's head. That fixes every way in which the core can be wrong: another
 // writer has appended, an append has failed or is in doubt, or the log has lost records. The core decides nothing meanwhile.
 type CatchUp struct {
 	Span store.Span

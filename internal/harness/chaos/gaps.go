@@ -28,8 +28,8 @@ type gapsCommand struct {
 // scenario is something that happens to a cluster while its gaps are measured.
 type scenario struct {
 	name, goal string
-	// play returns how to mend what is still broken when the measurement ends, or nil.
-	play func(g *gaps, ctx context.Context, victim int) (mend func() error, err error)
+	// play returns how to repair what is still broken when the measurement ends, or nil.
+	play func(g *gaps, ctx context.Context, victim int) (repair func() error, err error)
 }
 
 var scenarios = []scenario{
@@ -82,12 +82,12 @@ func (g *gaps) measure(ctx context.Context, s scenario, victim int) (lap load.La
 	if _, err := g.steady.Lap(ctx); err != nil {
 		return lap, err
 	}
-	mend, err := s.play(g, ctx, victim)
+	repair, err := s.play(g, ctx, victim)
 	if err != nil {
 		return lap, err
 	}
-	if lap, err = g.steady.Lap(ctx); mend != nil {
-		err = errors.Join(err, mend())
+	if lap, err = g.steady.Lap(ctx); repair != nil {
+		err = errors.Join(err, repair())
 	}
 	return lap, err
 }

@@ -47,10 +47,10 @@ var (
 
 // fixture is a service whose saga follows the text of a step. "a,b>c" adds 1 to
 // the counters a and b with the text "c"; "-a" takes 5 from a, and "!" fails until
-// the saga is mended. A step tagged "wait" holds the saga until it is released.
+// the saga is fixed. A step tagged "wait" holds the saga until it is released.
 type fixture struct {
 	*rig.Service
-	mended   atomic.Bool
+	fixed   atomic.Bool
 	released chan struct{}
 }
 
@@ -80,7 +80,7 @@ func (f *fixture) relay(ctx context.Context, run *saga.Run, step rig.Step) error
 	targets, rest, _ := strings.Cut(step.Text, ">")
 	for _, id := range strings.FieldsFunc(targets, func(r rune) bool { return r == ',' }) {
 		switch {
-		case id == "!" && !f.mended.Load():
+		case id == "!" && !f.fixed.Load():
 			return saga.Unrecoverable(errors.New("the relay is <broken>"))
 		case id == "!":
 		case id[0] == '-':

@@ -91,7 +91,7 @@ func TestParkedAreFilteredPagedAndChangedInBulk(t *testing.T) {
 	require.Equal(t, admin.Refusal{Ref: bank.Kind.Ref("r"), Reason: "the aggregate is not parked"}, changes.Refused[1])
 	require.Len(t, must(c.History(ctx, b7.Ref, admin.Paging{})).Items[0].Skips, 1)
 
-	f.mended.Store(true)
+	f.fixed.Store(true)
 	require.Equal(t, admin.Changes{Changed: broken - 1}, must(c.Resume(ctx, admin.Selection{Filter: admin.Filter{Code: b7.Code}, All: true})))
 	f.awaitRest(c, 1)
 	require.Equal(t, acme, list(admin.Filter{})[0].Ref)
@@ -120,7 +120,7 @@ func TestSkipDuringAResumeIsRefused(t *testing.T) {
 	f.Nodes[0].Must(step("a", "!"))
 	f.Nodes[0].Must(bank.Add.To("a", rig.Step{By: 1, Tag: "wait"}))
 	f.awaitRest(c, 1)
-	f.mended.Store(true)
+	f.fixed.Store(true)
 	must(c.Resume(ctx, one))
 	require.Equal(t, admin.Changes{Refused: []admin.Refusal{{Subscription: relay, Ref: one.Refs[0], Reason: "the aggregate is being resumed"}}}, must(c.Skip(ctx, one)))
 	require.Empty(t, must(c.History(ctx, one.Refs[0], admin.Paging{})).Items[0].Skips)
@@ -204,9 +204,9 @@ func TestTimersAreListedInTheOrderInWhichTheyAreDue(t *testing.T) {
 }
 
 func TestRebuildBringsBackWhatWasSkipped(t *testing.T) {
-	var mended atomic.Bool
+	var fixed atomic.Bool
 	fragile := saga.NewProjection("bank", "fragile", saga.Project(bank.Added, func(rows *saga.Rows[rig.Step], step rig.Step) error {
-		if !mended.Load() {
+		if !fixed.Load() {
 			return saga.Unrecoverable(errors.New("not yet"))
 		}
 		rows.Put(rows.Source.ID, step)
@@ -233,7 +233,7 @@ func TestRebuildBringsBackWhatWasSkipped(t *testing.T) {
 	_, err := c.Rebuild(ctx, "bank/fragile")
 	require.ErrorContains(t, err, "being rebuilt already")
 
-	mended.Store(true)
+	fixed.Store(true)
 	require.Equal(t, 1, must(c.Resume(ctx, all)).Changed)
 	done := []domain.ProjectionStatus{{Name: "bank/fragile", Served: 1, Latest: 1, Done: 1, Total: 1, OutOfOrder: true}}
 	f.Await("the rebuild to end", func() bool { return slices.Equal(must(c.Projections(ctx)), done) })

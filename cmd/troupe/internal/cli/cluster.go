@@ -162,7 +162,7 @@ func (t *terminal) listProjections(projections ...domain.ProjectionStatus) {
 	list(t, projections, []any{"PROJECTION", "SERVED", "LATEST", "REBUILDING", "RECORDS", "NOTE"}, func(p domain.ProjectionStatus) []any {
 		note := p.Stalled
 		if note == "" && p.OutOfOrder {
-			note = "out of order since a resume; a rebuild mends that"
+			note = "out of order since a resume; a rebuild fixes that"
 		}
 		return []any{p.Name, p.Served, p.Latest, p.Rebuilding, fmt.Sprintf("%d of %d", p.Done, p.Total), note}
 	})

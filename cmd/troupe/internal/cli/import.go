@@ -25,7 +25,7 @@ func (*importCommand) Help() string {
 
 	{"aggregate": "bank/account", "id": "ann", "event": "credited", "time": "2019-03-01T09:30:00Z", "body": {...}}
 
-Projections see the events in the file's order, and sagas do not see them. The import stops at the first bad line, and all lines before that are stored. Importing a line again changes nothing, so mend the file and import all of it again.
+Projections see the events in the file's order, and sagas do not see them. The import stops at the first bad line, and all lines before that are stored. Importing a line again changes nothing, so fix the file and import all of it again.
 
 Examples:
 

@@ -97,7 +97,7 @@ func (s *selection) change(ctx context.Context, t *terminal, done string, apply 
 type resumeCommand struct{ selection }
 
 func (*resumeCommand) Help() string {
-	return `It returns once the wish is stored. An aggregate whose commit fails again is parked again. Without --tenant, an id means the aggregate that is parked in the default tenant, or else in the only tenant that has it parked.
+	return `It returns once the request is stored. An aggregate whose commit fails again is parked again. Without --tenant, an id means the aggregate that is parked in the default tenant, or else in the only tenant that has it parked.
 
 Examples:
 

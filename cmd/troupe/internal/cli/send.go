@@ -37,7 +37,7 @@ func (*sendCommand) Help() string {
 
 	{"aggregate": "sales/order", "id": "536365", "command": "place-order", "requestId": "place-0", "body": {...}}
 
-An aggregate's lines are decided in order, and other lines concurrently. After a line that fails, its aggregate's later lines are not sent. Sending a file again changes nothing, so mend what failed and send it all again.
+An aggregate's lines are decided in order, and other lines concurrently. After a line that fails, its aggregate's later lines are not sent. Sending a file again changes nothing, so fix what failed and send it all again.
 
 Examples:
 

@@ -108,8 +108,8 @@ func TestBatchIDsOutlastAnEditOfOtherLines(t *testing.T) {
 	first := results(t, publicURL(node), 1, []string{"oops", add("ann", "", 1), add("bob", "", 1), add("ann", "", 1)}, "--batch", "may")
 	require.Equal(t, "failed, committed, committed, committed", outcomes(first))
 	require.Equal(t, "batch-5e5a7d5ce808d10151ddf6b6753ff5b9-2", first[3].RequestID, "if this changes, files that were sent are decided again")
-	mended := []string{add("ann", "", 7), add("ann", "", 1), add("ann", "", 1), add("bob", "", 1)}
-	require.Equal(t, "committed, duplicate, duplicate, duplicate", outcomes(results(t, publicURL(node), 0, mended, "--batch", "may")))
+	fixed := []string{add("ann", "", 7), add("ann", "", 1), add("ann", "", 1), add("bob", "", 1)}
+	require.Equal(t, "committed, duplicate, duplicate, duplicate", outcomes(results(t, publicURL(node), 0, fixed, "--batch", "may")))
 }
 
 func TestSendNamesABadLineAndHoldsBackItsAggregate(t *testing.T) {

@@ -104,7 +104,7 @@ func (n *node) requireTheLedger(url string) {
 	require.Equal(t, inLedger, inEvents)
 }
 
-// requireWhole has a mended bank take over a sample, and then runs what is particular to its store.
+// requireWhole has a fixed bank take over a sample, and then runs what is particular to its store.
 func (s sample) requireWhole(location, cursorFile string, particular func(*node)) {
 	t := s.T
 	verify(t, location)
