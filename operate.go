@@ -22,12 +22,13 @@ func (n *Node) Resume(ctx context.Context, subscription string, refs ...domain.R
 
 // Skip drops the commit or timer at which a subscription has parked aggregates, and has the rest
 // of what it holds of them handled. The aggregates' histories show the skip. The error names each
-// for which it did nothing, with [saga.ErrNotParked] or [saga.ErrResuming].
+// for which it did nothing, with [saga.ErrNotParked], [saga.ErrResuming] or [saga.ErrErasing].
 func (n *Node) Skip(ctx context.Context, subscription string, refs ...domain.Ref) error {
 	return n.subscriptions.Skip(ctx, n.ownName(), false, nil, subscription, refs...)
 }
 
-// SkipAll is like [Node.Skip], but drops all that the subscription holds of the aggregates.
+// SkipAll is like [Node.Skip], but drops all that the subscription holds of the aggregates. It stops
+// before a later commit that forgets or deletes one, so that the subscription still hears of the erasure.
 func (n *Node) SkipAll(ctx context.Context, subscription string, refs ...domain.Ref) error {
 	return n.subscriptions.Skip(ctx, n.ownName(), true, nil, subscription, refs...)
 }

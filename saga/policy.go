@@ -71,4 +71,5 @@ func Unrecoverable(err error) error {
 var (
 	ErrNotParked = errors.New("the aggregate is not parked")
 	ErrResuming  = errors.New("the aggregate is being resumed")
+	ErrErasing   = errors.New("a projection cannot skip a commit that forgets or deletes the aggregate; fix its handler, and resume it")
 )

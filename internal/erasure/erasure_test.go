@@ -354,7 +354,9 @@ func TestTwoNodesGetThroughManyErasuresAndALongHistoryInPages(t *testing.T) {
 		require.NoError(s, err)
 		n.erase(domain.ActionDelete, note.Ref("long"))
 		n.await(note.Ref("long"))
-		time.Sleep(aWhile)
+		for i := range customers {
+			n.await(note.Ref(fmt.Sprint(i)))
+		}
 
 		complete := 0
 		for status, err := range n.Erasures(s.Context()) {

@@ -133,6 +133,12 @@ func (n node) await(ref domain.Ref) domain.ErasureStatus {
 	return status
 }
 
+// until lets virtual time pass until a condition holds.
+func (s *service) until(what string, holds func() bool) {
+	s.Helper()
+	require.Eventually(s, holds, 5*time.Minute, 100*time.Millisecond, what)
+}
+
 // waits returns what an erasure is still waiting for after a while.
 func (n node) waits(ref domain.Ref) (all []string) {
 	n.Helper()

@@ -3,7 +3,6 @@ package erasure
 import (
 	"cmp"
 	"context"
-	"strings"
 	"time"
 
 	"github.com/troupe/troupe/domain"
@@ -104,28 +103,4 @@ func (s *Scrubber) describe(job core.Job, ledger *declarations.Ledger) domain.Er
 	status := job.Status()
 	status.Ref = s.config.Catalog.Binding().ShownRef(status.Ref)
 	return status
-}
-
-// List returns a page of the latest erasures of all subjects, by tenant. After is the next of the page before, and that is empty on the last.
-func (s *Scrubber) List(ctx context.Context, after string, limit int) (all []domain.ErasureStatus, next string, _ error) {
-	ledger, err := s.ledger(ctx)
-	if err != nil {
-		return nil, "", err
-	}
-	asked := store.Range{Prefix: core.JobSpace, After: core.JobSpace + after, Limit: limit}
-	pages, err := s.config.Store.Cells(ctx, []store.Range{asked})
-	if err != nil {
-		return nil, "", err
-	}
-	for _, cell := range pages[0] {
-		job, err := core.DecodeJob(cell)
-		if err != nil {
-			return nil, "", err
-		}
-		all, next = append(all, s.describe(job, ledger)), strings.TrimPrefix(cell.Key, core.JobSpace)
-	}
-	if asked.IsLast(pages[0]) {
-		next = ""
-	}
-	return all, next, nil
 }

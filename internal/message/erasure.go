@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"regexp"
+	"strconv"
 
 	"github.com/troupe/troupe/domain"
 )
@@ -38,16 +39,17 @@ func CheckSubject(ref *domain.Ref) error {
 	return nil
 }
 
-var causationSyntax = regexp.MustCompile(`^([^./]+)\.([^/]+)/([^/]+)/([^/]+)@[0-9]+$`)
+var causationSyntax = regexp.MustCompile(`^([^./]+)\.([^/]+)/([^/]+)/([^/]+)@([0-9]+)$`)
 
-// CausingAggregate returns the aggregate of the commit that a causation id names.
-func CausingAggregate(id string) (ref domain.Ref, ok bool) {
+// CausingCommit returns the aggregate and the version of the commit that a causation id names.
+func CausingCommit(id string) (ref domain.Ref, version int64, ok bool) {
 	parts := causationSyntax.FindStringSubmatch(id)
 	if parts == nil {
-		return ref, false
+		return ref, 0, false
 	}
 	tenant, badTenant := url.PathUnescape(parts[3])
 	own, badID := url.PathUnescape(parts[4])
+	version, badVersion := strconv.ParseInt(parts[5], 10, 64)
 	ref = domain.Ref{Kind: domain.Kind{Context: parts[1], Name: parts[2]}, Tenant: tenant, ID: own}
-	return ref, cmp.Or(badTenant, badID, domain.CheckID(tenant), domain.CheckID(own)) == nil
+	return ref, version, cmp.Or(badTenant, badID, badVersion, domain.CheckID(tenant), domain.CheckID(own)) == nil
 }

@@ -69,7 +69,7 @@ func (e *Engine) runHandlers(ctx context.Context, r *subscriber, a *core.Attempt
 	h := &handling{
 		engine: e, saga: s, source: commit, origin: causedBy(commit, origin), generations: a.Generations,
 		called: map[string]bool{}, rejected: map[*domain.Error]*spec.CallError{},
-		attempt: a, journal: progress.Journal{Saga: r.Name, Ref: commit.Ref, Position: commit.Head.Position},
+		attempt: a, journal: progress.Journal{Saga: r.Name, Ref: commit.Ref, Position: commit.Head.Position, Version: commit.Version},
 	}
 	h.hop, h.origin.Wait = e.awaited(r, origin.Wait)
 	if w := h.origin.Wait; w != nil { // a called service follows only a wait that has its caller's name

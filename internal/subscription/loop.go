@@ -38,7 +38,7 @@ func (e *Engine) traceBack(ctx context.Context, commit *store.Record) string {
 }
 
 func (e *Engine) findCommit(ctx context.Context, id string) *store.Record {
-	ref, ok := message.CausingAggregate(id)
+	ref, _, ok := message.CausingCommit(id)
 	if !ok {
 		return nil
 	}

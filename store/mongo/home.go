@@ -27,7 +27,7 @@ func homeOf(key string, partitions int) (partition int, fixed bool) {
 		return numbered(parts[1]), len(parts) > 2
 	case len(parts) < 3:
 		return hash(key), false
-	case space == "journal" || space == "ending" || space == "skip": // by aggregate
+	case space == "journal" || space == "ending" || space == "skip" || space == "skip-read": // by aggregate
 		return hash(strings.Join(parts[1:min(len(parts), 4)], "/")), len(parts) > 4
 	}
 	name, _, isEdition := strings.Cut(parts[2], "@")

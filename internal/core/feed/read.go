@@ -41,7 +41,9 @@ func Perform(ctx context.Context, from store.Store, reads ...*Read) error {
 	for i := 0; err == nil && i < len(reads); i++ {
 		r := reads[i]
 		r.Tails, tails = slices.Clone(tails[:len(r.Spans)]), tails[len(r.Spans):]
-		err = r.findOwners(ctx, from)
+		if err = r.mask(ctx, from); err == nil {
+			err = r.findOwners(ctx, from)
+		}
 	}
 	return err
 }

@@ -101,9 +101,11 @@ func (b *batch) surveySagas(ctx context.Context, in store.Store, tasks []*task) 
 		return err
 	}
 	tasks = slices.DeleteFunc(tasks, func(t *task) bool { return !t.mayWork() || t.Stage != domain.StageSagas })
-	return b.scrubJournals(ctx, in, tasks, func(t *task, needed *progress.Journal) {
-		t.waitFor("saga", b.shown(progress.Name{Base: needed.Saga}), "has stored its values for an unfinished commit of %s", needed.Ref)
-	})
+	return b.scrubJournals(ctx, in, tasks, b.awaitJournal)
+}
+
+func (b *batch) awaitJournal(t *task, needed *progress.Journal) {
+	t.waitFor("saga", b.shown(progress.Name{Base: needed.Saga}), "has stored its values for an unfinished commit of %s", needed.Ref)
 }
 
 // projection is one that any build declares, with its view.

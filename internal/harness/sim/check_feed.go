@@ -16,6 +16,8 @@ type delivered struct {
 	logs    [][]store.Record
 	commits map[commitKey]*store.Record
 	read    []store.Mark
+	// masked has the commands whose aggregates were deleted by the time that it read their commits.
+	masked map[string]bool
 	// events has the names of those that it has got, by command id. Last is the latest such command.
 	events map[string][]string
 	last   *command
@@ -29,7 +31,7 @@ type commitKey struct {
 }
 
 func (d *delivered) reset() {
-	*d = delivered{commits: map[commitKey]*store.Record{}, events: map[string][]string{}}
+	*d = delivered{commits: map[commitKey]*store.Record{}, masked: map[string]bool{}, events: map[string][]string{}}
 }
 
 func (d *delivered) fetched(tails []store.Tail, logs [][]store.Record) {
@@ -37,6 +39,9 @@ func (d *delivered) fetched(tails []store.Tail, logs [][]store.Record) {
 	for in, tail := range tails {
 		for _, record := range tail.Records {
 			logged := &logs[in][record.Head.Position-1]
+			if has(&record, model.ErasedEvent) {
+				d.masked[record.CommandID] = slices.ContainsFunc(logs[in], func(r store.Record) bool { return r.Ref == record.Ref && has(&r, model.DeletedEvent) })
+			}
 			if d.read = append(d.read, store.Mark{Partition: in, Head: logged.Head}); len(record.Events) > 0 {
 				d.commits[commitKey{record.Ref, record.Version}] = logged
 			}
@@ -93,7 +98,7 @@ func (c *consumer) checkCaughtUp() {
 	for _, log := range c.seen.logs {
 		for i := range log {
 			record := &log[i]
-			if logged[record.CommandID] = true; len(c.seen.events[record.CommandID]) < len(c.due(record)) && !c.service.tombstoned[record.CommandID] {
+			if logged[record.CommandID] = true; len(c.seen.events[record.CommandID]) < len(c.due(record)) && !c.service.tombstoned[record.CommandID] && !c.seen.masked[record.CommandID] {
 				c.violate("the feed has passed over %s of %s", strings.Join(c.due(record), " or "), nameOf(record))
 			}
 		}

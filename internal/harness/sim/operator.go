@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
 )
@@ -25,7 +26,10 @@ func (w *World) resume(c cursor) {
 func (w *World) skip(c cursor, all bool) {
 	if s := w.service; !c.Parking.Resuming {
 		dropped := w.covered(&c)
-		for _, d := range dropped {
+		for i, d := range dropped {
+			if _, erases := aggregate.ErasureOf(w.db.records[d.commandID]); erases && len(c.Timers) == 0 && (i > 0 || c.name.Revision > 0) {
+				break
+			}
 			if all || len(c.Timers) > 0 && d == dropped[0] || len(c.Timers) == 0 && d.commandID == w.recordAt(&c, c.From).CommandID {
 				s.skips, s.everSkipped[d] = append(s.skips, skip{d, w.db.Writes() + 1}), true
 			}

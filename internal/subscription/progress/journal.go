@@ -3,8 +3,6 @@ package progress
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -24,10 +22,11 @@ var ErrFinished = errors.New("another node has finished the commit")
 // may still be running an attempt then, and would take a removed entry for one that was never made. So every
 // read also reads the progress, as of the same moment, and a write counts only once a read has returned it.
 type Journal struct {
-	// Saga is the stored name. Ref and Position are those of the commit.
+	// Saga is the stored name. The rest is the commit's.
 	Saga     string     `json:"saga"`
 	Ref      domain.Ref `json:"ref"`
 	Position uint64     `json:"position"`
+	Version  int64      `json:"version"`
 }
 
 // Entry is one cell of a journal: a step's result, or how far an event is that the saga may give up on.
@@ -114,83 +113,4 @@ func (j *Journal) progressKeys(in store.Store) []string {
 func (j *Journal) isFinished(in store.Store, progress []store.Cell) (bool, error) {
 	passed, parked, err := passedBy(progress, Name{Base: j.Saga}, j.Ref, j.Position, in.Info().Partitions)
 	return passed && parked == nil && err == nil, err
-}
-
-// SweepJournals removes the entries of commits that their sagas have finished, and reports whether any others are left.
-func SweepJournals(ctx context.Context, in store.Store) (left bool, _ error) {
-	for cells, err := range store.CellPages(ctx, in, store.Range{Prefix: journalSpace, Limit: page}) {
-		if err != nil {
-			return true, err
-		}
-		removed, err := sweepEntries(ctx, in, cells)
-		if err != nil {
-			return true, err
-		}
-		left = left || removed < len(cells)
-	}
-	return left, nil
-}
-
-func sweepEntries(ctx context.Context, in store.Store, entries []store.Cell) (removed int, _ error) {
-	journals, progress := map[string]Journal{}, map[string]store.Cell{}
-	for _, entry := range entries {
-		if j, err := decode[Journal](entry); err == nil { // an unreadable one stays, and holds up no other
-			journals[entry.Key] = j
-			for _, key := range j.progressKeys(in) {
-				progress[key] = store.Cell{}
-			}
-		}
-	}
-	if len(journals) == 0 {
-		return 0, nil
-	}
-	keys := slices.Sorted(maps.Keys(progress))
-	read, err := in.Get(ctx, keys)
-	if err != nil {
-		return 0, err
-	}
-	for i, key := range keys {
-		progress[key] = read[i]
-	}
-
-	swaps := removals(in, journals, progress)
-	if len(swaps) == 0 {
-		return 0, nil
-	}
-	refusals, err := in.Swap(ctx, swaps)
-	for i := range refusals {
-		if refusals[i] == nil {
-			removed += len(swaps[i].Cells)
-		}
-	}
-	return removed, err
-}
-
-// removals returns a swap for each partition that has finished entries. It rests on the
-// progress that was read, which a failover may have lost since.
-func removals(in store.Store, journals map[string]Journal, progress map[string]store.Cell) []store.Swap {
-	swaps, checked := map[int]store.Swap{}, map[int]map[string]bool{}
-	for _, key := range slices.Sorted(maps.Keys(journals)) {
-		j := journals[key]
-		var cells []store.Cell
-		for _, key := range j.progressKeys(in) {
-			cells = append(cells, progress[key])
-		}
-		if finished, _ := j.isFinished(in, cells); !finished {
-			continue
-		}
-		partition := store.PartitionOf(j.Ref, in.Info().Partitions)
-		swap := swaps[partition]
-		if checked[partition] == nil {
-			checked[partition] = map[string]bool{}
-		}
-		for _, cell := range cells {
-			if cell.Value != nil && !checked[partition][cell.Key] {
-				checked[partition][cell.Key], swap.Unchanged = true, append(swap.Unchanged, Unchanged(cell))
-			}
-		}
-		swap.Cells = append(swap.Cells, Overwrite(key, nil))
-		swaps[partition] = swap
-	}
-	return slices.Collect(maps.Values(swaps))
 }

@@ -30,56 +30,125 @@ type JournalScrub struct {
 
 // ScrubJournals carries out scrubs.
 func ScrubJournals(ctx context.Context, in store.Store, scrubs []*JournalScrub) error {
-	// Most subjects have no entry, which one read shows of them all.
-	ranges := make([]store.Range, len(scrubs))
-	for i, s := range scrubs {
-		ranges[i] = store.Range{Prefix: s.Subject.within(journalSpace), Limit: 1}
-	}
-	firsts, err := in.Cells(ctx, ranges)
-	for i := 0; i < len(firsts) && err == nil; i++ {
-		if len(firsts[i]) > 0 {
-			err = scrubs[i].run(ctx, in)
+	var parts []part
+	for _, s := range scrubs {
+		own := func(ctx context.Context, in store.Store, cells []store.Cell) error {
+			return s.scrub(ctx, in, cells, s.covers)
 		}
+		parts = append(parts, part{s.Subject.within(journalSpace), own}, part{s.Subject.within(skipReadSpace), s.followLinks})
 	}
-	return err
+	return scrubParts(ctx, in, parts)
 }
 
-func (s *JournalScrub) run(ctx context.Context, in store.Store) error {
-	for cells, err := range store.CellPages(ctx, in, store.Range{Prefix: s.Subject.within(journalSpace), Limit: page}) {
+// ScrubSteps removes the steps of other aggregates' commits, in whose handling a saga has learnt the subject's values.
+// A journal that names no saga stands for that of each.
+func (s *JournalScrub) ScrubSteps(ctx context.Context, in store.Store, of []Journal) error {
+	parts := make([]part, len(of))
+	for i, j := range of {
+		parts[i] = part{Subject(j.Ref).within(journalSpace), func(ctx context.Context, in store.Store, cells []store.Cell) error {
+			return s.scrub(ctx, in, cells, func(e *storedEntry) bool {
+				return e.Step != "" && e.Version == j.Version && (j.Saga == "" || e.Saga == j.Saga)
+			})
+		}}
+	}
+	return scrubParts(ctx, in, parts)
+}
+
+// part is the cells with a prefix, and what to do with each page of them.
+type part struct {
+	prefix string
+	scrub  func(context.Context, store.Store, []store.Cell) error
+}
+
+func scrubParts(ctx context.Context, in store.Store, parts []part) error {
+	for some := range slices.Chunk(parts, page) {
+		// Most have no cell, which one read shows of them all.
+		ranges := make([]store.Range, len(some))
+		for i, p := range some {
+			ranges[i] = store.Range{Prefix: p.prefix, Limit: 1}
+		}
+		firsts, err := in.Cells(ctx, ranges)
+		for i := 0; i < len(firsts) && err == nil; i++ {
+			if len(firsts[i]) > 0 {
+				err = some[i].run(ctx, in)
+			}
+		}
 		if err != nil {
-			return err
-		}
-		var finished []store.Cell
-		var edits []Edit
-		for _, cell := range cells {
-			entry, err := decode[storedEntry](cell)
-			if err != nil || !s.covers(&entry) {
-				continue
-			}
-			if slices.Contains(s.Stopped, Name{Base: entry.Saga}) {
-				edits = append(edits, Edit{Prefix: cell.Key, Change: changeTo((*storedEntry).erase), RestsOn: s.RestsOn, Changed: &s.Changed})
-				continue
-			}
-			passed, parked, err := Passed(ctx, in, Name{Base: entry.Saga}, entry.Ref, entry.Position)
-			switch {
-			case err != nil:
-				return err
-			case !passed || parked != nil:
-				s.Needed = &entry.Journal
-				continue
-			case !s.Subject.Has(entry.Ref):
-				edits = append(edits, s.Quotes(entry.Ref)...)
-			}
-			finished, s.Changed = append(finished, cell), true
-		}
-		if err := Rewrite(ctx, in, edits); err != nil {
-			return err
-		}
-		if _, err := sweepEntries(ctx, in, finished); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (p *part) run(ctx context.Context, in store.Store) error {
+	for cells, err := range store.CellPages(ctx, in, store.Range{Prefix: p.prefix, Limit: page}) {
+		if err == nil {
+			err = p.scrub(ctx, in, cells)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// scrub takes out the entries of a page that it covers.
+func (s *JournalScrub) scrub(ctx context.Context, in store.Store, cells []store.Cell, covers func(*storedEntry) bool) error {
+	var finished []store.Cell
+	var stopped []Edit
+	var readers []Journal
+	for _, cell := range cells {
+		entry, err := decode[storedEntry](cell)
+		if err != nil || !covers(&entry) {
+			continue
+		}
+		if slices.Contains(s.Stopped, Name{Base: entry.Saga}) {
+			stopped = append(stopped, Edit{Prefix: cell.Key, Change: changeTo((*storedEntry).erase), RestsOn: s.RestsOn, Changed: &s.Changed})
+		} else if passed, parked, err := Passed(ctx, in, Name{Base: entry.Saga}, entry.Ref, entry.Position); err != nil {
+			return err
+		} else if !passed || parked != nil {
+			s.Needed = &entry.Journal
+			continue
+		} else {
+			finished, s.Changed = append(finished, cell), true
+		}
+		if entry.Step == "" && !s.Subject.Has(entry.Ref) {
+			readers = append(readers, entry.Journal)
+		}
+	}
+	// A read goes last, since only it leads to what the saga has made of the state.
+	if err := s.ScrubSteps(ctx, in, readers); err != nil {
+		return err
+	}
+	for _, edits := range [][]Edit{s.quotesOf(readers), stopped} {
+		if err := Rewrite(ctx, in, edits); err != nil {
+			return err
+		}
+	}
+	_, err := sweepEntries(ctx, in, finished)
+	return err
+}
+
+// followLinks masks the reasons that a page of links leads to, and then removes the links.
+func (s *JournalScrub) followLinks(ctx context.Context, in store.Store, links []store.Cell) error {
+	readers, removals := make([]Journal, 0, len(links)), make([]Edit, len(links))
+	for i, link := range links {
+		if j, err := decode[Journal](link); err == nil && !s.Subject.Has(j.Ref) {
+			readers = append(readers, j)
+		}
+		removals[i] = Edit{Prefix: link.Key, Change: remove, RestsOn: s.RestsOn, Changed: &s.Changed}
+	}
+	if err := Rewrite(ctx, in, s.quotesOf(readers)); err != nil {
+		return err
+	}
+	return Rewrite(ctx, in, removals)
+}
+
+func (s *JournalScrub) quotesOf(readers []Journal) (edits []Edit) {
+	for _, j := range readers {
+		edits = append(edits, s.Quotes(j.Ref)...)
+	}
+	return edits
 }
 
 func (s *JournalScrub) covers(e *storedEntry) bool {

@@ -1,8 +1,6 @@
 package progress
 
 import (
-	"strings"
-
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
 	"github.com/troupe/troupe/internal/core/aggregate"
@@ -44,7 +42,7 @@ func (s Subject) Leftovers(position uint64, version int64, stopped []Name, parti
 	return edits
 }
 
-// Quotes returns the edits of another aggregate's cells, whose sagas have read the subject or were rejected by it.
+// Quotes returns the edits of another aggregate's cells, whose sagas have read the subject, or have had a reply or a rejection from it.
 func (s Subject) Quotes(other domain.Ref, sagas []Name, partitions int) []Edit {
 	of := Subject(other)
 	edits := []Edit{
@@ -57,9 +55,7 @@ func (s Subject) Quotes(other domain.Ref, sagas []Name, partitions int) []Edit {
 	for _, name := range sagas {
 		edits = append(edits, Edit{
 			Prefix: name.Parked().Key(store.PartitionOf(other, partitions), other),
-			Change: maskParking(func(c *Cursor) bool {
-				return c.Ref == other && (c.Parking.RejectedCall != "" || !strings.HasPrefix(c.Parking.Code, "wow."))
-			}),
+			Change: maskParking(func(c *Cursor) bool { return c.Ref == other }),
 		})
 	}
 	return edits

@@ -36,7 +36,7 @@ type RefusalError struct {
 
 func (e *RefusalError) Error() string { return e.Ref.String() + ": " + e.Why.Error() }
 
-// Unwrap returns [saga.ErrNotParked], [saga.ErrResuming], or how the aggregate differs from what was [Shown].
+// Unwrap returns the reason, such as [saga.ErrNotParked].
 func (e *RefusalError) Unwrap() error { return e.Why }
 
 // Resume has parked aggregates' held commits handled.
@@ -54,13 +54,17 @@ func (o Operator) Resume(ctx context.Context, name Name, refs []domain.Ref) erro
 }
 
 // Skip drops the commit or timer at which aggregates are parked, and has the rest of what
-// they hold handled. If all is set, it drops that too.
+// they hold handled. If all is set, it drops that too, up to the next commit that forgets or deletes.
 func (o Operator) Skip(ctx context.Context, name Name, refs []domain.Ref, all bool) error {
 	return o.change(ctx, name, refs, func(c *Cursor) (skips []store.Cell, _ error) {
 		if c.Parking.Resuming {
 			return nil, saga.ErrResuming
 		}
 		if err := o.Shown.check(c); err != nil {
+			return nil, err
+		}
+		erasing, err := o.nextErasure(ctx, name, c, all)
+		if err != nil {
 			return nil, err
 		}
 		skip := domain.Skip{Subscription: name.String(), By: o.By, Time: o.Time.UTC(), Commits: 1, Code: c.Parking.Code, Reason: c.Parking.Reason}
@@ -77,6 +81,11 @@ func (o Operator) Skip(ctx context.Context, name Name, refs []domain.Ref, all bo
 			}
 			c.Timers = append(recurring, c.Timers...)
 			c.countTimers()
+		case erasing != nil:
+			skip.Commits = max(min(erasing.Version-c.Version, c.Held-1), 1)
+			skips = append(skips, skipCell(c, name, 0, skip))
+			c.StartAt(erasing)
+			c.Held, c.Generations = max(c.Held-skip.Commits, 1), nil
 		case all:
 			skip.Commits = c.Held
 			skips = append(skips, skipCell(c, name, 0, skip))
@@ -88,6 +97,36 @@ func (o Operator) Skip(ctx context.Context, name Name, refs []domain.Ref, all bo
 		c.Parking = &Parking{Code: skip.Code, Reason: skip.Reason, Since: skip.Time, Resuming: true}
 		return skips, nil
 	})
+}
+
+// nextErasure returns the commit that forgets or deletes before which a skip must stop, if there is one. Dropping it unseen
+// would leave values behind an erasure that says it is complete. A projection may not drop it even when it is parked there.
+func (o Operator) nextErasure(ctx context.Context, name Name, c *Cursor, all bool) (*store.Record, error) {
+	isProjection := name.Revision > 0
+	if len(c.Timers) > 0 || !all && !isProjection {
+		return nil, nil
+	}
+	query, last := store.Query{Partition: store.PartitionOf(c.Ref, o.Store.Info().Partitions), Ref: c.Ref, After: c.From - 1, Limit: page}, c.Through
+	if !all {
+		query.Limit, last = 1, c.From
+	}
+	for record, err := range store.Records(ctx, o.Store, query) {
+		if errors.Is(err, store.ErrDamaged) { // a skip is the way past it, and the erasure waits there anyway
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		_, erases := aggregate.ErasureOf(record)
+		switch position := record.Head.Position; {
+		case erases && position == c.From && isProjection:
+			return nil, saga.ErrErasing
+		case erases && position > c.From && position <= last:
+			return record, nil
+		case position >= last:
+			return nil, nil
+		}
+	}
+	return nil, nil
 }
 
 // change edits each parked cursor in a swap of its own, so that a busy aggregate's race with
