@@ -111,7 +111,7 @@ func (c *Consumer) Close() {
 // beforeFetch whenever it has yielded all that it has, and ends if that reports false.
 func (c *Consumer) Events(ctx context.Context, after domain.FeedCursor, follow bool, beforeFetch func() bool) iter.Seq2[domain.FeedEvent, *domain.Error] {
 	return func(yield func(domain.FeedEvent, *domain.Error) bool) {
-		told, failure := progress{cursor: after}, (*domain.Error)(nil)
+		told, failure := heard{cursor: after}, (*domain.Error)(nil)
 		for failure == nil {
 			var event domain.FeedEvent
 			var ok bool
@@ -146,14 +146,14 @@ func (c *Consumer) fetchUntil(ctx context.Context, until time.Time) *domain.Erro
 	return nil
 }
 
-// progress is the cursor that a consumer knows, and when it was last told of one without an event.
-type progress struct {
+// heard is the cursor that a consumer knows, and when it was last told of one without an event.
+type heard struct {
 	cursor domain.FeedCursor
 	at     time.Time
 }
 
 // update reports whether the consumer is to be told of a cursor now.
-func (p *progress) update(cursor domain.FeedCursor, isEnd bool) bool {
+func (p *heard) update(cursor domain.FeedCursor, isEnd bool) bool {
 	if cursor == p.cursor || !isEnd && time.Since(p.at) < progressInterval {
 		return false
 	}
@@ -162,7 +162,7 @@ func (p *progress) update(cursor domain.FeedCursor, isEnd bool) bool {
 }
 
 // due returns when a consumer that is about to wait must be told of a cursor, or zero if it knows that.
-func (p *progress) due(cursor domain.FeedCursor, caughtUp bool) time.Time {
+func (p *heard) due(cursor domain.FeedCursor, caughtUp bool) time.Time {
 	if cursor == p.cursor || !caughtUp {
 		return time.Time{}
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/core/feed"
 	"github.com/troupe/troupe/internal/message"
+	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
 )
 
@@ -103,7 +104,16 @@ func (f *Feeds) perform(ctx context.Context, read *feed.Read) error {
 		return errCrowded
 	}
 	defer f.reads.Release(1)
-	return feed.Perform(ctx, f.config.Store, read)
+	return f.config.fetch(ctx, read)
+}
+
+// fetch carries out reads, and masks what they have found of aggregates that are being erased.
+func (c *Config) fetch(ctx context.Context, reads ...*feed.Read) error {
+	err := feed.Perform(ctx, c.Store, reads...)
+	for i := 0; i < len(reads) && err == nil; i++ {
+		err = progress.MaskUnscrubbed(ctx, c.Store, c.Catalog.Binding().Ledger, reads[i].Tails)
+	}
+	return err
 }
 
 var errCrowded = errors.New("other consumers keep the store busy")

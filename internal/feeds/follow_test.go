@@ -75,7 +75,8 @@ func TestAFullNodeMakesRoomForAnotherTenantOrOwner(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				n, ended := start(t, nil, rig.Portless), make(chan error, feeds.MaxConsumers+1)
 				readAs := func(p domain.Principal, feed domain.Feed) (last error) {
-					for _, last = range n.Feed(troupe.As(t.Context(), p), feed) {
+					for _, err := range n.Feed(troupe.As(t.Context(), p), feed) {
+						last = err
 					}
 					return last
 				}

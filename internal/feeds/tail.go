@@ -130,7 +130,7 @@ func (t *tail) round() (woken int) {
 	t.mu.Unlock()
 
 	if err == nil && len(due) > 0 {
-		err = feed.Perform(ctx, t.config.Store, reads...)
+		err = t.config.fetch(ctx, reads...)
 	}
 	for _, g := range due {
 		g.err = err

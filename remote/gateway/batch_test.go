@@ -261,6 +261,7 @@ func TestLinesCannotShareAHeaderThatIsForOneCommand(t *testing.T) {
 		{b.internal, "Wow-Call", webtest.Call("c1", "")["Wow-Call"]}, // its command id is the default request id
 	} {
 		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
 			h := header{"Content-Type": jsonLines, "Wow-Service": "sales", c.name: c.value}
 			reply := webtest.Do(t, "POST", c.port.url+batchPath, strings.Repeat(line{}.String(), 2), h).IsProblem(400, badRequest, "none")
 			assert.Contains(t, reply.At("detail"), c.name)

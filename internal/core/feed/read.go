@@ -41,9 +41,7 @@ func Perform(ctx context.Context, from store.Store, reads ...*Read) error {
 	for i := 0; err == nil && i < len(reads); i++ {
 		r := reads[i]
 		r.Tails, tails = slices.Clone(tails[:len(r.Spans)]), tails[len(r.Spans):]
-		if err = r.mask(ctx, from); err == nil {
-			err = r.findOwners(ctx, from)
-		}
+		err = r.findOwners(ctx, from)
 	}
 	return err
 }

@@ -2,6 +2,9 @@ package sim
 
 import (
 	"time"
+
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 )
 
 // during sets a flag for a while.
@@ -91,6 +94,36 @@ func (s *storm) loseTimer() {
 			}
 		})
 	})
+}
+
+// displaces picks the seeds that are set up for [storm.displaceAppend].
+func displaces(seed uint64) bool { return seed%16 == 5 }
+
+// displaceAppend has a rival owner's record push an append of several records along, so that the head which the next append names
+// is in its middle. That next one is for the rival's account. By chance, no run in 5,000 has that.
+func (s *storm) displaceAppend() {
+	contested, neighbour := accountOf(s.clients.accounts[0]), accountOf(s.clients.accounts[len(s.clients.accounts)-1])
+	add := func(n *node, ref domain.Ref, then func()) {
+		if n.takesClients() && !s.over {
+			n.send(commandOf(ref, change.With(movement{Pocket: "a", By: 1})), message.DefaultWait, func(*command) { then() })
+		}
+	}
+	owner, rival := s.nodes[0], s.nodes[1]
+	for _, n := range []*node{owner, rival} {
+		for _, other := range s.nodes {
+			if other != n {
+				s.after(40*s.Latency, s.misjudge(n, other))
+			}
+		}
+	}
+	displace := func() {
+		for range 4 {
+			add(owner, neighbour, func() {})
+		}
+		s.after(s.Latency/2+s.upTo(s.Latency), func() { add(owner, contested, func() {}) })
+	}
+	// The owner must have both accounts in memory.
+	add(owner, neighbour, func() { add(owner, contested, func() { add(rival, contested, displace) }) })
 }
 
 // clusterFaults are the harsh ones that need a second node.

@@ -9,6 +9,7 @@ import (
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/core/feed"
 	"github.com/troupe/troupe/internal/message"
+	"github.com/troupe/troupe/internal/subscription/progress"
 	"github.com/troupe/troupe/store"
 )
 
@@ -121,6 +122,7 @@ func (c *consumer) fetch() {
 	}
 	read := c.reader.Read()
 	must(0, feed.Perform(context.Background(), c.breakFeed(), read))
+	must(0, progress.MaskUnscrubbed(context.Background(), c.db, c.on.catalog.Binding().Ledger, read.Tails))
 	c.seen.fetched(read.Tails, slices.Clone(c.db.logs))
 	c.soon(func() {
 		if failure := c.reader.Received(read); failure != nil {

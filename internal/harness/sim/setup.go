@@ -107,6 +107,11 @@ func drawSetup(seed uint64, broken string) Setup {
 		l.MaxReads, l.MaxTail = oneOf(1, 3, 64, 64), oneOf(1, 3, 64)
 	}
 
+	if displaces(seed) {
+		s.Nodes, s.Partitions = max(s.Nodes, 2), 1
+		l.Flushes, l.Commands, l.CommandsPerAggregate, l.CommandBytes, l.CacheBytes, l.PendingBytes = 5, 64, 8, 8<<10, 1<<20, 1<<20
+	}
+
 	policy := &s.Policy
 	policy.Attempts, policy.OverloadAttempts, policy.SlowRetry = oneOf(1, 2, 5), 3, millis(2000, 30_000)
 	policy.Concurrency, policy.InFlight = oneOf(2, 3, 1024), oneOf(2, 4, 1024)

@@ -60,8 +60,8 @@ func TestASeedReplaysExactly(t *testing.T) {
 // searchFrom holds the first seeds that find the rarer mechanisms, which spares the test below most of its search. A change to
 // the simulation or to a core can give a seed another run. The search then takes longer, until the seeds that it logs are entered here.
 var searchFrom = map[string]uint64{
-	BrokenFeedTokens: 175,
-	BrokenFence:      31, BrokenBases: 115, BrokenAudit: 341, BrokenHalt: 21, BrokenDue: 25, BrokenGoodbye: 23, BrokenDeclarations: 424, BrokenExecutable: 12,
+	BrokenFence: 124, BrokenBases: 259, BrokenAudit: 538, BrokenHalt: 112, BrokenDue: 25, BrokenGoodbye: 37,
+	BrokenDeclarations: 671, BrokenExecutable: 12, BrokenFeedTokens: 175, BrokenAtEnd: 101, BrokenReads: 30,
 }
 
 // searchLength is many times as many seeds as the rarest mechanism needs on average.

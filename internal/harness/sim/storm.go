@@ -56,6 +56,9 @@ func Play(seed uint64, broken string) (w *World) {
 	if seed%16 == 9 && !s.service.calm {
 		s.after(s.upTo(3*time.Second), s.loseTimer)
 	}
+	if displaces(seed) && !s.service.calm {
+		s.displaceAppend() // at once, since an earlier conflict would switch pipelining off
+	}
 	s.Run(stormTime)
 	s.finish()
 	if s.awaitConsumer(consumer); s.violation == nil {

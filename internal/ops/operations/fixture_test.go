@@ -50,7 +50,7 @@ var (
 // the saga is fixed. A step tagged "wait" holds the saga until it is released.
 type fixture struct {
 	*rig.Service
-	fixed   atomic.Bool
+	fixed    atomic.Bool
 	released chan struct{}
 }
 
