@@ -60,7 +60,7 @@ func TestASeedReplaysExactly(t *testing.T) {
 // searchFrom holds the first seeds that find the rarer mechanisms, which spares the test below most of its search. A change to
 // the simulation or to a core can give a seed another run. The search then takes longer, until the seeds that it logs are entered here.
 var searchFrom = map[string]uint64{
-	BrokenFence: 124, BrokenBases: 259, BrokenAudit: 538, BrokenHalt: 112, BrokenDue: 25, BrokenGoodbye: 37,
+	BrokenFence: 124, BrokenBases: 259, BrokenAudit: 538, BrokenHalt: 112, BrokenDue: 25, BrokenGoodbye: 172,
 	BrokenDeclarations: 671, BrokenExecutable: 12, BrokenFeedTokens: 175, BrokenAtEnd: 101, BrokenReads: 30,
 }
 
