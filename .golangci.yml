@@ -137,6 +137,7 @@ linters:
             - github.com/troupe/troupe/internal/base/
             - github.com/troupe/troupe/internal/core/
             - github.com/troupe/troupe/internal/message
+            - github.com/troupe/troupe/internal/subscription/progress # for erasures' notices
             - github.com/troupe/troupe/store$
         subscription:
           files: ["**/internal/subscription/**", "!$test"]

@@ -97,8 +97,15 @@ func (p *Process) Kill() {
 	}
 }
 
-// Freeze stops the process until [Process.Thaw].
-func (p *Process) Freeze() error { return p.running.Signal(syscall.SIGSTOP) }
+// Freeze stops a running process until [Process.Thaw]. It waits for the signal to take effect, since
+// on a busy machine the other threads go on until the one that takes it is scheduled.
+func (p *Process) Freeze() error {
+	if err := p.running.Signal(syscall.SIGSTOP); err != nil {
+		return err
+	}
+	_, err := syscall.Wait4(p.PID(), nil, syscall.WUNTRACED, nil)
+	return err
+}
 
 // Thaw lets a frozen process go on.
 func (p *Process) Thaw() error { return p.running.Signal(syscall.SIGCONT) }
