@@ -21,9 +21,14 @@ var trips = []struct {
 	name string
 	side load.Side
 }{
-	{"command", ours.DistantCommands}, {"create", ours.DistantCreates}, {"state-read", ours.DistantStates},
-	{"row-read", ours.DistantRows}, {"many-keys", ours.DistantManyRows}, {"index-page", ours.DistantPages},
-	{"projection-wait", ours.DistantWaits}, {"saga", ours.DistantSagas},
+	{"command", ours.DistantCommands},
+	{"create", ours.DistantCreates},
+	{"state-read", ours.DistantStates},
+	{"row-read", ours.DistantRows},
+	{"many-keys", ours.DistantManyRows},
+	{"index-page", ours.DistantPages},
+	{"projection-wait", ours.DistantWaits},
+	{"saga", ours.DistantSagas},
 }
 
 // Trips prints the median latency of each operation on a distant database, over that of one round trip.
