@@ -69,7 +69,9 @@ func TestIndexesChangeInARollingDeployWhileOtherReadsGoOn(t *testing.T) {
 	f.awaitFound(n, lateBills.All(), "a", "b", "c")
 	requireStale(t, n, billsByPayer.All(), "the index by-payer of bank/bills is being built")
 	requireStale(t, old, billsByDue.All(), "the build that runs the projection lacks it")
-	assert.NotContains(t, strings.Join(f.rowCells("row"), ""), "secret", "not even in the index that is no longer kept")
+	f.Await("the old value to be gone, from the index that is no longer kept too", func() bool { // the rows being built may lag
+		return !strings.Contains(strings.Join(f.rowCells("row"), ""), "secret")
+	})
 
 	f.releaseRebuild(&held)
 	f.awaitFound(n, billsByPayer.All(), "b", "c", "a")
