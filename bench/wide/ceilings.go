@@ -30,7 +30,7 @@ func roleOf(label, stack string) role { return role{label, regexp.MustCompile("(
 
 // A role whose functions are renamed shows as having no samples.
 var (
-	committerRole = roleOf("the committer, with the store's work on it", `partition\.\(\*committer\)\.run`)
+	committerRole = roleOf("the committer, with the store's work on it", `partition\.\(\*committer\)\.flush`)
 	logWriterRole = roleOf("Pebble's log writer", `record\.\(\*LogWriter\)\.flushLoop`)
 
 	// The channel's is the only actor where it echoes, so the mailbox's time is its own.
@@ -41,7 +41,7 @@ var (
 		roleOf("sender: reader of replies", `channel\.\(\*link\)\.readReplies`),
 		roleOf("receiver: HTTP/2 frame reader", `serverConn\)\.readFrames`),
 		roleOf("receiver: HTTP/2 connection, with its writes", `serverConn\)\.(serve|writeFrameAsync)\n`),
-		roleOf("receiver: writer of replies", `channel\.\(\*outbox\)\.writeTo`),
+		roleOf("receiver: writer of replies", `channel\.\(\*Server\)\..*\)\.Drain`),
 	}
 
 	// Only in a cluster does the reader submit real commands. Two nodes of three are not the entry.
