@@ -1,8 +1,10 @@
 LINT_VERSION := v2.15.0
 LINT := $(CURDIR)/.bin/golangci-lint-$(LINT_VERSION)
 # The peers and the outside OpenAPI tools have modules of their own, and so stay out of users' builds.
-MODULES := . bench internal/ops/openapi/interop
-# The race detector needs a C compiler; without one the tests run plain.
+INTEROP := internal/ops/openapi/interop
+MODULES := . bench $(INTEROP)
+# The race detector needs a C compiler; without one the tests run plain. Those of the outside
+# tools always do, since compiling the tools for it takes two minutes.
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
 # Property tests draw the same cases each time. RAPID_SEED=0 draws new ones.
@@ -19,7 +21,9 @@ demo: ## Keep the shop running under load, with its consoles open to use.
 	go run ./examples/shop --live
 
 test: ## Run all tests. Those that need a program which is not installed are skipped, and named at the end.
-	for module in $(MODULES); do go -C $$module test $(RACE) -timeout 12m ./... || exit; done
+	go test $(RACE) -timeout 12m ./...
+	go -C bench test $(RACE) ./...
+	go -C $(INTEROP) test ./...
 	go test -run '^TestAllocationsOf' .
 	@go test $(RACE) -v -run '^TestProgramsAreInstalled$$' ./internal/harness/pgtest ./internal/harness/mongotest ./console | sed -n 's/.*\(SKIPPED: \)/\1/p'
 
