@@ -22,9 +22,9 @@ const (
 )
 
 type chartRow struct {
-	Y                        int
-	Name, About, Ratio, Goal string
-	Troupe, Peer             bar
+	Y                  int
+	Name, About, Ratio string
+	Troupe, Peer       bar
 }
 
 type bar struct {
@@ -39,7 +39,7 @@ func Chart(w io.Writer, outcomes []Outcome) error {
 	for i, o := range outcomes {
 		rows[i] = chartRow{
 			Y: chartTop + i*rowHeight, Name: o.Name, About: o.about, Troupe: o.bar(o.Troupe), Peer: o.bar(o.Peer),
-			Ratio: fmt.Sprintf("%.2f×", o.Ratio), Goal: fmt.Sprintf("goal %g", o.goal),
+			Ratio: fmt.Sprintf("%.2f×", o.Ratio),
 		}
 	}
 	return chart.Execute(w, struct {
