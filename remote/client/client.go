@@ -130,7 +130,15 @@ func (c *Client) repeat(ctx context.Context, r *attempt.Request, longest time.Du
 			// once.
 			pause = max(pause, err.RetryAfter)
 		}
-		if !async.Sleep(ctx, min(pause, time.Until(deadline))) {
+		// An attempt at the deadline could only turn a sure refusal into an unknown outcome. The context may end a
+		// moment after that time, and its error is part of the answer.
+		if left := time.Until(deadline); pause >= left {
+			if async.Sleep(ctx, left) && bounded {
+				<-ctx.Done()
+			}
+			return
+		}
+		if !async.Sleep(ctx, pause) {
 			return
 		}
 	}

@@ -155,6 +155,29 @@ func TestClientReportsUnknownUntilARequestIsSettled(t *testing.T) {
 	}
 }
 
+// lateContext ends a moment after its deadline, as any context may on a busy machine.
+type lateContext struct {
+	context.Context //nolint:containedctx // it is a context itself
+	deadline        time.Time
+}
+
+func (c lateContext) Deadline() (time.Time, bool) { return c.deadline, true }
+
+func TestClientMakesNoAttemptAtItsDeadline(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		sender, service := scripted(t, webtest.Problem(429, "wow.command.busy", "same-request"), webtest.Silence)
+		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Millisecond)
+		defer cancel()
+
+		_, err := sender.Send(lateContext{ctx, time.Now().Add(time.Millisecond)}, addOne)
+
+		require.ErrorIs(t, err, domain.ErrBusy)
+		require.ErrorIs(t, err, context.DeadlineExceeded)
+		assert.Len(t, service.Seen(), 1)
+	})
+}
+
 func TestClientLosesTwoSecondsToAFrozenNodeWhereverItStarts(t *testing.T) {
 	t.Parallel()
 	// A live node whose owner is the frozen one gives up on it at about the same time.
