@@ -7,9 +7,10 @@ import (
 	"log/slog"
 	"maps"
 	"net/netip"
-	"net/url"
 	"slices"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/troupe/troupe/internal/core/aggregate"
 	"github.com/troupe/troupe/internal/declarations"
@@ -115,13 +116,12 @@ func (s *settings) preparePeers() {
 		}
 	} else if len(s.Peers) > 0 {
 		s.fault("Peers", "cannot be set beside Resolver")
+	} else {
+		s.Resolver = &checkedResolver{s.Resolver, s.bypassesTLS, s.Logger, rate.Sometimes{Interval: time.Minute}}
 	}
 	for _, context := range slices.Sorted(maps.Keys(s.Peers)) {
-		for _, text := range s.Peers[context] {
-			if peer, err := url.Parse(text); err == nil && peer.Scheme == "http" && s.InternalTLS != nil && !s.TrustedNetwork {
-				s.fault("Peers", "calls to %q would bypass InternalTLS; give it https URLs, or state TrustedNetwork", context)
-				break
-			}
+		if slices.ContainsFunc(s.Peers[context], s.bypassesTLS) {
+			s.fault("Peers", bypassFault, context)
 		}
 	}
 	s.CallTimeouts = maps.Clone(s.CallTimeouts)

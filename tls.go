@@ -2,10 +2,19 @@ package troupe
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
+	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/troupe/troupe/remote/discovery"
 )
 
 func hasCertificate(config *tls.Config) bool {
@@ -46,4 +55,30 @@ func (s *settings) peerClient() (scheme string, client *http.Client) {
 		DialContext: (&net.Dialer{Timeout: s.Timeouts.CallConnect}).DialContext, IdleConnTimeout: time.Minute,
 		TLSClientConfig: s.InternalTLS.Clone(), TLSHandshakeTimeout: s.Timeouts.CallConnect,
 	}}
+}
+
+const bypassFault = "calls to %q would bypass InternalTLS; give it https URLs, or state TrustedNetwork"
+
+// bypassesTLS reports whether a call to the URL would go unencrypted, although the config relies on InternalTLS.
+func (s *settings) bypassesTLS(url string) bool {
+	return s.InternalTLS != nil && !s.TrustedNetwork && strings.HasPrefix(strings.ToLower(url), "http:")
+}
+
+// checkedResolver refuses the URLs that would bypass InternalTLS. Those of Peers are refused at the start, but a
+// resolver's are known only when a call needs them.
+type checkedResolver struct {
+	discovery.EndpointResolver
+	bypassesTLS func(url string) bool
+	logger      *slog.Logger
+	complaint   rate.Sometimes
+}
+
+func (r *checkedResolver) Resolve(ctx context.Context, context string) ([]string, error) {
+	urls, err := r.EndpointResolver.Resolve(ctx, context)
+	if err != nil || !slices.ContainsFunc(urls, r.bypassesTLS) {
+		return urls, err
+	}
+	err = fmt.Errorf(bypassFault, context)
+	r.complaint.Do(func() { r.logger.Error("the resolver has returned an http URL", "error", err) })
+	return nil, err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/troupe/troupe/internal/harness/rig"
 	"github.com/troupe/troupe/remote/auth"
 	"github.com/troupe/troupe/remote/client"
+	"github.com/troupe/troupe/remote/discovery"
 	"github.com/troupe/troupe/remote/wire"
 	"github.com/troupe/troupe/saga"
 )
@@ -63,6 +64,38 @@ func TestForwardsCallsAndSignalsAllPassUnderMutualTLS(t *testing.T) {
 	require.NoError(t, err)
 	shop.RequireDecidedBy("sale", order[0])
 	assert.EqualValues(t, 1, bank.Nodes[0].Total("till"))
+}
+
+func TestAResolverTakesCallsOutOfInternalTLSOnlyOnATrustedNetwork(t *testing.T) {
+	t.Parallel()
+	for _, trusted := range []bool{false, true} {
+		r := rig.New(t)
+		bank := r.Service("bank", 1, nil)
+		plain, err := discovery.Static(map[string][]string{"bank": bank.InternalURLs()})
+		require.NoError(t, err)
+		answers := make(chan error, 1)
+		shop := r.Service("shop", 1, func(config *troupe.Config) {
+			config.InternalTLS, config.Resolver, config.TrustedNetwork = r.Authority().Issue("troupe.invalid"), plain, trusted
+			config.Timeouts.CallConnect, config.Subscriptions.Attempts = rig.Patience, 1
+			config.Sagas = []*saga.Saga{saga.New("shop", "pay", saga.Calls(bank.Add),
+				saga.On(rig.NewCounter("shop").Added, func(ctx context.Context, run *saga.Run, step rig.Step) error {
+					_, err := run.Call(ctx, bank.Add.To("till", step))
+					answers <- err
+					return err
+				}))}
+		})
+
+		shop.Nodes[0].Must(shop.Add.To("sale", rig.Step{By: 1}))
+
+		if err := rig.Receive(t, answers, "the call's answer"); trusted {
+			require.NoError(t, err)
+			assert.Len(t, bank.Log("till"), 1)
+		} else {
+			require.ErrorIs(t, err, domain.ErrPeerUnavailable)
+			assert.Empty(t, bank.Log("till"))
+			assert.Len(t, r.Logs("would bypass InternalTLS"), 1)
+		}
+	}
 }
 
 func TestInternalPortLetsInOnlyCertificatesOfItsAuthority(t *testing.T) {
