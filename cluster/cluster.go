@@ -143,7 +143,8 @@ func (c *Cluster) Leave() {
 }
 
 // Close stops gossiping. Unless the node has called Leave, the others will consider it dead. Close does not wait
-// for a call of OnChange, nor for a join to a frozen seed, which cannot be cancelled and times out by itself.
+// for a call of OnChange. Nor does it wait for a join to a frozen seed or a probe of a dead peer, which cannot be
+// cancelled and time out by themselves.
 func (c *Cluster) Close() error {
 	c.ending.Lock()
 	defer c.ending.Unlock()

@@ -14,7 +14,7 @@ import (
 	"github.com/troupe/troupe/internal/harness/rig"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m, rig.IgnoreLastProbe()) }
 
 func write(t *testing.T, name, text string) {
 	t.Helper()

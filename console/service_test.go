@@ -19,7 +19,7 @@ import (
 	"github.com/troupe/troupe/store/memory"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(stoppingChromium{m}) }
+func TestMain(m *testing.M) { goleak.VerifyTestMain(stoppingChromium{m}, rig.IgnoreLastProbe()) }
 
 type Bill struct {
 	Status string          `json:"status"`

@@ -19,9 +19,10 @@ import (
 
 	"github.com/troupe/troupe/config"
 	"github.com/troupe/troupe/internal/harness/pgtest"
+	"github.com/troupe/troupe/internal/harness/rig"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m, rig.IgnoreLastProbe()) }
 
 var (
 	savedFile = regexp.MustCompile("(?s)Save this as `([\\w.]+)`:\n\n```\\w+\n(.*?)```")
