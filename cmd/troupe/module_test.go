@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -49,12 +50,22 @@ func TestToolsRunFromAModuleThatDependsOnAClone(t *testing.T) {
 	var fetched struct{ Version, Dir string }
 	require.NoError(t, json.Unmarshal([]byte(fetcher.run("go", "mod", "download", "-json", module+"@HEAD")), &fetched))
 
-	// It is built, unoptimised, against the usual cache, whose packages are compiled already.
-	checkout.run("go", "mod", "graph") // so that the cache has the requirements of every module
-	offline := shell{t, fetcher.dir, []string{"GOWORK=off", "GOPROXY=off", "GOSUMDB=off", "GOFLAGS='-gcflags=" + module + "/...=-N -l -dwarf=false'"}}
+	checkout.run("go", "mod", "graph") // so that the usual cache has the requirements of every module
+	offline := shell{t, fetcher.dir, []string{"GOWORK=off", "GOPROXY=off", "GOSUMDB=off"}}
 	offline.run("go", "mod", "init", "example.com/mine")
 	offline.run("go", "mod", "edit", "-require", module+"@"+fetched.Version, "-replace", module+"="+fetched.Dir)
 	offline.run("go", "get", "-tool", module+"/cmd/troupe@"+fetched.Version, module+"/examples/shop@"+fetched.Version)
+
+	// What was fetched has all the files that the tools are made of. So they can be built from the checkout, which is compiled already.
+	files := func() string {
+		return offline.run("go", "list", "-deps", "-f", "{{.ImportPath}} {{.GoFiles}} {{.EmbedFiles}}", module+"/cmd/troupe", module+"/examples/shop")
+	}
+	inModule := files()
+	root, err := filepath.Abs(checkout.dir)
+	require.NoError(t, err)
+	offline.run("go", "mod", "edit", "-replace", module+"="+root)
+	require.Equal(t, files(), inModule)
+	require.Contains(t, inModule, "page/index.html")
 	require.Contains(t, offline.run("go", "tool", "troupe", "--help"), "Usage: troupe <command>")
 	require.Contains(t, offline.run("go", "tool", "shop", "--help"), "Usage: shop")
 }
