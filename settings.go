@@ -109,19 +109,20 @@ func (s *settings) prepareNumbers() {
 }
 
 func (s *settings) preparePeers() {
-	if s.Resolver == nil {
+	switch {
+	case s.Resolver == nil:
 		var err error
 		if s.Resolver, err = discovery.Static(s.Peers); err != nil {
 			s.fault("Peers", "%v", err)
 		}
-	} else if len(s.Peers) > 0 {
+	case len(s.Peers) > 0:
 		s.fault("Peers", "cannot be set beside Resolver")
-	} else {
+	default:
 		s.Resolver = &checkedResolver{s.Resolver, s.bypassesTLS, s.Logger, rate.Sometimes{Interval: time.Minute}}
 	}
 	for _, context := range slices.Sorted(maps.Keys(s.Peers)) {
 		if slices.ContainsFunc(s.Peers[context], s.bypassesTLS) {
-			s.fault("Peers", bypassFault, context)
+			s.fault("Peers", plainCallsFault, context)
 		}
 	}
 	s.CallTimeouts = maps.Clone(s.CallTimeouts)

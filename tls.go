@@ -57,7 +57,7 @@ func (s *settings) peerClient() (scheme string, client *http.Client) {
 	}}
 }
 
-const bypassFault = "calls to %q would bypass InternalTLS; give it https URLs, or state TrustedNetwork"
+const plainCallsFault = "calls to %q would bypass InternalTLS; give it https URLs, or state TrustedNetwork"
 
 // bypassesTLS reports whether a call to the URL would go unencrypted, although the config relies on InternalTLS.
 func (s *settings) bypassesTLS(url string) bool {
@@ -78,7 +78,7 @@ func (r *checkedResolver) Resolve(ctx context.Context, context string) ([]string
 	if err != nil || !slices.ContainsFunc(urls, r.bypassesTLS) {
 		return urls, err
 	}
-	err = fmt.Errorf(bypassFault, context)
+	err = fmt.Errorf(plainCallsFault, context)
 	r.complaint.Do(func() { r.logger.Error("the resolver has returned an http URL", "error", err) })
 	return nil, err
 }
