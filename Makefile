@@ -52,7 +52,7 @@ soak: ## Run a cluster for 20 minutes, and check that nothing leaks.
 
 fuzz: ## Fuzz each parser in turn. Their seeds are among the tests. Try FUZZTIME=10s.
 	git grep -oP '^func \KFuzz\w+' | while IFS=: read -r file target; do \
-		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) ./$$(dirname $$file) || exit; done
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s ./$$(dirname $$file) || exit; done
 
 bench: ## Measure troupe beside its peers. Try ARGS="table --help".
 	go -C bench run . $(ARGS)

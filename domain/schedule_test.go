@@ -54,3 +54,21 @@ func TestABadScheduleIsRefusedWithItsCause(t *testing.T) {
 		assert.ErrorContains(t, err, "time zone", zone)
 	}
 }
+
+// FuzzSchedule checks that any rule is refused, or always has a next time.
+func FuzzSchedule(f *testing.F) {
+	for _, rule := range []string{"0 0 1 * *", "*/7 1-3 L * mon,FRI", "30 2 29 feb ?", "0 0 31 2 *", ", * * * *", "5-1/0 * * * 7"} {
+		f.Add(rule, uint32(2216163600))
+	}
+	f.Fuzz(func(t *testing.T, rule string, seconds uint32) {
+		schedule, err := domain.NewSchedule(rule, "Europe/Berlin")
+		if err != nil {
+			return
+		}
+		after := time.Unix(int64(seconds), 0)
+		next := schedule.Next(after)
+		require.True(t, next.After(after), "%v follows %v", next, after)
+		require.Zero(t, next.Second())
+		require.True(t, next.Equal(schedule.Next(next.Add(-time.Second))), "it is due at %v, whenever one asks", next)
+	})
+}

@@ -61,3 +61,18 @@ func TestZonedTimeThatCannotBeStoredIsNotMade(t *testing.T) {
 	_, err = zoned.AddDate(0, 0, 1)
 	require.ErrorContains(t, err, "a year from 0 to 9999")
 }
+
+// FuzzZonedTime checks that a text is refused, or comes back as the same value.
+func FuzzZonedTime(f *testing.F) {
+	for _, text := range []string{"2040-03-24T09:00:00+01:00[Europe/Berlin]", "0000-01-01T00:00:00.1230+23:59[UTC]", "9999-12-31T23:59:59-00:00[Etc/GMT+1]"} {
+		f.Add([]byte(text))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		var once, again domain.ZonedTime
+		if once.UnmarshalText(text) != nil {
+			return
+		}
+		require.NoError(t, again.UnmarshalText([]byte(once.String())))
+		require.Equal(t, once, again)
+	})
+}

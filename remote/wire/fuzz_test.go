@@ -1,6 +1,8 @@
 package wire_test
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"strings"
@@ -184,5 +186,62 @@ func FuzzLineAnswer(f *testing.F) {
 			again.Header = answer.Header
 		}
 		assert.Equal(t, answer, again)
+	})
+}
+
+func FuzzFeedQuery(f *testing.F) {
+	seed(f, "aggregate=a/b&aggregate=a/c&event=e&limit=10&after=abc", "tenant=%00&follow=true&allTenants=false", "limit=0", "after=a&after=b", "%")
+	f.Fuzz(func(t *testing.T, raw string) {
+		query, err := wire.ParseFeedQuery(raw)
+		if err != nil {
+			return
+		}
+		query.After, query.Limit = "", cmp.Or(query.Limit, wire.DefaultFeedPage) // a client sends the cursor in a header, and always a limit
+		again, err := wire.ParseFeedQuery(query.Encode())
+		require.NoError(t, err)
+		assert.Equal(t, query, again)
+	})
+}
+
+func FuzzEvents(f *testing.F) {
+	seed(f, "id: 1\nevent: state\ndata: {}\n\n", ": alive\r\n\r\ndata:[1,\r\ndata:  2]\r\n\r\n", "id:7\ndata\n\ndata: cut sh")
+	oneLine := strings.NewReplacer("\n", " ", "\r", " ")
+	f.Fuzz(func(t *testing.T, stream string) {
+		for event, err := range wire.ReadEvents(strings.NewReader(stream)) {
+			require.NoError(t, err)
+			if strings.Contains(event.ID+event.Name, "\r") {
+				continue // the writer takes no such id or name
+			}
+			var again []wire.Event
+			for e, err := range wire.ReadEvents(bytes.NewReader(wire.AppendEvent(nil, event.ID, event.Name, event.Data))) {
+				require.NoError(t, err)
+				again = append(again, e)
+			}
+			event.Data = []byte(oneLine.Replace(string(event.Data)))
+			require.Equal(t, []wire.Event{event}, again)
+		}
+	})
+}
+
+// FuzzPages reads an answer as a page of rows, and as one of the feed.
+func FuzzPages(f *testing.F) {
+	seed(f, `{"rows":[{"key":"a","value":{"n":1}}],"next":"b"}`, `{"rows":[]}`, "[]", `[{"specversion":"1.0","id":"0-1-0","type":"bank.account.opened",`+
+		`"subject":"ann","time":"2040-03-24T09:00:00.5+01:00","tenant":"t","version":1,"revision":2,"erased":true,"cursor":"abc","data":{"n":[1]}}]`)
+	f.Fuzz(func(t *testing.T, answer string) {
+		if page, err := wire.DecodePage([]byte(answer)); err == nil {
+			again, err := wire.DecodePage(wire.EncodePage(page))
+			require.NoError(t, err)
+			assert.Equal(t, page.Next, again.Next)
+			assert.Equal(t, string(wire.EncodePage(page)), string(wire.EncodePage(again)))
+		}
+		events, err := wire.DecodeCloudEvents([]byte(answer))
+		if err != nil {
+			return
+		}
+		for _, event := range events {
+			assert.NotEmpty(t, event.Cursor)
+			assert.NotEmpty(t, event.Name)
+			assert.True(t, len(event.Data) == 0 || json.Valid(event.Data), "%q", event.Data)
+		}
 	})
 }
