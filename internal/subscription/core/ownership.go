@@ -4,7 +4,6 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/troupe/troupe/internal/subscription/progress"
@@ -16,10 +15,6 @@ const (
 	firstHandoverPause, maxHandoverPause = 5 * time.Millisecond, 200 * time.Millisecond
 	// handoverSlack is the time that the former owner gets for its last save, beyond the stop timeout.
 	handoverSlack = time.Second
-	// recallTime is how long the commits that a failed session had finished are remembered.
-	recallTime = time.Minute
-	// maxRecalled bounds that, for a node whose saves keep failing.
-	maxRecalled = 1 << 16
 	// lingerTime is how long a hand-over may be put off to save what is recalled, and maxReloads
 	// how often it loads the partition again for that.
 	lingerTime, maxReloads = time.Second, 3
@@ -46,10 +41,7 @@ type ownership struct {
 	running        int
 	gaveUp         bool
 
-	// recalled is what ended sessions had finished and not saved for sure, until the next session
-	// comes to it. It holds until recallEnd.
-	recalled  finished
-	recallEnd time.Time
+	recalled recalled
 	// While linger is set, a partition that is being handed over is still loaded and read, but starts
 	// no attempt. That gets what is recalled into the last save, so the next owner does not repeat it.
 	linger  *alarm
@@ -60,7 +52,7 @@ func (o *ownership) wantsSession() bool { return o.owned || o.linger.isSet() }
 
 // mayRead reports whether the session is to take further commits.
 func (o *ownership) mayRead() bool {
-	return o.owned || o.linger.isSet() && len(o.recalled.commits) > 0
+	return o.owned || o.linger.isSet() && o.recalled.len() > 0
 }
 
 // startLinger puts off a hand-over for a moment, unless its time is up.
@@ -68,18 +60,6 @@ func (o *ownership) startLinger() {
 	if !o.owned && !o.gaveUp {
 		o.linger.ringBy(o.now.Add(lingerTime))
 	}
-}
-
-// finished is a set of commits that sagas have handled, with the heads that their calls rest on.
-type finished struct {
-	// commits has the filter under which each was handled.
-	commits map[handled]*Filter
-	bases   bases
-}
-
-type handled struct {
-	subscription *Subscription
-	head         store.Head
 }
 
 // bases holds the latest head of each partition and epoch.
@@ -134,7 +114,7 @@ func (o *ownership) own(owned bool) {
 	o.linger.stop()
 	switch {
 	case !owned:
-		if o.giveUp.ringBy(o.now.Add(o.config.Policy.StopTimeout)); len(o.recalled.commits) > 0 || o.outage.races > 0 {
+		if o.giveUp.ringBy(o.now.Add(o.config.Policy.StopTimeout)); o.recalled.len() > 0 || o.outage.races > 0 {
 			o.startLinger()
 		}
 	case o.session == nil:
@@ -153,10 +133,10 @@ func (o *ownership) reconcile() {
 	case !o.wantsSession():
 		o.reopen.stop()
 		o.giveUp.stop()
-		if len(o.recalled.commits) > 0 {
-			o.log(slog.LevelInfo, LogMayRepeat, "", "partition", o.partition, "commits", len(o.recalled.commits))
+		if o.recalled.len() > 0 {
+			o.log(slog.LevelInfo, LogMayRepeat, "", "partition", o.partition, "commits", o.recalled.len())
 		}
-		if o.recalled = (finished{}); o.running > 0 {
+		if o.recalled = (recalled{}); o.running > 0 {
 			o.emit(&Cancel{Partition: o.partition})
 		}
 	case !o.loading && !o.reopen.isSet():
@@ -232,27 +212,15 @@ func (o *ownership) pause(cause error) {
 	}
 }
 
-// recall remembers finished commits, so that the next session does not handle them again.
-func (o *ownership) recall(commits []handled, under *Filter, restOn bases) {
-	if o.recalled.commits == nil || len(o.recalled.commits) > maxRecalled {
-		o.recalled.commits = map[handled]*Filter{} // the bases stay, for the commits that a session has taken
-	}
-	for _, commit := range commits {
-		o.recalled.commits[commit] = under
-	}
-	o.recalled.bases.merge(restOn)
-	o.recallEnd = o.now.Add(recallTime)
-}
-
 // fail ends the session for an error, and has the next one loaded.
 func (s *session) fail(err error) {
 	if s.closed {
 		return
 	}
 	s.close()
-	s.recall(s.handled, s.filter, s.restsOn())
+	s.recalled.add(s.handled, s.filter, s.restsOn())
 	if errors.Is(err, store.ErrLost) { // what those commits caused may be lost too
-		s.recalled = finished{}
+		s.recalled = recalled{}
 	}
 	// An operator's change to a parked cursor can get the last save refused.
 	if s.linger.stop(); !s.owned && errors.Is(err, store.ErrConflict) && s.reloads < maxReloads {
@@ -269,21 +237,5 @@ func (s *session) fail(err error) {
 func (s *session) restsOn() bases {
 	all := maps.Clone(s.bases)
 	all.merge(s.savingBases)
-	all.merge(s.recalled.bases)
 	return all
-}
-
-// takeRecalled reports whether an ended session has handled a commit, which the caller then counts as handled.
-// That does not count if the subscription has gained a handler for another of its events since.
-func (s *session) takeRecalled(subscription *Subscription, commit *store.Record) bool {
-	if len(s.recalled.commits) == 0 {
-		return false
-	}
-	under := s.recalled.commits[handled{subscription, commit.Head}]
-	if delete(s.recalled.commits, handled{subscription, commit.Head}); !s.mayRead() {
-		s.touched.add(s)
-	}
-	return under != nil && !slices.ContainsFunc(commit.Events, func(event store.Event) bool {
-		return s.filter.Wants(subscription, commit.Ref.Kind, event.Name) && !under.Wants(subscription, commit.Ref.Kind, event.Name)
-	})
 }

@@ -185,10 +185,7 @@ func (save *sessionSave) succeeded() {
 		}
 	}
 	s.handled, s.savingBases = slices.Delete(s.handled, 0, save.handledCount), nil
-	if s.recalled.commits != nil && s.now.After(s.recallEnd) {
-		s.bases.merge(s.recalled.bases) // a commit may have been recalled since the save began
-		s.recalled = finished{}
-	}
+	s.recalled.age(s.now)
 	for _, settled := range save.notified {
 		s.emit(settled)
 	}

@@ -179,7 +179,7 @@ func (o *ownership) returnedLate(a *Attempt) {
 	if a.Failure == nil && !a.track.lane.isTimers() && (o.wantsSession() || o.session != nil) {
 		var restOn bases
 		restOn.addAll(a.Bases)
-		o.recall([]handled{{a.Subscription, a.Commit.Head}}, a.Filter, restOn)
+		o.recalled.add([]handled{{a.Subscription, a.Commit.Head}}, a.Filter, restOn)
 		o.startLinger()
 	}
 	if o.session != nil && o.session.laneOf[a.Subscription.Index] != nil { // it may have been retired since
