@@ -81,10 +81,8 @@ func (in *inbox) put(inputs ...owner.Input) {
 	in.unlock(true, nil)
 }
 
-// take gives the owner its mail. It uses the slices of the last turn's mail again.
+// take gives the owner its mail. It uses the slices of the last turn's mail again, which the owner has cleared.
 func (in *inbox) take(used mail) mail {
-	clear(used.inputs)
-	clear(used.jobs)
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	taken := in.mail
@@ -97,6 +95,7 @@ func (in *inbox) endTurn(now time.Time, finished []*owner.Job, waiting, hasWork 
 	in.mu.Lock()
 	in.waiting = waiting
 	in.unlock(hasWork || waiting && len(in.mail.inputs) > 0, in.admission.Finish(now, finished, nil))
+	clear(finished) // the core keeps the slice
 }
 
 // giveBack answers a batch's jobs, if they have their outcomes, and returns it to the owner. A batch

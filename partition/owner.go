@@ -63,6 +63,8 @@ func (turn) Deliver(o *ownerActor) {
 	for _, j := range o.mail.jobs {
 		o.core.Submit(j)
 	}
+	clear(o.mail.inputs) // the next turn may be far off
+	clear(o.mail.jobs)
 	began := time.Now()
 	if !o.mail.since.IsZero() {
 		o.capacity.waited(began.Sub(o.mail.since))
