@@ -66,8 +66,12 @@ func TestToolsRunFromAModuleThatDependsOnAClone(t *testing.T) {
 	offline.run("go", "mod", "edit", "-replace", module+"="+root)
 	require.Equal(t, files(), inModule)
 	require.Contains(t, inModule, "page/index.html")
-	require.Contains(t, offline.run("go", "tool", "troupe", "--help"), "Usage: troupe <command>")
-	require.Contains(t, offline.run("go", "tool", "shop", "--help"), "Usage: shop")
+
+	// `go tool` would ignore the compiler's flags in GOFLAGS, and so compile every package again.
+	for pkg, usage := range map[string]string{module + "/cmd/troupe": "Usage: troupe <command>", module + "/examples/shop": "Usage: shop"} {
+		require.Contains(t, strings.Fields(offline.run("go", "list", "tool")), pkg)
+		require.Contains(t, offline.run("go", "run", pkg, "--help"), usage)
+	}
 }
 
 func TestClientsAndDeclarationsLinkNoRuntime(t *testing.T) {
