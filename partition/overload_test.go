@@ -39,7 +39,7 @@ func TestMemoryLevelsOffUnderAHundredfoldOverload(t *testing.T) {
 		}
 		return call()
 	})
-	step := rig.Step{By: 1, Text: strings.Repeat("x", 4<<10)}
+	step := rig.Step{By: 1, Text: strings.Repeat("x", 8<<10)}
 
 	for range limit {
 		_, err := order[0].Send(s.Within(time.Minute), s.Add.To(id, step).WaitFor(domain.Accepted()))
@@ -53,7 +53,7 @@ func TestMemoryLevelsOffUnderAHundredfoldOverload(t *testing.T) {
 		return liveHeap()
 	}
 	before, after := flood(10*limit), flood(90*limit)
-	assert.Less(t, after-before, int64(4<<20), "the refused bodies alone have 22 MiB")
+	assert.Less(t, after-before, int64(4<<20), "the refused bodies alone have 45 MiB")
 
 	release()
 	s.Await("the admitted commands", func() bool { return len(s.Log(id)) == limit })
