@@ -1,15 +1,14 @@
 package send
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/troupe/troupe/cmd/troupe/internal/jsonl"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/base/strictjson"
 	"github.com/troupe/troupe/internal/message"
@@ -35,12 +34,12 @@ type command struct {
 
 // parse parses a line. Even with an error it returns the target if that is readable, so that the aggregate's later
 // lines can be held back.
-func parse(l line) (command, error) {
+func parse(l jsonl.Line) (command, error) {
 	var c command
-	err := decode(l, &c)
+	err := l.Decode(&c)
 	if err != nil {
 		c = command{} // the next call fills in the target, up to the first syntax error
-		_ = json.Unmarshal(l.text, &c.target, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+		_ = json.Unmarshal(l.Text, &c.target, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	}
 	if fault := c.checkTarget(); fault != nil {
 		return command{}, cmp.Or(err, fault)
@@ -49,24 +48,6 @@ func parse(l line) (command, error) {
 		err = c.check()
 	}
 	return c, err
-}
-
-func decode(l line, into any) error {
-	switch {
-	case bytes.IndexByte(l.text, 0) >= 0:
-		return errors.New("it has NUL bytes, like UTF-32 or UTF-16 without a byte order mark; save the file as UTF-8")
-	case bytes.Contains(l.text, []byte("}\r{")):
-		return errors.New("it has several objects with only a carriage return between them; end lines with LF or CRLF")
-	case l.overlong:
-		return fmt.Errorf("it is longer than %d bytes", maxLine)
-	case !utf8.Valid(l.text):
-		return errors.New("it is not UTF-8; save the file as UTF-8")
-	case l.converted && bytes.ContainsRune(l.text, utf8.RuneError):
-		return errors.New(`it holds half a character, or U+FFFD; if that is meant, write it as \ufffd`)
-	case l.text[0] != '{':
-		return errors.New("it is not a JSON object; the file needs one whole object on each line")
-	}
-	return strictjson.Unmarshal(l.text, into)
 }
 
 func (c *command) checkTarget() (err error) {

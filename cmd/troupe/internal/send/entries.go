@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/troupe/troupe/cmd/troupe/internal/jsonl"
 	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/admin"
@@ -48,12 +49,12 @@ type entryLine struct {
 
 // All yields the entries. An error is the last thing that it yields.
 func (r *Entries) All(yield func(domain.Entry, error) bool) {
-	for l, err := range lines(r.Input) {
+	for l, err := range jsonl.Lines(r.Input) {
 		var entry domain.Entry
 		if err == nil {
 			r.count++
-			r.recent[r.count%int64(len(r.recent))] = l.number
-			r.Progress(l.number, l.offset)
+			r.recent[r.count%int64(len(r.recent))] = l.Number
+			r.Progress(l.Number, l.Offset)
 			if entry, err = r.parse(l); err != nil {
 				err = &domain.EntryError{Number: r.count, Reason: err.Error()}
 			}
@@ -69,9 +70,9 @@ func (r *Entries) LineOf(bad *domain.EntryError) int {
 	return r.recent[bad.Number%int64(len(r.recent))]
 }
 
-func (r *Entries) parse(l line) (entry domain.Entry, err error) {
+func (r *Entries) parse(l jsonl.Line) (entry domain.Entry, err error) {
 	var e entryLine
-	switch err = decode(l, &e); {
+	switch err = l.Decode(&e); {
 	case err != nil:
 		return entry, err
 	case e.Aggregate == "" || e.ID == "" || e.Event == "" || e.Time == "":

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/troupe/troupe/cmd/troupe/internal/jsonl"
 	"github.com/troupe/troupe/remote/client"
 )
 
@@ -116,7 +117,7 @@ func Lines(ctx context.Context, input io.Reader, options Options) (*Summary, err
 
 // read makes a job of each line. The job of a bad line already has its result.
 func (r *run) read(ctx context.Context, input io.Reader, jobs chan<- *job) error {
-	for l, err := range lines(input) {
+	for l, err := range jsonl.Lines(input) {
 		if err != nil {
 			return err
 		}
@@ -127,11 +128,11 @@ func (r *run) read(ctx context.Context, input io.Reader, jobs chan<- *job) error
 			fault = errors.New(`it has no "requestId"; give it one, or name a --batch to derive one from`)
 		default:
 			if c.RequestID, err = r.batch.requestID(&c); err != nil {
-				return fmt.Errorf("the request id of line %d cannot be derived: %w", l.number, err)
+				return fmt.Errorf("the request id of line %d cannot be derived: %w", l.Number, err)
 			}
 		}
 		j := &job{command: c, done: make(chan struct{})}
-		j.result = Result{Line: l.number, Aggregate: c.Aggregate, ID: c.ID, RequestID: c.RequestID, Offset: l.offset}
+		j.result = Result{Line: l.Number, Aggregate: c.Aggregate, ID: c.ID, RequestID: c.RequestID, Offset: l.Offset}
 		if fault != nil {
 			j.result.Outcome, j.result.Reason = Failed, fault.Error()
 		}

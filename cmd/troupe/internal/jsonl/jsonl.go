@@ -1,4 +1,5 @@
-package send
+// Package jsonl reads files with one JSON object on each line, as people and their tools save them.
+package jsonl
 
 import (
 	"bufio"
@@ -7,29 +8,33 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/troupe/troupe/internal/base/strictjson"
 )
 
 // maxLine leaves ample room around the largest body that a service takes.
 const maxLine = 1 << 20
 
-// line is a line of the input that is not blank.
-type line struct {
-	number int
-	// text is valid until the next line is read. If the line is overlong, it has only the start.
-	text     []byte
+// Line is a line of the input that is not blank.
+type Line struct {
+	Number int
+	// Text is valid until the next line is read. If the line is overlong, it has only the start.
+	Text []byte
+	// Offset is roughly the number of input bytes up to the end of this line.
+	Offset int64
+
 	overlong bool
 	// converted says that the input is UTF-16, whose decoder turns half a character into U+FFFD.
 	converted bool
-	// offset is roughly the number of input bytes up to the end of this line.
-	offset int64
 }
 
-// lines yields the lines of a text in UTF-8 or, after a byte order mark, UTF-16. It stops after yielding an error.
-func lines(input io.Reader) iter.Seq2[line, error] {
-	return func(yield func(line, error) bool) {
+// Lines yields the lines of a text in UTF-8 or, after a byte order mark, UTF-16. It stops after yielding an error.
+func Lines(input io.Reader) iter.Seq2[Line, error] {
+	return func(yield func(Line, error) bool) {
 		counted := &countingReader{Reader: input}
 		reader := bufio.NewReaderSize(transform.NewReader(counted, unicode.BOMOverride(transform.Nop)), maxLine)
 		for number, started := 1, false; ; number++ {
@@ -42,21 +47,40 @@ func lines(input io.Reader) iter.Seq2[line, error] {
 				_, err = reader.ReadSlice('\n')
 			}
 			if err != nil && !errors.Is(err, io.EOF) {
-				yield(line{}, fmt.Errorf("line %d cannot be read: %w", number, err))
+				yield(Line{}, fmt.Errorf("line %d cannot be read: %w", number, err))
 				return
 			}
 			// Concatenated files may each start with a byte order mark.
 			text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\uFEFF")))
 			if fault := checkFirstLine(text); !started && fault != nil {
-				yield(line{}, fault)
+				yield(Line{}, fault)
 				return
 			}
 			started = started || len(text) > 0
-			if (len(text) > 0 || overlong) && !yield(line{number, text, overlong, counted.first >= 0xFE, counted.bytes}, nil) || err != nil {
+			if (len(text) > 0 || overlong) && !yield(Line{number, text, counted.bytes, overlong, counted.first >= 0xFE}, nil) || err != nil {
 				return
 			}
 		}
 	}
+}
+
+// Decode reads the line's object into a struct, which must have a field for each member.
+func (l Line) Decode(into any) error {
+	switch {
+	case bytes.IndexByte(l.Text, 0) >= 0:
+		return errors.New("it has NUL bytes, like UTF-32 or UTF-16 without a byte order mark; save the file as UTF-8")
+	case bytes.Contains(l.Text, []byte("}\r{")):
+		return errors.New("it has several objects with only a carriage return between them; end lines with LF or CRLF")
+	case l.overlong:
+		return fmt.Errorf("it is longer than %d bytes", maxLine)
+	case !utf8.Valid(l.Text):
+		return errors.New("it is not UTF-8; save the file as UTF-8")
+	case l.converted && bytes.ContainsRune(l.Text, utf8.RuneError):
+		return errors.New(`it holds half a character, or U+FFFD; if that is meant, write it as \ufffd`)
+	case l.Text[0] != '{':
+		return errors.New("it is not a JSON object; the file needs one whole object on each line")
+	}
+	return strictjson.Unmarshal(l.Text, into)
 }
 
 // checkFirstLine refuses a whole input that is JSON but not JSON Lines, since each of its lines would fail.
