@@ -58,7 +58,7 @@ func NewClient(url string, options Options) (*Client, error) {
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{
 			DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext, IdleConnTimeout: time.Minute,
-			Proxy: attempt.Proxy(), ForceAttemptHTTP2: true, // the TLS config may offer it
+			Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, // the TLS config may offer it
 			TLSClientConfig: options.TLS.Clone(), TLSHandshakeTimeout: connectTimeout, ResponseHeaderTimeout: 2 * time.Minute,
 		},
 	}}, nil

@@ -50,9 +50,10 @@ type Client struct {
 	pool   *attempt.Pool
 }
 
-// New returns a client. It connects on first use.
+// New returns a client. It connects on first use, through [http.ProxyFromEnvironment] unless it has an HTTPClient.
 func New(config Config) (*Client, error) {
 	c := &Client{header: http.Header{}, sender: attempt.NewSender(config.HTTPClient, config.TLS, connectTimeout, idleConnections)}
+	c.sender.UseProxy()
 	c.pool = c.sender.NewPool()
 	if config.TLS != nil && config.HTTPClient != nil {
 		return nil, errors.New("a client takes TLS or an HTTPClient, which has a TLS config of its own")

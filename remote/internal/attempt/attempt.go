@@ -63,6 +63,14 @@ func NewSender(client *http.Client, secure *tls.Config, connectTimeout time.Dura
 	return s
 }
 
+// UseProxy makes a new sender's own client honour the proxy variables. Only clients call it: nodes and services
+// reach each other directly.
+func (s *Sender) UseProxy() {
+	if s.owned != nil {
+		s.owned.Proxy = http.ProxyFromEnvironment
+	}
+}
+
 // allowsBatches reports whether a client treats all requests alike. A user's own transport may
 // sign a request's path, or take credentials or a trace from its context, and a jar picks cookies by path.
 func allowsBatches(client *http.Client) bool {
