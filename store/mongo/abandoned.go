@@ -2,6 +2,7 @@ package mongo
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -39,5 +40,10 @@ func (s *Store) abandoned(ctx context.Context) (sessions []bson.Raw, _ error) {
 		return nil, err
 	}
 	err = cursor.All(ctx, &sessions)
-	return sessions, err
+	return slices.DeleteFunc(sessions, func(session bson.Raw) bool {
+		_, own := s.transacting.Load(sessionID(session)) // it is idle on one shard while another is slow
+		return own
+	}), err
 }
+
+func sessionID(session bson.Raw) string { return string(session.Lookup("id").Value) }

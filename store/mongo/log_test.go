@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
@@ -187,6 +188,28 @@ func TestAPrimaryThatNoMajorityFollowsConfirmsNothing(t *testing.T) {
 		require.ErrorIs(t, call(ctx), store.ErrUnavailable, name)
 		cancel()
 	}
+}
+
+func TestAStoreDoesNotTakeItsOwnSlowTransactionForAbandoned(t *testing.T) {
+	t.Parallel()
+	var searches, kills atomic.Int64
+	var slow atomic.Bool
+	s := openWatched(t, mongotest.Database(t), mongo.Options{Partitions: 1}, func(name string, command bson.Raw) {
+		switch {
+		case name == "killSessions":
+			kills.Add(1)
+		case name == "aggregate" && strings.Contains(command.String(), "$currentOp"):
+			searches.Add(1)
+		case name == "commitTransaction" && slow.Swap(false):
+			// They are at least half a second apart, so the last two begin when it has been idle for long enough.
+			enough := searches.Load() + 5
+			assert.Eventually(t, func() bool { return searches.Load() >= enough }, patient, 10*time.Millisecond)
+		}
+	})
+	slow.Store(true)
+	require.NoError(t, store.SwapOne(t.Context(), s, store.Swap{Cells: []store.Cell{{Key: "a", Value: []byte("1")}, {Key: "b", Value: []byte("1")}}}))
+	require.False(t, slow.Load(), "it was a transaction")
+	require.Zero(t, kills.Load())
 }
 
 func TestTheTransactionOfAFrozenNodeHoldsUpNoOther(t *testing.T) {

@@ -32,7 +32,9 @@ type Store struct {
 	counter *shard
 	// underWay holds each *appending by the mark that it means to end at.
 	underWay sync.Map
-	yield    atomic.Pointer[yield]
+	// transacting holds the ids of the sessions in which this store is running a transaction.
+	transacting sync.Map
+	yield       atomic.Pointer[yield]
 	// These pace what slow calls ask for: a search for abandoned transactions, and a new placement.
 	reaping, refreshes rate.Sometimes
 	tasks              *async.Tasks

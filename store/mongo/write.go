@@ -113,7 +113,10 @@ func (s *Store) transact(ctx context.Context, writes []batch) error {
 	if err != nil {
 		return err
 	}
+	id := sessionID(session.ID())
+	s.transacting.Store(id, nil)
 	defer func() {
+		s.transacting.Delete(id)
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), abortTimeout)
 		defer cancel()
 		session.EndSession(ctx) // which aborts, unless a commit was sent
