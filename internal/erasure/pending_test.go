@@ -120,6 +120,44 @@ func TestTheFeedMasksBeforeTheStoreIsScrubbed(t *testing.T) {
 	})
 }
 
+// undeclared is a store whose commits end with an event that no build has declared, as those of format 1 may.
+type undeclared struct{ store.Store }
+
+func (u undeclared) Tails(ctx context.Context, spans []store.Span) ([]store.Tail, error) {
+	tails, err := u.Store.Tails(ctx, spans)
+	for i := range tails {
+		tails[i].Records = slices.Clone(tails[i].Records)
+		for j, record := range tails[i].Records {
+			if record.Version == 1 && len(record.Events) > 0 {
+				tails[i].Records[j].Events = append(slices.Clip(record.Events), store.Event{Name: "unheard-of", Data: []byte("{}")})
+			}
+		}
+	}
+	return tails, err
+}
+
+func TestTheFeedShowsNoValueOfACommitThatCannotBeErased(t *testing.T) {
+	atEachPoint(t, []string{"job"}, func(n node, reach func(...string)) {
+		n.must(crm.Register.To("ann", crm.Person{Email: marker}))
+		n.must(domain.Forget(crm.Customer).To("ann", domain.Empty{}))
+		reach("ann")
+		n.crash()
+
+		n = n.start(func(c *troupe.Config) {
+			c.Store, c.Sagas, c.Projections = undeclared{unwritable{n.store, "nothing/"}}, nil, nil
+		})
+		var shown []string
+		var last error
+		for event, err := range n.Feed(n.Context(), domain.Feed{}) {
+			if last = err; event.Name != "" && err == nil {
+				shown = append(shown, event.Name+" "+string(event.Data))
+			}
+		}
+		require.ErrorIs(n, last, domain.ErrOutdated)
+		require.Equal(n, []string{"registered {}"}, shown)
+	})
+}
+
 func TestTheFeedMasksTheDeletedAggregatesOfATenant(t *testing.T) {
 	test(t, func(s *service) {
 		n, tenant := s.start(func(c *troupe.Config) { c.Store = unwritable{s.store, "nothing/"} }), domain.Ref{Tenant: domain.DefaultTenant}

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -49,6 +50,7 @@ func (e Erasure) Covers(record *store.Record) bool { return record.Version < e.V
 
 // Erase returns the erased form of a record, whose slices it does not change. Only forgetting needs
 // marks, and fails with [declarations.ErrOutdated] if the marks do not know one of its events.
+// With an error, the parts that could not be erased are empty: the result may be shown, but not stored.
 func (e Erasure) Erase(record *store.Record, marks *declarations.Marks) (store.Record, error) {
 	erased := *record
 	erased.Erased, erased.Digest, erased.Snapshot = true, 0, nil
@@ -62,13 +64,13 @@ func (e Erasure) Erase(record *store.Record, marks *declarations.Marks) (store.R
 		erased.Events = []store.Event{{Name: model.ErasedEvent, Data: []byte(emptyBody)}}
 	}
 	if err := errors.Join(badOrigin, badRejection, badEvents, badReply); err != nil {
-		return store.Record{}, fmt.Errorf("erase version %d: %w", record.Version, err)
+		return erased, fmt.Errorf("erase version %d: %w", record.Version, err)
 	}
 	return erased, nil
 }
 
-func maskEvents(record *store.Record, marks *declarations.Marks) ([]store.Event, error) {
-	events := slices.Clone(record.Events)
+func maskEvents(record *store.Record, marks *declarations.Marks) (events []store.Event, first error) {
+	events = slices.Clone(record.Events)
 	for i, event := range events {
 		var err error
 		switch {
@@ -78,10 +80,10 @@ func maskEvents(record *store.Record, marks *declarations.Marks) ([]store.Event,
 			events[i].Data, err = marks.Mask(deploy.Event, event.Name, event.Data)
 		}
 		if err != nil {
-			return nil, err
+			events[i].Data, first = nil, cmp.Or(first, err)
 		}
 	}
-	return events, nil
+	return events, first
 }
 
 // MaskTimer returns the data of a [TimerEvent] without the personal fields of its body.

@@ -27,10 +27,8 @@ func MaskUnscrubbed(ctx context.Context, from store.Store, ledger *declarations.
 				erasure = aggregate.Erasure{Version: math.MaxInt64, Deleted: true}
 			}
 			if own, _ := aggregate.ErasureOf(&records[j]); !own.Deleted && erasure.Covers(&records[j]) {
-				// A record that cannot be erased holds up the scrubber too, whose status names it.
-				if erased, err := erasure.Erase(&records[j], ledger.Marks(records[j].Ref.Kind)); err == nil {
-					records[j] = erased
-				}
+				// What cannot be erased is left empty. It holds up the scrubber too, whose status names it.
+				records[j], _ = erasure.Erase(&records[j], ledger.Marks(records[j].Ref.Kind))
 			}
 		}
 		tails[i].Records = records
