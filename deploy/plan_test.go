@@ -100,6 +100,60 @@ func TestWhatWouldLoseOrRepeatWorkIsRefusedByName(t *testing.T) {
 	assert.Contains(t, planOf(t, withTables(1, "paid"), withTables(2, "paid"), withTables(1, "paid")).Held[0].Reason, "it stands still")
 }
 
+// withMarks has an event of the type E, and a projection of it that handles erasures.
+func withMarks[E any](tables bool, revision int, changes ...deploy.Change) troupe.Config {
+	kind := domain.Kind{Context: "crm", Name: "person"}
+	met := domain.NewEvent[E](kind, "met")
+	config := troupe.Config{Aggregates: []domain.Definition{domain.NewAggregate(kind, domain.Apply(met, func(*plain, E) {}))}, Changes: changes}
+	if tables {
+		drop := func(context.Context, int, saga.Cause, domain.Empty) error { return nil }
+		config.Projections = []saga.AnyProjection{saga.NewSQLProjection("crm", "people", saga.Write(met, func(context.Context, int, saga.Cause, E) error { return nil }),
+			saga.Write(domain.Forgotten(kind), drop), saga.Write(domain.Deleted(kind), drop)).WithRevision(revision)}
+	} else {
+		drop := func(*saga.Rows[int], domain.Empty) error { return nil }
+		config.Projections = []saga.AnyProjection{saga.NewProjection("crm", "people", saga.Project(met, func(*saga.Rows[int], E) error { return nil }),
+			saga.Project(domain.Forgotten(kind), drop), saga.Project(domain.Deleted(kind), drop)).WithRevision(revision)}
+	}
+	return config
+}
+
+func TestAProjectionThatMayHoldANewlyMarkedFieldIsRebuiltOrRefused(t *testing.T) {
+	t.Parallel()
+	type (
+		unmarked struct{ Town, Phone string }
+		tagged   struct {
+			Town  string
+			Phone string `troupe:"personal"`
+		}
+		dropped struct{ Town string }
+		grown   struct {
+			Town, Phone string
+			Mail        string `troupe:"personal"`
+		}
+	)
+	const tables, rows = true, false
+	marking := []deploy.Change{deploy.Ignore("crm.person.met:Phone"), deploy.MarkPersonal("crm.person.met:Phone")}
+	for _, test := range []struct {
+		name, refusal string
+		tables        bool
+		next          troupe.Config
+	}{
+		{"a tag rebuilds rows", "", rows, withMarks[tagged](rows, 1)},
+		{"a tag and tables", "new or emptied tables, and declare it WithRevision(2)", tables, withMarks[tagged](tables, 1)},
+		{"a tag and new tables", "", tables, withMarks[tagged](tables, 2)},
+		{"a field that no table has seen", "", tables, withMarks[grown](tables, 1)},
+		{"a change and rows", "a field of crm.person.met that is now marked", rows, withMarks[dropped](rows, 1, marking...)},
+		{"a change and new rows", "", rows, withMarks[dropped](rows, 2, marking...)},
+	} {
+		plan := planOf(t, withMarks[unmarked](test.tables, 1), test.next)
+		if test.refusal == "" {
+			assert.NoError(t, plan.Err(), test.name)
+		} else {
+			assert.ErrorContains(t, plan.Err(), test.refusal, test.name)
+		}
+	}
+}
+
 func TestARefusalNamesOnlyTheOutermostThing(t *testing.T) {
 	t.Parallel()
 	plan := planOf(t, configOf(), configOf(func(b *build) { b.kind.Name = "wallet" }))

@@ -29,7 +29,7 @@ func (l *Ledger) Admit(set *Set, now time.Time) (*Ledger, deploy.Plan) {
 	}
 	a.checkSharedNames()
 	a.checkRetired()
-	a.checkMarks()
+	a.checkMarks(l)
 	for _, t := range a.Lacking(a.number) {
 		a.refuseDropped(t)
 	}
@@ -192,13 +192,16 @@ func (a *admission) vary(t *Thing, d *declared) {
 	for _, v := range a.variantsOf(d) {
 		for _, earlier := range t.Variants {
 			if earlier.Revision == v.Revision && earlier.ID() != v.ID() && (earlier.Row == nil || v.Row == nil) {
-				highest := slices.MaxFunc(t.Variants, func(a, b Variant) int { return a.Revision - b.Revision }).Revision
-				a.refuse(d.Key, "revision %d has changed, and troupe cannot rebuild the service's own tables; have it write new or emptied ones, and declare it WithRevision(%d)", v.Revision, highest+1)
+				a.refuse(d.Key, "revision %d has changed, and troupe cannot rebuild the service's own tables; have it write new or emptied ones, and declare it WithRevision(%d)", v.Revision, t.highestRevision()+1)
 				return
 			}
 		}
 		t.Variants = append(slices.DeleteFunc(t.Variants, func(earlier Variant) bool { return earlier.ID() == v.ID() }), v)
 	}
+}
+
+func (t *Thing) highestRevision() int {
+	return slices.MaxFunc(t.Variants, func(a, b Variant) int { return a.Revision - b.Revision }).Revision
 }
 
 // variantsOf gives the events of a declared projection their stored names.

@@ -68,6 +68,31 @@ func (a *admission) checkErasures(d *declared) {
 	}
 }
 
+// checkRebuilt refuses a projection that would go on with its rows, though they may hold a field that is marked only now.
+// It has passed the erasures of the aggregates that were forgotten earlier, and would never come to them again.
+func (a *admission) checkRebuilt(d *declared, before *Ledger) {
+	t, variants := a.Find(d.Key), a.variantsOf(d)
+	if t == nil { // it is refused for its name
+		return
+	}
+	was, latest := before.named[t.Key], variants[len(variants)-1]
+	if was == nil || len(was.Variants) == 0 || was.Variants[len(was.Variants)-1].ID() != latest.ID() {
+		return
+	}
+	for _, event := range before.Things {
+		if event.Sort != deploy.Event || !slices.Contains(latest.Events, event.lineage()) || !a.named[event.Key].Shape.marksFieldOf(event.Shape) {
+			continue
+		}
+		remedy := "declare it"
+		if latest.Row == nil {
+			remedy = "have it write new or emptied tables, and declare it"
+		}
+		a.refuse(d.Key, "its rows may hold a field of %s that is now marked, also for aggregates that were forgotten earlier; %s WithRevision(%d)",
+			a.LatestName(a.named[event.Key]), remedy, was.highestRevision()+1)
+		return
+	}
+}
+
 // markReply keeps the marks of a command's reply. A field that a later build lacks may be a personal one under its old name.
 func (a *admission) markReply(t *Thing, d *declared) {
 	if d.Shape != nil {
@@ -77,7 +102,7 @@ func (a *admission) markReply(t *Thing, d *declared) {
 }
 
 // checkMarks refuses a build under which personal values would outlast an erasure.
-func (a *admission) checkMarks() {
+func (a *admission) checkMarks(before *Ledger) {
 	for _, c := range a.set.changes {
 		// A new store has never had what an old change names. In any other, a misspelt name must not pass.
 		if c.Verb == deploy.Marks && a.number > 1 && !a.apply(c) {
@@ -87,6 +112,7 @@ func (a *admission) checkMarks() {
 	for _, d := range a.set.things {
 		if d.Sort == deploy.Projection {
 			a.checkErasures(d)
+			a.checkRebuilt(d, before)
 		}
 	}
 }

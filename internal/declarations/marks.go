@@ -110,6 +110,19 @@ func (s *Shape) personalPaths(path string) (paths []string) {
 
 func (s *Shape) hasMarks() bool { return len(s.personalPaths("")) > 0 }
 
+// marksFieldOf reports whether s marks a field that an earlier shape has unmarked.
+func (s *Shape) marksFieldOf(earlier *Shape) bool {
+	if s == nil || earlier == nil || earlier.Personal {
+		return false
+	}
+	for name, field := range s.Fields {
+		if field.marksFieldOf(earlier.Fields[name]) {
+			return true
+		}
+	}
+	return s.Personal || s.Elem.marksFieldOf(earlier.Elem)
+}
+
 // markLacking marks the fields that another shape does not have.
 func (s *Shape) markLacking(other *Shape) {
 	if s.Elem != nil && other.Elem != nil {
