@@ -235,14 +235,16 @@ func TestCommandsAreServedDuringABacklogOfOverdueTimers(t *testing.T) {
 		})(c)
 	})
 	// This node stores the timers, and cannot open the index that would fire them.
+	var started atomic.Bool
 	n := f.start(func(c *troupe.Config) {
 		c.Store.(*rig.Store).Intercept(func(_ context.Context, method string, call func() error) error {
-			if method == "Cells" && len(f.Nodes) > 0 {
+			if method == "Cells" && started.Load() {
 				return errBroken
 			}
 			return call()
 		})
 	})
+	started.Store(true)
 	inParallel(aggregates, func(i int) { n.Must(setAlarm.To(fmt.Sprint(i), alarmSetting{At: time.Unix(1, 0), Count: each})) })
 	n.Crash()
 
