@@ -44,7 +44,7 @@ func Outdated(b *declarations.Binding, err error) *Failure {
 	return &Failure{Code: CodeOutdated, Reason: err.Error(), Explained: err.Error(), Final: true, Outdated: b.ID()}
 }
 
-// doubled returns first·2ⁿ, but at most limit.
+// doubled returns first·2ⁿ, but at most limit. A pause follows from a count alone, since a stored count goes from node to node.
 func doubled(first time.Duration, n int, limit time.Duration) time.Duration {
 	for ; n > 0 && first < limit; n-- {
 		first *= 2
