@@ -17,7 +17,7 @@ export RAPID_SEED ?= 1
 FUZZTIME ?= 5m
 SEEDS ?= 10000
 
-.PHONY: run demo test test-bench test-plain sim chaos soak fuzz bench bench-wide lint dist
+.PHONY: run demo test test-main test-bench test-plain sim chaos soak fuzz bench bench-wide lint dist
 
 run: ## Run the shop's demo: two services, six nodes, and an audit.
 	go run ./examples/shop
@@ -26,10 +26,14 @@ demo: ## Keep the shop running under load, with its consoles open to use.
 	go run ./examples/shop --live
 
 test: ## Run all tests. Those that need a program which is not installed are skipped, and named at the end.
-	@# The stores take longest, so they go first.
-	@go $(TEST) $(RACE) -timeout 12m $$(go list ./store/... ./... | grep -v '/sim$$')
-	@$(MAKE) --no-print-directory -j2 test-bench test-plain
+	@# The benchmark's tests mostly wait, so they run beside the others. What both need is compiled first, and so only once.
+	go build $(RACE) ./...
+	@$(MAKE) --no-print-directory -j2 test-main test-bench test-plain
 	@go $(TEST) $(RACE) -v -run '^TestProgramsAreInstalled$$' ./internal/harness/pgtest ./internal/harness/mongotest ./console | sed -n 's/.*\(SKIPPED: \)/\1/p'
+
+# The stores take longest, so they go first.
+test-main:
+	@go $(TEST) $(RACE) -timeout 12m $$(go list ./store/... ./... | grep -v '/sim$$')
 
 test-bench:
 	go -C bench $(TEST) $(RACE) ./...
