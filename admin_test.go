@@ -26,7 +26,7 @@ func withAdmin(t *testing.T, config troupe.Admin) (*rig.Service, troupe.Addresse
 	return s, s.Nodes[0].Addresses()
 }
 
-// askAdmin sends "METHOD /path", with headers as pairs of name and value.
+// askAdmin sends "METHOD /path", with headers as pairs of name and value. It checks the challenge of a 401.
 func askAdmin(t *testing.T, address, line, body string, header ...string) (status int, answer string) {
 	t.Helper()
 	method, target, _ := strings.Cut(line, " ")
@@ -41,6 +41,9 @@ func askAdmin(t *testing.T, address, line, body string, header ...string) (statu
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
 	require.NoError(t, err)
+	if response.StatusCode == http.StatusUnauthorized {
+		require.Equal(t, "Bearer", response.Header.Get("WWW-Authenticate"), line)
+	}
 	return response.StatusCode, string(text)
 }
 

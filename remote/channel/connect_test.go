@@ -94,21 +94,25 @@ func TestRestartedPeerIsReachedOverAFreshConnectionAndNothingIsSentAgain(t *test
 
 func TestStrangerIsRefusedTheChannelAndWarnsOnce(t *testing.T) {
 	t.Parallel()
-	for name, stranger := range map[string]struct{ service, cluster, status string }{
-		"no service":      {"", storeID, "status=401"},
-		"another service": {"shop", storeID, "status=403"},
-		"another store":   {service, "store-2", "status=403"},
+	for name, stranger := range map[string]struct{ service, cluster, status, challenge string }{
+		"no service":      {"", storeID, "status=401", "Wow-Service"},
+		"another service": {"shop", storeID, "status=403", ""},
+		"another store":   {service, "store-2", "status=403", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := onSockets(t)
 			p := f.peer()
+			front := f.serve(f.listen(anyPort), http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				p.ServeHTTP(w, r)
+				assert.Equal(t, stranger.challenge, w.Header().Get("WWW-Authenticate"))
+			}))
 			f.config.Service, f.config.Cluster = stranger.service, stranger.cluster
-			c := f.dial(p.address)
+			c := f.dial(front.address)
 			c.send(command("a"), ample).requireFate(router.Unsent)
 			f.Await("more tries", func() bool { return c.downs.Load() >= 3 })
 			assert.Len(t, f.Logs("level=WARN", "refused the channel", stranger.status), 1)
 			c.abort()
-			f.awaitNoSocket(p.port)
+			f.awaitNoSocket(front)
 			assert.Empty(t, p.arrivals)
 		})
 	}

@@ -48,8 +48,8 @@ func TestAuthenticateGuardsAllButHealth(t *testing.T) {
 	t.Parallel()
 	b := startBank(t, withUsers)
 	assertRefused(t, b.Service, b.public, map[string]refusal{
-		"no credentials":          {status: 401, code: "wow.auth.unauthenticated"},
-		"a read with none":        {method: "GET", path: statePath, status: 401, code: "wow.auth.unauthenticated"},
+		"no credentials":          {status: 401, code: "wow.auth.unauthenticated", challenge: "Bearer"},
+		"a read with none":        {method: "GET", path: statePath, status: 401, code: "wow.auth.unauthenticated", challenge: "Bearer"},
 		"a call instead":          {header: webtest.Call("c1", ""), status: 403, code: forbidden},
 		"a banned user":           {header: as("banned"), status: 403, code: forbidden},
 		"a panic":                 {header: as("bug"), status: 500, code: "wow.command.failed"},

@@ -22,6 +22,8 @@ type refusal struct {
 	code               string
 	// result is the status of the problem's result, if it has one.
 	result any
+	// challenge is the WWW-Authenticate header, which only a 401 has.
+	challenge string
 }
 
 const (
@@ -37,8 +39,9 @@ func assertRefused(t *testing.T, s *rig.Service, p port, refusals map[string]ref
 	for name, c := range refusals {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			webtest.Do(t, cmp.Or(c.method, "POST"), p.url+cmp.Or(c.path, addPath), cmp.Or(c.body, one), c.header).
+			answer := webtest.Do(t, cmp.Or(c.method, "POST"), p.url+cmp.Or(c.path, addPath), cmp.Or(c.body, one), c.header).
 				IsProblem(c.status, c.code, "none").Is(c.status, members{"result.status": c.result})
+			assert.Equal(t, c.challenge, answer.Header.Get("WWW-Authenticate"))
 			assert.Zero(t, s.Stored(s.Store))
 			assert.Empty(t, s.Deciders(""))
 		})

@@ -200,7 +200,7 @@ func TestSignalsAreTakenFromAnyNamedService(t *testing.T) {
 		b.internal.post(path, body, named).Is(204, nil)
 	}
 	assertRefused(t, b.Service, b.internal, map[string]refusal{
-		"no name":        {path: path, body: signal, status: 401, code: "wow.auth.unauthenticated"},
+		"no name":        {path: path, body: signal, status: 401, code: "wow.auth.unauthenticated", challenge: "Wow-Service"},
 		"no JSON":        {path: path, body: "{", header: named, status: 400, code: badRequest},
 		"no object":      {path: path, body: `["a"]`, header: named, status: 400, code: badRequest},
 		"no result":      {path: path, body: `{"format":1,"waitId":"w"}`, header: named, status: 400, code: badRequest},
