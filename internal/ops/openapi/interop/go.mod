@@ -11,6 +11,7 @@ require (
 	github.com/pb33f/libopenapi-validator v0.16.5
 	github.com/troupe/troupe v0.0.0
 	github.com/stretchr/testify v1.12.1
+	go.uber.org/goleak v1.3.0
 )
 
 require (
