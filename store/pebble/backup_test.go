@@ -127,6 +127,32 @@ func TestBackupHoldsNoWriteThatBeginsWhileTheLogIsCopied(t *testing.T) {
 	}
 }
 
+// Without hard links, Pebble's own checkpoint would copy each table and blob file while writes are paused.
+func TestBackupWithoutHardLinksCopiesNoDataFileWhileWritesPause(t *testing.T) {
+	ctx, d, ann := t.Context(), newDisk(), newPerson()
+	s := d.open(t, 1, tinyLimits)
+	defer s.Close()
+	require.NoError(t, errors.Join(ann.write(ctx, s, 2000), s.db.Flush()))
+	var copied []string
+	d.intercept(func(op errorfs.Op) error {
+		switch {
+		case op.Kind == errorfs.OpLink:
+			return errors.ErrUnsupported
+		case op.Kind == errorfs.OpCreate && strings.Contains(op.Path, checkpointPrefix):
+			copied = append(copied, filepath.Ext(op.Path))
+		}
+		return nil
+	})
+
+	files := restored(t, backUp(t, s))
+
+	require.Contains(t, copied, ".log")
+	for _, kind := range []string{".sst", ".blob"} {
+		require.NotContains(t, copied, kind)
+		require.Contains(t, strings.Join(ann.traces(t, files), " "), kind)
+	}
+}
+
 func TestFullDiskFailsOnlyTheBackup(t *testing.T) {
 	d := newDisk()
 	s := d.open(t, ledgerPartitions, tinyLimits)
