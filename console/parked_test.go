@@ -96,14 +96,15 @@ func TestARefreshKeepsFocusAndTypedText(t *testing.T) {
 
 func TestActionsTakeJustWhatTheOperatorSaw(t *testing.T) {
 	s, b := startBilling(t, "")
-	const refused = "the bank answered 403 Forbidden"
+	const refused = "the bank answered 403 Forbidden to sales.order/(0)/17@1"
+	const shown = "the bank answered 403 Forbidden to sales.order/17@1" // without the default tenant
 	s.park(issue.To("B-1", Bill{Note: refused}), issue.To("B-2", Bill{Note: refused}), issue.To("other", Bill{Note: "no funds"}))
 
 	b.step("a search finds a word of the reason", func(t *testing.T) {
 		for _, words := range []string{"403", "forbidden BANK"} {
 			b.open("parked")
 			b.typeInto("search", words+kb.Enter)
-			b.sees("main", "2 on this page")
+			b.sees("main", "2 on this page", shown)
 			assert.NotContains(t, b.text("tbody"), "other")
 		}
 	})
@@ -169,10 +170,10 @@ func TestActionsTakeJustWhatTheOperatorSaw(t *testing.T) {
 
 	b.step("skips are listed", func(*testing.T) {
 		b.click(`nav a[href="#/skips"]`)
-		b.sees("tbody", "B-1", "B-2", "late-0", "billing/collect at version 1", refused, "by anonymous at 127.0.0.1")
+		b.sees("tbody", "B-1", "B-2", "late-0", "billing/collect at version 1", shown, "by anonymous at 127.0.0.1")
 	})
 	b.click("tbody a.version")
-	b.sees(".decision[aria-current]", "Skipped billing/collect")
+	b.sees(".decision[aria-current]", "Skipped billing/collect", shown)
 }
 
 func TestSkipIsRefusedIfMoreIsHeldThanWasShown(t *testing.T) {

@@ -51,7 +51,7 @@ function skipNote({ subscription, reason, by, time, commits, timer }) {
     behind,
     `, by ${by}, `,
     when(time),
-    reason && `. It had failed with: ${reason}`,
+    reason && `. It had failed with: ${withoutDefaultTenant(reason)}`,
   );
 }
 

@@ -6,7 +6,7 @@
 import * as api from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { clock, count, plural } from "../lib/format.js";
-import { link } from "../lib/route.js";
+import { link, withoutDefaultTenant } from "../lib/route.js";
 import { redraw } from "../lib/screen.js";
 import { badge, versionLink, when } from "./basics.js";
 import { ask, tell } from "./feedback.js";
@@ -147,7 +147,7 @@ async function change(verb, selections) {
 
 /** @param {Parked} parked */
 export const reason = ({ reason, failures = 0, lastFailure }) => [
-  h("p.reason", {}, reason),
+  h("p.reason", {}, withoutDefaultTenant(reason)),
   lastFailure &&
     h("p.muted", {}, badge("bad", "Failed again"), ` Attempt ${failures + 1}, at ${clock(new Date(lastFailure))}, `, when(lastFailure)),
 ];

@@ -6,6 +6,7 @@ import * as api from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
 import { Resource } from "../lib/resource.js";
+import { withoutDefaultTenant } from "../lib/route.js";
 import { heading, pager, refLink, table, versionLink, when } from "../parts/basics.js";
 import { empty, loaded } from "../parts/states.js";
 
@@ -36,6 +37,6 @@ const dropped = ({ subscription, ref, version, commits }) => [
 const list = (items) =>
   table(items, ({ ref, version, subscription }) => JSON.stringify([ref, version, subscription]), [
     { title: "Aggregate", class: "name", cell: (s) => [refLink(s.ref), h("p.muted", {}, dropped(s))] },
-    { title: "Had failed with", cell: (s) => [h("p.reason", {}, s.reason), h("span.code", {}, s.code)] },
+    { title: "Had failed with", cell: (s) => [h("p.reason", {}, withoutDefaultTenant(s.reason)), h("span.code", {}, s.code)] },
     { title: "Skipped", class: "tight", cell: (s) => [when(s.time), h("p.muted", {}, `by ${s.by}`)] },
   ]);
