@@ -51,5 +51,6 @@ func CausingCommit(id string) (ref domain.Ref, version int64, ok bool) {
 	own, badID := url.PathUnescape(parts[4])
 	version, badVersion := strconv.ParseInt(parts[5], 10, 64)
 	ref = domain.Ref{Kind: domain.Kind{Context: parts[1], Name: parts[2]}, Tenant: tenant, ID: own}
-	return ref, version, cmp.Or(badTenant, badID, badVersion, domain.CheckID(tenant), domain.CheckID(own)) == nil
+	err := cmp.Or(badTenant, badID, badVersion, CheckSubject(&ref))
+	return ref, version, err == nil
 }
