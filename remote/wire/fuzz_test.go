@@ -3,16 +3,22 @@ package wire_test
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
+	"iter"
+	"math"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/troupe/troupe/domain"
+	"github.com/troupe/troupe/internal/message"
 	"github.com/troupe/troupe/remote/internal/webtest"
 	"github.com/troupe/troupe/remote/wire"
 )
@@ -83,10 +89,27 @@ func FuzzScope(f *testing.F) {
 	})
 }
 
+// A call reads the same with and without the shortcut.
 func FuzzCall(f *testing.F) {
+	for _, origin := range []domain.Origin{
+		{},
+		{Owner: "ann", Space: "eu", CorrelationID: "c1", CausationID: "a.b/t/x@1", Depth: 3, Operator: &domain.Operator{ID: "op", Tenant: "u", ActedElsewhere: true}},
+	} {
+		plain, err := base64.RawURLEncoding.DecodeString((&wire.Call{CommandID: "c2", Tenant: "t", Origin: origin}).Encode())
+		require.NoError(f, err)
+		require.True(f, wire.IsPlainCall(string(plain)), "%s", plain)
+		f.Add(string(plain))
+	}
 	seed(f, fullCall, `{"format":1,"commandId":"c","tenantId":"t","causation":{"correlationId":"c","depth":3}}`, `{"format":2}`, "null")
 	f.Fuzz(func(t *testing.T, text string) {
 		call, err := decodeCall(text, "sales")
+		if wire.IsPlainCall(text) {
+			spaced := strings.Replace(text, "{", "{ ", 1)
+			require.False(t, wire.IsPlainCall(spaced))
+			general, generalErr := decodeCall(spaced, "sales")
+			require.Equal(t, generalErr, err)
+			require.Equal(t, general, call)
+		}
 		if err != nil {
 			return
 		}
@@ -108,13 +131,28 @@ func FuzzTrace(f *testing.F) {
 }
 
 // An answer that is no success never reads as one, and any answer can be passed on in a signal.
+// The shortcut changes no outcome, whether the answer is to the command that it was given or to another.
 func FuzzAnswer(f *testing.F) {
+	cmd := &message.Command{ID: "c", RequestID: "r", Ref: domain.Ref{Kind: stock, Tenant: domain.DefaultTenant, ID: "w"}, Name: "add"}
+	for _, result := range []domain.Result{
+		{CommandID: "c", RequestID: "r", CorrelationID: "c", Ref: cmd.Ref, Command: "add", Version: 8, Hop: domain.Committed("warehouse")},
+		{
+			CommandID: "c2", RequestID: "r2", CorrelationID: "c1", Ref: domain.Ref{Kind: domain.Kind{Context: "a", Name: "b"}, Tenant: "t", ID: "x"},
+			Command: "take", Version: math.MaxInt64, Duplicate: true, Hop: domain.Committed("a"),
+		},
+	} {
+		plain := string(wire.EncodeResult(&message.Outcome{Result: result}))
+		require.True(f, wire.IsPlainResult(plain), plain)
+		f.Add(200, plain)
+		f.Add(500, plain)
+	}
 	rejected := webtest.Result("rejected", "committed", `{"code":"a.b.c","extensions":{"a":2.50}}`)
 	f.Add(200, webtest.Result("succeeded", "committed", "null"))
 	f.Add(422, `{"code":"a.b.c","result":`+rejected+`}`)
 	f.Add(503, strings.Repeat("[", 100))
 	f.Fuzz(func(t *testing.T, status int, body string) {
 		outcome := wire.ReadAnswer(status, nil, []byte(body))
+		require.Equal(t, outcome, wire.ReadAnswerTo(cmd, status, nil, []byte(body)))
 		if status/100 != 2 || outcome.CommandID == "" {
 			require.NotNil(t, outcome.Err)
 			require.NotEmpty(t, outcome.Err.Code)
@@ -244,4 +282,61 @@ func FuzzPages(f *testing.F) {
 			assert.True(t, len(event.Data) == 0 || json.Valid(event.Data), "%q", event.Data)
 		}
 	})
+}
+
+// FuzzWatch reads an event's data as each thing that a watch can bring: a problem, a row, a page and a state.
+func FuzzWatch(f *testing.F) {
+	seed(f, string(wire.EncodeProblem(domain.ErrClosing.Withf("the node stops"))), `{"status":422,"code":"a.b.c","violations":[{"path":"/a","code":"b"}],"left":2.50}`,
+		`{"status":422,"result":`+webtest.Result("rejected", "committed", `{"code":"a.b.c"}`)+`}`, `{"status":200}`,
+		`{"rows":[{"key":"a","value":{"n":1}}],"next":"b"}`, `{"rows":[]}`, "{}", "null", "",
+		`{"version":2,"ownerId":"ann","firstEventTime":1,"lastEventTime":2,"operator":{"id":"op","tenantId":"t"},"state":{"n":[1]}}`,
+		`{"version":1,"firstEventTime":-9223372036854775808,"lastEventTime":9223372036854775807,"state":[ "\u00e9<\/\u2028\u0000", 1e999, -0 ]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		data := append([]byte{}, text...) // not nil, which means absent
+
+		problem := wire.DecodeProblem(data)
+		require.True(t, problem.Code != "" && problem.Status >= 400 && problem.Status <= 599, "%#v", problem)
+		again := wire.DecodeProblem(wire.EncodeProblem(problem))
+		assert.Equal(t, []any{problem.Code, problem.Status, problem.Retry}, []any{again.Code, again.Status, again.Retry})
+
+		row, err := watchOne(t, wire.Rows[jsontext.Value], data)
+		require.Equal(t, jsontext.Value(data).IsValid(), err == nil, err)
+		if err == nil {
+			assert.Equal(t, strings.TrimSpace(text), string(*row))
+		}
+
+		page, err := watchOne(t, wire.Pages[jsontext.Value], data)
+		read, readErr := wire.DecodePage(data)
+		require.Equal(t, readErr == nil, err == nil, "a read fails with %v, and a watch with %v", readErr, err)
+		require.Equal(t, read.Next, page.Next)
+		require.Len(t, page.Rows, len(read.Rows))
+		for i, row := range page.Rows {
+			assert.Equal(t, read.Rows[i], domain.Row[[]byte]{Key: row.Key, Value: row.Value})
+		}
+
+		if state, err := watchOne(t, wire.States[jsontext.Value], data); err == nil {
+			require.Positive(t, state.Version)
+			written := wire.EncodeState(stock.Ref("w"), &message.State{Value: state.Value, Lifetime: state.Lifetime})
+			again, err := watchOne(t, wire.States[jsontext.Value], written)
+			require.NoError(t, err)
+			require.NoError(t, state.Value.Compact(jsontext.PreserveRawStrings(false)))
+			assert.Equal(t, state, again)
+		}
+	})
+}
+
+// watchOne decodes a watch that brings data and then an absence. That must follow a value, and never an error.
+func watchOne[T any](t *testing.T, decode func(wire.Watch) iter.Seq2[T, error], data []byte) (first T, firstErr error) {
+	t.Helper()
+	count := 0
+	for value, err := range decode(func(yield func([]byte, error) bool) { _ = yield(data, nil) && yield(nil, nil) }) {
+		if count++; count == 1 {
+			first, firstErr = value, err
+			continue
+		}
+		require.NoError(t, err)
+		require.Zero(t, value)
+	}
+	require.Equal(t, firstErr == nil, count == 2)
+	return first, firstErr
 }

@@ -61,6 +61,8 @@ func EncodePage(page domain.Page[[]byte]) []byte {
 	return marshal(&domain.Page[jsontext.Value]{Rows: rows, Next: page.Next})
 }
 
+var errNoRows = errors.New("the answer lacks its rows")
+
 // DecodePage reads what [EncodePage] writes.
 func DecodePage(data []byte) (domain.Page[[]byte], error) {
 	var page domain.Page[jsontext.Value]
@@ -68,7 +70,7 @@ func DecodePage(data []byte) (domain.Page[[]byte], error) {
 		return domain.Page[[]byte]{}, err
 	}
 	if page.Rows == nil {
-		return domain.Page[[]byte]{}, errors.New("the answer lacks its rows")
+		return domain.Page[[]byte]{}, errNoRows
 	}
 	rows := mapAll(page.Rows, func(row rawRow) domain.Row[[]byte] { return domain.Row[[]byte]{Key: row.Key, Value: row.Value} })
 	return domain.Page[[]byte]{Rows: rows, Next: page.Next}, nil

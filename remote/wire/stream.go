@@ -40,13 +40,13 @@ func AppendEvent[ID string | []byte](to []byte, id ID, name string, data []byte)
 // EncodeProblem returns the JSON of the problem that [WriteError] answers with.
 func EncodeProblem(err *domain.Error) []byte { return strictjson.ReplaceNUL(marshal(toProblem(err))) }
 
-// DecodeProblem reads what [EncodeProblem] wrote.
+// DecodeProblem reads what [EncodeProblem] wrote. A problem that lacks an error status gets 500.
 func DecodeProblem(data []byte) *domain.Error {
 	var p problem
 	if err := strictjson.UnmarshalMessage(data, &p); err != nil {
 		return BadGateway("the stream's problem is unreadable: %v", err)
 	}
-	return ReadProblem(p.Status, nil, data).Err
+	return ReadProblem(statusOr(p.Status, false), nil, data).Err
 }
 
 // Event is a server-sent event. ID is the stream's last one, as a client would resume with it.

@@ -46,6 +46,9 @@ func Pages[R any](watch Watch) iter.Seq2[domain.Page[R], error] {
 	return decodeEach(watch, func(data []byte) (domain.Page[R], error) {
 		var page domain.Page[R]
 		err := strictjson.UnmarshalKnown(data, &page)
+		if err == nil && page.Rows == nil {
+			err = errNoRows
+		}
 		return page, err
 	})
 }
