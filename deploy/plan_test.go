@@ -152,6 +152,9 @@ func TestAProjectionThatMayHoldANewlyMarkedFieldIsRebuiltOrRefused(t *testing.T)
 			assert.ErrorContains(t, plan.Err(), test.refusal, test.name)
 		}
 	}
+	first := withMarks[unmarked](rows, 1)
+	rolledBack := planOf(t, first, withMarks[unmarked](rows, 2), first, withMarks[dropped](rows, 1, marking...))
+	assert.ErrorContains(t, rolledBack.Err(), "WithRevision(3)")
 }
 
 func TestARefusalNamesOnlyTheOutermostThing(t *testing.T) {

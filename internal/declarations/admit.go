@@ -195,6 +195,7 @@ func (a *admission) vary(t *Thing, d *declared) {
 				a.refuse(d.Key, "revision %d has changed, and troupe cannot rebuild the service's own tables; have it write new or emptied ones, and declare it WithRevision(%d)", v.Revision, t.highestRevision()+1)
 				return
 			}
+			v.Unmarked = v.Unmarked || earlier.Unmarked && earlier.ID() == v.ID()
 		}
 		t.Variants = append(slices.DeleteFunc(t.Variants, func(earlier Variant) bool { return earlier.ID() == v.ID() }), v)
 	}

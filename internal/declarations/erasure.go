@@ -68,28 +68,25 @@ func (a *admission) checkErasures(d *declared) {
 	}
 }
 
-// checkRebuilt refuses a projection that would go on with its rows, though they may hold a field that is marked only now.
-// It has passed the erasures of the aggregates that were forgotten earlier, and would never come to them again.
-func (a *admission) checkRebuilt(d *declared, before *Ledger) {
-	t, variants := a.Find(d.Key), a.variantsOf(d)
-	if t == nil { // it is refused for its name
-		return
-	}
-	was, latest := before.named[t.Key], variants[len(variants)-1]
-	if was == nil || len(was.Variants) == 0 || was.Variants[len(was.Variants)-1].ID() != latest.ID() {
-		return
-	}
-	for _, event := range before.Things {
-		if event.Sort != deploy.Event || !slices.Contains(latest.Events, event.lineage()) || !a.named[event.Key].Shape.marksFieldOf(event.Shape) {
+// noteUnmarked flags the variants of a projection whose rows may hold a field that is marked only now. They have passed
+// the erasures of the aggregates that were forgotten earlier, and never come to those again. So the build needs a new one.
+func (a *admission) noteUnmarked(was *Thing, marked []*Thing) {
+	t := a.named[was.Key]
+	for i := range t.Variants {
+		v := &t.Variants[i]
+		event := slices.IndexFunc(marked, func(event *Thing) bool { return slices.Contains(v.Events, event.lineage()) })
+		if event < 0 || !slices.ContainsFunc(was.Variants, func(earlier Variant) bool { return earlier.ID() == v.ID() }) {
+			continue
+		}
+		if v.Unmarked = true; a.own[t] == nil || i < len(t.Variants)-1 {
 			continue
 		}
 		remedy := "declare it"
-		if latest.Row == nil {
+		if v.Row == nil {
 			remedy = "have it write new or emptied tables, and declare it"
 		}
-		a.refuse(d.Key, "its rows may hold a field of %s that is now marked, also for aggregates that were forgotten earlier; %s WithRevision(%d)",
-			a.LatestName(a.named[event.Key]), remedy, was.highestRevision()+1)
-		return
+		a.refuse(a.own[t].Key, "its rows may hold a field of %s that is now marked, also for aggregates that were forgotten earlier; %s WithRevision(%d)",
+			a.LatestName(marked[event]), remedy, t.highestRevision()+1)
 	}
 }
 
@@ -112,7 +109,15 @@ func (a *admission) checkMarks(before *Ledger) {
 	for _, d := range a.set.things {
 		if d.Sort == deploy.Projection {
 			a.checkErasures(d)
-			a.checkRebuilt(d, before)
 		}
+	}
+	var marked []*Thing
+	for _, was := range before.Things {
+		if t := a.named[was.Key]; t.Sort == deploy.Event && t.Shape.marksFieldOf(was.Shape) {
+			marked = append(marked, t)
+		}
+	}
+	for _, was := range before.Things {
+		a.noteUnmarked(was, marked)
 	}
 }

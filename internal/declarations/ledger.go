@@ -85,13 +85,15 @@ type Variant struct {
 	Marks string `json:"marks,omitzero"`
 	// Indexes has their ids, in order, as the latest build with the variant declares them. The rows do not depend on them.
 	Indexes []string `json:"indexes,omitempty"`
+	// Unmarked says that a stored field of its events was marked after it had been declared. The rows do not depend on that.
+	Unmarked bool `json:"unmarked,omitzero"`
 }
 
 // ID tells the variant from any other. It shows whether rows are kept per owner, which
 // a reader must know even of a variant that it has not heard of yet.
 func (v *Variant) ID() string {
 	rows := *v
-	if rows.Indexes = nil; v.PerOwner {
+	if rows.Indexes, rows.Unmarked = nil, false; v.PerOwner {
 		return fingerprint(&rows) + model.PerOwnerSuffix
 	}
 	return fingerprint(&rows)

@@ -201,6 +201,38 @@ func TestALaterMarkReachesWhatWasForgotten(t *testing.T) {
 	})
 }
 
+func TestRowsFromBeforeAMarkWithoutATagAreWaitedFor(t *testing.T) {
+	test(t, func(s *service) {
+		type nothing struct{}
+		keeping := func(changes ...deploy.Change) func(*troupe.Config) {
+			return func(c *troupe.Config) {
+				keep := func(*saga.Rows[plain], domain.Empty) error { return nil }
+				rules := []saga.ProjectionRule[plain]{saga.Project(domain.Forgotten(note), keep), saga.Project(domain.Deleted(note), keep)}
+				if withNotes(rules...)(c); changes != nil {
+					rules = append(rules, saga.Project(domain.NewEvent[nothing](note, "written"), func(*saga.Rows[plain], nothing) error { return nil }))
+					c.Aggregates, c.Changes = []domain.Definition{notes[nothing]()}, changes
+					c.Projections = []saga.AnyProjection{saga.NewProjection("crm", "notes", rules...).WithRevision(2)}
+				}
+			}
+		}
+		n, ref := s.start(keeping()), note.Ref("ann")
+		n.must(write[plain]().To("ann", plain{marker}))
+		n.erase(domain.ActionForget, ref)
+		n.await(ref)
+		n.crash()
+
+		// The build with the mark is accepted, and rolled back before it has stored a row.
+		marking := keeping(deploy.Ignore("crm.note.written:text"), deploy.MarkPersonal("crm.note.written:text"))
+		s.start(marking, func(c *troupe.Config) { c.Store = unwritable{s.store, "pro"} }).crash()
+		n = s.start(keeping())
+		require.Contains(s, fmt.Sprint(n.waits(ref)), "serves rows from before a field was marked")
+
+		n.crash()
+		s.start(marking).await(ref)
+		require.Empty(s, s.holding(marker))
+	})
+}
+
 func TestDeletingATenantLeavesNothingOfCommandsThatRaceWithIt(t *testing.T) {
 	test(t, func(s *service) {
 		n, acme := s.start(), domain.Ref{Tenant: "acme"}
