@@ -28,7 +28,7 @@ type Options struct {
 	Client *client.Client
 	// Batch, if set, is the name from which lines without a request id derive one.
 	Batch string
-	// Concurrency bounds the requests that are open at once.
+	// Concurrency bounds the commands that are under way at once.
 	Concurrency int
 	// Patience is how long a line is retried while its outcome is unknown.
 	Patience time.Duration
