@@ -4,7 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net"
+	"net/url"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -44,6 +48,9 @@ func givingUp(t *testing.T, test func(t *testing.T, q *quitter)) {
 	})
 }
 
+// errRefused is what net/http returns if nothing listens.
+var errRefused = &url.Error{Op: "Post", Err: &net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}}
+
 func TestASagaGivesUpInsteadOfParking(t *testing.T) {
 	for cause, c := range map[string]struct {
 		attempts int
@@ -54,6 +61,7 @@ func TestASagaGivesUpInsteadOfParking(t *testing.T) {
 		"for good":      {1, func(context.Context, *saga.Run) error { return saga.Unrecoverable(errors.New("for good")) }},
 		"its timeout":   {5, func(ctx context.Context, _ *saga.Run) error { <-ctx.Done(); return ctx.Err() }},
 		`step "charge"`: {5, (&provider{before: func(int) error { return errBroken }}).charge},
+		"refused":       {5, (&provider{before: func(int) error { return errRefused }}).charge},
 		"negative": {1, func(ctx context.Context, run *saga.Run) error {
 			_, err := run.Call(ctx, call(bank.Add, "poor", -1))
 			return err
@@ -192,6 +200,27 @@ func TestASagaDoesNotGiveUpOnWhatMaySucceedOrHas(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			givingUp(t, func(t *testing.T, q *quitter) {
 				q.handle(fail)
+				q.commit("c")
+				unstored(t, q)
+			})
+		})
+	}
+	for name, fail := range map[string]func(int) error{
+		"a connection that broke": func(int) error { return &url.Error{Op: "Post", Err: &net.OpError{Op: "read", Err: syscall.ECONNRESET}} },
+		"a stream that was reset": func(int) error { return &url.Error{Op: "Post", Err: errBroken} },
+		"an answer cut short":     func(int) error { return fmt.Errorf("decode: %w", io.ErrUnexpectedEOF) },
+		"a deadline joined last":  func(int) error { return errors.Join(errRefused, context.DeadlineExceeded) },
+		"an unknown outcome":      func(int) error { return domain.ErrUnknown.Withf("no answer") },
+		"a panic":                 func(int) error { panic("oh") },
+	} {
+		t.Run("a step with "+name, func(t *testing.T) {
+			givingUp(t, func(t *testing.T, q *quitter) {
+				q.handle(func(ctx context.Context, run *saga.Run, _ rig.Step) error {
+					if err := (&provider{before: fail}).charge(ctx, run); err != nil {
+						return errBroken // only the step's own error may count
+					}
+					return nil
+				})
 				q.commit("c")
 				unstored(t, q)
 			})

@@ -4,7 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net"
+	"net/url"
 	"reflect"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/troupe/troupe/domain"
@@ -41,7 +45,7 @@ func (h *handling) Step(ctx context.Context, step spec.Step) error {
 		}
 		var result any
 		if err := panics.Catch(func() (err error) { result, err = step.Do(ctx, id); return err }); err != nil {
-			if _, final := errors.AsType[spec.UnrecoverableError](err); !timedOut(err) && (final || !inDoubt) {
+			if _, final := errors.AsType[spec.UnrecoverableError](err); !mayHaveActed(err) && (final || !inDoubt) {
 				guard.close(id)
 			}
 			return fmt.Errorf("%s: %w", what, err)
@@ -58,10 +62,20 @@ func (h *handling) Step(ctx context.Context, step spec.Step) error {
 	return h.decodeResult(what, entry, step.Result)
 }
 
-// timedOut reports whether a step has stopped waiting for an outside system, which may have acted all the same.
-func timedOut(err error) bool {
+// unanswered are the errors of a request that was cut off before its answer.
+var unanswered = []error{context.Canceled, context.DeadlineExceeded, io.EOF, io.ErrUnexpectedEOF, domain.ErrUnknown, domain.ErrWaitTimeout}
+
+// mayHaveActed reports whether a step has failed without a word from the outside system, which may have acted all the same.
+func mayHaveActed(err error) bool {
+	if panics.Caused(err) || slices.ContainsFunc(unanswered, func(target error) bool { return errors.Is(err, target) }) {
+		return true
+	}
+	if operation, ok := errors.AsType[*net.OpError](err); ok {
+		return operation.Op != "dial" || operation.Timeout()
+	}
+	_, ofHTTP := errors.AsType[*url.Error](err)
 	var timeout interface{ Timeout() bool }
-	return errors.As(err, &timeout) && timeout.Timeout() || errors.Is(err, context.Canceled)
+	return ofHTTP || errors.As(err, &timeout) && timeout.Timeout()
 }
 
 // State implements [spec.Handling].
