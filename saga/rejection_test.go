@@ -2,8 +2,10 @@ package saga_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -56,6 +58,29 @@ func TestARejectionGoesToItsHandlerWhoseCallsCommitOnce(t *testing.T) {
 	assert.Len(t, f.Log("sibling-of-returned"), 1)
 	assert.Empty(t, f.Log("sibling-of-called"))
 	assert.Empty(t, f.Logs("an attempt failed"))
+}
+
+func TestNoPartOfAJoinedErrorIsLost(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, rig.Portless, saga.OnRejected(bank.Bump, func(_ context.Context, run *saga.Run, rejected saga.Rejected[rig.Step]) error {
+		run.Then(call(bank.Add, "refund", rejected.Body.By))
+		return nil
+	})).grow(1)
+	var attempts atomic.Int32
+	f.handle(func(ctx context.Context, run *saga.Run, _ rig.Step) (other error) {
+		if run.Source.ID != "c" {
+			return nil
+		}
+		if attempts.Add(1) == 1 {
+			other = errBroken
+		}
+		_, first := run.Call(ctx, call(bank.Bump, "missing", 1))
+		_, second := run.Call(ctx, call(bank.Bump, "absent", 10))
+		return fmt.Errorf("pay: %w", errors.Join(first, errors.Join(other, second), first))
+	})
+	f.Nodes[0].Must(bank.Add.To("c", rig.Step{By: 1}).WaitFor(domain.Handled("bank", "watcher")))
+	assert.EqualValues(t, 2, attempts.Load())
+	assert.EqualValues(t, 11, f.Nodes[0].Total("refund"))
 }
 
 func TestARejectionThatNobodyDealsWithParksAtOnce(t *testing.T) {

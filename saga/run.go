@@ -3,6 +3,7 @@ package saga
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -95,7 +96,7 @@ func (r *Run) conclude(ctx context.Context, err error) error {
 	r.then, r.concluded = nil, true
 	r.mu.Unlock()
 	if err != nil {
-		return r.compensate(ctx, err)
+		return r.compensateAll(ctx, err)
 	}
 	outcomes, err := r.CallAll(ctx, requests...)
 	for _, outcome := range outcomes {
@@ -106,10 +107,55 @@ func (r *Run) conclude(ctx context.Context, err error) error {
 	return err
 }
 
+// compensateAll compensates for each rejection that a handler's error holds. If it joins other failures too, only those
+// are returned: the attempt is made again, and meets the same rejections.
+func (r *Run) compensateAll(ctx context.Context, err error) error {
+	var calls []*spec.CallError
+	var rejections, others []error
+	for _, part := range unjoin(err) {
+		if call := r.rejectedCall(part); call == nil {
+			others = append(others, part)
+		} else if !slices.Contains(calls, call) {
+			calls, rejections = append(calls, call), append(rejections, part)
+		}
+	}
+	switch {
+	case rejections == nil:
+		return err
+	case others != nil:
+		return errors.Join(others...)
+	}
+	for i, rejection := range rejections {
+		rejections[i] = r.compensate(ctx, rejection)
+	}
+	return errors.Join(rejections...)
+}
+
+// unjoin returns the errors that err joins, at any depth, or else err alone. A [domain.Error] is one, whatever its cause.
+func unjoin(err error) (parts []error) {
+	for inner := err; inner != nil; inner = errors.Unwrap(inner) {
+		switch inner := inner.(type) { //nolint:errorlint // the loop unwraps
+		case *domain.Error:
+			return []error{err}
+		case interface{ Unwrap() []error }:
+			for _, part := range inner.Unwrap() {
+				parts = append(parts, unjoin(part)...)
+			}
+			return parts
+		}
+	}
+	return []error{err}
+}
+
+// rejectedCall returns the call of this handling whose rejection an error wraps, or nil.
+func (r *Run) rejectedCall(err error) *spec.CallError {
+	rejection, _ := errors.AsType[*domain.Error](err)
+	return r.handling.Rejected(rejection)
+}
+
 // compensate passes a rejection to its [OnRejected] handler, and returns any other error.
 func (r *Run) compensate(ctx context.Context, err error) error {
-	rejection, _ := errors.AsType[*domain.Error](err)
-	call := r.handling.Rejected(rejection)
+	call := r.rejectedCall(err)
 	if call == nil {
 		return err
 	}
