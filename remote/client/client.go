@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -89,7 +91,8 @@ func (c *Client) addHeaders(r *attempt.Request, tenant string) *domain.Error {
 		if err != nil {
 			return domain.ErrMalformed.Withf("the tenant id cannot be sent in %s: %v", wire.HeaderScope, err)
 		}
-		r.Header.Set(wire.HeaderScope, scope)
+		// The client's own scope may name an owner or a space, which must still hold. Of two tenants, the last counts.
+		r.Header[wire.HeaderScope] = []string{strings.Join(append(slices.Clip(c.header[wire.HeaderScope]), scope), ", ")}
 	}
 	for name, values := range c.header {
 		if r.Header[name] == nil {

@@ -76,6 +76,27 @@ func TestClientSendsAndReadsWithAServicesContracts(t *testing.T) {
 	require.ErrorIs(t, err, domain.ErrNotFound)
 }
 
+func TestTheClientsOwnScopeHoldsInAnyTenant(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Service("warehouse", 1, func(config *troupe.Config) {
+		rig.Alone(config)
+		config.Authenticate = func(*http.Request) (auth.Principal, error) { return auth.Principal{Privileged: true}, nil }
+	})
+	as := func(scope string) *client.Client {
+		return newClient(t, client.Config{URLs: []string{"http://" + s.Nodes[0].Addresses().Public}, Header: http.Header{"Wow-Scope": {scope}}})
+	}
+	ann, bob := as(`tenant="home", owner="ann"`), as(`owner="bob"`)
+
+	created, err := ann.Send(t.Context(), s.Open.With(one).ForTenant("t1"))
+	require.NoError(t, err)
+	assert.Equal(t, "t1", created.Ref.Tenant)
+	state, err := client.State[rig.Count](t.Context(), ann, created.Ref)
+	require.NoError(t, err)
+	assert.Equal(t, "ann", state.Owner)
+	_, err = client.State[rig.Count](t.Context(), bob, created.Ref)
+	require.ErrorIs(t, err, domain.ErrNotFound)
+}
+
 func TestClientSendsTheHostThatItsHeaderNames(t *testing.T) {
 	t.Parallel()
 	service := webtest.Serve(t, webtest.Committed())
