@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
 
 	"github.com/shopspring/decimal"
 
+	"github.com/troupe/troupe/domain"
 	"github.com/troupe/troupe/saga"
 )
 
@@ -29,6 +31,9 @@ func collection(p provider) *saga.Saga {
 		}),
 		saga.On(chargeDue, func(ctx context.Context, run *saga.Run, e Charge) error {
 			now, err := saga.State(ctx, run, current, run.Source.ID)
+			if errors.Is(err, domain.ErrNotFound) { // it has been deleted
+				return nil
+			}
 			if err != nil || now.Value.Status != "open" { // it may have lapsed while the saga was behind
 				return err
 			}
