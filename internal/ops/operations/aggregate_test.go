@@ -117,6 +117,19 @@ func TestTreeHasAllThatOneRequestCausedAndNothingElse(t *testing.T) {
 	}
 }
 
+func TestTreeHasCallsOfOneMillisecondInTheirOrder(t *testing.T) {
+	f := newFixture(t, 1, nil)
+	var want, got []string
+	for i := range 200 {
+		want = append(want, fmt.Sprint("t", i))
+	}
+	f.Nodes[0].Must(bank.Add.To("c", rig.Step{By: 1, Tag: "in turn", Text: strings.Join(want, ",")}).WithRequestID("r").WaitFor(domain.Handled("", "relay")))
+	for _, effect := range must(f.client(0).Caused(t.Context(), admin.Cause{Ref: bank.Kind.Ref("c"), RequestID: "r"})).Roots[0].Caused {
+		got = append(got, effect.Ref.ID)
+	}
+	require.Equal(t, want, got)
+}
+
 func TestTreeFollowsAChainThroughAnotherService(t *testing.T) {
 	f, ctx := newFixture(t, 1, nil), t.Context()
 	c := f.client(0)

@@ -91,7 +91,9 @@ func (n *Node) findRequest(ctx context.Context, cause *admin.Cause) (*store.Reco
 // grow arranges a chain's records into trees, each record under its cause. The root may be nil. A record whose
 // cause is not in the chain becomes a root too, if isRoot returns true for it.
 func (n *Node) grow(ctx context.Context, root *store.Record, chain []*store.Record, isRoot func(*store.Record) bool) ([]admin.Effect, error) {
-	slices.SortStableFunc(chain, func(a, b *store.Record) int { return cmp.Compare(a.Time, b.Time) })
+	slices.SortStableFunc(chain, func(a, b *store.Record) int {
+		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Number, b.Number))
+	})
 	if root != nil {
 		isSame := func(r *store.Record) bool { return r.Ref == root.Ref && r.Head == root.Head }
 		chain = slices.Insert(slices.DeleteFunc(chain, isSame), 0, root)

@@ -47,7 +47,8 @@ var (
 
 // fixture is a service whose saga follows the text of a step. "a,b>c" adds 1 to
 // the counters a and b with the text "c"; "-a" takes 5 from a, and "!" fails until
-// the saga is fixed. A step tagged "wait" holds the saga until it is released.
+// the saga is fixed. A step tagged "wait" holds the saga until it is released,
+// and one tagged "in turn" has its calls made one after another.
 type fixture struct {
 	*rig.Service
 	fixed    atomic.Bool
@@ -81,8 +82,12 @@ func (f *fixture) relay(ctx context.Context, run *saga.Run, step rig.Step) error
 	for _, id := range strings.FieldsFunc(targets, func(r rune) bool { return r == ',' }) {
 		switch {
 		case id == "!" && !f.fixed.Load():
-			return saga.Unrecoverable(errors.New("the relay is <broken>"))
+			return saga.Unrecoverable(errors.New("the relay is <broken> at bank.counter/(0)/x"))
 		case id == "!":
+		case step.Tag == "in turn":
+			if _, err := run.Call(ctx, bank.Add.To(id, rig.Step{By: 1})); err != nil {
+				return err
+			}
 		case id[0] == '-':
 			run.Then(bank.Add.To(id[1:], rig.Step{By: -5}))
 		default:

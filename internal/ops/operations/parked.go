@@ -95,7 +95,8 @@ func mentions(p *domain.Parked, words []string) bool {
 	if len(words) == 0 {
 		return true
 	}
-	text := strings.ToLower(p.Code + " " + p.Reason + " " + p.Ref.ID)
+	shown := strings.ReplaceAll(p.Reason, "/"+domain.DefaultTenant+"/", "/") // as the console has it
+	text := strings.ToLower(p.Code + " " + p.Reason + " " + shown + " " + p.Ref.ID)
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 

@@ -74,6 +74,7 @@ func TestParkedAreFilteredPagedAndChangedInBulk(t *testing.T) {
 		{ID: "b7"}:                                       1,
 		{Search: "negat"}:                                1,
 		{Search: " BROKEN  b1004 "}:                      1,
+		{Search: "counter/x b1004"}:                      1,
 		{Search: "broken left"}:                          0,
 		{Aggregate: "bank/alarm"}:                        0,
 		{Subscription: "bank/totals"}:                    0,
