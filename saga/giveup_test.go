@@ -48,9 +48,6 @@ func givingUp(t *testing.T, test func(t *testing.T, q *quitter)) {
 	})
 }
 
-// errRefused is what net/http returns if nothing listens.
-var errRefused = &url.Error{Op: "Post", Err: &net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}}
-
 func TestASagaGivesUpInsteadOfParking(t *testing.T) {
 	for cause, c := range map[string]struct {
 		attempts int
@@ -61,7 +58,6 @@ func TestASagaGivesUpInsteadOfParking(t *testing.T) {
 		"for good":      {1, func(context.Context, *saga.Run) error { return saga.Unrecoverable(errors.New("for good")) }},
 		"its timeout":   {5, func(ctx context.Context, _ *saga.Run) error { <-ctx.Done(); return ctx.Err() }},
 		`step "charge"`: {5, (&provider{before: func(int) error { return errBroken }}).charge},
-		"refused":       {5, (&provider{before: func(int) error { return errRefused }}).charge},
 		"negative": {1, func(ctx context.Context, run *saga.Run) error {
 			_, err := run.Call(ctx, call(bank.Add, "poor", -1))
 			return err
@@ -206,10 +202,13 @@ func TestASagaDoesNotGiveUpOnWhatMaySucceedOrHas(t *testing.T) {
 		})
 	}
 	for name, fail := range map[string]func(int) error{
-		"a connection that broke": func(int) error { return &url.Error{Op: "Post", Err: &net.OpError{Op: "read", Err: syscall.ECONNRESET}} },
+		"a connection that broke": func(int) error { return &net.OpError{Op: "read", Err: syscall.ECONNRESET} },
+		"a resend that was refused": func(int) error {
+			return &url.Error{Op: "Post", Err: &net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}}
+		},
 		"a stream that was reset": func(int) error { return &url.Error{Op: "Post", Err: errBroken} },
 		"an answer cut short":     func(int) error { return fmt.Errorf("decode: %w", io.ErrUnexpectedEOF) },
-		"a deadline joined last":  func(int) error { return errors.Join(errRefused, context.DeadlineExceeded) },
+		"a deadline joined last":  func(int) error { return errors.Join(syscall.EPIPE, context.DeadlineExceeded) },
 		"an unknown outcome":      func(int) error { return domain.ErrUnknown.Withf("no answer") },
 		"a panic":                 func(int) error { panic("oh") },
 	} {

@@ -81,6 +81,20 @@ func TestNoPartOfAJoinedErrorIsLost(t *testing.T) {
 	f.Nodes[0].Must(bank.Add.To("c", rig.Step{By: 1}).WaitFor(domain.Handled("bank", "watcher")))
 	assert.EqualValues(t, 2, attempts.Load())
 	assert.EqualValues(t, 11, f.Nodes[0].Total("refund"))
+
+	attempts.Store(0)
+	f.handle(func(ctx context.Context, run *saga.Run, _ rig.Step) error {
+		if run.Source.ID != "c" {
+			return nil
+		}
+		attempts.Add(1)
+		_, rejection := run.Call(ctx, call(bank.Bump, "missing", 100))
+		return saga.Unrecoverable(errors.Join(rejection, errBroken))
+	})
+	_, err := f.Nodes[0].Send(t.Context(), bank.Add.To("c", rig.Step{By: 1}).WaitFor(domain.Handled("bank", "watcher")))
+	require.ErrorIs(t, err, domain.ErrParked)
+	assert.EqualValues(t, 1, attempts.Load())
+	assert.EqualValues(t, 11, f.Nodes[0].Total("refund"))
 }
 
 func TestARejectionThatNobodyDealsWithParksAtOnce(t *testing.T) {

@@ -122,6 +122,8 @@ func (r *Run) compensateAll(ctx context.Context, err error) error {
 	switch {
 	case rejections == nil:
 		return err
+	case others != nil && errors.As(err, new(spec.UnrecoverableError)):
+		return Unrecoverable(errors.Join(others...))
 	case others != nil:
 		return errors.Join(others...)
 	}

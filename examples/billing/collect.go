@@ -85,8 +85,8 @@ func (p provider) post(ctx context.Context, resource, key string, o order) (a an
 	}
 	request.Header.Set("Idempotency-Key", key)
 	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return a, err
+	if err != nil { // it is not wrapped, since the saga may give up even on a charge that is in doubt
+		return a, errors.New("the provider has not answered: " + err.Error())
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {

@@ -67,15 +67,12 @@ var unanswered = []error{context.Canceled, context.DeadlineExceeded, io.EOF, io.
 
 // mayHaveActed reports whether a step has failed without a word from the outside system, which may have acted all the same.
 func mayHaveActed(err error) bool {
-	if panics.Caused(err) || slices.ContainsFunc(unanswered, func(target error) bool { return errors.Is(err, target) }) {
-		return true
-	}
-	if operation, ok := errors.AsType[*net.OpError](err); ok {
-		return operation.Op != "dial" || operation.Timeout()
-	}
+	// Even a failure to connect proves nothing: net/http sends a request with an idempotency key again if its connection breaks.
+	_, ofNetwork := errors.AsType[*net.OpError](err)
 	_, ofHTTP := errors.AsType[*url.Error](err)
 	var timeout interface{ Timeout() bool }
-	return ofHTTP || errors.As(err, &timeout) && timeout.Timeout()
+	return ofNetwork || ofHTTP || errors.As(err, &timeout) && timeout.Timeout() || panics.Caused(err) ||
+		slices.ContainsFunc(unanswered, func(target error) bool { return errors.Is(err, target) })
 }
 
 // State implements [spec.Handling].
