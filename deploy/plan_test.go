@@ -142,7 +142,7 @@ func TestAProjectionThatMayHoldANewlyMarkedFieldIsRebuiltOrRefused(t *testing.T)
 		{"a tag and tables", "new or emptied tables, and declare it WithRevision(2)", tables, withMarks[tagged](tables, 1)},
 		{"a tag and new tables", "", tables, withMarks[tagged](tables, 2)},
 		{"a field that no table has seen", "", tables, withMarks[grown](tables, 1)},
-		{"a change and rows", "a field of crm.person.met that is now marked", rows, withMarks[dropped](rows, 1, marking...)},
+		{"a change and rows", "may hold a field that has been marked since", rows, withMarks[dropped](rows, 1, marking...)},
 		{"a change and new rows", "", rows, withMarks[dropped](rows, 2, marking...)},
 	} {
 		plan := planOf(t, withMarks[unmarked](test.tables, 1), test.next)
@@ -155,6 +155,8 @@ func TestAProjectionThatMayHoldANewlyMarkedFieldIsRebuiltOrRefused(t *testing.T)
 	first := withMarks[unmarked](rows, 1)
 	rolledBack := planOf(t, first, withMarks[unmarked](rows, 2), first, withMarks[dropped](rows, 1, marking...))
 	assert.ErrorContains(t, rolledBack.Err(), "WithRevision(3)")
+	returned := planOf(t, first, withMarks[dropped](rows, 2, marking...), withMarks[dropped](rows, 1, marking...))
+	assert.ErrorContains(t, returned.Err(), "WithRevision(3)")
 }
 
 func TestARefusalNamesOnlyTheOutermostThing(t *testing.T) {

@@ -68,26 +68,37 @@ func (a *admission) checkErasures(d *declared) {
 	}
 }
 
-// noteUnmarked flags the variants of a projection whose rows may hold a field that is marked only now. They have passed
-// the erasures of the aggregates that were forgotten earlier, and never come to those again. So the build needs a new one.
-func (a *admission) noteUnmarked(was *Thing, marked []*Thing) {
-	t := a.named[was.Key]
-	for i := range t.Variants {
-		v := &t.Variants[i]
-		event := slices.IndexFunc(marked, func(event *Thing) bool { return slices.Contains(v.Events, event.lineage()) })
-		if event < 0 || !slices.ContainsFunc(was.Variants, func(earlier Variant) bool { return earlier.ID() == v.ID() }) {
-			continue
+// noteUnmarked flags the variants from before this build whose events have a stored field that is marked only now.
+func (a *admission) noteUnmarked(before *Ledger) {
+	var marked []string
+	for _, was := range before.Things {
+		if t := a.named[was.Key]; t.Sort == deploy.Event && t.Shape.marksFieldOf(was.Shape) {
+			marked = append(marked, t.lineage())
 		}
-		if v.Unmarked = true; a.own[t] == nil || i < len(t.Variants)-1 {
-			continue
-		}
-		remedy := "declare it"
-		if v.Row == nil {
-			remedy = "have it write new or emptied tables, and declare it"
-		}
-		a.refuse(a.own[t].Key, "its rows may hold a field of %s that is now marked, also for aggregates that were forgotten earlier; %s WithRevision(%d)",
-			a.LatestName(marked[event]), remedy, t.highestRevision()+1)
 	}
+	for _, was := range before.Things {
+		variants := a.named[was.Key].Variants
+		for i, v := range variants {
+			if slices.ContainsFunc(v.Events, func(event string) bool { return slices.Contains(marked, event) }) &&
+				slices.ContainsFunc(was.Variants, func(earlier Variant) bool { return earlier.ID() == v.ID() }) {
+				variants[i].Unmarked = true
+			}
+		}
+	}
+}
+
+// checkUnmarked refuses a projection that would go on with rows from before a mark. It has passed the erasures of the
+// aggregates that were forgotten earlier, and never comes to those again.
+func (a *admission) checkUnmarked(t *Thing) {
+	if a.own[t] == nil || len(t.Variants) == 0 || !t.Variants[len(t.Variants)-1].Unmarked {
+		return
+	}
+	remedy := "declare it"
+	if t.Variants[len(t.Variants)-1].Row == nil {
+		remedy = "have it write new or emptied tables, and declare it"
+	}
+	a.refuse(a.own[t].Key, "its rows may hold a field that has been marked since, also of aggregates that were forgotten; %s WithRevision(%d)",
+		remedy, t.highestRevision()+1)
 }
 
 // markReply keeps the marks of a command's reply. A field that a later build lacks may be a personal one under its old name.
@@ -111,13 +122,8 @@ func (a *admission) checkMarks(before *Ledger) {
 			a.checkErasures(d)
 		}
 	}
-	var marked []*Thing
-	for _, was := range before.Things {
-		if t := a.named[was.Key]; t.Sort == deploy.Event && t.Shape.marksFieldOf(was.Shape) {
-			marked = append(marked, t)
-		}
-	}
-	for _, was := range before.Things {
-		a.noteUnmarked(was, marked)
+	a.noteUnmarked(before)
+	for _, t := range a.Things {
+		a.checkUnmarked(t)
 	}
 }

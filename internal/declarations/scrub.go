@@ -103,6 +103,6 @@ func (l *Ledger) LacksMarks(projection *Thing, variant string) bool {
 		return false
 	}
 	own, latest := projection.Variants[i], projection.Variants[len(projection.Variants)-1]
-	return own.Unmarked && variant != latest.ID() || own.Marks != latest.Marks ||
+	return own.Unmarked && (variant != latest.ID() || l.IsRetired(projection)) || own.Marks != latest.Marks ||
 		slices.ContainsFunc(l.OwedErasures(own.Events), func(owed string) bool { return !slices.Contains(own.Events, owed) })
 }

@@ -233,6 +233,22 @@ func TestRowsFromBeforeAMarkWithoutATagAreWaitedFor(t *testing.T) {
 	})
 }
 
+func TestARetiredProjectionLosesRowsFromBeforeAMark(t *testing.T) {
+	test(t, func(s *service) {
+		keep := func(*saga.Rows[plain], domain.Empty) error { return nil }
+		n, ref := s.start(withNotes(saga.Project(domain.Forgotten(note), keep), saga.Project(domain.Deleted(note), keep))), note.Ref("ann")
+		n.must(write[plain]().To("ann", plain{marker}))
+		n.erase(domain.ActionForget, ref)
+		n.await(ref)
+		n.crash()
+
+		s.start(withNotes[marked](), func(c *troupe.Config) {
+			c.Projections, c.Changes = nil, []deploy.Change{deploy.Retire(deploy.Projection, "crm/notes")}
+		}).await(ref)
+		require.Empty(s, s.holding(marker))
+	})
+}
+
 func TestDeletingATenantLeavesNothingOfCommandsThatRaceWithIt(t *testing.T) {
 	test(t, func(s *service) {
 		n, acme := s.start(), domain.Ref{Tenant: "acme"}
