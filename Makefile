@@ -27,7 +27,7 @@ demo: ## Keep the shop running under load, with its consoles open to use.
 
 test: ## Run all tests. Those that need a program which is not installed are skipped, and named at the end.
 	@# The benchmark's tests mostly wait, so they run beside the others. What both need is compiled first, and so only once.
-	go build $(RACE) ./...
+	@go list -export $(RACE) ./... >/dev/null
 	@$(MAKE) --no-print-directory -j2 test-main test-bench test-plain
 	@go $(TEST) $(RACE) -v -run '^TestProgramsAreInstalled$$' ./internal/harness/pgtest ./internal/harness/mongotest ./console | sed -n 's/.*\(SKIPPED: \)/\1/p'
 
