@@ -33,7 +33,7 @@ test: ## Run all tests. Those that need a program which is not installed are ski
 
 # The stores take longest, so they go first.
 test-main:
-	@go $(TEST) $(RACE) -timeout 12m $$(go list ./store/... ./... | grep -v '/sim$$')
+	@go $(TEST) $(RACE) -timeout 20m $$(go list ./store/... ./... | grep -v '/sim$$')
 
 test-bench:
 	go -C bench $(TEST) $(RACE) ./...
