@@ -74,7 +74,7 @@ func TestClientsGoThroughTheProxyOfTheEnvironment(t *testing.T) {
 		}
 		tunnels.Add(1)
 		w.WriteHeader(http.StatusOK)
-		caller, buffered, _ := http.NewResponseController(w).Hijack() // net/http's own writer can
+		caller, buffered, _ := http.NewResponseController(w).Hijack()           // net/http's own writer can
 		go func() { _, _ = io.Copy(node, buffered.Reader); _ = node.Close() }() // it may have the first byte already
 		_, _ = io.Copy(caller, node)
 		_ = caller.Close()
